@@ -1,0 +1,1 @@
+"""A thin client for an Azul Arena server."""

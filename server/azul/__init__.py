@@ -1,0 +1,63 @@
+"""Azul Arena: the rules of Azul, and what a bot's author needs.
+
+Names load on first use, so that importing the client (which needs `azul.v1`) loads no engine.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from azul.match import Result
+    from azul.players.bot import Bot, Candidate, Turn
+    from azul.players.hooks import hookimpl
+    from azul.rules import (
+        Color,
+        Game,
+        IllegalMove,
+        MalformedMove,
+        Move,
+        Phase,
+        Record,
+        RecordError,
+        Rules,
+        read_records,
+    )
+
+__all__ = [
+    "Bot",
+    "Candidate",
+    "Color",
+    "Game",
+    "IllegalMove",
+    "MalformedMove",
+    "Move",
+    "Phase",
+    "Record",
+    "RecordError",
+    "Result",
+    "Rules",
+    "Turn",
+    "hookimpl",
+    "read_records",
+]
+
+_OUTSIDE_RULES = {
+    "Bot": "azul.players.bot",
+    "Candidate": "azul.players.bot",
+    "Result": "azul.match",
+    "Turn": "azul.players.bot",
+    "hookimpl": "azul.players.hooks",
+}
+
+if not TYPE_CHECKING:  # or a type checker would accept any misspelled name
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'azul' has no attribute {name!r}")
+        value = getattr(import_module(_OUTSIDE_RULES.get(name, "azul.rules")), name)
+        globals()[name] = value
+        return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Tournaments: schedule, runners, ratings and report."""

@@ -1,0 +1,66 @@
+"""The `azul` command. A subcommand's module loads only when it runs, so help answers at once."""
+
+from importlib import import_module
+
+import click
+
+_SECTIONS = {
+    "Play": {
+        "demo": "Watch two bots play over gRPC.",
+        "play": "Play against bots in the terminal.",
+        "web": "Play in the browser.",
+        "match": "Play one game between bots.",
+        "replay": "Check a record, or step through it.",
+        "analyze": "Find the best moves of a position, or the mistakes in a record.",
+    },
+    "Write a bot": {
+        "new-bot": "Start a bot in one of six languages.",
+        "check": "Take a bot through ordinary and rare positions.",
+        "duel": "Find out whether a change made a bot stronger.",
+        "bots": "List the installed bots.",
+        "bot": "Seat a bot at a server, or run it as a process.",
+        "vectors": "Write test data for a simulator of your own.",
+    },
+    "Organize": {
+        "tournament": "Run a competition.",
+        "serve": "Run the server.",
+        "export": "Write a server's stored matches as records.",
+        "conformance": "Check a server against the contract.",
+    },
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for section in _SECTIONS.values() for name in section]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"azul.cli.{cmd_name.replace('-', '_')}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, section in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(11), text) for name, text in section.items()])
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            # One line, without click's usage banner.
+            brief = click.ClickException(" ".join(error.format_message().split()))
+            brief.exit_code = error.exit_code  # type: ignore[misc]
+            raise brief from None
+
+
+@click.group(
+    "azul",
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Example: azul match greedy champion:seconds=0.1 --seed 7",
+)
+@click.version_option(package_name="azul-arena")
+def main() -> None:
+    """Azul Arena: make programs play the board game Azul."""

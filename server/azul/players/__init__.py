@@ -1,0 +1,1 @@
+"""What can sit in a seat: a plugin, a process, a sandbox."""

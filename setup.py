@@ -1,0 +1,79 @@
+"""Finds the packages, and compiles the rules and the bots' search with mypyc where it can."""
+
+import os
+import sys
+from pathlib import Path
+
+from mypyc.build import mypycify
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import BaseError, CCompilerError
+
+ROOTS = {
+    "azul": "server/azul",
+    "azul_bots": "plugins/azul_bots",
+    "azul_client": "clients/python/azul_client",
+    "azul_table": "clients/web/azul_table",
+}
+
+# Modules that gain nothing from compiling, or need their signatures at run time.
+INTERPRETED = [
+    "plugins/azul_bots/simple.py",
+]
+
+
+def packages() -> list[str]:
+    return [
+        ".".join([name, *init.parent.relative_to(root).parts])
+        for name, root in ROOTS.items()
+        for init in sorted(Path(root).rglob("__init__.py"))
+    ]
+
+
+def extensions() -> list[Extension]:
+    sources = [
+        path.as_posix()
+        for folder in ("server/azul/rules", "plugins/azul_bots")
+        for path in sorted(Path(folder).rglob("*.py"))
+        if path.name != "__init__.py"
+        and "training" not in path.parts
+        and path.as_posix() not in INTERPRETED
+    ]
+    if not sources:
+        return []
+    os.environ["MYPYPATH"] = os.pathsep.join(["server", "plugins"])
+    # The build environment lacks the dependencies that the rest of the tree imports.
+    flags = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
+    # One group, so that the bots call the kernel natively.
+    return mypycify(
+        [*flags, "--cache-dir=build/mypy", *sources],
+        opt_level="3",
+        debug_level="0",
+        group_name="azul_native",
+    )
+
+
+class CompileOrInterpret(build_ext):
+    """Builds every extension or none: a partly compiled package does not import."""
+
+    def run(self) -> None:
+        try:
+            super().run()
+        except (BaseError, CCompilerError) as error:
+            if os.environ.get("AZUL_REQUIRE_COMPILED"):
+                raise
+            for self.inplace in (False, True) if self.editable_mode or self.inplace else (False,):
+                for extension in self.extensions:
+                    Path(self.get_ext_fullpath(extension.name)).unlink(missing_ok=True)
+            self.extensions = self.distribution.ext_modules = []
+            print(f"Not compiled ({error}): Azul Arena will run slowly.", file=sys.stderr)
+
+
+setup(
+    packages=packages(),
+    package_dir=ROOTS,
+    package_data={name: ["**/*"] for name in ROOTS},
+    exclude_package_data={"": ["*.so", "*.pyd", "*.pyc", "**/*.so", "**/*.pyc"]},
+    ext_modules=extensions(),
+    cmdclass={"build_ext": CompileOrInterpret},
+)
