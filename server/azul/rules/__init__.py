@@ -1,1 +1,55 @@
-"""The game: pure, with no I/O."""
+"""The rules of Azul: games, moves, deals and records. See docs/python-api.md."""
+
+from azul.rules import _game
+from azul.rules._chance import bot_seed, new_secret, secret_from_seed, secret_hash
+from azul.rules._game import Game
+from azul.rules._move import MOVE_COUNT, Move
+from azul.rules._options import Rules
+from azul.rules._values import (
+    FLOOR_COSTS,
+    WALL_PATTERN,
+    Board,
+    BonusScored,
+    Color,
+    Effect,
+    Ending,
+    FloorScored,
+    IllegalMove,
+    LineDropped,
+    LineReturned,
+    MalformedMove,
+    Phase,
+    RoundEnded,
+    Step,
+    WallTiled,
+)
+
+COMPILED: bool = not _game.__file__.endswith((".py", ".pyc"))
+
+__all__ = [
+    "COMPILED",
+    "FLOOR_COSTS",
+    "MOVE_COUNT",
+    "WALL_PATTERN",
+    "Board",
+    "BonusScored",
+    "Color",
+    "Effect",
+    "Ending",
+    "FloorScored",
+    "Game",
+    "IllegalMove",
+    "LineDropped",
+    "LineReturned",
+    "MalformedMove",
+    "Move",
+    "Phase",
+    "RoundEnded",
+    "Rules",
+    "Step",
+    "WallTiled",
+    "bot_seed",
+    "new_secret",
+    "secret_from_seed",
+    "secret_hash",
+]

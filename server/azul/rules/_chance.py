@@ -1,0 +1,103 @@
+"""The two sources of chance: SHA-256 for real deals, and a fast generator for imagined ones."""
+
+import os
+from hashlib import sha256
+from typing import Final, final
+
+from mypy_extensions import i64
+
+SECRET_BYTES: Final = 32
+
+# The fast generator is linear congruential, modulo 2**63. Its top bits are read as a fraction;
+# multiplying that by n leaves a choice below n in the whole part, and a fraction to use again.
+FRACTION_BITS: Final = 48
+FRACTION: Final = (1 << FRACTION_BITS) - 1
+_LOW_63: Final = 0x7FFF_FFFF_FFFF_FFFF
+
+
+def advance(generator: i64) -> i64:
+    return (generator * 2806196910506780709 + 1) & _LOW_63
+
+
+def fraction(generator: i64) -> i64:
+    return generator >> 63 - FRACTION_BITS
+
+
+def mix(value: i64) -> i64:
+    """Scramble 63 bits one to one, so that neighboring seeds and positions end up unrelated."""
+    value &= _LOW_63
+    value = (value ^ value >> 30) * 0x3F58476D1CE4E5B9 & _LOW_63
+    value = (value ^ value >> 27) * 0x14D049BB133111EB & _LOW_63
+    return value ^ value >> 31
+
+
+def generator_from(seed: int) -> i64:
+    """The fast generator's state for any Python integer."""
+    state: i64 = 0
+    while not -(1 << 61) <= seed < 1 << 61:
+        low: i64 = seed & (1 << 61) - 1
+        state = advance(mix(state ^ low))
+        seed >>= 61
+    rest: i64 = seed
+    return advance(mix(advance(state ^ rest)))
+
+
+def new_secret() -> bytes:
+    """A secret that nobody can guess."""
+    return os.urandom(SECRET_BYTES)
+
+
+def secret_from_seed(seed: int) -> bytes:
+    """The secret that a small seed stands for."""
+    if not 0 <= seed < 1 << 64:
+        raise ValueError("a seed must be from 0 to 2**64 - 1")
+    return sha256(b"azul/seed" + seed.to_bytes(8, "big")).digest()
+
+
+def check_secret(secret: bytes) -> bytes:
+    if len(secret) != SECRET_BYTES:
+        raise ValueError(f"a secret has {SECRET_BYTES} bytes, not {len(secret)}")
+    return secret
+
+
+def secret_hash(secret: bytes) -> bytes:
+    """The commitment that a referee publishes before the game."""
+    return sha256(check_secret(secret)).digest()
+
+
+def bot_seed(secret: bytes, seat: int) -> int:
+    """A seat's own random seed, below 2**53, from which the secret cannot be worked out."""
+    if not 0 <= seat < 4:
+        raise ValueError(f"a seat is from 0 to 3, not {seat}")
+    digest = sha256(b"azul/bot" + check_secret(secret) + seat.to_bytes(4, "big")).digest()
+    return int.from_bytes(digest[:8], "big") >> 11
+
+
+@final
+class DealStream:
+    """The numbers that decide one round's deal. docs/deals.md is the specification."""
+
+    def __init__(self, secret: bytes, round: int) -> None:
+        self.prefix = b"azul/deal" + secret + round.to_bytes(4, "big")
+        self.blocks = 0
+        self.block = b""
+        self.at: i64 = 32
+
+    def word(self) -> i64:
+        if self.at == 32:
+            self.block = sha256(self.prefix + self.blocks.to_bytes(4, "big")).digest()
+            self.blocks += 1
+            self.at = 0
+        word: i64 = 0
+        for _ in range(4):
+            byte: i64 = self.block[self.at]
+            word = word << 8 | byte
+            self.at += 1
+        return word
+
+    def below(self, n: i64) -> i64:
+        words: i64 = 1 << 32
+        while True:
+            word = self.word()
+            if word < words - words % n:
+                return word % n

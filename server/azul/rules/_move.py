@@ -1,0 +1,108 @@
+"""Moves and their notation. Every possible move exists once, in a table."""
+
+import unicodedata
+from typing import Final, final
+
+from mypy_extensions import i64, mypyc_attr
+
+from azul.rules._bits import CENTER, FLOOR, LETTERS
+from azul.rules._values import Color, MalformedMove
+
+# A take's index is (source * 5 + color) * 6 + destination, a placement's 300 + line * 5 + column.
+FIRST_PLACEMENT: Final = 300
+MOVE_COUNT: Final = 325
+COLORS: Final[tuple[Color, ...]] = tuple(Color)
+
+_BY_TEXT: Final[dict[str, "Move"]] = {}
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Move:
+    """A take such as `3R2`, or a placement on the gray wall such as `2@4`."""
+
+    def __init__(self, index: i64) -> None:
+        if len(_BY_TEXT) == MOVE_COUNT:
+            raise TypeError("use Move.parse, Move.take, Move.place or Move.from_index")
+        factory: int | None = None
+        color: Color | None = None
+        line: int | None = None
+        column: int | None = None
+        if index >= FIRST_PLACEMENT:
+            line, column = divmod(index - FIRST_PLACEMENT, 5)
+            text = f"{line + 1}@{column + 1}"
+        else:
+            factory = None if index // 30 == CENTER else int(index // 30)
+            color = COLORS[index // 6 % 5]
+            line = None if index % 6 == FLOOR else int(index % 6)
+            text = "123456789C"[index // 30] + LETTERS[color] + "12345F"[index % 6]
+        self.index: Final = index
+        self.factory: Final[int | None] = factory
+        self.color: Final[Color | None] = color
+        self.line: Final[int | None] = line
+        self.column: Final[int | None] = column
+        self._text: Final = text
+
+    @staticmethod
+    def parse(text: str) -> "Move":
+        """The move that `text` names, in any letter case."""
+        move = _BY_TEXT.get(text)
+        if move is None and len(text) < 100:
+            move = _BY_TEXT.get("".join(unicodedata.normalize("NFKC", text).upper().split()))
+        if move is None:
+            shown = text if len(text) <= 20 else text[:20] + "..."
+            raise MalformedMove(
+                f"{shown!r} is not a move: write the source (1-9 or C), the color (B, Y, R, K or "
+                "W) and the line (1-5 or F), as in 3R2, or line@column on the gray wall"
+            )
+        return move
+
+    @staticmethod
+    def take(factory: int | None, color: int, line: int | None) -> "Move":
+        """Take `color` from a factory (None: the center) to a line (None: the floor)."""
+        source = CENTER if factory is None else _checked("factory", factory, 9)
+        destination = FLOOR if line is None else _checked("line", line, 5)
+        return MOVES[(source * 5 + _checked("color", color, 5)) * 6 + destination]
+
+    @staticmethod
+    def place(line: int, column: int) -> "Move":
+        """Tile a full line to a column of the gray wall."""
+        offset = _checked("line", line, 5) * 5 + _checked("column", column, 5)
+        return MOVES[FIRST_PLACEMENT + offset]
+
+    @staticmethod
+    def from_index(index: int) -> "Move":
+        """The move whose `index` this is."""
+        if not 0 <= index < MOVE_COUNT:
+            raise MalformedMove(f"a move's index is from 0 to {MOVE_COUNT - 1}, not {index}")
+        return MOVES[index]
+
+    def __str__(self) -> str:
+        return self._text
+
+    def __repr__(self) -> str:
+        return f"Move.parse({self._text!r})"
+
+    def __hash__(self) -> int:
+        # Not the address, so that a set of moves has the same order in every process.
+        return self.index
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _unpickle, (self._text,)
+
+
+def _checked(what: str, index: int, count: int) -> int:
+    if not 0 <= index < count:
+        raise MalformedMove(f"there is no {what} {index + 1}: they go from 1 to {count}")
+    return index
+
+
+def _unpickle(text: str) -> Move:
+    return Move.parse(text)
+
+
+MOVES: Final = [Move(index) for index in range(MOVE_COUNT)]
+_BY_TEXT.update({str(move): move for move in MOVES})

@@ -1,0 +1,173 @@
+"""A game's public facts, packed into integers (see `_bits`), and the take that changes them."""
+
+from typing import Final, final
+
+from mypy_extensions import i64, mypyc_attr
+
+from azul.rules._bits import CENTER, EACH, FLOOR, FLOOR_SPACES, LANE, lane, smaller
+from azul.rules._chance import mix
+from azul.rules._options import Rules
+from azul.rules._tableau import Tableau
+
+DEAL: Final = 0
+DRAFT: Final = 1
+TILING: Final = 2
+OVER: Final = 3
+
+# The rule options as bits.
+TO_BAG: Final = 1
+RETURN_LINES: Final = 2
+FORCED_FLOOR: Final = 4
+GRAY: Final = 8
+
+_NO_SEAT: Final = Tableau()
+
+
+@final
+@mypyc_attr(acyclic=True)
+class State:
+    def __init__(self, players: i64, options: i64, max_rounds: i64) -> None:
+        self.players = players
+        self.options = options
+        self.max_rounds = max_rounds
+        self.phase: i64 = DEAL
+        self.round: i64 = 1
+        self.seat: i64 = 0
+        self.starter: i64 = 0
+        self.marker: i64 = 1  # 1 while it lies in the center
+        # Lanes of one bit a factory: the three binary digits of how many tiles it has of a color.
+        self.ones: i64 = 0
+        self.twos: i64 = 0
+        self.fours: i64 = 0
+        self.center: i64 = 0
+        self.bag: i64 = EACH * 20
+        self.lid: i64 = 0
+        # Four attributes are quicker to copy and to reach than a list.
+        self.first = Tableau()
+        self.second = Tableau()
+        self.third = Tableau() if players > 2 else _NO_SEAT
+        self.fourth = Tableau() if players > 3 else _NO_SEAT
+
+    def copy(self) -> "State":
+        twin = State(self.players, self.options, self.max_rounds)
+        twin.copy_from(self)
+        return twin
+
+    def copy_from(self, other: "State") -> None:
+        """Become `other`, which has as many players."""
+        self.options = other.options
+        self.max_rounds = other.max_rounds
+        self.phase = other.phase
+        self.round = other.round
+        self.seat = other.seat
+        self.starter = other.starter
+        self.marker = other.marker
+        self.ones = other.ones
+        self.twos = other.twos
+        self.fours = other.fours
+        self.center = other.center
+        self.bag = other.bag
+        self.lid = other.lid
+        self.first.copy_from(other.first)
+        self.second.copy_from(other.second)
+        if self.players > 2:
+            self.third.copy_from(other.third)
+        if self.players > 3:
+            self.fourth.copy_from(other.fourth)
+
+    def board(self, seat: i64) -> Tableau:
+        if seat == 0:
+            return self.first
+        if seat == 1:
+            return self.second
+        return self.third if seat == 2 else self.fourth
+
+    def seat_after(self, seat: i64) -> i64:
+        return (seat + 1) & (seat + 1 - self.players) >> 63
+
+    def factory_count(self) -> i64:
+        return 2 * self.players + 1
+
+    def factory(self, factory: i64) -> i64:
+        """Lanes: a factory's tiles."""
+        return (
+            (self.ones >> factory & EACH)
+            + (self.twos >> factory & EACH) * 2
+            + (self.fours >> factory & EACH) * 4
+        )
+
+    def tiles(self, source: i64) -> i64:
+        """Lanes: a source's tiles."""
+        return self.factory(source) | self.center & (CENTER - 1 - source) >> 63
+
+    def stock(self, factory: i64, tiles: i64) -> None:
+        """Put tiles on an empty factory."""
+        self.ones |= (tiles & EACH) << factory
+        self.twos |= (tiles >> 1 & EACH) << factory
+        self.fours |= (tiles >> 2 & EACH) << factory
+
+    def sources(self) -> i64:
+        """Lanes: the sources that hold each color."""
+        # Adding 511 to any count but 0 carries into the center's bit.
+        return self.ones | self.twos | self.fours | (self.center + EACH * 511) & EACH << CENTER
+
+    def destinations(self, board: Tableau) -> i64:
+        """Lanes: the destinations that take each color."""
+        if self.options & FORCED_FLOOR:
+            return board.accepts | ~(board.accepts + EACH * 31) & EACH << FLOOR
+        return board.accepts | EACH << FLOOR
+
+    def discard(self, tiles: i64) -> None:
+        # Nothing is drawn before the round is scored, so the bag may have its tiles back at once.
+        if self.options & TO_BAG:
+            self.bag += tiles
+        else:
+            self.lid += tiles
+
+    def take(self, board: Tableau, source: i64, color: i64, destination: i64) -> None:
+        """Make a legal take for the seat to move, whose board is `board`."""
+        # Masks stand in for branches, which random play would mispredict.
+        from_center = (CENTER - 1 - source) >> 63
+        in_factory = self.factory(source)
+        taken = lane(in_factory | self.center & from_center, color)
+        self.center += in_factory - (taken << LANE * color)
+        others = ~(EACH << source)
+        self.ones &= others
+        self.twos &= others
+        self.fours &= others
+
+        marker = self.marker & from_center
+        self.marker -= marker
+        self.starter += (self.seat - self.starter) & -marker
+        board.spaces = smaller(board.spaces + marker, FLOOR_SPACES)
+
+        self.discard(board.drop(color, board.fill(destination, color, taken)) << LANE * color)
+        self.seat = self.seat_after(self.seat)
+
+    def has_marker(self, seat: i64) -> bool:
+        return self.marker == 0 and self.starter == seat
+
+    def key(self) -> i64:
+        """A 63-bit hash of the position."""
+        turn = self.seat | self.starter << 2 | self.marker << 4 | self.phase << 5 | self.round << 7
+        key = mix(self.ones ^ mix(turn | self.options << 24 | self.max_rounds << 28))
+        key = mix(key ^ self.twos) ^ mix(self.fours ^ mix(self.center ^ mix(self.bag) ^ 1))
+        for seat in range(self.players):
+            board = self.board(seat)
+            lines = board.rooms | board.colors << 20 | board.score << 40
+            wall = mix(board.wall | board.white << 25) ^ board.paint
+            key = mix(key ^ lines) ^ mix(mix(wall) ^ board.floor)
+        return key
+
+
+def new_state(players: int, rules: Rules) -> State:
+    """A game before its first deal."""
+    if not 2 <= players <= 4:
+        raise ValueError(f"a game has 2, 3 or 4 players, not {players}")
+    options = (
+        (TO_BAG if rules.discards == "bag" else 0)
+        | (RETURN_LINES if rules.unfinished == "return" else 0)
+        | (FORCED_FLOOR if rules.floor == "forced" else 0)
+        | (GRAY if rules.wall == "gray" else 0)
+    )
+    return State(players, options, rules.max_rounds)
