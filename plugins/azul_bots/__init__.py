@@ -1,1 +1,11 @@
-"""The built-in bots."""
+"""The built-in bots, loaded through the same hook as anyone's."""
+
+from collections.abc import Callable
+
+import azul
+from azul_bots.simple import Greedy, Random
+
+
+@azul.hookimpl
+def azul_bots() -> dict[str, Callable[..., azul.Bot]]:
+    return {"random": Random, "greedy": Greedy}

@@ -1,1 +1,1 @@
-"""The game and its events as proto messages, and back."""
+"""The game and its events as proto messages, and back. Import from the modules."""

@@ -1,0 +1,32 @@
+"""How a match came out."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from azul.rules import Game
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """The outcome of a match.
+
+    `ending` is row_completed, no_tiles, round_limit, forfeit, aborted or expired. `ranks` gives
+    each seat's place from 1. `forfeits` maps a seat to its reason. A match that was called off has
+    no winners and no ranks.
+    """
+
+    ending: str
+    scores: list[int]
+    winners: list[int]
+    ranks: list[int]
+    forfeits: dict[int, str]
+
+
+def ranks_of(game: Game, forfeited: Collection[int]) -> list[int]:
+    """Each seat's place: by the rules among those who stayed, and a shared last for the rest."""
+    merits = [
+        (-1, 0) if seat in forfeited else (board.score, board.complete_rows)
+        for seat, board in enumerate(game.boards)
+    ]
+    best_first = sorted(merits, reverse=True)
+    return [best_first.index(merit) + 1 for merit in merits]

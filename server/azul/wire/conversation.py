@@ -1,0 +1,36 @@
+"""What the referee says to a bot, whether over the `Play` stream or on a process's stdin."""
+
+from azul.match import Match
+from azul.rules import Game, bot_seed
+from azul.v1 import play_pb2
+from azul.wire.results import result_to_proto
+from azul.wire.settings import rules_to_proto
+from azul.wire.state import layout_to_proto, legal_moves_field, state_to_proto
+
+
+def start_message(match: Match, seat: int, match_id: str = "") -> play_pb2.PlayResponse:
+    rules = match.game.rules
+    start = play_pb2.Start(
+        match_id=match_id,
+        seat=seat,
+        players=match.names,
+        rules=rules_to_proto(rules),
+        rng_seed=bot_seed(match.settings.secret, seat),
+        layout=layout_to_proto(rules.wall),
+    )
+    return play_pb2.PlayResponse(start=start)
+
+
+def turn_message(game: Game, number: int, seconds: float | None) -> play_pb2.PlayResponse:
+    message = play_pb2.PlayResponse()
+    turn = message.turn
+    turn.number, turn.seat = number, game.to_move
+    if seconds is not None:
+        turn.seconds = seconds
+    state_to_proto(game, turn.state)
+    turn.MergeFromString(legal_moves_field(game, turn.LEGAL_MOVES_FIELD_NUMBER))
+    return message
+
+
+def over_message(match: Match) -> play_pb2.PlayResponse:
+    return play_pb2.PlayResponse(over=play_pb2.Over(result=result_to_proto(match)))

@@ -1,0 +1,68 @@
+"""A match as a snapshot, and as frames for a viewer."""
+
+from azul.match import Match, match_from_record
+from azul.rules import Record, secret_hash
+from azul.v1 import match_pb2, match_service_pb2
+from azul.wire.events import Narrator
+from azul.wire.results import result_to_proto
+from azul.wire.settings import clock_to_proto, rules_to_proto
+from azul.wire.state import layout_to_proto, legal_moves_field, state_to_proto
+
+
+def summary_to_proto(match: Match) -> match_pb2.Match:
+    """What a list shows of a match, as far as the referee knows it. Never holds the secret."""
+    settings, clock = match.settings, match.settings.clock
+    message = match_pb2.Match(
+        status=match_pb2.MATCH_STATUS_RUNNING if match.started else match_pb2.MATCH_STATUS_WAITING,
+        rules=rules_to_proto(match.game.rules),
+        clock=clock_to_proto(clock) if clock.runs else None,
+        turn=match.turn,
+        last_event=len(match.log),
+        secret_hash=secret_hash(settings.secret).hex() if settings.secret else "",
+        first_player=settings.first_player,
+    )
+    for seat, joined in enumerate(match.seats):
+        message.seats.add(
+            name=joined.name if joined else "",
+            bot=joined.bot if joined else "",
+            reserve_seconds=match.reserves[seat] if clock.reserve_seconds else None,
+            forfeited=seat in match.forfeits,
+        )
+    if match.result is not None:
+        message.status = match_pb2.MATCH_STATUS_OVER
+        message.result.CopyFrom(result_to_proto(match))
+    return message
+
+
+def match_to_proto(match: Match) -> match_pb2.Match:
+    """The summary, with the game, its legal moves and the layout."""
+    message = summary_to_proto(match)
+    state_to_proto(match.game, message.state)
+    message.layout.CopyFrom(layout_to_proto(match.game.rules.wall))
+    if match.started and match.result is None:
+        message.MergeFromString(legal_moves_field(match.game, message.LEGAL_MOVES_FIELD_NUMBER))
+    return message
+
+
+def replay_to_proto(match: Match) -> match_service_pb2.ReplayResponse:
+    """Every frame of a match, without times."""
+    narrator = Narrator(match.settings)
+    replay = match_service_pb2.ReplayResponse(match=match_to_proto(match))
+    state_to_proto(narrator.game, replay.start)
+    for entry in match.log:
+        frame = replay.frames.add(event=narrator.tell(entry))
+        state_to_proto(narrator.game, frame.state)
+    return replay
+
+
+def record_to_replay(record: Record) -> match_service_pb2.ReplayResponse:
+    """Every frame of a record."""
+    match = match_from_record(record, record.secret or b"")
+    replay = replay_to_proto(match)
+    replay.match.origin = match_pb2.ORIGIN_RECORD
+    replay.match.secret = match.settings.secret.hex()
+    if match.result is None:
+        replay.match.status = match_pb2.MATCH_STATUS_RUNNING
+    for seat, name in zip(replay.match.seats, record.players, strict=True):
+        seat.name = name
+    return replay

@@ -1,0 +1,75 @@
+"""Moves and tiles as messages, and back."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import cast
+
+from azul.rules import Color, MalformedMove, Move
+from azul.v1 import game_pb2
+
+_LETTERS = "BYRKW"
+_NUMBERS = {letter: number for number, letter in enumerate("." + _LETTERS)}
+
+
+def color_to_proto(color: Color) -> "game_pb2.Color.ValueType":
+    return cast("game_pb2.Color.ValueType", color + 1)
+
+
+def tiles_to_proto(letters: str) -> "list[game_pb2.Color.ValueType]":
+    """`.` is an empty space."""
+    return cast("list[game_pb2.Color.ValueType]", [_NUMBERS[letter] for letter in letters])
+
+
+def tiles_from_proto(colors: Iterable[int]) -> str:
+    """Raises ValueError for a number that is no color."""
+    letters = ""
+    for color in colors:
+        if not 1 <= color <= len(_LETTERS):
+            raise ValueError(f"{color} is not a color")
+        letters += _LETTERS[color - 1]
+    return letters
+
+
+@cache
+def move_to_proto(move: Move) -> game_pb2.Move:
+    """The message is shared: copy it before changing it."""
+    message = game_pb2.Move()
+    if move.color is None:
+        assert move.line is not None and move.column is not None
+        message.place.line, message.place.column = move.line + 1, move.column + 1
+        return message
+    take = message.take
+    take.color = color_to_proto(move.color)
+    if move.factory is None:
+        take.center = True
+    else:
+        take.factory = move.factory + 1
+    if move.line is None:
+        take.floor = True
+    else:
+        take.line = move.line + 1
+    return message
+
+
+def move_from_proto(message: game_pb2.Move) -> Move:
+    """Raises `MalformedMove`, naming the part that is missing or out of range."""
+    if message.HasField("place"):
+        place = message.place
+        return Move.place(_index("line", place.line, 5), _index("column", place.column, 5))
+    if not message.HasField("take"):
+        raise _malformed("a move needs `take` or `place`")
+    take = message.take
+    factory = None if take.center else _index("factory", take.factory, 9, "center")
+    line = None if take.floor else _index("line", take.line, 5, "floor")
+    return Move.take(factory, Color(_index("color", take.color, 5)), line)
+
+
+def _index(name: str, number: int, highest: int, alternative: str = "") -> int:
+    if not 1 <= number <= highest:
+        otherwise = f", or `{alternative}` must be true" if alternative else ""
+        raise _malformed(f"`{name}` must be from 1 to {highest}{otherwise}")
+    return number - 1
+
+
+def _malformed(message: str) -> MalformedMove:
+    return MalformedMove("MALFORMED_MOVE", message)

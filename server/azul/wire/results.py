@@ -1,0 +1,49 @@
+"""Results and forfeits as messages, and back."""
+
+from collections.abc import Iterable
+
+from azul.match import Ended, Forfeited, Match, Result
+from azul.v1 import match_pb2
+
+
+def forfeit_to_proto(forfeit: Forfeited) -> match_pb2.Forfeit:
+    reason = f"FORFEIT_REASON_{forfeit.reason.upper()}"
+    if reason not in match_pb2.ForfeitReason.DESCRIPTOR.values_by_name:  # a record's own word
+        return match_pb2.Forfeit(seat=forfeit.seat, detail=forfeit.reason)
+    return match_pb2.Forfeit(seat=forfeit.seat, reason=reason, detail=forfeit.detail)
+
+
+def forfeit_from_proto(message: match_pb2.Forfeit) -> Forfeited:
+    if not message.reason:
+        return Forfeited(message.seat, message.detail)
+    name = match_pb2.ForfeitReason.Name(message.reason)
+    return Forfeited(message.seat, name.removeprefix("FORFEIT_REASON_").lower(), message.detail)
+
+
+def ended_to_proto(ended: Ended, forfeits: Iterable[Forfeited]) -> match_pb2.Result:
+    result = ended.result
+    return match_pb2.Result(
+        ending=f"ENDING_{result.ending.upper()}",
+        scores=result.scores,
+        winners=result.winners,
+        ranks=result.ranks,
+        forfeits=map(forfeit_to_proto, forfeits),
+        detail=ended.detail,
+    )
+
+
+def result_to_proto(match: Match) -> match_pb2.Result:
+    """The result of a match that is over."""
+    ended = match.log[-1]
+    assert isinstance(ended, Ended)
+    return ended_to_proto(ended, match.forfeits.values())
+
+
+def result_from_proto(message: match_pb2.Result) -> Result:
+    return Result(
+        ending=match_pb2.Ending.Name(message.ending).removeprefix("ENDING_").lower(),
+        scores=list(message.scores),
+        winners=list(message.winners),
+        ranks=list(message.ranks),
+        forfeits={f.seat: forfeit_from_proto(f).reason for f in message.forfeits},
+    )

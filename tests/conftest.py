@@ -1,0 +1,15 @@
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def run_azul():
+    """Runs the real command, and returns the finished process."""
+
+    def run(*args, timeout=120, **kwargs):
+        command = [sys.executable, "-m", "azul", *map(str, args)]
+        return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **kwargs)
+
+    return run
