@@ -19,6 +19,8 @@ ROOTS = {
 # Modules that gain nothing from compiling, or need their signatures at run time.
 INTERPRETED = [
     "server/azul/rules/_options.py",
+    "server/azul/rules/_record.py",
+    "server/azul/rules/_text.py",
     "server/azul/rules/_values.py",
     "plugins/azul_bots/simple.py",
 ]

@@ -110,7 +110,7 @@ def _placement_refusal(board: Tableau, index: i64) -> IllegalMove:
         example = nth_bit(board.open_columns(line, board.color(line)), 0)
         return IllegalMove(
             "PLACEMENT_EXPECTED",
-            f"line {line + 1} needs a column on the wall, with a move like {line + 1}@{example + 1}",
+            f"line {line + 1} needs a wall column, with a move like {line + 1}@{example + 1}",
         )
     if (index - FIRST_PLACEMENT) // 5 != line:
         return IllegalMove("WRONG_LINE", f"line {line + 1} is the next to be tiled")

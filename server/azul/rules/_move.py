@@ -51,7 +51,7 @@ class Move:
             move = _BY_TEXT.get("".join(unicodedata.normalize("NFKC", text).upper().split()))
         if move is None:
             shown = text if len(text) <= 20 else text[:20] + "..."
-            raise MalformedMove(
+            raise _malformed(
                 f"{shown!r} is not a move: write the source (1-9 or C), the color (B, Y, R, K or "
                 "W) and the line (1-5 or F), as in 3R2, or line@column on the gray wall"
             )
@@ -74,7 +74,7 @@ class Move:
     def from_index(index: int) -> "Move":
         """The move whose `index` this is."""
         if not 0 <= index < MOVE_COUNT:
-            raise MalformedMove(f"a move's index is from 0 to {MOVE_COUNT - 1}, not {index}")
+            raise _malformed(f"a move's index is from 0 to {MOVE_COUNT - 1}, not {index}")
         return MOVES[index]
 
     def __str__(self) -> str:
@@ -94,9 +94,13 @@ class Move:
         return _unpickle, (self._text,)
 
 
+def _malformed(message: str) -> MalformedMove:
+    return MalformedMove("MALFORMED_MOVE", message)
+
+
 def _checked(what: str, index: int, count: int) -> int:
     if not 0 <= index < count:
-        raise MalformedMove(f"there is no {what} {index + 1}: they go from 1 to {count}")
+        raise _malformed(f"there is no {what} {index + 1}: they go from 1 to {count}")
     return index
 
 

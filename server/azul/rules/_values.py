@@ -1,5 +1,6 @@
 """The game's plain values: colors, phases, and read-only views of a board and of a move."""
 
+import re
 from dataclasses import dataclass
 from enum import Enum, IntEnum
 from typing import TYPE_CHECKING, Literal
@@ -57,10 +58,6 @@ class IllegalMove(ValueError):
 
 class MalformedMove(IllegalMove):
     """Text or numbers that are no move in any position."""
-
-    def __init__(self, message: str) -> None:
-        super().__init__("MALFORMED_MOVE", message)
-        self.args = (message,)  # what pickle passes back to the constructor
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,3 +159,30 @@ class Effect:
     floor_cost: int
     wall_points: int
     scoring: tuple[Step, ...]
+
+
+Deal = tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Forfeit:
+    """A seat lost its right to play. `reason` is one lowercase word, such as `timeout`."""
+
+    seat: int
+    reason: str
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch("[a-z][a-z0-9_-]{0,39}", self.reason):
+            raise ValueError(f"a forfeit's reason is one lowercase word, not {self.reason!r:.40}")
+
+
+class RecordError(ValueError):
+    """A record that cannot be read or played. `line` counts from 1."""
+
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(line, message)
+        self.line = line
+        self.message = message
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.message}"

@@ -1,0 +1,101 @@
+"""Records: a game as text that a person can type at a table. See docs/records.md."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO
+
+from azul.rules._game import Game
+from azul.rules._move import Move
+from azul.rules._options import Rules
+from azul.rules._reader import Reader, name_text, split_line
+from azul.rules._replay import Replay, write_entries
+from azul.rules._text import check_name, decode_chunks, split_lines
+from azul.rules._values import Deal, Forfeit, RecordError
+
+
+@dataclass(slots=True)
+class Record:
+    """A game's setup and everything that happened in it. `str(record)` is its text.
+
+    With a `position`, the game starts there, under that position's rules and turn. With a
+    `secret`, each deal is checked against it.
+    """
+
+    players: list[str]
+    rules: Rules = field(default_factory=Rules)
+    first_player: int = 0
+    entries: list[Deal | Move | Forfeit] = field(default_factory=list)
+    position: str | None = None
+    secret: bytes | None = None
+
+    @staticmethod
+    def parse(text: str) -> "Record":
+        """Read the one game in `text`, or raise RecordError."""
+        games = _read(split_lines([text]))
+        first = next(games, None)
+        if first is None:
+            raise RecordError(1, "there is no game in this record")
+        if (second := next(games, None)) is not None:
+            raise RecordError(min(second.lines.values()), "a second game starts here")
+        return _record(first)
+
+    def start(self) -> Game:
+        """The game before the first entry. It waits for each deal."""
+        seats = len(self.players)
+        if self.position is None:
+            return Game(seats, rules=self.rules, first_player=self.first_player, manual_deals=True)
+        game = Game.from_position(self.position)
+        if game.players != seats:
+            raise ValueError(f"the position has {game.players} players, and the record {seats}")
+        return game
+
+    def replay(self) -> Game:
+        """The game after the last entry, finished or not."""
+        replay = Replay(self.start(), self.secret)
+        for entry in self.entries:
+            replay.enter(entry)
+        return replay.game
+
+    def __str__(self) -> str:
+        game = self.start()
+        lines = [f"player: {name_text(check_name(name))}" for name in self.players]
+        lines.append(f"rules: {game.rules}")
+        if self.position is None or self.first_player:
+            lines.append(f"first: {self.first_player + 1}")
+        if self.position is not None:
+            lines.append(f"position: {game.position()}")
+        if self.secret is not None:
+            lines.append(f"secret: {self.secret.hex()}")
+        return "\n".join([*lines, "", *write_entries(Replay(game, self.secret), self.entries), ""])
+
+
+def read_records(source: IO[bytes] | str | os.PathLike[str]) -> Iterator[Record]:
+    """Each game of a binary file or a path, as a stream. Raises RecordError at a wrong one."""
+    if isinstance(source, str | os.PathLike):
+        with Path(source).open("rb") as file:
+            yield from read_records(file)
+    else:
+        chunks = iter(lambda: source.read(1 << 16) or None, None)
+        yield from map(_record, _read(split_lines(decode_chunks(chunks))))
+
+
+def _read(lines: Iterable[str]) -> Iterator[Reader]:
+    reader = Reader()
+    for number, line in enumerate(lines, 1):
+        keyword, rest = split_line(number, line)
+        if reader.ends_before(keyword):
+            reader.begin(min(reader.lines.values()))
+            yield reader
+            reader = Reader()
+        reader.read(number, keyword, rest)
+    if reader.lines:
+        reader.begin(min(reader.lines.values()))
+        yield reader
+
+
+def _record(read: Reader) -> Record:
+    return Record(
+        read.players, read.rules, read.first_player, read.entries, read.position, read.secret
+    )

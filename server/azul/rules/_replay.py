@@ -1,0 +1,88 @@
+"""Playing a record's entries on a game, and writing them down with the scores they lead to."""
+
+from collections.abc import Sequence
+from typing import final
+
+from azul.rules._game import Game
+from azul.rules._move import Move
+from azul.rules._state import DEAL, OVER
+from azul.rules._values import Deal, Forfeit
+
+Entry = Deal | Move | Forfeit
+
+
+@final
+class Replay:
+    """A game that takes a record's entries one by one, and raises ValueError at a wrong one."""
+
+    def __init__(self, game: Game, secret: bytes | None) -> None:
+        self.game = game
+        self.secret = secret
+        self.forfeited: list[int] = []
+
+    def enter(self, entry: Entry) -> None:
+        if isinstance(entry, Move):
+            self.game.play(entry)
+        elif isinstance(entry, Forfeit):
+            self._forfeit(entry.seat)
+        else:
+            self.deal(entry)
+
+    def deal(self, factories: Sequence[str]) -> None:
+        if self.secret is None:
+            self.game.deal(factories)
+            return
+        expected = self.game.public_copy()
+        self.game.deal(factories)
+        expected.deal_from(self.secret)
+        if expected.key() != self.game.key():
+            raise ValueError(f"the secret deals {deal_text(expected.factories)}")
+
+    def _forfeit(self, seat: int) -> None:
+        if self.game.is_over:
+            raise ValueError("the game is over")
+        if not 0 <= seat < self.game.players:
+            raise ValueError(f"there is no player {seat + 1}")
+        if seat in self.forfeited:
+            raise ValueError(f"player {seat + 1} has already forfeited")
+        self.forfeited.append(seat)
+
+    def between_rounds(self) -> bool:
+        return self.game.phase_index() == DEAL or self.game.phase_index() == OVER
+
+    def round_scores(self) -> list[int]:
+        """The scores without the bonuses."""
+        state = self.game._state
+        if state.phase != OVER:
+            return self.game.scores
+        return [state.board(at).score - state.board(at).bonus() for at in range(state.players)]
+
+
+def deal_text(factories: Sequence[str]) -> str:
+    return " ".join([tiles or "-" for tiles in factories])
+
+
+def numbers_text(numbers: list[int]) -> str:
+    return " ".join([str(number) for number in numbers])
+
+
+def write_entries(replay: Replay, entries: Sequence[Entry]) -> list[str]:
+    """A record's lines below its header."""
+    lines: list[str] = []
+    in_moves = False
+    for entry in entries:
+        replay.enter(entry)
+        if isinstance(entry, Move):
+            lines.append(f"{lines.pop()} {entry}" if in_moves else str(entry))
+            in_moves = not replay.between_rounds()
+            if not in_moves:
+                lines.append("scores " + numbers_text(replay.round_scores()))
+        else:
+            in_moves = False
+            if isinstance(entry, Forfeit):
+                lines.append(f"forfeit {entry.seat + 1} {entry.reason}")
+            else:
+                lines.append("deal " + deal_text(entry))
+    if replay.game.is_over:
+        lines.append("final " + numbers_text(replay.game.scores))
+    return lines
