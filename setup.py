@@ -49,12 +49,18 @@ def extensions() -> list[Extension]:
     # The build environment lacks the dependencies that the rest of the tree imports.
     flags = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
     # One group, so that the bots call the kernel natively.
-    return mypycify(
+    compiled: list[Extension] = mypycify(
         [*flags, "--cache-dir=build/mypy", *sources],
         opt_level="3",
         debug_level="0",
-        group_name="azul_native",
+        group_name="azul._native",
     )
+    if sys.platform != "win32":
+        for extension in compiled:
+            # Without it gcc inlines none of our functions into another in a shared library.
+            flags = [*extension.extra_compile_args, "-fno-semantic-interposition"]
+            extension.extra_compile_args = flags
+    return compiled
 
 
 class CompileOrInterpret(build_ext):
