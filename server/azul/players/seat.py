@@ -1,0 +1,37 @@
+"""What the referee of a tournament needs from whatever sits in a seat."""
+
+from typing import Protocol
+
+from azul.match import Match
+from azul.rules import Game, Move
+
+
+class SeatFailure(Exception):
+    """The seat forfeits this game: timeout, crashed, bad_reply, illegal_move or resigned."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(reason, detail)
+        self.reason = reason
+        self.detail = detail
+
+    def __str__(self) -> str:
+        return self.detail
+
+
+class Seat(Protocol):
+    """One player in one game. Each call blocks, but never past the `seconds` that it is given.
+
+    After `start` come any number of `choose`, then exactly one of `finish` and `dismiss`.
+    """
+
+    def start(self, match: Match, seat: int, seconds: float) -> None:
+        """Returns once the player is ready. Any `SeatFailure` counts as `failed_to_start`."""
+
+    def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move, float]:
+        """Returns a move and the seconds to charge, or raises `SeatFailure`. Leaves `game` as is."""
+
+    def finish(self, match: Match) -> None:
+        """Tells the player the result. It never fails."""
+
+    def dismiss(self) -> str:
+        """Stops a player that has forfeited, and returns the tail of its stderr."""
