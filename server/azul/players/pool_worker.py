@@ -1,0 +1,129 @@
+"""The process in which a server's hosted bots think. `WorkerPool` starts it and speaks to it."""
+
+import os
+import pickle
+import socket
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from azul.match import Result
+from azul.players import registry
+from azul.players.bot import Analyst, SeatedBot
+from azul.players.options import Option
+from azul.players.orphan import die_with_parent
+from azul.players.spec import PluginSpec, SpecError
+from azul.rules import Game, MalformedMove, Rules
+
+LENGTH_BYTES = 4
+
+
+class BotFailure(Exception):
+    """A bot gave no usable answer. `reason` is a reason to forfeit."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(reason, detail)
+        self.reason = reason
+        self.detail = detail
+
+    def __str__(self) -> str:
+        return self.detail
+
+
+@dataclass(frozen=True)
+class HostedSeat:
+    """All that it takes to make a seat's bot, so that a new worker can make it again."""
+
+    key: object
+    spec: PluginSpec
+    seat: int
+    players: list[str]
+    rules: Rules
+    rng_seed: int
+
+
+@dataclass(frozen=True)
+class BotSummary:
+    name: str
+    description: str
+    options: list[Option]
+    analyzes: bool
+
+
+def frame(value: object) -> bytes:
+    body = pickle.dumps(value)
+    return len(body).to_bytes(LENGTH_BYTES) + body
+
+
+class _Jobs:
+    """Each method does a job's untimed preparation, and returns its timed part."""
+
+    def __init__(self) -> None:
+        self._seated: dict[object, SeatedBot] = {}
+
+    def choose(
+        self, seat: HostedSeat, game: Game, number: int, seconds: float
+    ) -> Callable[[], object]:
+        if seat.key not in self._seated:
+            make = registry.load(seat.spec)
+            bot = SeatedBot(make, seat.seat, seat.players, seat.rules, seat.rng_seed)
+            self._seated[seat.key] = bot
+        return partial(self._seated[seat.key].choose, game, number, seconds)
+
+    def release(self, key: object, result: Result | None) -> Callable[[], object]:
+        bot = self._seated.pop(key, None)
+        return lambda: bot.finish(result) if bot and result else None
+
+    def check(self, spec: PluginSpec) -> Callable[[], object]:
+        registry.load(spec)()
+        return lambda: None
+
+    def bots(self) -> Callable[[], object]:
+        installed = registry.installed()
+        for problem in installed.problems:
+            print(problem, file=sys.stderr)
+        bots = installed.bots.values()
+        return lambda: [BotSummary(b.name, b.description, b.options, b.analyzes) for b in bots]
+
+    def analyze(
+        self, spec: PluginSpec | None, game: Game, limits: dict[str, Any]
+    ) -> Callable[[], object]:
+        spec = spec or registry.analyst()
+        bot = registry.load(spec)()
+        if not isinstance(bot, Analyst):
+            raise SpecError(f"{spec.name} does not analyze")
+        return lambda: list(bot.analyze(game, **limits))
+
+
+def _outcome(error: Exception, reason: str) -> Exception:
+    if isinstance(error, SpecError):
+        return error
+    if isinstance(error, MalformedMove):
+        return BotFailure("bad_reply", str(error))
+    # The error's text may hold anything, so it goes to the server's log and not to the players.
+    traceback.print_exception(error)
+    return BotFailure(reason, f"the bot raised {type(error).__name__}")
+
+
+def main() -> None:
+    """Answers each request twice: once prepared, and once done. An error replaces what is left."""
+    die_with_parent(int(sys.argv[2]))
+    channel = socket.socket(fileno=int(sys.argv[1]))
+    channel.set_inheritable(False)
+    os.nice(5)  # the referee comes first
+    requests, jobs = channel.makefile("rb"), _Jobs()
+    while length := requests.read(LENGTH_BYTES):
+        name, arguments = pickle.loads(requests.read(int.from_bytes(length)))
+        reason = "failed_to_start"
+        try:
+            job = getattr(jobs, name)(*arguments)
+            channel.sendall(frame(None))
+            reason, started = "crashed", time.perf_counter()
+            reply = frame((job(), time.perf_counter() - started))
+        except Exception as error:
+            reply = frame(_outcome(error, reason))
+        channel.sendall(reply)
