@@ -1,0 +1,163 @@
+"""The client for asyncio."""
+
+import asyncio
+import inspect
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing, suppress
+from typing import Any, Self
+
+import grpc
+from google.protobuf.message import Message
+
+from azul.v1 import event_pb2, match_pb2, match_service_pb2, play_pb2
+from azul_client._calls import PROBE, Calls, SeatCalls
+from azul_client._conversation import Conversation
+from azul_client._either import Awaiting
+from azul_client._errors import closed, cut_short
+from azul_client._link import ATTEMPT_SECONDS, Attempts, Call, method_for
+
+
+class AsyncSeat(SeatCalls, Awaiting):
+    """A place at a match: `match_id`, `index`, and the `token` that plays it."""
+
+    _client: "AsyncClient"
+
+    async def play(
+        self,
+        choose: Callable[[play_pb2.Turn], object],
+        *,
+        on_start: Callable[[play_pb2.Start], object] | None = None,
+    ) -> match_pb2.Result:
+        """Plays the match to its end, asking `choose` once for each turn's move.
+
+        `choose` may return an awaitable. An illegal move, or an error in `choose`, is raised here
+        and leaves the turn open.
+        """
+        client = self._client
+        talk = Conversation(self.match_id, self.token, on_start)
+        stream: Any = None
+
+        async def send(request: play_pb2.PlayRequest) -> None:
+            with suppress(grpc.RpcError, asyncio.InvalidStateError):  # the next read says why
+                await stream.write(request)
+
+        async def attach() -> Any:
+            nonlocal stream
+            stream = client._method(play_pb2.PlayRequest)(metadata=client._link.metadata)
+            try:
+                await send(talk.attach)
+            except asyncio.CancelledError:
+                stream.cancel()
+                raise
+            return stream
+
+        async with aclosing(client._follow(attach)) as messages:
+            async for message in messages:
+                if message.HasField("over"):
+                    result: match_pb2.Result = message.over.result
+                    return result
+                if (turn := talk.hear(message)) is not None:
+                    move = choose(turn)
+                    talk.choose(turn, await move if inspect.isawaitable(move) else move)
+                if talk.pause is not None:
+                    await asyncio.sleep(talk.pause)
+                    await send(talk.answer)
+        raise cut_short()
+
+
+class AsyncClient(Calls[AsyncSeat], Awaiting):
+    """`Client` for asyncio: the same methods, awaited. Use it on one event loop."""
+
+    def _setup(self) -> None:
+        self._channel: Any = None  # opened on first use, when the loop runs
+        self._closed = False
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        """Ends every call and stream that is still open."""
+        self._closed = True
+        if self._channel is not None:
+            await self._channel.close()
+
+    def seat(self, match_id: str, token: str, index: int | None = None) -> AsyncSeat:
+        return AsyncSeat(self, match_id, token, index)
+
+    async def watch(
+        self, match_id: str, *, after: int = 0, token: str = ""
+    ) -> AsyncGenerator[event_pb2.Event, None]:
+        """Every event after number `after`, once and in order, until the match is over."""
+        async with aclosing(self._watch(match_id, after, token, False)) as frames:
+            async for frame in frames:
+                yield frame.event
+
+    def watch_frames(
+        self, match_id: str, *, after: int = 0, token: str = ""
+    ) -> AsyncGenerator[match_service_pb2.WatchMatchResponse, None]:
+        """Like `watch`, but each item has the `.event` and the `.state` just after it."""
+        return self._watch(match_id, after, token, True)
+
+    async def _watch(
+        self, match_id: str, after: int, token: str, with_state: bool
+    ) -> AsyncGenerator[match_service_pb2.WatchMatchResponse, None]:
+        request = match_service_pb2.WatchMatchRequest(
+            match_id=match_id, token=token, after=after, with_state=with_state
+        )
+
+        async def watch() -> Any:
+            return self._method(type(request))(request, metadata=self._link.metadata)
+
+        async with aclosing(self._follow(watch)) as frames:
+            async for frame in frames:
+                request.after = frame.event.number
+                yield frame
+
+    async def _perform(self, call: Call) -> Any:
+        link, attempts = self._link, Attempts(self._link, call)
+        while True:
+            method = self._method(type(call.request))
+            try:
+                reply = await method(
+                    call.request, timeout=ATTEMPT_SECONDS + call.waits, metadata=link.metadata
+                )
+            except grpc.RpcError as error:
+                if attempts.took_effect(error):
+                    return None
+                pause = attempts.failed(error)
+            else:
+                link.reached = True
+                return call.result(reply)
+            await asyncio.sleep(pause)
+
+    async def _follow(self, open_stream: Callable[[], Any]) -> AsyncGenerator[Any, None]:
+        """A stream's messages. If it breaks, waits for the server and opens it again."""
+        attempts = Attempts(self._link)
+        if not self._link.reached:
+            await self._perform(PROBE)
+        while True:
+            stream = await open_stream()
+            try:
+                async for message in stream:
+                    attempts.got_through()
+                    yield message
+                return
+            except grpc.RpcError as error:
+                pause = attempts.failed(error)
+            finally:
+                stream.cancel()
+            await asyncio.sleep(pause)
+            await self._perform(PROBE)
+            attempts.server_answered()
+
+    def _method(self, request: type[Message]) -> Any:
+        if self._closed:
+            raise closed()
+        if self._channel is None:
+            self._channel = self._link.open_channel(grpc.aio)
+        if request not in self._methods:
+            self._methods[request] = method_for(self._channel, request)
+        return self._methods[request]

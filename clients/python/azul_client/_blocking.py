@@ -1,0 +1,156 @@
+"""The client that blocks."""
+
+import threading
+from collections.abc import Callable, Generator
+from contextlib import closing
+from queue import SimpleQueue
+from typing import Any, Self
+
+import grpc
+from google.protobuf.message import Message
+
+from azul.v1 import event_pb2, match_pb2, match_service_pb2, play_pb2
+from azul_client._calls import PROBE, Calls, SeatCalls
+from azul_client._conversation import Conversation
+from azul_client._either import Blocking
+from azul_client._errors import closed, cut_short
+from azul_client._link import ATTEMPT_SECONDS, Attempts, Call, method_for
+
+
+class Seat(SeatCalls, Blocking):
+    """A place at a match: `match_id`, `index`, and the `token` that plays it."""
+
+    _client: "Client"
+
+    def play(
+        self,
+        choose: Callable[[play_pb2.Turn], object],
+        *,
+        on_start: Callable[[play_pb2.Start], object] | None = None,
+    ) -> match_pb2.Result:
+        """Plays the match to its end, asking `choose` once for each turn's move.
+
+        An illegal move, or an error in `choose`, is raised here and leaves the turn open.
+        """
+        client = self._client
+        talk = Conversation(self.match_id, self.token, on_start)
+        outbox: SimpleQueue[play_pb2.PlayRequest | None] = SimpleQueue()
+
+        def attach() -> Any:
+            nonlocal outbox
+            outbox.put(None)  # ends the thread that gRPC reads the old one with
+            outbox = SimpleQueue()
+            outbox.put(talk.attach)
+            play = client._method(play_pb2.PlayRequest)
+            return play(iter(outbox.get, None), metadata=client._link.metadata)
+
+        try:
+            with closing(client._follow(attach)) as messages:
+                for message in messages:
+                    if message.HasField("over"):
+                        result: match_pb2.Result = message.over.result
+                        return result
+                    if (turn := talk.hear(message)) is not None:
+                        talk.choose(turn, choose(turn))
+                    if talk.pause is not None:
+                        client._sleep(talk.pause)
+                        outbox.put(talk.answer)
+        finally:
+            outbox.put(None)
+        raise cut_short()
+
+
+class Client(Calls[Seat], Blocking):
+    """Talks to an Azul server, and retries safely. Threads can share one."""
+
+    def _setup(self) -> None:
+        self._channel = self._link.open_channel(grpc)
+        self._closed = threading.Event()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Ends every call and stream that is still open."""
+        self._closed.set()
+        self._channel.close()
+
+    def seat(self, match_id: str, token: str, index: int | None = None) -> Seat:
+        return Seat(self, match_id, token, index)
+
+    def watch(
+        self, match_id: str, *, after: int = 0, token: str = ""
+    ) -> Generator[event_pb2.Event, None, None]:
+        """Every event after number `after`, once and in order, until the match is over."""
+        with closing(self._watch(match_id, after, token, False)) as frames:
+            for frame in frames:
+                yield frame.event
+
+    def watch_frames(
+        self, match_id: str, *, after: int = 0, token: str = ""
+    ) -> Generator[match_service_pb2.WatchMatchResponse, None, None]:
+        """Like `watch`, but each item has the `.event` and the `.state` just after it."""
+        return self._watch(match_id, after, token, True)
+
+    def _watch(
+        self, match_id: str, after: int, token: str, with_state: bool
+    ) -> Generator[match_service_pb2.WatchMatchResponse, None, None]:
+        request = match_service_pb2.WatchMatchRequest(
+            match_id=match_id, token=token, after=after, with_state=with_state
+        )
+        watch = self._method(type(request))
+        with closing(self._follow(lambda: watch(request, metadata=self._link.metadata))) as frames:
+            for frame in frames:
+                request.after = frame.event.number
+                yield frame
+
+    def _perform(self, call: Call) -> Any:
+        link, attempts = self._link, Attempts(self._link, call)
+        while True:
+            method = self._method(type(call.request))
+            try:
+                reply = method(
+                    call.request, timeout=ATTEMPT_SECONDS + call.waits, metadata=link.metadata
+                )
+            except grpc.RpcError as error:
+                if attempts.took_effect(error):
+                    return None
+                pause = attempts.failed(error)
+            else:
+                link.reached = True
+                return call.result(reply)
+            self._sleep(pause)
+
+    def _follow(self, open_stream: Callable[[], Any]) -> Generator[Any, None, None]:
+        """A stream's messages. If it breaks, waits for the server and opens it again."""
+        attempts = Attempts(self._link)
+        if not self._link.reached:
+            self._perform(PROBE)
+        while True:
+            stream = open_stream()
+            try:
+                for message in stream:
+                    attempts.got_through()
+                    yield message
+                return
+            except grpc.RpcError as error:
+                pause = attempts.failed(error)
+            finally:
+                stream.cancel()
+            self._sleep(pause)
+            self._perform(PROBE)
+            attempts.server_answered()
+
+    def _method(self, request: type[Message]) -> Any:
+        if self._closed.is_set():
+            raise closed()
+        if request not in self._methods:
+            self._methods[request] = method_for(self._channel, request)
+        return self._methods[request]
+
+    def _sleep(self, seconds: float) -> None:
+        if seconds and self._closed.wait(seconds):
+            raise closed()

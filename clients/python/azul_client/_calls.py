@@ -1,0 +1,326 @@
+"""Every unary call, written once for both clients."""
+
+# Each method states its result's type; `_call` gives that result, or a coroutine for it.
+# mypy: warn-return-any=False
+
+import hashlib
+import os
+import secrets
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, TypeVar
+
+from google.protobuf.message import Message
+
+from azul.v1 import bot_service_pb2 as bots_pb2
+from azul.v1 import effect_pb2, event_pb2, match_pb2
+from azul.v1 import match_service_pb2 as pb2
+from azul.v1 import testing_service_pb2 as testing_pb2
+from azul_client._either import either
+from azul_client._errors import invalid
+from azul_client._link import Call, Link
+from azul_client._values import (
+    Clock,
+    clock_message,
+    deal_message,
+    enum_value,
+    parse_move,
+    rules_message,
+)
+
+_Seat = TypeVar("_Seat")
+
+
+@dataclass(frozen=True)
+class CreatedMatch:
+    """A new match, with what only its creator knows."""
+
+    id: str
+    creator_token: str = field(repr=False)
+    invitations: list[str] = field(repr=False)
+    match: match_pb2.Match = field(repr=False)
+
+
+def _nothing(reply: object) -> None:
+    return None
+
+
+# Proves that the server is there. It names no match, so it sets off no injected fault.
+PROBE = Call(pb2.ListMatchesRequest(page_size=1), _nothing)
+
+
+class Calls(ABC, Generic[_Seat]):
+    def __init__(
+        self,
+        address: str | None = None,
+        *,
+        api_key: str | None = None,
+        tls: bool | str | os.PathLike[str] = False,
+        connect_seconds: float = 5.0,
+        retry_seconds: float = 60.0,
+    ) -> None:
+        """Connects on first use.
+
+        `address` is `HOST:PORT` or `unix:PATH`; by default `$AZUL_SERVER` or 127.0.0.1:50051.
+        `api_key` is `$AZUL_API_KEY` by default. `tls` is True for the public authorities, or the
+        file of a certificate to trust. A call keeps trying for `connect_seconds` if the server has
+        never answered, and for `retry_seconds` once it has; 0 turns retries off.
+        """
+        self._link = Link(address, api_key, tls, connect_seconds, retry_seconds)
+        self._methods: dict[type[Message], Any] = {}
+        self._setup()
+
+    @property
+    def address(self) -> str:
+        return self._link.address
+
+    @abstractmethod
+    def _setup(self) -> None: ...
+
+    @abstractmethod
+    def _perform(self, call: Call) -> Any:
+        """The call's result, or on the asyncio client a coroutine that gives it."""
+
+    def _call(self, request: Message, result: Callable[[Any], Any], **how: Any) -> Any:
+        return self._perform(Call(request, result, **how))
+
+    @abstractmethod
+    def seat(self, match_id: str, token: str, index: int | None = None) -> _Seat:
+        """The seat of a saved token. This makes no call."""
+
+    @either
+    def create_match(
+        self,
+        players: int | None = None,
+        *,
+        rules: object = None,
+        seed: int | None = None,
+        bots: Sequence[str | pb2.SeatPlan | None] = (),
+        clock: Clock | match_pb2.Clock | float | None = None,
+        first_player: int | Literal["draw"] | None = None,
+        position: str | None = None,
+        record: str | None = None,
+        private: bool = False,
+        creator_token: str | None = None,
+    ) -> CreatedMatch:
+        """Creates a match, which starts once every seat is taken.
+
+        `rules` is text such as `house wall=gray`, an `azul.Rules` or a message. `bots` names a
+        hosted bot for each seat, or None for an open one. A number for `clock` is seconds a move.
+        """
+        if position is not None and record is not None:
+            raise invalid("a match starts from a position or a record, not both")
+        if isinstance(bots, str):
+            raise invalid(f"bots is a list with an entry a seat, such as [None, {bots!r:.40}]")
+        request = pb2.CreateMatchRequest(
+            players=players or 0,
+            rules=rules_message(rules),
+            clock=clock_message(clock),
+            seats=[b if isinstance(b, pb2.SeatPlan) else pb2.SeatPlan(bot=b or "") for b in bots],
+            seed=seed,
+            private=private,
+            request_id=secrets.token_hex(16),
+            creator_token=creator_token or secrets.token_hex(24),
+        )
+        if first_player == "draw":
+            request.draw_first_player = True
+        elif first_player is not None:
+            request.first_player = first_player
+        if position is not None:
+            request.position = position
+        if record is not None:
+            request.record = record
+
+        def created(reply: pb2.CreateMatchResponse) -> CreatedMatch:
+            invitations = list(reply.invitations)
+            return CreatedMatch(reply.match.id, request.creator_token, invitations, reply.match)
+
+        return self._call(request, created)
+
+    @either
+    def get_match(self, match_id: str, *, token: str = "") -> match_pb2.Match:
+        """The match as it stands. Reading a private one, here and below, takes a `token`."""
+        request = pb2.GetMatchRequest(match_id=match_id, token=token)
+        return self._call(request, lambda reply: reply.match)
+
+    @either
+    def list_matches(
+        self,
+        status: Literal["waiting", "running", "over"] | None = None,
+        *,
+        page_size: int = 0,
+        page_token: str = "",
+    ) -> pb2.ListMatchesResponse:
+        """One page of the public matches, newest first: `.matches` and `.next_page_token`."""
+        request = pb2.ListMatchesRequest(page_size=page_size, page_token=page_token)
+        if status is not None:
+            request.status = match_pb2.MatchStatus.ValueType(enum_value(request, "status", status))
+        return self._call(request, lambda reply: reply)
+
+    @either
+    def join(
+        self,
+        match_id: str,
+        name: str,
+        *,
+        seat: int | None = None,
+        invitation: str = "",
+        token: str | None = None,
+    ) -> _Seat:
+        """Takes a seat. The same call with the seat's `token` gives that seat again."""
+        own = token or secrets.token_hex(24)
+        request = pb2.JoinMatchRequest(
+            match_id=match_id,
+            name=name,
+            seat=seat,
+            invitation=invitation,
+            token=own,
+            request_id=hashlib.sha256(f"join {match_id} {own}".encode()).hexdigest()[:32],
+        )
+        return self._call(request, lambda reply: self.seat(match_id, own, reply.seat))
+
+    @either
+    def preview(self, match_id: str, move: object, *, token: str = "") -> effect_pb2.Effect:
+        """What a move by the seat to move would do."""
+        request = pb2.PreviewMoveRequest(match_id=match_id, token=token, move=parse_move(move))
+        return self._call(request, lambda reply: reply.effect)
+
+    @either
+    def poll_events(
+        self,
+        match_id: str,
+        *,
+        after: int = 0,
+        with_state: bool = False,
+        wait_seconds: float | None = None,
+        token: str = "",
+    ) -> pb2.PollEventsResponse:
+        """The next events as `.frames`, after a wait if there is none yet; and `.over`."""
+        request = pb2.PollEventsRequest(
+            match_id=match_id,
+            token=token,
+            after=after,
+            with_state=with_state,
+            wait_seconds=wait_seconds,
+        )
+        return self._call(request, lambda reply: reply, waits=60.0)
+
+    @either
+    def get_record(self, match_id: str, *, token: str = "") -> str:
+        """The match so far as a text record."""
+        request = pb2.GetRecordRequest(match_id=match_id, token=token)
+        return self._call(request, lambda reply: reply.record)
+
+    @either
+    def replay(
+        self, match_id: str | None = None, *, record: str | None = None, token: str = ""
+    ) -> pb2.ReplayResponse:
+        """Every frame of a match, or of a record's text."""
+        if (match_id is None) == (record is None):
+            raise invalid("replay takes either a match id or a record")
+        request = pb2.ReplayRequest(token=token)
+        setattr(request, "match_id" if record is None else "record", match_id or record or "")
+        return self._call(request, lambda reply: reply)
+
+    @either
+    def abort_match(self, match_id: str, creator_token: str = "") -> None:
+        """Ends a match with no winner. It takes the creator's token, or the admin key."""
+        request = pb2.AbortMatchRequest(match_id=match_id, creator_token=creator_token)
+        return self._call(request, _nothing)
+
+    @either
+    def delete_match(self, match_id: str, creator_token: str = "") -> None:
+        """Removes a match for good. It takes the creator's token, or the admin key."""
+        request = pb2.DeleteMatchRequest(match_id=match_id, creator_token=creator_token)
+        return self._call(request, _nothing, done_if_repeat_fails_with="MATCH_NOT_FOUND")
+
+    @either
+    def list_bots(self) -> list[bots_pb2.BotInfo]:
+        """The bots that the server can host."""
+        return self._call(bots_pb2.ListBotsRequest(), lambda reply: list(reply.bots))
+
+    @either
+    def analyze(
+        self, position: str, *, seconds: float = 0.0, nodes: int = 0, count: int = 0, bot: str = ""
+    ) -> list[bots_pb2.Candidate]:
+        """The best moves of a position, best first. 0 leaves a setting to the server."""
+        request = bots_pb2.AnalyzeRequest(
+            position=position, seconds=seconds, nodes=nodes, count=count, bot=bot
+        )
+        return self._call(request, lambda reply: list(reply.candidates), waits=120.0)
+
+    @either
+    def check_test_mode(self) -> None:
+        """Fails with TEST_MODE_OFF unless the server is in test mode, as the calls below do."""
+        return self._call(testing_pb2.CheckTestModeRequest(), _nothing)
+
+    @either
+    def script_deals(self, match_id: str, *deals: str | Sequence[str]) -> None:
+        """Sets the next deals, each like `BBYR KKWW RRRB YYWK BRKW` or a list of its factories."""
+        request = testing_pb2.ScriptDealsRequest(match_id=match_id, deals=map(deal_message, deals))
+        return self._call(request, _nothing)
+
+    @either
+    def stop_clock(self, match_id: str) -> None:
+        """From now on only `advance_clock` moves the match's clock."""
+        return self._call(testing_pb2.StopClockRequest(match_id=match_id), _nothing)
+
+    @either
+    def advance_clock(self, match_id: str, seconds: float) -> match_pb2.Match:
+        """Lets time pass, and returns the match afterward."""
+        request = testing_pb2.AdvanceClockRequest(match_id=match_id, seconds=seconds)
+        return self._call(request, lambda reply: reply.match, repeatable=False)
+
+    @either
+    def drop_streams(self, match_id: str) -> int:
+        """Breaks the match's open streams, and returns how many there were."""
+        request = testing_pb2.DropStreamsRequest(match_id=match_id)
+        return self._call(request, lambda reply: reply.dropped)
+
+    @either
+    def fail_next_call(
+        self, match_id: str | None = None, *, method: str = "", creator_token: str | None = None
+    ) -> None:
+        """Makes the next call on a match, or the next create with a token, lose its reply."""
+        if (match_id is None) == (creator_token is None):
+            raise invalid("fail_next_call takes either a match id or a creator's token")
+        request = testing_pb2.FailNextCallRequest(method=method)
+        target = "match_id" if creator_token is None else "creator_token"
+        setattr(request, target, match_id or creator_token or "")
+        return self._call(request, _nothing)
+
+
+@dataclass(frozen=True)
+class SeatCalls:
+    _client: Calls[Any] = field(repr=False, compare=False)
+    match_id: str
+    token: str = field(repr=False)
+    index: int | None
+
+    @either
+    def submit(self, move: object, *, turn: int) -> event_pb2.Event:
+        """Plays a move in answer to `turn`, exactly once, and returns its event.
+
+        `move` is notation, a message, or anything whose str is notation, such as an `azul.Move`.
+        """
+        request = pb2.SubmitMoveRequest(
+            match_id=self.match_id,
+            token=self.token,
+            turn=turn,
+            move=parse_move(move),
+            request_id=secrets.token_hex(16),
+        )
+        return self._client._call(request, lambda reply: reply.event)
+
+    @either
+    def resign(self) -> None:
+        """Forfeits the seat."""
+        request = pb2.ResignRequest(match_id=self.match_id, token=self.token)
+        return self._client._call(request, _nothing)
+
+    @either
+    def get_match(self) -> match_pb2.Match:
+        """The seat's match, also if it is private."""
+        request = pb2.GetMatchRequest(match_id=self.match_id, token=self.token)
+        return self._client._call(request, lambda reply: reply.match)

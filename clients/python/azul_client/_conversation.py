@@ -1,0 +1,50 @@
+"""A bot's side of the `Play` stream, across any number of connections. It does no I/O."""
+
+from collections.abc import Callable
+
+import grpc
+
+from azul.v1 import play_pb2
+from azul_client._errors import typed
+from azul_client._values import parse_move
+
+# The turn went by. What comes next on the stream says what became of it.
+_TOO_LATE = {"WRONG_TURN", "NOT_YOUR_TURN", "TIME_EXPIRED", "SEAT_FORFEITED", "MATCH_OVER"}
+_TRY_AGAIN = {"RATE_LIMITED", "STORAGE_FAILED", "SHUTTING_DOWN", "INJECTED_FAULT"}
+
+
+class Conversation:
+    """Give it each message with `hear`. If that returns a turn, `choose` a move for it. Then, if
+    `pause` is not None, wait that long and send `answer`."""
+
+    def __init__(
+        self, match_id: str, token: str, on_start: Callable[[play_pb2.Start], object] | None
+    ) -> None:
+        self.attach = play_pb2.PlayRequest(attach=play_pb2.Attach(match_id=match_id, token=token))
+        self.answer = play_pb2.PlayRequest()
+        self.pause: float | None = None
+        self._on_start = on_start
+        self._answered: tuple[int, str] | None = None
+
+    def hear(self, message: play_pb2.PlayResponse) -> play_pb2.Turn | None:
+        self.pause = None
+        match message.WhichOneof("kind"):
+            case "turn":
+                self.pause = 0.0
+                # A turn that comes again gets the same move, so a bot is asked once for each.
+                if self._answered != (message.turn.number, message.turn.state.position):
+                    return message.turn
+            case "start" if self._on_start is not None:
+                on_start, self._on_start = self._on_start, None
+                on_start(message.start)
+            case "refused" if message.refused.reason in _TRY_AGAIN:
+                self.pause = 0.25
+            case "refused" if message.refused.reason not in _TOO_LATE:
+                refused = message.refused
+                raise typed(refused.reason, refused.message, grpc.StatusCode.FAILED_PRECONDITION)
+        return None
+
+    def choose(self, turn: play_pb2.Turn, move: object) -> None:
+        answer = play_pb2.Answer(turn=turn.number, move=parse_move(move))
+        self.answer = play_pb2.PlayRequest(answer=answer)
+        self._answered = (turn.number, turn.state.position)
