@@ -13,7 +13,7 @@ from azul.rules import COMPILED, Rules
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
-class _RulesType(click.ParamType):
+class _RulesType(click.ParamType[Rules]):
     name = "rules"
 
     def convert(self, value: Any, param: Any, ctx: Any) -> Rules:
@@ -23,7 +23,7 @@ class _RulesType(click.ParamType):
             self.fail(str(error), param, ctx)
 
 
-class _SpecType(click.ParamType):
+class _SpecType(click.ParamType[Spec]):
     name = "bot"
 
     def convert(self, value: Any, param: Any, ctx: Any) -> Spec:
@@ -33,7 +33,7 @@ class _SpecType(click.ParamType):
             self.fail(str(error), param, ctx)
 
 
-class _SecondsType(click.ParamType):
+class _SecondsType(click.ParamType[float]):
     name = "seconds"
 
     def convert(self, value: Any, param: Any, ctx: Any) -> float:
@@ -94,6 +94,7 @@ def notice_if_interpreted() -> None:
 @contextmanager
 def user_errors(*kinds: type[Exception]) -> Iterator[None]:
     """Turns these errors, a bad bot specification and a failed file operation into one line."""
+    mistakes: tuple[type[Exception], ...] = (SpecError, *kinds)
     try:
         yield
     except BrokenPipeError:
@@ -101,5 +102,5 @@ def user_errors(*kinds: type[Exception]) -> Iterator[None]:
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         raise click.ClickException(printable(f"{where}{error.strerror or error}")) from None
-    except (SpecError, *kinds) as error:
+    except mistakes as error:
         raise click.ClickException(printable(str(error))) from None

@@ -172,11 +172,10 @@ class WorkerPool:
     ) -> list[Candidate]:
         """Raises `SpecError` or `BotFailure`."""
         limits = {"seconds": seconds, "nodes": nodes, "count": count}
-        candidates: list[Candidate]
         candidates, _ = await self._idlest().run(
             "analyze", (spec, game, limits), seconds + _ANALYSIS_OVERRUN_SECONDS
         )
-        return candidates
+        return list(candidates)
 
     async def close(self) -> None:
         for task in self._releasing:

@@ -39,7 +39,8 @@ class FileSpec:
     options: Options = ()
 
     def __str__(self) -> str:
-        return str(self.path) + (f":{self.name}" if self.name else "") + _suffix(self.options)
+        path = str(self.path) if self.path.is_absolute() else f"./{self.path}"
+        return path + (f":{self.name}" if self.name else "") + _suffix(self.options)
 
 
 @dataclass(frozen=True)

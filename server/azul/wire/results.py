@@ -5,25 +5,31 @@ from collections.abc import Iterable
 from azul.match import Ended, Forfeited, Match, Result
 from azul.v1 import match_pb2
 
+_REASONS = {
+    name.removeprefix("FORFEIT_REASON_").lower(): number
+    for name, number in match_pb2.ForfeitReason.items()
+    if number
+}
+_REASON_NAMES = {number: name for name, number in _REASONS.items()}
+
 
 def forfeit_to_proto(forfeit: Forfeited) -> match_pb2.Forfeit:
-    reason = f"FORFEIT_REASON_{forfeit.reason.upper()}"
-    if reason not in match_pb2.ForfeitReason.DESCRIPTOR.values_by_name:  # a record's own word
+    reason = _REASONS.get(forfeit.reason)
+    if reason is None:  # a record's own word
         return match_pb2.Forfeit(seat=forfeit.seat, detail=forfeit.reason)
     return match_pb2.Forfeit(seat=forfeit.seat, reason=reason, detail=forfeit.detail)
 
 
 def forfeit_from_proto(message: match_pb2.Forfeit) -> Forfeited:
-    if not message.reason:
+    if message.reason not in _REASON_NAMES:
         return Forfeited(message.seat, message.detail)
-    name = match_pb2.ForfeitReason.Name(message.reason)
-    return Forfeited(message.seat, name.removeprefix("FORFEIT_REASON_").lower(), message.detail)
+    return Forfeited(message.seat, _REASON_NAMES[message.reason], message.detail)
 
 
 def ended_to_proto(ended: Ended, forfeits: Iterable[Forfeited]) -> match_pb2.Result:
     result = ended.result
     return match_pb2.Result(
-        ending=f"ENDING_{result.ending.upper()}",
+        ending=match_pb2.Ending.Value(f"ENDING_{result.ending.upper()}"),
         scores=result.scores,
         winners=result.winners,
         ranks=result.ranks,

@@ -45,13 +45,12 @@ def rules_from_proto(message: rules_pb2.Rules) -> Rules:
 
 
 def clock_to_proto(clock: Clock) -> match_pb2.Clock:
-    forfeits = clock.on_timeout == "forfeit"
     return match_pb2.Clock(
         move_seconds=clock.move_seconds,
         reserve_seconds=clock.reserve_seconds,
         increment_seconds=clock.increment_seconds,
         startup_seconds=clock.startup_seconds,
-        on_timeout="TIMEOUT_POLICY_FORFEIT" if forfeits else "TIMEOUT_POLICY_FALLBACK",
+        on_timeout=match_pb2.TimeoutPolicy.Value(f"TIMEOUT_POLICY_{clock.on_timeout.upper()}"),
     )
 
 

@@ -1,0 +1,104 @@
+"""Runs the HTTP port on the server's own event loop."""
+
+import asyncio
+import socket
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from os import PathLike
+from typing import Protocol, cast
+
+import uvicorn
+
+from azul.service.http.asgi import App, Receive, Scope, Send, header, refuse
+from azul.service.http.connect import ConnectApp, Stream, Unary
+from azul.service.http.origins import OriginGuard
+from azul.service.http.table import TableFiles
+
+_CONTENT_TYPES = {
+    "application/json",
+    "application/proto",
+    "application/connect+json",
+    "application/connect+proto",
+}
+
+
+class _Api(Protocol):
+    @property
+    def unary(self) -> Mapping[str, Unary]: ...
+    @property
+    def streams(self) -> Mapping[str, Stream]: ...
+
+
+class _Router:
+    def __init__(self, api: ConnectApp, table: TableFiles | None) -> None:
+        self._api = api
+        self._table = table
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["path"] in self._api.paths:
+            content_type = header(scope, b"content-type").partition(";")[0].strip().lower()
+            if scope["method"] != "POST":
+                await refuse(send, 405, "unimplemented", "a call is a POST")
+            elif content_type not in _CONTENT_TYPES:
+                message = "send Content-Type: application/json, or application/proto"
+                await refuse(send, 415, "invalid_argument", message)
+            else:
+                await cast("App", self._api)(scope, receive, send)
+        elif self._table and scope["method"] in ("GET", "HEAD"):
+            await self._table(scope, receive, send)
+        else:
+            await refuse(send, 404, "unimplemented", "there is no such call over HTTP")
+
+
+class _Uvicorn(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # SIGTERM belongs to the whole server
+
+
+class HttpListener:
+    def __init__(self, server: uvicorn.Server, listener: socket.socket) -> None:
+        host, port = listener.getsockname()[:2]
+        self.address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        self._server = server
+        self._serving = asyncio.create_task(server.serve([listener]))
+
+    async def close(self) -> None:
+        self._server.should_exit = True
+        await self._serving
+
+
+async def start_http(
+    api: _Api,
+    *,
+    host: str,
+    port: int,
+    allowed_origins: Iterable[str] = (),
+    table: bool = True,
+    loopback_only: bool = True,
+    tls: tuple[str | PathLike[str], str | PathLike[str]] | None = None,
+    max_message_bytes: int = 1 << 20,
+) -> HttpListener:
+    """Raises OSError if the port is taken, and ValueError for a malformed origin."""
+    calls = ConnectApp(api.unary, api.streams, max_message_bytes)
+    app = OriginGuard(
+        _Router(calls, TableFiles() if table else None), allowed_origins, loopback_only
+    )
+    config = uvicorn.Config(
+        app,
+        interface="asgi3",
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        log_level="warning",
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=2,
+        ssl_certfile=tls[0] if tls else None,
+        ssl_keyfile=tls[1] if tls else None,
+    )
+    config.load()  # so that a bad certificate fails here, and not in the background
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    listener = socket.create_server((host.strip("[]"), port), family=family, backlog=2048)
+    return HttpListener(_Uvicorn(config), listener)
