@@ -1,5 +1,8 @@
 """The `azul` command. A subcommand's module loads only when it runs, so help answers at once."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
 from importlib import import_module
 
 import click
@@ -45,14 +48,37 @@ class _Commands(click.Group):
             with formatter.section(title):
                 formatter.write_dl([(name.ljust(11), text) for name, text in section.items()])
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _in_one_line():
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> object:
-        try:
+        with _in_one_line():
             return super().invoke(ctx)
-        except click.UsageError as error:
-            # One line, without click's usage banner.
-            brief = click.ClickException(" ".join(error.format_message().split()))
-            brief.exit_code = error.exit_code  # type: ignore[misc]
-            raise brief from None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in self.list_commands(ctx) and not ctx.resilient_parsing:
+            close = get_close_matches(args[0], self.list_commands(ctx), n=1)
+            hint = f"Did you mean '{close[0]}'?" if close else "See 'azul --help'."
+            raise click.UsageError(f"No such command {args[0]!r}. {hint}")
+        return super().resolve_command(ctx, args)
+
+
+class _Mistake(click.ClickException):
+    exit_code = 2
+
+
+@contextmanager
+def _in_one_line() -> Iterator[None]:
+    """Drops the usage banner that click prints above a mistake."""
+    try:
+        yield
+    except click.exceptions.NoArgsIsHelpError:
+        raise
+    except click.UsageError as error:
+        raise _Mistake(" ".join(error.format_message().split())) from None
 
 
 @click.group(

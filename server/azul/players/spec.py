@@ -65,7 +65,7 @@ def parse_spec(text: str) -> Spec:
     text = text.strip()
     if text[:4].lower() == "cmd:":
         return _command(text[4:])
-    file = re.fullmatch(r"(.+?\.py)(?::(.*))?", text, re.IGNORECASE | re.DOTALL)
+    file = re.fullmatch(r"(.*?\.py)(?::(.*))?", text, re.IGNORECASE | re.DOTALL)
     if file and not re.match(r"[\w.-]+:\s*\w+\s*=", file[1]):  # not `name:key=some.py`
         name, _, rest = (file[2] or "").partition(":")
         if "=" in name:
