@@ -18,6 +18,14 @@ class SeatFailure(Exception):
         return self.detail
 
 
+def late(seconds: float) -> SeatFailure:
+    return SeatFailure("timeout", f"no move within {seconds:.3g} s")
+
+
+def unready(seconds: float) -> SeatFailure:
+    return SeatFailure("timeout", f"not ready within {seconds:.3g} s")
+
+
 class Seat(Protocol):
     """One player in one game. Each call blocks, but never past the `seconds` that it is given.
 

@@ -1,0 +1,42 @@
+"""What a worker has done in its current game, in memory that outlasts it."""
+
+import mmap
+import os
+
+from azul.rules import Move
+
+_SEATS = 4
+_MAX_MOVES = 2**20  # more than the longest game; pages that are never touched cost nothing
+_CELL = 8
+_HEAD = _SEATS + 1
+
+
+class Journal:
+    """A deadline a seat; whether seats are starting; each turn's move index plus 1 and seconds."""
+
+    def __init__(self, fd: int) -> None:
+        size = _CELL * (_HEAD + 2 * _MAX_MOVES)
+        os.ftruncate(fd, size)
+        self._memory = mmap.mmap(fd, size)
+        cells = memoryview(self._memory).cast("d")
+        self.deadlines = cells[:_SEATS]
+        self.starting = cells[_SEATS:_HEAD]
+        self.indexes = cells[_HEAD : _HEAD + _MAX_MOVES]
+        self.seconds = cells[_HEAD + _MAX_MOVES :]
+
+    def running(self) -> tuple[int, float] | None:
+        """The seat whose plugin is running, and its deadline."""
+        return next(((seat, when) for seat, when in enumerate(self.deadlines) if when), None)
+
+    def clear(self, turns: int) -> None:
+        start = _CELL * _HEAD
+        self._memory[start : start + _CELL * turns] = bytes(_CELL * turns)
+
+    def moves(self) -> dict[int, tuple[Move, float]]:
+        """The players' moves by turn. Turns that the referee played are missing."""
+        used = len(self.indexes.tobytes().rstrip(b"\0")) // _CELL + 1
+        return {
+            turn: (Move.from_index(int(index) - 1), self.seconds[turn])
+            for turn, index in enumerate(self.indexes[:used])
+            if index
+        }

@@ -1,0 +1,183 @@
+"""A tiny process that stands between us and a child, so that nothing it starts is left behind.
+
+It adopts the child's orphans, drains its stderr and enforces its limits. When the child exits, or
+the line to us closes (as it does even on `kill -9`), it kills them all and sends a last report.
+It runs as a script under `python -I -S`, so it imports only the standard library, and little of it.
+"""
+
+import marshal
+import os
+import select
+import signal
+import sys
+import time
+
+TAIL_BYTES = 4096
+_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
+_MEMORY_INTERVAL = 0.05
+_LINUX = sys.platform == "linux"
+
+
+def _prctl(option: int, value: int) -> None:
+    if _LINUX:
+        import ctypes
+
+        ctypes.CDLL(None).prctl(option, ctypes.c_ulong(value), 0, 0, 0)
+
+
+def _spawn(argv: list[str], cwd: str, stderr: int) -> int:
+    if child := os.fork():
+        return child
+    try:
+        os.dup2(stderr, 2)
+        os.setsid()  # so it has no terminal, and its group can be signaled as one
+        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+            signal.signal(ignored_by_python, signal.SIG_DFL)
+        os.chdir(cwd)
+        os.execvp(argv[0], argv)
+    except OSError as error:
+        os.write(2, os.fsencode(f"cannot run {argv[0]}: {error.strerror}\n"))
+    finally:
+        os._exit(127)
+
+
+def _processes() -> list[int]:
+    return [int(name) for name in os.listdir("/proc") if name.isdigit()] if _LINUX else []  # noqa: PTH208
+
+
+def _status(pid: int, *keys: bytes) -> int:
+    """The sum of these numbers in the process's status; 0 if it is gone."""
+    try:
+        with open(f"/proc/{pid}/status", "rb") as file:  # noqa: PTH123
+            return sum(int(line.split()[1]) for line in file if line.startswith(keys))
+    except OSError:
+        return 0
+
+
+def _memory(group: int) -> int:
+    total = 0
+    for pid in _processes():
+        try:
+            if os.getpgid(pid) == group:
+                total += 1024 * _status(pid, b"RssAnon:", b"RssShmem:", b"VmSwap:")
+        except OSError:
+            continue
+    return total
+
+
+class _Keeper:
+    def __init__(self, argv: list[str], cwd: str, echo: bool) -> None:
+        self.output, stderr = os.pipe()
+        self.child = _spawn(argv, cwd, stderr)
+        os.close(stderr)
+        os.set_blocking(self.output, False)
+        self.echo = echo
+        self.status: int | None = None
+        self.tail = b""
+        self.written = 0
+
+    def watch(self, line: int, wakeup: int, max_output: int, max_memory: int) -> str:
+        """Returns why the child must go: exit, asked, output or memory."""
+        poll = select.poll()
+        for fd in (line, wakeup, self.output):
+            poll.register(fd, select.POLLIN)
+        measured = 0.0
+        while True:
+            ready = dict(poll.poll(1000 * _MEMORY_INTERVAL if max_memory else None))
+            if self.output in ready and self.drain() == 0:
+                poll.unregister(self.output)
+            if wakeup in ready:
+                os.read(wakeup, 4096)
+                self.reap()
+                if self.status is not None:
+                    return "exit"
+            if line in ready:
+                if not os.read(line, 4096):
+                    return "asked"
+                self.tail, self.written = b"", 0  # any byte means that a new game begins
+            if max_output and self.written > max_output:
+                return "output"
+            if max_memory and time.monotonic() - measured >= _MEMORY_INTERVAL:
+                measured = time.monotonic()
+                if _memory(self.child) > max_memory:
+                    return "memory"
+
+    def drain(self) -> int | None:
+        try:
+            data = os.read(self.output, 1 << 16)
+        except BlockingIOError:
+            return None
+        self.tail = (self.tail + data[-TAIL_BYTES:])[-TAIL_BYTES:]
+        self.written += len(data)
+        if self.echo:
+            try:
+                os.write(2, data)
+            except OSError:
+                self.echo = False
+        return len(data)
+
+    def reap(self) -> bool:
+        """Collects the dead, and returns whether any child still lives."""
+        try:
+            while (dead := os.waitpid(-1, os.WNOHANG))[0]:
+                if dead[0] == self.child:
+                    self.status = os.waitstatus_to_exitcode(dead[1])
+        except ChildProcessError:
+            return False
+        return True
+
+    def kill_all(self) -> None:
+        # Each death hands us that process's children, so go on until there are none.
+        _kill(-self.child)
+        if self.status is None:
+            _kill(self.child)  # it may not have its group yet
+        pause = 0.0005
+        while self.reap():
+            if pause > 0.001:
+                for pid in _processes():
+                    if _status(pid, b"PPid:") == os.getpid():
+                        _kill(-pid)
+                        _kill(pid)
+            time.sleep(pause)
+            pause = min(2 * pause, 0.02)
+
+
+def _kill(pid: int) -> None:
+    try:  # noqa: SIM105  (contextlib is slow to import)
+        os.kill(pid, signal.SIGKILL)
+    except OSError:
+        pass
+
+
+def main() -> None:
+    line, max_output, max_memory, echo = map(int, sys.argv[1:5])
+    os.set_inheritable(line, False)
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    wakeup, ring = os.pipe()
+    os.set_blocking(ring, False)
+    signal.set_wakeup_fd(ring, warn_on_full_buffer=False)
+    # A service manager signals every process of a run; this one must live to clean up.
+    for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda *_: None)
+    keeper = _Keeper(sys.argv[6:], sys.argv[5], bool(echo))
+    os.close(0)
+    os.close(1)
+    cause = "asked"
+    try:
+        os.write(line, keeper.child.to_bytes(4, "big"))
+        cause = keeper.watch(line, wakeup, max_output, max_memory)
+    except OSError:
+        pass  # the line is broken: our parent is gone
+    finally:
+        keeper.kill_all()
+    while keeper.drain():
+        pass
+    try:
+        os.write(line, marshal.dumps((cause, keeper.status, keeper.tail)))
+    finally:
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,138 @@
+"""A seat for any entrant in a process of its own, which speaks JSON lines."""
+
+import math
+import signal
+import sys
+from dataclasses import replace
+from time import monotonic
+
+from azul.match import Match
+from azul.players.child import Child, Launch
+from azul.players.entrant import Entrant
+from azul.players.messages import over_line, start_line, turn_line
+from azul.players.replies import MAX_LINE, Answer, parse_reply
+from azul.players.sandbox import Sandbox
+from azul.players.seat import SeatFailure, late, unready
+from azul.players.spec import CommandSpec, FileSpec
+from azul.rules import Game, Move
+
+MAX_STDERR = 64 * 2**20  # a game
+_PARTING_SECONDS = 1.0  # to read `over` and exit
+
+
+class ProcessSeat:
+    """Without a sandbox the process is kept for the next game, until `close`."""
+
+    def __init__(
+        self, entrant: Entrant, sandbox: Sandbox | None = None, *, echo: bool = False
+    ) -> None:
+        self._entrant = entrant
+        self._sandbox = sandbox
+        self._echo = echo
+        self._child: Child | None = None
+        self._reusable = sandbox is None
+        self._unread = b""
+        self._stderr = ""
+
+    def start(self, match: Match, seat: int, seconds: float) -> None:
+        line = start_line(match, seat)
+        self._stderr = ""
+        if self._child is not None:
+            self._child.forget_stderr()
+            try:
+                return self._greet(line, seconds)
+            except SeatFailure:  # a bot may play one game and no more
+                self._reusable = False
+                self.dismiss()
+        self._unread = b""
+        self._child = Child(self._launch())
+        self._greet(line, seconds)
+
+    def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move, float]:
+        limit = math.inf if seconds is None else seconds
+        started = self._send(turn_line(game, number, seconds), limit)
+        try:
+            answer = self._receive(started + limit)
+        except TimeoutError:
+            raise late(limit) from None
+        used = min(monotonic() - started, limit)
+        self._signal(signal.SIGSTOP)
+        if answer is None:
+            raise SeatFailure("bad_reply", "it said `ready` where a move was due")
+        if answer.turn not in (None, number):
+            raise SeatFailure("bad_reply", f"it answered turn {answer.turn} in turn {number}")
+        return answer.move, used
+
+    def finish(self, match: Match) -> None:
+        assert self._child is not None
+        self._signal(signal.SIGCONT)
+        if not self._child.write(over_line(match), deadline=0.0) or not self._reusable:
+            self.close()
+
+    def dismiss(self) -> str:
+        return self.close(grace=0.0)
+
+    def close(self, grace: float = _PARTING_SECONDS) -> str:
+        """Ends the process, and returns the tail of its stderr."""
+        if self._child is not None:
+            self._stderr = self._child.stop(grace).stderr
+            self._child = None
+        return self._stderr
+
+    def kill(self) -> None:
+        """Ends the process from another thread."""
+        if child := self._child:
+            child.kill()
+
+    def _launch(self) -> Launch:
+        spec = self._entrant.spec
+        if isinstance(spec, CommandSpec):
+            argv = list(spec.argv)
+        else:
+            if isinstance(spec, FileSpec) and (file := self._entrant.file):
+                spec = replace(spec, path=file)
+            argv = [sys.executable, "-P", "-m", "azul.players.stdio", str(spec)]
+        launch = Launch(argv, self._entrant.workplace, max_output=MAX_STDERR, echo=self._echo)
+        return self._sandbox.enclose(launch, self._entrant) if self._sandbox else launch
+
+    def _greet(self, line: bytes, seconds: float) -> None:
+        try:
+            reply = self._receive(self._send(line, seconds) + seconds)
+        except TimeoutError:
+            raise unready(seconds) from None
+        if reply is not None:
+            raise SeatFailure("bad_reply", 'it must reply to `start` with {"ready":{}}')
+        self._signal(signal.SIGSTOP)
+
+    def _send(self, line: bytes, seconds: float) -> float:
+        """Returns when the bot's clock starts: once it has the line and may run."""
+        assert self._child is not None
+        self._signal(signal.SIGCONT)
+        if not self._child.write(line, monotonic() + seconds):
+            raise SeatFailure("timeout", "it does not read its stdin")
+        return monotonic()
+
+    def _receive(self, deadline: float) -> Answer | None:
+        assert self._child is not None
+        last_look = False
+        while True:
+            line, newline, rest = self._unread.lstrip().partition(b"\n")
+            if len(line) > MAX_LINE:
+                raise SeatFailure("bad_reply", f"it wrote a line of more than {MAX_LINE} bytes")
+            if newline:
+                self._unread = rest
+                return parse_reply(line)
+            if last_look:
+                raise TimeoutError
+            last_look = monotonic() > deadline
+            data = self._child.read(deadline)
+            if data is None:
+                raise TimeoutError
+            if not data and not line:
+                ended = self._child.stop(_PARTING_SECONDS)
+                raise SeatFailure("bad_reply" if ended.cause == "output" else "crashed", str(ended))
+            self._unread = line + (data or b"\n")
+
+    def _signal(self, number: int) -> None:
+        if self._sandbox is not None and self._child is not None:
+            self._child.signal(number)

@@ -1,0 +1,1 @@
+"""Small bot projects to start from."""
