@@ -1,0 +1,66 @@
+"""Who is calling: keys, tokens and request ids. Only their hashes are ever kept."""
+
+import hmac
+import secrets
+from dataclasses import dataclass, field
+from hashlib import sha256
+
+from azul.service.errors import ApiError, invalid
+
+HASH_BYTES = 32
+
+
+@dataclass(slots=True)
+class Caller:
+    """The bearer key of a call, and the address that it comes from, with no port."""
+
+    key: str = field(repr=False)
+    peer: str
+
+
+class Keys:
+    """The key that lets one play, if the server wants one, and the admin key."""
+
+    def __init__(self, api_key: str, admin_key: str) -> None:
+        self._api_key = api_key
+        self._admin_key = admin_key
+
+    def admit(self, caller: Caller) -> None:
+        if self._api_key and not _same(caller.key, self._api_key) and not self.is_admin(caller):
+            problem = "this is not the server's API key" if caller.key else "an API key is required"
+            raise ApiError("API_KEY_REQUIRED", f"{problem}: send `authorization: Bearer KEY`")
+
+    def is_admin(self, caller: Caller) -> bool:
+        return bool(self._admin_key) and _same(caller.key, self._admin_key)
+
+
+def hash_of(token: str) -> bytes:
+    return sha256(token.encode()).digest()
+
+
+def request_hash(token: str, request_id: str) -> bytes:
+    """Names a request by its token too, so that nobody can use or spoil another's request id."""
+    if len(request_id) > 128:
+        raise invalid("`request_id` has at most 128 characters")
+    return sha256(hash_of(token) + request_id.encode()).digest()[:16]
+
+
+def token_for(given: str, request_id: str, field_name: str) -> str:
+    """The token that a request brings, or a new one."""
+    if not given:
+        if request_id:
+            raise invalid(f"`request_id` needs a `{field_name}` of your own making")
+        return secrets.token_hex(16)
+    if not 16 <= len(given) <= 128:
+        raise invalid(f"`{field_name}` must have 16 to 128 characters")
+    return given
+
+
+def invitation(creator_token: str, match_id: str, seat: int) -> str:
+    """Derived, so that a repeated create can return it although only its hash is stored."""
+    purpose = f"invitation {match_id} {seat}".encode()
+    return hmac.new(creator_token.encode(), purpose, sha256).hexdigest()[:32]
+
+
+def _same(given: str, key: str) -> bool:
+    return hmac.compare_digest(given.encode(errors="replace"), key.encode())

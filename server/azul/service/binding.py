@@ -1,0 +1,127 @@
+"""Carries transport-independent handlers over `grpc.aio`."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
+from contextlib import aclosing
+from typing import Any
+from urllib.parse import unquote
+
+import grpc
+from google.protobuf.descriptor import ServiceDescriptor
+from google.protobuf.message import DecodeError, Message
+from google.protobuf.message_factory import GetMessageClass
+from google.rpc import error_details_pb2, status_pb2
+
+from azul.service.access import Caller
+from azul.service.errors import DOMAIN, ApiError, invalid
+
+Context = grpc.aio.ServicerContext[Any, Any]
+
+# Messages are parsed here rather than by gRPC, which answers bad bytes with an exception's text.
+
+
+def add_service(
+    server: grpc.aio.Server, service: ServiceDescriptor, handlers: Mapping[str, Any]
+) -> None:
+    """Serves each method with the handler under its path, such as `/azul.v1.BotService/Analyze`.
+
+    A handler is `async (request, caller)`, an async generator of the same, or for a two-way stream
+    `async (read, write, caller)`. It raises only `ApiError`.
+    """
+    bound = {}
+    for method in service.methods:
+        bind = _two_way if method.client_streaming else _out if method.server_streaming else _unary
+        handler = handlers[f"/{service.full_name}/{method.name}"]
+        bound[method.name] = bind(handler, GetMessageClass(method.input_type))
+    server.add_generic_rpc_handlers(
+        [grpc.method_handlers_generic_handler(service.full_name, bound)]
+    )
+
+
+def caller_of(context: Context) -> Caller:
+    key = ""
+    for name, value in context.invocation_metadata() or ():
+        if name == "authorization" and isinstance(value, str) and value[:7].lower() == "bearer ":
+            key = value[7:].strip()
+    kind, _, address = context.peer().partition(":")  # such as ipv6:%5B::1%5D:50051
+    return Caller(key, unquote(address).rpartition(":")[0].strip("[]") if "ipv" in kind else kind)
+
+
+def refuse(context: Context, error: ApiError) -> None:
+    """Sets the status that the call ends with, once its handler returns."""
+    status = status_pb2.Status(code=error.code.value[0], message=error.message)
+    status.details.add().Pack(error_details_pb2.ErrorInfo(reason=error.reason, domain=DOMAIN))
+    context.set_code(error.code)
+    context.set_details(error.message)
+    context.set_trailing_metadata((("grpc-status-details-bin", status.SerializeToString()),))
+
+
+def _parse(kind: type[Message], data: bytes | None) -> Any:
+    try:
+        return kind.FromString(data or b"")
+    except DecodeError:
+        raise invalid(f"the request is not a well-formed {kind.DESCRIPTOR.name}") from None
+
+
+def _unary(
+    handler: Callable[[Any, Caller], Awaitable[Message]], kind: type[Message]
+) -> "grpc.RpcMethodHandler[Any, Any]":
+    async def serve(data: bytes, context: Context) -> bytes:
+        try:
+            return (await handler(_parse(kind, data), caller_of(context))).SerializeToString()
+        except ApiError as error:
+            refuse(context, error)
+            return b""
+
+    return grpc.unary_unary_rpc_method_handler(serve)
+
+
+def _out(
+    handler: Callable[[Any, Caller], AsyncGenerator[Message]], kind: type[Message]
+) -> "grpc.RpcMethodHandler[Any, Any]":
+    async def serve(data: bytes, context: Context) -> None:
+        write = await _open(context)
+        try:
+            async with aclosing(handler(_parse(kind, data), caller_of(context))) as responses:
+                async for response in responses:
+                    await write(response)
+        except ApiError as error:
+            refuse(context, error)
+
+    return grpc.unary_stream_rpc_method_handler(serve)
+
+
+def _two_way(
+    handler: Callable[..., Awaitable[None]], kind: type[Message]
+) -> "grpc.RpcMethodHandler[Any, Any]":
+    async def serve(_: object, context: Context) -> None:
+        async def read() -> Any:
+            data = await context.read()
+            return _parse(kind, data) if isinstance(data, bytes) else None
+
+        try:
+            await handler(read, await _open(context), caller_of(context))
+        except ApiError as error:
+            refuse(context, error)
+
+    return grpc.stream_stream_rpc_method_handler(serve)
+
+
+async def _open(context: Context) -> Callable[[Message | bytes], Awaitable[None]]:
+    """Sends the headers now, since some clients wait for them, and returns the way to write.
+
+    A failed write means that the caller is gone. That is no fault of ours, so it ends the handler
+    as a cancelled call does.
+    """
+
+    async def write(message: Message | bytes) -> None:
+        try:
+            await context.write(message if type(message) is bytes else message.SerializeToString())  # type: ignore[union-attr]
+        except grpc.aio.BaseError:
+            raise asyncio.CancelledError from None
+
+    try:
+        await context.send_initial_metadata(())
+    except grpc.aio.BaseError:
+        raise asyncio.CancelledError from None
+    return write

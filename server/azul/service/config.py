@@ -1,0 +1,97 @@
+"""A server's settings and limits."""
+
+import ipaddress
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+MAX_MESSAGE_BYTES = 2**20
+MAX_RECORD_CHARACTERS = 100_000
+MAX_SPEC_CHARACTERS = 256
+MAX_ROUNDS = 200
+
+
+class ServerError(Exception):
+    """The server can't start. The text is a sentence for its operator."""
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+@dataclass(frozen=True)
+class Config:
+    """What `azul serve` takes as flags; docs/operating.md explains each."""
+
+    host: str = "127.0.0.1"
+    port: int = 50051
+    unix: Path | None = None  # serves gRPC here, in place of `port`
+    http_port: int | None = None
+    metrics_port: int | None = None
+    allowed_origins: tuple[str, ...] = ()
+    table: bool = True
+
+    data: Path | None = None  # None keeps nothing
+    sync: str = "normal"
+
+    api_key: str = field(default="", repr=False)
+    admin_key: str = field(default="", repr=False)
+    open: bool = False
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+
+    test_mode: bool = False
+    expose_test_mode: bool = False
+
+    analysis: bool = True
+    workers: int = field(default_factory=lambda: min(8, max(2, os.cpu_count() or 2)))
+
+    max_matches: int = 50_000
+    max_streams: int = 50_000
+    max_think_seconds: float = 10.0
+    max_analysis_seconds: float = 5.0
+    # For one address. 0 is no limit; None is a default beyond loopback, and no limit on it.
+    max_rate: float | None = None
+    max_matches_per_address: int | None = None
+    max_streams_per_address: int | None = None
+
+    idle_seconds: float = 300.0
+    expire_seconds: float = 3 * 24 * 3600.0
+    resume_seconds: float = 5.0
+
+    @property
+    def exposed(self) -> bool:
+        """Whether another machine can reach the API."""
+        uses_host = self.unix is None or self.http_port is not None
+        return uses_host and not is_loopback(self.host)
+
+    @property
+    def tls(self) -> tuple[Path, Path] | None:
+        return (self.tls_cert, self.tls_key) if self.tls_cert and self.tls_key else None
+
+    def check(self) -> None:
+        """Raises `ServerError` for settings that are unsafe, or that contradict each other."""
+        if self.exposed and self.test_mode and not self.expose_test_mode:
+            raise ServerError(
+                "test mode lets any caller control any match, so it stays on loopback"
+                " unless you add --expose-test-mode"
+            )
+        if self.exposed and not self.api_key and not self.open:
+            raise ServerError(
+                f"{self.host} is beyond loopback: give an API key with --api-key,"
+                " or let anyone in with --open"
+            )
+        if self.open and self.api_key:
+            raise ServerError("give --open or --api-key (or AZUL_API_KEY), not both")
+        if self.admin_key and self.admin_key == self.api_key:
+            raise ServerError("--admin-key must differ from --api-key")
+        for flag, key in (("--api-key", self.api_key), ("--admin-key", self.admin_key)):
+            if not all("!" <= character <= "~" for character in key):
+                raise ServerError(f"{flag} travels in a header: use ASCII with no spaces")
+        if (self.tls_cert is None) != (self.tls_key is None):
+            raise ServerError("give --tls-cert and --tls-key together")
+        if self.sync not in ("normal", "full"):
+            raise ServerError("--sync must be normal or full")

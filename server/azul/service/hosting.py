@@ -1,0 +1,104 @@
+"""Shares the worker processes between hosted bots and analyses, and judges what a bot answers."""
+
+import asyncio
+import logging
+import weakref
+from collections.abc import Callable
+from contextlib import nullcontext
+
+from azul.match import Forfeited, Match
+from azul.players.pool import BotFailure, HostedSeat, WorkerPool
+from azul.players.spec import PluginSpec, SpecError, parse_spec
+from azul.rules import IllegalMove, Move, bot_seed
+from azul.service import fields
+from azul.service.config import Config
+from azul.service.errors import as_api_error
+from azul.service.quotas import network_of
+from azul.service.table import Table
+
+_MOST_CHECKED = 1024
+
+_log = logging.getLogger("azul.service")
+
+
+class Hosting:
+    def __init__(self, config: Config) -> None:
+        self.pool = WorkerPool(config.workers)
+        self._config = config
+        self._checked: set[PluginSpec] = set()
+        self._lanes = weakref.WeakValueDictionary[str, asyncio.Semaphore]()
+        self._unattended = asyncio.Semaphore(max(1, config.workers - 1))
+
+    def lane(self, peer: str) -> asyncio.Semaphore:
+        """Hold it during a job. Then one address's backlog waits here, not in front of others."""
+        return self._lanes.setdefault(network_of(peer), asyncio.Semaphore(self._config.workers))
+
+    async def check(self, spec: PluginSpec, peer: str) -> None:
+        if spec in self._checked:
+            return
+        try:
+            async with self.lane(peer):
+                await self.pool.check(spec)
+        except SpecError as error:
+            raise fields.bot_refusal(error) from None
+        if len(self._checked) >= _MOST_CHECKED:
+            self._checked.clear()
+        self._checked.add(spec)
+
+    async def think(self, table: Table) -> Callable[[], None]:
+        """Asks the bot to move, and returns the change that follows from its answer."""
+        match = table.match
+        seat, turn = match.game.to_move, match.turn
+        allowance, cap = match.allowance, self._config.max_think_seconds
+        limit = cap if allowance is None or table.stopwatch.stopped else min(allowance, cap)
+        # Matches of bots alone never pause, so they leave room for those that a player waits in.
+        unattended = all(joined and joined.bot for joined in match.seats)
+        outcome: tuple[Move, float] | BotFailure
+        try:
+            async with self._unattended if unattended else nullcontext(), self.lane(table.creator):
+                hosted = _hosted_seat(table, seat)
+                outcome = await self.pool.choose(hosted, match.game.copy(), turn, limit)
+        except BotFailure as failure:
+            outcome = failure
+            about = {"match": table.row.id, "bot": table.bot_to_move, "reason": failure.reason}
+            _log.warning("hosted bot failed", extra=about | {"detail": failure.detail})
+        except Exception as error:  # such as a worker that the system would not start
+            outcome = BotFailure("failed_to_start", as_api_error(error).message)
+
+        def change() -> None:
+            match = table.match
+            if match.turn != turn or match.result is not None:
+                return
+            if isinstance(outcome, BotFailure):
+                _fail(match, seat, outcome)
+                return
+            move, seconds = outcome
+            try:
+                match.submit(seat, move, turn, 0.0 if table.stopwatch.stopped else seconds)
+            except IllegalMove as error:
+                match.forfeit(Forfeited(seat, "illegal_move", f"{move}: {error.message}"))
+
+        return change
+
+    def release(self, table: Table) -> None:
+        for joined in table.match.seats:
+            if joined and joined.bot:
+                self.pool.release((table.row.id, joined.seat), table.match.result)
+
+    async def close(self) -> None:
+        await self.pool.close()
+
+
+def _hosted_seat(table: Table, seat: int) -> HostedSeat:
+    match = table.match
+    spec = parse_spec(table.bot_to_move)
+    assert isinstance(spec, PluginSpec)
+    seed = bot_seed(table.row.secret, seat)
+    return HostedSeat((table.row.id, seat), spec, seat, match.names, match.game.rules, seed)
+
+
+def _fail(match: Match, seat: int, failure: BotFailure) -> None:
+    if failure.reason == "timeout" and match.settings.clock.on_timeout == "fallback":
+        match.time_out()
+    else:
+        match.forfeit(Forfeited(seat, failure.reason, failure.detail))

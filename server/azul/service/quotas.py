@@ -1,0 +1,110 @@
+"""How many requests, matches and streams there may be, in all and from one address."""
+
+import ipaddress
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from time import monotonic
+
+from azul.service.config import Config
+from azul.service.errors import ApiError
+
+_BURST_SECONDS = 5
+_DEFAULT_RATE = 1000
+_DEFAULT_PER_ADDRESS = 5000
+
+
+@lru_cache(maxsize=4096)
+def network_of(peer: str) -> str:
+    """The address, or for IPv6 its /64, since one subscriber holds all of that."""
+    try:
+        address = ipaddress.IPv6Address(peer)
+    except ValueError:
+        return peer
+    return str(address.ipv4_mapped or ipaddress.IPv6Address(int(address) >> 64 << 64))
+
+
+class Slots:
+    """Counts things that are held, and refuses one too many. An owner of "" is nobody."""
+
+    def __init__(self, things: str, reason: str, most: int, most_each: int) -> None:
+        self.held = 0
+        self._things, self._reason = things, reason
+        self._most, self._most_each = most, most_each
+        self._owners: Counter[str] = Counter()
+
+    def take(self, peer: str) -> None:
+        owner = network_of(peer)
+        if self.held >= self._most:
+            message = f"the server holds its limit of {self._most} {self._things}"
+            raise ApiError(self._reason, message)
+        if self._most_each and self._owners[owner] >= self._most_each:
+            message = f"your address holds its limit of {self._most_each} {self._things}"
+            raise ApiError(self._reason, message)
+        self.held += 1
+        self._owners[owner] += 1
+
+    def give_back(self, peer: str) -> None:
+        owner = network_of(peer)
+        self.held -= 1
+        self._owners[owner] -= 1
+        if self._owners[owner] <= 0:
+            del self._owners[owner]
+
+    @contextmanager
+    def holding(self, peer: str) -> Iterator[None]:
+        self.take(peer)
+        try:
+            yield
+        finally:
+            self.give_back(peer)
+
+
+class Rate:
+    """Lets each address make so many requests a second, and a few seconds' worth at once."""
+
+    def __init__(self, per_second: float) -> None:
+        self._per_second = per_second
+        self._paid_up_at: dict[str, float] = {}
+
+    def admit(self, peer: str) -> None:
+        if not self._per_second:
+            return
+        if self._paid_up_at.get(network_of(peer), 0.0) - monotonic() > _BURST_SECONDS:
+            message = f"your address may make {self._per_second:g} requests a second"
+            raise ApiError("RATE_LIMITED", message)
+        self.charge(peer, 1)
+
+    def charge(self, peer: str, requests: float) -> None:
+        """Counts heavy work as several requests. The calls that follow pay for it."""
+        if self._per_second:
+            owner = network_of(peer)
+            start = max(monotonic(), self._paid_up_at.get(owner, 0.0))
+            self._paid_up_at[owner] = start + requests / self._per_second
+
+    def forget_quiet_addresses(self) -> None:
+        now = monotonic()
+        self._paid_up_at = {owner: at for owner, at in self._paid_up_at.items() if at > now}
+
+
+class Quotas:
+    def __init__(self, config: Config) -> None:
+        def each(given: int | None) -> int:
+            return _DEFAULT_PER_ADDRESS * config.exposed if given is None else given
+
+        rate = config.max_rate
+        self.rate = Rate(_DEFAULT_RATE * config.exposed if rate is None else rate)
+        self.matches = Slots(
+            "unfinished matches",
+            "TOO_MANY_MATCHES",
+            config.max_matches,
+            each(config.max_matches_per_address),
+        )
+        self.streams = Slots(
+            "open streams",
+            "TOO_MANY_STREAMS",
+            config.max_streams,
+            each(config.max_streams_per_address),
+        )
+        self.analyses = Slots("analyses", "ANALYSIS_BUSY", 16 * config.workers, 8 * config.workers)
