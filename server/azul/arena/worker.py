@@ -17,13 +17,13 @@ from azul.arena.lineup import Lineup
 from azul.arena.outcome import Pairing
 from azul.arena.resume import Past, ResumedSeat
 from azul.players.bot import Bot
-from azul.players.child import claim_stdio
 from azul.players.inline import InlineSeat
 from azul.players.leases import lease_core
 from azul.players.registry import load
 from azul.players.sandbox import Sandbox
 from azul.players.seat import Seat
 from azul.players.spec import PluginSpec, SpecError
+from azul.players.stdio import claim_stdio
 
 LENGTH_BYTES = 4
 

@@ -6,7 +6,6 @@ from typing import Any, TypeVar, cast
 
 import click
 
-from azul.arena.outcome import ForfeitReport
 from azul.cli._options import SECONDS, notice, printable, user_errors
 from azul.players.build import BuildError, build
 from azul.players.entrant import Entrant
@@ -86,8 +85,8 @@ def prepare(entrants: Iterable[Entrant], sandbox: Sandbox | None) -> None:
                 raise
 
 
-def describe_forfeit(report: ForfeitReport) -> list[str]:
+def evidence(position: str, stderr: str) -> list[str]:
     """The lines that follow a forfeit's heading."""
-    tail = report.stderr.expandtabs().splitlines()[-_STDERR_LINES:]
-    lines = [f"  position: {report.position}", *(f"  stderr: {line[-300:]}" for line in tail)]
+    tail = stderr.expandtabs().splitlines()[-_STDERR_LINES:]
+    lines = [f"  position: {position}", *(f"  stderr: {line[-300:]}" for line in tail)]
     return list(map(printable, lines))

@@ -10,7 +10,7 @@ from azul.arena.outcome import Outcome, Pairing
 from azul.arena.table import Table, TableError
 from azul.cli._entrants import (
     ENTRANT,
-    describe_forfeit,
+    evidence,
     prepare,
     sandbox_options,
     startup_option,
@@ -120,7 +120,7 @@ def _show(names: list[str], settings: Settings, outcome: Outcome, as_json: bool)
     result = outcome.result
     for report in outcome.forfeits:
         heading = f"{report.name} forfeits ({report.reason}): {report.detail}"
-        lines = [printable(heading), *describe_forfeit(report)]
+        lines = [printable(heading), *evidence(report.position, report.stderr)]
         click.echo("\n".join([*lines, printable(f"  replay: {report.replay}")]), err=True)
     if as_json:
         print_json(

@@ -151,14 +151,3 @@ def _wait(poller: "select.poll", deadline: float) -> bool:
             return True
         if left <= 0:
             return False
-
-
-def claim_stdio() -> tuple[int, int]:
-    """Takes stdin and stdout for a protocol. From now on prints, from C too, go to stderr."""
-    sys.stdout.flush()
-    fds = os.dup(0), os.dup(1)
-    with Path(os.devnull).open("rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    return fds

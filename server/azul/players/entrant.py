@@ -71,6 +71,13 @@ class Entrant:
         return (self.workplace / self.spec.path.expanduser()).resolve()
 
     @property
+    def anchored(self) -> Spec:
+        """The specification, with a file's path made absolute."""
+        if isinstance(self.spec, FileSpec) and self.file:
+            return replace(self.spec, path=self.file)
+        return self.spec
+
+    @property
     def workplace(self) -> Path:
         """The absolute folder in which it runs."""
         return (self.folder or Path()).resolve()
@@ -86,7 +93,7 @@ class Entrant:
         except SpecError:
             pass
         if isinstance(self.spec, FileSpec):
-            return str(replace(self.spec, path=self.workplace / self.spec.path))
+            return str(self.anchored)
         return "cmd:" + shlex.join(["env", "-C", str(self.workplace), *self.spec.argv])
 
     def verify(self) -> None:

@@ -47,6 +47,7 @@ class InlineSeat:
         try:
             return self._bot.choose(game, number, seconds), monotonic() - started
         except MalformedMove as error:
+            self._stderr = bot_traceback(error)[-TAIL_BYTES:]
             raise SeatFailure("bad_reply", str(error)) from None
         except BaseException as error:
             raise self._crash(error) from None

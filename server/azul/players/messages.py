@@ -19,12 +19,16 @@ _COUNTS = '{"blue":%d,"yellow":%d,"red":%d,"black":%d,"white":%d}'
 _TRUTH = ("false", "true")
 
 
+def line_of(message: Message) -> bytes:
+    return f"{_json(message)}\n".encode()
+
+
 def start_line(match: Match, seat: int) -> bytes:
-    return f"{_json(start_message(match, seat))}\n".encode()
+    return line_of(start_message(match, seat))
 
 
 def over_line(match: Match) -> bytes:
-    return f"{_json(over_message(match))}\n".encode()
+    return line_of(over_message(match))
 
 
 def turn_line(game: Game, number: int, seconds: float | None) -> bytes:

@@ -3,7 +3,6 @@
 import math
 import signal
 import sys
-from dataclasses import replace
 from time import monotonic
 
 from azul.match import Match
@@ -13,7 +12,7 @@ from azul.players.messages import over_line, start_line, turn_line
 from azul.players.replies import MAX_LINE, Answer, parse_reply
 from azul.players.sandbox import Sandbox
 from azul.players.seat import SeatFailure, late, unready
-from azul.players.spec import CommandSpec, FileSpec
+from azul.players.spec import CommandSpec
 from azul.rules import Game, Move
 
 MAX_STDERR = 64 * 2**20  # a game
@@ -31,22 +30,32 @@ class ProcessSeat:
         self._echo = echo
         self._child: Child | None = None
         self._reusable = sandbox is None
+        self._used = False
         self._unread = b""
         self._stderr = ""
 
     def start(self, match: Match, seat: int, seconds: float) -> None:
-        line = start_line(match, seat)
+        self.greet(start_line(match, seat), seconds)
+
+    def launch(self) -> None:
+        """Starts the process ahead of a game, unless it runs."""
+        if self._child is None:
+            self._unread, self._used = b"", False
+            self._child = Child(self._plan())
+
+    def greet(self, line: bytes, seconds: float) -> None:
+        """`start`, with the message ready made."""
         self._stderr = ""
-        if self._child is not None:
+        if self._child is not None and self._used:
             self._child.forget_stderr()
             try:
-                return self._greet(line, seconds)
+                return self._await_ready(line, seconds)
             except SeatFailure:  # a bot may play one game and no more
                 self._reusable = False
                 self.dismiss()
-        self._unread = b""
-        self._child = Child(self._launch())
-        self._greet(line, seconds)
+        self.launch()
+        self._used = True
+        self._await_ready(line, seconds)
 
     def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move, float]:
         limit = math.inf if seconds is None else seconds
@@ -64,9 +73,13 @@ class ProcessSeat:
         return answer.move, used
 
     def finish(self, match: Match) -> None:
+        self.part(over_line(match))
+
+    def part(self, line: bytes) -> None:
+        """`finish`, with the message ready made."""
         assert self._child is not None
         self._signal(signal.SIGCONT)
-        if not self._child.write(over_line(match), deadline=0.0) or not self._reusable:
+        if not self._child.write(line, deadline=0.0) or not self._reusable:
             self.close()
 
     def dismiss(self) -> str:
@@ -84,18 +97,16 @@ class ProcessSeat:
         if child := self._child:
             child.kill()
 
-    def _launch(self) -> Launch:
-        spec = self._entrant.spec
+    def _plan(self) -> Launch:
+        spec = self._entrant.anchored
         if isinstance(spec, CommandSpec):
             argv = list(spec.argv)
         else:
-            if isinstance(spec, FileSpec) and (file := self._entrant.file):
-                spec = replace(spec, path=file)
             argv = [sys.executable, "-P", "-m", "azul.players.stdio", str(spec)]
         launch = Launch(argv, self._entrant.workplace, max_output=MAX_STDERR, echo=self._echo)
         return self._sandbox.enclose(launch, self._entrant) if self._sandbox else launch
 
-    def _greet(self, line: bytes, seconds: float) -> None:
+    def _await_ready(self, line: bytes, seconds: float) -> None:
         try:
             reply = self._receive(self._send(line, seconds) + seconds)
         except TimeoutError:

@@ -36,7 +36,7 @@ class Seat(Protocol):
         """Returns once the player is ready. Any `SeatFailure` counts as `failed_to_start`."""
 
     def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move, float]:
-        """Returns a move and the seconds to charge, or raises `SeatFailure`. Leaves `game` as is."""
+        """Returns a move and the seconds to charge, or raises `SeatFailure`. Only reads `game`."""
 
     def finish(self, match: Match) -> None:
         """Tells the player the result. It never fails."""

@@ -5,11 +5,11 @@ import json
 import os
 import sys
 import traceback
+from pathlib import Path
 from typing import Any
 
 from azul.match import Result
 from azul.players.bot import SeatedBot
-from azul.players.child import claim_stdio
 from azul.players.registry import load
 from azul.players.spec import CommandSpec, FileSpec, PluginSpec, SpecError, parse_spec
 from azul.rules import Game, MalformedMove, Move, Rules
@@ -17,6 +17,17 @@ from azul.rules import Game, MalformedMove, Move, Rules
 
 class ProtocolError(ValueError):
     """A line on stdin is not what a referee would say."""
+
+
+def claim_stdio() -> tuple[int, int]:
+    """Takes stdin and stdout for a protocol. From now on prints, from C too, go to stderr."""
+    sys.stdout.flush()
+    fds = os.dup(0), os.dup(1)
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return fds
 
 
 def serve(spec: PluginSpec | FileSpec) -> None:
@@ -36,6 +47,7 @@ def serve(spec: PluginSpec | FileSpec) -> None:
                 try:
                     move = _move(bot.choose(*values))
                 except MalformedMove as error:
+                    sys.stderr.write(bot_traceback(error))
                     move = str(error)  # the referee refuses this, and quotes it
                 reply = {"answer": {"turn": values[1], "move": move}}
             else:

@@ -1,0 +1,99 @@
+"""Takes one bot through positions, as a tournament would, and says what to fix."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from random import Random
+
+from azul.arena.probes import Probe
+from azul.match import Forfeited, Match, Settings
+from azul.players.entrant import Entrant
+from azul.players.leases import lease_core
+from azul.players.process import ProcessSeat
+from azul.players.sandbox import Sandbox
+from azul.players.seat import SeatFailure
+from azul.players.spec import CommandSpec
+from azul.rules import Game, IllegalMove, secret_from_seed
+
+_ADVICE = {
+    "failed_to_start": "It must load without an error, within --startup-seconds.",
+    "timeout": "Answer within the turn's seconds, with a margin; --seconds sets the limit here.",
+    "crashed": "Look at its stderr.",
+    "bad_reply": "`choose` must return a move or its notation.",
+    "illegal_move": "Choose among the turn's legal moves.",
+}
+_PROCESS_ADVICE = _ADVICE | {
+    "failed_to_start": 'Reply to `start` with the line {"ready":{}}, and flush stdout.',
+    "timeout": "End each reply with a newline and flush stdout. " + _ADVICE["timeout"],
+    "bad_reply": 'Reply to each `turn` with one line: {"answer":{"turn":NUMBER,"move":MOVE}}.',
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """How one probe went. `reason` is empty if it passed; `seconds` is its slowest move."""
+
+    name: str
+    seconds: float
+    reason: str = ""
+    detail: str = ""
+    position: str = ""
+    stderr: str = ""
+    advice: str = ""
+
+
+def check(
+    entrant: Entrant,
+    probes: Iterable[Probe],
+    seconds: float,
+    startup_seconds: float,
+    sandbox: Sandbox | None,
+) -> Iterator[Finding]:
+    """A finding for each probe. It stops at a failure to start, which would only repeat."""
+    seat = ProcessSeat(entrant, sandbox)
+    try:
+        with lease_core(sandbox is not None):
+            for probe in probes:
+                yield (finding := _try(entrant, seat, probe, seconds, startup_seconds))
+                if finding.reason == "failed_to_start":
+                    return
+    finally:
+        seat.close()
+
+
+def _try(
+    entrant: Entrant, seat: ProcessSeat, probe: Probe, limit: float, startup_seconds: float
+) -> Finding:
+    seats = Game.from_position(probe.position).players
+    match = Match(Settings(seats, secret_from_seed(1), position=probe.position))
+    game, rng = match.game, Random(1)
+    own = game.to_move
+    for index in range(seats):
+        match.join(entrant.name if index == own else f"Opponent {index + 1}")
+    times: list[float] = []
+    started = False
+    try:
+        seat.start(match, own, startup_seconds)
+        started = True
+        while match.result is None and len(times) != probe.turns:
+            if game.to_move != own:
+                match.submit(game.to_move, rng.choice(game.legal_moves()), match.turn)
+                continue
+            move, seconds = seat.choose(game, match.turn, limit)
+            times.append(seconds)
+            try:
+                match.submit(own, move, match.turn)
+            except IllegalMove as error:
+                raise SeatFailure("illegal_move", f"{move}: {error}") from None
+    except SeatFailure as failure:
+        reason = failure.reason if started else "failed_to_start"
+        advice = (_PROCESS_ADVICE if isinstance(entrant.spec, CommandSpec) else _ADVICE)[reason]
+        if not started and failure.reason == "crashed":
+            advice = "It ended before it was ready: look at its stderr."
+        elif reason in ("crashed", "illegal_move"):
+            advice = f"{advice} {probe.hint}".strip()
+        slowest, stderr = max(times, default=0.0), seat.dismiss()
+        return Finding(probe.name, slowest, reason, failure.detail, game.position(), stderr, advice)
+    if match.result is None:
+        match.forfeit(*(Forfeited(index, "resigned") for index in range(seats) if index != own))
+    seat.finish(match)
+    return Finding(probe.name, max(times, default=0.0))

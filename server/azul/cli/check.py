@@ -1,0 +1,67 @@
+"""`azul check`: takes a bot through ordinary and rare positions."""
+
+import sys
+from dataclasses import asdict
+
+import click
+
+from azul.arena.check import Finding, check
+from azul.arena.probes import Probe, probes
+from azul.cli._entrants import ENTRANT, evidence, prepare, sandbox_options, startup_option
+from azul.cli._options import SECONDS, json_option, print_json, printable, user_errors
+from azul.players.entrant import Entrant
+from azul.players.sandbox import Sandbox
+from azul.rules import Game
+
+
+@click.command("check", epilog="Example: azul check ./my_bot.py --seconds 0.1")
+@click.argument("bot", type=ENTRANT)
+@click.option("--position", help="Try only this position, as a forfeit's report gives it.")
+@click.option("--seconds", type=SECONDS, default=1.0, help="The limit for a move (1).")
+@startup_option
+@sandbox_options
+@json_option
+def command(
+    bot: Entrant,
+    position: str | None,
+    seconds: float,
+    startup_seconds: float,
+    sandbox: Sandbox | None,
+    as_json: bool,
+) -> None:
+    """Build a bot, take it through ordinary and rare positions, and say what to fix.
+
+    It exits with 1 if the bot would have forfeited. Without --sandbox the bot is trusted code: it
+    can do anything that you can.
+    """
+    if position is not None:
+        with user_errors(ValueError):
+            if Game.from_position(position).is_over:
+                raise click.UsageError("The game is over in this position.")
+    chosen = probes() if position is None else [Probe("the position", position)]
+    prepare([bot], sandbox)
+    findings: list[Finding] = []
+    with user_errors():
+        for finding in check(bot, chosen, seconds, startup_seconds, sandbox):
+            if as_json:
+                print_json({"ok": not finding.reason, **asdict(finding)})
+            else:
+                _show(finding, findings)
+            findings.append(finding)
+    failed = sum(bool(finding.reason) for finding in findings)
+    if not as_json:
+        slowest = max(finding.seconds for finding in findings)
+        passes = f"passes. Its slowest move took {slowest:.3f} s of {seconds:g}"
+        verdict = f"fails {failed} of {len(findings)}" if failed else passes
+        click.echo(f"{bot.name} {verdict}.")
+    sys.exit(1 if failed else 0)
+
+
+def _show(finding: Finding, earlier: list[Finding]) -> None:
+    if not finding.reason:
+        click.echo(f"ok    {finding.name}")
+        return
+    click.echo(printable(f"FAIL  {finding.name}: {finding.reason}: {finding.detail}"))
+    if not any((f.reason, f.stderr) == (finding.reason, finding.stderr) for f in earlier):
+        for line in [*evidence(finding.position, finding.stderr), f"  fix: {finding.advice}"]:
+            click.echo(f"    {line}")

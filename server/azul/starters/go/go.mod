@@ -1,0 +1,3 @@
+module bot/starter-name
+
+go 1.21

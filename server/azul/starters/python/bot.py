@@ -1,0 +1,25 @@
+"""A bot for Azul Arena."""
+
+import azul
+
+
+class Bot:
+    """Plays the move that looks best on its own."""
+
+    def choose(self, turn: azul.Turn) -> azul.Move:
+        # turn.game is your own copy: copy() it and play() ahead. You have turn.seconds to answer.
+        return max(turn.game.legal_moves(), key=lambda move: worth(turn.game, move))
+
+
+def worth(game: azul.Game, move: azul.Move) -> float:
+    """IMPROVE ME. Ideas: effect.wall_points, the bonuses, what a move leaves for the next seat."""
+    if move.color is None:  # a choice of column, on the gray wall only
+        return 0
+    effect = game.preview(move)
+    dropped = effect.taken - effect.to_line
+    return 2 * effect.to_line - 3 * dropped + (3 if effect.fills_line else 0)
+
+
+@azul.hookimpl
+def azul_bots() -> dict[str, type[Bot]]:
+    return {"starter-name": Bot}
