@@ -1,0 +1,160 @@
+"""The field: who has entered, and what of theirs is remembered, so that a change is noticed."""
+
+import ast
+import hashlib
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from azul.players import registry
+from azul.players.entrant import MANIFEST, Entrant
+from azul.players.spec import CommandSpec, PluginSpec, SpecError, parse_spec
+from azul.rules import check_name
+
+REMOTE = PluginSpec("remote")
+_NOT_CODE = {".git", "__pycache__"}
+
+
+@dataclass
+class Field:
+    """`excluded` maps a name to the reason. `base` is a folder that the entrants only share."""
+
+    entrants: list[Entrant] = field(default_factory=list)
+    excluded: dict[str, str] = field(default_factory=dict)
+    base: Path | None = None
+
+    def enter(self, text: str) -> None:
+        """Takes a bot, `remote:NAME`, an entrant's folder, or a folder of entrants."""
+        kind, colon, name = text.partition(":")
+        if kind.lower() == REMOTE.name:
+            self.entrants.append(Entrant(named(name.strip() if colon else kind), REMOTE))
+        elif _holds_entrants(text):
+            self.enter_all(Path(text))
+        else:
+            entrant = Entrant.parse(text)
+            entrant.verify()
+            self.entrants.append(entrant)
+
+    def enter_all(self, folder: Path) -> None:
+        """Takes each folder and `.py` file in it. One that can't be read excludes only itself."""
+        before = len(self.entrants)
+        for path in sorted(folder.iterdir()):
+            if path.name.startswith((".", "_")) or (path / "tournament.json").exists():
+                continue
+            try:
+                if path.is_dir() and not (path / MANIFEST).exists():
+                    raise SpecError(f"{path} has no {MANIFEST}")
+                if path.is_dir() or path.suffix.lower() == ".py":
+                    entrant = Entrant.parse(str(path) if path.is_dir() else str(path.resolve()))
+                    entrant.verify()
+                    self.entrants.append(entrant)
+            except SpecError as error:
+                self.excluded[path.name] = str(error)
+        if len(self.entrants) == before:
+            raise SpecError(
+                f"{folder} holds no entrant: no .py file, and no folder with {MANIFEST}"
+            )
+
+
+def named(name: str) -> str:
+    try:
+        return check_name(name)
+    except ValueError as error:
+        raise SpecError(f"{name[:80]!r} can't name an entrant: {error}") from None
+
+
+def entrant_to_json(entrant: Entrant) -> dict[str, Any]:
+    return {
+        "name": entrant.name,
+        "bot": str(entrant.spec),
+        "folder": str(entrant.folder) if entrant.folder else None,
+        "build": entrant.build,
+    }
+
+
+def entrant_from_json(data: dict[str, Any]) -> Entrant:
+    folder = Path(data["folder"]) if data["folder"] else None
+    return Entrant(data["name"], parse_spec(data["bot"]), folder, data["build"])
+
+
+def fingerprint(entrant: Entrant, base: Path | None, out: Path) -> dict[str, str]:
+    """The SHA-256 hash of each file that the entrant's play is known to depend on."""
+    root, paths = entrant.workplace, set[Path]()
+    if isinstance(entrant.spec, PluginSpec):
+        if entrant.spec != REMOTE:
+            root, paths = _plugin_files(entrant.spec, out)
+    else:
+        words = entrant.spec.argv if isinstance(entrant.spec, CommandSpec) else [str(entrant.file)]
+        for path in map(root.joinpath, words):
+            _add_with_imports(path, path.parent, paths)
+        if entrant.folder is not None and (root != base or (root / MANIFEST).exists()):
+            paths.update(_walk(root, out))
+    return {os.path.relpath(path, root): _hash(path) for path in sorted(paths)}
+
+
+def first_change(then: dict[str, str], now: dict[str, str], *, strict: bool) -> str | None:
+    """Compares fingerprints. New files count only if `strict`, since a bot may keep a log."""
+    for path in sorted(then.keys() | now.keys() if strict else then):
+        if then.get(path) != now.get(path):
+            what = "is new" if path not in then else "has changed" if path in now else "is gone"
+            return f"{path} {what}"
+    return None
+
+
+def _holds_entrants(text: str) -> bool:
+    # By os.path, since Path raises on a word that is too long to be a file's name.
+    if not os.path.isdir(text) or (Path(text) / MANIFEST).exists():  # noqa: PTH112
+        return False
+    return text.lower() not in registry.installed().bots
+
+
+def _plugin_files(spec: PluginSpec, out: Path) -> tuple[Path, set[Path]]:
+    factory = registry.describe(spec).factory
+    package = getattr(factory, "func", factory).__module__.partition(".")[0]
+    file = Path(getattr(sys.modules.get(package), "__file__", None) or "")
+    if file.stem == "__init__":
+        files = set(_walk(file.parent, out))
+        # What is compiled from a source beside it differs from one machine to the next.
+        built = {p for p in files if p.suffix == ".so"}
+        built = {p for p in built if p.with_name(p.name.partition(".")[0] + ".py") in files}
+        return file.parent.parent, files - built
+    return file.parent, {file} if file.is_file() else set()
+
+
+def _walk(root: Path, out: Path) -> Iterator[Path]:
+    out = out.resolve()
+    for where, folders, files in os.walk(root):
+        folders[:] = [f for f in folders if f not in _NOT_CODE and Path(where, f) != out]
+        # A link may point at anything, and a pipe would never end.
+        yield from (
+            p for name in files if (p := Path(where, name)).is_file() and not p.is_symlink()
+        )
+
+
+def _add_with_imports(path: Path, root: Path, found: set[Path]) -> None:
+    """Adds a file and, if it is Python, the modules beside it that it imports."""
+    if path in found or not os.path.isfile(path):  # noqa: PTH113
+        return
+    found.add(path)
+    if path.suffix != ".py" or path.stat().st_size > 1 << 20:
+        return
+    try:
+        nodes = list(ast.walk(ast.parse(path.read_bytes())))
+    except (SyntaxError, ValueError, RecursionError, MemoryError, OSError):
+        return  # it will forfeit its games
+    modules = [alias.name for n in nodes if isinstance(n, ast.Import) for alias in n.names]
+    modules += [n.module for n in nodes if isinstance(n, ast.ImportFrom) and n.module]
+    for module in {module.partition(".")[0] for module in modules}:
+        for source in (root / f"{module}.py", *root.glob(f"{module}/**/*.py")):
+            _add_with_imports(source, root, found)
+
+
+def _hash(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        return str(error.strerror)

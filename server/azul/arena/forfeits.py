@@ -1,0 +1,62 @@
+"""A stored forfeit, put in words."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from azul.arena.field import REMOTE
+from azul.arena.folder import Folder, Manifest
+from azul.arena.played import Played
+
+
+@dataclass(frozen=True)
+class Account:
+    """`commands` show the forfeit again: its whole game, then its last position alone."""
+
+    game: int
+    name: str
+    opponents: list[str]
+    reason: str
+    detail: str
+    move: int
+    position: str
+    stderr: list[str]
+    commands: list[str]
+
+    @property
+    def heading(self) -> str:
+        return f"game {self.game}: {self.name} forfeited ({self.reason}): {self.detail}"
+
+    def lines(self) -> Iterator[str]:
+        yield self.heading
+        yield f"  position: {self.position}"
+        yield from (f"  stderr: {line}" for line in self.stderr)
+        for label, command in zip(("replay", "retry"), self.commands, strict=False):
+            yield f"  {label}: {command}"
+
+
+def accounts(folder: Folder, manifest: Manifest, played: Played) -> Iterator[Account]:
+    entrants = [manifest.entrants[index] for index in played.entrants]
+    for forfeit in played.forfeits:
+        entrant = entrants[forfeit["seat"]]
+        replay = ["azul", "tournament", str(folder.path.absolute()), "--replay", str(played.game)]
+        yield Account(
+            played.game,
+            entrant["name"],
+            [other["name"] for other in entrants if other is not entrant],
+            forfeit["reason"],
+            legible(forfeit["detail"]),
+            forfeit["turn"] + 1,
+            forfeit["position"],
+            [legible(line) for line in forfeit["stderr"].expandtabs().splitlines()],
+            []
+            if entrant["bot"] == str(REMOTE)
+            else [shlex.join(replay), legible(forfeit["retry"])],
+        )
+
+
+def legible(text: str) -> str:
+    """Escapes what could drive a terminal, or turn the text around."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

@@ -1,0 +1,146 @@
+"""What `azul tournament` and `azul duel` share: the options of play, and running the games."""
+
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from azul.arena.folder import Folder, Manifest
+from azul.arena.local import LocalRunner, cores
+from azul.arena.plan import Plan, TournamentError
+from azul.arena.run import Runner, run
+from azul.arena.table import TableError
+from azul.arena.tally import Tally
+from azul.arena.tournament import Request, Tournament, open_tournament
+from azul.cli._entrants import notice_if_trusted
+from azul.cli._options import (
+    RULES,
+    SECONDS,
+    notice,
+    notice_if_interpreted,
+    seed_option,
+    user_errors,
+)
+from azul.cli._progress import Status, progress
+from azul.match import Clock
+from azul.players.sandbox import MEMORY_MB, PROCESSES, SandboxError
+from azul.rules import Rules
+
+if TYPE_CHECKING:
+    from azul.arena.remote import Venue
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+# None stands for "not given", so that a flag overrides a tournament file only when it is.
+_PLAY_OPTIONS = (
+    click.option("--rules", type=RULES, help="official (the default) or house, then any options."),
+    click.option("--seconds", type=SECONDS, help="The limit for a move (1, without a reserve)."),
+    click.option("--reserve-seconds", type=SECONDS, help="Each bot's time for a whole game."),
+    click.option("--increment-seconds", type=SECONDS, help="Added to the reserve after a move."),
+    click.option("--startup-seconds", type=SECONDS, help="The time that a bot has to start (5)."),
+    seed_option,
+    click.option("--sandbox", is_flag=True, default=None, help="Sandbox each bot and build."),
+    click.option(
+        "--memory-mb",
+        type=click.IntRange(64, 2**24),
+        metavar="N",
+        help=f"A sandboxed bot's memory ({MEMORY_MB}).",
+    ),
+    click.option(
+        "--processes",
+        type=click.IntRange(4, 4096),
+        metavar="N",
+        help=f"A sandboxed bot's processes and threads ({PROCESSES}).",
+    ),
+    click.option(
+        "--workers",
+        type=click.IntRange(1, 1024),
+        metavar="N",
+        help="Games at once (one for each core).",
+    ),
+    click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers."),
+)
+
+
+def play_options(command: _Command) -> _Command:
+    for option in reversed(_PLAY_OPTIONS):
+        command = option(command)
+    return command
+
+
+def arena_errors() -> AbstractContextManager[None]:
+    return user_errors(TournamentError, SandboxError, TableError)
+
+
+def plan_from(given: Mapping[str, Any]) -> Plan:
+    """`given` holds flags and a file's keys, without those that were left out."""
+    reserve, increment = given.get("reserve_seconds", 0.0), given.get("increment_seconds", 0.0)
+    if increment and not reserve:
+        raise TournamentError("an increment needs a reserve: add --reserve-seconds")
+    limits = {"memory_mb": MEMORY_MB, "processes": PROCESSES}
+    if not given.get("sandbox") and limits.keys() & given.keys():
+        raise TournamentError("limits on memory and processes need --sandbox")
+    return Plan(
+        given.get("format", "round-robin"),
+        given.get("seats", 2),
+        given.get("rules", Rules()),
+        Clock(given.get("seconds", 0.0 if reserve else 1.0), reserve, increment),
+        given.get("startup_seconds", 5.0),
+        {key: given.get(key, limits[key]) for key in limits} if given.get("sandbox") else None,
+    )
+
+
+def play(
+    folder: Folder,
+    request: Request,
+    given: Mapping[str, Any],
+    status: Status,
+    venue: "Venue | None" = None,
+) -> tuple[Manifest, Tally]:
+    """Starts or resumes the tournament, and plays it to its end. The caller holds the lock."""
+    notice_if_interpreted()
+    if not request.plan.sandbox:
+        notice_if_trusted(request.entrants, None)
+    tournament = open_tournament(folder, request, notice)
+    try:
+        with progress(tournament.manifest, status) as watch:
+            tally = run(tournament, _runner(tournament, request, given, venue), watch)
+    except KeyboardInterrupt:
+        notice("interrupted: the same command resumes" if "out" in given else "interrupted")
+        sys.exit(130)
+    return tournament.manifest, tally
+
+
+def _runner(
+    tournament: Tournament, request: Request, given: Mapping[str, Any], venue: "Venue | None"
+) -> Callable[[], AbstractContextManager[Runner]]:
+    if "cluster" in given:
+        from azul.arena.cluster import ClusterRunner
+
+        return partial(ClusterRunner, tournament, given["cluster"], request.field.base, notice)
+    # A game between remote entrants takes no core of ours.
+    spare = 0 if tournament.sandbox else len(tournament.remote) // tournament.manifest.plan.seats
+    workers = given.get("workers", max(cores(), spare))
+    if workers > max(cores(), spare):
+        if tournament.sandbox:
+            workers = cores()
+            notice(f"a sandboxed game has a core of its own, so there will be {workers} workers")
+        else:
+            notice(f"{workers} workers share {cores()} cores, so bots may lose on time")
+    if venue is None:
+        return partial(LocalRunner, tournament, workers)
+    from azul.arena.remote import remote_runner
+
+    return partial(remote_runner, tournament, workers, venue, notice)
+
+
+def check_cluster(given: Mapping[str, Any]) -> None:
+    if "cluster" in given:
+        from azul.arena.cluster import require_dask
+
+        if "workers" in given:
+            raise TournamentError("a cluster has its own workers: leave out --workers")
+        require_dask()

@@ -1,0 +1,58 @@
+"""Standings and forfeits as text for a terminal."""
+
+import click
+from rich.cells import cell_len, set_cell_size
+
+from azul.arena.folder import FORFEITS, Folder, Manifest
+from azul.arena.forfeits import accounts, legible
+from azul.arena.ratings import Fit
+from azul.arena.standings import Standing
+from azul.arena.tally import Tally
+
+_LIVE_ROWS = 12
+_FORFEITS_SHOWN = 5
+
+
+def live_standings(manifest: Manifest, tally: Tally) -> list[str]:
+    elos, names = Fit(tally.points).elos, _padded(manifest.names)
+    lines = []
+    for rank, entrant in enumerate(
+        sorted(range(len(elos)), key=lambda e: -elos[e])[:_LIVE_ROWS], 1
+    ):
+        totals = tally.totals[entrant]
+        forfeits = f", {totals.forfeits.total():,} forfeited" if totals.forfeits else ""
+        lines.append(
+            f"{rank:3}. {names[entrant]} {round(elos[entrant]):+5}"
+            f"  {tally.score(entrant):6.1%} of {totals.games:,}{forfeits}"
+        )
+    return lines
+
+
+def print_standings(rows: list[Standing]) -> None:
+    heading, *names = _padded(["entrant", *(row.name for row in rows)])
+    click.echo(f"  #  {heading}  rating     ±   score    games     won  shared    lost  forfeits")
+    for row, name in zip(rows, names, strict=True):
+        click.echo(
+            f"{row.rank:3}  {name}  {round(row.rating):+6}  {row.rating_high - row.rating:4.0f}"
+            f"  {row.score:6.1%}  {row.games:7}  {row.wins:6}  {row.draws:6}  {row.losses:6}"
+            f"  {row.forfeits:8}"
+        )
+
+
+def print_forfeits(folder: Folder, manifest: Manifest, tally: Tally) -> None:
+    """The first forfeit of a few entrants, on stderr."""
+    first = {
+        account.name: account
+        for played in reversed(tally.forfeited)
+        for account in accounts(folder, manifest, played)
+    }
+    for account in sorted(first.values(), key=lambda account: account.game)[:_FORFEITS_SHOWN]:
+        click.echo(legible(account.heading)[:300], err=True)
+    if first:
+        click.echo(f"Every forfeit is in {legible(str(folder.path / FORFEITS))}", err=True)
+
+
+def _padded(names: list[str]) -> list[str]:
+    shown = [legible(name) for name in names]
+    width = max(map(cell_len, shown))
+    return [set_cell_size(name, width) for name in shown]
