@@ -1,10 +1,10 @@
 """Binds the API's handlers to the Connect protocol, in JSON and in binary."""
 
 import json
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator
 from contextlib import aclosing
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 from connectrpc.code import Code
 from connectrpc.compat import google_protobuf_binary_codec
@@ -18,10 +18,10 @@ from google.rpc import error_details_pb2
 from protobuf.wkt import FileDescriptorSet
 
 from azul.service.access import Caller
+from azul.service.api import Api, Stream, Unary
+from azul.service.config import MAX_MESSAGE_BYTES
 from azul.service.errors import DOMAIN, ApiError
 
-Unary = Callable[[Any, Caller], Awaitable[Any]]
-Stream = Callable[[Any, Caller], AsyncIterator[Any]]
 _Context = RequestContext[Any, Any]
 
 
@@ -49,8 +49,11 @@ class _StrictJson:
 def _error_info_class() -> Any:
     """ErrorInfo in connectrpc's own runtime, the only kind that it also spells out in JSON."""
     files = descriptor_pb2.FileDescriptorSet()
-    for file in (*error_details_pb2.DESCRIPTOR.dependencies, error_details_pb2.DESCRIPTOR):
-        file.CopyToProto(files.file.add())
+    message = files.file.add(name="error", package="google.rpc", syntax="proto3").message_type.add()
+    error_details_pb2.ErrorInfo.DESCRIPTOR.CopyToProto(message)
+    for fields in (message.field, *(nested.field for nested in message.nested_type)):
+        for field in fields:
+            field.json_name = field.name  # left out by Python's generator, and needed here
     registry = FileDescriptorSet.from_binary(files.SerializeToString()).to_registry()
     description = registry.message("google.rpc.ErrorInfo")
     assert description is not None
@@ -78,9 +81,8 @@ async def _call(handler: Unary, request: Any, context: _Context) -> Any:
 
 
 async def _stream(handler: Stream, request: Any, context: _Context) -> AsyncIterator[Any]:
-    responses = cast("AsyncGenerator[Any, None]", handler(request, _caller(context)))
     try:
-        async with aclosing(responses):
+        async with aclosing(handler(request, _caller(context))) as responses:
             async for response in responses:
                 yield response
     except ApiError as error:
@@ -103,20 +105,18 @@ def _method(path: str, stream_type: StreamType) -> MethodInfo[Any, Any]:
 class ConnectApp(ConnectASGIApplication[None]):
     """Built from the API's own tables, so that a new RPC needs no code here."""
 
-    def __init__(
-        self, unary: Mapping[str, Unary], streams: Mapping[str, Stream], max_bytes: int
-    ) -> None:
+    def __init__(self, api: Api) -> None:
         endpoints: dict[str, Any] = {}
-        for path, call in unary.items():
+        for path, call in api.unary.items():
             endpoints[path] = Endpoint.unary(_method(path, StreamType.UNARY), partial(_call, call))
-        for path, stream in streams.items():
+        for path, stream in api.streams.items():
             method = _method(path, StreamType.SERVER_STREAM)
             endpoints[path] = Endpoint.server_stream(method, partial(_stream, stream))
         self.paths = frozenset(endpoints)
         super().__init__(
             service=None,
             endpoints=lambda _: endpoints,
-            read_max_bytes=max_bytes,
+            read_max_bytes=MAX_MESSAGE_BYTES,
             codecs=[google_protobuf_binary_codec(), _StrictJson()],
         )
 

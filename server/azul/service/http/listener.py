@@ -2,15 +2,16 @@
 
 import asyncio
 import socket
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
-from typing import Protocol, cast
+from typing import cast
 
 import uvicorn
 
+from azul.service.api import Api
 from azul.service.http.asgi import App, Receive, Scope, Send, header, refuse
-from azul.service.http.connect import ConnectApp, Stream, Unary
+from azul.service.http.connect import ConnectApp
 from azul.service.http.origins import OriginGuard
 from azul.service.http.table import TableFiles
 
@@ -20,13 +21,6 @@ _CONTENT_TYPES = {
     "application/connect+json",
     "application/connect+proto",
 }
-
-
-class _Api(Protocol):
-    @property
-    def unary(self) -> Mapping[str, Unary]: ...
-    @property
-    def streams(self) -> Mapping[str, Stream]: ...
 
 
 class _Router:
@@ -69,7 +63,7 @@ class HttpListener:
 
 
 async def start_http(
-    api: _Api,
+    api: Api,
     *,
     host: str,
     port: int,
@@ -77,10 +71,9 @@ async def start_http(
     table: bool = True,
     loopback_only: bool = True,
     tls: tuple[str | PathLike[str], str | PathLike[str]] | None = None,
-    max_message_bytes: int = 1 << 20,
 ) -> HttpListener:
     """Raises OSError if the port is taken, and ValueError for a malformed origin."""
-    calls = ConnectApp(api.unary, api.streams, max_message_bytes)
+    calls = ConnectApp(api)
     app = OriginGuard(
         _Router(calls, TableFiles() if table else None), allowed_origins, loopback_only
     )

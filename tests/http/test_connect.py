@@ -1,0 +1,159 @@
+import http.client
+import json
+import struct
+import time
+
+import pytest
+
+from azul.service.http.origins import normal_origin
+from azul.v1 import match_service_pb2
+
+FRIEND = "https://friend.example"
+
+
+def request(server, method, path, body=None, **headers):
+    connection = http.client.HTTPConnection(server.http_address, timeout=60)
+    names = {name.replace("_", "-"): value for name, value in headers.items()}
+    connection.request(method, path, body, {"content-type": "application/json", **names})
+    return connection.getresponse()
+
+
+def call(server, name, fields=None, **headers):
+    body = fields if isinstance(fields, bytes) else json.dumps(fields or {})
+    response = request(server, "POST", f"/azul.v1.MatchService/{name}", body, **headers)
+    return response.status, json.load(response)
+
+
+def ok(server, name, /, **fields):
+    status, reply = call(server, name, fields)
+    assert status == 200, reply
+    return reply
+
+
+def refusal(answer):
+    status, error = answer
+    return status, error["details"][0]["debug"]["reason"]
+
+
+def watch(server, match_id):
+    body = json.dumps({"matchId": match_id}).encode()
+    enveloped = struct.pack(">BI", 0, len(body)) + body
+    path = "/azul.v1.MatchService/WatchMatch"
+    return request(server, "POST", path, enveloped, content_type="application/connect+json")
+
+
+def messages(response):
+    while prefix := response.read(5):
+        yield json.loads(response.read(struct.unpack(">BI", prefix)[1]))
+
+
+def test_a_whole_game_is_played_in_json_and_polled_and_watched_alike(azul_server, azul_client):
+    match_id = ok(azul_server, "CreateMatch", seed=7, seats=[{}, {"bot": "random"}])["match"]["id"]
+    seat = ok(azul_server, "JoinMatch", matchId=match_id, name="אדה")
+    assert seat["seat"] == 0  # a zero is spelled out
+    watching = watch(azul_server, match_id)
+    events, over = [], False
+    while not over:
+        match = ok(azul_server, "GetMatch", matchId=match_id)["match"]
+        if match["legalMoves"] and match["state"]["toMove"] == 0:
+            move = {"turn": match["turn"], "move": match["legalMoves"][0]}
+            ok(azul_server, "SubmitMove", match_id=match_id, token=seat["token"], **move)
+        polled = ok(azul_server, "PollEvents", matchId=match_id, after=len(events))
+        events += [frame["event"] for frame in polled["frames"]]
+        over = polled["over"]
+    assert [message.get("event") for message in messages(watching)] == [*events, None]
+    scores = list(azul_client.get_match(match_id).result.scores)
+    assert events[-1]["ended"]["result"]["scores"] == scores
+
+
+def test_binary_messages_are_served_too(azul_server):
+    body = match_service_pb2.CreateMatchRequest(players=3).SerializeToString()
+    path = "/azul.v1.MatchService/CreateMatch"
+    reply = request(azul_server, "POST", path, body, content_type="application/proto").read()
+    assert len(match_service_pb2.CreateMatchResponse.FromString(reply).match.seats) == 3
+
+
+@pytest.mark.parametrize(
+    ("body", "named"),
+    [
+        (b'{"playres": 3}', "playres"),
+        (b'{"rules": {"wall": "GREY"}}', "GREY"),
+        (b'{"players": 1e99}', "players"),
+        (b'{"position": "\\ud800"}', "position"),
+        (b"[]", "object"),
+        (b"{", "line 1"),
+        (b"[" * 100_000, "recursion"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_misspelled_or_malformed_body_is_refused_with_the_cause(azul_server, body, named):
+    answer = call(azul_server, "CreateMatch", body)
+    assert refusal(answer) == (400, "INVALID_FIELD")
+    assert named in answer[1]["message"]
+
+
+def test_a_refusal_carries_its_reason_in_a_call_and_in_a_stream(azul_server):
+    assert refusal(call(azul_server, "GetMatch", {"matchId": "no"})) == (404, "MATCH_NOT_FOUND")
+    (end,) = messages(watch(azul_server, "no"))
+    assert refusal((200, end["error"])) == (200, "MATCH_NOT_FOUND")
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"origin": FRIEND}, 403),
+        ({"origin": "null"}, 403),
+        ({"origin": "http://127.0.0.1:1"}, 403),
+        ({"host": "rebound.example", "origin": "http://rebound.example"}, 403),
+        ({"content_type": "text/plain"}, 415),
+        ({"content_type": "application/json; charset=utf-8"}, 200),
+        ({"host": "localhost:80", "origin": "http://localhost:80"}, 200),
+    ],
+)
+def test_a_page_of_another_site_cannot_drive_the_server(azul_server, headers, status):
+    assert call(azul_server, "CreateMatch", **headers)[0] == status
+
+
+def test_the_table_is_served_and_no_other_file(azul_server):
+    page = request(azul_server, "GET", "/")
+    assert b"<html" in page.read()
+    assert "default-src 'self'" in page.getheader("content-security-policy")
+    assert request(azul_server, "GET", "/", if_none_match=page.getheader("etag")).status == 304
+    assert request(azul_server, "GET", "/../__init__.py").status == 404
+
+
+def test_origins_keys_limits_and_the_table_follow_the_flags(start_azul_server):
+    key = "k" * 20
+    flags = ("--allow-origin", "HTTPS://Friend.example:443/", "--api-key", key, "--no-table")
+    server = start_azul_server(*flags, http=True)
+    path = "/azul.v1.MatchService/CreateMatch"
+    asked = request(
+        server, "OPTIONS", path, origin=FRIEND, access_control_request_headers="authorization"
+    )
+    assert asked.getheader("access-control-allow-headers") == "authorization"
+    made = request(server, "POST", path, "{}", origin=FRIEND, authorization=f"Bearer {key}")
+    assert (made.status, made.getheader("access-control-allow-origin")) == (200, FRIEND)
+    assert refusal(call(server, "CreateMatch", origin=FRIEND)) == (401, "API_KEY_REQUIRED")
+    assert call(server, "CreateMatch", origin="https://other.example")[0] == 403
+    assert call(server, "CreateMatch", {"record": "x" * 1_100_000})[0] == 429
+    assert request(server, "GET", "/").status == 404
+
+
+def test_a_watcher_that_leaves_gives_its_stream_back(start_azul_server):
+    server = start_azul_server("--max-streams", "1", http=True)
+    match_id = ok(server, "CreateMatch")["match"]["id"]
+    ok(server, "JoinMatch", matchId=match_id, name="Ada")
+    first = watch(server, match_id)
+    assert "event" in next(messages(first))
+    assert "error" in next(messages(watch(server, match_id)))
+    first.close()
+    deadline = time.monotonic() + 30
+    while "error" in next(messages(watch(server, match_id))):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize("text", ["example.com", "https://a.example/app", "http://a:b", ""])
+def test_an_origin_that_no_browser_would_send_is_refused(text):
+    with pytest.raises(ValueError, match="not an origin"):
+        normal_origin(text)
