@@ -14,7 +14,7 @@ from typing import Any, Generic, Literal, TypeVar
 from google.protobuf.message import Message
 
 from azul.v1 import bot_service_pb2 as bots_pb2
-from azul.v1 import effect_pb2, event_pb2, match_pb2
+from azul.v1 import effect_pb2, event_pb2, match_pb2, tournament_pb2
 from azul.v1 import match_service_pb2 as pb2
 from azul.v1 import testing_service_pb2 as testing_pb2
 from azul_client._either import either
@@ -249,6 +249,12 @@ class Calls(ABC, Generic[_Seat]):
             position=position, seconds=seconds, nodes=nodes, count=count, bot=bot
         )
         return self._call(request, lambda reply: list(reply.candidates), waits=120.0)
+
+    @either
+    def next_match(self, token: str) -> tournament_pb2.NextMatchResponse:
+        """At a tournament, waits for an entrant's next match: `.match_id`, `.over` or neither."""
+        request = tournament_pb2.NextMatchRequest(token=token)
+        return self._call(request, lambda reply: reply, waits=20.0)
 
     @either
     def check_test_mode(self) -> None:

@@ -14,7 +14,7 @@ import grpc
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
-from azul.v1 import bot_service_pb2, match_service_pb2, testing_service_pb2
+from azul.v1 import bot_service_pb2, match_service_pb2, testing_service_pb2, tournament_pb2
 from azul_client._errors import AzulError, UnavailableError, from_rpc, invalid
 
 # Longer than any call but a poll or an analysis, which add their own time.
@@ -137,7 +137,7 @@ class Attempts:
 
 def method_for(channel: Any, request: type[Message]) -> Any:
     """The channel's callable for the one RPC that takes this type of request."""
-    method = _methods()[request.DESCRIPTOR.full_name]
+    method = methods()[request.DESCRIPTOR.full_name]
     kind = "_".join(
         "stream" if streams else "unary"
         for streams in (method.client_streaming, method.server_streaming)
@@ -150,10 +150,11 @@ def method_for(channel: Any, request: type[Message]) -> Any:
 
 
 @cache
-def _methods() -> dict[str, Any]:
+def methods() -> dict[str, Any]:
+    """Every RPC's descriptor, by the full name of its request."""
     return {
         method.input_type.full_name: method
-        for module in (match_service_pb2, bot_service_pb2, testing_service_pb2)
+        for module in (match_service_pb2, bot_service_pb2, testing_service_pb2, tournament_pb2)
         for service in module.DESCRIPTOR.services_by_name.values()
         for method in service.methods
     }
