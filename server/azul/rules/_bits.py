@@ -9,6 +9,7 @@ Sources are factories 0 to 8, and CENTER. Destinations are lines 0 to 4, and FLO
 A wall is 25 bits, bit `5 * row + column`.
 
 `i64` wraps when compiled and grows when interpreted, so whatever can overflow is masked.
+Other masks that look idle, such as `& 63` on a shift, let the C compiler drop a range check.
 """
 
 from typing import Final
@@ -46,7 +47,7 @@ def _set_bits(mask: int) -> bytes:
 
 
 _RUNS: Final = bytes([_run_length(entry >> 3, entry & 7) for entry in range(256)])
-_NTH_BITS: Final = b"".join([_set_bits(mask) for mask in range(1024)])
+NTH_BITS: Final = b"".join([_set_bits(mask) for mask in range(1024)])
 
 
 def run_length(mask: i64, at: i64) -> i64:
@@ -56,24 +57,33 @@ def run_length(mask: i64, at: i64) -> i64:
 
 def column_of(wall: i64, column: i64) -> i64:
     """A wall's column as five bits: the product lines them up side by side."""
-    return (wall >> column & FIRST_COLUMN) * 0x11111 >> 16 & 31
+    return (wall >> (column & 7) & FIRST_COLUMN) * 0x11111 >> 16 & 31
 
 
 def tile_points(wall: i64, row: i64, column: i64) -> i64:
     """What a tile scores on this space."""
-    across = run_length(wall >> 5 * row, column)
-    down = run_length(column_of(wall, column), row)
+    across: i64 = _RUNS[(wall >> (5 * row & 63) & 31) << 3 | column & 7]
+    down: i64 = _RUNS[column_of(wall, column) << 3 | row & 7]
     # The tile counts twice only if both runs are longer than 1.
     return across + down + (((across - 2) | (down - 2)) >> 63)
 
 
 def nth_bit(mask: i64, n: i64) -> i64:
     """Where the n-th lowest set bit of a 10-bit mask is."""
-    return _NTH_BITS[(mask & 1023) << 4 | n & 15]
+    return NTH_BITS[(mask & 1023) << 4 | n & 15]
 
 
 def lane(lanes: i64, color: i64) -> i64:
-    return lanes >> LANE * color & LANE_MASK
+    return lanes >> (LANE * color & 63) & LANE_MASK
+
+
+def in_lane(value: i64, color: i64) -> i64:
+    return value << (LANE * color & 63)
+
+
+def center_bits(center: i64) -> i64:
+    """The center's bit among the sources of each color that it holds: adding 511 carries to it."""
+    return (center + EACH * 511) & EACH << CENTER
 
 
 def running_totals(counts: i64) -> i64:
@@ -96,24 +106,30 @@ def count_bits(masks: i64) -> i64:
     return (nibbles + (nibbles >> 4) + (nibbles >> 8)) & EACH * 0xF
 
 
+def count_six_bits(masks: i64) -> i64:
+    """`count_bits` in fewer steps, for masks of destinations."""
+    triples = masks - (masks >> 1 & EACH * 0o33) - (masks >> 2 & EACH * 0o11)
+    return (triples + (triples >> 3)) & EACH * 7
+
+
 def multiply(counts: i64, factors: i64) -> i64:
     """Multiply lane by lane, for counts below 16 and factors below 8."""
     return (
         (counts & (factors & EACH) * 15)
-        + (counts << 1 & (factors & EACH * 2) * 15)
-        + (counts << 2 & (factors & EACH * 4) * 15)
+        + (counts & (factors >> 1 & EACH) * 15) * 2
+        + (counts & (factors >> 2 & EACH) * 15) * 4
     )
 
 
 def smaller(a: i64, b: i64) -> i64:
-    """`min` without a branch, which random play would mispredict."""
-    return b + ((a - b) & (a - b) >> 63)
+    """`min` of two counts without a branch, which random play would mispredict."""
+    return b + ((a - b) & (a - b) >> 63) & 0xFFFF
 
 
 def floor_cost(spaces: i64) -> i64:
     """What the first `spaces` floor spaces cost together: a table of one hex digit each."""
     costs: i64 = 0xEB864210
-    return costs >> 4 * spaces & 15
+    return costs >> (4 * spaces & 63) & 15
 
 
 def letters(counts: i64) -> str:

@@ -1,12 +1,18 @@
 """The two sources of chance: SHA-256 for real deals, and a fast generator for imagined ones."""
 
 import os
-from hashlib import sha256
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Final, final
 
-from mypy_extensions import i64
+from librt.strings import read_i32_be
+from mypy_extensions import i32, i64, mypyc_attr
 
 SECRET_BYTES: Final = 32
+
+# On one short block, CPython's built-in SHA-256 takes half the time of hashlib's OpenSSL.
+_SHA_MODULES: Final = [name for name in ("_sha2", "_sha256", "hashlib") if find_spec(name)]
+_SHA256: Final = import_module(_SHA_MODULES[0]).sha256
 
 # The fast generator is linear congruential, modulo 2**63. Its top bits are read as a fraction;
 # multiplying that by n leaves a choice below n in the whole part, and a fraction to use again.
@@ -42,6 +48,11 @@ def generator_from(seed: int) -> i64:
     return advance(mix(advance(state ^ rest)))
 
 
+def _sha256(data: bytes) -> bytes:
+    digest: bytes = _SHA256(data).digest()
+    return digest
+
+
 def new_secret() -> bytes:
     """A secret that nobody can guess."""
     return os.urandom(SECRET_BYTES)
@@ -51,7 +62,7 @@ def secret_from_seed(seed: int) -> bytes:
     """The secret that a small seed stands for."""
     if not 0 <= seed < 1 << 64:
         raise ValueError("a seed must be from 0 to 2**64 - 1")
-    return sha256(b"azul/seed" + seed.to_bytes(8, "big")).digest()
+    return _sha256(b"azul/seed" + seed.to_bytes(8, "big"))
 
 
 def check_secret(secret: bytes) -> bytes:
@@ -62,18 +73,19 @@ def check_secret(secret: bytes) -> bytes:
 
 def secret_hash(secret: bytes) -> bytes:
     """The commitment that a referee publishes before the game."""
-    return sha256(check_secret(secret)).digest()
+    return _sha256(check_secret(secret))
 
 
 def bot_seed(secret: bytes, seat: int) -> int:
     """A seat's own random seed, below 2**53, from which the secret cannot be worked out."""
     if not 0 <= seat < 4:
         raise ValueError(f"a seat is from 0 to 3, not {seat}")
-    digest = sha256(b"azul/bot" + check_secret(secret) + seat.to_bytes(4, "big")).digest()
+    digest = _sha256(b"azul/bot" + check_secret(secret) + seat.to_bytes(4, "big"))
     return int.from_bytes(digest[:8], "big") >> 11
 
 
 @final
+@mypyc_attr(acyclic=True)
 class DealStream:
     """The numbers that decide one round's deal. docs/deals.md is the specification."""
 
@@ -83,21 +95,17 @@ class DealStream:
         self.block = b""
         self.at: i64 = 32
 
-    def word(self) -> i64:
-        if self.at == 32:
-            self.block = sha256(self.prefix + self.blocks.to_bytes(4, "big")).digest()
-            self.blocks += 1
-            self.at = 0
-        word: i64 = 0
-        for _ in range(4):
-            byte: i64 = self.block[self.at]
-            word = word << 8 | byte
-            self.at += 1
-        return word
-
     def below(self, n: i64) -> i64:
-        words: i64 = 1 << 32
+        """An unbiased number from 0 to n - 1, for n up to 100."""
         while True:
-            word = self.word()
-            if word < words - words % n:
-                return word % n
+            if self.at == 32:
+                self.block = _sha256(self.prefix + self.blocks.to_bytes(4, "big"))
+                self.blocks += 1
+                self.at = 0
+            word = i64(read_i32_be(self.block, self.at)) & 0xFFFF_FFFF
+            self.at += 4
+            # `word % n` in two halves, since a 64-bit division is slow on many processors.
+            high = i32(word >> 16) % i32(n)
+            pick = i64((high << 16 | i32(word & 0xFFFF)) % i32(n))
+            if word - pick + n <= 1 << 32:  # else the word is in the last, partial run of n
+                return pick

@@ -43,7 +43,7 @@ def deal_from_secret(state: State, secret: bytes) -> None:
     stream = DealStream(secret, state.round)
     for factory in range(state.factory_count()):
         tiles: i64 = 0
-        for _ in range(4):
+        for _tile in range(i64(4)):
             left = _refill(state)
             if left:
                 tiles += _draw(state, stream.below(left))
@@ -68,7 +68,7 @@ def deal_at_random(state: State, generator: i64) -> i64:
             tiles = _counts(before - totals)
             state.bag -= tiles
         else:
-            for _ in range(4):
+            for _tile in range(i64(4)):
                 left = _refill(state)
                 if left:
                     chance = (chance & FRACTION) * left

@@ -19,7 +19,7 @@ _NO_GENERATOR: Final = -1
 
 
 @final
-@mypyc_attr(acyclic=True)
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Game:
     """A game of Azul. It deals from a secret, from the fast generator, or waits for each deal."""
 

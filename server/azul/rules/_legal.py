@@ -1,6 +1,9 @@
 """Which moves are legal, and the reason against each of the others."""
 
-from mypy_extensions import i64
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i16, i64
 
 from azul.rules._bits import (
     CENTER,
@@ -9,15 +12,23 @@ from azul.rules._bits import (
     FLOOR,
     LANE,
     count_bits,
+    count_six_bits,
     lane,
     multiply,
     nth_bit,
     total,
 )
-from azul.rules._move import FIRST_PLACEMENT, MOVES, Move
+from azul.rules._move import FIRST_PLACEMENT, MOVES, Move, split_take
 from azul.rules._state import DEAL, DRAFT, OVER, TILING, State
 from azul.rules._tableau import Tableau, first_line
 from azul.rules._values import IllegalMove
+
+# Multiplying this by a single bit leaves a different number in the top six bits for each.
+_DE_BRUIJN: Final = 0x03F79D71B4CB0A89
+_BITS: Final = sorted(range(64), key=lambda bit: _DE_BRUIJN << bit >> 58 & 63)
+# For each of those numbers, `color * 6 + destination`.
+_OFFSETS: Final = bytes([bit // LANE * 6 + bit % LANE for bit in _BITS])
+_TAKES: Final = vec[Move](MOVES)
 
 
 def placements(state: State) -> i64:
@@ -33,36 +44,39 @@ def move_count(state: State) -> i64:
     if state.phase != DRAFT:
         return total(count_bits(placements(state)))
     destinations = state.destinations(state.board(state.seat))
-    return total(multiply(count_bits(state.sources()), count_bits(destinations)))
+    return total(multiply(count_bits(state.sources()), count_six_bits(destinations)))
 
 
 def legal_moves(state: State) -> list[Move]:
     if state.phase != DRAFT:
         spaces = placements(state)
         return [MOVES[FIRST_PLACEMENT + at] for at in range(i64(25)) if spaces >> at & 1]
-    moves = [MOVES[0]] * int(move_count(state))
+    indexes = vec[i16]([0] * move_count(state))
     sources = state.sources()
     destinations = state.destinations(state.board(state.seat))
+    takes, offsets = _TAKES, _OFFSETS
     at: i64 = 0
-    for source in range(i64(CENTER + 1)):
-        colors = sources >> source & EACH
-        while colors:
-            color = total((colors & -colors) - 1 & EACH)
-            colors &= colors - 1
-            lines = destinations >> LANE * color & 63
-            while lines:
-                moves[at] = MOVES[(source * 5 + color) * 6 + nth_bit(lines, 0)]
-                lines &= lines - 1
-                at += 1
-    return moves
+    stocked = sources | sources >> 2 * LANE | sources >> 4 * LANE
+    stocked = (stocked | stocked >> LANE) & 1023
+    while stocked:
+        source = nth_bit(stocked, 0) & 15
+        stocked &= stocked - 1
+        # Lanes again: the destinations of each color that this source holds.
+        choices = (sources >> source & EACH) * 63 & destinations
+        while choices:
+            offset: i64 = offsets[(choices & -choices) * _DE_BRUIJN >> 58 & 63]
+            choices &= choices - 1
+            indexes[at] = i16(source * 30 + offset)
+            at += 1
+    return [takes[i64(index)] for index in indexes]
 
 
 def is_legal(state: State, index: i64) -> bool:
     if index >= FIRST_PLACEMENT:
         return placements(state) >> index - FIRST_PLACEMENT & 1 != 0
-    shift = LANE * (index // 6 % 5)
+    source, color, line = split_take(index)
     destinations = state.destinations(state.board(state.seat))
-    return state.sources() >> shift + index // 30 & destinations >> shift + index % 6 & 1 != 0
+    return lane(state.sources() >> source & destinations >> line, color) & 1 != 0
 
 
 def refusal(state: State, index: i64) -> IllegalMove:
@@ -76,7 +90,7 @@ def refusal(state: State, index: i64) -> IllegalMove:
         return _placement_refusal(board, index)
     if index >= FIRST_PLACEMENT:
         return IllegalMove("TAKE_EXPECTED", "there are tiles left to take, with a move like 3R2")
-    source, color = index // 30, index // 6 % 5
+    source, color, line = split_take(index)
     where = "the center" if source == CENTER else f"factory {source + 1}"
     if source != CENTER and source >= state.factory_count():
         count = state.factory_count()
@@ -85,7 +99,7 @@ def refusal(state: State, index: i64) -> IllegalMove:
         return IllegalMove("SOURCE_EMPTY", f"{where} has no tiles")
     if not lane(state.tiles(source), color):
         return IllegalMove("COLOR_NOT_IN_SOURCE", f"{where} has no {COLOR_NAMES[color]} tile")
-    return _destination_refusal(board, color, index % 6)
+    return _destination_refusal(board, color, line)
 
 
 def _destination_refusal(board: Tableau, color: i64, line: i64) -> IllegalMove:

@@ -94,6 +94,12 @@ class Move:
         return _unpickle, (self._text,)
 
 
+def split_take(index: i64) -> tuple[i64, i64, i64]:
+    """A take's source, color and destination."""
+    index &= 511
+    return index // 30 & 15, index // 6 % 5, index % 6
+
+
 def _malformed(message: str) -> MalformedMove:
     return MalformedMove("MALFORMED_MOVE", message)
 

@@ -3,34 +3,101 @@
 from mypy_extensions import i64
 
 from azul.rules._bits import (
+    CENTER,
+    EACH,
+    FLOOR_SPACES,
     LANE,
+    NTH_BITS,
+    center_bits,
     count_bits,
+    count_six_bits,
     lane,
     lanes_above,
     multiply,
     nth_bit,
     running_totals,
+    smaller,
     total,
 )
 from azul.rules._chance import FRACTION, FRACTION_BITS, advance, fraction
 from azul.rules._dealing import deal_at_random
 from azul.rules._move import FIRST_PLACEMENT
 from azul.rules._scoring import end_draft, place
-from azul.rules._state import DEAL, DRAFT, OVER, State
+from azul.rules._state import DEAL, DRAFT, OVER, TILING, State
 from azul.rules._tableau import Tableau, first_line
 
 
-def _random_take(sources: i64, destinations: i64, chance: i64) -> tuple[i64, i64, i64]:
-    """Pick a color in proportion to its moves, then one of its sources and destinations."""
-    source_counts = count_bits(sources)
-    destination_counts = count_bits(destinations)
-    totals = running_totals(multiply(source_counts, destination_counts))
-    chance *= totals >> 4 * LANE
-    color = 5 - total(lanes_above(totals, chance >> FRACTION_BITS))
-    chance = (chance & FRACTION) * lane(source_counts, color)
-    source = nth_bit(lane(sources, color), chance >> FRACTION_BITS)
-    chance = (chance & FRACTION) * lane(destination_counts, color)
-    return source, color, nth_bit(lane(destinations, color), chance >> FRACTION_BITS)
+def playout(state: State, generator: i64) -> i64:
+    """Play to the end of the game, and return the number of moves."""
+    moves: i64 = 0
+    while state.phase != OVER:
+        if state.phase == DEAL:
+            generator = deal_at_random(state, generator)
+        if state.phase == DRAFT:
+            generator, takes = _draft(state, generator)
+            moves += takes
+            end_draft(state, None)
+        else:
+            generator = advance(generator)
+            line, column = _random_placement(state.board(state.seat), fraction(generator))
+            place(state, line, column, None)
+            moves += 1
+    return moves
+
+
+def _draft(state: State, generator: i64) -> tuple[i64, i64]:
+    """Take until the table is empty. Returns the generator and the number of moves.
+
+    This is `State.take` in a loop, less the upkeep that nobody sees before the round ends: a taken
+    factory is only struck from `held`, and floor tiles are discarded at once.
+    """
+    nth_bits = NTH_BITS
+    held = state.ones | state.twos | state.fours
+    # With `held` counting a factory's first tile of a color, two binary digits count the others.
+    extra_ones = held & ~state.ones
+    extra_twos = state.ones & state.twos | state.fours
+    factory_counts = count_bits(held)
+    center = state.center
+    discarded: i64 = 0
+    moves: i64 = 0
+    while held | center:
+        board = state.board(state.seat)
+        destinations = state.destinations(board)
+        destination_counts = count_six_bits(destinations)
+        in_center = center_bits(center)
+        source_counts = factory_counts + (in_center >> CENTER)
+
+        # A color in proportion to its moves, then one of its sources and one of its destinations.
+        generator = advance(generator)
+        totals = running_totals(multiply(source_counts, destination_counts))
+        chance = fraction(generator) * (totals >> 4 * LANE)
+        color = 5 - total(lanes_above(totals, chance >> FRACTION_BITS)) & 7
+        shift = LANE * color & 63
+        chance = (chance & FRACTION) * (source_counts >> shift & 15)
+        source: i64 = nth_bits[((held | in_center) >> shift & 1023) << 4 | chance >> FRACTION_BITS]
+        chance = (chance & FRACTION) * (destination_counts >> shift & 7)
+        line: i64 = nth_bits[(destinations >> shift & 63) << 4 | chance >> FRACTION_BITS]
+        source &= 15
+
+        colors = held >> source & EACH
+        held -= colors << source
+        factory_counts -= colors
+        from_center = (CENTER - 1 - source) >> 63
+        in_factory = colors + (extra_ones >> source & EACH) + (extra_twos >> source & EACH) * 2
+        taken = (in_factory | center & from_center) >> shift & 31
+        center += in_factory - (taken << shift)
+        dropped = board.fill(line, color, taken)
+        discarded += dropped << shift
+        board.spaces += dropped + state.claim_marker(from_center)
+        state.seat = state.seat_after(state.seat)
+        moves += 1
+
+    state.ones = state.twos = state.fours = state.center = 0
+    state.discard(discarded)
+    for seat in range(state.players):
+        board = state.board(seat)
+        board.spaces = smaller(board.spaces, FLOOR_SPACES)
+    return generator, moves
 
 
 def _random_placement(board: Tableau, chance: i64) -> tuple[i64, i64]:
@@ -42,35 +109,17 @@ def _random_placement(board: Tableau, chance: i64) -> tuple[i64, i64]:
 def random_index(state: State, chance: i64) -> i64:
     """The index of a uniformly random legal move, or -1 if there is none."""
     board = state.board(state.seat)
-    if state.phase == DEAL or state.phase == OVER:
+    if state.phase == TILING:
+        line, column = _random_placement(board, chance)
+        return FIRST_PLACEMENT + line * 5 + column
+    if state.phase != DRAFT:
         return -1
-    if state.phase == DRAFT:
-        source, color, line = _random_take(state.sources(), state.destinations(board), chance)
-        return (source * 5 + color) * 6 + line
-    line, column = _random_placement(board, chance)
-    return FIRST_PLACEMENT + line * 5 + column
-
-
-def playout(state: State, generator: i64) -> i64:
-    """Play to the end of the game, and return the number of moves."""
-    moves: i64 = 0
-    while state.phase != OVER:
-        if state.phase == DEAL:
-            generator = deal_at_random(state, generator)
-        if state.phase == DRAFT:
-            sources = state.sources()
-            while sources:
-                generator = advance(generator)
-                board = state.board(state.seat)
-                destinations = state.destinations(board)
-                source, color, line = _random_take(sources, destinations, fraction(generator))
-                state.take(board, source, color, line)
-                sources = state.sources()
-                moves += 1
-            end_draft(state, None)
-        else:
-            generator = advance(generator)
-            line, column = _random_placement(state.board(state.seat), fraction(generator))
-            place(state, line, column, None)
-            moves += 1
-    return moves
+    sources, destinations = state.sources(), state.destinations(board)
+    source_counts, destination_counts = count_bits(sources), count_six_bits(destinations)
+    totals = running_totals(multiply(source_counts, destination_counts))
+    chance *= totals >> 4 * LANE
+    color = 5 - total(lanes_above(totals, chance >> FRACTION_BITS))
+    chance = (chance & FRACTION) * lane(source_counts, color)
+    source = nth_bit(lane(sources, color), chance >> FRACTION_BITS)
+    chance = (chance & FRACTION) * lane(destination_counts, color)
+    return (source * 5 + color) * 6 + nth_bit(lane(destinations, color), chance >> FRACTION_BITS)

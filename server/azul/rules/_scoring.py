@@ -5,8 +5,8 @@ A `log`, where one is given, receives each step for those who show the scoring.
 
 from mypy_extensions import i64
 
-from azul.rules._bits import LANE, column_of, floor_cost, lane
-from azul.rules._move import COLORS, FIRST_PLACEMENT
+from azul.rules._bits import FIRST_COLUMN, column_of, floor_cost, in_lane, lane
+from azul.rules._move import COLORS, FIRST_PLACEMENT, split_take
 from azul.rules._state import DEAL, GRAY, OVER, RETURN_LINES, TILING, State
 from azul.rules._tableau import (
     COLOR_BONUS,
@@ -14,6 +14,7 @@ from azul.rules._tableau import (
     ROW_BONUS,
     Tableau,
     first_line,
+    five_in_a_row,
     printed_column,
 )
 from azul.rules._values import (
@@ -35,7 +36,8 @@ def apply(state: State, index: i64, log: Log) -> None:
     if index >= FIRST_PLACEMENT:
         place(state, (index - FIRST_PLACEMENT) // 5, index % 5, log)
         return
-    state.take(state.board(state.seat), index // 30, index // 6 % 5, index % 6)
+    source, color, line = split_take(index)
+    state.take(state.board(state.seat), source, color, line)
     if not state.sources():
         end_draft(state, log)
 
@@ -45,28 +47,30 @@ def end_draft(state: State, log: Log) -> None:
     if state.options & GRAY:
         _tile_until_a_choice(state, log)
         return
-    seat = state.starter
-    for _ in range(state.players):
+    for turn in range(state.players):
+        seat = state.seat_from_starter(turn)
         board = state.board(seat)
         full = board.full_lines()
         while full:
             line = first_line(full)
             full &= full - 1
-            _tile(state, board, seat, line, printed_column(line, board.color(line)), log)
-        seat = state.seat_after(seat)
+            color = board.color(line)
+            column = printed_column(line, color)
+            if log is not None:
+                log.append(_tiling_step(board, seat, line, column))
+            state.discard(in_lane(line, color))
+            board.tile(line, column, color)
     _end_round(state, log)
 
 
 def place(state: State, line: i64, column: i64, log: Log) -> None:
-    _tile(state, state.board(state.seat), state.seat, line, column, log)
-    _tile_until_a_choice(state, log)
-
-
-def _tile(state: State, board: Tableau, seat: i64, line: i64, column: i64, log: Log) -> None:
+    board = state.board(state.seat)
+    color = board.color(line)
     if log is not None:
-        log.append(_tiling_step(board, seat, line, column))
-    state.discard(line << LANE * board.color(line))
-    board.tile(line, column)
+        log.append(_tiling_step(board, state.seat, line, column))
+    state.discard(in_lane(line, color))
+    board.tile(line, column, color)
+    _tile_until_a_choice(state, log)
 
 
 def _tiling_step(board: Tableau, seat: i64, line: i64, column: i64) -> WallTiled:
@@ -86,7 +90,7 @@ def _tile_until_a_choice(state: State, log: Log) -> None:
                 state.phase = TILING
                 return
             extra = board.drop(color, line + 1)
-            state.discard(extra << LANE * color)
+            state.discard(in_lane(extra, color))
             board.clear_line(line)
             if log is not None:
                 log.append(LineDropped(state.seat, line, COLORS[color], line + 1 - extra, extra))
@@ -98,8 +102,8 @@ def _tile_until_a_choice(state: State, log: Log) -> None:
 
 def _end_round(state: State, log: Log) -> None:
     rows: i64 = 0
-    seat = state.starter
-    for _ in range(state.players):
+    for turn in range(state.players):
+        seat = state.seat_from_starter(turn)
         board = state.board(seat)
         spaces = board.spaces
         state.discard(board.floor)
@@ -108,8 +112,7 @@ def _end_round(state: State, log: Log) -> None:
             log.append(FloorScored(seat, spaces, floor_cost(spaces), board.score))
         if state.options & RETURN_LINES:
             _return_lines(state, board, seat, log)
-        rows |= board.complete_rows()
-        seat = state.seat_after(seat)
+        rows |= five_in_a_row(board.wall) & FIRST_COLUMN
     state.marker = 1
     if log is not None:
         log.append(RoundEnded(state.round, tuple(scores(state))))
@@ -125,7 +128,7 @@ def _return_lines(state: State, board: Tableau, seat: i64, log: Log) -> None:
         color, tiles = board.color(line), board.count(line)
         if log is not None and tiles:
             log.append(LineReturned(seat, line, COLORS[color], tiles))
-        state.discard(tiles << LANE * color)
+        state.discard(in_lane(tiles, color))
         board.clear_line(line)
 
 
@@ -204,5 +207,5 @@ def project(state: State, board: Tableau) -> None:
             board.drop(board.color(line), line + 1)
             board.clear_line(line)
         else:
-            board.tile(line, column)
+            board.tile(line, column, board.color(line))
     board.pay_floor()

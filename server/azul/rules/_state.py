@@ -4,7 +4,7 @@ from typing import Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
-from azul.rules._bits import CENTER, EACH, FLOOR, FLOOR_SPACES, LANE, lane, smaller
+from azul.rules._bits import CENTER, EACH, FLOOR, FLOOR_SPACES, center_bits, in_lane, lane, smaller
 from azul.rules._chance import mix
 from azul.rules._options import Rules
 from azul.rules._tableau import Tableau
@@ -24,7 +24,7 @@ _NO_SEAT: Final = Tableau()
 
 
 @final
-@mypyc_attr(acyclic=True)
+@mypyc_attr(acyclic=True, free_list_len=1)
 class State:
     def __init__(self, players: i64, options: i64, max_rounds: i64) -> None:
         self.players = players
@@ -83,13 +83,18 @@ class State:
         return self.third if seat == 2 else self.fourth
 
     def seat_after(self, seat: i64) -> i64:
-        return (seat + 1) & (seat + 1 - self.players) >> 63
+        return (seat + 1) & (seat + 1 - self.players) >> 63 & 3
+
+    def seat_from_starter(self, turn: i64) -> i64:
+        seat = self.starter + turn - self.players
+        return seat + (self.players & seat >> 63) & 3
 
     def factory_count(self) -> i64:
         return 2 * self.players + 1
 
     def factory(self, factory: i64) -> i64:
         """Lanes: a factory's tiles."""
+        factory &= 15
         return (
             (self.ones >> factory & EACH)
             + (self.twos >> factory & EACH) * 2
@@ -102,14 +107,14 @@ class State:
 
     def stock(self, factory: i64, tiles: i64) -> None:
         """Put tiles on an empty factory."""
+        factory &= 15
         self.ones |= (tiles & EACH) << factory
         self.twos |= (tiles >> 1 & EACH) << factory
         self.fours |= (tiles >> 2 & EACH) << factory
 
     def sources(self) -> i64:
         """Lanes: the sources that hold each color."""
-        # Adding 511 to any count but 0 carries into the center's bit.
-        return self.ones | self.twos | self.fours | (self.center + EACH * 511) & EACH << CENTER
+        return self.ones | self.twos | self.fours | center_bits(self.center)
 
     def destinations(self, board: Tableau) -> i64:
         """Lanes: the destinations that take each color."""
@@ -130,19 +135,21 @@ class State:
         from_center = (CENTER - 1 - source) >> 63
         in_factory = self.factory(source)
         taken = lane(in_factory | self.center & from_center, color)
-        self.center += in_factory - (taken << LANE * color)
-        others = ~(EACH << source)
+        self.center += in_factory - in_lane(taken, color)
+        others = ~(EACH << (source & 15))
         self.ones &= others
         self.twos &= others
         self.fours &= others
-
-        marker = self.marker & from_center
-        self.marker -= marker
-        self.starter += (self.seat - self.starter) & -marker
-        board.spaces = smaller(board.spaces + marker, FLOOR_SPACES)
-
-        self.discard(board.drop(color, board.fill(destination, color, taken)) << LANE * color)
+        board.spaces = smaller(board.spaces + self.claim_marker(from_center), FLOOR_SPACES)
+        self.discard(in_lane(board.drop(color, board.fill(destination, color, taken)), color))
         self.seat = self.seat_after(self.seat)
+
+    def claim_marker(self, from_center: i64) -> i64:
+        """1 if the seat to move gets the marker, given all ones for a take from the center."""
+        marker = self.marker & from_center & 1
+        self.marker -= marker
+        self.starter += (self.seat - self.starter) * marker
+        return marker
 
     def has_marker(self, seat: i64) -> bool:
         return self.marker == 0 and self.starter == seat

@@ -8,11 +8,11 @@ from azul.rules._bits import (
     EACH,
     FIRST_COLUMN,
     FLOOR_SPACES,
-    LANE,
     WHOLE_WALL,
     column_of,
     count_bits,
     floor_cost,
+    in_lane,
     lane,
     run_length,
     smaller,
@@ -59,14 +59,14 @@ class Tableau:
         self.score = other.score
 
     def room(self, line: i64) -> i64:
-        return self.rooms >> 4 * line & 7
+        return self.rooms >> 4 * (line & 7) & 7
 
     def count(self, line: i64) -> i64:
         return line + 1 - self.room(line)
 
     def color(self, line: i64) -> i64:
         """The color of a line's tiles; 0 for an empty line."""
-        return self.colors >> 4 * line & 7
+        return self.colors >> 4 * (line & 7) & 7
 
     def full_lines(self) -> i64:
         """A 1 in the hex digit of each full line."""
@@ -74,22 +74,26 @@ class Tableau:
 
     def fill(self, line: i64, color: i64, tiles: i64) -> i64:
         """Put tiles on a line, and return how many did not fit."""
+        line &= 7
+        digit: i64 = 1 << 4 * line
         room = self.room(line)
-        placed = smaller(tiles, room)
-        self.rooms -= placed << 4 * line
-        self.colors |= color << 4 * line & 0xFFFFF
-        still_open = (placed - room) >> 63 & 1
-        self.accepts = self.accepts & ~(EACH << line) | still_open << LANE * color + line
-        return tiles - placed
+        spare = tiles - room
+        still_open = spare >> 63
+        self.rooms -= (room + (spare & still_open)) * digit
+        self.colors |= color * digit & 0xFFFFF
+        # The line now refuses every other color, and this one too once it is full.
+        self.accepts &= ~((EACH - in_lane(still_open & 1, color)) << line)
+        return spare & ~still_open & 31
 
     def drop(self, color: i64, tiles: i64) -> i64:
         """Put tiles on the floor, and return how many did not fit."""
         dropped = smaller(tiles, FLOOR_SPACES - self.spaces)
         self.spaces += dropped
-        self.floor += dropped << LANE * color
-        return tiles - dropped
+        self.floor += in_lane(dropped, color)
+        return tiles - dropped & 31
 
     def clear_line(self, line: i64) -> None:
+        line &= 7
         digit: i64 = 7 << 4 * line
         self.rooms = self.rooms & ~digit | EMPTY_LINES & digit
         self.colors &= ~digit
@@ -110,16 +114,18 @@ class Tableau:
 
     def set_tile(self, row: i64, column: i64, color: i64) -> None:
         one: i64 = 1
-        space = 5 * row + column
-        self.wall |= one << space
-        self.stands |= (one << row | one << 5 + column) << LANE * color
-        self.paint |= (color & 1 | (color & 2) << 24) << space
-        self.white |= color >> 2 << space
+        row &= 7
+        column &= 7
+        space = one << (5 * row + column & 63)
+        self.wall |= space
+        self.stands |= in_lane(one << row | one << 5 + column, color)
+        self.paint |= (color & 1 | (color & 2) << 24) * space
+        self.white |= (color >> 2) * space
 
-    def tile(self, line: i64, column: i64) -> None:
+    def tile(self, line: i64, column: i64, color: i64) -> None:
         """Move a full line's tile to the wall, score it, and empty the line."""
         self.score += self.points(line, column)
-        self.set_tile(line, column, self.color(line))
+        self.set_tile(line, column, color)
         self.clear_line(line)
 
     def pay_floor(self) -> None:
@@ -156,7 +162,7 @@ def first_line(lines: i64) -> i64:
 def printed_column(line: i64, color: i64) -> i64:
     """Where the colored wall has this color in this row: `(line + color) % 5`."""
     columns: i64 = 0x321043210
-    return columns >> 4 * (line + color) & 7
+    return columns >> (4 * (line + color) & 63) & 7
 
 
 def five_in_a_row(bits: i64) -> i64:

@@ -15,7 +15,7 @@ from azul.rules._bits import (
     letters,
     smaller,
 )
-from azul.rules._move import COLORS, FIRST_PLACEMENT, Move
+from azul.rules._move import COLORS, FIRST_PLACEMENT, Move, split_take
 from azul.rules._scoring import apply, best_column, winner_mask
 from azul.rules._state import DEAL, DRAFT, OVER, State
 from azul.rules._tableau import Tableau
@@ -76,7 +76,7 @@ def effect(state: State, move: Move) -> Effect:
         points = board.points(line, index % 5)
         return Effect(seat, move, tile, 0, 0, 0, 0, "", False, False, 0, points, steps)
 
-    source, color, line = index // 30, index // 6 % 5, index % 6
+    source, color, line = split_take(index)
     taken = lane(state.tiles(source), color)
     marker = state.marker if source == CENTER else 0
     spaces = smaller(board.spaces + marker, FLOOR_SPACES)
