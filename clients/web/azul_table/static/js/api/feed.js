@@ -1,0 +1,40 @@
+// Follows a match's events with the long poll.
+
+import { ApiError, callOnce, pause } from "./client.js";
+
+/**
+ * Yields the frames after an event, in batches, until the match is over. An empty batch means that
+ * the poll failed: read the match again, which waits for the server or says what is wrong.
+ * @param {{matchId: string, token: string}} access @param {number} after @param {AbortSignal} signal
+ * @returns {AsyncGenerator<Azul.Frame[]>}
+ */
+export async function* follow(access, after, signal) {
+  for (;;) {
+    // A browser gives a host six connections for all its tabs, so a hidden tab holds none open.
+    const hidden = document.hidden;
+    const poll = new AbortController();
+    const either = AbortSignal.any([signal, poll.signal]);
+    document.addEventListener("visibilitychange", () => poll.abort(), { signal: either });
+    try {
+      const request = { ...access, after, withState: true, waitSeconds: hidden ? 0 : 25 };
+      const { frames, over } = await callOnce("MatchService/PollEvents", request, either);
+      after = frames.at(-1)?.event.number ?? after;
+      if (frames.length) yield frames;
+      if (over) return;
+      if (hidden && !either.aborted) await Promise.race([pause(2000), aborted(either)]);
+    } catch (error) {
+      signal.throwIfAborted();
+      if (error instanceof ApiError) {
+        await pause(1000);
+        yield [];
+      } else if (!poll.signal.aborted) throw error;
+    } finally {
+      poll.abort();
+    }
+  }
+}
+
+/** @param {AbortSignal} signal */
+function aborted(signal) {
+  return new Promise((resolve) => signal.addEventListener("abort", resolve));
+}

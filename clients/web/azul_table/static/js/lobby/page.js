@@ -1,0 +1,45 @@
+// The lobby: start a match, or open one.
+
+import { call } from "../api/client.js";
+import { COLORS, tile } from "../table/tile.js";
+import { t } from "../text/language.js";
+import { button } from "../ui/controls.js";
+import { h, times } from "../ui/dom.js";
+import { newMatchForm } from "./form.js";
+import { listMatches } from "./matches.js";
+import { askForRecord } from "./record.js";
+
+/** @param {HTMLElement} main @param {AbortSignal} signal */
+export async function lobbyPage(main, signal) {
+  const { bots } = await call("BotService/ListBots", {}, signal);
+  const list = h("ul", { class: "matches" });
+  const record = button(t.openRecord, () => askForRecord(signal));
+  main.replaceChildren(
+    h(
+      "div",
+      { class: "lobby" },
+      h("section", { class: "hero" }, panel(), h("h1", {}, t.motto), h("p", {}, t.welcome)),
+      newMatchForm(bots, signal),
+      h(
+        "section",
+        { class: "card" },
+        h("div", { class: "card-head" }, h("h2", {}, t.matches), record),
+        list,
+      ),
+    ),
+  );
+  await listMatches(list, signal);
+}
+
+/** A panel of tiles in rings around a sun, as on the wall of a house. */
+function panel() {
+  const [blue, yellow, red, black, white] = COLORS;
+  const rings = [yellow, blue, white, red, blue, black, yellow];
+  const ring = (/** @type {number} */ index) =>
+    Math.abs((index % 7) - 3) + Math.abs(Math.floor(index / 7) - 3);
+  return h(
+    "div",
+    { class: "panel" },
+    times(49, (index) => tile(rings[ring(index)])),
+  );
+}

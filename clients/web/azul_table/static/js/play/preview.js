@@ -1,0 +1,42 @@
+// Draws what the server says a move would do: faint tiles where they fit, and a count of what falls.
+
+import { tile } from "../table/tile.js";
+import { all, h } from "../ui/dom.js";
+
+/** Stays for as long as the tiles are in hand, since a finger can't hover.
+ * @param {HTMLElement} place @param {Azul.Move} move @param {Azul.Effect} effect */
+export function drawPreview(place, { take }, effect) {
+  const fallen = effect.toFloor + effect.discarded;
+  if (!take) {
+    place.append(
+      tile(effect.color, "ghost"),
+      h("span", { class: "note" }, `+${effect.scoring[0]?.wallTiled?.points}`),
+    );
+    return;
+  }
+  addGhosts(
+    place,
+    take.line ? Array(effect.toLine).fill(effect.color) : fallingPieces(effect),
+    "ghost",
+  );
+  if (take.line && fallen) place.append(h("span", { class: "note" }, `↓${fallen}`));
+}
+
+/** Shows on the floor what would fall from the line that is pointed at; with no effect, clears it.
+ * @param {import("../table/board.js").Board} board @param {Azul.Effect} [effect] */
+export function drawSpill(board, effect) {
+  const floor = board.target({});
+  for (const ghost of all(floor, ".spilled")) ghost.remove();
+  if (effect) addGhosts(floor, fallingPieces(effect), "ghost spilled");
+}
+
+/** @param {Azul.Effect} effect @returns {import("../table/tile.js").Piece[]} */
+function fallingPieces({ takesMarker, toFloor, color }) {
+  return [...(takesMarker ? ["marker"] : []), ...Array(toFloor).fill(color)];
+}
+
+/** @param {HTMLElement} place @param {import("../table/tile.js").Piece[]} pieces @param {string} look */
+function addGhosts(place, pieces, look) {
+  const free = all(place, ".space:not(:has(.tile:not(.ghost)))");
+  pieces.forEach((piece, index) => free[index]?.append(tile(piece, look)));
+}

@@ -1,0 +1,95 @@
+// Draws one seat's board from the server's layout and state.
+
+import { describeTiles } from "../text/describe.js";
+import { t } from "../text/language.js";
+import { all, h, times } from "../ui/dom.js";
+import { isTile, space, styleName, tile } from "./tile.js";
+
+/** The number that stands for a seat, in the seat's color. @param {number} seat */
+export function badge(seat) {
+  return h("span", { class: "badge", "data-seat": seat, "aria-hidden": "true" }, seat + 1);
+}
+
+export class Board {
+  /** @param {number} seat @param {Azul.Layout} layout */
+  constructor(seat, layout) {
+    this.layout = layout;
+    this.name = h("h2", { class: "name", dir: "auto", id: `seat-${seat}` });
+    this.role = h("span", { class: "role" });
+    this.clock = h("span", { class: "clock", role: "timer" });
+    this.score = h("span", { class: "score", role: "img" });
+    this.header = h("header", {}, badge(seat), this.name, this.role, this.clock, this.score);
+    this.card = h("section", { class: "board card", "aria-labelledby": this.name.id });
+    this.element = h("div", { class: "seat", "data-seat": seat }, this.card);
+  }
+
+  /** A pattern line from 1, or the floor. @param {{line?: number}} take */
+  target({ line }) {
+    return all(this.card, ".floor, .line").at(line ? line - 1 : -1) ?? this.card;
+  }
+
+  /** The wall's spaces, row by row. */
+  wall() {
+    return all(this.card, ".wall-row").map((row) => all(row, ".space"));
+  }
+
+  /** @param {Azul.Board} board */
+  show(board) {
+    this.score.textContent = String(board.score);
+    this.score.ariaLabel = `${t.score}: ${board.score}`;
+    this.card.replaceChildren(
+      this.header,
+      h("div", { class: "lines" }, board.lines.map(drawLine)),
+      h(
+        "div",
+        { class: "wall" },
+        board.wall.map((row, index) => this.#drawRow(row.spaces, index)),
+      ),
+      this.#drawFloor(board),
+      h("span", { class: "floor-cost" }, board.floorCost > 0 && `−${board.floorCost}`),
+    );
+  }
+
+  /** @param {Azul.Color[]} colors @param {number} row */
+  #drawRow(colors, row) {
+    const laid = colors.flatMap((color, index) =>
+      isTile(color) ? `${t.column(index + 1)} ${t.color(color)}` : [],
+    );
+    const spaces = this.layout.wall[row].spaces.map((printed, column) => {
+      const color = colors[column];
+      return space(isTile(color) && tile(color), {
+        "data-color": isTile(printed) && styleName(printed),
+      });
+    });
+    return picture("wall-row", `${t.wallRow(row + 1)}: ${laid.join(", ") || t.empty}`, spaces);
+  }
+
+  /** @param {Azul.Board} board */
+  #drawFloor({ floor, floorSpaces }) {
+    const marker = floorSpaces > floor.length;
+    const pieces = [...(marker ? [tile("marker")] : []), ...floor.map((color) => tile(color))];
+    const spaces = this.layout.floorCosts.map((cost, index) =>
+      space(pieces[index], { "data-cost": `−${cost}` }),
+    );
+    return picture(
+      "floor",
+      `${t.floor}: ${describeTiles(floor)}${marker ? `, ${t.marker}` : ""}`,
+      spaces,
+    );
+  }
+}
+
+/** @param {Azul.Board["lines"][number]} line @param {number} index */
+function drawLine({ color, count }, index) {
+  const spaces = times(index + 1, (place) => space(place < count && isTile(color) && tile(color)));
+  return picture(
+    "line",
+    `${t.line(index + 1)}: ${count ? t.tiles(count, color) : t.empty}`,
+    spaces,
+  );
+}
+
+/** @param {string} look @param {string} label @param {HTMLElement[]} spaces */
+function picture(look, label, spaces) {
+  return h("div", { class: look, role: "img", "aria-label": label }, spaces);
+}

@@ -1,0 +1,97 @@
+// The table as anyone sees it: a caption, the factories and the boards. It draws any state that it
+// is given, and takes no input.
+
+import { isolate } from "../text/describe.js";
+import { t } from "../text/language.js";
+import { h } from "../ui/dom.js";
+import { Board } from "./board.js";
+import { Market } from "./market.js";
+import { Motion } from "./motion.js";
+
+export class Table {
+  /** @param {Azul.Match} match @param {number[]} mine The seats that are played here. */
+  constructor(match, mine = []) {
+    this.mine = mine;
+    this.seats = match.seats;
+    this.state = match.state;
+    this.layout = match.layout;
+    this.motion = new Motion();
+    this.market = new Market(match.state.factories.length);
+    this.boards = match.seats.map((_, seat) => new Board(seat, match.layout));
+    this.headline = h("p", { class: "headline" });
+    this.detail = h("p", { class: "detail" });
+    this.round = h("p", { class: "round-number" });
+    this.actions = h("div", { class: "actions" });
+    this.overlay = h("div", { class: "overlay card", dir: t.direction });
+
+    const words = h("div", { class: "words", role: "status" }, this.headline, this.detail);
+    // The board is never mirrored, whatever the language.
+    const stage = h(
+      "div",
+      { class: "stage", dir: "ltr", "data-players": match.seats.length },
+      this.market.element,
+      this.overlay,
+      this.boards.map((board) => board.element),
+    );
+    this.element = h(
+      "div",
+      { class: "table" },
+      h("h1", { class: "unseen" }, "Azul"),
+      h("div", { class: "caption" }, this.round, words, this.actions),
+      stage,
+      this.motion.layer,
+    );
+    this.face(mine[0] ?? 0);
+    this.showSeats(match.seats);
+    this.show(match.state);
+  }
+
+  /** Turns the table so that this seat's board comes first. @param {number} seat */
+  face(seat) {
+    const count = this.boards.length;
+    this.boards.forEach(
+      (board, other) => (board.element.dataset.place = String((other - seat + count) % count)),
+    );
+  }
+
+  /** @param {Azul.GameState} state */
+  show(state) {
+    this.state = state;
+    this.round.textContent = t.round(state.round);
+    this.market.show(state);
+    this.boards.forEach((board, seat) => board.show(state.boards[seat]));
+  }
+
+  /** @param {Azul.Seat[]} seats */
+  showSeats(seats) {
+    this.seats = seats;
+    seats.forEach(({ name, bot, forfeited }, seat) => {
+      const board = this.boards[seat];
+      board.name.textContent = board.name.title = name || t.openSeat;
+      board.role.textContent = bot ? t.botRole : this.isOnlyMine(seat) ? t.you : "";
+      board.card.classList.toggle("forfeited", forfeited);
+    });
+  }
+
+  /** Marks the board that matters now, if any. @param {number} [seat] */
+  spotlight(seat) {
+    this.boards.forEach((board, other) => board.card.classList.toggle("active", other === seat));
+  }
+
+  /** @param {string} headline */
+  say(headline, detail = "") {
+    // Unchanged text is left alone, or a screen reader would repeat it.
+    if (this.headline.textContent !== headline) this.headline.textContent = headline;
+    if (this.detail.textContent !== detail) this.detail.textContent = detail;
+  }
+
+  /** @param {number} seat */
+  nameOf(seat) {
+    return isolate(this.seats[seat].name || t.player(seat + 1));
+  }
+
+  /** Whether "you" can only mean this seat. @param {number} seat */
+  isOnlyMine(seat) {
+    return this.mine.length === 1 && this.mine[0] === seat;
+  }
+}

@@ -1,0 +1,42 @@
+// One tile, and one space that can hold a tile.
+
+import { all, h } from "../ui/dom.js";
+
+/** @typedef {Azul.Tile | "marker"} Piece */
+
+/** @type {Azul.Tile[]} In the order in which the server sorts tiles. */
+export const COLORS = ["COLOR_BLUE", "COLOR_YELLOW", "COLOR_RED", "COLOR_BLACK", "COLOR_WHITE"];
+
+/** The name that the style sheets know a piece by. @param {Piece} piece */
+export function styleName(piece) {
+  return piece.replace("COLOR_", "").toLowerCase();
+}
+
+/** @param {Piece} piece */
+export function tile(piece, look = "") {
+  return h("span", { class: `tile ${look}`, "data-color": styleName(piece) });
+}
+
+/** @param {HTMLElement | false | null} content @param {import("../ui/dom.js").Attributes} attributes */
+export function space(content, attributes = {}) {
+  return h("span", { class: "space", ...attributes }, content);
+}
+
+/** The tiles inside an element, or those of one color. @param {ParentNode} place @param {Piece} [piece] */
+export function tilesIn(place, piece) {
+  return all(place, piece ? `.tile[data-color="${styleName(piece)}"]` : ".tile");
+}
+
+/** @param {Azul.Color} color @returns {color is Azul.Tile} */
+export function isTile(color) {
+  return color !== "COLOR_UNSPECIFIED";
+}
+
+/** The five tiles in a row, as an ornament. */
+export function frieze() {
+  return h(
+    "div",
+    { class: "frieze" },
+    COLORS.map((color) => tile(color)),
+  );
+}

@@ -1,0 +1,105 @@
+// The small parts that pages share: icons, buttons, fields, dialogs and a passing notice.
+
+import { t } from "../text/language.js";
+import { h, svg } from "./dom.js";
+
+const ICONS = {
+  bag: "M9 7 7.5 3.5h9L15 7M9 7h6c3 2.5 5 6 5 9s-2 4.5-8 4.5S4 19 4 16s2-6.5 5-9Z",
+  book: "M12 6c-2-1.5-5-2-8.5-1.5v14C7 18 10 18.5 12 20c2-1.5 5-2 8.5-1.5v-14C17 4 14 4.5 12 6Zm0 0v14",
+  chart: "M4 4v16h16M8 15l4-5 3 3 5-7",
+  close: "m6 6 12 12M18 6 6 18",
+  download: "M12 4v11m-5-5 5 5 5-5M5 20h14",
+  flag: "M6 21V4m0 1h12l-3 4 3 4H6",
+  hint: "M9.5 20.5h5M9 17c0-3-3-4-3-7.5a6 6 0 0 1 12 0C18 13 15 14 15 17Z",
+  lid: "M3 6h18v4H3Zm2 4v9h14v-9m-9 3.5h4",
+  next: "m9 5 7 7-7 7",
+  pause: "M7 5h3v14H7Zm7 0h3v14h-3Z",
+  play: "M8 5v14l11-7Z",
+  previous: "m15 5-7 7 7 7",
+  skip: "m5 6 6 6-6 6m8-12 6 6-6 6",
+  theme: "M20 14.5A8.5 8.5 0 0 1 9.5 4 8.5 8.5 0 1 0 20 14.5Z",
+};
+
+/** @param {keyof typeof ICONS} name */
+export function icon(name) {
+  const path = svg("path", { d: ICONS[name] });
+  return svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, path);
+}
+
+/**
+ * A `round` button shows only its icon.
+ * @param {string} label @param {(event: MouseEvent) => unknown} onclick
+ * @param {{icon?: keyof typeof ICONS, look?: string}} options
+ */
+export function button(label, onclick, { icon: name, look = "" } = {}) {
+  return h(
+    "button",
+    {
+      type: "button",
+      class: `button ${look}`,
+      onclick,
+      "aria-label": name && label,
+      title: name && label,
+    },
+    name && icon(name),
+    !look.includes("round") && h("span", {}, label),
+  );
+}
+
+/** @param {string} label @param {HTMLElement} control */
+export function field(label, control) {
+  return h("label", { class: "field" }, h("span", {}, label), control);
+}
+
+/** @param {string} value @param {(name: string) => void} onchange */
+export function nameInput(value, onchange, label = t.yourName) {
+  const input = h("input", {
+    type: "text",
+    value,
+    required: true,
+    maxlength: 64,
+    dir: "auto",
+    pattern: ".*\\S.*",
+    placeholder: t.name,
+    "aria-label": label,
+  });
+  input.addEventListener("input", () => onchange(input.value.trim()));
+  return input;
+}
+
+/** Opens a modal dialog, which is removed when it closes. @param {string} title @param {Node} body */
+export function openDialog(title, body) {
+  const close = button(t.close, () => dialog.close(), { icon: "close", look: "quiet round" });
+  /** @type {HTMLDialogElement} */
+  const dialog = h(
+    "dialog",
+    { class: "card", "aria-label": title, onclose: () => dialog.remove() },
+    h("div", { class: "dialog-head" }, h("h2", {}, title), close),
+    body,
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+/**
+ * Asks a question in a dialog, and says whether its form was sent.
+ * @param {string} title @param {string} verb @param {HTMLElement[]} parts @returns {Promise<boolean>}
+ */
+export function ask(title, verb, ...parts) {
+  const send = h("button", { class: "button primary", value: "sent" }, verb);
+  const dialog = openDialog(title, h("form", { class: "stack", method: "dialog" }, parts, send));
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => resolve(dialog.returnValue === "sent"));
+  });
+}
+
+export const toast = h("div", { class: "toast", role: "status" });
+let toastTimer = 0;
+
+/** @param {string} text */
+export function notify(text, milliseconds = 4000) {
+  toast.textContent = text;
+  clearTimeout(toastTimer);
+  if (milliseconds < Infinity) toastTimer = setTimeout(() => toast.replaceChildren(), milliseconds);
+}

@@ -1,0 +1,155 @@
+"""The web table's replay viewer, packed with its games into HTML that needs no other file."""
+
+import base64
+import gzip
+import hashlib
+import html
+import json
+import posixpath
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any, Protocol
+
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+
+from azul.rules import Move, Record
+from azul.v1.game_pb2 import GameState
+from azul.wire.matches import record_to_replay
+from azul.wire.moves import move_to_proto
+
+_IMPORT = re.compile(r'^import (\{[^}]*\}) from "([^"]+)";$', re.MULTILINE)
+_EXPORT = re.compile(r"^export ((?:async function|function|class|const) (\w+))", re.MULTILINE)
+_STYLE_SHEETS = ("base", "controls", "tiles", "table", "market", "board", "replay")
+
+
+class _Candidate(Protocol):
+    """What the viewer shows of an `azul.Candidate`, which lies in a layer above this one."""
+
+    @property
+    def move(self) -> Move: ...
+    @property
+    def value(self) -> float: ...
+
+
+def replay_page(record: Record, analysis: Sequence[Sequence[_Candidate]] | None = None) -> str:
+    """A whole page that replays a record. `analysis` has each move's candidates, best first."""
+    return _page(" – ".join(record.players), _pack(record, analysis or ()))
+
+
+def embedded_viewer(games: Mapping[str, Record]) -> str:
+    """HTML for the end of a page's body. A click on an element of that page whose `data-azul-game`
+    is one of the keys then replays that game. The page must allow inline scripts and styles."""
+    data = {"page": _page("Replay", ""), "games": {k: _pack(game, ()) for k, game in games.items()}}
+    text = json.dumps(data).replace("<", "\\u003c")
+    return (
+        f"<style>{_style('launcher')}</style>\n"
+        f'<script type="application/json" id="azul-games">{text}</script>\n'
+        f'<script type="module">{_bundle("js/launcher.js")}</script>\n'
+    )
+
+
+def _page(title: str, game: str) -> str:
+    script, style = _bundle("js/viewer.js"), "".join(map(_style, _STYLE_SHEETS))
+    policy = (
+        f"default-src 'none'; img-src data:; script-src {_hash(script)}; style-src {_hash(style)}"
+    )
+    return f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{html.escape(title)}</title>
+<link rel="icon" href="{_data_url("art/blue.svg")}">
+<style>{style}</style>
+</head>
+<body data-game="{game}">
+<noscript>The viewer needs JavaScript.</noscript>
+<script type="module">{script}</script>
+</body>
+</html>
+"""
+
+
+def _pack(record: Record, analysis: Sequence[Sequence[_Candidate]]) -> str:
+    """The game as `viewer.js` unpacks it: the API's own JSON, compressed."""
+    replay = record_to_replay(record)
+    frames = [
+        {"event": _json(frame.event), "state": _state(frame.state)} for frame in replay.frames
+    ]
+    game = {
+        "replay": {"match": _json(replay.match), "start": _json(replay.start), "frames": frames},
+        "analysis": [
+            [
+                {"move": _json(move_to_proto(c.move)), "notation": str(c.move), "value": c.value}
+                for c in candidates
+            ]
+            for candidates in analysis
+        ],
+    }
+    text = json.dumps(game, separators=(",", ":"), allow_nan=False)
+    return base64.b64encode(gzip.compress(text.encode(), compresslevel=6, mtime=0)).decode()
+
+
+def _json(message: Message) -> dict[str, Any]:
+    return MessageToDict(message, always_print_fields_with_no_presence=True)
+
+
+def _state(state: GameState) -> dict[str, Any]:
+    """Empties parts of the message. Most of them are as in the frame before, and a report holds
+    thousands of frames, so each is converted only once."""
+    parts = {}
+    for name in ("boards", "factories"):
+        parts[name] = [_part(type(part), part.SerializeToString()) for part in getattr(state, name)]
+        state.ClearField(name)
+    return _json(state) | parts
+
+
+@lru_cache(maxsize=256)
+def _part(kind: type[Message], serialized: bytes) -> dict[str, Any]:
+    return _json(kind.FromString(serialized))
+
+
+@cache
+def _bundle(entry: str) -> str:
+    """A module and all that it imports as one script, each in a scope of its own.
+
+    It knows only named imports and exported declarations, with no cycle; the table uses no other.
+    """
+    scopes: dict[str, str] = {}
+
+    def add(path: str) -> None:
+        def link(found: re.Match[str]) -> str:
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), found[2]))
+            if target not in scopes:
+                add(target)
+            return f'const {found[1]} = modules["{target}"];'
+
+        source = _IMPORT.sub(link, _read(path))
+        names = ", ".join(name for _, name in _EXPORT.findall(source))
+        body = _EXPORT.sub(r"\1", source)
+        scopes[path] = f'modules["{path}"] = (() => {{\n{body}return {{ {names} }};\n}})();\n'
+
+    add(entry)
+    return "const modules = {};\n" + "".join(scopes.values())
+
+
+@cache
+def _style(name: str) -> str:
+    sheet = _read(f"css/{name}.css")
+    return re.sub(r"url\(\.\./(.+?)\)", lambda found: f"url({_data_url(found[1])})", sheet)
+
+
+def _data_url(path: str) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(_read(path).encode()).decode()
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+
+def _read(path: str) -> str:
+    return files("azul_table").joinpath("static", *path.split("/")).read_text(encoding="utf-8")
