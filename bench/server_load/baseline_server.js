@@ -1,0 +1,36 @@
+// boardgame.io at its fastest: in memory, no undo, and a game with no rules on a state of Azul's size.
+const { Server } = require("boardgame.io/server");
+
+const MOVES = 70; // about the length of a random two-player game of Azul
+const times = (count, make) => Array.from({ length: count }, make);
+
+const game = {
+  name: "bench",
+  disableUndo: true,
+  setup: () => ({
+    moves: 0,
+    factories: times(5, () => [1, 2, 3, 4]),
+    center: [1, 2, 3, 4],
+    bag: [16, 16, 16, 16, 16],
+    lid: [0, 0, 0, 0, 0],
+    boards: times(2, () => ({
+      score: 0,
+      lines: times(5, () => ({ color: 0, count: 0 })),
+      wall: times(5, () => [0, 0, 0, 0, 0]),
+      floor: [],
+    })),
+  }),
+  turn: { minMoves: 1, maxMoves: 1 },
+  moves: {
+    take: ({ G, playerID }, color, line) => {
+      G.moves += 1;
+      G.boards[playerID].lines[line].color = color;
+    },
+  },
+  endIf: ({ G }) => (G.moves >= MOVES ? { draw: true } : undefined),
+};
+
+Server({ games: [game], origins: [] })
+  .run({ port: { host: "127.0.0.1", port: 0, backlog: 4096 } })
+  .then(({ appServer }) => console.log(`127.0.0.1:${appServer.address().port}`));
+process.stdin.on("end", () => process.exit()).resume(); // ends with its parent
