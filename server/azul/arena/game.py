@@ -81,7 +81,7 @@ class Umpire:
             times[index].append(seconds)
             if journal:
                 journal.seconds[turn] = seconds
-                journal.indexes[turn] = move.index + 1.0
+                journal.indexes[turn] = move.index + 1
         return None
 
     def _report(

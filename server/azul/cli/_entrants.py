@@ -16,7 +16,7 @@ _Command = TypeVar("_Command", bound=Callable[..., Any])
 _STDERR_LINES = 12
 
 
-class _EntrantType(click.ParamType):
+class _EntrantType(click.ParamType[Entrant]):
     name = "bot"
 
     def convert(self, value: Any, param: Any, ctx: Any) -> Entrant:

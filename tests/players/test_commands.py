@@ -1,0 +1,121 @@
+import json
+import shlex
+
+import pytest
+from click.testing import CliRunner
+
+from azul import Game, Phase, Record
+from azul.arena.probes import RARE
+from azul.cli import main
+
+
+def azul(*args):
+    return CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
+
+
+def lines(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def test_match_prints_the_result_that_its_record_replays_to(tmp_path):
+    options = ["--seed", 7, "--rules", "house", "--first", 2, "--record", tmp_path / "game"]
+    [result] = lines(azul("match", "greedy", "random", "random", *options, "--json"))
+    record = Record.parse((tmp_path / "game").read_text())
+    game = record.replay()
+    assert (result["scores"], result["winners"]) == (game.scores, game.winners)
+    assert (record.players, record.first_player) == (["greedy", "random", "random-2"], 1)
+    assert record.entries[0] == Game(3, seed=7).factories
+    assert record.secret.hex() == result["secret"]
+
+
+def test_a_forfeit_s_commands_show_it_again(script):
+    bot = script(turn="assert turn['state']['round'] < 2, 'a \\x1b[2J bug'")
+    options = ["--rules", "gray", "--reserve-seconds", 99, "--startup-seconds", 60]
+    done = azul("match", "random", bot, *options, "--json")
+    [report] = lines(done)[0]["forfeits"]
+    assert done.exit_code == 0
+    assert "a \\x1b[2J bug" in done.stderr
+    [again] = lines(azul(*shlex.split(report["replay"])[1:], "--json"))[0]["forfeits"]
+    [finding] = lines(azul(*shlex.split(report["retry"])[1:], "--json"))
+    assert report["position"] == again["position"] == finding["position"]
+    assert finding["reason"] == "crashed"
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("match random", "2 to 4 bots"),
+        ("match random gredy", "did you mean greedy"),
+        ("match random random:x=1", "no option"),
+        ("match random ./none.py", "no such file"),
+        ("match random random --first 3", "from 1 to 2"),
+        ("match random random --secret 12", "64 hexadecimal"),
+        ("match random random --position nonsense", "position"),
+        ("match random random --memory-mb 99", "need --sandbox"),
+        ("match random random --record /no/such/folder/x", "No such file"),
+        ("check random --position nonsense", "position"),
+        ("bot random", "Give one of"),
+        ("bot random --tournament", "--token"),
+        ("bot cmd:true --stdio", "a process already"),
+    ],
+)
+def test_a_mistake_gets_one_line(line, says):
+    done = azul(*line.split())
+    assert done.exit_code != 0
+    assert says in done.stderr
+    assert done.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("assumption", "caught_by"),
+    [
+        ("turn['number'] != last + 1", "two turns in a row"),
+        ("all(len(f['tiles']) in (0, 4) for f in turn['state']['factories'])", "a short deal"),
+        (
+            "any('floor' not in m.get('take', ()) for m in turn['legalMoves'])",
+            "only the floor left",
+        ),
+        ("'take' in turn['legalMoves'][0]", "a choice of column"),
+        ("turn['seat'] < 3", "4 seats, house rules"),
+    ],
+)
+def test_check_catches_a_wrong_assumption(script, assumption, caught_by):
+    bot = script(start="last = -9", turn=f"assert {assumption}\nlast = turn['number']")
+    done = azul("check", bot, "--seconds", 30, "--startup-seconds", 60, "--json")
+    findings = {finding["name"]: finding for finding in lines(done)}
+    assert done.exit_code == 1
+    assert findings["the first move"]["ok"]
+    assert "AssertionError" in findings[caught_by]["stderr"]
+
+
+def test_check_tells_a_silent_process_to_flush():
+    done = azul("check", "cmd:sleep 600", "--startup-seconds", 0.1)
+    assert done.exit_code == 1
+    assert "flush stdout" in done.stdout
+
+
+def test_each_rare_position_is_what_its_name_says():
+    def after_each_move(game):
+        for move in game.legal_moves():
+            (then := game.copy()).play(move)
+            yield then
+
+    claims = {
+        "two turns in a row": lambda g: all(a.to_move == g.to_move for a in after_each_move(g)),
+        "a short deal": lambda g: {0, 3, 4} == set(map(len, g.factories)) and not g.center,
+        "only the floor left": lambda g: {move.line for move in g.legal_moves()} == {None},
+        "a single legal move": lambda g: len(g.legal_moves()) == 1,
+        "only the center left": lambda g: not any(g.factories),
+        "a full floor": lambda g: g.board(g.to_move).floor_spaces == 7,
+        "a very long list of moves": lambda g: len(g.legal_moves()) > 150,
+        "a choice of column": lambda g: g.phase is Phase.TILING,
+        "the last move of a game": lambda g: all(a.is_over for a in after_each_move(g)),
+    }
+    for probe in RARE:
+        assert claims[probe.name](Game.from_position(probe.position)), probe.name
+
+
+def test_bot_can_face_a_server_s_own_bots(run_azul, azul_server):
+    done = run_azul("bot", "greedy", "--server", azul_server.address, "--against", "random")
+    assert done.stdout.startswith("greedy "), done.stderr
+    assert "(wins)" in done.stdout

@@ -1,0 +1,42 @@
+import pytest
+
+from azul.players.entrant import Entrant, with_distinct_names
+from azul.players.spec import SpecError, parse_spec
+
+
+def test_entrants_get_short_distinct_names():
+    texts = ["random", "random", "a/ada.py", "cmd:python3 -u b/ada.py", "cmd:./x --fast", "x:n=1"]
+    names = [entrant.name for entrant in with_distinct_names(map(Entrant.parse, texts))]
+    assert names == ["random", "random-2", "ada", "ada-2", "x", "x:n=1"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_manifest_reads_as_editors_save_it(tmp_path, encoding):
+    text = 'Name = "Åda\\u001b"\r\n\r\nbot = "cmd:./x"\r\nbuild = "make"\r\n'
+    (tmp_path / "bot.toml").write_bytes(text.encode(encoding))
+    assert Entrant.parse(str(tmp_path)) == Entrant("Åda", parse_spec("cmd:./x"), tmp_path, "make")
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        (None, "has no bot.toml"),
+        ("", "needs a line such as"),
+        ('bot = "x"\nbuidl = "make"', "did you mean build"),
+        ("bot = 3", "bot must be text"),
+        ("bot = cmd:x", "line 1"),
+        ("#" * 70_000, "larger than"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_mistake_in_a_manifest_is_named(tmp_path, text, says):
+    if text is not None:
+        (tmp_path / "bot.toml").write_text(text)
+    with pytest.raises(SpecError, match=says):
+        Entrant.parse(str(tmp_path))
+
+
+def test_an_entrant_in_a_folder_can_be_named_on_a_command_line(play, script, tmp_path):
+    command = script().rpartition(" ")[0] + " bot.py"
+    entrant = Entrant("ada", parse_spec(command), tmp_path / "bot")
+    assert play(entrant.argument, entrant).forfeits == []

@@ -1,0 +1,103 @@
+import json
+from random import Random
+
+import pytest
+from google.protobuf import json_format
+
+from azul import Game, Move, Rules
+from azul.players.messages import move_json, turn_line
+from azul.players.replies import Answer, parse_reply
+from azul.players.seat import SeatFailure
+from azul.players.stdio import _move
+from azul.v1 import play_pb2
+from azul.wire.conversation import turn_message
+
+
+@pytest.mark.parametrize(("seats", "rules"), [(2, "official"), (3, "house"), (4, "gray")])
+def test_a_turn_is_canonical_json_with_its_default_values(seats, rules):
+    game, rng, number = Game(seats, seed=3, rules=Rules.parse(rules)), Random(3), 0
+    while not game.is_over:
+        seconds = rng.choice([None, 0.1, 30, 1e-7])
+        message = turn_message(game, number, seconds)
+        canonical = json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
+        assert json.loads(turn_line(game, number, seconds)) == canonical
+        move = rng.choice(game.legal_moves())
+        assert _move(move) == json.loads(move_json(move))
+        reply = f'{{"answer":{{"turn":{number},"move":{move_json(move)}}}}}'
+        assert json_format.Parse(reply, play_pb2.PlayRequest()).answer.turn == number
+        assert parse_reply(reply.encode()) == Answer(move, number)
+        game.play(move)
+        number += 1
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '{"answer":{"move":{"take":{"factory":3,"color":"COLOR_RED","line":2}}}}',
+        '{"answer":{"move":{"take":{"factory":"3","color":3,"line":2.0}}},"log":"hi"}',
+        '{"Answer":{"Move":{"Take":{"Factory":3,"Center":false,"Color":"red","Line":2},"Place":null}}}',
+        '{"take":{"factory":3,"color":"R","line":2}}',
+        '{"answer":{"move":"3R2"}}',
+        '{"answer":"3R2"}',
+        '{"move":"3r2"}',
+        '\ufeff"3R2"\r',
+        " 3R2 ",
+    ],
+)
+def test_a_move_may_be_written_in_many_ways(line):
+    assert parse_reply(line.encode()) == Answer(Move.parse("3R2"), None)
+
+
+@pytest.mark.parametrize("line", [b'{"ready":{}}', b'{"ready": true}\r', b"READY"])
+def test_ready_may_be_written_in_many_ways(line):
+    assert parse_reply(line) is None
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("{", "whole JSON object"),
+        ("{}", '{"ready":{}}'),
+        ('{"a":' * 10_000, "whole JSON object"),
+        ('{"take":{"color":"R","line":2}}', "`factory` must be"),
+        ('{"take":{"factory":true,"color":"R","line":2}}', "`factory` must be"),
+        ('{"take":{"factory":1,"center":true,"color":"R","line":2}}', "not both"),
+        ('{"take":{"factory":1,"color":0,"line":2}}', "`color` must be"),
+        ('{"place":{"line":NaN,"column":1}}', "`line` must be"),
+        ('{"answer":{"turn":-1,"move":"3R2"}}', "`turn` must be"),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_a_bad_reply_is_explained(line, says):
+    with pytest.raises(SeatFailure) as failure:
+        parse_reply(line.encode())
+    assert says in failure.value.detail
+
+
+def test_no_line_breaks_the_parser():
+    rng = Random(11)
+    words = ["answer", "ready", "move", "take", "place", "turn", "factory", "center", "color"]
+    words += ["line", "floor", "column", "3R2", "2@4", "RED", "٣", "²", "\ud800", "\x1b[2J", ""]
+    leaves = [*words, None, True, 0, 1, 3, -1, 2.5, 10**30, float("inf"), float("nan"), []]
+    valid = b'{"answer":{"turn":4,"move":{"take":{"factory":3,"color":"COLOR_RED","floor":true}}}}'
+
+    def tree(depth):
+        if not depth or rng.random() < 0.25:
+            return rng.choice(leaves)
+        return {rng.choice(words): tree(depth - 1) for _ in range(rng.randrange(5))}
+
+    def mutated():
+        at = rng.randrange(len(valid))
+        patch = rng.choice([rng.randbytes(2), json.dumps(rng.choice(leaves)).encode(), b"9" * 5000])
+        return valid[:at] + patch + valid[at + rng.randrange(6) :]
+
+    kinds = set()
+    for _ in range(3000):
+        for line in (json.dumps(tree(4)).encode(), mutated(), rng.randbytes(rng.randrange(9))):
+            try:
+                kinds.add(type(parse_reply(line)))
+            except SeatFailure as failure:
+                kinds.add(failure.reason)
+                assert len(failure.detail) < 1500
+                assert failure.detail.isprintable()
+    assert kinds == {Answer, type(None), "bad_reply"}

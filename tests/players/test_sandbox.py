@@ -1,0 +1,207 @@
+"""What a sandboxed bot can and can't do. Each bot here meets only what its test has set up."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from azul.arena.table import Table
+from azul.match import Match
+from azul.players.build import BuildError, build
+from azul.players.entrant import Entrant
+from azul.players.process import ProcessSeat
+from azul.players.sandbox import Sandbox
+from azul.players.spec import parse_spec
+
+ATTEMPT = """
+def can(action):
+    try:
+        return bool(action())
+    except (OSError, MemoryError):
+        return False
+def report(**facts):
+    sys.stderr.write(json.dumps(facts))
+    sys.stderr.flush()
+    os._exit(0)
+"""
+
+
+@pytest.fixture
+def boxed(sandbox, pairing):
+    """Plays a game with every seat sandboxed, and each hidden from the others."""
+
+    def play(*bots, hidden=(), **limits):
+        game = pairing(*bots)
+        with Table(60, Sandbox(**limits).hiding(game.entrants, *hidden)) as table:
+            return table.play_with(game, {})
+
+    return play
+
+
+def facts(outcome):
+    return json.loads(outcome.forfeits[0].stderr)
+
+
+def test_a_bot_reads_its_own_folder_and_nothing_else(boxed, script, tmp_path, monkeypatch):
+    own = tmp_path / "bot"
+    paths = {
+        "own": own / "weights",
+        "outside": tmp_path / "notes",
+        "home": tmp_path / "home" / ".netrc",
+        "secret": own / "results" / "secret",
+        "neighbor": own / "neighbor.py",
+        "its_bytecode": own / "__pycache__" / "neighbor.pyc",
+        "nested": own / "third" / "book",
+    }
+    for path in paths.values():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("x")
+        path.chmod(0o600)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("ORGANIZER_KEY", "x")
+    tries = ", ".join(f"{key}=can(lambda: open('{path}').read())" for key, path in paths.items())
+    bot = script(
+        load=f"""{ATTEMPT}
+report({tries}, key='ORGANIZER_KEY' in os.environ, writes=can(lambda: open('{own}/new', 'w')),
+       scratch=can(lambda: open('/tmp/new', 'w').write('x')),
+       endless_scratch=can(lambda: open('/tmp/big', 'wb').write(bytes(70 << 20))),
+       sees_us=os.path.exists('/proc/{os.getpid()}'), root=os.getuid() == 0)"""
+    )
+    neighbor = f"cmd:false {paths['neighbor']}"
+    third = Entrant("third", parse_spec("cmd:false"), own / "third")
+    seen = facts(boxed(bot, neighbor, third, hidden=[own / "results"]))
+    assert {key for key, value in seen.items() if value} == {"own", "scratch"}
+
+
+def test_a_bot_in_the_home_folder_sees_only_itself(boxed, script, tmp_path, monkeypatch):
+    bot = script(load=f"{ATTEMPT}\nreport(files=os.listdir('{tmp_path}/bot'))")
+    (tmp_path / "bot" / "diary").touch()
+    monkeypatch.setenv("HOME", str(tmp_path / "bot"))
+    assert facts(boxed(bot, "cmd:false")) == {"files": ["bot.py"]}
+
+
+def test_an_entrant_s_own_manifest_cannot_widen_its_view(boxed, tmp_path):
+    (tmp_path / "notes").write_text("private")
+    (folder := tmp_path / "bot").mkdir()
+    (folder / "link").symlink_to(tmp_path / "notes")
+    (folder / "bot.toml").write_text(f'bot = "cmd:cat link {tmp_path}/notes"')
+    [report, _] = boxed(str(folder), "cmd:false").forfeits
+    assert report.stderr.count("No such file") == 2
+
+
+def test_a_bot_has_no_network(boxed, script):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        connect = f"__import__('socket').create_connection({server.getsockname()})"
+        bot = script(load=f"{ATTEMPT}\nreport(connects=can(lambda: {connect}))")
+        assert facts(boxed(bot, "cmd:false")) == {"connects": False}
+
+
+def test_processes_memory_and_cores_are_limited(boxed, script):
+    bot = script(
+        load=f"""{ATTEMPT}
+os.sched_setaffinity(0, range(os.cpu_count()))
+small, large = can(lambda: bytearray(20 << 20)), can(lambda: bytearray(300 << 20))
+children = sum(can(lambda: subprocess.Popen(['sleep', '600'])) for _ in range(30))
+report(small=small, large=large, children=children, cores=len(os.sched_getaffinity(0)))"""
+    )
+    seen = facts(boxed(bot, "cmd:false", memory_mb=200, processes=10))
+    assert 5 <= seen.pop("children") < 10
+    assert seen == {"small": True, "large": False, "cores": 1}
+
+
+def test_memory_is_limited_across_a_bot_s_processes(boxed, script):
+    bot = script(load="os.fork(); os.fork(); held = b'x' * (40 << 20); time.sleep(600)")
+    assert "more memory" in boxed(bot, "cmd:false", memory_mb=100).forfeits[0].detail
+
+
+def test_a_bot_and_its_children_are_suspended_outside_its_turn(
+    sandbox, pairing, script, running, eventually, tmp_path
+):
+    bot = script(
+        load=f"""{ATTEMPT}
+assert not can(lambda: os.kill(os.getpid(), signal.SIGCONT) is None)
+if not os.fork():
+    os.setsid()
+    os.setpgid(0, 0)
+    os.kill(os.getppid(), 0)
+    say('ready')
+    time.sleep(600)""",
+        start="continue",
+    )
+    game = pairing(bot, "random")
+    match, seat = Match(game.settings), ProcessSeat(game.entrants[0], sandbox)
+    match.join("a"), match.join("b")
+
+    def stopped():
+        states = running(f"{sys.executable}\0-S\0{tmp_path}")
+        for keeper in running("keeper.py"):
+            states.pop(keeper, None)
+        return len(states) >= 2 and set(states.values()) == {"T"}
+
+    try:
+        seat.start(match, 0, 60)
+        eventually(stopped)
+        assert seat.choose(match.game, 0, 60)[0] == match.game.legal_moves()[0]
+        eventually(stopped)
+    finally:
+        seat.dismiss()
+    assert not running(tmp_path)
+
+
+def test_each_game_has_a_fresh_process_and_a_plugin_file_is_imported_inside(
+    sandbox, pairing, script, tmp_path
+):
+    fresh = script(start="assert not os.path.exists('/tmp/seen'); open('/tmp/seen', 'w')")
+    (file := tmp_path / "writer" / "writer.py").parent.mkdir()
+    file.write_text("open(__file__ + '.escaped', 'w')")
+    with Table(60, sandbox) as table:
+        games = [pairing(fresh, fresh), pairing(fresh, str(file))]
+        played, refused = table.play(games)
+    assert played.forfeits == []
+    assert refused.result.forfeits == {1: "failed_to_start"}
+    assert "Read-only file system" in refused.forfeits[0].stderr
+
+
+def test_a_build_writes_only_to_its_own_folder(sandbox, tmp_path):
+    (folder := tmp_path / "bot").mkdir(mode=0o700)
+    line = "mkdir out; echo made > out/bot; echo no > ../beside; echo oops; exit 4"
+    with pytest.raises(BuildError, match="status 4") as failure:
+        build(Entrant("ada", parse_spec("cmd:./out/bot"), folder, line), sandbox)
+    assert "oops" in failure.value.output
+    assert (folder / "out" / "bot").stat().st_uid == os.getuid()
+    assert not (tmp_path / "beside").exists()
+
+
+def test_a_build_that_never_ends_fails(tmp_path):
+    with pytest.raises(BuildError, match=r"over 0\.1 s"):
+        build(Entrant("ada", parse_spec("cmd:./bot"), tmp_path, "sleep 600"), None, seconds=0.1)
+
+
+@pytest.mark.parametrize("broken", [False, True])
+def test_without_a_working_sandbox_nothing_runs(run_azul, script, tmp_path, broken):
+    if broken:
+        (tmp_path / "bwrap").write_text("#!/bin/sh\necho 'bwrap: not permitted' >&2; exit 1\n")
+        (tmp_path / "bwrap").chmod(0o755)
+    bot = script(load=f"open('{tmp_path}/ran', 'w')")
+    done = run_azul("match", bot, "random", "--sandbox", env=os.environ | {"PATH": str(tmp_path)})
+    assert done.returncode == 1
+    assert done.stderr.startswith("Error: the sandbox is not available")
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.slow
+def test_no_sandboxed_process_outlives_a_killed_runner(
+    sandbox, script, running, eventually, tmp_path
+):
+    bot = script(turn="subprocess.run(['sleep', '600.4242'])")
+    command = [Path(sys.executable), "-m", "azul", "match", bot, bot, "--sandbox"]
+    with subprocess.Popen([*command, "--seconds", "600", "--startup-seconds", "60"]) as runner:
+        try:
+            eventually(lambda: running("sleep\x00600.4242"))
+        finally:
+            runner.kill()
+    eventually(lambda: not running(tmp_path) and not running("sleep\x00600.4242"))
