@@ -1,0 +1,173 @@
+"""`azul play`: a person against bots, in the terminal."""
+
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from random import Random
+
+import click
+from rich.console import Console
+
+from azul.cli._board import narrate, render, summarize
+from azul.cli._entrants import ENTRANT, prepare, startup_option
+from azul.cli._options import (
+    SECONDS,
+    notice_if_interpreted,
+    printable,
+    rules_option,
+    seed_option,
+    user_errors,
+)
+from azul.cli._prompt import ask_for_move
+from azul.match import Dealt, Forfeited, Match, Moved, Settings, match_from_record, record_of
+from azul.players.entrant import Entrant, with_distinct_names
+from azul.players.process import ProcessSeat
+from azul.players.seat import SeatFailure
+from azul.rules import (
+    IllegalMove,
+    Record,
+    RecordError,
+    Rules,
+    check_name,
+    decode_text,
+    new_secret,
+    secret_from_seed,
+)
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_PERSON = 0
+
+
+@click.command("play", epilog="Example: azul play champion:seconds=0.1 --record game.txt")
+@click.argument("bots", metavar="[BOT...]", nargs=-1, type=ENTRANT)
+@click.option("--name", default="You", help="Your name in the record.")
+@seed_option
+@rules_option
+@click.option(
+    "--first", type=click.IntRange(0, 4), metavar="SEAT", help="Who starts (1, you); 0 draws lots."
+)
+@click.option("--seconds", type=SECONDS, default=10.0, help="A bot's limit for a move (10).")
+@startup_option
+@click.option("--record", type=_FILE, help="Keep the game in this file, move by move.")
+@click.option("--resume", type=_FILE, help="Go on with an unfinished record, in its first seat.")
+def command(
+    bots: tuple[Entrant, ...],
+    name: str,
+    seed: int | None,
+    rules: Rules,
+    first: int | None,
+    seconds: float,
+    startup_seconds: float,
+    record: Path | None,
+    resume: Path | None,
+) -> None:
+    """Play against 1 to 3 bots (by default, greedy). You have seat 1.
+
+    Type a move such as 3R2 (from factory 3, red, to line 2), or help, moves, hint or quit.
+    """
+    entrants = with_distinct_names(bots or [Entrant.parse("greedy")])
+    seats = len(entrants) + 1
+    if seats > 4:
+        raise click.UsageError(f"There is room for 3 bots, not {len(bots)}.")
+    if first is not None and first > seats:
+        raise click.UsageError(f"--first must be a seat from 1 to {seats}, or 0.")
+    secret = new_secret() if seed is None else secret_from_seed(seed)
+    if resume:
+        if first is not None or rules != Rules():
+            raise click.UsageError("A record has its own rules and turn: drop --rules and --first.")
+        match = _resumed(resume, seats, secret)
+    else:
+        starter = Random(seed).randrange(seats) if first == 0 else (first or 1) - 1
+        match = Match(Settings(seats, secret, rules, starter))
+    with user_errors(ValueError):
+        names = [check_name(name), *(entrant.name for entrant in entrants)]
+    prepare(entrants, None)
+    notice_if_interpreted()
+    with user_errors(), ExitStack() as stack:
+        table = _Table(match, names, record)
+        for seat, entrant in enumerate(entrants, 1):
+            table.bots[seat] = ProcessSeat(entrant)
+            stack.callback(table.bots[seat].close)
+            try:
+                table.bots[seat].start(match, seat, startup_seconds)
+            except SeatFailure as failure:
+                detail = f"{entrant.name} did not start: {failure.detail}"
+                last_words = table.bots[seat].dismiss().strip().splitlines()[-1:]
+                raise click.ClickException(printable(": ".join([detail, *last_words]))) from None
+        table.play(seconds)
+
+
+def _resumed(path: Path, seats: int, secret: bytes) -> Match:
+    with user_errors():
+        try:
+            saved = Record.parse(decode_text(path.read_bytes()))
+        except RecordError as error:
+            raise click.ClickException(printable(f"{path}:{error.line}: {error.message}")) from None
+    if len(saved.players) != seats:
+        raise click.UsageError(f"The record has {len(saved.players)} players: name a bot for each.")
+    match = match_from_record(saved, secret)
+    if match.result is not None:
+        raise click.UsageError("That game is over.")
+    return match
+
+
+class _Table:
+    """Asks each seat for its moves, and tells the person what happens."""
+
+    def __init__(self, match: Match, names: list[str], record: Path | None) -> None:
+        self.match = match
+        self.names = names
+        self.record = record
+        self.bots: dict[int, ProcessSeat] = {}
+        self.console = Console(markup=False, emoji=False, highlight=False)
+        # The game as far as it has been told. The referee may deal and move on its own.
+        self.told = match.game.copy()
+        self.entries_told = len(match.log)
+        for name in names:
+            match.join(name)
+
+    def play(self, seconds: float) -> None:
+        match = self.match
+        self._catch_up()
+        while match.result is None:
+            seat = match.game.to_move
+            if seat != _PERSON:
+                self._bot_move(seat, seconds)
+            else:
+                self.console.print("", render(match.game, self.names))
+                move = ask_for_move(match.game, self.console, sys.stdin)
+                if move is None:
+                    break
+                match.submit(seat, move, match.turn)
+            self._catch_up()
+        if match.result is not None:
+            self.console.print("", render(match.game, self.names))
+            for seat, bot in self.bots.items():
+                if seat not in match.forfeits:
+                    bot.finish(match)
+        self.console.print(summarize(match.game, self.names, match.result))
+
+    def _bot_move(self, seat: int, seconds: float) -> None:
+        match = self.match
+        try:
+            move, used = self.bots[seat].choose(match.game, match.turn, seconds)
+            match.submit(seat, move, match.turn, used)
+        except (SeatFailure, IllegalMove) as failure:
+            reason = failure.reason if isinstance(failure, SeatFailure) else "illegal_move"
+            self.bots[seat].dismiss()
+            match.forfeit(Forfeited(seat, reason, str(failure)))
+
+    def _catch_up(self) -> None:
+        for entry in self.match.log[self.entries_told :]:
+            if isinstance(entry, Moved):
+                self.console.print("\n".join(narrate(self.told.preview(entry.move), self.names)))
+                self.told.play(entry.move)
+            elif isinstance(entry, Dealt):
+                self.told.deal(entry.factories)
+            elif isinstance(entry, Forfeited):
+                self.console.print(printable(f"{self.names[entry.seat]} forfeits: {entry.detail}"))
+        self.entries_told = len(self.match.log)
+        if self.record:
+            # The secret would give away the deals to come.
+            saved = record_of(self.match, with_secret=self.match.result is not None)
+            self.record.write_text(str(saved), encoding="utf-8")

@@ -1,0 +1,12 @@
+"""Azul as a PettingZoo environment. See docs/training.md."""
+
+try:
+    from azul.env._aec import AzulEnv, env
+except ModuleNotFoundError as error:
+    if error.name not in ("pettingzoo", "gymnasium"):
+        raise
+    raise ModuleNotFoundError(
+        f"azul.env needs {error.name}: install azul-arena with its extra `env`", name=error.name
+    ) from None
+
+__all__ = ["AzulEnv", "env"]
