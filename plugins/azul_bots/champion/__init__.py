@@ -1,0 +1,86 @@
+"""The `champion` bot: a search to the end of the round, with a learned evaluation."""
+
+from functools import cache
+from pathlib import Path
+
+from azul import Candidate, Game, Move, Turn
+from azul.rules import MOVE_COUNT
+from azul_bots.budget import Budget, check_limits
+from azul_bots.champion.network import Network
+from azul_bots.champion.ranking import Ranked, rank
+from azul_bots.champion.search import Search
+
+WEIGHTS = Path(__file__).with_name("weights")
+NETWORKS = ("classic", "general")
+
+# For each level below the highest: the most positions that it looks at, and the standard
+# deviation, in points, by which it misjudges each move.
+_LEVELS = {
+    1: (250, 6.0),
+    2: (250, 4.0),
+    3: (250, 2.8),
+    4: (250, 2.0),
+    5: (250, 1.3),
+    6: (250, 0.7),
+    7: (300, 0.0),
+    8: (2_000, 0.0),
+    9: (15_000, 0.0),
+}
+
+
+def network_name(game: Game) -> str:
+    """`classic` specializes in two players who keep their lines on the colored wall."""
+    rules = game.rules
+    is_classic = game.players == 2 and rules.wall == "colored" and rules.unfinished == "keep"
+    return "classic" if is_classic else "general"
+
+
+@cache
+def shipped_network(name: str) -> Network:
+    return Network((WEIGHTS / f"{name}.bin").read_bytes())
+
+
+class Champion:
+    """The strongest built-in bot; `level` goes from 1 (gentle) to 10."""
+
+    def __init__(
+        self, level: int = 10, seconds: float | None = None, nodes: int | None = None
+    ) -> None:
+        if level not in range(1, 11):
+            raise ValueError(f"level must be from 1 to 10, not {level}")
+        check_limits(seconds, nodes)
+        self._seconds = seconds
+        self._nodes = nodes
+        most, self._error = _LEVELS.get(level, (nodes, 0.0))
+        self._nodes_in_play = most if nodes is None or most is None else min(nodes, most)
+        # Loaded now, before any clock runs.
+        self._networks = {name: shipped_network(name) for name in NETWORKS}
+        self._search = Search(self._networks["classic"])
+
+    def choose(self, turn: Turn) -> Move:
+        budget = Budget(self._seconds, self._nodes_in_play, turn.seconds)
+        if turn.game.move_count() == 1:
+            return turn.game.legal_moves()[0]
+        if not self._error:
+            return self._rank(turn.game, budget, 1)[0].line[0]
+        moves = self._rank(turn.game, budget, MOVE_COUNT)
+        return max(moves, key=lambda move: turn.rng.gauss(move.points, self._error)).line[0]
+
+    def analyze(
+        self, game: Game, *, seconds: float | None = None, nodes: int | None = None, count: int = 3
+    ) -> list[Candidate]:
+        """The best `count` moves, at full strength whatever the level."""
+        if count < 1:
+            raise ValueError(f"count must be at least 1, not {count}")
+        if seconds is None and nodes is None:
+            seconds, nodes = self._seconds, self._nodes
+        budget = Budget(seconds, nodes, None)
+        if not game.move_count():
+            return []
+        return [
+            Candidate(move.line[0], move.points, tuple(move.line), move.exact)
+            for move in self._rank(game, budget, count)
+        ]
+
+    def _rank(self, game: Game, budget: Budget, count: int) -> list[Ranked]:
+        return rank(self._search, game, self._networks[network_name(game)], budget, count)

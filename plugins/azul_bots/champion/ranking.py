@@ -1,0 +1,111 @@
+"""Ranks the moves of a position by searching them deeper and deeper."""
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from azul.rules import Game, Move
+from azul_bots.budget import Budget
+from azul_bots.champion import transpositions as known
+from azul_bots.champion.network import POINT, Network
+from azul_bots.champion.ordering import index_of
+from azul_bots.champion.search import ESTIMATED, INFINITY, PLY, Search, margin_of
+from azul_bots.champion.transpositions import EXACT, MISSING, SOLVED
+
+DEEPEST: Final = SOLVED - 2 * PLY
+
+
+@final
+class Ranked:
+    def __init__(self, index: i64, glance: i64, proof: i64) -> None:
+        self.index: Final = index
+        self.glance: Final = glance
+        self.ends_round: Final = proof != ESTIMATED
+        self.value = glance
+        self.proof = proof
+        self.line = [Move.from_index(index)]
+
+    @property
+    def points(self) -> float:
+        return int(margin_of(self.value)) / POINT
+
+    @property
+    def exact(self) -> bool:
+        return self.proof == EXACT
+
+
+def rank(search: Search, game: Game, network: Network, budget: Budget, count: int) -> list[Ranked]:
+    """The best `count` moves that the budget finds, best first; at least one."""
+    search.begin(game, network, budget)
+    moves = glance_at_moves(search)
+    count = min(count, len(moves))
+    depth: i64 = 0
+    proof: i64 = ESTIMATED
+    while proof == ESTIMATED and depth < DEEPEST and not budget.spent:
+        depth += search.p[9] + PLY
+        proof = deepen(search, moves, count, depth)
+    for move in moves[:count]:
+        # A move is only certainly the best, second best and so on if no other rests on a guess.
+        move.proof = min(move.proof, proof)
+    return moves[:count]
+
+
+def glance_at_moves(search: Search) -> list[Ranked]:
+    game, ordering = search.games[0], search.ordering
+    standing = search.evaluator.lead(game, search.seat)
+    moves: list[Ranked] = []
+    for at in range(ordering.list_moves(game, 0)):
+        listed = ordering.moves[at]
+        glance = search.step(0, index_of(listed))
+        ordering.learn(listed, margin_of(glance) - standing)
+        moves.append(Ranked(index_of(listed), glance, search.proof))
+        promote(moves, len(moves) - 1, len(moves))
+        if search.budget.spent:
+            break
+    return moves
+
+
+def deepen(search: Search, moves: list[Ranked], count: int, depth: i64) -> i64:
+    """Search every move once more, keeping the best `count` in order. Returns the weakest proof."""
+    proof: i64 = EXACT
+    for at in range(len(moves)):
+        move = moves[at]
+        alpha = moves[count - 1].value if at >= count else i64(-INFINITY)
+        if not move.ends_round:
+            search.advance(0, move.index)
+            if at < count:
+                value = search.follow(0, depth, -INFINITY, INFINITY, move.glance)
+            else:
+                value = search.try_move(0, depth, alpha, INFINITY, move.glance, at)
+            if search.budget.spent:
+                return ESTIMATED
+            move.value, move.proof = value, search.proof
+            if value > alpha:
+                move.line = line_after(search, move.index)
+        proof = min(proof, move.proof)
+        if move.value > alpha:
+            promote(moves, at, count)
+    return proof
+
+
+def promote(moves: list[Ranked], at: int, count: int) -> None:
+    """Move `moves[at]` to its place among the first `count`, which are in order."""
+    move = moves.pop(at)
+    place = min(at, count)
+    while place > 0 and moves[place - 1].value < move.value:
+        place -= 1
+    moves.insert(place, move)
+
+
+def line_after(search: Search, index: i64) -> list[Move]:
+    """The play that the search expects, as far as it remembers it."""
+    game = search.games[1]
+    game.copy_from(search.games[0])
+    line: list[Move] = []
+    while True:
+        line.append(Move.from_index(index))
+        game.play_index(index, False)
+        entry = search.table.find(game.key())
+        if entry == MISSING:
+            return line
+        index = known.move_of(entry)

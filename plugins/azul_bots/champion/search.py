@@ -1,0 +1,173 @@
+"""A selective alpha-beta search to the end of the round.
+
+There are two sides: the searching seat, and all its rivals together. A value is from the point of
+view of the side to move. Depth is counted in fractions of a move, and a move costs more of it the
+less it seems to matter. Enough depth pays for every move, so deepening ends in a solved round.
+"""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from azul.rules import Game
+from azul_bots.budget import Budget
+from azul_bots.champion import transpositions as known
+from azul_bots.champion.evaluation import Evaluator
+from azul_bots.champion.network import POINT, Network
+from azul_bots.champion.ordering import UNTRIED, Ordering, guess_of, index_of, kind_of
+from azul_bots.champion.transpositions import AT_LEAST, AT_MOST, EXACT, MISSING, SOLVED
+from azul_bots.moves import DEAL, LONGEST_ROUND, MOST_MOVES, OVER
+
+WIN: Final = 1 << 20  # added to the margin of a won game, and taken from that of a lost one
+INFINITY: Final = 1 << 22
+PLY: Final = 16
+ESTIMATED: Final = 0  # the proof of a value that rests on a guess within the round
+
+
+def margin_of(value: i64) -> i64:
+    """A value without its reward for winning."""
+    if value > WIN // 2:
+        return value - WIN
+    return value + WIN if value < -WIN // 2 else value
+
+
+@final
+class Search:
+    def __init__(self, network: Network) -> None:
+        self.evaluator: Final = Evaluator(network)
+        self.ordering: Final = Ordering()
+        self.table: Final = known.Transpositions()
+        self.games: Final = [Game(manual_deals=True) for _ in range(LONGEST_ROUND)]
+        self.budget = Budget(None, 1, None)
+        self.seat: i64 = 0
+        self.win: i64 = WIN
+        # How far the value that was last returned can be trusted: ESTIMATED, SOLVED or EXACT.
+        self.proof: i64 = ESTIMATED
+        self.p: Final = vec[i64]([128, 8, 8, 6, 4, 8, 6, 0, 0, 0, 0, 0])
+
+    def begin(self, game: Game, network: Network, budget: Budget) -> None:
+        self.evaluator.begin_round(game, network)
+        self.ordering.forget()
+        self.table.forget()
+        self.games[0].copy_from(game)
+        self.budget = budget
+        self.seat = game.to_move
+
+    def side(self, game: Game) -> i64:
+        return 1 if i64(game.to_move) == self.seat else -1
+
+    def advance(self, ply: i64, move: i64) -> Game:
+        """Play a move into the next ply's game."""
+        after = self.games[ply + 1]
+        after.copy_from(self.games[ply])
+        after.play_index(move, False)
+        self.budget.count_node()
+        return after
+
+    def step(self, ply: i64, move: i64) -> i64:
+        """Advance, and return the move's value at a glance."""
+        game, after = self.games[ply], self.advance(ply, move)
+        if after.phase_index() == OVER:
+            self.proof = EXACT
+            return self.side(game) * self.outcome(after)
+        self.proof = SOLVED if after.phase_index() == DEAL else ESTIMATED
+        return self.side(game) * self.evaluator.lead(after, self.seat)
+
+    def outcome(self, game: Game) -> i64:
+        best_rival: i64 = 0
+        for rival in range(i64(game.players)):
+            if rival != self.seat:
+                best_rival = max(best_rival, game.score(rival))
+        margin = (game.score(self.seat) - best_rival) * POINT
+        winners = game.winner_mask()
+        if not winners >> self.seat & 1:
+            return margin - self.win
+        return margin + self.win if winners == 1 << self.seat else margin
+
+    def follow(self, ply: i64, depth: i64, alpha: i64, beta: i64, glance: i64) -> i64:
+        """The value of the move that `step` last made at `ply`, for the side that made it."""
+        if depth <= 0:
+            self.proof = ESTIMATED
+            return glance
+        if self.side(self.games[ply]) == self.side(self.games[ply + 1]):
+            return self.search(ply + 1, depth, alpha, beta, glance)
+        return -self.search(ply + 1, depth, -beta, -alpha, -glance)
+
+    def try_move(self, ply: i64, depth: i64, alpha: i64, beta: i64, glance: i64, rank: i64) -> i64:
+        """`follow`, but a move after the first must pass a cheaper test to get the full depth."""
+        p = self.p
+        if glance > margin_of(beta):
+            depth -= min(glance - margin_of(beta), i64(16 * POINT)) * p[4] >> 6
+        if rank == 0:
+            return self.follow(ply, depth, alpha, beta, glance)
+        shortfall = max(i64(0), min(margin_of(alpha) - glance, i64(16 * POINT)))
+        reduced = depth - (shortfall * p[2] >> 6) - (min(rank, p[5]) * p[3] >> 2) - p[7]
+        value = self.follow(ply, reduced, alpha, alpha + 1, glance)
+        if value > alpha and reduced < depth and self.proof == ESTIMATED:
+            value = self.follow(ply, depth, alpha, alpha + 1, glance)
+        if alpha < value < beta:
+            value = self.follow(ply, depth, alpha, beta, glance)
+        return value
+
+    def search(self, ply: i64, depth: i64, alpha: i64, beta: i64, standing: i64) -> i64:
+        """The value of `games[ply]`, or a bound beyond the window. `standing` is its glance."""
+        if self.budget.spent:
+            return 0
+        game, ordering, p = self.games[ply], self.ordering, self.p
+        key = game.key()
+        entry = self.table.find(key)
+        favorite: i64 = MISSING
+        if entry != MISSING:
+            value, bound = known.value_of(entry), known.bound_of(entry)
+            if known.depth_of(entry) >= depth and (
+                bound == AT_LEAST | AT_MOST
+                or (value >= beta if bound == AT_LEAST else value <= alpha)
+            ):
+                self.proof = known.depth_of(entry) if known.depth_of(entry) >= SOLVED else ESTIMATED
+                return value
+            favorite = known.move_of(entry)
+
+        at = ply * MOST_MOVES
+        end = ordering.list_moves(game, at)
+        deeper = depth - (PLY if end - at > p[6] else p[8] + 8)
+        width = p[0] + (depth * p[1] >> 1)
+        best: i64 = -INFINITY
+        best_move = favorite
+        best_guess: i64 = -INFINITY
+        proof: i64 = EXACT
+        floor = alpha
+        rank: i64 = 0
+        while at < end:
+            if rank == 0 and favorite != MISSING:
+                listed = favorite | kind_of(game, favorite) << 9
+            else:
+                listed = ordering.take_best(at, end)
+                at += 1
+                if guess_of(listed) != UNTRIED:
+                    best_guess = max(best_guess, guess_of(listed))
+                    if guess_of(listed) < best_guess - width and best > -WIN // 2:
+                        proof = ESTIMATED
+                        break
+                if index_of(listed) == favorite:
+                    continue
+            value = self.step(ply, index_of(listed))
+            ordering.learn(listed, margin_of(value) - standing)
+            if self.proof == ESTIMATED:
+                value = self.try_move(ply, deeper, floor, beta, value, rank)
+            if self.budget.spent:
+                return 0
+            rank += 1
+            proof = min(proof, self.proof)
+            if value > best:
+                best = value
+                if value > floor or best_move == MISSING:
+                    best_move = index_of(listed)
+                floor = max(floor, value)
+                if value >= beta:
+                    proof = self.proof
+                    break
+        bound = (AT_LEAST if best > alpha else 0) | (AT_MOST if best < beta else 0)
+        self.table.store(key, known.pack(best_move, bound, max(depth, proof), best))
+        self.proof = proof
+        return best

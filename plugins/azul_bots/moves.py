@@ -1,0 +1,70 @@
+"""The legal moves of a position as indexes, with equivalent ones listed once."""
+
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from azul.rules import Game
+
+# What `Game.phase_index` returns.
+DEAL: Final = 0
+DRAFT: Final = 1
+TILING: Final = 2
+OVER: Final = 3
+
+# A take's index is (source * 5 + color) * 6 + destination. Placements follow the takes.
+CENTER: Final = 9
+FIRST_PLACEMENT: Final = 300
+MOST_MOVES: Final = 256  # 9 factories of 4 colors, 5 in the center, 6 destinations: 246
+LONGEST_ROUND: Final = 64  # 36 takes and 20 placements
+
+# `Game.source_tiles` packs a count for each color, blue lowest.
+LANE: Final = 12
+
+
+def distinct_moves(game: Game, moves: vec[i64], start: i64) -> i64:
+    """Write the moves from `moves[start]` on, and return the index after the last.
+
+    Of factories that hold the same tiles, only the first is listed.
+    """
+    end = start
+    if game.phase_index() == TILING:
+        spaces = game.placement_mask()
+        for space in range(i64(25)):
+            if spaces >> space & 1:
+                moves[end] = FIRST_PLACEMENT + space
+                end += 1
+        return end
+    seat = i64(game.to_move)
+    repeats = repeated_factories(game)
+    for color in range(i64(5)):
+        destinations = game.destination_mask(seat, color)
+        sources = game.source_mask(color) & ~repeats
+        while sources:
+            first = (lowest_bit(sources) * 5 + color) * 6
+            sources &= sources - 1
+            for destination in range(i64(6)):
+                # Written always and kept if legal, which spares a branch.
+                moves[end] = first + destination
+                end += destinations >> destination & 1
+    return end
+
+
+def repeated_factories(game: Game) -> i64:
+    """A bit for each factory that holds the same tiles as an earlier one."""
+    repeats: i64 = 0
+    for factory in range(i64(1), 2 * i64(game.players) + 1):
+        tiles = game.source_tiles(factory)
+        if tiles:
+            for earlier in range(factory):
+                if game.source_tiles(earlier) == tiles:
+                    repeats |= 1 << factory
+    return repeats
+
+
+_LOWEST_BITS: Final = bytes([max(0, (mask & -mask).bit_length() - 1) for mask in range(1024)])
+
+
+def lowest_bit(mask: i64) -> i64:
+    return _LOWEST_BITS[mask & 1023]
