@@ -12,7 +12,6 @@ from mypy_extensions import i16, i64
 from azul.rules import Game
 from azul_bots.champion.features import (
     BOARD_FEATURES,
-    CROSSED_FEATURES,
     TABLE_FEATURES,
     Features,
     marker_of,
@@ -75,16 +74,14 @@ class Evaluator:
         return -self.evaluate(game, rival, seat)
 
     def evaluate(self, game: Game, sooner: i64, later: i64) -> i64:
-        entries, features = self.entries, self.features
+        entries = self.entries
         first = self.board_slot(game, sooner, 0)
         second = self.board_slot(game, later, 1)
         table = self.table_slot(game)
-        features.count = 0
-        features.add_crossed(0, entries[first * ENTRY + 2], entries[table * ENTRY + 2])
-        features.add_crossed(1, entries[second * ENTRY + 2], entries[table * ENTRY + 2])
+        supplies = entries[table * ENTRY + 2]
         load_sums(self.work, self.sums, first, second, table)
-        add_rows(self.work, self.network.rows, features.active, 0)
-        add_rows(self.work, self.network.rows, features.active, CROSSED_FEATURES - 5)
+        add_rows(self.work, self.network.rows, entries[first * ENTRY + 2] + supplies)
+        add_rows(self.work, self.network.rows, entries[second * ENTRY + 2] + supplies)
         ends = entries[first * ENTRY + 3] | entries[second * ENTRY + 3]
         head = LAST_ROUND if ends else entries[table * ENTRY + 3]
         margin = entries[first * ENTRY + 1] - entries[second * ENTRY + 1]
@@ -133,9 +130,9 @@ def describe(features: Features, game: Game, sooner: i64, later: i64) -> tuple[i
     stock, factories = stock_of(game)
     supplies = features.add_table(game, stock, factories)
     points, demands, ends = features.add_board(game, sooner, 0)
-    features.add_crossed(0, demands, supplies)
+    features.add_crossed(demands + supplies)
     rival_points, demands, rival_ends = features.add_board(game, later, 1)
-    features.add_crossed(1, demands, supplies)
+    features.add_crossed(demands + supplies)
     return LAST_ROUND if ends or rival_ends else head_for(game, factories), points - rival_points
 
 

@@ -3,6 +3,7 @@
 A board is described as it would stand if the round were scored now. Of the two, the one whose seat
 moves sooner has role 0, and the other role 1. A board's demand for each color is also crossed with
 the table's supply of it, since a sum of rows is slow to learn that the two belong together.
+Demands and supplies are packed 12 bits a color, so that their sum is those five features.
 """
 
 from typing import Final, final
@@ -42,7 +43,6 @@ CROSSED: Final = SEATS + 3  # role, demand, supply
 
 BOARD_FEATURES: Final = 35
 TABLE_FEATURES: Final = 20
-CROSSED_FEATURES: Final = 10
 
 _BIT_COUNTS: Final = bytes([mask.bit_count() for mask in range(32)])
 _DEAL_CLASSES: Final = bytes([0, 1, 2, 3, 3, 4, 4, 4, 4])
@@ -83,7 +83,7 @@ class Features:
         self.count += 1
 
     def add_board(self, game: Game, seat: i64, role: i64) -> tuple[i64, i64, bool]:
-        """Returns the board's points, its demands (a byte a color), and if it ends the game."""
+        """Returns the board's points, its demands, and whether it ends the game."""
         base = role * BOARD_SIZE
         wall, score, bonus = game.projection(seat)
         lines = game.packed_lines(seat)
@@ -118,7 +118,7 @@ class Features:
         for color in range(i64(5)):
             rows = game.color_rows(seat, color)
             wanted = demand(lines, color, rows)
-            demands |= wanted << 8 * color
+            demands |= CROSSED + (role * 25 + wanted) * SUPPLIES << LANE * color
             self.add(base + COLORS + (rows | gained >> 8 * color & 31))
             self.add(base + DEMAND + color * 25 + wanted)
         self.add(base + FLOOR + game.floor_spaces(seat) * 7 + min(score, i64(6)))
@@ -134,7 +134,7 @@ class Features:
         return 1 << (line + color) % 5
 
     def add_table(self, game: Game, stock: i64, factories: i64) -> i64:
-        """`stock` is all tiles on factories. Returns the supplies, a byte a color."""
+        """`stock` is all tiles on factories. Returns the supplies."""
         center = game.source_tiles(CENTER)
         supplies: i64 = 0
         colors: i64 = 0
@@ -149,7 +149,7 @@ class Features:
                 supply = min(loose, i64(6)) * 5 + min(stocked, i64(4))
             else:
                 supply = 35 + i64(_DEAL_CLASSES[expected])
-            supplies |= supply << 8 * color
+            supplies |= supply << LANE * color
             colors += min(loose, i64(1))
             tiles += loose + stocked
         self.add(TAKES + (factories * 6 + colors) * 2 + (i64(1) if game.marker_in_center else 0))
@@ -159,10 +159,9 @@ class Features:
         self.add(SEATS + i64(game.players) - 2)
         return supplies
 
-    def add_crossed(self, role: i64, demands: i64, supplies: i64) -> None:
+    def add_crossed(self, five: i64) -> None:
         for color in range(i64(5)):
-            wanted, supply = demands >> 8 * color & 255, supplies >> 8 * color & 255
-            self.add(CROSSED + (role * 25 + wanted) * SUPPLIES + supply)
+            self.add(five >> LANE * color & 4095)
 
 
 def demand(lines: i64, color: i64, rows: i64) -> i64:

@@ -58,7 +58,8 @@ class Network:
         for i in range(i64(WIDTH)):
             work[i] = 0
         for i in range(i64(0), count, 5):
-            add_rows(work, self.rows, features, i)
+            five = features[i] | features[i + 1] << 12 | features[i + 2] << 24
+            add_rows(work, self.rows, five | features[i + 3] << 36 | features[i + 4] << 48)
 
     def output(self, head: i64, work: vec[i16]) -> i64:
         """The value of a summed first layer, which is overwritten."""
@@ -84,15 +85,15 @@ class Network:
         return value >> OUTPUT_SHIFT
 
 
-def add_rows(work: vec[i16], rows: vec[i16], features: vec[i64], at: i64) -> None:
-    """Add the rows of the five features from index `at`."""
+def add_rows(work: vec[i16], rows: vec[i16], five: i64) -> None:
+    """Add the rows of five features, which are packed 12 bits each."""
     if len(work) != WIDTH or len(rows) != ROWS_SIZE:
         raise ValueError
-    a = (features[at] & (FEATURES - 1)) * WIDTH
-    b = (features[at + 1] & (FEATURES - 1)) * WIDTH
-    c = (features[at + 2] & (FEATURES - 1)) * WIDTH
-    d = (features[at + 3] & (FEATURES - 1)) * WIDTH
-    e = (features[at + 4] & (FEATURES - 1)) * WIDTH
+    a = (five & FEATURES - 1) * WIDTH
+    b = (five >> 12 & FEATURES - 1) * WIDTH
+    c = (five >> 24 & FEATURES - 1) * WIDTH
+    d = (five >> 36 & FEATURES - 1) * WIDTH
+    e = (five >> 48 & FEATURES - 1) * WIDTH
     for i in range(i64(WIDTH)):
         work[i] += rows[a + i] + rows[b + i] + rows[c + i] + rows[d + i] + rows[e + i]
 

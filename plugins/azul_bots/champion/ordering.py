@@ -7,15 +7,23 @@ from mypy_extensions import i64
 
 from azul.rules import Game
 from azul_bots.champion.network import POINT
-from azul_bots.moves import CENTER, FIRST_PLACEMENT, LONGEST_ROUND, MOST_MOVES, distinct_moves
+from azul_bots.moves import (
+    CENTER,
+    FIRST_PLACEMENT,
+    LONGEST_ROUND,
+    MOST_MOVES,
+    TILING,
+    distinct_moves,
+    lowest_bit,
+    repeated_factories,
+)
 
 # A listed move is one integer that sorts by its guess: guess, then kind, then index.
 KIND_SHIFT: Final = 9
 GUESS_SHIFT: Final = 23
-KINDS: Final = 4 * 5 * 6 * 5 * 8 * 2  # seat, color, destination, its tiles, tiles taken, center
+KINDS: Final = 4 * 5 * 8 * 2 * 6 * 5  # seat, color, tiles taken, center, destination, its tiles
 LARGEST_GAIN: Final = 30 * POINT
 UNTRIED: Final = 2 * LARGEST_GAIN  # so that each kind is tried once before it can be pruned
-FIRST: Final = 3 * LARGEST_GAIN
 
 
 def index_of(listed: i64) -> i64:
@@ -34,18 +42,55 @@ class Ordering:
         self.moves: Final = vec[i64]([0] * (LONGEST_ROUND * MOST_MOVES))
         self.untried: Final = vec[i64]([UNTRIED] * (KINDS + 25))
         self.gains = self.untried[:]
+        self.pruned = False
 
     def forget(self) -> None:
         self.gains = self.untried[:]
 
-    def list_moves(self, game: Game, start: i64) -> i64:
-        """Returns the index after the last move."""
+    def list_moves(self, game: Game, start: i64, width: i64) -> i64:
+        """List the distinct moves, and return the index after the last.
+
+        Those guessed to be more than `width` worse than the best are left out; `pruned` says so.
+        """
         moves, gains = self.moves, self.gains
-        end = distinct_moves(game, moves, start)
+        self.pruned = False
+        if game.phase_index() == TILING:
+            end = distinct_moves(game, moves, start)
+            for at in range(start, end):
+                kind = KINDS + moves[at] - FIRST_PLACEMENT
+                moves[at] |= gains[kind] << GUESS_SHIFT | kind << KIND_SHIFT
+            return end
+        seat = i64(game.to_move)
+        counts = game.packed_lines(seat) & 0xFFFFF
+        distinct = ~repeated_factories(game)
+        best: i64 = -LARGEST_GAIN
+        end = start
+        for color in range(i64(5)):
+            sources = game.source_mask(color) & distinct
+            destinations = game.destination_mask(seat, color) if sources else 0
+            while sources:
+                source = lowest_bit(sources)
+                sources &= sources - 1
+                taken = min(game.source_count(source, color), i64(8)) - 1
+                take = (((seat * 5 + color) * 8 + taken) * 2 + (1 if source == CENTER else 0)) * 30
+                rest = destinations
+                while rest:
+                    to = lowest_bit(rest)
+                    rest &= rest - 1
+                    kind = take + to * 5 + (counts >> 4 * to & 7)
+                    gain = gains[kind]
+                    best = max(best, gain if gain != UNTRIED else best)
+                    moves[end] = (
+                        gain << GUESS_SHIFT | kind << KIND_SHIFT | source * 30 + color * 6 + to
+                    )
+                    end += 1
+        kept = start
         for at in range(start, end):
-            kind = kind_of(game, moves[at])
-            moves[at] |= gains[kind] << GUESS_SHIFT | kind << KIND_SHIFT
-        return end
+            listed = moves[at]
+            moves[kept] = listed
+            kept += (best - width - 1 - guess_of(listed)) >> 63 & 1
+        self.pruned = kept < end
+        return kept
 
     def take_best(self, at: i64, end: i64) -> i64:
         """Remove the most promising of the moves from `at` on, leaving the rest after `at`."""
@@ -62,14 +107,3 @@ class Ordering:
         gain = max(i64(-LARGEST_GAIN), min(gain, i64(LARGEST_GAIN)))
         known = self.gains[kind]
         self.gains[kind] = gain if known == UNTRIED else known + ((gain - known) >> 2)
-
-
-def kind_of(game: Game, index: i64) -> i64:
-    if index >= FIRST_PLACEMENT:
-        return KINDS + index - FIRST_PLACEMENT
-    seat = i64(game.to_move)
-    source, color, destination = index // 30, index // 6 % 5, index % 6
-    held = game.packed_lines(seat) >> 4 * destination & 7 if destination < 5 else 0
-    taken = min(game.source_count(source, color), i64(8)) - 1
-    kind = (((seat * 5 + color) * 6 + destination) * 5 + held) * 8 + taken
-    return kind * 2 + (1 if source == CENTER else 0)

@@ -54,7 +54,7 @@ def glance_at_moves(search: Search) -> list[Ranked]:
     game, ordering = search.games[0], search.ordering
     standing = search.evaluator.lead(game, search.seat)
     moves: list[Ranked] = []
-    for at in range(ordering.list_moves(game, 0)):
+    for at in range(ordering.list_moves(game, 0, INFINITY)):
         listed = ordering.moves[at]
         glance = search.step(0, index_of(listed))
         ordering.learn(listed, margin_of(glance) - standing)

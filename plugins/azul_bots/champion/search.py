@@ -15,7 +15,7 @@ from azul_bots.budget import Budget
 from azul_bots.champion import transpositions as known
 from azul_bots.champion.evaluation import Evaluator
 from azul_bots.champion.network import POINT, Network
-from azul_bots.champion.ordering import UNTRIED, Ordering, guess_of, index_of, kind_of
+from azul_bots.champion.ordering import Ordering, index_of
 from azul_bots.champion.transpositions import AT_LEAST, AT_MOST, EXACT, MISSING, SOLVED
 from azul_bots.moves import DEAL, LONGEST_ROUND, MOST_MOVES, OVER
 
@@ -128,31 +128,30 @@ class Search:
                 return value
             favorite = known.move_of(entry)
 
-        at = ply * MOST_MOVES
-        end = ordering.list_moves(game, at)
-        deeper = depth - (PLY if end - at > p[6] else p[8] + 8)
-        width = p[0] + (depth * p[1] >> 1)
+        # The last move or two of a round are cheap, and end the guessing.
+        deeper = depth - (PLY if game.move_count() > p[6] else p[8] + 8)
         best: i64 = -INFINITY
         best_move = favorite
-        best_guess: i64 = -INFINITY
         proof: i64 = EXACT
         floor = alpha
         rank: i64 = 0
-        while at < end:
+        at = ply * MOST_MOVES
+        end: i64 = MISSING  # the moves are listed only if the favorite settles nothing
+        while at != end:
             if rank == 0 and favorite != MISSING:
-                listed = favorite | kind_of(game, favorite) << 9
+                move = favorite
+                value = self.step(ply, move)
             else:
+                if end == MISSING:
+                    end = ordering.list_moves(game, at, p[0] + (depth * p[1] >> 1))
+                    proof = ESTIMATED if ordering.pruned else proof
                 listed = ordering.take_best(at, end)
                 at += 1
-                if guess_of(listed) != UNTRIED:
-                    best_guess = max(best_guess, guess_of(listed))
-                    if guess_of(listed) < best_guess - width and best > -WIN // 2:
-                        proof = ESTIMATED
-                        break
-                if index_of(listed) == favorite:
+                move = index_of(listed)
+                if move == favorite:
                     continue
-            value = self.step(ply, index_of(listed))
-            ordering.learn(listed, margin_of(value) - standing)
+                value = self.step(ply, move)
+                ordering.learn(listed, margin_of(value) - standing)
             if self.proof == ESTIMATED:
                 value = self.try_move(ply, deeper, floor, beta, value, rank)
             if self.budget.spent:
@@ -162,7 +161,7 @@ class Search:
             if value > best:
                 best = value
                 if value > floor or best_move == MISSING:
-                    best_move = index_of(listed)
+                    best_move = move
                 floor = max(floor, value)
                 if value >= beta:
                     proof = self.proof
