@@ -1,22 +1,82 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
+BUF := $(CURDIR)/tools/node_modules/.bin/buf
 export PATH := $(BIN):$(PATH)
 
 KERNEL := $(wildcard server/azul/rules/*.py) \
 	$(shell find plugins/azul_bots -name '*.py' -not -path '*/training/*')
+PYTEST := $(BIN)/pytest -q -n auto --dist worksteal --ignore tests/clients
 
-.PHONY: build generate
+.PHONY: demo build dev test test-slow test-clients test-web test-install lint bench generate \
+	snapshot clean
+
+demo: build
+	@$(BIN)/azul demo
 
 build: .venv/built
 
-.venv/installed: constraints.txt
+dev: .venv/built .venv/dev
+
+.venv/installed: constraints.txt pyproject.toml
+	@echo 'Installing into .venv and compiling the rules; this takes a minute or two.'
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
+	$(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e .
+	touch $@ .venv/built
+
+# Compiled modules lie beside their source, and would hide an edit.
+.venv/built: $(KERNEL) | .venv/installed
+	test .venv/installed -nt $(firstword $(shell ls -t $(KERNEL))) || \
+		$(BIN)/pip install -q --disable-pip-version-check --no-deps -e .
 	touch $@
 
-.venv/built: .venv/installed $(KERNEL)
-	AZUL_REQUIRE_COMPILED=1 flock .venv/lock $(BIN)/python setup.py -q build_ext --inplace
+.venv/dev: .venv/installed
+	$(BIN)/pip install -q --disable-pip-version-check -r constraints.txt
 	touch $@
 
-generate:
+$(BUF): tools/package-lock.json
+	cd tools && npm ci
+	touch $@
+
+test: dev
+	$(PYTEST) -m 'not slow'
+
+test-slow: dev
+	$(PYTEST) -m slow
+
+test-clients: dev
+	$(MAKE) -C clients lint test
+
+test-web: dev
+	cd clients/web && npm ci && npm run lint && npm test
+
+test-install: dev
+	$(BIN)/python tools/check_install.py $(WAYS)
+
+lint: dev $(BUF)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BUF) lint proto
+	$(BUF) format --diff --exit-code proto
+	$(BUF) breaking proto --against tests/promises/contract.binpb
+	$(BIN)/python tools/generate.py --check
+
+# One after another, since each must have the machine to itself.
+bench: dev
+	$(BIN)/python bench/kernel.py
+	$(BIN)/python bench/search.py
+	$(BIN)/python bench/env.py
+
+generate: dev
 	$(BIN)/python tools/generate.py
+	$(MAKE) -C clients generate
+
+# Records the public surface as it now is. Run it after adding to that surface.
+snapshot: dev $(BUF)
+	$(BUF) build proto --exclude-source-info -o tests/promises/contract.binpb
+	$(BIN)/python -m tests.promises.surface
+
+clean:
+	find server plugins \( -name '*.so' -o -name '*.pyd' \) -delete
+	rm -rf .venv build dist *.egg-info
