@@ -1,0 +1,121 @@
+package azul
+
+import (
+	"context"
+	"crypto/rand"
+
+	"google.golang.org/grpc/codes"
+
+	"example.com/azul-arena/clients/go/azulv1"
+)
+
+// Seat is a place at a match. Save its fields to go on from another process with [Client.Seat].
+type Seat struct {
+	MatchID string
+	// Index counts from 0.
+	Index int32
+	// Token plays the seat, so keep it secret.
+	Token string
+
+	client *Client
+}
+
+// Bot chooses one of a turn's legal moves. start holds what is fixed for the whole match.
+type Bot func(turn *azulv1.Turn, start *azulv1.Start) (*azulv1.Move, error)
+
+// GetMatch returns the seat's match as it stands, even if it is private.
+func (s *Seat) GetMatch(ctx context.Context) (*azulv1.Match, error) {
+	return s.client.GetMatch(ctx, s.MatchID)
+}
+
+// Submit plays a move as the answer to a turn (a match's Turn), and returns its event.
+func (s *Seat) Submit(ctx context.Context, move *azulv1.Move, turn int32) (*azulv1.Event, error) {
+	reply, err := retry(ctx, s.client, s.client.Matches.SubmitMove, &azulv1.SubmitMoveRequest{
+		MatchId: s.MatchID, Token: s.Token, Turn: turn, Move: move, RequestId: rand.Text(),
+	})
+	return reply.GetEvent(), err
+}
+
+// Resign forfeits the seat.
+func (s *Seat) Resign(ctx context.Context) error {
+	_, err := retry(ctx, s.client, s.client.Matches.Resign, &azulv1.ResignRequest{MatchId: s.MatchID, Token: s.Token})
+	return err
+}
+
+// Play lets a bot play the seat until the match is over. The bot is asked once a turn, however often
+// the connection breaks. Its error or illegal move ends Play, but forfeits nothing.
+func (s *Seat) Play(ctx context.Context, bot Bot) (*azulv1.Result, error) {
+	talk := conversation{seat: s, bot: bot}
+	for {
+		result, err := talk.attach(ctx)
+		if err == nil {
+			return result, nil
+		}
+		if talk.botFailed {
+			return nil, err
+		}
+		if err := s.client.reconnect(ctx, &talk.pause, err); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// conversation is what Play remembers from one stream to the next.
+type conversation struct {
+	seat      *Seat
+	bot       Bot
+	answer    *azulv1.Answer
+	pause     pauses
+	botFailed bool
+}
+
+// attach plays over one stream, until the match is over or the stream breaks.
+func (c *conversation) attach(ctx context.Context) (*azulv1.Result, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stream, err := c.seat.client.Matches.Play(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// A failed Send says only that the stream has ended; the next Recv says why.
+	attach := &azulv1.Attach{MatchId: c.seat.MatchID, Token: c.seat.Token}
+	_ = stream.Send(&azulv1.PlayRequest{Kind: &azulv1.PlayRequest_Attach{Attach: attach}})
+	var start *azulv1.Start
+	for {
+		heard, err := stream.Recv()
+		if err != nil {
+			return nil, err
+		}
+		c.seat.client.reached.Store(true)
+		switch kind := heard.Kind.(type) {
+		case *azulv1.PlayResponse_Start:
+			start = kind.Start
+		case *azulv1.PlayResponse_Turn:
+			if c.answer == nil || c.answer.Turn != kind.Turn.Number {
+				move, err := c.bot(kind.Turn, start)
+				if err != nil {
+					c.botFailed = true
+					return nil, err
+				}
+				c.answer, c.pause = &azulv1.Answer{Turn: kind.Turn.Number, Move: move}, pauses{}
+			}
+			_ = stream.Send(&azulv1.PlayRequest{Kind: &azulv1.PlayRequest_Answer{Answer: c.answer}})
+		case *azulv1.PlayResponse_Refused:
+			if reason := reasonNamed(kind.Refused.Reason); !harmless[reason] {
+				return nil, &Error{Reason: reason, Code: codes.FailedPrecondition, Message: kind.Refused.Message}
+			}
+		case *azulv1.PlayResponse_Over:
+			return kind.Over.Result, nil
+		}
+	}
+}
+
+// harmless holds the refusals after which the match goes on without the answer, or asks again.
+var harmless = map[azulv1.ErrorReason]bool{
+	azulv1.ErrorReason_ERROR_REASON_WRONG_TURN:     true,
+	azulv1.ErrorReason_ERROR_REASON_NOT_YOUR_TURN:  true,
+	azulv1.ErrorReason_ERROR_REASON_TIME_EXPIRED:   true,
+	azulv1.ErrorReason_ERROR_REASON_SEAT_FORFEITED: true,
+	azulv1.ErrorReason_ERROR_REASON_MATCH_OVER:     true,
+	azulv1.ErrorReason_ERROR_REASON_STORAGE_FAILED: true,
+}

@@ -1,0 +1,154 @@
+package azul.client;
+
+import static azul.client.Connection.orRandom;
+
+import azul.v1.BotServiceGrpc;
+import azul.v1.CreateMatchRequest;
+import azul.v1.CreateMatchResponse;
+import azul.v1.ErrorReason;
+import azul.v1.GetMatchRequest;
+import azul.v1.GetRecordRequest;
+import azul.v1.JoinMatchRequest;
+import azul.v1.Match;
+import azul.v1.MatchServiceGrpc;
+import azul.v1.NextMatchRequest;
+import azul.v1.TestingServiceGrpc;
+import azul.v1.TournamentServiceGrpc;
+import azul.v1.WatchMatchRequest;
+import io.grpc.Channel;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * A connection to one server, made at the first call and safe to share between threads.
+ *
+ * <p>Calls block, repeat themselves safely when the connection breaks, and throw {@link
+ * AzulException}. Interrupting a thread ends its call.
+ */
+public final class Client implements AutoCloseable {
+  final Connection connection;
+  private final String token;
+
+  /** A client with the default options. */
+  public Client() {
+    this(new Options());
+  }
+
+  public Client(Options options) {
+    this(
+        new Connection(options.open(), options.address, options.retryFor, new AtomicBoolean()), "");
+  }
+
+  private Client(Connection connection, String token) {
+    this.connection = connection;
+    this.token = token;
+  }
+
+  /** The generated stub of MatchService. Stubs send the key, but don't retry. */
+  public MatchServiceGrpc.MatchServiceBlockingStub matches() {
+    return MatchServiceGrpc.newBlockingStub(channel());
+  }
+
+  /** The generated stub of BotService. */
+  public BotServiceGrpc.BotServiceBlockingStub bots() {
+    return BotServiceGrpc.newBlockingStub(channel());
+  }
+
+  /** The generated stub of TestingService. */
+  public TestingServiceGrpc.TestingServiceBlockingStub testing() {
+    return TestingServiceGrpc.newBlockingStub(channel());
+  }
+
+  /** The generated stub of TournamentService. */
+  public TournamentServiceGrpc.TournamentServiceBlockingStub tournaments() {
+    return TournamentServiceGrpc.newBlockingStub(channel());
+  }
+
+  /** The channel, for stubs of other kinds. */
+  public Channel channel() {
+    return connection.channel();
+  }
+
+  /**
+   * A client on the same connection that can read a private match, given a seat's token, an
+   * invitation or the creator's token.
+   */
+  public Client withToken(String token) {
+    return new Client(connection, token);
+  }
+
+  /** Creates a match; by default with two seats and the official rules. */
+  public CreateMatchResponse createMatch(CreateMatchRequest settings) {
+    var request =
+        settings.toBuilder()
+            .setRequestId(orRandom(settings.getRequestId()))
+            .setCreatorToken(orRandom(settings.getCreatorToken()))
+            .build();
+    return connection.retry(matches(), stub -> stub.createMatch(request));
+  }
+
+  /** A match as it stands. */
+  public Match getMatch(String matchId) {
+    var request = GetMatchRequest.newBuilder().setMatchId(matchId).setToken(token).build();
+    return connection.retry(matches(), stub -> stub.getMatch(request)).getMatch();
+  }
+
+  /** A match so far as a text record. */
+  public String getRecord(String matchId) {
+    var request = GetRecordRequest.newBuilder().setMatchId(matchId).setToken(token).build();
+    return connection.retry(matches(), stub -> stub.getRecord(request)).getRecord();
+  }
+
+  /** Takes the first open seat of a match. */
+  public Seat join(String matchId, String name) {
+    return join(JoinMatchRequest.newBuilder().setMatchId(matchId).setName(name).build());
+  }
+
+  /** Takes a chosen seat, or an invitation's. */
+  public Seat join(JoinMatchRequest wish) {
+    var request =
+        wish.toBuilder()
+            .setRequestId(orRandom(wish.getRequestId()))
+            .setToken(orRandom(wish.getToken()))
+            .build();
+    var reply = connection.retry(matches(), stub -> stub.joinMatch(request));
+    return seat(request.getMatchId(), reply.getSeat(), reply.getToken());
+  }
+
+  /** A seat that was taken earlier, from its saved token. */
+  public Seat seat(String matchId, int index, String token) {
+    return new Seat(withToken(token), matchId, index, token);
+  }
+
+  /** Lets a bot play an entrant's matches until the tournament is over. */
+  public void playTournament(String token, Bot bot) {
+    var request = NextMatchRequest.newBuilder().setToken(token).build();
+    while (true) {
+      var next = connection.retry(tournaments(), stub -> stub.nextMatch(request));
+      if (next.getOver()) {
+        return;
+      }
+      try {
+        if (!next.getMatchId().isEmpty()) {
+          seat(next.getMatchId(), -1, token).play(bot);
+        }
+      } catch (AzulException failure) {
+        // A match is gone if the tournament was interrupted.
+        if (failure.reason() != ErrorReason.ERROR_REASON_MATCH_NOT_FOUND) {
+          throw failure;
+        }
+      }
+    }
+  }
+
+  /** Follows the events after the given number (0 for all), until the match's last. */
+  public Watch watch(String matchId, int after) {
+    var request = WatchMatchRequest.newBuilder().setMatchId(matchId).setToken(token);
+    return new Watch(this, request.setAfter(after).setWithState(true));
+  }
+
+  /** Ends the connection and every call on it. */
+  @Override
+  public void close() {
+    connection.channel().shutdownNow();
+  }
+}

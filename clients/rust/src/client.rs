@@ -1,0 +1,158 @@
+//! The calls of a client.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use crate::error::promised;
+use crate::retry::or_random;
+use crate::v1::bot_service_client::BotServiceClient;
+use crate::v1::match_service_client::MatchServiceClient;
+use crate::v1::testing_service_client::TestingServiceClient;
+use crate::v1::tournament_service_client::TournamentServiceClient;
+use crate::v1::{
+    CreateMatchRequest, CreateMatchResponse, ErrorReason, GetMatchRequest, GetRecordRequest,
+    JoinMatchRequest, Match, Move, NextMatchRequest, Start, Turn,
+};
+use crate::{Error, Options, Seat, Transport, Watch, transport};
+
+/// A connection to one server. Clones share it, and it closes with the last.
+#[derive(Clone)]
+pub struct Client {
+    transport: Transport,
+    pub(crate) address: String,
+    pub(crate) retry_for: Duration,
+    pub(crate) reached: Arc<AtomicBool>,
+    pub(crate) token: String,
+}
+
+impl Client {
+    /// Makes a client, which connects at its first call.
+    ///
+    /// # Panics
+    /// Outside a Tokio runtime.
+    pub fn new(options: Options) -> Result<Self, Error> {
+        Ok(Self {
+            transport: transport::open(&options)?,
+            address: options.address,
+            retry_for: options.retry_for,
+            reached: Arc::default(),
+            token: String::new(),
+        })
+    }
+
+    /// The generated stub of `MatchService`. Stubs send the key, but don't retry.
+    pub fn matches(&self) -> MatchServiceClient<Transport> {
+        MatchServiceClient::new(self.transport.clone())
+    }
+
+    /// The generated stub of `BotService`.
+    pub fn bots(&self) -> BotServiceClient<Transport> {
+        BotServiceClient::new(self.transport.clone())
+    }
+
+    /// The generated stub of `TestingService`.
+    pub fn testing(&self) -> TestingServiceClient<Transport> {
+        TestingServiceClient::new(self.transport.clone())
+    }
+
+    /// The generated stub of `TournamentService`.
+    pub fn tournaments(&self) -> TournamentServiceClient<Transport> {
+        TournamentServiceClient::new(self.transport.clone())
+    }
+
+    /// A client on the same connection that can read a private match, given a seat's token, an
+    /// invitation or the creator's token.
+    pub fn with_token(&self, token: &str) -> Self {
+        Self { token: token.into(), ..self.clone() }
+    }
+
+    /// Creates a match; by default with two seats and the official rules.
+    pub async fn create_match(
+        &self,
+        mut request: CreateMatchRequest,
+    ) -> Result<CreateMatchResponse, Error> {
+        request.request_id = or_random(request.request_id);
+        request.creator_token = or_random(request.creator_token);
+        self.retry(|| async { self.matches().create_match(request.clone()).await }).await
+    }
+
+    /// A match as it stands.
+    pub async fn get_match(&self, match_id: &str) -> Result<Match, Error> {
+        let request = GetMatchRequest { match_id: match_id.into(), token: self.token.clone() };
+        promised(
+            self.retry(|| async { self.matches().get_match(request.clone()).await }).await?.r#match,
+        )
+    }
+
+    /// A match so far as a text record.
+    pub async fn get_record(&self, match_id: &str) -> Result<String, Error> {
+        let request = GetRecordRequest { match_id: match_id.into(), token: self.token.clone() };
+        Ok(self.retry(|| async { self.matches().get_record(request.clone()).await }).await?.record)
+    }
+
+    /// Takes the first open seat of a match.
+    pub async fn join(&self, match_id: &str, name: &str) -> Result<Seat, Error> {
+        self.join_with(JoinMatchRequest {
+            match_id: match_id.into(),
+            name: name.into(),
+            ..Default::default()
+        })
+        .await
+    }
+
+    /// Takes a chosen seat, or an invitation's.
+    pub async fn join_with(&self, mut request: JoinMatchRequest) -> Result<Seat, Error> {
+        request.request_id = or_random(request.request_id);
+        request.token = or_random(request.token);
+        let reply =
+            self.retry(|| async { self.matches().join_match(request.clone()).await }).await?;
+        Ok(self.seat(&request.match_id, reply.seat, &reply.token))
+    }
+
+    /// A seat that was taken earlier, from its saved token.
+    pub fn seat(&self, match_id: &str, index: i32, token: &str) -> Seat {
+        Seat {
+            match_id: match_id.into(),
+            index,
+            token: token.into(),
+            client: self.with_token(token),
+        }
+    }
+
+    /// Lets a bot play an entrant's matches until the tournament is over.
+    pub async fn play_tournament(
+        &self,
+        token: &str,
+        mut bot: impl FnMut(&Turn, &Start) -> Move,
+    ) -> Result<(), Error> {
+        let request = NextMatchRequest { token: token.into() };
+        loop {
+            let next = self
+                .retry(|| async { self.tournaments().next_match(request.clone()).await })
+                .await?;
+            if next.over {
+                return Ok(());
+            }
+            // A match is gone if the tournament was interrupted.
+            if !next.match_id.is_empty()
+                && let Err(error) = self.seat(&next.match_id, -1, token).play(&mut bot).await
+                && error.reason != ErrorReason::MatchNotFound
+            {
+                return Err(error);
+            }
+        }
+    }
+
+    /// Follows the events after the given number (0 for all), until the match's last.
+    pub fn watch(&self, match_id: &str, after: i32) -> Watch {
+        Watch::new(self.clone(), match_id, after)
+    }
+}
+
+impl CreateMatchResponse {
+    /// The new match's id.
+    pub fn match_id(&self) -> &str {
+        self.r#match.as_ref().map_or("", |created| &created.id)
+    }
+}

@@ -1,0 +1,120 @@
+//! A seat, and how a function plays it.
+
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::UnboundedReceiverStream;
+
+use crate::error::promised;
+use crate::retry::{Pauses, or_random};
+use crate::v1::play_request::Kind as Said;
+use crate::v1::play_response::Kind as Heard;
+use crate::v1::{
+    self, Answer, Attach, ErrorReason, Event, Match, Move, PlayRequest, ResignRequest, Start,
+    SubmitMoveRequest, Turn,
+};
+use crate::{Client, Error};
+
+/// The refusals after which the match goes on without the answer, or asks again.
+const HARMLESS: [ErrorReason; 6] = [
+    ErrorReason::WrongTurn,
+    ErrorReason::NotYourTurn,
+    ErrorReason::TimeExpired,
+    ErrorReason::SeatForfeited,
+    ErrorReason::MatchOver,
+    ErrorReason::StorageFailed,
+];
+
+/// A place at a match. Save its fields to go on from another process with [`Client::seat`].
+#[derive(Clone)]
+pub struct Seat {
+    /// The match.
+    pub match_id: String,
+    /// Counts from 0.
+    pub index: i32,
+    /// Plays the seat, so keep it secret.
+    pub token: String,
+    pub(crate) client: Client,
+}
+
+impl Seat {
+    /// The seat's match as it stands, even if it is private.
+    pub async fn get_match(&self) -> Result<Match, Error> {
+        self.client.get_match(&self.match_id).await
+    }
+
+    /// Plays a move as the answer to a turn (a match's `turn`), and returns its event.
+    pub async fn submit(&self, chosen: Move, turn: i32) -> Result<Event, Error> {
+        let request = SubmitMoveRequest {
+            match_id: self.match_id.clone(),
+            token: self.token.clone(),
+            turn,
+            r#move: Some(chosen),
+            request_id: or_random(String::new()),
+        };
+        let call = || async { self.client.matches().submit_move(request.clone()).await };
+        promised(self.client.retry(call).await?.event)
+    }
+
+    /// Forfeits the seat.
+    pub async fn resign(&self) -> Result<(), Error> {
+        let request = ResignRequest { match_id: self.match_id.clone(), token: self.token.clone() };
+        let call = || async { self.client.matches().resign(request.clone()).await };
+        self.client.retry(call).await.map(drop)
+    }
+
+    /// Lets a bot play the seat until the match is over.
+    ///
+    /// The bot gets a turn and what is fixed for the whole match, and chooses one of the turn's
+    /// legal moves. It is asked once a turn, however often the connection breaks, and holds its
+    /// thread while it thinks. An illegal move is returned as an error, but forfeits nothing.
+    pub async fn play(
+        &self,
+        mut bot: impl FnMut(&Turn, &Start) -> Move,
+    ) -> Result<v1::Result, Error> {
+        let mut pauses = Pauses::default();
+        let mut last: Option<Answer> = None;
+        loop {
+            let answer = |turn: &Turn, start: &Start| match last {
+                Some(answer) if answer.turn == turn.number => answer,
+                _ => {
+                    pauses = Pauses::default();
+                    *last.insert(Answer { turn: turn.number, r#move: Some(bot(turn, start)) })
+                }
+            };
+            let cause = match self.attach(answer).await {
+                Ok(Some(result)) => return Ok(result),
+                other => other.err(),
+            };
+            self.client.reconnect(&mut pauses, cause).await?;
+        }
+    }
+
+    /// Plays over one stream, until the match is over or the stream ends.
+    async fn attach(
+        &self,
+        mut answer: impl FnMut(&Turn, &Start) -> Answer,
+    ) -> Result<Option<v1::Result>, Error> {
+        let (sender, receiver) = mpsc::unbounded_channel();
+        // A send fails only once the stream has ended, and reading it says why.
+        let say = |said| drop(sender.send(PlayRequest { kind: Some(said) }));
+        say(Said::Attach(Attach { match_id: self.match_id.clone(), token: self.token.clone() }));
+        let requests = UnboundedReceiverStream::new(receiver);
+        let mut stream = self.client.matches().play(requests).await?.into_inner();
+        let mut start = Start::default();
+        while let Some(heard) = stream.message().await? {
+            self.client.note_answer();
+            match heard.kind {
+                Some(Heard::Start(heard)) => start = heard,
+                Some(Heard::Turn(turn)) => say(Said::Answer(answer(&turn, &start))),
+                Some(Heard::Refused(refused)) => {
+                    let error = Error::refused(refused);
+                    if !HARMLESS.contains(&error.reason) {
+                        return Err(error);
+                    }
+                }
+                Some(Heard::Over(over)) => return promised(over.result).map(Some),
+                None => {}
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,160 @@
+// The calls of a client, whatever carries them.
+
+import { create, type MessageInitShape } from "@bufbuild/protobuf";
+import { createClient, type Client as Stub } from "@connectrpc/connect";
+import {
+  type CallOptions,
+  type Connection,
+  Pauses,
+  randomText,
+  throwIfFinal,
+} from "./connection.js";
+import { AzulError } from "./errors.js";
+import { type Bot, Seat } from "./seat.js";
+import {
+  BotService,
+  CreateMatchRequestSchema,
+  type CreateMatchResponse,
+  ErrorReason,
+  type Event,
+  type GameState,
+  type Match,
+  MatchService,
+  TestingService,
+  TournamentService,
+} from "./v1.js";
+
+/** The fields of a `CreateMatchRequest`. */
+export type MatchSettings = MessageInitShape<typeof CreateMatchRequestSchema>;
+
+export interface JoinOptions extends CallOptions {
+  /** The seat that you want, from 0; the first open one by default. */
+  seat?: number;
+  /** For a private match, the seat's invitation. */
+  invitation?: string;
+}
+
+/** A connection to one server. Calls repeat themselves safely, and throw `AzulError`. */
+export class BaseClient {
+  /** The generated stubs. They send the key, but don't retry. */
+  readonly matches: Stub<typeof MatchService>;
+  readonly bots: Stub<typeof BotService>;
+  readonly testing: Stub<typeof TestingService>;
+  readonly tournaments: Stub<typeof TournamentService>;
+  readonly #connection: Connection;
+  readonly #token: string;
+
+  constructor(connection: Connection, token = "") {
+    this.matches = createClient(MatchService, connection.transport);
+    this.bots = createClient(BotService, connection.transport);
+    this.testing = createClient(TestingService, connection.transport);
+    this.tournaments = createClient(TournamentService, connection.transport);
+    this.#connection = connection;
+    this.#token = token;
+  }
+
+  /** Ends the connection and every call on it. */
+  close(): void {
+    this.#connection.close();
+  }
+
+  /**
+   * A client on the same connection that can read a private match, given a seat's token, an
+   * invitation or the creator's token.
+   */
+  withToken(token: string): BaseClient {
+    return new BaseClient(this.#connection, token);
+  }
+
+  /** Creates a match; by default with two seats and the official rules. */
+  async createMatch(
+    settings: MatchSettings = {},
+    options?: CallOptions,
+  ): Promise<CreateMatchResponse & { match: Match }> {
+    const request = { ...create(CreateMatchRequestSchema, settings) };
+    request.requestId ||= randomText();
+    request.creatorToken ||= randomText();
+    const reply = await this.#connection.retry(this.matches.createMatch, request, options);
+    return { ...reply, match: reply.match as Match };
+  }
+
+  /** A match as it stands. */
+  async getMatch(matchId: string, options?: CallOptions): Promise<Match> {
+    const request = { matchId, token: this.#token };
+    return (await this.#connection.retry(this.matches.getMatch, request, options)).match as Match;
+  }
+
+  /** A match so far as a text record. */
+  async getRecord(matchId: string, options?: CallOptions): Promise<string> {
+    const request = { matchId, token: this.#token };
+    return (await this.#connection.retry(this.matches.getRecord, request, options)).record;
+  }
+
+  /** Takes an open seat. */
+  async join(matchId: string, name: string, options: JoinOptions = {}): Promise<Seat> {
+    const { seat, invitation } = options;
+    const request = {
+      matchId,
+      name,
+      seat,
+      invitation,
+      requestId: randomText(),
+      token: randomText(),
+    };
+    const reply = await this.#connection.retry(this.matches.joinMatch, request, options);
+    return this.seat(matchId, reply.seat, reply.token);
+  }
+
+  /** A seat that was taken earlier, from its saved token. */
+  seat(matchId: string, index: number, token: string): Seat {
+    return new Seat(this.withToken(token), this.#connection, matchId, index, token);
+  }
+
+  /** Lets a bot play an entrant's matches until the tournament is over. Not in a browser. */
+  async playTournament(token: string, bot: Bot, options?: CallOptions): Promise<void> {
+    for (;;) {
+      const next = await this.#connection.retry(this.tournaments.nextMatch, { token }, options);
+      if (next.over) return;
+      try {
+        if (next.matchId) await this.seat(next.matchId, -1, token).play(bot, options);
+      } catch (error) {
+        // A match is gone if the tournament was interrupted.
+        if (AzulError.from(error).reason !== ErrorReason.MATCH_NOT_FOUND) throw error;
+      }
+    }
+  }
+
+  /**
+   * Yields each event after the given number, with the game's state after it, until the match's
+   * last. A broken stream is resumed with no gap and no repeat.
+   */
+  async *watch(
+    matchId: string,
+    after = 0,
+    options: CallOptions = {},
+  ): AsyncGenerator<{ event: Event; state: GameState }, void> {
+    const { signal, end } = this.#connection.scope(options.signal);
+    const request = { matchId, token: this.#token, after, withState: true };
+    const pauses = new Pauses();
+    try {
+      for (;;) {
+        try {
+          for await (const frame of this.matches.watchMatch(request, { signal })) {
+            const event = frame.event as Event;
+            request.after = event.number;
+            this.#connection.reached = true;
+            pauses.reset();
+            yield { event, state: frame.state as GameState };
+            if (event.kind.case === "ended") return;
+          }
+          return;
+        } catch (cause) {
+          throwIfFinal(cause, signal);
+        }
+        await this.#connection.reconnect(pauses, signal);
+      }
+    } finally {
+      end();
+    }
+  }
+}

@@ -1,0 +1,181 @@
+// A seat, and the two ways in which a function plays it.
+
+import { create, type MessageInitShape } from "@bufbuild/protobuf";
+import { Code } from "@connectrpc/connect";
+import type { BaseClient } from "./client.js";
+import {
+  type CallOptions,
+  type Connection,
+  Pauses,
+  randomText,
+  throwIfFinal,
+} from "./connection.js";
+import { AzulError, reasonNamed } from "./errors.js";
+import { parseMove } from "./notation.js";
+import {
+  ErrorReason,
+  type Event,
+  type GameState,
+  type Match,
+  type Move,
+  type PlayRequestSchema,
+  type PlayResponse,
+  type Result,
+  type Start,
+  StartSchema,
+  type Turn,
+  TurnSchema,
+} from "./v1.js";
+
+/** Chooses one of a turn's legal moves. `start` holds what is fixed for the whole match. */
+export type Bot = (
+  turn: Turn & { state: GameState },
+  start: Start,
+) => Move | string | Promise<Move | string>;
+
+type Said = MessageInitShape<typeof PlayRequestSchema>;
+
+/** The refusals that mean only that the match went on without the answer. */
+const OVERTAKEN = [
+  ErrorReason.WRONG_TURN,
+  ErrorReason.NOT_YOUR_TURN,
+  ErrorReason.TIME_EXPIRED,
+  ErrorReason.SEAT_FORFEITED,
+  ErrorReason.MATCH_OVER,
+];
+
+/** A place at a match. Save its three fields to go on later with `client.seat`. */
+export class Seat {
+  readonly #client: BaseClient;
+  readonly #connection: Connection;
+
+  constructor(
+    client: BaseClient,
+    connection: Connection,
+    readonly matchId: string,
+    /** Counts from 0. */
+    readonly index: number,
+    /** Plays the seat, so keep it secret. */
+    readonly token: string,
+  ) {
+    this.#client = client;
+    this.#connection = connection;
+  }
+
+  /** The seat's match as it stands, even if it is private. */
+  getMatch(options?: CallOptions): Promise<Match> {
+    return this.#client.getMatch(this.matchId, options);
+  }
+
+  /** Plays a move as the answer to a turn (a match's `turn`), and returns its event. */
+  async submit(move: Move | string, turn: number, options?: CallOptions): Promise<Event> {
+    const { matchId, token } = this;
+    const request = { matchId, token, turn, move: toMove(move), requestId: randomText() };
+    const reply = await this.#connection.retry(this.#client.matches.submitMove, request, options);
+    return reply.event as Event;
+  }
+
+  /** Forfeits the seat. */
+  async resign(options?: CallOptions): Promise<void> {
+    const { matchId, token } = this;
+    await this.#connection.retry(this.#client.matches.resign, { matchId, token }, options);
+  }
+
+  /**
+   * Lets a bot play the seat until the match is over. The bot is asked once a turn, however often
+   * the connection breaks. Its error or illegal move is thrown, but forfeits nothing.
+   */
+  play(bot: Bot, options: CallOptions = {}): Promise<Result> {
+    return this.#connection.duplex ? this.#converse(bot, options) : this.#follow(bot, options);
+  }
+
+  async #converse(bot: Bot, options: CallOptions): Promise<Result> {
+    const pauses = new Pauses();
+    let start = create(StartSchema);
+    let answer: { turn: number; move: Move } | undefined;
+    for (;;) {
+      const { signal, end } = this.#connection.scope(options.signal);
+      try {
+        for await (const [{ kind }, say] of this.#attach(signal)) {
+          if (kind.case === "start") start = kind.value;
+          if (kind.case === "over") return kind.value.result as Result;
+          if (kind.case !== "turn") continue;
+          if (answer?.turn !== kind.value.number) {
+            answer = { turn: kind.value.number, move: await ask(bot, kind.value, start) };
+            pauses.reset();
+          }
+          say({ kind: { case: "answer", value: answer } });
+        }
+        await this.#connection.reconnect(pauses, signal);
+      } finally {
+        end();
+      }
+    }
+  }
+
+  /** Yields what one `Play` stream says, with a way to reply. It returns if the stream breaks. */
+  async *#attach(signal: AbortSignal): AsyncGenerator<[PlayResponse, (said: Said) => void]> {
+    const { readable, writable } = new TransformStream<Said, Said>();
+    const writer = writable.getWriter();
+    // A write fails only once the stream has ended, and reading it says why.
+    const say = (said: Said) => void writer.write(said).catch(() => {});
+    say({ kind: { case: "attach", value: { matchId: this.matchId, token: this.token } } });
+    try {
+      for await (const heard of this.#client.matches.play(readable, { signal })) {
+        this.#connection.reached = true;
+        if (heard.kind.case === "refused") {
+          const { reason, message } = heard.kind.value;
+          // After STORAGE_FAILED the server asks again.
+          if (reason === "STORAGE_FAILED") continue;
+          throwUnlessOvertaken(
+            new AzulError(reasonNamed(reason), Code.FailedPrecondition, message),
+          );
+        }
+        yield [heard, say];
+      }
+    } catch (cause) {
+      throwIfFinal(cause, signal);
+    } finally {
+      writer.close().catch(() => {});
+    }
+  }
+
+  /** Plays with a watch and single calls, since a browser has no two-way stream. */
+  async #follow(bot: Bot, options: CallOptions): Promise<Result> {
+    const { matchId, index: seat } = this;
+    let match = await this.getMatch(options);
+    const frames = this.#client.watch(matchId, match.lastEvent, options);
+    try {
+      while (!match.result) {
+        const { turn: number, state, legalMoves, secondsLeft: seconds, rules, layout } = match;
+        if (legalMoves.length > 0 && state?.toMove === seat) {
+          const players = match.seats.map(({ name }) => name);
+          const start = create(StartSchema, { matchId, seat, players, rules, layout });
+          const turn = create(TurnSchema, { number, seat, state, legalMoves, seconds });
+          await this.submit(await ask(bot, turn, start), number, options).catch(
+            throwUnlessOvertaken,
+          );
+        }
+        for (let seen = 0; seen <= match.lastEvent; ) {
+          seen = (await frames.next()).value?.event.number ?? Number.POSITIVE_INFINITY;
+        }
+        match = await this.getMatch(options);
+      }
+      return match.result;
+    } finally {
+      await frames.return();
+    }
+  }
+}
+
+async function ask(bot: Bot, turn: Turn, start: Start): Promise<Move> {
+  return toMove(await bot(turn as Turn & { state: GameState }, start));
+}
+
+function toMove(move: Move | string): Move {
+  return typeof move === "string" ? parseMove(move) : move;
+}
+
+function throwUnlessOvertaken(error: unknown): void {
+  if (!(error instanceof AzulError && OVERTAKEN.includes(error.reason))) throw error;
+}

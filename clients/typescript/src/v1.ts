@@ -1,0 +1,13 @@
+// The generated messages and services.
+
+export * from "./gen/azul/v1/bot_service_pb.js";
+export * from "./gen/azul/v1/effect_pb.js";
+export * from "./gen/azul/v1/errors_pb.js";
+export * from "./gen/azul/v1/event_pb.js";
+export * from "./gen/azul/v1/game_pb.js";
+export * from "./gen/azul/v1/match_pb.js";
+export * from "./gen/azul/v1/match_service_pb.js";
+export * from "./gen/azul/v1/play_pb.js";
+export * from "./gen/azul/v1/rules_pb.js";
+export * from "./gen/azul/v1/testing_service_pb.js";
+export * from "./gen/azul/v1/tournament_pb.js";

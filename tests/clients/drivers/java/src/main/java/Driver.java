@@ -1,0 +1,121 @@
+import static java.lang.Integer.parseInt;
+
+import azul.client.AzulException;
+import azul.client.Client;
+import azul.client.Notation;
+import azul.client.Options;
+import azul.v1.CreateMatchRequest;
+import azul.v1.DropStreamsRequest;
+import azul.v1.JoinMatchRequest;
+import azul.v1.Move;
+import azul.v1.Start;
+import azul.v1.Turn;
+import io.grpc.StatusRuntimeException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Scanner;
+import java.util.stream.Collectors;
+
+/** Makes the calls that stdin names with the Java client. */
+public final class Driver {
+  static final Scanner INPUT = new Scanner(System.in);
+  static Client client;
+
+  public static void main(String[] unused) throws IOException {
+    while (INPUT.hasNextLine()) {
+      try {
+        System.out.println("ok" + run(INPUT.nextLine().split("\t", -1)));
+      } catch (AzulException | StatusRuntimeException thrown) {
+        var e = AzulException.from(thrown);
+        String message = e.getMessage().replace('\n', ' ');
+        System.out.println("error" + tabbed(e.code().value(), e.reason().getNumber(), message));
+      }
+    }
+  }
+
+  static String run(String[] words) throws IOException {
+    switch (words[0]) {
+      case "connect" -> {
+        var options = new Options().retryFor(Duration.ofSeconds(parseInt(words[4])));
+        if (!words[1].isEmpty()) {
+          options.address(words[1]).apiKey(words[2]);
+        }
+        if (words[3].equals("system")) {
+          options.tls();
+        } else if (!words[3].isEmpty()) {
+          options.tls(Path.of(words[3]));
+        }
+        if (client != null) {
+          client.close();
+        }
+        client = new Client(options);
+      }
+      case "notation" -> {
+        return moves(List.of(Notation.parseMove(words[1])));
+      }
+      case "create" -> {
+        var settings = CreateMatchRequest.newBuilder().setSeed(parseInt(words[1]));
+        var created = client.createMatch(settings.setCreatorToken(words[2]).build());
+        return tabbed(created.getMatch().getId(), created.getCreatorToken());
+      }
+      case "join" -> {
+        var request = JoinMatchRequest.newBuilder().setMatchId(words[1]).setName(words[2]);
+        if (!words[3].isEmpty()) {
+          request.setSeat(parseInt(words[3]));
+        }
+        var seat = client.join(request.setInvitation(words[4]).build());
+        return tabbed(seat.index(), seat.token());
+      }
+      case "get" -> {
+        var match = client.withToken(words[2]).getMatch(words[1]);
+        return tabbed(match.getTurn()) + moves(match.getLegalMovesList());
+      }
+      case "record" -> {
+        return tabbed(client.withToken(words[2]).getRecord(words[1]).replace('\n', '\t'));
+      }
+      case "submit" -> {
+        var seat = client.seat(words[1], 0, words[2]);
+        return tabbed(seat.submit(words[3], parseInt(words[4])).getNumber());
+      }
+      case "resign" -> client.seat(words[1], 0, words[2]).resign();
+      case "watch" -> {
+        try (var watch = client.withToken(words[2]).watch(words[1], parseInt(words[3]))) {
+          for (var frame : watch) {
+            int number = frame.getEvent().getNumber();
+            System.out.println("event" + tabbed(number, frame.getState().getPosition()));
+            if (number == parseInt(words[4])) {
+              break;
+            }
+          }
+        }
+      }
+      case "play" -> {
+        var seat = client.seat(words[1], parseInt(words[3]), words[2]);
+        return tabbed(seat.play(Driver::bot).getScoresList().toArray());
+      }
+      case "tournament" -> client.playTournament(words[1], Driver::bot);
+      case "stub" -> {
+        var request = DropStreamsRequest.newBuilder().setMatchId(words[1]).build();
+        return tabbed(client.testing().dropStreams(request).getDropped());
+      }
+      default -> throw new IllegalArgumentException(words[0]);
+    }
+    return "";
+  }
+
+  static Move bot(Turn turn, Start start) {
+    String facts = tabbed(turn.getNumber(), start.getRngSeed());
+    System.out.println("turn" + facts + moves(turn.getLegalMovesList()));
+    return Notation.parseMove(INPUT.nextLine());
+  }
+
+  static String moves(List<Move> moves) {
+    return tabbed(moves.stream().map(Notation::formatMove).toArray());
+  }
+
+  static String tabbed(Object... words) {
+    return List.of(words).stream().map(word -> "\t" + word).collect(Collectors.joining());
+  }
+}
