@@ -162,7 +162,7 @@ export const en = {
   fit: (count, line) => `${count} on line ${line}`,
   /** @type {OfNumber} */
   fall: (count) => `${count} to the floor`,
-  withMarker: "you start the next round",
+  withMarker: "with the marker",
   /** @type {OfNumber} */
   costs: (points) => `costs ${points}`,
   /** @type {OfNumber} */

@@ -1,0 +1,45 @@
+// The examples of the embedding guide, run as they are printed.
+
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { after, test } from "node:test";
+import { promisify } from "node:util";
+
+import { launchBrowser, openPage, Server } from "./harness.js";
+
+const guide = readFileSync(new URL("../../../docs/embedding.md", import.meta.url), "utf8");
+const example = (name) => guide.split(`<!-- file: ${name} -->`)[1].match(/```\w+\n(.*?)```/s)[1];
+
+async function site() {
+  const site = createServer((_, response) => response.setHeader("content-type", "text/html").end(example("index.html")));
+  await once(site.listen(0, "127.0.0.1").unref(), "listening");
+  return `http://127.0.0.1:${site.address().port}`;
+}
+
+const [allowed, foreign] = await Promise.all([site(), site()]);
+const [server, browser] = await Promise.all([new Server(`--allow-origin=${allowed}`).start(), launchBrowser()]);
+after(() => Promise.all([browser.close(), server.stop()]));
+
+test("the one-file page creates no match from an origin that is not allowed", async (t) => {
+  const page = await openPage(t, browser, { expected: /CORS policy|net::ERR_FAILED/ });
+  await page.goto(`${foreign}/?server=${server.url}`);
+  await page.getByText("Failed to fetch").waitFor();
+  assert.deepEqual((await server.call("ListMatches", {})).matches, []);
+});
+
+test("the one-file page plays a whole game from an allowed origin", async (t) => {
+  const page = await openPage(t, browser);
+  await page.goto(`${allowed}/?server=${server.url}`);
+  const next = page.locator('button, h1:has-text("Final")').first();
+  while (!(await next.textContent()).startsWith("Final")) await next.dispatchEvent("click");
+  const [{ result }] = (await server.call("ListMatches", {})).matches;
+  assert.equal(await next.textContent(), `Final: ${result.scores.join(" to ")}`);
+});
+
+test("curl plays a whole game", async () => {
+  const { stdout } = await promisify(execFile)("sh", ["-ec", example("game.sh"), "game.sh", server.url]);
+  assert.equal(JSON.parse(stdout).ending, "ENDING_ROW_COMPLETED");
+});
