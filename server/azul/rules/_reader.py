@@ -20,6 +20,7 @@ _KEYWORD: Final = re.compile(
     r"(?![^\W\d])[\s,;]*[:：]?",
     re.IGNORECASE | re.ASCII,
 )
+_LABEL: Final = re.compile(r"\s*(\w{1,20}(?: \d)?) ?:")
 _ODD_SPACE: Final = re.compile(r"[^\S ]")
 _QUOTED: Final = re.compile(r'\s*("(?:[^"\\]|\\.)*")[\s,;]*(?:#.*)?')
 _NAME_COMMENT: Final = re.compile(r"(?:^|\s)#.*")
@@ -68,6 +69,10 @@ def split_line(number: int, line: str) -> tuple[str, str]:
     # Files that were joined keep their BOMs, and DOS ended a file with Ctrl-Z.
     line = line.lstrip("\ufeff\u200b\x1a")
     found = _KEYWORD.match(line if line.isascii() else _ODD_SPACE.sub(" ", line))
+    label = _LABEL.match(line) if ":" in line else None
+    if label is not None and (found is None or label.end() > found.end()):
+        known = ", ".join(_HEADERS)
+        raise RecordError(number, f"unknown header {label.group(1)!r}: use {known}, or a # comment")
     if found is None:
         return "", line
     return found.group(1).lower(), line[found.end() :]
