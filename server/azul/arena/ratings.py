@@ -3,6 +3,7 @@
 A game counts as one comparison for each two of its seats. docs/ratings.md has the method.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -17,11 +18,11 @@ Matrix = Sequence[Sequence[float]]
 # A set's table, and the points that each of its entrants took from the others in the whole set.
 SetResult = tuple[Sequence[int], Sequence[float]]
 
-# Each entrant is given one drawn game against a rating of 0, so that a perfect score stays finite.
-_PRIOR_GAMES = 1.0
+# The numbers of imagined draws that a Swiss chooses from; other formats take the first.
+_PRIORS = (1.0, 1.5, 2.0, 3.0, 4.5, 7.0, 10.0, 15.0)
 # Added to the observed variance of each entrant's points, so that a few like sets can't pass for
 # certainty. bench/statistics_check.py measures the coverage that results.
-_PRIOR_VARIANCE = 0.5
+_PRIOR_VARIANCE = 0.75
 _CHUNK = 4096
 
 
@@ -33,12 +34,22 @@ class Rating:
     margin: float
 
 
-class Fit:
-    """Fits `points[a][b]`, what a took from b: 1 for each game ahead, and 1/2 for each level."""
+def fit(points: Matrix, format: str) -> "Fit":
+    """Fits `points[a][b]`, what a took from b: 1 for each game ahead, and 1/2 for each level.
 
-    def __init__(self, points: Matrix) -> None:
-        won = np.array(points, dtype=np.float64)
-        self._games = won + won.T
+    A Swiss pairs winners with winners, which spreads a plain fit far too wide. So there the games
+    also decide how hard the ratings are pulled together.
+    """
+    priors = _PRIORS if format == "swiss" else _PRIORS[:1]
+    return max((Fit(points, prior) for prior in priors), key=Fit.evidence)
+
+
+class Fit:
+    """Each entrant is given `prior` draws against a rating of 0, so that no rating is infinite."""
+
+    def __init__(self, points: Matrix, prior: float) -> None:
+        won = self._won = np.array(points, dtype=np.float64)
+        self._games, self._prior = won + won.T, prior
         self._logits = self._maximize(won.sum(axis=1))
         self._inverse = np.linalg.inv(self._information(self._logits))
         # Zero is a mean weighted by precision. With a plain mean, one entrant that lost every game
@@ -51,10 +62,18 @@ class Fit:
     def elos(self) -> list[float]:
         return [float(x) for x in ELO_PER_LOGIT * (self._logits - self.weights @ self._logits)]
 
+    def evidence(self) -> float:
+        """The log-likelihood of the prior, by Laplace's approximation and up to a constant."""
+        logits, half = self._logits, self._prior / 2
+        games = -(self._won * np.logaddexp(0, logits - logits[:, None])).sum()
+        draws = -half * (np.logaddexp(0, logits) + np.logaddexp(0, -logits)).sum()
+        scale = len(logits) * (math.lgamma(2 * half) - 2 * math.lgamma(half))
+        return float(games + draws + scale + np.linalg.slogdet(self._inverse)[1] / 2)
+
     def ratings(self, sets: Iterable[SetResult]) -> list[Rating]:
         """Adds the margins, from how much whole sets differed from what the fit expects."""
         size = len(self._logits)
-        scatter = _PRIOR_VARIANCE * np.eye(size)
+        scatter = max(_PRIOR_VARIANCE, self._prior / 4) * np.eye(size)
         remaining = iter(sets)
         while chunk := list(islice(remaining, _CHUNK)):
             self._add_scatter(scatter, chunk)
@@ -79,7 +98,7 @@ class Fit:
         logits: Array = np.zeros(len(points))
         for _ in range(500):
             expected = (self._games * _chance(logits[:, None] - logits)).sum(axis=1)
-            slope = points - expected + _PRIOR_GAMES * (0.5 - _chance(logits))
+            slope = points - expected + self._prior * (0.5 - _chance(logits))
             step = np.linalg.solve(self._information(logits), slope)
             longest = float(np.abs(step).max())
             logits = logits + step / max(1.0, 2 * longest)  # a full Newton step can overshoot
@@ -90,7 +109,7 @@ class Fit:
     def _information(self, logits: Array) -> Array:
         chances, alone = _chance(logits[:, None] - logits), _chance(logits)
         pairs = self._games * chances * (1 - chances)
-        information: Array = np.diag(pairs.sum(axis=1) + _PRIOR_GAMES * alone * (1 - alone)) - pairs
+        information: Array = np.diag(pairs.sum(axis=1) + self._prior * alone * (1 - alone)) - pairs
         return information
 
 

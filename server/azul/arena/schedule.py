@@ -47,8 +47,8 @@ class Swiss:
         self._byes: Counter[int] = Counter()
 
     def next_round(self, best_first: Sequence[int]) -> list[Table]:
-        spare = len(best_first) % self._seats
-        resting = sorted(best_first[::-1], key=lambda entrant: self._byes[entrant])[:spare]
+        spare, worst_first = len(best_first) % self._seats, best_first[::-1]
+        resting = sorted(worst_first, key=lambda entrant: self._byes[entrant])[:spare]
         self._byes.update(resting)
         waiting = [entrant for entrant in best_first if entrant not in resting]
         tables = []

@@ -86,7 +86,7 @@ def _misfit(pairs: Sequence[int], mean: float) -> float:
             ratio = gap / (1 + t * gap)
             slope += n * ratio
             curve += n * ratio * ratio
-        if slope * slope <= 1e-12 * curve or high - low < 1e-9 * (1 + abs(t)):
+        if slope * slope <= 1e-8 * curve or high - low < 1e-9 * (1 + abs(t)):
             break
         low, high = (t, high) if slope > 0 else (low, t)
         t += slope / curve

@@ -8,7 +8,7 @@ from typing import Any
 
 from azul.arena import sprt
 from azul.arena.folder import Folder, Manifest
-from azul.arena.ratings import Fit
+from azul.arena.ratings import fit
 from azul.arena.tally import Tally, sets_of
 
 
@@ -32,7 +32,7 @@ class Standing:
 def standings(folder: Folder, manifest: Manifest, tally: Tally) -> list[Standing]:
     """Best first. The intervals take one more pass over the stored games."""
     games = (played for _, played in zip(range(tally.games), folder.results(), strict=False))
-    ratings = Fit(tally.points).ratings(sets_of(games, tally.seats))
+    ratings = fit(tally.points, manifest.plan.format).ratings(sets_of(games, tally.seats))
     elos = [_tenths(rating.elo) for rating in ratings]
     best_first = sorted(range(len(elos)), key=lambda entrant: -elos[entrant])
     ordered, names = [elos[entrant] for entrant in best_first], manifest.names

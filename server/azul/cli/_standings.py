@@ -5,7 +5,7 @@ from rich.cells import cell_len, set_cell_size
 
 from azul.arena.folder import FORFEITS, Folder, Manifest
 from azul.arena.forfeits import accounts, legible
-from azul.arena.ratings import Fit
+from azul.arena.ratings import fit
 from azul.arena.standings import Standing
 from azul.arena.tally import Tally
 
@@ -14,7 +14,7 @@ _FORFEITS_SHOWN = 5
 
 
 def live_standings(manifest: Manifest, tally: Tally) -> list[str]:
-    elos, names = Fit(tally.points).elos, _padded(manifest.names)
+    elos, names = fit(tally.points, manifest.plan.format).elos, _padded(manifest.names)
     lines = []
     for rank, entrant in enumerate(
         sorted(range(len(elos)), key=lambda e: -elos[e])[:_LIVE_ROWS], 1

@@ -1,0 +1,155 @@
+"""Simulates duels and tournaments of known strength, to check the stated error rates and coverage.
+
+python bench/statistics_check.py [TRIALS]
+
+In the model a deal favors some seat, in both games of its set. A set can also suit one entrant's
+style, which makes its games agree. Either way its games are not independent.
+"""
+
+import math
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from azul.arena.plan import Plan, Size
+from azul.arena.ratings import fit
+from azul.arena.sprt import ELO_PER_LOGIT, Sprt, score_interval, score_of
+
+Array = NDArray[Any]
+
+# The chances of 0, 1/2, 1, 3/2 and 2 points in a pair, between equals.
+PAIR_SHAPES = {
+    "independent games": (0.24, 0.02, 0.48, 0.02, 0.24),
+    "the deal decides": (0.08, 0.02, 0.80, 0.02, 0.08),
+    "near twins": (0.01, 0.0, 0.98, 0.0, 0.01),
+    "games agree": (0.44, 0.01, 0.10, 0.01, 0.44),
+}
+
+
+def pair_chances(shape: tuple[float, ...], elo: float) -> Array:
+    """The shape, tilted until its mean is the score of this Elo gain."""
+    scores, low, high = np.linspace(0, 1, 5), -60.0, 60.0
+    for _ in range(60):
+        tilt = (low + high) / 2
+        chances: Array = np.array(shape) * np.exp(tilt * scores)
+        chances /= chances.sum()
+        low, high = (tilt, high) if chances @ scores < score_of(elo) else (low, tilt)
+    return chances
+
+
+def duel(test: Sprt, chances: Array, rng: np.random.Generator) -> tuple[str | None, list[int]]:
+    """Runs the test after each pair, up to the default cap, as `azul duel` does."""
+    pairs = [0] * 5
+    for outcome in islice(_outcomes(chances, rng), 10_000):
+        pairs[outcome] += 1
+        if verdict := test.verdict(pairs):
+            return verdict, pairs
+    return None, pairs
+
+
+def _outcomes(chances: Array, rng: np.random.Generator) -> Iterator[int]:
+    while True:
+        yield from rng.choice(5, 256, p=chances).tolist()
+
+
+def covers(pairs: list[int], elo: float) -> bool:
+    _, low, high = score_interval(pairs)
+    return low <= score_of(elo) <= high
+
+
+def rating_coverage(
+    plan: Plan, elos: list[float], link: float, trials: int, rng: np.random.Generator
+) -> tuple[float, float]:
+    """The share of intervals that hold the truth, and their median margin.
+
+    Ranks follow Plackett-Luce: strength plus Gumbel noise. With chance `link` a set keeps each
+    entrant's noise for all its games, and with chance `-link` each seat's.
+    """
+    size, seats, logits = len(elos), plan.seats, np.array(elos) / ELO_PER_LOGIT
+    held, margins = 0, []
+    for _ in range(trials):
+        points = np.zeros((size, size))
+        sets: list[tuple[list[int], list[float]]] = []
+        for stage in plan.stages(size, lambda p=points: _best_first(p)):  # type: ignore[misc]
+            tables = np.array([fixture.entrants for fixture in islice(stage, 0, None, seats)])
+            noise = rng.gumbel(size=(len(tables), seats, seats))  # by set, game and entrant
+            linked = rng.random(len(tables)) < abs(link)
+            for game in range(1, seats):
+                noise[linked, game] = np.roll(noise[linked, 0], game if link < 0 else 0, axis=1)
+            merit = logits[tables][:, None, :] + noise
+            ahead = (merit[..., :, None] > merit[..., None, :]).sum(axis=1)
+            np.add.at(points, (tables[:, :, None], tables[:, None, :]), ahead)
+            sets += zip(tables.tolist(), ahead.sum(axis=2).tolist(), strict=True)
+        fitted = fit(points.tolist(), plan.format)
+        for rating, truth in zip(fitted.ratings(sets), elos - fitted.weights @ elos, strict=True):
+            held += abs(rating.elo - truth) <= rating.margin
+            margins.append(rating.margin)
+    return held / len(margins), float(np.median(margins))
+
+
+def _best_first(points: Array) -> list[int]:
+    scores = (points.sum(axis=1) + 0.5) / ((points + points.T).sum(axis=1) + 1)
+    return [int(entrant) for entrant in np.argsort(-scores, kind="stable")]
+
+
+def _tests(trials: int, rng: np.random.Generator) -> None:
+    test = Sprt()
+    print(f"\nSPRT, {trials} duels a row; a rate of 5% is known to ±{_margin(trials):.1%}\n")
+    print("| pairs | true gain | passes | fails | mean games | interval holds |\n" + "|---" * 6 + "|")
+    cases = [(name, elo) for name in PAIR_SHAPES for elo in (test.elo0, test.elo1)]
+    for name, elo in cases + [("independent games", elo) for elo in (-50, 10, 50, 100, 200)]:
+        chances = pair_chances(PAIR_SHAPES[name], elo)
+        verdicts, ends = zip(*(duel(test, chances, rng) for _ in range(trials)), strict=True)
+        passes, fails = (verdicts.count(verdict) / trials for verdict in ("pass", "fail"))
+        games = 2 * sum(map(sum, ends)) / trials
+        held = sum(covers(pairs, elo) for pairs in ends) / trials
+        print(f"| {name} | {elo:g} | {passes:.1%} | {fails:.1%} | {games:,.0f} | {held:.1%} |")
+
+
+def _scores(trials: int, rng: np.random.Generator) -> None:
+    lengths = (20, 100, 400, 4000)
+    print(f"\nA duel's 95% interval holds the truth, {trials} duels a cell\n")
+    print(f"| pairs | true gain | {' | '.join(f'{n:,} games' for n in lengths)} |\n{'|---' * 6}|")
+    for name, elo in [(name, 20) for name in PAIR_SHAPES] + [("independent games", 400)]:
+        chances = pair_chances(PAIR_SHAPES[name], elo)
+        draws = [rng.multinomial(games // 2, chances, trials).tolist() for games in lengths]
+        cells = [f"{sum(covers(pairs, elo) for pairs in row) / trials:.1%}" for row in draws]
+        print(f"| {name} | {elo} | {' | '.join(cells)} |")
+
+
+def _ratings(trials: int, rng: np.random.Generator) -> None:
+    print(f"\nRatings' 95% intervals hold the truth (median margin), {2 * trials} or more a cell\n")
+    print("| format | seats | entrants | spread | games | independent | deal decides | games agree |")
+    print("|---" * 8 + "|")
+    for kind, seats, size, spread, games in (
+        ("round-robin", 2, 2, 50, 20),
+        ("round-robin", 2, 2, 50, 400),
+        ("round-robin", 2, 8, 400, 56),
+        ("round-robin", 2, 8, 400, 560),
+        ("round-robin", 2, 8, 1600, 560),
+        ("round-robin", 2, 60, 800, 3540),
+        ("round-robin", 3, 8, 400, 480),
+        ("round-robin", 4, 60, 800, 1440),
+        ("gauntlet", 2, 8, 400, 700),
+        ("swiss", 2, 60, 200, 540),
+        ("swiss", 2, 60, 800, 540),
+        ("swiss", 2, 60, 800, 3240),
+    ):
+        plan = Plan(kind, seats).sized(Size(games), size)
+        elos, runs = rng.permutation(np.linspace(0, spread, size)).tolist(), math.ceil(2 * trials / size)
+        results = [rating_coverage(plan, elos, link, runs, rng) for link in (0.0, -0.7, 0.7)]
+        cells = " | ".join(f"{held:.1%} (±{margin:.0f})" for held, margin in results)
+        print(f"| {kind} | {seats} | {size} | {spread:,} | {plan.games:,} | {cells} |")
+
+
+def _margin(trials: int) -> float:
+    return 1.96 * math.sqrt(0.05 * 0.95 / trials)
+
+
+if __name__ == "__main__":
+    for part in (_ratings, _scores, _tests):
+        part(int(sys.argv[1]) if len(sys.argv) > 1 else 1000, np.random.default_rng(1))
