@@ -109,12 +109,7 @@ def command(
     from azul.service.server import Server
 
     def announce(server: Server) -> None:
-        about = {
-            "grpc": server.grpc_address,
-            "http": server.http_address,
-            "metrics": server.metrics_address,
-            "data": config.data and str(config.data.absolute()),
-        }
+        about = server.addresses | {"data": str(config.data.absolute()) if config.data else None}
         if as_json:
             print_json(about | {"tls": bool(config.tls), "test_mode": config.test_mode})
             return

@@ -15,6 +15,7 @@ from azul.service.errors import ApiError, as_api_error, not_found
 from azul.service.metrics import Counts
 from azul.service.table import Table, status_of
 from azul.store import EventRow, Store, StoreError
+from azul.v1 import event_pb2
 
 _T = TypeVar("_T")
 _log = logging.getLogger("azul.service")
@@ -99,10 +100,12 @@ class Committer:
         self._counts.commit_seconds += time.perf_counter() - began
 
     def add_events(self, tables: list[Table]) -> None:
-        now_ns = time.time_ns()
+        stamp = event_pb2.Event()
+        stamp.time.seconds, stamp.time.nanos = divmod(time.time_ns(), 10**9)
+        now = stamp.SerializeToString()
         rows: list[EventRow] = []
         for table in tables:
-            rows += table.unstored_events(now_ns)
+            rows += table.unstored_events(now)
             status = status_of(table.match)
             if status != table.status:
                 summary = table.summary().SerializeToString() if table.match.result else None

@@ -17,6 +17,11 @@ from azul.v1.match_service_pb2 import CreateMatchRequest, CreateMatchResponse
 from azul.wire.settings import clock_from_proto, clock_to_proto, rules_from_proto, rules_to_proto
 
 _ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"  # no letters that read as digits
+_ORIGINS = {
+    None: match_pb2.ORIGIN_NEW_GAME,
+    "position": match_pb2.ORIGIN_POSITION,
+    "record": match_pb2.ORIGIN_RECORD,
+}
 
 
 async def create_match(
@@ -128,7 +133,7 @@ def _row(request: CreateMatchRequest, token: str, match: Match) -> MatchRow:
         clock=clock_to_proto(settings.clock),
         seats=[match_pb2.Seat()] * settings.players,
         first_player=settings.first_player,
-        origin=f"ORIGIN_{(request.WhichOneof('start') or 'new_game').upper()}",
+        origin=_ORIGINS[request.WhichOneof("start")],
         seed_chosen=request.HasField("seed"),
         private=request.private,
     )

@@ -9,11 +9,11 @@ from azul.service.errors import ApiError, as_api_error, invalid, shutting_down
 from azul.service.lobby import Lobby
 from azul.service.table import Listener, Table
 from azul.v1.play_pb2 import PlayRequest, PlayResponse, Refused
-from azul.wire.conversation import over_message, start_message, turn_message
+from azul.wire.conversation import over_message, start_message, turn_bytes
 from azul.wire.moves import move_from_proto
 
 Read = Callable[[], Awaitable[PlayRequest | None]]  # None once the bot has closed its side
-Write = Callable[[PlayResponse], Awaitable[None]]
+Write = Callable[[PlayResponse | bytes], Awaitable[None]]  # bytes: a serialized one
 
 _ATTACH_SECONDS = 30
 _FATAL = ("MATCH_NOT_FOUND", "SHUTTING_DOWN", "INTERNAL_ERROR")
@@ -73,7 +73,7 @@ class _Conversation:
             elif offers != table.offers and match.game.to_move == seat:
                 offers = table.offers
                 seconds = table.seconds_left(self._lobby.clock.now())
-                await write(turn_message(match.game, match.turn, seconds))
+                await write(turn_bytes(match.game, match.turn, seconds))
             else:
                 await listener.wait()
 

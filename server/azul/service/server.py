@@ -36,6 +36,14 @@ class Server:
         self.metrics_address: str | None = None
         self._stack = AsyncExitStack()
 
+    @property
+    def addresses(self) -> dict[str, str | None]:
+        return {
+            "grpc": self.grpc_address,
+            "http": self.http_address,
+            "metrics": self.metrics_address,
+        }
+
     async def __aenter__(self) -> "Server":
         try:
             await self._start()
@@ -74,8 +82,8 @@ class Server:
         stack.callback(lobby.stop_play)
         stack.callback(asyncio.create_task(keep_up(lobby)).cancel)
         stack.push_async_callback(checks.enter_graceful_shutdown)
-        about = {"grpc": self.grpc_address, "http": self.http_address, "data": config.data}
-        _log.info("serving", extra=about | {"unfinished": lobby.quotas.matches.held})
+        about = {"data": config.data, "unfinished": lobby.quotas.matches.held}
+        _log.info("serving", extra={**self.addresses, **about})
         if config.exposed and config.api_key and not config.tls:
             _log.warning("keys and tokens travel unencrypted: add --tls-cert and --tls-key")
 
@@ -128,7 +136,7 @@ class Server:
 
 async def add_health_and_reflection(server: grpc.aio.Server, services: list[str]) -> Any:
     """Returns the health servicer. Neither asks for a key: they tell nothing about any match."""
-    checks = health.aio.HealthServicer()  # type: ignore[attr-defined]
+    checks = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
     for service in services:
         await checks.set(service, health_pb2.HealthCheckResponse.SERVING)

@@ -163,7 +163,8 @@ class Table:
         if token:
             self.tokens[token] = number
 
-    def unstored_events(self, now_ns: int) -> list[EventRow]:
+    def unstored_events(self, time: bytes) -> list[EventRow]:
+        """`time` is a serialized event that holds only a time, to merge into each."""
         log, narrator = self.match.log, self._narrator
         if narrator is None:
             narrator = self._narrator = Narrator(self.match.settings)
@@ -171,12 +172,14 @@ class Table:
                 narrator.follow(entry)
         rows: list[EventRow] = []
         for entry in log[self.stored :]:
-            event = narrator.tell(entry)
-            event.time.seconds, event.time.nanos = divmod(now_ns, 10**9)
             if isinstance(entry, Ended):
-                event.ended.secret = self.row.secret.hex()
+                last = narrator.tell(entry)
+                last.ended.secret = self.row.secret.hex()
+                event = last.SerializeToString() + time
+            else:
+                event = narrator.tell_bytes(entry) + time
             request, token = self._notes.pop(narrator.number, (None, None))
-            rows.append((self.key, narrator.number, event.SerializeToString(), request, token))
+            rows.append((self.key, narrator.number, event, request, token))
         return rows
 
     def revert(self, length: int) -> None:

@@ -3,9 +3,17 @@
 from azul.match import Match
 from azul.rules import Game, bot_seed
 from azul.v1 import play_pb2
+from azul.wire.pieces import Pieces, field
 from azul.wire.results import result_to_proto
 from azul.wire.settings import rules_to_proto
-from azul.wire.state import layout_to_proto, legal_moves_field, state_to_proto
+from azul.wire.state import layout_to_proto, legal_moves_field, state_bytes
+
+_TURN_FIELD = play_pb2.PlayResponse.TURN_FIELD_NUMBER
+_STATE_FIELD = play_pb2.Turn.STATE_FIELD_NUMBER
+_MOVES_FIELD = play_pb2.Turn.LEGAL_MOVES_FIELD_NUMBER
+_NUMBERS = Pieces[tuple[int, int]](
+    lambda key: play_pb2.Turn(number=key[0], seat=key[1]).SerializeToString()
+)
 
 
 def start_message(match: Match, seat: int, match_id: str = "") -> play_pb2.PlayResponse:
@@ -22,14 +30,19 @@ def start_message(match: Match, seat: int, match_id: str = "") -> play_pb2.PlayR
 
 
 def turn_message(game: Game, number: int, seconds: float | None) -> play_pb2.PlayResponse:
-    message = play_pb2.PlayResponse()
-    turn = message.turn
-    turn.number, turn.seat = number, game.to_move
+    return play_pb2.PlayResponse.FromString(turn_bytes(game, number, seconds))
+
+
+def turn_bytes(game: Game, number: int, seconds: float | None) -> bytes:
+    """`turn_message`, serialized."""
+    pieces = [
+        _NUMBERS[number, game.to_move],
+        field(_STATE_FIELD, state_bytes(game)),
+        legal_moves_field(game, _MOVES_FIELD),
+    ]
     if seconds is not None:
-        turn.seconds = seconds
-    state_to_proto(game, turn.state)
-    turn.MergeFromString(legal_moves_field(game, turn.LEGAL_MOVES_FIELD_NUMBER))
-    return message
+        pieces.append(play_pb2.Turn(seconds=seconds).SerializeToString())
+    return field(_TURN_FIELD, b"".join(pieces))
 
 
 def over_message(match: Match) -> play_pb2.PlayResponse:

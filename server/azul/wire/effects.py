@@ -1,5 +1,8 @@
 """What a move does, as a message."""
 
+from operator import attrgetter
+from typing import Any
+
 from azul.rules import (
     BonusScored,
     Color,
@@ -12,24 +15,37 @@ from azul.rules import (
 )
 from azul.v1 import effect_pb2
 from azul.wire.moves import color_to_proto, tiles_to_proto
+from azul.wire.pieces import Pieces, field
+
+_COUNTS = ("taken", "to_line", "to_floor", "discarded", "floor_cost", "wall_points")
+_PLAIN = (*_COUNTS, "takes_marker", "fills_line")
+_plain_fields = attrgetter(*_PLAIN)
+_SCORING_FIELD = effect_pb2.Effect.SCORING_FIELD_NUMBER
 
 
 def effect_to_proto(effect: Effect) -> effect_pb2.Effect:
-    message = effect_pb2.Effect(
-        color=color_to_proto(effect.color),
-        taken=effect.taken,
-        to_line=effect.to_line,
-        to_floor=effect.to_floor,
-        discarded=effect.discarded,
-        to_center=tiles_to_proto(effect.to_center),
-        takes_marker=effect.takes_marker,
-        fills_line=effect.fills_line,
-        floor_cost=effect.floor_cost,
-        wall_points=effect.wall_points,
-    )
-    for step in effect.scoring:
-        _fill_step(message.scoring.add(), step)
-    return message
+    return effect_pb2.Effect.FromString(effect_bytes(effect))
+
+
+def effect_bytes(effect: Effect) -> bytes:
+    """The effect, serialized."""
+    move = _TILES[effect.color, effect.to_center] + _OUTCOMES[_plain_fields(effect)]
+    return b"".join((move, *map(_STEPS.__getitem__, effect.scoring))) if effect.scoring else move
+
+
+def _tiles(key: tuple[Color, str]) -> bytes:
+    message = effect_pb2.Effect(color=color_to_proto(key[0]), to_center=tiles_to_proto(key[1]))
+    return message.SerializeToString()
+
+
+def _outcome(values: tuple[Any, ...]) -> bytes:
+    return effect_pb2.Effect(**dict(zip(_PLAIN, values, strict=True))).SerializeToString()
+
+
+def _step(step: object) -> bytes:
+    message = effect_pb2.ScoringStep()
+    _fill_step(message, step)
+    return field(_SCORING_FIELD, message.SerializeToString())
 
 
 def _fill_step(message: effect_pb2.ScoringStep, step: object) -> None:
@@ -63,3 +79,8 @@ def _fill_step(message: effect_pb2.ScoringStep, step: object) -> None:
             bonus.color = color_to_proto(Color(step.index))
         else:
             setattr(bonus, step.kind, step.index + 1)
+
+
+_TILES = Pieces(_tiles)
+_OUTCOMES = Pieces(_outcome)
+_STEPS = Pieces(_step)

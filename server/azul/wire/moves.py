@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import cast
 
-from azul.rules import Color, MalformedMove, Move
+from azul.rules import MOVE_COUNT, Color, MalformedMove, Move
 from azul.v1 import game_pb2
 
 _LETTERS = "BYRKW"
@@ -53,6 +53,17 @@ def move_to_proto(move: Move) -> game_pb2.Move:
 
 def move_from_proto(message: game_pb2.Move) -> Move:
     """Raises `MalformedMove`, naming the part that is missing or out of range."""
+    move = _by_bytes().get(message.SerializeToString())
+    return _checked(message) if move is None else move
+
+
+@cache
+def _by_bytes() -> dict[bytes, Move]:
+    moves = map(Move.from_index, range(MOVE_COUNT))
+    return {move_to_proto(move).SerializeToString(): move for move in moves}
+
+
+def _checked(message: game_pb2.Move) -> Move:
     if message.HasField("place"):
         place = message.place
         return Move.place(_index("line", place.line, 5), _index("column", place.column, 5))

@@ -1,29 +1,36 @@
 """The public facts of a game as a message.
 
-A server builds one for every turn, and making some 150 submessages from Python would cost more
-than the rest of the turn. Serialized messages merge by concatenation, so this joins cached pieces.
+Each part of the position's text names one cached piece, so a state holds nothing but what the
+position does. docs/rules.md describes that text.
 """
 
-from functools import cache, lru_cache
+from functools import cache
 
-from azul.rules import FLOOR_COSTS, WALL_PATTERN, Board, Game, Move, Phase
-from azul.v1 import game_pb2
+from azul.rules import FLOOR_COSTS, WALL_PATTERN, Game, Move
+from azul.v1.game_pb2 import Board, Factory, GameState, Layout, PatternLine, TileCounts, WallRow
 from azul.wire.moves import move_to_proto, tiles_to_proto
+from azul.wire.pieces import Pieces, field
 
-_PHASES = {phase: game_pb2.Phase.Value(f"PHASE_{phase.name}") for phase in Phase}
 _COLORS = ("blue", "yellow", "red", "black", "white")
+_BOARD_FIELD = GameState.BOARDS_FIELD_NUMBER
+_POSITION_FIELD = GameState.POSITION_FIELD_NUMBER
 
 
-def state_to_proto(game: Game, into: game_pb2.GameState | None = None) -> game_pb2.GameState:
+def state_to_proto(game: Game, into: GameState | None = None) -> GameState:
     """Builds the state, in an empty message if one is given."""
-    state = game_pb2.GameState() if into is None else into
-    pieces = [_table(game.round, game.phase, game.to_move, game.marker_in_center)]
-    pieces += map(_factory, game.factories)
-    pieces += (_center(game.center), _supply(game.bag, game.lid))
-    pieces += map(_board, game.boards)
-    state.MergeFromString(b"".join(pieces))
-    state.position = game.position()
+    state = GameState() if into is None else into
+    state.MergeFromString(state_bytes(game))
     return state
+
+
+def state_bytes(game: Game) -> bytes:
+    """The state, serialized."""
+    position = game.position()
+    _, _, round_, phase, to_move, _, factories, center, bag, lid, *boards = position.split(" ")
+    pieces = [_TURNS[round_, phase, to_move], *map(_FACTORIES.__getitem__, factories.split("/"))]
+    pieces += (_CENTERS[center], _BAGS[bag], _LIDS[lid], *map(_BOARDS.__getitem__, boards))
+    pieces.append(field(_POSITION_FIELD, position.encode()))
+    return b"".join(pieces)
 
 
 def legal_moves_field(game: Game, number: int) -> bytes:
@@ -32,90 +39,70 @@ def legal_moves_field(game: Game, number: int) -> bytes:
 
 
 @cache
-def layout_to_proto(wall: str) -> game_pb2.Layout:
+def layout_to_proto(wall: str) -> Layout:
     """What is printed on a board with this kind of wall. The message is shared."""
     rows = WALL_PATTERN if wall == "colored" else ["....."] * 5
-    return game_pb2.Layout(
-        wall=[game_pb2.WallRow(spaces=tiles_to_proto(row)) for row in rows],
-        floor_costs=FLOOR_COSTS,
+    return Layout(
+        wall=[WallRow(spaces=tiles_to_proto(row)) for row in rows], floor_costs=FLOOR_COSTS
     )
 
 
-def _field(number: int, body: bytes) -> bytes:
-    """A length-delimited field. Both numbers fit one byte: no move or board has 128."""
-    assert number < 16 and len(body) < 128
-    return bytes((number << 3 | 2, len(body))) + body
+@cache
+def _move_fields(number: int) -> Pieces[Move]:
+    return Pieces(lambda move: field(number, move_to_proto(move).SerializeToString()))
 
 
-class _MoveFields(dict[Move, bytes]):
-    def __init__(self, number: int) -> None:
-        self._number = number
-
-    def __missing__(self, move: Move) -> bytes:
-        self[move] = _field(self._number, move_to_proto(move).SerializeToString())
-        return self[move]
+def _turn(key: tuple[str, str, str]) -> bytes:
+    round_, phase, to_move = key
+    state = GameState(round=int(round_), phase=f"PHASE_{phase.upper()}", to_move=int(to_move) - 1)
+    return state.SerializeToString()
 
 
-_move_fields = cache(_MoveFields)
+def _factory(text: str) -> bytes:
+    return GameState(factories=[Factory(tiles=tiles_to_proto(text.strip("-")))]).SerializeToString()
 
 
-def _board(board: Board) -> bytes:
-    body = b"".join(
-        (
-            _score(board.score),
-            *map(_line, board.lines),
-            *map(_wall_row, board.wall),
-            _floor(board.floor, board.has_marker, board.floor_spaces, board.floor_cost),
-        )
-    )
-    return _field(game_pb2.GameState.BOARDS_FIELD_NUMBER, body)
+def _center(text: str) -> bytes:
+    tiles = tiles_to_proto(text.strip("*-"))
+    return GameState(center=tiles, marker_in_center="*" in text).SerializeToString()
 
 
-@lru_cache(maxsize=4096)
-def _table(round_: int, phase: Phase, to_move: int, marker_in_center: bool) -> bytes:
-    return game_pb2.GameState(
-        round=round_, phase=_PHASES[phase], to_move=to_move, marker_in_center=marker_in_center
+def _counts(text: str) -> TileCounts:
+    return TileCounts(**dict(zip(_COLORS, map(int, text.split(",")), strict=True)))
+
+
+def _board(text: str) -> bytes:
+    score, lines, wall, floor = text.split(":")
+    lined = map(_LINES.__getitem__, lines.split("/"))
+    return field(_BOARD_FIELD, b"".join((_SCORES[score], *lined, _WALLS[wall], _FLOORS[floor])))
+
+
+def _line(text: str) -> bytes:
+    tiles = tiles_to_proto(text.strip("-"))
+    line = PatternLine(color=tiles[0], count=len(tiles)) if tiles else PatternLine()
+    return Board(lines=[line]).SerializeToString()
+
+
+def _floor(text: str) -> bytes:
+    spaces = min(len(text.strip("-")), len(FLOOR_COSTS))  # a marker that finds none takes none
+    return Board(
+        floor=tiles_to_proto(text.strip("*-")),
+        has_marker="*" in text,
+        floor_spaces=spaces,
+        floor_cost=sum(FLOOR_COSTS[:spaces]),
     ).SerializeToString()
 
 
-@cache
-def _factory(tiles: str) -> bytes:
-    factory = game_pb2.Factory(tiles=tiles_to_proto(tiles))
-    return game_pb2.GameState(factories=[factory]).SerializeToString()
-
-
-@lru_cache(maxsize=4096)
-def _center(tiles: str) -> bytes:
-    return game_pb2.GameState(center=tiles_to_proto(tiles)).SerializeToString()
-
-
-@lru_cache(maxsize=4096)
-def _supply(bag: tuple[int, ...], lid: tuple[int, ...]) -> bytes:
-    in_bag, in_lid = (dict(zip(_COLORS, counts, strict=True)) for counts in (bag, lid))
-    return game_pb2.GameState(
-        bag=game_pb2.TileCounts(**in_bag), lid=game_pb2.TileCounts(**in_lid)
-    ).SerializeToString()
-
-
-@lru_cache(maxsize=512)
-def _score(score: int) -> bytes:
-    return game_pb2.Board(score=score).SerializeToString()
-
-
-@cache
-def _line(tiles: str) -> bytes:
-    line = game_pb2.PatternLine(color=tiles_to_proto(tiles or ".")[0], count=len(tiles))
-    return game_pb2.Board(lines=[line]).SerializeToString()
-
-
-@cache
-def _wall_row(spaces: str) -> bytes:
-    row = game_pb2.WallRow(spaces=tiles_to_proto(spaces))
-    return game_pb2.Board(wall=[row]).SerializeToString()
-
-
-@cache
-def _floor(tiles: str, has_marker: bool, spaces: int, cost: int) -> bytes:
-    return game_pb2.Board(
-        floor=tiles_to_proto(tiles), has_marker=has_marker, floor_spaces=spaces, floor_cost=cost
-    ).SerializeToString()
+_TURNS = Pieces(_turn)
+_FACTORIES = Pieces(_factory)
+_CENTERS = Pieces(_center)
+_BAGS = Pieces[str](lambda text: GameState(bag=_counts(text)).SerializeToString())
+_LIDS = Pieces[str](lambda text: GameState(lid=_counts(text)).SerializeToString())
+_BOARDS = Pieces(_board)
+_SCORES = Pieces[str](lambda text: Board(score=int(text)).SerializeToString())
+_LINES = Pieces(_line)
+_ROWS = Pieces[str](
+    lambda text: Board(wall=[WallRow(spaces=tiles_to_proto(text))]).SerializeToString()
+)
+_WALLS = Pieces[str](lambda text: b"".join(map(_ROWS.__getitem__, text.split("/"))))
+_FLOORS = Pieces(_floor)

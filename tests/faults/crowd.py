@@ -1,0 +1,99 @@
+"""Clients that play and watch, and note all that the server tells them. They hold no retry code."""
+
+import asyncio
+import random
+from dataclasses import dataclass, field
+
+from azul_client import notation
+
+RULES = ["max_rounds=1", "house max_rounds=2", "gray max_rounds=2", "official"]
+
+
+@dataclass
+class Notes:
+    """What the clients were told about one match."""
+
+    id: str
+    names: dict = field(default_factory=dict)  # by seat, as each join was answered
+    hosted: set = field(default_factory=set)
+    chosen: list = field(default_factory=list)  # (turn, seat, notation) of each move sent
+    receipts: list = field(default_factory=list)  # the events that answered SubmitMove
+    results: list = field(default_factory=list)
+    watched: list = field(default_factory=list)  # each watcher's events
+
+
+class Crowd:
+    def __init__(self, clients):
+        self.matches = []
+        self.moves = 0
+        self.closing = False
+        self._clients = clients
+        self._moved = asyncio.Event()
+
+    async def wait_for_moves(self, count):
+        goal = self.moves + count
+        while self.moves < goal:
+            self._moved.clear()
+            await self._moved.wait()
+
+    async def keep_table_busy(self, seed, hosts_a_bot):
+        rng = random.Random(seed)
+        while not self.closing:
+            await self._play_match(rng, hosts_a_bot)
+
+    async def _play_match(self, rng, hosts_a_bot):
+        def client():
+            return rng.choice(self._clients)
+
+        players = rng.randint(2, 4)
+        bots = ["random"] * hosts_a_bot
+        match = await client().create_match(
+            players, rules=rng.choice(RULES), seed=rng.getrandbits(32), bots=bots
+        )
+        notes = Notes(match.id, hosted=set(range(len(bots))))
+        self.matches.append(notes)
+        async with asyncio.TaskGroup() as tasks:
+            for watch in (_stream, _poll):
+                tasks.create_task(watch(client(), notes))
+            for number in range(players - len(bots)):
+                play = rng.choice([self._submit, self._converse])
+                own = random.Random(rng.random())
+                tasks.create_task(self._sit(client(), notes, f"Guest {number}", play, own))
+
+    async def _sit(self, client, notes, name, play, rng):
+        seat = await client.join(notes.id, name)
+        assert notes.names.setdefault(seat.index, name) == name
+
+        def choose(turn, legal_moves):
+            move = rng.choice(legal_moves)
+            notes.chosen.append((turn, seat.index, notation(move)))
+            self.moves += 1
+            self._moved.set()
+            return move
+
+        notes.results.append(await play(client, seat, notes, choose))
+
+    async def _converse(self, client, seat, notes, choose):
+        return await seat.play(lambda turn: choose(turn.number, turn.legal_moves))
+
+    async def _submit(self, client, seat, notes, choose):
+        while not (match := await seat.get_match()).HasField("result"):
+            if match.legal_moves and match.state.to_move == seat.index:
+                move = choose(match.turn, match.legal_moves)
+                notes.receipts.append(await seat.submit(move, turn=match.turn))
+            else:
+                await client.poll_events(notes.id, after=match.last_event)
+        return match.result
+
+
+async def _stream(client, notes):
+    notes.watched.append([event async for event in client.watch(notes.id)])
+
+
+async def _poll(client, notes):
+    events = []
+    while True:
+        reply = await client.poll_events(notes.id, after=len(events))
+        events += [frame.event for frame in reply.frames]
+        if reply.over:
+            return notes.watched.append(events)

@@ -1,0 +1,129 @@
+"""Generated requests: whatever comes, the server answers with a reason and carries on."""
+
+import random
+import re
+from pathlib import Path
+
+import grpc
+import pytest
+from google.protobuf.message_factory import GetMessageClass
+
+from azul.rules import Game
+from azul.service.errors import ApiError
+from azul.v1 import errors_pb2
+from tests.service.support import METHODS, Wire, reason_of
+
+INTEGERS = [0, 1, 1, 2, 2, 3, 4, 5, 6, 10, 200, -1, 2**31 - 1, -(2**31)]
+FLOATS = [0, 0.01, 1, 1e6, -1, 5e-324, 1e308, float("inf"), float("-inf"), float("nan")]
+TEXTS = ["", " ", "0", "7", "٣", "x" * 16, "\0", "a\nb", "\u202e", "😀" * 5000, "%s{0}", "' OR 1--"]
+BOTS = [
+    "random",
+    "greedy",
+    "unruly",
+    "unruly:seconds=x",
+    "random:",
+    "random:a=\x1b",
+    "a.py",
+    "cmd:",
+]
+REASONS = {name.removeprefix("ERROR_REASON_") for name in errors_pb2.ErrorReason.keys()}  # noqa: SIM118
+
+
+def garbled(rng, text):
+    for _ in range(rng.choice([0, 1, 1, 3])):
+        at = rng.randrange(len(text) + 1)
+        patch = rng.choice(["", "9", "R", "/", " ", "\n", "-", "*", "99999999999999999999", "²"])
+        text = text[:at] + patch + text[at + rng.choice([0, 1, 5, 1000]) :]
+    return text
+
+
+def fill(rng, message, known):
+    """Sets fields at random. Those named in `known` mostly get values that get past the door."""
+    for field in message.DESCRIPTOR.fields:
+        if rng.random() < (0.05 if field.name in ("match_id", "token") else 0.6):
+            continue
+        for _ in range(rng.choice([1, 2, 5]) if field.is_repeated else 1):
+            if field.message_type:
+                inner = getattr(message, field.name)
+                fill(rng, inner.add() if field.is_repeated else inner, known)
+            elif field.is_repeated:
+                getattr(message, field.name).append(value(rng, field, known))
+            else:
+                setattr(message, field.name, value(rng, field, known))
+    return message
+
+
+def value(rng, field, known):
+    if field.type == field.TYPE_STRING:
+        if field.name in known and rng.random() < 0.9:
+            text = rng.choice(known[field.name])
+            return garbled(rng, text) if field.name in ("position", "record") else text
+        return rng.choice(TEXTS)
+    if field.name == "wait_seconds":
+        return rng.choice([0, 0.001, -1, float("nan")])
+    choices = {field.TYPE_DOUBLE: FLOATS, field.TYPE_BOOL: [False, True]}
+    return rng.choice((choices | {field.TYPE_UINT64: [0, 2**64 - 1]}).get(field.type, INTEGERS))
+
+
+def request_bytes(rng, name, known):
+    data = fill(rng, GetMessageClass(METHODS[name].input_type)(), known).SerializeToString()
+    if name != "PollEvents" and rng.random() < 0.15:
+        at = rng.randrange(len(data) + 1)
+        return data[:at] + rng.randbytes(rng.randrange(4)) + data[at + rng.randrange(4) :]
+    return data
+
+
+def send(wire, rng, name, table, known):
+    request = request_bytes(rng, name, known)
+    if name == "PollEvents":  # one with no `wait_seconds` would wait for long
+        request = wire.request(name, wait_seconds=0) + request
+    if name == "Play":
+        attach = wire.request(name, attach={"match_id": table.id, "token": table.tokens[0]})
+        others = [request_bytes(rng, name, known) for _ in range(4)]
+        request = iter([rng.choice([attach, attach, request]), *others])
+    reply = wire.raw(name, request)
+    if METHODS[name].server_streaming:
+        # A stream that is let in stays open for as long as its match goes on.
+        reply.initial_metadata()
+        wire.future("AbortMatch", match_id=table.id, creator_token=table.creator).exception()
+        refusals = [m.refused.reason for m in reply if name == "Play" and m.HasField("refused")]
+        assert set(refusals) <= REASONS - {"INTERNAL_ERROR"}
+
+
+@pytest.mark.parametrize("rounds", [8, pytest.param(150, marks=pytest.mark.slow)])
+def test_no_malformed_request_crashes_the_server_or_is_an_internal_error(host, rounds):
+    wire, rng, seen = Wire(host), random.Random(rounds), set()
+    logged = len(host.log)
+    for _ in range(rounds):
+        for name in METHODS:
+            clock = rng.choice([None, {"reserve_seconds": 600, "on_timeout": rng.randrange(3)}])
+            table = wire.start(players=rng.choice([2, 3]), clock=clock, rules={"max_rounds": 2})
+            over = Game(seed=1)
+            over.playout(seed=1)
+            known = {
+                "match_id": [table.id],
+                "token": table.tokens,
+                "creator_token": [table.creator],
+                "position": [wire.get(table).state.position, over.position()],
+                "record": [wire.GetRecord(match_id=table.id).record + "1BF 2RF\nforfeit 1 x\n"],
+                "bot": BOTS,
+                "name": ["Ada"],
+                "method": ["GetMatch"],
+            }
+            if name == "JoinMatch":
+                known["match_id"] = [wire.CreateMatch(players=4).match.id]
+            for _ in range(30 if name == "CreateMatch" else 4):
+                try:
+                    send(wire, rng, name, table, known)
+                except grpc.RpcError as error:
+                    assert reason_of(error) in REASONS - {"INTERNAL_ERROR"}, (name, error)
+                    seen.add(reason_of(error))
+    assert len(seen) > 10  # so the requests do get past the first checks
+    assert '"level": "error"' not in host.log[logged:]
+
+
+def test_every_reason_has_the_status_code_that_the_contract_gives_it():
+    contract = (Path(__file__).parents[2] / "proto/azul/v1/errors.proto").read_text()
+    promised = re.findall(r"// ([A-Z_]+): .*\n\s*ERROR_REASON_(\w+)", contract)
+    assert len(promised) == len(REASONS) - 1
+    assert [(ApiError(reason, "").code.name, reason) for _, reason in promised] == promised

@@ -1,0 +1,139 @@
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from azul.store import Store, StoreError, schema
+from azul.testing import ServerProcess
+from tests.service.support import Wire
+
+NAME = "azul.sqlite3"
+
+
+@pytest.fixture(scope="module")
+def originals(tmp_path_factory):
+    """A data folder as `kill -9` leaves it, and the same after a clean stop."""
+    root = tmp_path_factory.mktemp("originals")
+    with ServerProcess(data=root / "stopped") as server:
+        wire = Wire(server)
+        for _ in range(10):
+            wire.move(wire.start(), 8)
+        server.kill()
+        shutil.copytree(root / "stopped", root / "killed")
+        server.start()
+    return root
+
+
+@pytest.fixture
+def data(originals, tmp_path):
+    return shutil.copytree(originals / "stopped", tmp_path / "data")
+
+
+def contents(folder):
+    # The -shm file is only an index of the log, which any reader may rebuild.
+    return {p.name: p.read_bytes() for p in folder.iterdir() if not p.name.endswith("-shm")}
+
+
+def sql(statement):
+    def run(path):
+        with closing(sqlite3.connect(path)) as database:
+            database.executescript(statement)
+
+    return run
+
+
+def rewrite(change):
+    return lambda path: path.write_bytes(change(path.read_bytes()))
+
+
+@pytest.mark.parametrize(
+    ("harm", "saying"),
+    [
+        (sql("PRAGMA user_version = 99"), "newer Azul Arena"),
+        (sql("PRAGMA application_id = 1"), "not a database of Azul Arena"),
+        (sql("DROP TABLE events"), "damaged"),
+        (rewrite(lambda data: b"not a database" * 100), "damaged"),
+        (rewrite(lambda data: b"x"), "damaged"),
+        (rewrite(lambda data: data[: len(data) // 2]), "damaged"),
+        (rewrite(lambda data: data[:-4096] + b"\xff" * 4096), "damaged"),
+    ],
+)
+def test_a_newer_foreign_or_damaged_database_is_refused_and_left_untouched(data, harm, saying):
+    harm(data / NAME)
+    before = contents(data)
+    for _ in range(2):  # a refusal holds no lock either
+        with pytest.raises(StoreError, match=saying):
+            Store.serve(data)
+    assert contents(data) == before
+
+
+def test_a_newer_database_keeps_its_write_ahead_log(originals, tmp_path, monkeypatch):
+    data = shutil.copytree(originals / "killed", tmp_path / "data")
+    before = contents(data)
+    monkeypatch.setattr(schema, "MIGRATIONS", [])
+    with pytest.raises(StoreError, match="newer"):
+        Store.serve(data)
+    assert before[NAME + "-wal"] and contents(data) == before
+
+
+def test_the_command_refuses_a_served_or_damaged_folder_in_one_line(
+    data, start_azul_server, run_azul
+):
+    def refusal():
+        before = contents(data)
+        run = run_azul("serve", "--port", 0, "--data", data)
+        assert (run.returncode, run.stdout, contents(data)) == (1, "", before)
+        (line,) = [line for line in run.stderr.splitlines() if not line.startswith("note:")]
+        return line
+
+    server = start_azul_server(data=data)
+    assert "already in use by another server" in refusal()
+    assert len(Wire(server).ListMatches().matches) == 10
+    server.stop()
+    (data / NAME).write_bytes(b"\xff" * 8192)
+    assert "is damaged" in refusal()
+
+
+def test_an_older_database_is_migrated_all_the_way_or_not_at_all(data, monkeypatch):
+    released, step = schema.MIGRATIONS, "ALTER TABLE matches ADD COLUMN note TEXT"
+    monkeypatch.setattr(schema, "MIGRATIONS", [*released, step, "DROP TABLE no_such_table"])
+    with pytest.raises(StoreError, match="no_such_table"):
+        Store.serve(data)
+    with pytest.raises(StoreError, match="older schema"):
+        Store.read(data)
+
+    monkeypatch.setattr(schema, "MIGRATIONS", [*released, step])
+    for _ in range(2):  # the step would fail if any part of a run before it were repeated
+        with closing(Store.serve(data)) as store:
+            assert len(store.unfinished()) == 10
+    with closing(sqlite3.connect(data / NAME)) as database:
+        assert database.execute("SELECT note FROM matches").fetchall() == [(None,)] * 10
+
+
+def test_start_up_and_listing_take_no_more_steps_with_many_finished_matches(data):
+    def steps():
+        with closing(sqlite3.connect(data / NAME)) as database:
+            store, taken = Store(database), []
+            database.set_progress_handler(lambda: taken.append(1), 1)
+            assert len(store.unfinished()) == len(store.untouched(1e12)) == 10
+            assert len(store.listed(2, None, 5)) == len(store.listed(0, None, 5)) == 5
+            return len(taken)
+
+    before = steps()
+    sql("""
+        WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5000)
+        INSERT INTO matches SELECT NULL, i, '', NULL, '', i % 2, 1, '', '', NULL, '', 0, 3, 0, ''
+        FROM n
+    """)(data / NAME)
+    assert steps() == before
+
+
+def test_a_folder_may_have_any_name(tmp_path):
+    folder = tmp_path / "100% ?mode=rw #ü"
+    for _ in range(2):
+        Store.serve(folder).close()
+    with closing(Store.read(folder)) as store:
+        assert store.unfinished() == []
+    with pytest.raises(StoreError, match="not a folder"):
+        Store.serve(folder / NAME)
