@@ -1,0 +1,187 @@
+import json
+import re
+from importlib import import_module
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from azul.testing._matching import difference
+from azul.testing._scenarios import BUILT_IN, ScenarioError, load_scenarios
+from azul.v1 import errors_pb2, rules_pb2
+
+# No call and no flag makes a healthy server in test mode give these.
+OUT_OF_REACH = {
+    "ANALYSIS_FAILED",  # takes a broken plugin
+    "INTERNAL_ERROR",
+    "SHUTTING_DOWN",
+    "STORAGE_FAILED",  # takes a full disk
+    "TEST_MODE_OFF",  # the command checks this before any scenario
+}
+# The server must be started for these, or have a bot that analyzes.
+REQUIRING = {
+    "ANALYSIS_BUSY": ["analysis", "one-worker"],
+    "ANALYSIS_DISABLED": ["no-analysis"],
+    "API_KEY_REQUIRED": ["api-key"],
+    "RATE_LIMITED": ["max-rate"],
+    "TOO_MANY_MATCHES": ["max-matches"],
+    "TOO_MANY_STREAMS": ["max-streams"],
+}
+KEYS = ["--api-key", "k" * 20, "--admin-key", "a" * 20]
+SCENARIOS = load_scenarios()
+STEPS = [(scenario, step) for scenario in SCENARIOS for step in scenario.steps]
+
+
+def verdicts(run):
+    return {line["name"]: line for line in map(json.loads, run.stdout.splitlines())}
+
+
+def having(status, run):
+    return {name for name, verdict in verdicts(run).items() if verdict["status"] == status}
+
+
+def test_every_rpc_has_a_scenario():
+    modules = [import_module(f"azul.v1.{name}_service_pb2") for name in ("match", "bot", "testing")]
+    services = [s for module in modules for s in module.DESCRIPTOR.services_by_name.values()]
+    used = {step.get("call") or step.get("open") for _, step in STEPS} - {None}
+    assert used == {method.name for service in services for method in service.methods}
+
+
+def test_every_reason_has_a_scenario_with_the_code_that_the_contract_gives():
+    contract = (Path(__file__).parents[2] / "proto/azul/v1/errors.proto").read_text()
+    codes = {
+        r: code
+        for code, r in re.findall(r"// (\w+): .*\n(?: *//.*\n)* +ERROR_REASON_(\w+)", contract)
+    }
+    assert len(codes) == len(errors_pb2.ErrorReason.keys()) - 1
+    failing = [(scenario, step) for scenario, step in STEPS if "error" in step]
+    assert all(step["code"] == codes[step["error"]] for _, step in failing)
+    anywhere = {step["error"] for scenario, step in failing if not scenario.requires}
+    special = {step["error"]: s.requires for s, step in failing if step["error"] not in anywhere}
+    assert special == REQUIRING
+    assert codes.keys() - anywhere - special.keys() == OUT_OF_REACH
+
+
+def test_every_rule_option_has_a_scenario():
+    text = (BUILT_IN / "options.json").read_text("utf-8")
+    for field in rules_pb2.Rules.DESCRIPTOR.fields:
+        assert f'"{field.json_name}"' in text
+        for value in field.enum_type.values[1:] if field.enum_type else ():
+            assert value.name in text or value.name == "PRESET_OFFICIAL"
+
+
+def test_the_server_conforms(run_azul, start_azul_server, tmp_path):
+    server = start_azul_server(*KEYS, "--max-matches", 20, "--max-streams", 20, "--workers", 1)
+    features = [f"--with={name}" for name in ("max-matches", "max-streams", "one-worker")]
+    report = tmp_path / "new folder" / "report.xml"
+    run = run_azul("conformance", "--server", server, *KEYS, *features, "--json", "--junit", report)
+    assert not [v for v in verdicts(run).values() if v["status"] == "failed"]
+    assert run.returncode == 0, run.stderr
+    assert having("skipped", run) == {
+        s.name for s in SCENARIOS if {"no-analysis", "max-rate"} & {*s.requires}
+    }
+    suite = ElementTree.parse(report).find("testsuite")
+    assert [case.get("name") for case in suite] == [scenario.name for scenario in SCENARIOS]
+    assert (suite.get("failures"), suite.get("skipped")) == ("0", "2")
+    with server.client(api_key=KEYS[1]) as client:
+        assert not client.list_matches().matches
+
+
+def test_the_scenarios_for_a_restricted_server_pass_too(run_azul, start_azul_server):
+    server = start_azul_server("--no-analysis", "--max-rate", 20)
+    for only in ("switched off", "limit on requests"):
+        run = run_azul("conformance", "--server", server, "--with", "max-rate", "--only", only)
+        assert (run.returncode, run.stderr) == (0, "1 passed, 0 failed, 0 skipped\n"), run.stdout
+
+
+PLANTED = """
+from azul.match import referee
+
+ranks_of, submit = referee.ranks_of, referee.Match.submit
+
+def tie_goes_to_the_first_seat(game, forfeited):
+    ranks = ranks_of(game, forfeited)
+    return [1, 2] if ranks == [1, 1] else ranks
+
+referee.ranks_of = tie_goes_to_the_first_seat
+referee.Match.submit = lambda self, seat, move, turn, *rest: submit(self, self.game.to_move, move, turn, *rest)
+"""
+
+
+def test_planted_faults_fail_just_the_scenarios_for_them(run_azul, start_azul_server, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(PLANTED)
+    server = start_azul_server("--no-analysis", env={"PYTHONPATH": str(tmp_path)})
+    files = [BUILT_IN / "scoring.json", BUILT_IN / "access.json"]
+    run = run_azul("conformance", *files, "--server", server, "--json", "--junit", tmp_path / "x")
+    tie, turn = (
+        "on equal scores and rows, the win is shared",
+        "a seat is played only with its token, in its turn",
+    )
+    assert (run.returncode, having("failed", run)) == (1, {tie, turn})
+    assert "reply.match.result.winners is [0], not [0, 1]" in verdicts(run)[tie]["detail"]
+    assert "should fail with NOT_YOUR_TURN" in verdicts(run)[turn]["detail"]
+    assert len(ElementTree.parse(tmp_path / "x").findall(".//failure")) == 2
+
+
+def test_a_server_that_is_not_in_test_mode_is_told_apart(run_azul, start_azul_server):
+    run = run_azul("conformance", "--server", start_azul_server(test_mode=False))
+    assert (run.returncode, run.stdout, len(run.stderr.splitlines())) == (1, "", 1)
+    assert "not in test mode" in run.stderr
+
+
+def test_each_kind_of_wrong_expectation_fails(run_azul, azul_server, tmp_path):
+    start = {"start": {}}
+    watch = {"open": "WatchMatch", "as": "w", "request": {"matchId": "$match"}}
+    missing = {"call": "GetMatch", "request": {"matchId": "nothing"}}
+    wrong = {
+        "failed with NOT_FOUND MATCH_NOT_FOUND": [missing],
+        "not NOT_FOUND MATCH_OVER": [{**missing, "error": "MATCH_OVER"}],
+        "not ABORTED MATCH_NOT_FOUND": [{**missing, "error": "MATCH_NOT_FOUND", "code": "ABORTED"}],
+        "the stream goes on": [start, watch, {"receive": "w", "end": True}],
+        "should fail with": [{"repeat": 2, "steps": [start], "error": "TOO_MANY_MATCHES"}],
+        "$match has not been saved": [watch],
+        "no RPC is named": [{"call": "Nothing"}],
+        "no field named": [{"call": "GetMatch", "request": {"id": "x"}}],
+    }
+    scenarios = [{"name": name, "steps": steps} for name, steps in wrong.items()]
+    (tmp_path / "own.json").write_text(json.dumps({"version": 1, "scenarios": scenarios}), "utf-16")
+    run = run_azul("conformance", tmp_path, "--server", azul_server, "--json")
+    assert having("failed", run) == wrong.keys()
+    assert all(name in verdict["detail"] for name, verdict in verdicts(run).items())
+
+
+@pytest.mark.parametrize(
+    ("expected", "matches"),
+    [
+        ({"a": [1, {"b": "text"}]}, True),
+        ({"a.1.b": {"$includes": "ex", "$length": 4}, "c": None, "a": "$any"}, True),
+        ({"a": {"$includes": {"b": "text"}, "$excludes": 2}}, True),
+        ({"a": [1]}, False),
+        ({"a.0": True}, False),
+        ({"a": None}, False),
+        ({"c": {}}, False),
+        ({"c": "$any"}, False),
+        ({"a": {"$excludes": 1}}, False),
+        ({"a": {"$size": 2}}, False),
+    ],
+)
+def test_an_expectation_names_only_what_matters(expected, matches):
+    assert (difference(expected, {"a": [1, {"b": "text", "d": 0}]}) is None) == matches
+
+
+@pytest.mark.parametrize(
+    ("steps", "complaint"),
+    [
+        ([], "no step"),
+        ([{"call": "ListBots", "expects": {}}], "step 1: unknown key 'expects'"),
+        ([{"move": "3R2", "seat": 0}], "'turn' is missing"),
+        ([{"call": "ListBots", "error": "X", "expect": {}}], "no reply to expect"),
+        ([{"repeat": 2, "steps": [3]}], "it needs one of"),
+    ],
+)
+def test_a_file_with_a_check_that_could_never_run_is_refused(steps, complaint, tmp_path):
+    (tmp_path / "a.json").write_text(
+        json.dumps({"version": 1, "scenarios": [{"name": "n", "steps": steps}]})
+    )
+    with pytest.raises(ScenarioError, match=complaint):
+        load_scenarios([tmp_path])
