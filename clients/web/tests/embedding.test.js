@@ -14,13 +14,18 @@ const guide = readFileSync(new URL("../../../docs/embedding.md", import.meta.url
 const example = (name) => guide.split(`<!-- file: ${name} -->`)[1].match(/```\w+\n(.*?)```/s)[1];
 
 async function site() {
-  const site = createServer((_, response) => response.setHeader("content-type", "text/html").end(example("index.html")));
+  const site = createServer((_, response) =>
+    response.setHeader("content-type", "text/html").end(example("index.html")),
+  );
   await once(site.listen(0, "127.0.0.1").unref(), "listening");
   return `http://127.0.0.1:${site.address().port}`;
 }
 
 const [allowed, foreign] = await Promise.all([site(), site()]);
-const [server, browser] = await Promise.all([new Server(`--allow-origin=${allowed}`).start(), launchBrowser()]);
+const [server, browser] = await Promise.all([
+  new Server(`--allow-origin=${allowed}`).start(),
+  launchBrowser(),
+]);
 after(() => Promise.all([browser.close(), server.stop()]));
 
 test("the one-file page creates no match from an origin that is not allowed", async (t) => {
@@ -40,6 +45,11 @@ test("the one-file page plays a whole game from an allowed origin", async (t) =>
 });
 
 test("curl plays a whole game", async () => {
-  const { stdout } = await promisify(execFile)("sh", ["-ec", example("game.sh"), "game.sh", server.url]);
+  const { stdout } = await promisify(execFile)("sh", [
+    "-ec",
+    example("game.sh"),
+    "game.sh",
+    server.url,
+  ]);
   assert.equal(JSON.parse(stdout).ending, "ENDING_ROW_COMPLETED");
 });

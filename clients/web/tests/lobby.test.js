@@ -3,17 +3,34 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
-import { assertAccessible, clickMove, drawing, drawingOf, launchBrowser, openPage, PHONE, Server, TILES } from "./harness.js";
+import {
+  assertAccessible,
+  clickMove,
+  drawing,
+  drawingOf,
+  launchBrowser,
+  openPage,
+  PHONE,
+  Server,
+  TILES,
+} from "./harness.js";
 
-const [server, browser] = await Promise.all([new Server().start(), launchBrowser()]);
-after(() => Promise.all([browser.close(), server.stop()]));
+const [server, guarded, browser] = await Promise.all([
+  new Server().start(),
+  new Server("--api-key=sesame").start(),
+  launchBrowser(),
+]);
+after(() => Promise.all([browser.close(), server.stop(), guarded.stop()]));
 
 const start = (page) => page.getByRole("button", { name: "Start the match" }).click();
 const seat = (page, number) => page.getByLabel(`Seat ${number}`, { exact: true });
 
 test("two browsers keep their seats in a private match through a restart and a reload", async (t) => {
   const expected = /Failed to load resource: (net::ERR_|.*status of 403)/;
-  const [ada, grace] = await Promise.all([openPage(t, browser, { expected }), openPage(t, browser, { expected, ...PHONE })]);
+  const [ada, grace] = await Promise.all([
+    openPage(t, browser, { expected }),
+    openPage(t, browser, { expected, ...PHONE }),
+  ]);
   const addresses = [];
   for (const page of [ada, grace]) page.on("request", (request) => addresses.push(request.url()));
   await ada.goto(server.url);
@@ -47,7 +64,10 @@ test("two browsers keep their seats in a private match through a restart and a r
   const { match } = await server.call("GetMatch", { matchId, token });
   assert.equal(match.turn, 4);
   for (const page of [ada, grace]) assert.deepEqual(await drawing(page), drawingOf(match.state));
-  assert.deepEqual(addresses.filter((address) => address.split("#")[0].includes(token)), []);
+  assert.deepEqual(
+    addresses.filter((address) => address.split("#")[0].includes(token)),
+    [],
+  );
   assert.ok(!grace.url().includes(token));
 });
 
@@ -70,8 +90,14 @@ test("the form's choices become the match's settings", async (t) => {
   await start(page);
 
   const { seats, rules, clock, firstPlayer } = await server.matchOf(page);
-  assert.deepEqual(seats.map(({ name, bot }) => bot || name), ["Player 1", "champion:level=2", "Grace", "random"]);
-  assert.deepEqual([rules.discards, rules.unfinished, rules.wall], ["DISCARD_RULE_BAG", "UNFINISHED_RULE_KEEP", "WALL_RULE_GRAY"]);
+  assert.deepEqual(
+    seats.map(({ name, bot }) => bot || name),
+    ["Player 1", "champion:level=2", "Grace", "random"],
+  );
+  assert.deepEqual(
+    [rules.discards, rules.unfinished, rules.wall],
+    ["DISCARD_RULE_BAG", "UNFINISHED_RULE_KEEP", "WALL_RULE_GRAY"],
+  );
   assert.deepEqual([clock.reserveSeconds, clock.incrementSeconds, firstPlayer], [900, 10, 2]);
 });
 
@@ -117,13 +143,16 @@ test("hidden tabs leave the browser's six connections to the one in front", asyn
     await poll;
   }
   await clickMove(page);
-  await page.context().pages().at(-1).locator(".words", { hasText: /Grace. to move/ }).waitFor();
+  await page
+    .context()
+    .pages()
+    .at(-1)
+    .locator(".words", { hasText: /Grace. to move/ })
+    .waitFor();
 });
 
 test("a server's key is asked for until it is right, and then kept", async (t) => {
-  const guarded = await new Server("--api-key=sesame").start();
   const page = await openPage(t, browser, { expected: /status of 401/ });
-  t.after(() => guarded.stop());
   await page.goto(guarded.url);
   await page.getByLabel("API key").fill("barley");
   await page.keyboard.press("Enter");

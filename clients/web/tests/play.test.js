@@ -3,7 +3,18 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
-import { assertAccessible, clickMove, drawing, drawingOf, launchBrowser, openPage, PHONE, PLACES, Server, TILES } from "./harness.js";
+import {
+  assertAccessible,
+  clickMove,
+  drawing,
+  drawingOf,
+  launchBrowser,
+  openPage,
+  PHONE,
+  PLACES,
+  Server,
+  TILES,
+} from "./harness.js";
 
 const [server, browser] = await Promise.all([new Server("--test-mode").start(), launchBrowser()]);
 after(() => Promise.all([browser.close(), server.stop()]));
@@ -14,12 +25,17 @@ const MID_DRAFT = `azul1 official 2 draft 1 1 BRRR/YYKW/-/-/- *KK ? 0,0,0,0,0 1:
 /** Taking the last tile to line 2 lays it between two others and under a third. */
 const LAST_MOVE = `azul1 official 3 draft 1 1 -/-/-/-/- B ? 0,0,0,0,0 6:-/B/-/-/-:.Y.../W.Y../...../...../.....:*KK ${EMPTY_BOARD}`;
 
-const line = (page, number) => page.locator(".board").first().locator(".line").nth(number - 1);
+const line = (page, number) =>
+  page
+    .locator(".board")
+    .first()
+    .locator(".line")
+    .nth(number - 1);
 const says = (page, text) => page.locator(".words", { hasText: text }).waitFor();
 
 async function lastMove(matchId, count) {
   let moves = [];
-  for (let after = 0; moves.length < count; ) {
+  for (let after = 0; moves.length < count;) {
     const { frames } = await server.call("PollEvents", { matchId, after });
     moves = [...moves, ...frames.flatMap(({ event }) => event.moved?.notation ?? [])];
     after += frames.length;
@@ -44,7 +60,10 @@ test("a whole game against a bot is played by clicks, and ends as the server say
   const { result, state, seats } = await server.matchOf(page);
   assert.equal(result.ending, "ENDING_ROW_COMPLETED");
   assert.deepEqual(await drawing(page), drawingOf(state));
-  assert.match(await page.locator(".overlay h2").textContent(), new RegExp(seats[result.winners[0]].name));
+  assert.match(
+    await page.locator(".overlay h2").textContent(),
+    new RegExp(seats[result.winners[0]].name),
+  );
   await assertAccessible(page);
 
   await page.getByRole("link", { name: "Replay" }).click();
@@ -56,7 +75,9 @@ test("only legal lines light up, with what fits and what falls, and another says
   const page = await openPage(t, browser, { expected: /status of 400/, colorScheme: "dark" });
   await server.seat(page, ["Ada", "Grace"], { position: MID_DRAFT });
   await page.getByRole("button", { name: "Take 3 red from factory 1" }).click();
-  const lit = await page.locator(PLACES).evaluateAll((places) => places.map((place) => place.ariaLabel.split(":")[0]));
+  const lit = await page
+    .locator(PLACES)
+    .evaluateAll((places) => places.map((place) => place.ariaLabel.split(":")[0]));
   assert.deepEqual(lit, ["line 1", "line 4", "line 5", "the floor"]);
 
   await line(page, 1).hover();
@@ -76,7 +97,8 @@ test("two people at one keyboard take turns, in any layout of its keys", async (
   const page = await openPage(t, browser);
   const { matchId } = await server.seat(page, ["Ada", "Grace"], { position: MID_DRAFT });
   await page.locator(TILES).first().waitFor();
-  for (const key of ["ArrowRight", "Enter", "Escape", "ArrowRight", "Enter", "4"]) await page.keyboard.press(key);
+  for (const key of ["ArrowRight", "Enter", "Escape", "ArrowRight", "Enter", "4"])
+    await page.keyboard.press(key);
   assert.equal(await lastMove(matchId, 1), "1R4");
 
   await page.locator(`${TILES}:focus`).waitFor();
@@ -88,12 +110,20 @@ test("two people at one keyboard take turns, in any layout of its keys", async (
 test("a phone plays in Hebrew, right to left, with the board not mirrored", async (t) => {
   const page = await openPage(t, browser, { ...PHONE, locale: "he-IL" });
   const { matchId } = await server.seat(page, ["נועה", "Grace", "Ada", "Alan"], { players: 4 });
-  await page.getByRole("button", { name: /מתצוגת מפעל 9/ }).first().tap();
+  await page
+    .getByRole("button", { name: /מתצוגת מפעל 9/ })
+    .first()
+    .tap();
   assert.equal(await page.getAttribute("html", "dir"), "rtl");
-  const [lines, wall] = await Promise.all([".lines", ".wall"].map((part) => page.locator(part).first().boundingBox()));
+  const [lines, wall] = await Promise.all(
+    [".lines", ".wall"].map((part) => page.locator(part).first().boundingBox()),
+  );
   assert.ok(lines.x < wall.x);
   assert.ok(wall.y + wall.height < PHONE.viewport.height, "the board fits under the factories");
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.viewport.width);
+  assert.equal(
+    await page.evaluate(() => document.documentElement.scrollWidth),
+    PHONE.viewport.width,
+  );
   await assertAccessible(page);
   await line(page, 5).tap();
   assert.match(await lastMove(matchId, 1), /^9.5$/);
@@ -114,8 +144,13 @@ for (const reducedMotion of ["no-preference", "reduce"]) {
     await page.evaluate(() => {
       const seen = (window.seen = { steps: new Set(), flew: false });
       new MutationObserver(() => {
-        const [points, detail] = [".points", ".detail"].map((part) => document.querySelector(part)?.textContent);
-        if (points) seen.steps.add(`${points} (${document.querySelectorAll(".counted").length} lit) ${detail}`);
+        const [points, detail] = [".points", ".detail"].map(
+          (part) => document.querySelector(part)?.textContent,
+        );
+        if (points)
+          seen.steps.add(
+            `${points} (${document.querySelectorAll(".counted").length} lit) ${detail}`,
+          );
         seen.flew ||= document.querySelector(".flights .tile") !== null;
       }).observe(document.body, { childList: true, subtree: true });
     });
@@ -124,7 +159,10 @@ for (const reducedMotion of ["no-preference", "reduce"]) {
     await page.locator(".round-number", { hasText: "Round 4" }).waitFor();
 
     const [steps, flew] = await page.evaluate(() => [[...window.seen.steps], window.seen.flew]);
-    assert.deepEqual(steps, ["+5 (4 lit) 3 across + 2 down = 5 points", "−4 (3 lit) \u20681 + 1 + 2 = 4\u2069 points lost"]);
+    assert.deepEqual(steps, [
+      "+5 (4 lit) 3 across + 2 down = 5 points",
+      "−4 (3 lit) \u20681 + 1 + 2 = 4\u2069 points lost",
+    ]);
     assert.equal(flew, reducedMotion !== "reduce");
     assert.equal((await drawing(page))[0].score, 7);
   });
@@ -132,7 +170,9 @@ for (const reducedMotion of ["no-preference", "reduce"]) {
 
 test("the gray wall offers its open columns, and takes the one that is clicked", async (t) => {
   const page = await openPage(t, browser);
-  const { matchId } = await server.seat(page, ["Ada", "Grace"], { position: LAST_MOVE.replace("official", "official,wall=gray") });
+  const { matchId } = await server.seat(page, ["Ada", "Grace"], {
+    position: LAST_MOVE.replace("official", "official,wall=gray"),
+  });
   await page.locator(TILES).click();
   await line(page, 2).click();
   await says(page, "Choose a column of the wall for line 2.");
@@ -159,7 +199,9 @@ test("a move whose answer is lost is played once", async (t) => {
   const page = await openPage(t, browser, { expected: /status of 503/ });
   const { matchId } = await server.seat(page, ["Ada", "Grace"], { position: MID_DRAFT });
   await server.call("TestingService/FailNextCall", { matchId, method: "SubmitMove" });
-  const repeat = page.waitForResponse((response) => /SubmitMove/.test(response.url()) && response.ok());
+  const repeat = page.waitForResponse(
+    (response) => /SubmitMove/.test(response.url()) && response.ok(),
+  );
   await clickMove(page);
   await repeat;
   assert.equal((await server.matchOf(page)).turn, 1);

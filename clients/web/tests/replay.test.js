@@ -7,28 +7,50 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import { assertAccessible, AZUL, drawing, drawingOf, launchBrowser, openPage, scratchFolder, Server } from "./harness.js";
+import {
+  assertAccessible,
+  AZUL,
+  drawing,
+  drawingOf,
+  launchBrowser,
+  openPage,
+  scratchFolder,
+  Server,
+} from "./harness.js";
 
 const [server, browser] = await Promise.all([new Server().start(), launchBrowser()]);
 after(() => Promise.all([browser.close(), server.stop()]));
 
 const folder = scratchFolder();
 const azul = (...words) => execFileSync(AZUL, words, { cwd: folder, stdio: "pipe" });
-const SHORT = "player: </script><img src=x onerror=alert(1)>\nplayer: נועה\n\ndeal BBYR KKWW RRRB YYWK BRKW\n3RF 2K2 1B2\n";
+const SHORT =
+  "player: </script><img src=x onerror=alert(1)>\nplayer: נועה\n\ndeal BBYR KKWW RRRB YYWK BRKW\n3RF 2K2 1B2\n";
 
 async function openRecord(page, file) {
   await page.goto(server.url);
   await page.getByRole("button", { name: "Replay a record" }).click();
-  await page.getByLabel("Choose a file").setInputFiles({ name: "game.txt", mimeType: "text/plain", buffer: file });
+  await page
+    .getByLabel("Choose a file")
+    .setInputFiles({ name: "game.txt", mimeType: "text/plain", buffer: file });
   await page.waitForFunction(() => document.querySelector("textarea").value);
   await page.getByRole("button", { name: "Replay", exact: true }).click();
 }
 
 for (const rules of ["house", "wall=gray"]) {
   test(`a file with no server shows every state, and its animations end in it: ${rules}`, async (t) => {
-    azul("match", "greedy", "random", "random", "--seed=7", `--rules=${rules}`, "--record=game.txt");
+    azul(
+      "match",
+      "greedy",
+      "random",
+      "random",
+      "--seed=7",
+      `--rules=${rules}`,
+      "--record=game.txt",
+    );
     azul("replay", "game.txt", "--html", "game.html");
-    const { frames } = await server.call("Replay", { record: readFileSync(join(folder, "game.txt"), "utf8") });
+    const { frames } = await server.call("Replay", {
+      record: readFileSync(join(folder, "game.txt"), "utf8"),
+    });
     const page = await openPage(t, browser, { offline: true, reducedMotion: "no-preference" });
     await page.goto(pathToFileURL(join(folder, "game.html")).href);
     await page.getByRole("slider").fill("30");
@@ -36,7 +58,8 @@ for (const rules of ["house", "wall=gray"]) {
     await assertAccessible(page);
 
     // Each step is animated and then cut short by the next.
-    for (let step = 30; step < frames.length; step++) await page.getByRole("button", { name: "Step forward" }).dispatchEvent("click");
+    for (let step = 30; step < frames.length; step++)
+      await page.getByRole("button", { name: "Step forward" }).dispatchEvent("click");
     await page.locator(".standings").waitFor();
     assert.deepEqual(await drawing(page), drawingOf(frames.at(-1).state));
   });
@@ -52,7 +75,10 @@ test("a record saved by Windows is replayed, played to its end and analyzed on r
 
   // The first move throws three tiles on the floor.
   await page.getByRole("slider").fill("1");
-  assert.match(await page.locator(".analysis p").textContent(), /Not among the best|behind the best/);
+  assert.match(
+    await page.locator(".analysis p").textContent(),
+    /Not among the best|behind the best/,
+  );
   assert.ok(await page.locator('.mistake[data-seat="0"]').count());
   await assertAccessible(page);
   await page.getByRole("button", { name: "עברית" }).click();
@@ -63,7 +89,10 @@ test("a record saved by Windows is replayed, played to its end and analyzed on r
 test("a bad record is refused with its line, and stays to be corrected", async (t) => {
   const page = await openPage(t, browser, { expected: /status of 400/ });
   await openRecord(page, Buffer.from(SHORT.replace("2K2", "2R2")));
-  await page.getByRole("alert").getByText(/line 5/).waitFor();
+  await page
+    .getByRole("alert")
+    .getByText(/line 5/)
+    .waitFor();
   assert.match(await page.locator("textarea").inputValue(), /2R2/);
 });
 

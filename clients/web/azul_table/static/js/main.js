@@ -52,6 +52,7 @@ hooks.askForKey = async (refused) => {
   // A header can carry only these characters.
   const input = h("input", {
     type: "password",
+    autocomplete: "off",
     required: true,
     autofocus: true,
     pattern: "[ -~]+",

@@ -61,7 +61,12 @@ export function newMatchForm(bots, signal) {
       "div",
       { class: "card-head" },
       h("h2", {}, t.newMatch),
-      h("div", { class: "row", role: "radiogroup", "aria-label": t.players }, h("small", { class: "muted" }, t.players), h("div", { class: "segments" }, counts)),
+      h(
+        "div",
+        { class: "row", role: "radiogroup", "aria-label": t.players },
+        h("small", { class: "muted" }, t.players),
+        h("div", { class: "segments" }, counts),
+      ),
     ),
     seats,
     h(

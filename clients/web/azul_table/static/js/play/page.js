@@ -15,8 +15,6 @@ import { listenForKeys } from "./keys.js";
 import { Picker } from "./picker.js";
 import { showWaiting } from "./waiting.js";
 
-const narrow = matchMedia("(max-width: 52rem)");
-
 /** @param {HTMLElement} main @param {string} matchId @param {URLSearchParams} link @param {AbortSignal} signal */
 export async function matchPage(main, matchId, link, signal) {
   const access = accessTo(matchId, link.get("invitation") ?? "");
@@ -56,6 +54,7 @@ export async function matchPage(main, matchId, link, signal) {
     if (!frames.length) continue;
     picker.stop();
     hintButton.disabled = true;
+    if (match.result) resignButton.hidden = true;
     table.showSeats(match.seats);
     for (const frame of frames) await tell(frame);
     table.motion.resume();
@@ -104,8 +103,7 @@ export async function matchPage(main, matchId, link, signal) {
       table.overlay.replaceChildren();
       table.spotlight(state.toMove);
       table.say(turnOf(state.toMove), news);
-      // A phone has room for one large board, so it goes to whoever holds the phone.
-      if (ours && narrow.matches) table.face(state.toMove);
+      if (ours || !playing.length) table.enlarge(state.toMove);
       if (ours) picker.start(legalMoves, turnOf(state.toMove), news);
     }
   }
@@ -146,12 +144,15 @@ export async function matchPage(main, matchId, link, signal) {
 
   async function hint() {
     const { turn, state } = match;
-    const { candidates } = await call(
-      "BotService/Analyze",
-      { position: state.position, count: 1 },
-      signal,
-    );
-    if (match.turn === turn) picker.suggest(candidates[0].move);
+    if (hintButton.ariaBusy) return;
+    hintButton.ariaBusy = "true";
+    try {
+      const request = { position: state.position, count: 1 };
+      const { candidates } = await call("BotService/Analyze", request, signal);
+      if (match.turn === turn) picker.suggest(candidates[0].move);
+    } finally {
+      hintButton.ariaBusy = null;
+    }
   }
 
   async function resign() {

@@ -8,10 +8,8 @@ import { all, h } from "../ui/dom.js";
 export function drawPreview(place, { take }, effect) {
   const fallen = effect.toFloor + effect.discarded;
   if (!take) {
-    place.append(
-      tile(effect.color, "ghost"),
-      h("span", { class: "note" }, `+${effect.scoring[0]?.wallTiled?.points}`),
-    );
+    place.append(tile(effect.color, "ghost"));
+    addNote(place, `+${effect.scoring[0]?.wallTiled?.points}`);
     return;
   }
   addGhosts(
@@ -19,7 +17,14 @@ export function drawPreview(place, { take }, effect) {
     take.line ? Array(effect.toLine).fill(effect.color) : fallingPieces(effect),
     "ghost",
   );
-  if (take.line && fallen) place.append(h("span", { class: "note" }, `↓${fallen}`));
+  if (take.line && fallen) addNote(place, `↓${fallen}`);
+}
+
+/** Voice control finds a button by the text that it shows, so the note joins its label.
+ * @param {HTMLElement} place @param {string} text */
+function addNote(place, text) {
+  place.append(h("span", { class: "note" }, text));
+  place.ariaLabel += ` ${text}`;
 }
 
 /** Shows on the floor what would fall from the line that is pointed at; with no effect, clears it.

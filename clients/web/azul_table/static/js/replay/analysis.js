@@ -7,6 +7,11 @@ import { h } from "../ui/dom.js";
 
 const SHOWN = 3;
 const MISTAKE_POINTS = 3;
+const SIGNED = new Intl.NumberFormat("en", {
+  signDisplay: "exceptZero",
+  minimumFractionDigits: 1,
+  maximumFractionDigits: 1,
+});
 
 /** Whether the move is known to give up several points.
  * @param {Azul.Moved} moved @param {Azul.Candidate[]} candidates Best first. */
@@ -29,7 +34,7 @@ export function drawAnalysis({ notation }, candidates) {
       const [from, to] = take
         ? [describeSource(take), describeTarget(take)]
         : [t.line(place?.line ?? 0), t.column(place?.column ?? 0)];
-      const value = `${candidate.value < 0 ? "−" : "+"}${Math.abs(candidate.value).toFixed(1)}`;
+      const value = SIGNED.format(candidate.value).replace("-", "−");
       return h(
         "li",
         { class: candidate === played && "played", title: candidate.notation },

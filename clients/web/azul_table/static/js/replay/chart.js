@@ -30,15 +30,16 @@ export class Chart {
         ),
       ]);
     // Scores start low, so the top left corner is always free.
-const legend = lines.flatMap((_, seat) => [
-svg("line", { x1: 5 + 38 * seat, x2: 25 + 38 * seat, y1: 22, y2: 22, "data-seat": seat }),
-svg("text", { x: 28 + 38 * seat, y: 26 }, seat + 1)]);
-this.element = svg(
+    const legend = lines.flatMap((_, seat) => [
+      svg("line", { x1: 5 + 38 * seat, x2: 25 + 38 * seat, y1: 22, y2: 22, "data-seat": seat }),
+      svg("text", { x: 28 + 38 * seat, y: 26 }, seat + 1),
+    ]);
+    this.element = svg(
       "svg",
       { class: "chart", role: "img", "aria-label": t.scoreChart },
       rounds,
       svg("text", { x: "100%", y: 10, dx: 5 }, this.top),
-legend,
+      legend,
       svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, lines),
       this.marks,
       this.cursor,

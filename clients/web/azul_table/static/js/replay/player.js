@@ -80,6 +80,7 @@ export class Player {
     );
     table.overlay.replaceChildren();
     table.spotlight(moved?.seat);
+    if (moved) table.enlarge(moved.seat);
     if (ended) showResult(table, ended.result);
     else if (moved)
       table.say(

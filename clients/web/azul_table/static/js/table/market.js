@@ -17,7 +17,15 @@ export class Market {
     this.center = h("div", { class: "center" });
     this.bag = h("div", { class: "supply bag", dir: t.direction });
     this.lid = h("div", { class: "supply lid", dir: t.direction });
-    const ring = h("div", { class: "ring" }, h("div", { class: "cloth" }), this.factories, this.center, this.bag, this.lid);
+    const ring = h(
+      "div",
+      { class: "ring" },
+      h("div", { class: "cloth" }),
+      this.factories,
+      this.center,
+      this.bag,
+      this.lid,
+    );
     ring.style.setProperty("--count", String(count));
     this.element = h("div", { class: "market" }, ring);
   }

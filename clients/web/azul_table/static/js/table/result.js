@@ -23,6 +23,7 @@ export function showResult(table, { ending, scores, winners, ranks, forfeits }, 
       ),
     );
   table.spotlight();
+  if (winners.length) table.enlarge(winners[0]);
   table.say(t.gameOver, why);
   table.overlay.replaceChildren(
     frieze(),

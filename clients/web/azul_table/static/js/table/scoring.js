@@ -23,6 +23,7 @@ export async function showScoring(table, steps) {
     else if (step.bonusScored) await payBonus(table, step.bonusScored);
   }
   table.element.classList.remove("scoring");
+  if (table.mine.length) table.enlarge(table.mine[0]);
 }
 
 /** @param {Table} table @param {Azul.WallTiled} step */
@@ -117,6 +118,7 @@ async function payBonus(table, { seat, row, column, color, points, score }) {
 /** @param {Table} table @param {number} seat @param {string} headline */
 function turnTo(table, seat, headline, detail = "") {
   table.spotlight(seat);
+  table.enlarge(seat);
   table.say(headline, detail);
   table.motion.reveal(table.boards[seat].element);
   return table.boards[seat];

@@ -8,6 +8,8 @@ import { Board } from "./board.js";
 import { Market } from "./market.js";
 import { Motion } from "./motion.js";
 
+const narrow = matchMedia("(max-width: 52rem)");
+
 export class Table {
   /** @param {Azul.Match} match @param {number[]} mine The seats that are played here. */
   constructor(match, mine = []) {
@@ -41,13 +43,18 @@ export class Table {
       stage,
       this.motion.layer,
     );
-    this.face(mine[0] ?? 0);
+    this.#face(mine[0] ?? 0);
     this.showSeats(match.seats);
     this.show(match.state);
   }
 
+  /** A phone has room for one large board: gives it to this seat. @param {number} seat */
+  enlarge(seat) {
+    if (narrow.matches) this.#face(seat);
+  }
+
   /** Turns the table so that this seat's board comes first. @param {number} seat */
-  face(seat) {
+  #face(seat) {
     const count = this.boards.length;
     this.boards.forEach(
       (board, other) => (board.element.dataset.place = String((other - seat + count) % count)),

@@ -44,6 +44,7 @@ export function times(length, make) {
 
 /** Whether a key press is meant for the page's shortcuts. @param {KeyboardEvent} event */
 export function isShortcut(event) {
-  const typing = event.target instanceof Element && event.target.closest("input, select, dialog");
+  const typing =
+    event.target instanceof Element && event.target.closest("input:not(.scrubber), select, dialog");
   return !(typing || event.ctrlKey || event.metaKey || event.altKey);
 }
