@@ -73,7 +73,7 @@ def main() -> None:
     repeats = parser.parse_args().repeats
     if not COMPILED:
         sys.exit("the kernel is not compiled: run make build")
-    cases = [
+    cases: list[tuple[str, Callable[[], int], int, float]] = [
         ("copy().playout(), 2 players", partial(playouts, 2), 2, 0.7),
         ("copy().playout(), 3 players", partial(playouts, 3), 3, 0),
         ("copy().playout(), 4 players", partial(playouts, 4), 4, 0),

@@ -67,8 +67,10 @@ def test_a_damaged_position_that_loads_can_be_played_to_the_end(tries):
 
 @pytest.mark.parametrize("tries", TRIES)
 def test_a_damaged_record_that_loads_can_be_written_again(tries):
-    samples = [str(played_record(2, ALL_RULES[n]))[:end] for n in (0, 15) for end in (45, None)]
+    games = [str(played_record(2, ALL_RULES[n])).splitlines() for n in (0, 15)]
+    samples = ["\n".join(lines[:end]) for lines in games for end in (4, None)]
     samples.append(f"player: A\nplayer: B\nposition: {Game(seed=7).position()}\n1B1")
+    assert all(map(Record.parse, samples))
     loaded = 0
     for text in damaged(samples, tries):
         data = text.encode(("utf-8", "utf-16")[len(text) % 2], "surrogatepass")

@@ -148,10 +148,18 @@ def test_the_search_methods_tell_the_same_as_the_readable_ones(rules):
                 assert bits(game.wall_color_mask(seat, color)) == spaces
                 assert bits(game.color_rows(seat, color)) == [at // 5 for at in spaces]
                 assert bits(game.color_columns(seat, color)) == sorted(at % 5 for at in spaces)
-                assert game.source_count(9, color) == game.center.count(letter)
+            packed = game.packed_lines(seat)
             for line, tiles in enumerate(board.lines):
-                assert game.line_count(seat, line) == len(tiles)
-                assert game.line_color(seat, line) == (COLORS.index(tiles[0]) if tiles else -1)
+                assert packed >> 4 * line & 15 == len(tiles)
+                assert packed >> 20 + 4 * line & 15 == COLORS.index(tiles[:1])
+            assert game.floor_spaces(seat) == board.floor_spaces
+        for color, letter in enumerate(COLORS):
+            assert game.bag_count(color) == game.bag[color]
+            for source, tiles in [*enumerate(game.factories), (9, game.center)]:
+                assert game.source_count(source, color) == tiles.count(letter)
+                assert game.source_tiles(source) >> 12 * color & 0xFFF == tiles.count(letter)
+        assert list(Phase)[game.phase_index()] is game.phase
+        assert bits(game.winner_mask()) == game.winners
 
 
 def test_a_projection_is_the_board_after_scoring(rules):

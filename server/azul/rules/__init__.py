@@ -6,14 +6,16 @@ from azul.rules._game import Game
 from azul.rules._move import MOVE_COUNT, Move
 from azul.rules._options import Rules
 from azul.rules._record import Record, read_records
-from azul.rules._text import check_name, decode_text
+
+# These two serve the rest of the package, and are no part of the public API.
+from azul.rules._text import check_name as check_name
+from azul.rules._text import decode_text as decode_text
 from azul.rules._values import (
     FLOOR_COSTS,
     WALL_PATTERN,
     Board,
     BonusScored,
     Color,
-    Deal,
     Effect,
     Ending,
     FloorScored,
@@ -39,7 +41,6 @@ __all__ = [
     "Board",
     "BonusScored",
     "Color",
-    "Deal",
     "Effect",
     "Ending",
     "FloorScored",
@@ -58,8 +59,6 @@ __all__ = [
     "Step",
     "WallTiled",
     "bot_seed",
-    "check_name",
-    "decode_text",
     "new_secret",
     "read_records",
     "secret_from_seed",

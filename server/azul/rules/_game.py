@@ -213,16 +213,6 @@ class Game:
     def bag_count(self, color: i64) -> i64:
         return _bits.lane(self._state.bag, color)
 
-    def lid_count(self, color: i64) -> i64:
-        return _bits.lane(self._state.lid, color)
-
-    def line_count(self, seat: i64, line: i64) -> i64:
-        return self._state.board(seat).count(line)
-
-    def line_color(self, seat: i64, line: i64) -> i64:
-        board = self._state.board(seat)
-        return board.color(line) if board.count(line) else -1
-
     def packed_lines(self, seat: i64) -> i64:
         board = self._state.board(seat)
         return EMPTY_LINES - board.rooms | board.colors << 20

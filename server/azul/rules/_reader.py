@@ -89,6 +89,7 @@ class Reader:
         self.entries: list[Entry] = []
         self.position: str | None = None
         self.secret: bytes | None = None
+        self.first_line = 0  # where the first header stands
         self.lines: dict[str, int] = {}  # where each header was last seen
         self.replay: Replay | None = None
 
@@ -142,6 +143,7 @@ class Reader:
     def _read_header(self, number: int, keyword: str, rest: str) -> None:
         if keyword != "player" and keyword in self.lines:
             raise ValueError(f"{keyword} was already given on line {self.lines[keyword]}")
+        self.first_line = self.first_line or number
         self.lines[keyword] = number
         if keyword == "player":
             if len(self.players) == 4:

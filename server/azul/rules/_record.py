@@ -38,7 +38,7 @@ class Record:
         if first is None:
             raise RecordError(1, "there is no game in this record")
         if (second := next(games, None)) is not None:
-            raise RecordError(min(second.lines.values()), "a second game starts here")
+            raise RecordError(second.first_line, "a second game starts here")
         return _record(first)
 
     def start(self) -> Game:
@@ -86,12 +86,12 @@ def _read(lines: Iterable[str]) -> Iterator[Reader]:
     for number, line in enumerate(lines, 1):
         keyword, rest = split_line(number, line)
         if reader.ends_before(keyword):
-            reader.begin(min(reader.lines.values()))
+            reader.begin(reader.first_line)
             yield reader
             reader = Reader()
         reader.read(number, keyword, rest)
     if reader.lines:
-        reader.begin(min(reader.lines.values()))
+        reader.begin(reader.first_line)
         yield reader
 
 
