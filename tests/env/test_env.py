@@ -8,7 +8,7 @@ import pytest
 from azul.rules import Game, IllegalMove, Move
 
 pettingzoo_test = pytest.importorskip("pettingzoo.test", reason="needs the extra `env`")
-from azul.env import env  # noqa: E402
+from azul.env import env, observe  # noqa: E402
 
 SETUPS = [
     {},
@@ -65,6 +65,25 @@ def test_a_plugin_bot_plays_the_other_seat():
     environment.reset(seed=1)
     floor_only = lambda seen: np.flatnonzero(seen["action_mask"])[-1]  # noqa: E731
     assert play(environment, floor_only) == {"player_1": -1}
+
+
+@pytest.mark.parametrize("rules", ["house", "gray"])
+def test_a_policy_sees_the_same_as_a_bot_and_as_an_agent(rules):
+    def policy(seen):
+        legal = np.flatnonzero(seen["action_mask"])
+        return int(legal[int(seen["observation"] @ np.arange(371)) % len(legal)])
+
+    class Trained:
+        def choose(self, turn):
+            return Move.from_index(policy(observe(turn.game, turn.seat)))
+
+    environments = env(rules=rules), env(rules=rules, bots=[Trained, None])
+    for environment in environments:
+        environment.reset(seed=3)
+        play(environment, policy)
+    assert environments[0].unwrapped.game == environments[1].unwrapped.game
+    with pytest.raises(IndexError):
+        observe(Game(), 2)
 
 
 def test_an_illegal_action_is_refused_and_changes_nothing():

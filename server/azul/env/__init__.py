@@ -2,11 +2,12 @@
 
 try:
     from azul.env._aec import AzulEnv, env
+    from azul.env._observation import observe
 except ModuleNotFoundError as error:
-    if error.name not in ("pettingzoo", "gymnasium"):
+    if error.name not in ("pettingzoo", "gymnasium", "numpy"):
         raise
     raise ModuleNotFoundError(
         f"azul.env needs {error.name}: install azul-arena with its extra `env`", name=error.name
     ) from None
 
-__all__ = ["AzulEnv", "env"]
+__all__ = ["AzulEnv", "env", "observe"]

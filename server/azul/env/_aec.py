@@ -10,7 +10,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
-from azul.env._observation import action_mask, highest, observation
+from azul.env._observation import highest, observe
 from azul.match import Result
 from azul.match.result import ranks_of
 from azul.players import registry
@@ -104,11 +104,7 @@ class AzulEnv(AECEnv):  # type: ignore[misc]
         self._pass_turn()
 
     def observe(self, agent: str) -> dict[str, Any]:
-        seat = self._seats[agent]
-        return {
-            "observation": observation(self._game, seat),
-            "action_mask": action_mask(self._game, seat),
-        }
+        return observe(self._game, self._seats[agent])
 
     def step(self, action: SupportsIndex | None) -> None:
         """Play a move, or raise `IllegalMove` and change nothing."""

@@ -1,6 +1,7 @@
 """A game's public facts as a vector of small numbers. docs/training.md gives the layout."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,14 @@ def highest(players: int) -> NDArray[np.uint8]:
     return np.array(table + board * players, np.uint8)
 
 
-def observation(game: Game, seat: int) -> NDArray[np.uint8]:
+def observe(game: Game, seat: int) -> dict[str, Any]:
+    """What the environment shows an agent in this seat: `observation` and `action_mask`."""
+    if not 0 <= seat < game.players:
+        raise IndexError(f"the seats are 0 to {game.players - 1}, not {seat}")
+    return {"observation": _observation(game, seat), "action_mask": _action_mask(game, seat)}
+
+
+def _observation(game: Game, seat: int) -> NDArray[np.uint8]:
     """What `seat` sees: the table, then its own board, then the others in playing order."""
     players, to_move, starter = game.players, game.to_move, game.next_starter
     parts = [_counts(game.source_tiles(source)) for source in range(10)]
@@ -33,7 +41,7 @@ def observation(game: Game, seat: int) -> NDArray[np.uint8]:
     return np.frombuffer(bytearray().join(parts), np.uint8)
 
 
-def action_mask(game: Game, seat: int) -> NDArray[np.int8]:
+def _action_mask(game: Game, seat: int) -> NDArray[np.int8]:
     mask = bytearray(MOVE_COUNT)
     if seat == game.to_move:
         for move in game.legal_moves():
