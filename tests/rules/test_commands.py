@@ -14,7 +14,7 @@ from rich.console import Console
 from azul.cli import main
 from azul.cli._board import render
 from azul.rules import Forfeit, Game, Move, Record, Rules
-from tests.rules.helpers import board, game_at, played_record
+from tests.rules.helpers import ALL_RULES, board, game_at, played_record
 
 RECORD = played_record()
 
@@ -71,6 +71,7 @@ def test_replay_names_the_file_and_line_of_a_mistake(run_azul, tmp_path):
         ("play --name ''", "cannot be empty"),
         ("play --resume game.txt", "is over"),
         ("play cmd:false", "did not start"),
+        ("demo --delay nan", "from 0 to 60"),
         ("vectors --position nonsense", "starts with azul1"),
     ],
 )
@@ -107,7 +108,8 @@ def test_the_board_reads_without_color_and_shows_names_as_text():
 
 
 def test_play_retries_mistakes_saves_the_game_and_resumes_it(azul, tmp_path):
-    output = azul("play --seed 7 --record saved.txt", "zzz\n1r1\nhelp\nmoves\n1b2\nquit\n").stdout
+    typed = b"zzz\n\xff\n1r1\nhelp\nmoves\n1b2\nquit\n"
+    output = azul("play --seed 7 --name Ada --record saved.txt", typed).stdout
     for part in ("'zzz' is not a move", "factory 1 has no red tile", "K black", "1B1 1B2 1B3"):
         assert part in output
     saved = Record.parse((tmp_path / "saved.txt").read_text())
@@ -145,17 +147,42 @@ def test_a_bot_that_crashes_forfeits_to_the_person(azul):
 
 def test_a_hint_names_a_legal_move(azul):
     output = azul("play random --seed 7", "hint\n").stdout
-    best = output.partition("the lead they promise: ")[2].split()[0]
+    best = output.partition("the expected lead: ")[2].split()[0]
     assert Move.parse(best) in Game(seed=7).legal_moves()
 
 
 def test_vectors_chain_into_whole_games(azul):
-    vectors = objects(azul("vectors --games 1 --rules gray,max_rounds=2"))
+    written = objects(azul("vectors --games 1 --rules gray,max_rounds=2"))
+    vectors = [vector for vector in written if vector["case"] == "game 1"]
     for vector, following in pairwise(vectors):
         successors = [vector["deal"]] if "deal" in vector else vector["moves"]
         assert following["position"] in [successor["position"] for successor in successors]
         assert vector["counts"][0] == len(vector["moves"])
     assert vectors[-1]["result"]["ending"] == "round_limit"
+
+
+@pytest.mark.parametrize("rules", ALL_RULES, ids=str)
+def test_the_rare_vectors_show_what_their_names_say(azul, rules):
+    written = objects(azul(["vectors", "--games", "1", "--depth", "1", "--rules", str(rules)]))
+    last = {vector["case"]: vector for vector in written}
+    games = {case: Game.from_position(vector["position"]) for case, vector in last.items()}
+
+    def outcome(case):
+        return last[case]["result"]["scores"], last[case]["result"]["winners"]
+
+    assert outcome("a tie broken by rows") == ([7, 7], [0])
+    assert outcome("a shared win") == ([7, 7], [0, 1])
+    assert outcome("every bonus, after a score that stops at 0") == ([19, 0], [0])
+    marker = games["the marker on a full floor"]
+    assert (marker.scores, marker.to_move) == ([6, 0], 0)
+    assert last["a short deal"]["deal"]["factories"][5:] == [""] * 4
+    if rules.discards == "lid":
+        assert sum(games["a refill in mid-deal"].bag) in (9, 10)
+        assert sum(Game.from_position(last["a refill in mid-deal"]["deal"]["position"]).lid) == 0
+    if rules.unfinished == "keep":
+        assert last["no tile to deal"]["result"]["ending"] == "no_tiles"
+    if rules.wall == "gray":
+        assert games["a line with no open column"].scores == [7, 0]
 
 
 def test_vectors_count_move_sequences_up_to_the_end_of_the_round(azul):

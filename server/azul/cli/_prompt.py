@@ -54,6 +54,6 @@ def _hint(game: Game) -> str:
         return f"No hint: {printable(str(error))}."
     assert isinstance(bot, Analyst)
     best = bot.analyze(game.public_copy(), seconds=HINT_SECONDS, nodes=None, count=3)
-    return "Best moves, with the lead they promise: " + ", ".join(
-        f"{candidate.move} ({candidate.value:+.1f})" for candidate in best
+    return "Best, with the expected lead: " + ", ".join(
+        f"{candidate.move} ({candidate.value:+z.1f})" for candidate in best
     )

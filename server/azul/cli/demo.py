@@ -1,8 +1,10 @@
 """`azul demo`: two bots play over gRPC, on a server inside this process."""
 
 import asyncio
+import math
 import sys
 from contextlib import redirect_stdout
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
@@ -32,8 +34,12 @@ _RECENT_LINES = 8
 _SCORING_PAUSES = 5  # a round's scoring has that much more to read than a move
 
 
+def _champion() -> Entrant:
+    return replace(Entrant.parse("champion:seconds=0.1"), name="champion")
+
+
 @click.command("demo", epilog="Example: azul demo greedy random --rules house --delay 0.1")
-@click.argument("first", type=ENTRANT, default="champion:seconds=0.1")
+@click.argument("first", type=ENTRANT, default=_champion)
 @click.argument("second", type=ENTRANT, default="greedy")
 @click.option(
     "--delay", type=click.FloatRange(0, 60), default=0.4, metavar="S", help="Seconds a move (0.4)."
@@ -56,6 +62,8 @@ def command(
     from azul.service.server import ServerError
     from azul_client import AzulError
 
+    if math.isnan(delay):  # which FloatRange lets through
+        raise click.UsageError("--delay must be a number from 0 to 60.")
     entrants = with_distinct_names([first, second])
     if any(isinstance(entrant.spec, CommandSpec) for entrant in entrants):
         raise click.UsageError("The demo is for Python bots; `azul match` takes a process too.")
@@ -123,7 +131,7 @@ async def _watch(
     try:
         if animated:
             screen.start()
-        async for frame in client.watch_frames(match_id):
+        async for frame in client.watch(match_id):
             event, kind = frame.event, frame.event.WhichOneof("kind")
             told = narrate(game.preview(event.moved.notation), names) if kind == "moved" else []
             game = Game.from_position(frame.state.position)

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import ExitStack
+from io import TextIOWrapper
 from pathlib import Path
 from random import Random
 
@@ -40,7 +41,7 @@ _PERSON = 0
 
 @click.command("play", epilog="Example: azul play champion:seconds=0.1 --record game.txt")
 @click.argument("bots", metavar="[BOT...]", nargs=-1, type=ENTRANT)
-@click.option("--name", default="You", help="Your name in the record.")
+@click.option("--name", help="Your name (You, or as a resumed record has it).")
 @seed_option
 @rules_option
 @click.option(
@@ -52,7 +53,7 @@ _PERSON = 0
 @click.option("--resume", type=_FILE, help="Go on with an unfinished record, in its first seat.")
 def command(
     bots: tuple[Entrant, ...],
-    name: str,
+    name: str | None,
     seed: int | None,
     rules: Rules,
     first: int | None,
@@ -75,12 +76,15 @@ def command(
     if resume:
         if first is not None or rules != Rules():
             raise click.UsageError("A record has its own rules and turn: drop --rules and --first.")
-        match = _resumed(resume, seats, secret)
+        match, usual_name = _resumed(resume, seats, secret)
     else:
         starter = Random(seed).randrange(seats) if first == 0 else (first or 1) - 1
-        match = Match(Settings(seats, secret, rules, starter))
+        match, usual_name = Match(Settings(seats, secret, rules, starter)), "You"
     with user_errors(ValueError):
-        names = [check_name(name), *(entrant.name for entrant in entrants)]
+        person = check_name(usual_name if name is None else name)
+    names = [person, *(entrant.name for entrant in entrants)]
+    if isinstance(sys.stdin, TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")  # a stray byte is a mistyped move like any other
     prepare(entrants, None)
     notice_if_interpreted()
     with user_errors(), ExitStack() as stack:
@@ -97,18 +101,20 @@ def command(
         table.play(seconds)
 
 
-def _resumed(path: Path, seats: int, secret: bytes) -> Match:
+def _resumed(path: Path, seats: int, secret: bytes) -> tuple[Match, str]:
+    """The match so far, and the person's name in it."""
     with user_errors():
         try:
             saved = Record.parse(decode_text(path.read_bytes()))
         except RecordError as error:
             raise click.ClickException(printable(f"{path}:{error.line}: {error.message}")) from None
     if len(saved.players) != seats:
-        raise click.UsageError(f"The record has {len(saved.players)} players: name a bot for each.")
+        count = len(saved.players)
+        raise click.UsageError(f"The record has {count} players: name a bot for each but you.")
     match = match_from_record(saved, secret)
     if match.result is not None:
         raise click.UsageError("That game is over.")
-    return match
+    return match, saved.players[_PERSON]
 
 
 class _Table:

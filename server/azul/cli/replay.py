@@ -114,7 +114,8 @@ def _step_through(record: Record) -> None:
     at = 0
     while at < len(views):
         caption, game = views[at]
-        console.print("\n".join(["", *caption]), render(game, names))
+        # The caption goes last, since four boards are taller than a small terminal.
+        console.print("", render(game, names), "\n".join(caption))
         at += 1
         if sys.stdin.isatty() and console.is_terminal:
             console.print(f"{at}/{len(views)}  Enter: next, b: back, e: end, q: quit", style="dim")

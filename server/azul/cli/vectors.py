@@ -6,6 +6,7 @@ from random import Random
 import click
 
 from azul.cli._options import SEED, print_json, rules_option, user_errors
+from azul.cli._rare_cases import rare_cases
 from azul.rules import Game, Move, Phase, Rules, secret_from_seed
 
 FORMAT = 1
@@ -14,15 +15,18 @@ FORMAT = 1
 @click.command("vectors", epilog="Example: azul vectors --games 10 --rules house > vectors.jsonl")
 @click.option("--games", type=click.IntRange(1), metavar="N", help="How many games (3).")
 @click.option(
-    "--players", type=click.IntRange(2, 4), help="The number of seats (2, 3 and 4 in turn)."
+    "--players", type=click.IntRange(2, 4), metavar="N", help="Seats (2, 3 and 4 in turn)."
 )
 @rules_option
 @click.option("--seed", type=SEED, default=0, metavar="N", help="Chooses the games (0).")
 @click.option(
-    "--depth", type=click.IntRange(1, 5), default=2, help="Count move sequences this long (2)."
+    "--depth",
+    type=click.IntRange(1, 5),
+    default=2,
+    metavar="N",
+    help="Count move sequences up to this length (2).",
 )
 @click.option("--position", help="Write only this position's vector.")
-@click.option("--json", is_flag=True, hidden=True, expose_value=False)  # the only form there is
 def command(
     games: int | None,
     players: int | None,
@@ -31,7 +35,7 @@ def command(
     depth: int,
     position: str | None,
 ) -> None:
-    """Write every position of some games as JSON, one a line.
+    """Write every position of some games, and of the rare cases, as JSON, one a line.
 
     Each comes with its legal moves, the position after each, and the size of its move tree. The
     format is described in docs/vectors.md.
@@ -41,14 +45,18 @@ def command(
             raise click.UsageError("--position takes no --games, --players or --rules.")
         with user_errors(ValueError):
             game = Game.from_position(position)
-        print_json(_vector(game, secret_from_seed(seed), depth))
+        print_json(_vector("given", game, secret_from_seed(seed), depth))
         return
     rng = Random(seed)
     for number in range(games or 3):
         secret = secret_from_seed(rng.getrandbits(64))
         start = Game(players or 2 + number % 3, rules=rules, manual_deals=True)
         for game in _positions(start, secret, rng):
-            print_json(_vector(game, secret, depth))
+            print_json(_vector(f"game {number + 1}", game, secret, depth))
+    for name, start, take in rare_cases(rules):
+        if players in (None, start.players):
+            for game in _rest_of_round(start, take):
+                print_json(_vector(name, game, secret_from_seed(seed), depth))
 
 
 def _positions(game: Game, secret: bytes, rng: Random) -> Iterator[Game]:
@@ -68,11 +76,21 @@ def _positions(game: Game, secret: bytes, rng: Random) -> Iterator[Game]:
         yield game
 
 
-def _vector(game: Game, secret: bytes, depth: int) -> dict[str, object]:
+def _rest_of_round(game: Game, last_take: str) -> Iterator[Game]:
+    yield game
+    game.play(last_take)
+    yield game
+    while game.phase is Phase.TILING:
+        game.play(game.legal_moves()[0])
+        yield game
+
+
+def _vector(case: str, game: Game, secret: bytes, depth: int) -> dict[str, object]:
     counts = [0] * depth
     _count(game, counts, 0)
     vector: dict[str, object] = {
         "format": FORMAT,
+        "case": case,
         "position": game.position(),
         "moves": [
             {"move": str(move), "position": _after(game, move).position()}
