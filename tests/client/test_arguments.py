@@ -10,7 +10,7 @@ import azul
 from azul.rules import MOVE_COUNT
 from azul.wire.moves import move_to_proto
 from azul.wire.settings import rules_from_proto
-from azul_client import Client, IllegalMoveError, InvalidRequestError, Move, notation, parse_move
+from azul_client import Client, IllegalMoveError, InvalidRequestError, Move, format_move, parse_move
 from azul_client._values import rules_message
 
 
@@ -31,7 +31,7 @@ def test_the_pytest_plugin_loads_nothing_heavy():
 def test_notation_agrees_with_the_engine_on_every_move():
     for move in map(azul.Move.from_index, range(MOVE_COUNT)):
         assert parse_move(move) == parse_move(f" {move} ".lower()) == move_to_proto(move)
-        assert notation(move_to_proto(move)) == str(move)
+        assert format_move(move_to_proto(move)) == str(move)
 
 
 @pytest.mark.parametrize("move", ["", "0R2", "3X2", "3R6", "3R22", "6@1", None, 3])
@@ -42,7 +42,7 @@ def test_text_that_is_no_move_is_malformed(move):
 
 def test_an_incomplete_move_has_no_notation():
     with pytest.raises(IllegalMoveError):
-        notation(Move())
+        format_move(Move())
 
 
 def test_rules_agree_with_the_engine_on_every_option():

@@ -1,3 +1,10 @@
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+from subprocess import PIPE
+
 import pytest
 
 import azul
@@ -10,7 +17,7 @@ from azul_client import (
     InvalidRequestError,
     NotFoundError,
     StateError,
-    notation,
+    format_move,
 )
 
 DEAL = "BBYR KKWW RRRB YYWK BRKW"
@@ -43,7 +50,7 @@ def test_a_move_is_notation_a_message_or_the_engines_own(client):
     assert client.preview(match.id, "3r2").to_floor == 1
     assert ada.submit(azul.Move.parse("3R2"), turn=0).moved.notation == "3R2"
     move = client.get_match(match.id).legal_moves[0]
-    assert grace.submit(move, turn=1).moved.notation == notation(move) == "1B1"
+    assert grace.submit(move, turn=1).moved.notation == format_move(move) == "1B1"
 
 
 def test_settings_are_given_in_plain_words(client):
@@ -111,7 +118,7 @@ def test_a_private_match_is_joined_by_invitation_and_read_by_token(client):
     ada = client.join(match.id, "Ada", invitation=match.invitations[1])
     assert ada.index == 1 and ada.get_match().private
     client.abort_match(match.id, match.creator_token)
-    assert [event.number for event in client.watch(match.id, token=ada.token)] == [1, 2]
+    assert [frame.event.number for frame in client.watch(match.id, token=ada.token)] == [1, 2]
     client.delete_match(match.id, match.creator_token)
     with pytest.raises(NotFoundError):
         ada.get_match()
@@ -130,7 +137,7 @@ def test_watching_and_polling_tell_the_same_events(client):
     ada.submit("3R2", turn=0)
     grace.resign()
     polled = client.poll_events(match.id, after=3, with_state=True)
-    watched = [(frame.event, frame.state) for frame in client.watch_frames(match.id, after=3)]
+    watched = [(frame.event, frame.state) for frame in client.watch(match.id, after=3)]
     assert polled.over and len(watched) == 4
     assert watched == [(frame.event, frame.state) for frame in polled.frames]
 
@@ -166,6 +173,27 @@ def test_a_bot_that_is_late_plays_on_after_the_fallback_move(client):
 
     assert list(ada.play(choose).winners) == [0]
     assert asked == [0, 2]
+
+
+def test_a_function_plays_a_whole_tournament(connect, tmp_path):
+    flags = "remote:ada random --games 2 --seconds 60 --startup-seconds 60 --listen 127.0.0.1:0"
+    command = [sys.executable, "-m", "azul", "tournament", *flags.split(), "--json"]
+    starts = []
+    with subprocess.Popen(
+        [*command, "--out", tmp_path / "out"], stdout=PIPE, stderr=PIPE, text=True
+    ) as organizer:
+        try:
+            notice = re.compile(r"listening on (\S+); the tokens are in (.+)")
+            address, path = next(filter(None, map(notice.search, organizer.stderr))).groups()
+            token = json.loads(Path(path).read_text("utf-8"))["ada"]
+            connect(address).play_tournament(token, first_move, on_start=starts.append)
+            output, _ = organizer.communicate(timeout=90)
+        finally:
+            organizer.kill()
+    assert sorted(start.seat for start in starts) == [0, 1]
+    assert [(row["games"], row["forfeits"]) for row in json.loads(output)["standings"]] == [
+        (2, 0)
+    ] * 2
 
 
 def test_a_closed_client_says_so(client):

@@ -1,13 +1,15 @@
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from azul.testing import ServerProcess
-from azul_client import AzulError, DeniedError, UnavailableError, notation
+from azul_client import AzulError, DeniedError, UnavailableError, format_move
 
 
 def test_a_lost_reply_is_made_good_and_each_call_takes_effect_once(client):
@@ -39,7 +41,7 @@ def test_retries_can_be_turned_off(connect, azul_server):
 def test_a_dropped_watch_misses_and_repeats_nothing(client):
     match = client.create_match()
     ada = client.join(match.id, "Ada")
-    events = client.watch(match.id)
+    events = (frame.event for frame in client.watch(match.id))
     numbers = [next(events).number]
     assert client.drop_streams(match.id) == 1
     client.join(match.id, "Grace")
@@ -52,12 +54,12 @@ def test_a_bot_whose_stream_drops_is_asked_once_for_each_turn(client):
     asked, starts = [], []
 
     def choose(turn):
-        asked.append((turn.number, notation(turn.legal_moves[-1])))
+        asked.append((turn.number, format_move(turn.legal_moves[-1])))
         assert client.drop_streams(match.id) == 1
         return turn.legal_moves[-1]
 
     client.join(match.id, "Ada").play(choose, on_start=starts.append)
-    moves = [event.moved for event in client.watch(match.id) if event.HasField("moved")]
+    moves = [f.event.moved for f in client.watch(match.id) if f.event.HasField("moved")]
     assert asked == [(moved.turn, moved.notation) for moved in moves if moved.seat == 0]
     assert len(starts) == 1
 
@@ -80,7 +82,7 @@ def test_bots_and_watchers_carry_on_through_a_kill_and_a_drain(
         watched = threads.submit(list, client.watch(match.id))
         results = list(threads.map(lambda seat: seat.play(choose), seats))
     assert watched.result() == list(client.watch(match.id))
-    assert results == [watched.result()[-1].ended.result] * 2
+    assert results == [watched.result()[-1].event.ended.result] * 2
     assert server.log.count('"serving"') == 3
 
     impatient = connect(server.address, retry_seconds=0.2)
@@ -89,6 +91,30 @@ def test_bots_and_watchers_carry_on_through_a_kill_and_a_drain(
     server.kill()
     with pytest.raises(UnavailableError, match=f"lost the server at {server.address}"):
         impatient.get_match(match.id)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="fills the disk with prlimit")
+def test_a_bot_plays_on_once_a_full_disk_has_room(connect, start_azul_server, tmp_path):
+    import resource
+
+    server = start_azul_server(data=tmp_path)
+    client = connect(server.address)
+    match = client.create_match(bots=[None, "random"], rules="max_rounds=1")
+    limits = resource.prlimit(server.pid, resource.RLIMIT_FSIZE)
+    asked = []
+
+    def choose(turn):
+        if not asked:
+            resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (1, limits[1]))
+            threading.Timer(
+                0.4, resource.prlimit, (server.pid, resource.RLIMIT_FSIZE, limits)
+            ).start()
+        asked.append(turn.number)
+        return turn.legal_moves[0]
+
+    assert not client.join(match.id, "Ada").play(choose).forfeits
+    moves = [f.event.moved for f in client.watch(match.id) if f.event.HasField("moved")]
+    assert asked == [moved.turn for moved in moves if moved.seat == 0]
 
 
 def test_a_wrong_address_fails_with_a_message_that_names_it(connect):
@@ -134,7 +160,7 @@ def test_tls_and_the_key_reach_calls_and_streams(connect, guarded, monkeypatch):
     match = client.create_match()
     ada = client.join(match.id, "Ada")
     client.join(match.id, "Grace").resign()
-    assert ada.play(str) == list(client.watch(match.id))[-1].ended.result
+    assert ada.play(str) == list(client.watch(match.id))[-1].event.ended.result
 
 
 @pytest.fixture(scope="module")

@@ -20,7 +20,8 @@ from azul_client._errors import (
     StateError,
     UnavailableError,
 )
-from azul_client._values import Clock, notation, parse_move
+from azul_client._values import Clock, format_move, parse_move
+
 
 __all__ = [
     "AsyncClient",
@@ -44,6 +45,6 @@ __all__ = [
     "StateError",
     "Turn",
     "UnavailableError",
-    "notation",
+    "format_move",
     "parse_move",
 ]

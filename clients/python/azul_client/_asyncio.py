@@ -9,11 +9,11 @@ from typing import Any, Self
 import grpc
 from google.protobuf.message import Message
 
-from azul.v1 import event_pb2, match_pb2, match_service_pb2, play_pb2
+from azul.v1 import match_pb2, match_service_pb2, play_pb2
 from azul_client._calls import PROBE, Calls, SeatCalls
 from azul_client._conversation import Conversation
 from azul_client._either import Awaiting
-from azul_client._errors import closed, cut_short
+from azul_client._errors import NotFoundError, closed, cut_short
 from azul_client._link import ATTEMPT_SECONDS, Attempts, Call, method_for
 
 
@@ -87,25 +87,25 @@ class AsyncClient(Calls[AsyncSeat], Awaiting):
     def seat(self, match_id: str, token: str, index: int | None = None) -> AsyncSeat:
         return AsyncSeat(self, match_id, token, index)
 
+    async def play_tournament(
+        self,
+        token: str,
+        choose: Callable[[play_pb2.Turn], object],
+        *,
+        on_start: Callable[[play_pb2.Start], object] | None = None,
+    ) -> None:
+        """Plays an entrant's matches as `AsyncSeat.play` does, until the tournament is over."""
+        while not (reply := await self.next_match(token)).over:
+            if reply.match_id:
+                with suppress(NotFoundError):  # a match is gone if the tournament was interrupted
+                    await self.seat(reply.match_id, token).play(choose, on_start=on_start)
+
     async def watch(
         self, match_id: str, *, after: int = 0, token: str = ""
-    ) -> AsyncGenerator[event_pb2.Event, None]:
-        """Every event after number `after`, once and in order, until the match is over."""
-        async with aclosing(self._watch(match_id, after, token, False)) as frames:
-            async for frame in frames:
-                yield frame.event
-
-    def watch_frames(
-        self, match_id: str, *, after: int = 0, token: str = ""
     ) -> AsyncGenerator[match_service_pb2.WatchMatchResponse, None]:
-        """Like `watch`, but each item has the `.event` and the `.state` just after it."""
-        return self._watch(match_id, after, token, True)
-
-    async def _watch(
-        self, match_id: str, after: int, token: str, with_state: bool
-    ) -> AsyncGenerator[match_service_pb2.WatchMatchResponse, None]:
+        """Each `.event` after number `after` with the `.state` after it, until the match's last."""
         request = match_service_pb2.WatchMatchRequest(
-            match_id=match_id, token=token, after=after, with_state=with_state
+            match_id=match_id, token=token, after=after, with_state=True
         )
 
         async def watch() -> Any:

@@ -2,18 +2,18 @@
 
 import threading
 from collections.abc import Callable, Generator
-from contextlib import closing
+from contextlib import closing, suppress
 from queue import SimpleQueue
 from typing import Any, Self
 
 import grpc
 from google.protobuf.message import Message
 
-from azul.v1 import event_pb2, match_pb2, match_service_pb2, play_pb2
+from azul.v1 import match_pb2, match_service_pb2, play_pb2
 from azul_client._calls import PROBE, Calls, SeatCalls
 from azul_client._conversation import Conversation
 from azul_client._either import Blocking
-from azul_client._errors import closed, cut_short
+from azul_client._errors import NotFoundError, closed, cut_short
 from azul_client._link import ATTEMPT_SECONDS, Attempts, Call, method_for
 
 
@@ -81,25 +81,25 @@ class Client(Calls[Seat], Blocking):
     def seat(self, match_id: str, token: str, index: int | None = None) -> Seat:
         return Seat(self, match_id, token, index)
 
+    def play_tournament(
+        self,
+        token: str,
+        choose: Callable[[play_pb2.Turn], object],
+        *,
+        on_start: Callable[[play_pb2.Start], object] | None = None,
+    ) -> None:
+        """Plays an entrant's matches as `Seat.play` does, until the tournament is over."""
+        while not (reply := self.next_match(token)).over:
+            if reply.match_id:
+                with suppress(NotFoundError):  # a match is gone if the tournament was interrupted
+                    self.seat(reply.match_id, token).play(choose, on_start=on_start)
+
     def watch(
         self, match_id: str, *, after: int = 0, token: str = ""
-    ) -> Generator[event_pb2.Event, None, None]:
-        """Every event after number `after`, once and in order, until the match is over."""
-        with closing(self._watch(match_id, after, token, False)) as frames:
-            for frame in frames:
-                yield frame.event
-
-    def watch_frames(
-        self, match_id: str, *, after: int = 0, token: str = ""
     ) -> Generator[match_service_pb2.WatchMatchResponse, None, None]:
-        """Like `watch`, but each item has the `.event` and the `.state` just after it."""
-        return self._watch(match_id, after, token, True)
-
-    def _watch(
-        self, match_id: str, after: int, token: str, with_state: bool
-    ) -> Generator[match_service_pb2.WatchMatchResponse, None, None]:
+        """Each `.event` after number `after` with the `.state` after it, until the match's last."""
         request = match_service_pb2.WatchMatchRequest(
-            match_id=match_id, token=token, after=after, with_state=with_state
+            match_id=match_id, token=token, after=after, with_state=True
         )
         watch = self._method(type(request))
         with closing(self._follow(lambda: watch(request, metadata=self._link.metadata))) as frames:

@@ -10,7 +10,7 @@ from azul_client._values import parse_move
 
 # The turn went by. What comes next on the stream says what became of it.
 _TOO_LATE = {"WRONG_TURN", "NOT_YOUR_TURN", "TIME_EXPIRED", "SEAT_FORFEITED", "MATCH_OVER"}
-_TRY_AGAIN = {"RATE_LIMITED", "STORAGE_FAILED", "SHUTTING_DOWN", "INJECTED_FAULT"}
+_PAUSE_SECONDS = 0.25
 
 
 class Conversation:
@@ -24,21 +24,24 @@ class Conversation:
         self.answer = play_pb2.PlayRequest()
         self.pause: float | None = None
         self._on_start = on_start
+        self._next_pause = 0.0
         self._answered: tuple[int, str] | None = None
 
     def hear(self, message: play_pb2.PlayResponse) -> play_pb2.Turn | None:
         self.pause = None
         match message.WhichOneof("kind"):
             case "turn":
-                self.pause = 0.0
+                self.pause, self._next_pause = self._next_pause, 0.0
                 # A turn that comes again gets the same move, so a bot is asked once for each.
                 if self._answered != (message.turn.number, message.turn.state.position):
                     return message.turn
             case "start" if self._on_start is not None:
                 on_start, self._on_start = self._on_start, None
                 on_start(message.start)
-            case "refused" if message.refused.reason in _TRY_AGAIN:
-                self.pause = 0.25
+            case "refused" if message.refused.reason == "RATE_LIMITED":
+                self.pause = _PAUSE_SECONDS
+            case "refused" if message.refused.reason == "STORAGE_FAILED":
+                self._next_pause = _PAUSE_SECONDS  # the server sends the turn again
             case "refused" if message.refused.reason not in _TOO_LATE:
                 refused = message.refused
                 raise typed(refused.reason, refused.message, grpc.StatusCode.FAILED_PRECONDITION)

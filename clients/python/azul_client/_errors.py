@@ -103,7 +103,8 @@ def from_rpc(error: Any) -> AzulError:
         if key == "grpc-status-details-bin":
             for detail in status_pb2.Status.FromString(value).details:
                 detail.Unpack(info)
-    return typed(info.reason, error.details() or error.code().name, error.code())
+    reason = info.reason if info.domain == "azul-arena" else ""
+    return typed(reason, error.details() or error.code().name, error.code())
 
 
 def closed() -> AzulError:

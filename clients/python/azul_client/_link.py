@@ -132,7 +132,7 @@ class Attempts:
                 f"cannot reach a server at {link.address}: check the address, that `azul serve`"
                 f" runs there, and that both sides agree on TLS ({cause})"
             )
-        return UnavailableError("", message, error.code)
+        return UnavailableError("", message, grpc.StatusCode.UNAVAILABLE)
 
 
 def method_for(channel: Any, request: type[Message]) -> Any:

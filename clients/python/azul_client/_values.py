@@ -49,7 +49,7 @@ def parse_move(move: object) -> game_pb2.Move:
     return game_pb2.Move(take=take)
 
 
-def notation(move: game_pb2.Move) -> str:
+def format_move(move: game_pb2.Move) -> str:
     """A move as text, such as `3R2`."""
     if move.HasField("place"):
         return f"{move.place.line}@{move.place.column}"
