@@ -1,6 +1,8 @@
 import json
 import re
-from importlib import import_module
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -10,23 +12,20 @@ from azul.testing._matching import difference
 from azul.testing._scenarios import BUILT_IN, ScenarioError, load_scenarios
 from azul.v1 import errors_pb2, rules_pb2
 
-# No call and no flag makes a healthy server in test mode give these.
-OUT_OF_REACH = {
-    "ANALYSIS_FAILED",  # takes a broken plugin
-    "INTERNAL_ERROR",
-    "SHUTTING_DOWN",
-    "STORAGE_FAILED",  # takes a full disk
-    "TEST_MODE_OFF",  # the command checks this before any scenario
-}
-# The server must be started for these, or have a bot that analyzes.
+# The server must be prepared for these.
 REQUIRING = {
     "ANALYSIS_BUSY": ["analysis", "one-worker"],
     "ANALYSIS_DISABLED": ["no-analysis"],
+    "ANALYSIS_FAILED": ["analysis", "failing-analyst"],
     "API_KEY_REQUIRED": ["api-key"],
+    "INTERNAL_ERROR": ["failing-record"],
     "RATE_LIMITED": ["max-rate"],
+    "SHUTTING_DOWN": ["shutdown"],
+    "STORAGE_FAILED": ["full-disk"],
     "TOO_MANY_MATCHES": ["max-matches"],
     "TOO_MANY_STREAMS": ["max-streams"],
 }
+PROTO = Path(__file__).parents[2] / "proto/azul/v1"
 KEYS = ["--api-key", "k" * 20, "--admin-key", "a" * 20]
 SCENARIOS = load_scenarios()
 STEPS = [(scenario, step) for scenario in SCENARIOS for step in scenario.steps]
@@ -41,25 +40,25 @@ def having(status, run):
 
 
 def test_every_rpc_has_a_scenario():
-    modules = [import_module(f"azul.v1.{name}_service_pb2") for name in ("match", "bot", "testing")]
-    services = [s for module in modules for s in module.DESCRIPTOR.services_by_name.values()]
+    contract = "".join(path.read_text() for path in PROTO.glob("*.proto"))
     used = {step.get("call") or step.get("open") for _, step in STEPS} - {None}
-    assert used == {method.name for service in services for method in service.methods}
+    assert used == set(re.findall(r"^ +rpc (\w+)", contract, re.MULTILINE))
 
 
 def test_every_reason_has_a_scenario_with_the_code_that_the_contract_gives():
-    contract = (Path(__file__).parents[2] / "proto/azul/v1/errors.proto").read_text()
+    contract = (PROTO / "errors.proto").read_text()
     codes = {
         r: code
         for code, r in re.findall(r"// (\w+): .*\n(?: *//.*\n)* +ERROR_REASON_(\w+)", contract)
     }
     assert len(codes) == len(errors_pb2.ErrorReason.keys()) - 1
-    failing = [(scenario, step) for scenario, step in STEPS if "error" in step]
+    failing = [(scenario, step) for scenario, step in STEPS if step.get("error")]
     assert all(step["code"] == codes[step["error"]] for _, step in failing)
     anywhere = {step["error"] for scenario, step in failing if not scenario.requires}
     special = {step["error"]: s.requires for s, step in failing if step["error"] not in anywhere}
     assert special == REQUIRING
-    assert codes.keys() - anywhere - special.keys() == OUT_OF_REACH
+    # The command checks for test mode before any scenario.
+    assert codes.keys() - anywhere - special.keys() == {"TEST_MODE_OFF"}
 
 
 def test_every_rule_option_has_a_scenario():
@@ -78,20 +77,64 @@ def test_the_server_conforms(run_azul, start_azul_server, tmp_path):
     assert not [v for v in verdicts(run).values() if v["status"] == "failed"]
     assert run.returncode == 0, run.stderr
     assert having("skipped", run) == {
-        s.name for s in SCENARIOS if {"no-analysis", "max-rate"} & {*s.requires}
+        s.name
+        for s in SCENARIOS
+        if s.topic == "faults" or {"no-analysis", "max-rate"} & {*s.requires}
     }
     suite = ElementTree.parse(report).find("testsuite")
     assert [case.get("name") for case in suite] == [scenario.name for scenario in SCENARIOS]
-    assert (suite.get("failures"), suite.get("skipped")) == ("0", "2")
+    assert (suite.get("failures"), suite.get("skipped")) == ("0", "6")
     with server.client(api_key=KEYS[1]) as client:
         assert not client.list_matches().matches
 
 
 def test_the_scenarios_for_a_restricted_server_pass_too(run_azul, start_azul_server):
-    server = start_azul_server("--no-analysis", "--max-rate", 20)
+    server = start_azul_server("--no-analysis", "--max-rate", 5)
     for only in ("switched off", "limit on requests"):
         run = run_azul("conformance", "--server", server, "--with", "max-rate", "--only", only)
         assert (run.returncode, run.stderr) == (0, "1 passed, 0 failed, 0 skipped\n"), run.stdout
+
+
+FAILING = """
+import azul
+
+class Failing:
+    def choose(self, turn): 1 / 0
+    def analyze(self, game, **limits): 1 / 0
+
+@azul.hookimpl
+def azul_bots():
+    return {"failing": Failing}
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="fills the disk with prlimit")
+def test_the_scenarios_for_a_failing_server_pass_too(run_azul, start_azul_server, tmp_path):
+    import resource
+
+    (tmp_path / "failing.py").write_text(FAILING)
+    (tmp_path / "sitecustomize.py").write_text("import azul.match; azul.match.record_of = None")
+    (info := tmp_path / "failing-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: failing\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[azul]\nfailing = failing\n")
+    server = start_azul_server(data=tmp_path / "data", env={"PYTHONPATH": str(tmp_path)})
+
+    def check(*features):
+        flags = [f"--with={feature}" for feature in features]
+        run = run_azul("conformance", "--server", server, "--only", "faults:", "--json", *flags)
+        assert (run.returncode, len(having("passed", run))) == (0, len(features)), run.stdout
+
+    check("failing-analyst", "failing-record")
+    limits = resource.prlimit(server.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (1, limits[1]))
+    check("full-disk")
+    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, limits)
+    with ThreadPoolExecutor(1) as thread, server.client() as client:
+        checking = thread.submit(check, "shutdown")
+        while not checking.done() and not any(m.turn for m in client.list_matches().matches):
+            time.sleep(0.05)
+        server.stop()
+        checking.result()
 
 
 PLANTED = """
@@ -103,8 +146,11 @@ def tie_goes_to_the_first_seat(game, forfeited):
     ranks = ranks_of(game, forfeited)
     return [1, 2] if ranks == [1, 1] else ranks
 
+def any_seat_may_move(self, seat, *rest):
+    return submit(self, self.game.to_move, *rest)
+
 referee.ranks_of = tie_goes_to_the_first_seat
-referee.Match.submit = lambda self, seat, move, turn, *rest: submit(self, self.game.to_move, move, turn, *rest)
+referee.Match.submit = any_seat_may_move
 """
 
 

@@ -65,7 +65,7 @@ class Run:
             code = step.get("code", error.code.name)
             if (error.reason, error.code.name) != (wanted, code):
                 raise Mismatch(f"failed with {_describe(error)}, not {code} {wanted}") from None
-            if error.message == code:
+            if wanted and error.message == code:
                 raise Mismatch("the error has no sentence") from None
             return
         if wanted is not None:
