@@ -82,6 +82,13 @@ def test_a_mistake_is_one_line(azul, line, complaint):
     assert len(result.stderr.splitlines()) == 1
 
 
+def test_play_leaves_a_file_of_several_games_alone(azul, tmp_path):
+    text = str(replace(RECORD, entries=RECORD.entries[:4])) * 2
+    (tmp_path / "two.txt").write_text(text)
+    assert "has several" in azul("play --resume two.txt --record two.txt").stderr
+    assert (tmp_path / "two.txt").read_text() == text
+
+
 def test_replay_steps_through_every_entry(azul, tmp_path):
     short = played_record(2, Rules(wall="gray", unfinished="return", max_rounds=1))
     output = azul("replay - --step", str(short)).stdout

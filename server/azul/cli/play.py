@@ -20,20 +20,12 @@ from azul.cli._options import (
     user_errors,
 )
 from azul.cli._prompt import ask_for_move
+from azul.cli._records import games_in
 from azul.match import Dealt, Forfeited, Match, Moved, Settings, match_from_record, record_of
 from azul.players.entrant import Entrant, with_distinct_names
 from azul.players.process import ProcessSeat
 from azul.players.seat import SeatFailure
-from azul.rules import (
-    IllegalMove,
-    Record,
-    RecordError,
-    Rules,
-    check_name,
-    decode_text,
-    new_secret,
-    secret_from_seed,
-)
+from azul.rules import IllegalMove, Rules, check_name, new_secret, secret_from_seed
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _PERSON = 0
@@ -104,10 +96,10 @@ def command(
 def _resumed(path: Path, seats: int, secret: bytes) -> tuple[Match, str]:
     """The match so far, and the person's name in it."""
     with user_errors():
-        try:
-            saved = Record.parse(decode_text(path.read_bytes()))
-        except RecordError as error:
-            raise click.ClickException(printable(f"{path}:{error.line}: {error.message}")) from None
+        games = games_in(str(path), None)
+        _, saved = next(games)
+        if next(games, None):
+            raise click.UsageError("--resume takes a file with one game, and this has several.")
     if len(saved.players) != seats:
         count = len(saved.players)
         raise click.UsageError(f"The record has {count} players: name a bot for each but you.")

@@ -1,15 +1,15 @@
 """`azul replay`: checks records, steps through a game, or writes it as a web page."""
 
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from azul.cli._board import narrate, render, summarize
 from azul.cli._options import json_option, print_json, printable, user_errors
+from azul.cli._records import games_in
 from azul.match import match_from_record
-from azul.rules import Forfeit, Move, Record, RecordError, read_records
+from azul.rules import Forfeit, Move, Record
 
 
 @click.command("replay", epilog="Example: azul replay game.txt --step")
@@ -37,7 +37,7 @@ def command(
         if html and html.exists() and files[0] != "-" and html.samefile(files[0]):
             raise click.UsageError("--html would overwrite the record.")
         for file in files:
-            for number, record in _games(file, only, just_one=html is not None):
+            for number, record in games_in(file, only, just_one=html is not None):
                 if html:
                     from azul.wire.viewer import replay_page
 
@@ -45,26 +45,6 @@ def command(
                 if step:
                     _step_through(record)
                 _report(file if len(files) > 1 else None, number, record, as_json)
-
-
-def _games(file: str, only: int | None, just_one: bool) -> Iterator[tuple[int, Record]]:
-    count = 0
-    try:
-        records = read_records(sys.stdin.buffer if file == "-" else file)
-        for count, record in enumerate(records, 1):
-            if just_one and only is None and next(records, None):
-                raise click.UsageError("The file holds several games: choose one with --game.")
-            if only in (None, count):
-                yield count, record
-            if only == count:
-                return
-        if not count:
-            raise RecordError(1, "there is no game in this file")
-    except RecordError as error:
-        click.echo(printable(f"{file}:{error.line}: {error.message}"), err=True)
-        sys.exit(1)
-    if only:
-        raise click.UsageError(f"There is no game {only}: the file holds {count}.")
 
 
 def _report(file: str | None, number: int, record: Record, as_json: bool) -> None:
