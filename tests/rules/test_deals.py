@@ -56,7 +56,9 @@ def test_every_deal_follows_the_documented_method(documented):
                 assert documented["deal"](*given) == list(entry)
                 refills += sum(game.bag) % 4 > 0 and sum(game.bag) < 4 * len(entry)
     assert refills
-    short = game_at(*[board("- - WW", WALL)] * 3, board(wall=WALL[:17]), phase="deal", lid="1,0,0,0,5")
+    short = game_at(
+        *[board("- - WW", WALL)] * 3, board(wall=WALL[:17]), phase="deal", lid="1,0,0,0,5"
+    )
     expected = documented["deal"](bytes(32), 1, 9, short.bag, short.lid)
     short.deal_from(bytes(32))
     assert list(short.factories) == expected
