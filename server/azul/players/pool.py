@@ -34,9 +34,10 @@ class _Worker:
     def __init__(self) -> None:
         self.seats = 0
         self.jobs = 0
-        self.closed = False
+        self._closed = False
         self._lock = asyncio.Lock()
         self._process: subprocess.Popen[bytes] | None = None
+        self._job: asyncio.Future[Any] | None = None
 
     async def run(self, name: str, arguments: tuple[object, ...], limit: float) -> Any:
         """The job's result and the seconds that it took."""
@@ -49,11 +50,18 @@ class _Worker:
             raise
         # A job that has begun runs to its end even if its caller leaves, or the next job would
         # read its answer.
-        job = asyncio.ensure_future(self._exchange(request, limit))
+        job = self._job = asyncio.ensure_future(self._exchange(request, limit))
         job.add_done_callback(self._done)
         return await asyncio.shield(job)
 
-    def stop(self) -> int | None:
+    async def close(self) -> None:
+        """Calls off the job in hand and all later ones, which is no failure of their bots."""
+        self._closed = True
+        if self._job is not None and self._job.cancel():
+            await asyncio.wait([self._job])
+        self._stop()
+
+    def _stop(self) -> int | None:
         """Ends the process with all that it started, and returns its exit status."""
         process, self._process = self._process, None
         if process is None:
@@ -70,7 +78,7 @@ class _Worker:
         self._lock.release()
 
     async def _exchange(self, request: bytes, limit: float) -> Any:
-        if self.closed:
+        if self._closed:
             raise asyncio.CancelledError
         used = self._process is not None
         if not used:
@@ -100,17 +108,18 @@ class _Worker:
 
     async def _receive(self, seconds: float, if_late: str, if_gone: str) -> Any:
         reading = asyncio.ensure_future(self._read())
-        # The second wait is for an answer that came in time while this loop was held up.
-        for wait in (seconds, _GRACE_SECONDS):
-            if not reading.done():
-                await asyncio.wait([reading], timeout=wait)
-        if reading.cancel():
-            self.stop()
+        try:
+            # The second wait is for an answer that came in time while this loop was held up.
+            for wait in (seconds, _GRACE_SECONDS):
+                if not reading.done():
+                    await asyncio.wait([reading], timeout=wait)
+        finally:
+            late = reading.cancel()
+        if late:
+            self._stop()
             raise BotFailure(if_late, f"no answer within {seconds:.3g} s")
         if reading.exception():
-            if self.closed:  # no fault of the bot's
-                raise asyncio.CancelledError
-            raise BotFailure(if_gone, f"the bot's process ended with status {self.stop()}")
+            raise BotFailure(if_gone, f"the bot's process ended with status {self._stop()}")
         if isinstance(reply := reading.result(), Exception):
             raise reply
         return reply
@@ -181,8 +190,7 @@ class WorkerPool:
         for task in self._releasing:
             task.cancel()
         for worker in self._workers:
-            worker.closed = True
-            worker.stop()
+            await worker.close()
 
     def _idlest(self) -> _Worker:
         return min(self._workers, key=lambda worker: worker.jobs)

@@ -12,6 +12,7 @@ FILE_NAME = "azul.sqlite3"
 
 # Checking every page takes time in proportion to the file, and start-up must not.
 _FULL_CHECK_BYTES = 16 * 2**20
+_SMALLEST_PAGE = 512
 
 
 class StoreError(Exception):
@@ -100,6 +101,8 @@ def _inspect(path: Path) -> None:
         if _has_log(path):  # SQLite would delete it
             raise _unusable(path, "it is empty, but its write-ahead log is not")
         return
+    if size < _SMALLEST_PAGE:  # SQLite takes a file of one byte for an empty one
+        raise _unusable(path, "it is shorter than one page")
     try:
         with closing(_read_only(path, alone=True)) as connection:
             if _check_version(connection, path) == 0:
