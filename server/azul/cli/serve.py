@@ -9,11 +9,13 @@ import click
 from click.core import ParameterSource
 
 from azul.cli._options import json_option, notice_if_interpreted, print_json, user_errors
-from azul.service.config import Config, ServerError
+from azul.service.config import PER_ADDRESS, RATE, Config, ServerError
 
 _DEFAULT = Config()
 _PORT = click.IntRange(0, 65535)
 _PATH = click.Path(path_type=Path)
+_LEVEL = click.Choice(["info", "warning", "error"], case_sensitive=False)
+_SYNC = click.Choice(["normal", "full"], case_sensitive=False)
 
 
 class _Amount(click.FloatRange):
@@ -46,6 +48,10 @@ def _option(
     )
 
 
+def _each(things: str, default: int) -> str:
+    return f"The most {things} from one address; 0 for any.  [default: {default} beyond loopback]"
+
+
 @click.command(epilog="Example: azul serve --port 50051 --data ./matches")
 @_option("--host", str, "HOST", "The address to listen on.")
 @_option("--port", _PORT, "PORT", "The gRPC port; 0 picks a free one.")
@@ -56,7 +62,7 @@ def _option(
 @_option("--metrics-port", _PORT, "PORT", "Serve Prometheus metrics.")
 @_option("--data", _PATH, "DIR", "Keep matches here.  [default: ./azul-data]")
 @_option("--memory", bool, None, "Keep no match past the server's end; the default in test mode.")
-@_option("--sync", click.Choice(["normal", "full"], False), None, "full survives a power cut.")
+@_option("--sync", _SYNC, None, "A move survives kill -9; with full, also a power cut.")
 @_option("--api-key", str, "KEY", "The key that every caller needs.")
 @_option("--admin-key", str, "KEY", "A key that may read, abort and delete any match.")
 @_option("--open", bool, None, "Serve beyond loopback with no API key.")
@@ -64,20 +70,22 @@ def _option(
 @_option("--tls-key", _PATH, "FILE", "The certificate's private key.")
 @_option("--workers", click.IntRange(1, 256), "N", "Processes for hosted bots and analysis.")
 @_option("--no-analysis", bool, None, "Refuse the Analyze call.")
-@_option("--max-matches", click.IntRange(1), "N", "Unfinished matches.")
-@_option("--max-streams", click.IntRange(1), "N", "Open streams.")
-@_option("--max-matches-per-address", click.IntRange(0), "N", "Beyond loopback, 5000.")
-@_option("--max-streams-per-address", click.IntRange(0), "N", "Beyond loopback, 5000.")
-@_option("--max-rate", _Amount(0), "N", "Requests a second an address; beyond loopback, 1000.")
+@_option("--max-matches", click.IntRange(1), "N", "The most unfinished matches.")
+@_option("--max-streams", click.IntRange(1), "N", "The most open streams.")
+@_option(
+    "--max-matches-per-address", click.IntRange(0), "N", _each("unfinished matches", PER_ADDRESS)
+)
+@_option("--max-streams-per-address", click.IntRange(0), "N", _each("open streams", PER_ADDRESS))
+@_option("--max-rate", _Amount(0), "N", _each("requests a second", RATE))
 @_option("--max-think-seconds", _SECONDS, "S", "A hosted bot's time for a move.")
-@_option("--max-analysis-seconds", _SECONDS, "S", "The time of one analysis.")
+@_option("--max-analysis-seconds", _SECONDS, "S", "The longest analysis.")
 @_option("--idle-seconds", _SECONDS, "S", "An unused match leaves memory after this long.")
 @_option("--expire-seconds", _SECONDS, "S", "A match with no event for this long expires.")
 @_option("--resume-seconds", _Amount(0), "S", "After a restart, clocks wait this long.")
 @_option("--test-mode", bool, None, "Add the testing service.")
 @_option("--expose-test-mode", bool, None, "Allow test mode beyond loopback, as in a container.")
 @_option("--exit-with-parent", bool, None, "Stop when the process that started this one ends.")
-@_option("--log-level", click.Choice(["info", "warning", "error"], False), None, "", default="info")
+@_option("--log-level", _LEVEL, None, "The least that is logged.", default="info")
 @json_option
 def command(
     as_json: bool,

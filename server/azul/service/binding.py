@@ -17,6 +17,10 @@ from azul.service.errors import DOMAIN, ApiError, invalid
 
 Context = grpc.aio.ServicerContext[Any, Any]
 
+# gRPC accepts the calls of each registered method from a queue of their own, so that a burst of one
+# holds up no other. Each such queue adds to the cost of every call, so the rest share one.
+_BUSIEST = ("CreateMatch", "JoinMatch", "SubmitMove", "Play")
+
 # Messages are parsed here rather than by gRPC, which answers bad bytes with an exception's text.
 
 
@@ -36,6 +40,8 @@ def add_service(
     server.add_generic_rpc_handlers(
         [grpc.method_handlers_generic_handler(service.full_name, bound)]
     )
+    busiest = {name: bound[name] for name in _BUSIEST if name in bound}
+    server.add_registered_method_handlers(service.full_name, busiest)
 
 
 def caller_of(context: Context) -> Caller:

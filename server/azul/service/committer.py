@@ -1,8 +1,12 @@
 """Group commit: the one way in which a match changes.
 
-Changes queue up during a pass of the event loop. Then one synchronous step makes them in order,
-stores them in one transaction, and undoes them if that fails. Nothing else runs in between, so no
-reader can see what is not stored, and no lock is needed.
+Changes queue up until a pass of the event loop brings no more. Then one synchronous step makes them
+in order, stores them in one transaction, and undoes them if that fails. Nothing else runs in
+between, so no reader can see what is not stored, and no lock is needed.
+
+`grpc.aio` accepts one new call in every few passes of the loop, however many streams it serves in
+them. So a long queue waits for as long as calls keep coming in: the streams rest, the passes get
+short, and the calls catch up. A move is stamped as it arrives, so no clock pays for that wait.
 """
 
 import asyncio
@@ -18,6 +22,10 @@ from azul.store import EventRow, Store, StoreError
 from azul.v1 import event_pb2
 
 _T = TypeVar("_T")
+_MOST_PASSES = 8
+_PAUSE_SECONDS = 0.001
+_CHANGES_A_PAUSE = 4  # so a queue waits no longer than its own changes take to serve
+
 _log = logging.getLogger("azul.service")
 
 
@@ -36,11 +44,12 @@ class Committer:
         self._loop = asyncio.get_running_loop()
         self._queue: list[tuple[Table, Callable[[], Any], asyncio.Future[Any]]] = []
         self._failing = False
+        self.calls_came_in = False
 
     def change(self, table: Table, change: Callable[[], _T]) -> "asyncio.Future[_T]":
         """Queues a change. Its result or refusal comes once it is stored, also if nobody waits."""
         if not self._queue:
-            self._loop.call_soon(self.flush)
+            self._loop.call_soon(self._flush_or_wait, 1, 0)
         future: asyncio.Future[_T] = self._loop.create_future()
         self._queue.append((table, change, future))
         return future
@@ -111,6 +120,17 @@ class Committer:
                 summary = table.summary().SerializeToString() if table.match.result else None
                 self._store.set_status(table.key, status, summary)
         self._store.add_events(rows)
+
+    def _flush_or_wait(self, seen: int, waits: int) -> None:
+        """`seen` is the length of the queue before the last wait."""
+        length = len(self._queue)
+        if self.calls_came_in and waits < length // _CHANGES_A_PAUSE:
+            self.calls_came_in = False
+            self._loop.call_later(_PAUSE_SECONDS, self._flush_or_wait, length, waits + 1)
+        elif length > seen and waits < _MOST_PASSES:  # more may be on its way
+            self._loop.call_soon(self._flush_or_wait, length, waits + 1)
+        else:
+            self.flush()
 
     def _make(self, table: Table, change: Callable[[], object]) -> object:
         if table.deleted:

@@ -9,6 +9,9 @@ MAX_MESSAGE_BYTES = 2**20
 MAX_RECORD_CHARACTERS = 100_000
 MAX_SPEC_CHARACTERS = 256
 MAX_ROUNDS = 200
+# What one address may have of a server beyond loopback, unless a setting says otherwise.
+RATE = 1000  # requests a second
+PER_ADDRESS = 5000  # unfinished matches, and as many open streams
 
 
 class ServerError(Exception):

@@ -17,10 +17,11 @@ def run(config: Config, ready: Callable[[Server], None], parent: int | None = No
     if sys.platform == "win32":
         asyncio.run(_serve(config, ready, parent))
     else:
-        import uvloop
+        from azul.service.loop import BatchingLoop
 
         _allow_many_connections()
-        uvloop.run(_serve(config, ready, parent))
+        with asyncio.Runner(loop_factory=BatchingLoop) as runner:
+            runner.run(_serve(config, ready, parent))
 
 
 async def _serve(config: Config, ready: Callable[[Server], None], parent: int | None) -> None:

@@ -7,12 +7,10 @@ from contextlib import contextmanager
 from functools import lru_cache
 from time import monotonic
 
-from azul.service.config import Config
+from azul.service.config import PER_ADDRESS, RATE, Config
 from azul.service.errors import ApiError
 
 _BURST_SECONDS = 5
-_DEFAULT_RATE = 1000
-_DEFAULT_PER_ADDRESS = 5000
 
 
 @lru_cache(maxsize=4096)
@@ -91,10 +89,10 @@ class Rate:
 class Quotas:
     def __init__(self, config: Config) -> None:
         def each(given: int | None) -> int:
-            return _DEFAULT_PER_ADDRESS * config.exposed if given is None else given
+            return PER_ADDRESS * config.exposed if given is None else given
 
         rate = config.max_rate
-        self.rate = Rate(_DEFAULT_RATE * config.exposed if rate is None else rate)
+        self.rate = Rate(RATE * config.exposed if rate is None else rate)
         self.matches = Slots(
             "unfinished matches",
             "TOO_MANY_MATCHES",

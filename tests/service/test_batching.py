@@ -1,0 +1,59 @@
+"""What keeps a busy server fast, and its new calls answered."""
+
+import asyncio
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from azul.match import Match, Settings
+from azul.service.committer import Committer
+from azul.service.metrics import Counts
+from azul.service.table import Table
+from azul.store import Store
+
+# gRPC stays bound to the loops that it has met, so this runs in a process of its own.
+COUNT_PASSES = """
+import asyncio, time, grpc
+from azul.service.loop import BatchingLoop
+
+async def main():
+    server, passes = grpc.aio.server(), 0
+    channel = grpc.aio.insecure_channel(f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}")
+    await server.start()
+    await channel.channel_ready()
+    calls = [channel.unary_unary("/no/Such")(b"", timeout=0) for _ in range(1000)]
+    while not all(call.done() for call in calls):
+        passes += 1
+        time.sleep(0.02)  # a pass that is long, as under load
+        await asyncio.sleep(0)
+    print(passes)
+    await server.stop(0)
+
+with asyncio.Runner(loop_factory=BatchingLoop) as runner:
+    runner.run(main())
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs uvloop")
+def test_a_burst_of_completions_takes_few_passes_of_the_loop():
+    run = subprocess.run([sys.executable, "-c", COUNT_PASSES], capture_output=True, check=True)
+    assert int(run.stdout) < 400  # a plain uvloop needs one for each past the first few hundred
+
+
+@pytest.mark.parametrize(("changes", "held"), [(1, False), (200, True)])
+def test_a_long_queue_lets_new_calls_in_first_but_not_forever(changes, held):
+    async def calls_before_the_commit():
+        with closing(Store.serve(None)) as store:
+            committer = Committer(store, Counts(), stored=None, undone=None)
+            table, calls = Table(None, Match(Settings(2, b""))), 0
+            committer.calls_came_in = True
+            *_, last = [committer.change(table, lambda: None) for _ in range(changes)]
+            while not last.done():
+                committer.calls_came_in = True
+                calls += 1
+                await asyncio.sleep(0)
+            return calls
+
+    assert (asyncio.run(calls_before_the_commit()) > 20) == held
