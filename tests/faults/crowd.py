@@ -4,7 +4,7 @@ import asyncio
 import random
 from dataclasses import dataclass, field
 
-from azul_client import notation
+from azul_client import format_move
 
 RULES = ["max_rounds=1", "house max_rounds=2", "gray max_rounds=2", "official"]
 
@@ -66,7 +66,7 @@ class Crowd:
 
         def choose(turn, legal_moves):
             move = rng.choice(legal_moves)
-            notes.chosen.append((turn, seat.index, notation(move)))
+            notes.chosen.append((turn, seat.index, format_move(move)))
             self.moves += 1
             self._moved.set()
             return move
@@ -87,7 +87,7 @@ class Crowd:
 
 
 async def _stream(client, notes):
-    notes.watched.append([event async for event in client.watch(notes.id)])
+    notes.watched.append([frame.event async for frame in client.watch(notes.id)])
 
 
 async def _poll(client, notes):

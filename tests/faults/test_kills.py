@@ -1,12 +1,11 @@
 """Kills the server and cuts connections under a crowd, then holds the stored logs to its notes.
 
-For a long run: AZUL_FAULT_KILLS=200 AZUL_FAULT_SEED=2 pytest -s tests/faults
+For a long run: pytest -s tests/faults --kills 200 --fault-seed 2
 The seed fixes the games and the order of faults, though not the instant at which each strikes.
 """
 
 import asyncio
 import copy
-import os
 import random
 from contextlib import AsyncExitStack
 
@@ -18,24 +17,22 @@ from azul_client import AsyncClient
 from tests.faults.crowd import Crowd
 from tests.faults.proxy import Proxy
 
-KILLS = int(os.environ.get("AZUL_FAULT_KILLS", 3))
-SEED = int(os.environ.get("AZUL_FAULT_SEED", 1))
 TABLES = 8
 CLIENTS = 6
 
-pytestmark = pytest.mark.timeout(300 + 30 * KILLS)
+pytestmark = pytest.mark.timeout(0)  # `run_crowd` has a limit that grows with the kills
 
 
-async def run_crowd(server):
-    rng, cuts = random.Random(SEED), 0
-    async with AsyncExitStack() as stack:
+async def run_crowd(server, kills, seed):
+    rng, cuts = random.Random(seed), 0
+    async with asyncio.timeout(300 + 30 * kills), AsyncExitStack() as stack:
         proxy = await stack.enter_async_context(Proxy(int(server.address.rpartition(":")[2])))
         clients = [AsyncClient(proxy.address, connect_seconds=60) for _ in range(CLIENTS)]
         crowd = Crowd([await stack.enter_async_context(client) for client in clients])
         tables = await stack.enter_async_context(asyncio.TaskGroup())
         for table in range(TABLES):
-            tables.create_task(crowd.keep_table_busy(f"{SEED} {table}", hosts_a_bot=table == 0))
-        for _ in range(KILLS):
+            tables.create_task(crowd.keep_table_busy(f"{seed} {table}", hosts_a_bot=table == 0))
+        for _ in range(kills):
             for _ in range(rng.randint(1, 3)):
                 await crowd.wait_for_moves(rng.randint(1, 50))
                 cuts += await proxy.cut(rng)
@@ -46,20 +43,22 @@ async def run_crowd(server):
 
 
 @pytest.fixture(scope="module")
-def aftermath(tmp_path_factory):
+def aftermath(tmp_path_factory, pytestconfig):
     """Each match's notes, and by id each log and record that a fresh process finds on disk."""
+    kills, seed = pytestconfig.getoption("kills"), pytestconfig.getoption("fault_seed")
     with ServerProcess(data=tmp_path_factory.mktemp("data"), test_mode=False) as server:
-        matches, cuts = asyncio.run(run_crowd(server))
+        matches, cuts = asyncio.run(run_crowd(server, kills, seed))
         server.restart()
         with server.client() as client:
             pages = [client.list_matches()]
             while pages[-1].next_page_token:
                 pages.append(client.list_matches(page_token=pages[-1].next_page_token))
             ids = [match.id for page in pages for match in page.matches]
-            stored = {id: (list(client.watch(id)), client.get_record(id)) for id in ids}
+            logs = {id: [frame.event for frame in client.watch(id)] for id in ids}
+            stored = {id: (logs[id], client.get_record(id)) for id in ids}
         assert '"level": "error"' not in server.log
     moves = sum(len(notes.chosen) for notes in matches)
-    print(f"\n{KILLS} kills, {cuts} cut connections, {len(matches)} matches, {moves} moves")
+    print(f"\n{kills} kills, {cuts} cut connections, {len(matches)} matches, {moves} moves")
     return matches, stored
 
 

@@ -1,3 +1,4 @@
+import gzip
 import http.client
 import json
 import struct
@@ -90,6 +91,24 @@ def test_a_misspelled_or_malformed_body_is_refused_with_the_cause(azul_server, b
     answer = call(azul_server, "CreateMatch", body)
     assert refusal(answer) == (400, "INVALID_FIELD")
     assert named in answer[1]["message"]
+
+
+@pytest.mark.parametrize(
+    ("body", "headers", "status"),
+    [
+        (b"\xff\xff", {"content_type": "application/proto"}, 400),
+        (b"{}", {"content_encoding": "gzip"}, 400),
+        (gzip.compress(b" " * 2**21), {"content_encoding": "gzip"}, 429),
+        (b"{}", {"connect_timeout_ms": "soon"}, 400),
+        (b"{}", {"content_type": "application/connect+json"}, 415),
+    ],
+    ids=["binary", "not gzip", "too long unpacked", "header", "streaming type"],
+)
+def test_a_body_that_cannot_be_read_is_the_callers_mistake(azul_server, body, headers, status):
+    logged = len(azul_server.log)
+    response = request(azul_server, "POST", "/azul.v1.MatchService/CreateMatch", body, **headers)
+    assert response.status == status, response.read()
+    assert '"level": "error"' not in azul_server.log[logged:]
 
 
 def test_a_refusal_carries_its_reason_in_a_call_and_in_a_stream(azul_server):

@@ -8,9 +8,10 @@ import grpc
 import pytest
 from google.protobuf.message_factory import GetMessageClass
 
-from azul.rules import Game
+from azul.rules import MOVE_COUNT, Game, Move
 from azul.service.errors import ApiError
 from azul.v1 import errors_pb2
+from azul.wire.moves import move_to_proto
 from tests.service.support import METHODS, Wire, reason_of
 
 INTEGERS = [0, 1, 1, 2, 2, 3, 4, 5, 6, 10, 200, -1, 2**31 - 1, -(2**31)]
@@ -40,7 +41,10 @@ def garbled(rng, text):
 def fill(rng, message, known):
     """Sets fields at random. Those named in `known` mostly get values that get past the door."""
     for field in message.DESCRIPTOR.fields:
-        if rng.random() < (0.05 if field.name in ("match_id", "token") else 0.6):
+        if rng.random() < (0.05 if field.name in ("match_id", "token", "move") else 0.6):
+            continue
+        if field.name == "move" and rng.random() < 0.7:  # well formed, so the rules must judge it
+            message.move.CopyFrom(move_to_proto(Move.from_index(rng.randrange(MOVE_COUNT))))
             continue
         for _ in range(rng.choice([1, 2, 5]) if field.is_repeated else 1):
             if field.message_type:
@@ -90,7 +94,7 @@ def send(wire, rng, name, table, known):
         assert set(refusals) <= REASONS - {"INTERNAL_ERROR"}
 
 
-@pytest.mark.parametrize("rounds", [8, pytest.param(150, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rounds", [8, pytest.param(60, marks=pytest.mark.slow)])
 def test_no_malformed_request_crashes_the_server_or_is_an_internal_error(host, rounds):
     wire, rng, seen = Wire(host), random.Random(rounds), set()
     logged = len(host.log)

@@ -1,9 +1,11 @@
 import json
 import shutil
 import sqlite3
+import ssl
 import stat
 import subprocess
 from contextlib import closing
+from http.client import HTTPSConnection
 
 import grpc
 import pytest
@@ -153,10 +155,8 @@ def everything_told(wire, table, streams):
 def test_nothing_that_a_player_receives_depends_on_a_deal_to_come(wire):
     """Two matches have one first deal but different secrets, so they must read exactly alike."""
     game = Game(seed=1)
-    while len(game.center) != 1 or any(game.factories):  # up to the round's last move
-        game.play(game.legal_moves()[0])
-        if game.round > 1:
-            pytest.fail("choose a seed whose first round ends with one tile in the center")
+    while not game.preview(move := game.legal_moves()[0]).scoring:  # up to the round's last move
+        game.play(move)
     tables = [wire.start(position=game.position()) for _ in range(2)]
     told = []
     for table in tables:
@@ -193,10 +193,14 @@ def test_with_tls_only_a_client_that_speaks_it_gets_in(start_azul_server, run_az
     request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=azul"
     names = ["-addext", "subjectAltName=IP:127.0.0.1", "-out", cert, "-keyout", key]
     subprocess.run([*request.split(), *names], check=True, capture_output=True)
-    server = start_azul_server("--tls-cert", cert, "--tls-key", key)
+    server = start_azul_server("--tls-cert", cert, "--tls-key", key, http=True)
     wire = Wire(server, credentials=grpc.ssl_channel_credentials(cert.read_bytes()))
     assert wire.move(wire.start())
     with refused("UNAVAILABLE"):
         Wire(server).ListMatches()
+    trust = ssl.create_default_context(cafile=cert)
+    with closing(HTTPSConnection(server.http_address, context=trust)) as https:
+        https.request("GET", "/")
+        assert https.getresponse().status == 200
     swapped = run_azul("serve", "--memory", "--port", 0, "--tls-cert", key, "--tls-key", cert)
     assert swapped.returncode == 1 and "not a PEM certificate" in swapped.stderr

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -29,6 +30,7 @@ from tests.service.support import (
     until,
 )
 
+MANUAL = (Path(__file__).parents[2] / "docs/operating.md").read_text("utf-8")
 SERVE = [sys.executable, "-m", "azul", "serve", "--json", "--port", "0", "--exit-with-parent"]
 
 
@@ -66,9 +68,8 @@ def test_sigterm_drains_and_exits_cleanly_and_forfeits_no_thinking_bot(
     assert server.stop() == 0
     assert workers and not any(map(is_alive, workers))
     assert [path.name for path in data.iterdir()] == ["azul.sqlite3"]
-    assert [
-        json.loads(line)["level"] for line in server.log.splitlines() if line[:5] != "note:"
-    ] == ["info"] * 4
+    lines = [json.loads(line) for line in server.log.splitlines() if line[:5] != "note:"]
+    assert [line["event"] for line in lines] == ["serving", "match created", "stopping", "stopped"]
     server.start()
     assert Wire(server).get(table).status == RUNNING
 
@@ -132,6 +133,10 @@ def test_unsafe_settings_are_refused(settings, saying):
         Config(**settings).check()
 
 
+def test_the_command_refuses_an_unsafe_setting_in_one_line(run_azul):
+    one_line_error(run_azul("serve", "--memory", "--port", 0, "--host", "0.0.0.0"), "--api-key")
+
+
 def test_beyond_loopback_is_allowed_when_asked_for_outright():
     for settings in ({"api_key": "k"}, {"open": True, "test_mode": True, "expose_test_mode": True}):
         config = Config(host="0.0.0.0", **settings)
@@ -178,6 +183,14 @@ def test_metrics_and_logs_tell_what_happened(start_azul_server):
         'azul_refusals_total{method="Resign",reason="WRONG_TOKEN"}': 1,
     }
     assert expected.items() <= metrics(server).items()
+    names = {name.partition("{")[0] for name in metrics(server) if name.startswith("azul_")}
+    assert names == set(re.findall(r"`(azul_\w+)", MANUAL))
+
+
+def test_the_manual_names_every_flag_and_no_other():
+    flags = {option.opts[0] for option in main.get_command(None, "serve").params}
+    settings = MANUAL[MANUAL.index("## Settings") : MANUAL.index("## Access")]
+    assert set(re.findall(r"`(--[a-z-]+)`", settings)) == flags - {"--json"}
 
 
 @linux_only
