@@ -136,6 +136,29 @@ test("a phone plays in Hebrew, right to left, with the board not mirrored", asyn
   assert.equal(await page.getAttribute("html", "dir"), "ltr");
 });
 
+test("a small phone brings the board to the tiles in hand, and enlarges the one being scored", async (t) => {
+  const page = await openPage(t, browser, { ...PHONE, viewport: { width: 360, height: 560 } });
+  const position = LAST_MOVE.replace(EMPTY_BOARD, EMPTY_BOARD.replace("0:-", "0:R"));
+  await server.seat(page, ["Ada", "Ada"], { position });
+  await says(page, "Ada (1)");
+  await page.evaluate(() => {
+    const large = (window.large = new Set());
+    new MutationObserver(() => {
+      const seat = document.querySelector(".seat:has(.points)");
+      if (seat) large.add(`seat ${seat.dataset.seat} in place ${seat.dataset.place}`);
+    }).observe(document.body, { childList: true, subtree: true });
+  });
+  await page.locator(TILES).tap();
+  const floor = await page.locator(".floor").first().boundingBox();
+  assert.ok(floor.y + floor.height <= 560);
+  await line(page, 2).tap();
+  await page.locator(".round-number", { hasText: "Round 4" }).waitFor({ state: "attached" });
+  assert.deepEqual(await page.evaluate(() => [...window.large].sort()), [
+    "seat 0 in place 0",
+    "seat 1 in place 0",
+  ]);
+});
+
 for (const reducedMotion of ["no-preference", "reduce"]) {
   test(`scoring is told step by step, and tiles fly unless motion is reduced: ${reducedMotion}`, async (t) => {
     const page = await openPage(t, browser, { reducedMotion });
@@ -179,6 +202,8 @@ test("the gray wall offers its open columns, and takes the one that is clicked",
   await page.locator(".wall .note").nth(2).waitFor();
   assert.deepEqual(await page.locator(".wall .note").allTextContents(), ["+5", "+2", "+1"]);
   await assertAccessible(page);
+  await page.getByRole("button", { name: "Hint" }).click();
+  await page.locator(".wall .aimed:focus").waitFor();
   await page.getByRole("button", { name: "column 4" }).click();
   assert.equal(await lastMove(matchId, 2), "2@4");
 });

@@ -75,10 +75,8 @@ test("a record saved by Windows is replayed, played to its end and analyzed on r
 
   // The first move throws three tiles on the floor.
   await page.getByRole("slider").fill("1");
-  assert.match(
-    await page.locator(".analysis p").textContent(),
-    /Not among the best|behind the best/,
-  );
+  assert.match(await page.locator(".analysis .played").textContent(), /factory 3 → the floor/);
+  assert.match(await page.locator(".analysis p").textContent(), /points behind the best/);
   assert.ok(await page.locator('.mistake[data-seat="0"]').count());
   await assertAccessible(page);
   await page.getByRole("button", { name: "עברית" }).click();

@@ -85,6 +85,8 @@ export class Picker {
     for (const move of this.#moves) if (move.place) this.#offerColumn(move, move.place);
     if (hand) this.#offerLines(hand);
     this.#prompt();
+    const next = hand || this.#moves[0].place ? this.#board : this.table.market;
+    this.table.motion.reveal(next.element);
   }
 
   #prompt() {

@@ -7,6 +7,9 @@ import { button } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { showReplay } from "./view.js";
 
+const FEW_MOVES = 5;
+const ALL_MOVES = 1000;
+
 /** @type {{key: string, viewing: import("./view.js").Viewing} | undefined} The game viewed last. */
 let kept;
 
@@ -33,10 +36,13 @@ export async function replayPage(main, source, signal) {
   }
 }
 
-/** @param {string} position @param {AbortSignal} signal */
-async function analyze(position, signal) {
-  const request = { position, seconds: 0.3, count: 8 };
-  return (await call("BotService/Analyze", request, signal)).candidates;
+/** Ranks a few moves, which searches deepest; or all, if the one that was played isn't among them.
+ * @param {string} position @param {string} played @param {AbortSignal} signal */
+async function analyze(position, played, signal) {
+  const rank = async (/** @type {number} */ count) =>
+    (await call("BotService/Analyze", { position, seconds: 0.3, count }, signal)).candidates;
+  const best = await rank(FEW_MOVES);
+  return best.some(({ notation }) => notation === played) ? best : rank(ALL_MOVES);
 }
 
 /** @param {string} matchId @param {AbortSignal} signal */

@@ -16,7 +16,7 @@ import { Player, stepsOf } from "./player.js";
  * @property {Azul.Replay} replay
  * @property {number} step
  * @property {Azul.Candidate[][]} analysis The best moves at each turn, as far as they are known.
- * @property {(position: string, signal: AbortSignal) => Promise<Azul.Candidate[]>} [analyze]
+ * @property {(position: string, played: string, signal: AbortSignal) => Promise<Azul.Candidate[]>} [analyze]
  */
 
 /** @param {HTMLElement} main @param {Viewing} viewing @param {AbortSignal} signal */
@@ -83,7 +83,9 @@ export function showReplay(main, viewing, signal) {
       for (const [step, frame] of steps.entries()) {
         if (!analyze || frame.event.moved?.turn !== analysis.length) continue;
         update();
-        analysis.push(await analyze(steps[step - 1].state.position, signal));
+        analysis.push(
+          await analyze(steps[step - 1].state.position, frame.event.moved.notation, signal),
+        );
         markIfMistake(frame, step);
       }
     } catch (error) {

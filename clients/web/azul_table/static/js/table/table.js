@@ -92,9 +92,12 @@ export class Table {
     if (this.detail.textContent !== detail) this.detail.textContent = detail;
   }
 
-  /** @param {number} seat */
+  /** Namesakes, such as two of one bot, are told apart by their seats. @param {number} seat */
   nameOf(seat) {
-    return isolate(this.seats[seat].name || t.player(seat + 1));
+    const { name } = this.seats[seat];
+    if (!name) return isolate(t.player(seat + 1));
+    const shared = this.seats.filter((other) => other.name === name).length > 1;
+    return isolate(shared ? `${name} (${seat + 1})` : name);
   }
 
   /** Whether "you" can only mean this seat. @param {number} seat */
