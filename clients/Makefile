@@ -12,6 +12,8 @@ BUF := $(ROOT)/tools/node_modules/.bin/buf
 DRIVERS := $(ROOT)/tests/clients/drivers
 MVN := mvn --batch-mode --quiet
 export AZUL_BIN := $(ROOT)/.venv/bin/azul
+# A server that got this would not start: the examples' own servers must not inherit it.
+test-%: export AZUL_TLS_CERT := missing.pem
 # The crate, its generator and its driver share what they compile.
 export CARGO_TARGET_DIR := $(CURDIR)/rust/target
 # Maven's runs are too short to gain from the optimizing compiler.
@@ -21,13 +23,17 @@ missing = $(strip $(foreach tool,$(NEEDS_$1),$(if $(shell command -v $(tool)),,$
 PRESENT := $(foreach language,$(LANGUAGES),$(if $(call missing,$(language)),,$(language)))
 ABSENT := $(filter-out $(PRESENT),$(LANGUAGES))
 each = $(addprefix $1-,$(PRESENT))
+# The languages go side by side, since a first build spends much of its time on downloads.
+together = $(if $(PRESENT),$(MAKE) --no-print-directory -j $(call each,$1))
 
 .PHONY: test lint generate build toolchains
 
-test: build $(call each,test)
+test: build
+	$(call together,test)
 	cd $(ROOT) && CLIENT_LANGUAGES='$(strip $(PRESENT))' .venv/bin/pytest -q tests/clients
 
-lint: toolchains $(call each,lint)
+lint: toolchains
+	$(call together,lint)
 	@for language in $(filter-out java,$(LANGUAGES)); do \
 		$(CONTRACT_SUM) | cmp -s - $$language/.generated || \
 		{ echo "The $$language stubs are stale: run make -C clients generate"; exit 1; }; \
@@ -36,7 +42,8 @@ lint: toolchains $(call each,lint)
 generate: toolchains $(call each,generate)
 
 # Each driver is an outside project that depends on its client. tests/clients runs them.
-build: toolchains $(AZUL_BIN) $(call each,build)
+build: toolchains $(AZUL_BIN)
+	$(call together,build)
 
 toolchains:
 	@$(foreach language,$(ABSENT),echo '$(if $(CI),Cannot check,Skipping) $(language): $(call missing,$(language)) not found';) \
@@ -52,7 +59,7 @@ $(BUF):
 	cd $(ROOT)/tools && npm ci
 
 %/node_modules: %/package-lock.json
-	cd $* && npm ci --ignore-scripts
+	cd $* && npm ci --ignore-scripts --no-audit --no-fund
 	touch $@
 
 generate-typescript: $(BUF) typescript/node_modules

@@ -32,7 +32,7 @@ def answer_turns(client, before_answer=lambda number: None):
 
 def moves_of(referee, match_id, seat):
     """The moves that a seat made in a finished match, with their turns."""
-    moves = [event.moved for event in referee.watch(match_id) if event.HasField("moved")]
+    moves = [f.event.moved for f in referee.watch(match_id) if f.event.HasField("moved")]
     return [(move.turn, move.notation) for move in moves if move.seat == seat]
 
 

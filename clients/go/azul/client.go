@@ -141,11 +141,11 @@ func (c *Client) JoinWith(ctx context.Context, wish *azulv1.JoinMatchRequest) (*
 	if err != nil {
 		return nil, err
 	}
-	return c.Seat(request.MatchId, reply.Seat, reply.Token), nil
+	return c.Seat(request.MatchId, reply.Token, reply.Seat), nil
 }
 
 // Seat returns a seat that was taken earlier, from its saved token.
-func (c *Client) Seat(matchID string, index int32, token string) *Seat {
+func (c *Client) Seat(matchID, token string, index int32) *Seat {
 	return &Seat{MatchID: matchID, Index: index, Token: token, client: c.WithToken(token)}
 }
 
@@ -160,7 +160,7 @@ func (c *Client) PlayTournament(ctx context.Context, token string, bot Bot) erro
 			continue
 		}
 		// A match is gone if the tournament was interrupted.
-		_, err = c.Seat(next.MatchId, -1, token).Play(ctx, bot)
+		_, err = c.Seat(next.MatchId, token, -1).Play(ctx, bot)
 		if err != nil && ReasonOf(err) != azulv1.ErrorReason_ERROR_REASON_MATCH_NOT_FOUND {
 			return err
 		}

@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -22,12 +24,13 @@ type Server struct {
 }
 
 // StartServer runs $AZUL_BIN, or azul from PATH, on a free port with any further flags of
-// `azul serve`. The server stops when the test ends.
+// `azul serve`. AZUL_* variables are not passed on. The server stops when the test ends.
 func StartServer(t testing.TB, flags ...string) *Server {
 	t.Helper()
 	ctx, stop := context.WithCancel(context.Background())
 	args := []string{"serve", "--test-mode", "--port", "0", "--memory", "--json", "--exit-with-parent", "--log-level", "warning"}
 	command := exec.CommandContext(ctx, cmp.Or(os.Getenv("AZUL_BIN"), "azul"), append(args, flags...)...)
+	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "AZUL_") })
 	command.Stderr = t.Output()
 	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
 	command.WaitDelay = 10 * time.Second

@@ -107,11 +107,11 @@ impl Client {
         request.token = or_random(request.token);
         let reply =
             self.retry(|| async { self.matches().join_match(request.clone()).await }).await?;
-        Ok(self.seat(&request.match_id, reply.seat, &reply.token))
+        Ok(self.seat(&request.match_id, &reply.token, reply.seat))
     }
 
     /// A seat that was taken earlier, from its saved token.
-    pub fn seat(&self, match_id: &str, index: i32, token: &str) -> Seat {
+    pub fn seat(&self, match_id: &str, token: &str, index: i32) -> Seat {
         Seat {
             match_id: match_id.into(),
             index,
@@ -136,7 +136,7 @@ impl Client {
             }
             // A match is gone if the tournament was interrupted.
             if !next.match_id.is_empty()
-                && let Err(error) = self.seat(&next.match_id, -1, token).play(&mut bot).await
+                && let Err(error) = self.seat(&next.match_id, token, -1).play(&mut bot).await
                 && error.reason != ErrorReason::MatchNotFound
             {
                 return Err(error);

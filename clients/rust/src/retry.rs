@@ -62,7 +62,6 @@ impl Client {
     /// Waits, after a stream has ended early or failed, until the server answers again.
     pub(crate) async fn reconnect(
         &self,
-
         pauses: &mut Pauses,
         cause: Option<Error>,
     ) -> Result<(), Error> {

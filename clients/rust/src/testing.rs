@@ -16,16 +16,20 @@ pub struct TestServer {
 
 impl TestServer {
     /// Runs `$AZUL_BIN`, or `azul` from PATH, on a free port with any further flags of
-    /// `azul serve`.
+    /// `azul serve`. `AZUL_*` variables are not passed on.
     ///
     /// # Panics
     /// If the server does not start.
     pub fn start(flags: &[&str]) -> Self {
         let program = std::env::var_os("AZUL_BIN").filter(|name| !name.is_empty());
+        let variables =
+            std::env::vars_os().filter(|(name, _)| !name.as_encoded_bytes().starts_with(b"AZUL_"));
         let mut child = Command::new(program.unwrap_or_else(|| "azul".into()))
             .args(["serve", "--test-mode", "--port", "0", "--memory", "--json"])
             .args(["--exit-with-parent", "--log-level", "warning"])
             .args(flags)
+            .env_clear()
+            .envs(variables)
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .spawn()

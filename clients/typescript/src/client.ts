@@ -102,11 +102,11 @@ export class BaseClient {
       token: randomText(),
     };
     const reply = await this.#connection.retry(this.matches.joinMatch, request, options);
-    return this.seat(matchId, reply.seat, reply.token);
+    return this.seat(matchId, reply.token, reply.seat);
   }
 
   /** A seat that was taken earlier, from its saved token. */
-  seat(matchId: string, index: number, token: string): Seat {
+  seat(matchId: string, token: string, index: number): Seat {
     return new Seat(this.withToken(token), this.#connection, matchId, index, token);
   }
 
@@ -116,7 +116,7 @@ export class BaseClient {
       const next = await this.#connection.retry(this.tournaments.nextMatch, { token }, options);
       if (next.over) return;
       try {
-        if (next.matchId) await this.seat(next.matchId, -1, token).play(bot, options);
+        if (next.matchId) await this.seat(next.matchId, token, -1).play(bot, options);
       } catch (error) {
         // A match is gone if the tournament was interrupted.
         if (AzulError.from(error).reason !== ErrorReason.MATCH_NOT_FOUND) throw error;

@@ -15,16 +15,18 @@ export interface TestServer {
   stop(): Promise<void>;
 }
 
-/** Runs `$AZUL_BIN`, or `azul` from PATH, on a free port with any further flags of `azul serve`. */
+/**
+ * Runs `$AZUL_BIN`, or `azul` from PATH, on a free port with any further flags of `azul serve`.
+ * `AZUL_*` variables are not passed on.
+ */
 export async function startServer(...flags: string[]): Promise<TestServer> {
   const args = ["serve", "--test-mode", "--port", "0", "--memory", "--json", "--exit-with-parent"];
-  const child = spawn(
-    process.env.AZUL_BIN || "azul",
-    [...args, "--log-level", "warning", ...flags],
-    {
-      stdio: ["ignore", "pipe", "inherit"],
-    },
-  );
+  args.push("--log-level", "warning", ...flags);
+  const variables = Object.entries(process.env).filter(([name]) => !name.startsWith("AZUL_"));
+  const child = spawn(process.env.AZUL_BIN || "azul", args, {
+    env: Object.fromEntries(variables),
+    stdio: ["ignore", "pipe", "inherit"],
+  });
   const ended = new Promise((resolve) => child.once("close", resolve));
   const limit = setTimeout(() => child.kill("SIGKILL"), 60_000);
   const line = await new Promise<string>((resolve, reject) => {

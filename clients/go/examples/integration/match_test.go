@@ -2,6 +2,7 @@
 package integration
 
 import (
+	"slices"
 	"testing"
 
 	"example.com/azul-arena/clients/go/azul"
@@ -30,6 +31,23 @@ func TestMatch(t *testing.T) {
 		}
 		if got := must(ada.Submit(ctx, move, 0)).GetMoved().Notation; got != azul.FormatMove(move) {
 			t.Errorf("played %s, want %s", got, azul.FormatMove(move))
+		}
+	})
+
+	t.Run("equal scores and rows in the last round share the win", func(t *testing.T) {
+		// Each wall lacks one blue tile in its top row, and only the second seat has yet to take it.
+		const position = "azul1 official 5 draft 2 1 B/-/-/-/- * ? 0,0,0,0,0" +
+			" 3:B/-/-/-/-:.YRKW/...../...../...../.....:- 3:-/-/-/-/-:.YRKW/...../...../...../.....:-"
+		start := &azulv1.CreateMatchRequest_Position{Position: position}
+		id := must(client.CreateMatch(ctx, &azulv1.CreateMatchRequest{Start: start})).Match.Id
+		must(client.Join(ctx, id, "Ada"))
+		grace := must(client.Join(ctx, id, "Grace"))
+
+		must(grace.Submit(ctx, must(azul.ParseMove("1B1")), 0))
+
+		result := must(client.GetMatch(ctx, id)).GetResult()
+		if !slices.Equal(result.GetWinners(), []int32{0, 1}) {
+			t.Errorf("got %v, want a shared win", result)
 		}
 	})
 

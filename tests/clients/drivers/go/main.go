@@ -79,10 +79,10 @@ func run(ctx context.Context, command string, args []string) (results []any, err
 		if err != nil {
 			return nil, err
 		}
-		event, err := client.Seat(args[0], 0, args[1]).Submit(ctx, move, number(args[3]))
+		event, err := client.Seat(args[0], args[1], 0).Submit(ctx, move, number(args[3]))
 		return []any{event.GetNumber()}, err
 	case "resign":
-		err = client.Seat(args[0], 0, args[1]).Resign(ctx)
+		err = client.Seat(args[0], args[1], 0).Resign(ctx)
 	case "watch":
 		for frame, err := range client.WithToken(args[1]).Watch(ctx, args[0], number(args[2])) {
 			if err != nil {
@@ -94,7 +94,7 @@ func run(ctx context.Context, command string, args []string) (results []any, err
 			}
 		}
 	case "play":
-		result, err := client.Seat(args[0], number(args[2]), args[1]).Play(ctx, bot)
+		result, err := client.Seat(args[0], args[1], number(args[2])).Play(ctx, bot)
 		for _, score := range result.GetScores() {
 			results = append(results, score)
 		}

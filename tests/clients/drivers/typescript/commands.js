@@ -31,16 +31,16 @@ export async function drive(azul, read, write, readCertificate) {
     },
     record: async (id, token) => [await client.withToken(token).getRecord(id)],
     submit: async (id, token, move, turn) => [
-      (await client.seat(id, 0, token).submit(move, Number(turn))).number,
+      (await client.seat(id, token, 0).submit(move, Number(turn))).number,
     ],
-    resign: (id, token) => client.seat(id, 0, token).resign(),
+    resign: (id, token) => client.seat(id, token, 0).resign(),
     async watch(id, token, after, last) {
       for await (const { event, state } of client.withToken(token).watch(id, Number(after))) {
         await say("event", event.number, state.position);
         if (event.number === Number(last)) break;
       }
     },
-    play: async (id, token, seat) => (await client.seat(id, Number(seat), token).play(bot)).scores,
+    play: async (id, token, seat) => (await client.seat(id, token, Number(seat)).play(bot)).scores,
     tournament: (token) => client.playTournament(token, bot),
     async stub(matchId) {
       try {

@@ -64,10 +64,10 @@ async fn run(client: &mut Client, words: &[&str]) -> Result<String, Error> {
             return Ok(tabbed(client.with_token(token).get_record(id).await?.split('\n')));
         }
         ["submit", id, token, text, turn] => {
-            let event = client.seat(id, 0, token).submit(text.parse()?, number(turn)).await?;
+            let event = client.seat(id, token, 0).submit(text.parse()?, number(turn)).await?;
             return Ok(tabbed([event.number]));
         }
-        ["resign", id, token] => client.seat(id, 0, token).resign().await?,
+        ["resign", id, token] => client.seat(id, token, 0).resign().await?,
         ["watch", id, token, after, last] => {
             let mut watch = client.with_token(token).watch(id, number(after));
             while let Some((event, state)) = watch.next().await? {
@@ -78,7 +78,7 @@ async fn run(client: &mut Client, words: &[&str]) -> Result<String, Error> {
             }
         }
         ["play", id, token, seat] => {
-            return Ok(tabbed(client.seat(id, number(seat), token).play(bot).await?.scores));
+            return Ok(tabbed(client.seat(id, token, number(seat)).play(bot).await?.scores));
         }
         ["tournament", token] => client.play_tournament(token, bot).await?,
         ["stub", id] => {

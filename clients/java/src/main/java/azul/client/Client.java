@@ -111,11 +111,11 @@ public final class Client implements AutoCloseable {
             .setToken(orRandom(wish.getToken()))
             .build();
     var reply = connection.retry(matches(), stub -> stub.joinMatch(request));
-    return seat(request.getMatchId(), reply.getSeat(), reply.getToken());
+    return seat(request.getMatchId(), reply.getToken(), reply.getSeat());
   }
 
   /** A seat that was taken earlier, from its saved token. */
-  public Seat seat(String matchId, int index, String token) {
+  public Seat seat(String matchId, String token, int index) {
     return new Seat(withToken(token), matchId, index, token);
   }
 
@@ -129,7 +129,7 @@ public final class Client implements AutoCloseable {
       }
       try {
         if (!next.getMatchId().isEmpty()) {
-          seat(next.getMatchId(), -1, token).play(bot);
+          seat(next.getMatchId(), token, -1).play(bot);
         }
       } catch (AzulException failure) {
         // A match is gone if the tournament was interrupted.

@@ -22,16 +22,21 @@ public final class TestServer implements AutoCloseable {
     this.client = new Client(new Options().address(address));
   }
 
-  /** Runs $AZUL_BIN, or azul from PATH, on a free port with any further flags of azul serve. */
+  /**
+   * Runs $AZUL_BIN, or azul from PATH, on a free port with any further flags of azul serve. AZUL_*
+   * variables are not passed on.
+   */
   public static TestServer start(String... flags) throws IOException {
     var command = new ArrayList<>(List.of(Options.variable("AZUL_BIN", "azul"), "serve"));
     command.addAll(
         List.of("--test-mode", "--port", "0", "--memory", "--json", "--exit-with-parent"));
     command.addAll(List.of("--log-level", "warning"));
     command.addAll(List.of(flags));
+    var builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+    builder.environment().keySet().removeIf(name -> name.startsWith("AZUL_"));
     Process process;
     try {
-      process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+      process = builder.start();
     } catch (IOException cause) {
       throw new IOException("cannot run azul; put it on PATH or name it in AZUL_BIN", cause);
     }

@@ -76,10 +76,10 @@ public final class Driver {
         return tabbed(client.withToken(words[2]).getRecord(words[1]).replace('\n', '\t'));
       }
       case "submit" -> {
-        var seat = client.seat(words[1], 0, words[2]);
+        var seat = client.seat(words[1], words[2], 0);
         return tabbed(seat.submit(words[3], parseInt(words[4])).getNumber());
       }
-      case "resign" -> client.seat(words[1], 0, words[2]).resign();
+      case "resign" -> client.seat(words[1], words[2], 0).resign();
       case "watch" -> {
         try (var watch = client.withToken(words[2]).watch(words[1], parseInt(words[3]))) {
           for (var frame : watch) {
@@ -92,7 +92,7 @@ public final class Driver {
         }
       }
       case "play" -> {
-        var seat = client.seat(words[1], parseInt(words[3]), words[2]);
+        var seat = client.seat(words[1], words[2], parseInt(words[3]));
         return tabbed(seat.play(Driver::bot).getScoresList().toArray());
       }
       case "tournament" -> client.playTournament(words[1], Driver::bot);
