@@ -14,6 +14,7 @@ from azul import Record
 from azul.arena.table import Table, TableClosed
 from azul.match import Clock, Match
 from azul.players import process
+from azul.players.child import Child, Launch
 from azul.players.process import ProcessSeat
 
 
@@ -134,7 +135,7 @@ def hangs_with_a_daemon(script, marker):
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
-def test_no_process_outlives_the_run(script, tmp_path, running, eventually, number):
+def test_no_process_outlives_the_run(script, tmp_path, running, eventually, interruptible, number):
     bot = hangs_with_a_daemon(script, tmp_path / "up")
     command = [sys.executable, "-m", "azul", "match", bot, "random", "--seconds", "600"]
     with subprocess.Popen([*command, "--startup-seconds", "60"], start_new_session=True) as runner:
@@ -165,3 +166,19 @@ def test_the_last_game_s_result_reaches_the_bot(pairing, script, tmp_path):
         json.loads((tmp_path / "over").read_text())["over"]["result"]["scores"]
         == outcome.result.scores
     )
+
+
+def test_forgetting_stderr_never_takes_what_is_written_afterwards():
+    """The keeper is held up until the child has had time to answer, as on a busy machine."""
+    child = Child(
+        Launch(["sh", "-c", "echo old >&2; echo $PPID; read x; echo new >&2; echo; read x"])
+    )
+    keeper = int(child.read())
+    os.kill(keeper, signal.SIGSTOP)
+    waking = threading.Timer(0.3, os.kill, (keeper, signal.SIGCONT))
+    waking.start()
+    child.forget_stderr()
+    child.write(b"\n")
+    child.read()
+    waking.join()
+    assert child.stop().stderr == "new\n"

@@ -14,6 +14,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic
 
+from azul.players.keeper import FORGET
+
 _KEEPER = str(Path(__file__).with_name("keeper.py"))
 _LONGEST_POLL = 3600.0
 
@@ -112,8 +114,11 @@ class Child:
                 os.killpg(self._group, number)
 
     def forget_stderr(self) -> None:
+        """Waits for the keeper, which could otherwise forget what the child writes next, too."""
         with suppress(OSError):
-            self._line.send(b"n", socket.MSG_DONTWAIT)
+            self._line.send(FORGET)
+            if self._line.recv(1, socket.MSG_PEEK) == FORGET:  # or else it is the last report
+                self._line.recv(1)
 
     def kill(self) -> None:
         """Returns once the child and all that it started are gone."""

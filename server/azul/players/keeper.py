@@ -13,6 +13,7 @@ import sys
 import time
 
 TAIL_BYTES = 4096
+FORGET = b"\n"  # asks it to forget the stderr so far, and is its answer; no report starts so
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _MEMORY_INTERVAL = 0.05
 _LINUX = sys.platform == "linux"
@@ -95,7 +96,8 @@ class _Keeper:
             if line in ready:
                 if not os.read(line, 4096):
                     return "asked"
-                self.tail, self.written = b"", 0  # any byte means that a new game begins
+                self.tail, self.written = b"", 0
+                os.write(line, FORGET)
             if max_output and self.written > max_output:
                 return "output"
             if max_memory and time.monotonic() - measured >= _MEMORY_INTERVAL:
