@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azul.arena.plan import Plan, Size
-from azul.arena.ratings import fit
+from azul.arena.ratings import final_fit
 from azul.arena.sprt import ELO_PER_LOGIT, Sprt, score_interval, score_of
 
 Array = NDArray[Any]
@@ -84,7 +84,7 @@ def rating_coverage(
             ahead = (merit[..., :, None] > merit[..., None, :]).sum(axis=1)
             np.add.at(points, (tables[:, :, None], tables[:, None, :]), ahead)
             sets += zip(tables.tolist(), ahead.sum(axis=2).tolist(), strict=True)
-        fitted = fit(points.tolist(), plan.format)
+        fitted = final_fit(points.tolist(), plan.format, sets.__iter__)
         for rating, truth in zip(fitted.ratings(sets), elos - fitted.weights @ elos, strict=True):
             held += abs(rating.elo - truth) <= rating.margin
             margins.append(rating.margin)
@@ -99,7 +99,9 @@ def _best_first(points: Array) -> list[int]:
 def _tests(trials: int, rng: np.random.Generator) -> None:
     test = Sprt()
     print(f"\nSPRT, {trials} duels a row; a rate of 5% is known to ±{_margin(trials):.1%}\n")
-    print("| pairs | true gain | passes | fails | mean games | interval holds |\n" + "|---" * 6 + "|")
+    print(
+        "| pairs | true gain | passes | fails | mean games | interval holds |\n" + "|---" * 6 + "|"
+    )
     cases = [(name, elo) for name in PAIR_SHAPES for elo in (test.elo0, test.elo1)]
     for name, elo in cases + [("independent games", elo) for elo in (-50, 10, 50, 100, 200)]:
         chances = pair_chances(PAIR_SHAPES[name], elo)
@@ -123,7 +125,9 @@ def _scores(trials: int, rng: np.random.Generator) -> None:
 
 def _ratings(trials: int, rng: np.random.Generator) -> None:
     print(f"\nRatings' 95% intervals hold the truth (median margin), {2 * trials} or more a cell\n")
-    print("| format | seats | entrants | spread | games | independent | deal decides | games agree |")
+    print(
+        "| format | seats | entrants | spread | games | independent | deal decides | games agree |"
+    )
     print("|---" * 8 + "|")
     for kind, seats, size, spread, games in (
         ("round-robin", 2, 2, 50, 20),
@@ -140,7 +144,10 @@ def _ratings(trials: int, rng: np.random.Generator) -> None:
         ("swiss", 2, 60, 800, 3240),
     ):
         plan = Plan(kind, seats).sized(Size(games), size)
-        elos, runs = rng.permutation(np.linspace(0, spread, size)).tolist(), math.ceil(2 * trials / size)
+        elos, runs = (
+            rng.permutation(np.linspace(0, spread, size)).tolist(),
+            math.ceil(2 * trials / size),
+        )
         results = [rating_coverage(plan, elos, link, runs, rng) for link in (0.0, -0.7, 0.7)]
         cells = " | ".join(f"{held:.1%} (±{margin:.0f})" for held, margin in results)
         print(f"| {kind} | {seats} | {size} | {spread:,} | {plan.games:,} | {cells} |")

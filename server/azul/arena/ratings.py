@@ -4,7 +4,7 @@ A game counts as one comparison for each two of its seats. docs/ratings.md has t
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -23,6 +23,8 @@ _PRIORS = (1.0, 1.5, 2.0, 3.0, 4.5, 7.0, 10.0, 15.0)
 # Added to the observed variance of each entrant's points, so that a few like sets can't pass for
 # certainty. bench/statistics_check.py measures the coverage that results.
 _PRIOR_VARIANCE = 0.75
+_WEIGHT_PRIOR = 5.0  # keeps the weight of a few games near 1
+_REWEIGHTINGS = 2
 _CHUNK = 4096
 
 
@@ -44,11 +46,28 @@ def fit(points: Matrix, format: str) -> "Fit":
     return max((Fit(points, prior) for prior in priors), key=Fit.evidence)
 
 
-class Fit:
-    """Each entrant is given `prior` draws against a rating of 0, so that no rating is infinite."""
+def final_fit(points: Matrix, format: str, sets: Callable[[], Iterable[SetResult]]) -> "Fit":
+    """`fit`, for when the sets are at hand.
 
-    def __init__(self, points: Matrix, prior: float) -> None:
-        won = self._won = np.array(points, dtype=np.float64)
+    Where luck cancels within a set, its even results would pass for a field of equals, and a Swiss
+    would be pulled together too hard. So its games are weighted by how much its sets really vary.
+    """
+    fitted = fit(points, format)
+    for _ in range(_REWEIGHTINGS if format == "swiss" else 0):
+        weight = fitted.fair_weight(sets())
+        fitted = max((Fit(points, prior, weight) for prior in _PRIORS), key=Fit.evidence)
+    return fitted
+
+
+class Fit:
+    """Each entrant is given `prior` draws against a rating of 0, so that no rating is infinite.
+
+    A game counts as `weight` games.
+    """
+
+    def __init__(self, points: Matrix, prior: float, weight: float = 1.0) -> None:
+        self._weight = weight
+        won = self._won = weight * np.array(points, dtype=np.float64)
         self._games, self._prior = won + won.T, prior
         self._logits = self._maximize(won.sum(axis=1))
         self._inverse = np.linalg.inv(self._information(self._logits))
@@ -73,13 +92,24 @@ class Fit:
     def ratings(self, sets: Iterable[SetResult]) -> list[Rating]:
         """Adds the margins, from how much whole sets differed from what the fit expects."""
         size = len(self._logits)
-        scatter = max(_PRIOR_VARIANCE, self._prior / 4) * np.eye(size)
-        remaining = iter(sets)
-        while chunk := list(islice(remaining, _CHUNK)):
-            self._add_scatter(scatter, chunk)
+        scatter = self._weight**2 * self._scatter(sets)
+        # A known prior would add a quarter of itself. A Swiss only estimates it, hence the half.
+        scatter += max(_PRIOR_VARIANCE, self._prior / 2) * np.eye(size)
         spread = (np.eye(size) - self.weights) @ self._inverse
         margins = Z_95 * ELO_PER_LOGIT * np.sqrt(np.diag(spread @ scatter @ spread.T))
         return [Rating(elo, float(margin)) for elo, margin in zip(self.elos, margins, strict=True)]
+
+    def fair_weight(self, sets: Iterable[SetResult]) -> float:
+        """The variance that independent games would have, over the variance that the sets have."""
+        chances = _chance(self._logits[:, None] - self._logits)
+        expected = (self._games * chances * (1 - chances)).sum() / self._weight
+        return float((expected + _WEIGHT_PRIOR) / (np.trace(self._scatter(sets)) + _WEIGHT_PRIOR))
+
+    def _scatter(self, sets: Iterable[SetResult]) -> Array:
+        scatter, remaining = np.zeros_like(self._inverse), iter(sets)
+        while chunk := list(islice(remaining, _CHUNK)):
+            self._add_scatter(scatter, chunk)
+        return scatter
 
     def _add_scatter(self, scatter: Array, sets: list[SetResult]) -> None:
         tables = np.array([table for table, _ in sets])
@@ -91,7 +121,7 @@ class Fit:
         inverse = self._inverse
         gaps = inverse[rows, rows] + inverse[columns, columns] - 2 * inverse[rows, columns]
         leverage = (seats * chances * (1 - chances) * gaps).sum(axis=(1, 2)) / 2 / (seats - 1)
-        surprise /= np.sqrt(1 - np.minimum(leverage, 0.9))[:, None]
+        surprise /= np.sqrt(1 - np.minimum(self._weight * leverage, 0.9))[:, None]
         np.add.at(scatter, (rows, columns), surprise[:, :, None] * surprise[:, None, :])
 
     def _maximize(self, points: Array) -> Array:

@@ -3,12 +3,14 @@
 import csv
 import io
 import re
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields
+from itertools import islice
 from typing import Any
 
 from azul.arena import sprt
 from azul.arena.folder import Folder, Manifest
-from azul.arena.ratings import fit
+from azul.arena.ratings import SetResult, final_fit
 from azul.arena.tally import Tally, sets_of
 
 
@@ -31,8 +33,11 @@ class Standing:
 
 def standings(folder: Folder, manifest: Manifest, tally: Tally) -> list[Standing]:
     """Best first. The intervals take one more pass over the stored games."""
-    games = (played for _, played in zip(range(tally.games), folder.results(), strict=False))
-    ratings = fit(tally.points, manifest.plan.format).ratings(sets_of(games, tally.seats))
+
+    def sets() -> Iterator[SetResult]:
+        return sets_of(islice(folder.results(), tally.games), tally.seats)
+
+    ratings = final_fit(tally.points, manifest.plan.format, sets).ratings(sets())
     elos = [_tenths(rating.elo) for rating in ratings]
     best_first = sorted(range(len(elos)), key=lambda entrant: -elos[entrant])
     ordered, names = [elos[entrant] for entrant in best_first], manifest.names
