@@ -46,6 +46,7 @@ class _Brief:
 class ClusterRunner:
     # Each batch starts a table of its own, so that no process stays behind on a worker.
     batch_seconds = 3.0
+    min_batch = 2  # the first game pays for the start, so only the others tell the pace
 
     def __init__(
         self, tournament: Tournament, address: str, base: Path | None, notify: Notify
@@ -133,8 +134,12 @@ def _play(brief: _Brief, parcel: _Parcel) -> tuple[list[Outcome], float]:
             _check(brief, entrant)
             _checked.add((brief.run, entrant.name))
     with Table(startup_seconds=brief.startup_seconds, sandbox=brief.sandbox) as table:
-        began = time.monotonic()
-        return list(table.play(parcel.pairings)), time.monotonic() - began
+        outcomes, ends = [], []
+        for outcome in table.play(parcel.pairings):
+            outcomes.append(outcome)
+            ends.append(time.monotonic())
+    pace = (ends[-1] - ends[0]) / (len(ends) - 1) if len(ends) > 1 else ClusterRunner.batch_seconds
+    return outcomes, pace * len(outcomes)
 
 
 def _check(brief: _Brief, entrant: Entrant) -> None:

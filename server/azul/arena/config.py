@@ -1,6 +1,7 @@
 """Reads a tournament file. It holds flags of `azul tournament`, and `[[entrant]]` tables."""
 
 import difflib
+import os
 import re
 import tomllib
 from collections.abc import Callable, Collection, Mapping
@@ -8,9 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from azul.arena.field import REMOTE, Field, named
+from azul.arena.field import REMOTE, Field, named, remote_entrant
 from azul.arena.plan import FORMATS, MAX_GAMES, TournamentError
-from azul.players.entrant import MANIFEST, Entrant
+from azul.players.entrant import MANIFEST, Entrant, locate
 from azul.players.spec import FileSpec, parse_spec
 from azul.rules import Rules, decode_text
 
@@ -108,7 +109,7 @@ def read_file(path: Path) -> tuple[Field, dict[str, Any]]:
     except ValueError as error:
         raise TournamentError(f"{path}: {error}") from None
     if "out" in settings:
-        settings["out"] = path.parent / Path(settings["out"]).expanduser()
+        settings["out"] = locate(settings["out"], path.parent)
     return field, settings
 
 
@@ -162,14 +163,13 @@ def _tables(value: object) -> list[dict[str, Any]]:
 def _enter(field: Field, table: Mapping[str, Any], where: str) -> None:
     values = _read_table(table, _ENTRANT, where)
     assert field.base is not None
-    folder, key = (field.base / Path(values.get("folder", "")).expanduser()).resolve(), "folder"
+    folder, key = locate(values.get("folder", ""), field.base), "folder"
     try:
         if not folder.is_dir():
             raise ValueError(f"{folder} is not a folder")
         if "bot" in values:
             key = "bot"
-            spec = parse_spec(values["bot"])
-            entrant = Entrant(Entrant.parse(str(spec)).name, spec)
+            entrant = _bot(values["bot"], folder)
         elif "folder" not in values:
             key = "bot"
             raise ValueError('it is missing: add bot = "greedy", or folder = "PATH"')
@@ -194,9 +194,15 @@ def _enter(field: Field, table: Mapping[str, Any], where: str) -> None:
             if any(other.name == values["name"] for other in field.entrants):
                 raise ValueError(f"an earlier entrant is named {values['name']} too")
             entrant = replace(entrant, name=named(values["name"]))
-    except ValueError as error:
+    except (ValueError, OSError) as error:
         raise ValueError(f"{where}{key}: {error}") from None
     field.entrants.append(entrant)
+
+
+def _bot(text: str, folder: Path) -> Entrant:
+    if "/" in text and os.path.isdir(folder / text):  # noqa: PTH112  (Path raises on a long name)
+        raise ValueError(f'it is a folder, so write folder = "{text}"')
+    return remote_entrant(text) or Entrant.of(parse_spec(text))
 
 
 def _suggestion(word: str, choices: Collection[str]) -> str:

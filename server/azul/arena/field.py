@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from azul.players import registry
-from azul.players.entrant import MANIFEST, Entrant
+from azul.players.entrant import MANIFEST, Entrant, locate
 from azul.players.spec import CommandSpec, PluginSpec, SpecError, parse_spec
 from azul.rules import check_name
 
@@ -28,9 +28,8 @@ class Field:
 
     def enter(self, text: str) -> None:
         """Takes a bot, `remote:NAME`, an entrant's folder, or a folder of entrants."""
-        kind, colon, name = text.partition(":")
-        if kind.lower() == REMOTE.name:
-            self.entrants.append(Entrant(named(name.strip() if colon else kind), REMOTE))
+        if remote := remote_entrant(text):
+            self.entrants.append(remote)
         elif _holds_entrants(text):
             self.enter_all(Path(text))
         else:
@@ -48,15 +47,21 @@ class Field:
                 if path.is_dir() and not (path / MANIFEST).exists():
                     raise SpecError(f"{path} has no {MANIFEST}")
                 if path.is_dir() or path.suffix.lower() == ".py":
-                    entrant = Entrant.parse(str(path) if path.is_dir() else str(path.resolve()))
+                    entrant = Entrant.parse(str(path if path.is_dir() else locate(path, Path())))
                     entrant.verify()
                     self.entrants.append(entrant)
             except SpecError as error:
-                self.excluded[path.name] = str(error)
+                # With its slash, the folder ada/ can't take the entrant ada.py out with it.
+                self.excluded[path.name + "/" * path.is_dir()] = str(error)
         if len(self.entrants) == before:
             raise SpecError(
                 f"{folder} holds no entrant: no .py file, and no folder with {MANIFEST}"
             )
+
+
+def remote_entrant(text: str) -> Entrant | None:
+    kind, colon, name = (part.strip() for part in text.partition(":"))
+    return Entrant(named(name if colon else kind), REMOTE) if kind.lower() == REMOTE.name else None
 
 
 def named(name: str) -> str:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 from azul.arena.field import REMOTE
 from azul.arena.folder import Folder, Manifest
-from azul.arena.played import Played
+from azul.arena.played import Forfeit, Played
 
 
 @dataclass(frozen=True)
 class Account:
     """`commands` show the forfeit again: its whole game, then its last position alone."""
 
+    heading: str
     game: int
     name: str
     opponents: list[str]
@@ -23,10 +24,6 @@ class Account:
     stderr: list[str]
     commands: list[str]
 
-    @property
-    def heading(self) -> str:
-        return f"game {self.game}: {self.name} forfeited ({self.reason}): {self.detail}"
-
     def lines(self) -> Iterator[str]:
         yield self.heading
         yield f"  position: {self.position}"
@@ -35,12 +32,17 @@ class Account:
             yield f"  {label}: {command}"
 
 
+def heading(game: int, name: str, forfeit: Forfeit) -> str:
+    return legible(f"game {game}: {name} forfeited ({forfeit['reason']}): {forfeit['detail']}")
+
+
 def accounts(folder: Folder, manifest: Manifest, played: Played) -> Iterator[Account]:
     entrants = [manifest.entrants[index] for index in played.entrants]
     for forfeit in played.forfeits:
         entrant = entrants[forfeit["seat"]]
         replay = ["azul", "tournament", str(folder.path.absolute()), "--replay", str(played.game)]
         yield Account(
+            heading(played.game, entrant["name"], forfeit),
             played.game,
             entrant["name"],
             [other["name"] for other in entrants if other is not entrant],

@@ -20,6 +20,7 @@ def cores() -> int:
 
 class LocalRunner:
     batch_seconds = 0.05
+    min_batch = 1
 
     def __init__(self, tournament: Tournament, workers: int, play: Play = Table.play) -> None:
         # Long enough that the others have work while the oldest batch holds up the count.

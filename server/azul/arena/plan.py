@@ -95,24 +95,29 @@ class Plan:
         if size.rounds and self.format != "swiss":
             raise TournamentError("only the swiss format has rounds")
         seats, rounds = self.seats, 1
-        # `lap` tables are balanced, and `factor` games give each pair that meets one game.
+        factor, default = (
+            self.games_for_one_a_pair(entrants),
+            _DEFAULT_GAMES_EACH * entrants / seats,
+        )
+        # `lap` tables are balanced.
         if self.format == "swiss":
             rounds = size.rounds or min(entrants - 1, math.ceil(math.log2(entrants)) + 3)
-            lap = entrants // seats * rounds
-            factor, default = float(lap), _DEFAULT_GAMES_EACH * entrants / seats
+            factor = lap = entrants // seats * rounds
         elif self.format == "gauntlet":
-            lap = schedule.gauntlet_lap(entrants, seats)
-            factor = (entrants - 1) / (seats - 1)
-            default = _DEFAULT_GAMES_EACH * factor
+            lap, default = schedule.gauntlet_lap(entrants, seats), _DEFAULT_GAMES_EACH * factor
         else:
             lap = schedule.round_robin_lap(entrants, seats)
-            factor = math.comb(entrants, 2) / math.comb(seats, 2)
-            default = _DEFAULT_GAMES_EACH * entrants / seats
         wanted = size.games or (size.games_per_pair or 0) * factor or default
         games = math.ceil(round(wanted / (lap * seats), 9)) * lap * seats
         if games > MAX_GAMES:
             raise TournamentError(f"that makes {games:,} games, and the limit is {MAX_GAMES:,}")
         return Plan(**vars(self) | {"games": games, "rounds": rounds})
+
+    def games_for_one_a_pair(self, entrants: int) -> float:
+        """In a round robin or a gauntlet, the games that give each pair one, on average."""
+        if self.format == "gauntlet":
+            return (entrants - 1) / (self.seats - 1)
+        return math.comb(entrants, 2) / math.comb(self.seats, 2)
 
     def stages(
         self, entrants: int, best_first: Callable[[], Sequence[int]]

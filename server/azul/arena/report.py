@@ -31,8 +31,8 @@ class _Axis:
     ticks: list[float]
 
     @classmethod
-    def spanning(cls, low: float, high: float) -> "_Axis":
-        rough = max(high - low, 5) / 5
+    def spanning(cls, low: float, high: float, steps: int = 5) -> "_Axis":
+        rough = max((high - low) / steps, 1)
         unit = 10 ** math.floor(math.log10(rough))
         step = next(unit * k for k in (1, 2, 5, 10) if unit * k >= rough)
         first = math.floor(low / step)
@@ -71,7 +71,7 @@ def render(folder: Folder, manifest: Manifest, tally: Tally, rows: list[Standing
         rows=rows,
         totals=[tally.totals[entrant] for entrant in order],
         rating_axis=_Axis.spanning(
-            min(r.rating_low for r in rows), max(r.rating_high for r in rows)
+            min(r.rating_low for r in rows), max(r.rating_high for r in rows), steps=6
         ),
         cross=_cross_table(tally, order[:_CROSS_TABLE]),
         spreads=spreads,

@@ -20,6 +20,7 @@ from azul.arena.tournament import Tournament
 from azul.match import Settings
 
 _MAX_BATCH = 250
+_SHORT_TEST = 100  # a sequential test stops long before its cap, so its sample games come early
 
 
 class Batch(Protocol):
@@ -31,6 +32,7 @@ class Runner(Protocol):
     """Plays batches that should last about `batch_seconds`, with `backlog` of them handed over."""
 
     batch_seconds: float
+    min_batch: int
 
     @property
     def backlog(self) -> int: ...
@@ -41,7 +43,7 @@ class Runner(Protocol):
 def restore(folder: Folder, manifest: Manifest) -> tuple[Tally, Iterator[Iterator[Fixture]]]:
     """Counts the stored games, checking them against the schedule. Also returns the stages left."""
     plan, entrants = manifest.plan, len(manifest.entrants)
-    tally = Tally(entrants, plan.seats, plan.games)
+    tally = Tally(entrants, plan.seats, min(plan.games, _SHORT_TEST) if plan.sprt else plan.games)
     stages, stored = plan.stages(entrants, tally.best_first), folder.results()
     for stage in stages:
         for fixture in stage:
@@ -142,7 +144,9 @@ class _Dispatch:
                 # A remote entrant plays one game at a time, so one worker takes its whole set.
                 if fixture.number % seats == 0:
                     break
-            elif seconds >= self._runner.batch_seconds or len(fixtures) == _MAX_BATCH:
+            elif len(fixtures) == _MAX_BATCH or (
+                seconds >= self._runner.batch_seconds and len(fixtures) >= self._runner.min_batch
+            ):
                 break
         return fixtures
 

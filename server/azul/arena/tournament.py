@@ -46,7 +46,11 @@ class Request:
         asked, per_pair = self.size.games, self.size.games_per_pair
         if asked and asked != plan.games:
             notify(f"{asked:,} games can't be balanced, so there will be {plan.games:,}")
-        elif per_pair and per_pair % plan.seats and (plan.seats == 2 or plan.format == "swiss"):
+        elif per_pair and plan.seats > 2 and plan.format != "swiss":
+            mean = plan.games / plan.games_for_one_a_pair(entrants)
+            notice = f"there will be {plan.games:,} games, and a pair shares {mean:,.1f} on average"
+            notify(f"at {plan.seats} seats the tables are a balanced sample: {notice}")
+        elif per_pair and per_pair % plan.seats:
             rounded = per_pair - per_pair % -plan.seats
             notify(f"{per_pair:,} games a pair can't be balanced, so there will be {rounded:,}")
         return plan

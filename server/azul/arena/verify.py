@@ -11,6 +11,8 @@ from azul.arena.standings import standings
 from azul.match import match_from_record
 from azul.rules import Move, Record
 
+_COUNTED = ("name", "games", "wins", "draws", "losses", "forfeits", "score")
+
 
 def verify(folder: Folder) -> tuple[int, int]:
     """Returns the numbers of games and deals that were checked, or raises `TournamentError`."""
@@ -30,7 +32,7 @@ def verify(folder: Folder) -> tuple[int, int]:
     try:
         published = json.loads((folder.path / STANDINGS_JSON).read_bytes())["standings"]
         for row, claimed in zip(standings(folder, manifest, tally), published, strict=True):
-            same = all(claimed[key] == getattr(row, key) for key in ("name", "games", "wins"))
+            same = all(claimed[key] == getattr(row, key) for key in _COUNTED)
             if not same or abs(claimed["rating"] - row.rating) > 0.5:
                 raise ValueError(f"the games give other figures at rank {row.rank}")
     except (ValueError, LookupError, TypeError) as error:

@@ -8,18 +8,21 @@ from contextlib import ExitStack, contextmanager
 import click
 
 from azul.arena.folder import Manifest
+from azul.arena.forfeits import heading, legible
 from azul.arena.tally import Tally
 from azul.cli._options import notice
 
 Status = Callable[[Manifest, Tally], list[str]]
 _REDRAW_SECONDS = 0.25
 _LOG_SECONDS = 10.0
+_FORFEIT_WIDTH = 300
 
 
 @contextmanager
 def progress(manifest: Manifest, status: Status) -> Iterator[Callable[[Tally], None]]:
     """A bar with live standings on a terminal, and otherwise a line now and then."""
     total, first, due = manifest.plan.games, True, 0.0
+    announced: set[int] = set()
     with ExitStack() as stack:
         draw = stack.enter_context(_bar(total)) if sys.stderr.isatty() else None
 
@@ -27,16 +30,31 @@ def progress(manifest: Manifest, status: Status) -> Iterator[Callable[[Tally], N
             nonlocal first, due
             if first and tally.games:
                 notice(f"{tally.games:,} games are stored already")
+            _announce_forfeits(manifest, tally, announced)
             if time.monotonic() >= due:
                 due = time.monotonic() + (_REDRAW_SECONDS if draw else _LOG_SECONDS)
                 if draw:
                     draw(tally.games, status(manifest, tally))
                 elif not first:
                     leader = " ".join(status(manifest, tally)[0].split())
-                    click.echo(f"{tally.games:,}/{total:,} games; {leader}", err=True)
+                    forfeited = tally.games - tally.clean_games
+                    lost = f", {forfeited:,} with a forfeit" if forfeited else ""
+                    click.echo(f"{tally.games:,}/{total:,} games{lost}; {leader}", err=True)
             first = False
 
         yield watch
+
+
+def _announce_forfeits(manifest: Manifest, tally: Tally, announced: set[int]) -> None:
+    """Tells of each entrant's first forfeit at once, so that nobody waits on a broken bot."""
+    for played in tally.forfeited:
+        for forfeit in played.forfeits:
+            if (entrant := played.entrants[forfeit["seat"]]) not in announced:
+                announced.add(entrant)
+                line = heading(played.game, manifest.names[entrant], forfeit)
+                if said := forfeit["stderr"].strip().rpartition("\n")[2]:
+                    line += f"; stderr ends with {legible(said)}"
+                click.echo(line[:_FORFEIT_WIDTH], err=True)
 
 
 @contextmanager

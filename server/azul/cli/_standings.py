@@ -4,13 +4,12 @@ import click
 from rich.cells import cell_len, set_cell_size
 
 from azul.arena.folder import FORFEITS, Folder, Manifest
-from azul.arena.forfeits import accounts, legible
+from azul.arena.forfeits import legible
 from azul.arena.ratings import fit
 from azul.arena.standings import Standing
 from azul.arena.tally import Tally
 
 _LIVE_ROWS = 12
-_FORFEITS_SHOWN = 5
 
 
 def live_standings(manifest: Manifest, tally: Tally) -> list[str]:
@@ -39,17 +38,9 @@ def print_standings(rows: list[Standing]) -> None:
         )
 
 
-def print_forfeits(folder: Folder, manifest: Manifest, tally: Tally) -> None:
-    """The first forfeit of a few entrants, on stderr."""
-    first = {
-        account.name: account
-        for played in reversed(tally.forfeited)
-        for account in accounts(folder, manifest, played)
-    }
-    for account in sorted(first.values(), key=lambda account: account.game)[:_FORFEITS_SHOWN]:
-        click.echo(legible(account.heading)[:300], err=True)
-    if first:
-        click.echo(f"Every forfeit is in {legible(str(folder.path / FORFEITS))}", err=True)
+def print_forfeits(folder: Folder, tally: Tally) -> None:
+    if count := sum(totals.forfeits.total() for totals in tally.totals):
+        click.echo(f"Forfeits: {count:,}, each in {legible(str(folder.path / FORFEITS))}", err=True)
 
 
 def _padded(names: list[str]) -> list[str]:

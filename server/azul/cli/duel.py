@@ -56,12 +56,17 @@ def command(new: str, old: str, as_json: bool, **flags: Any) -> None:
                 from azul.arena.publish import publish
 
                 publish(folder, manifest, tally, standings(folder, manifest, tally))
-                print_forfeits(folder, manifest, tally)
+                print_forfeits(folder, tally)
     summary = duel_summary(manifest, tally)
     if as_json:
         print_json(summary)
     else:
         click.echo("\n".join([*_status(manifest, tally), *_conclusion(summary)]))
+    if forfeited := tally.games - tally.clean_games:
+        share = f"{forfeited:,} of the {tally.games:,} games"
+        click.echo(
+            f"Warning: a forfeit decided {share}, so this is not about strength alone.", err=True
+        )
 
 
 def _request(new: str, old: str, given: dict[str, Any]) -> Request:

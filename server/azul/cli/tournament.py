@@ -87,7 +87,7 @@ def command(
             _replay(folder, replay, as_json)
         else:
             manifest = folder.manifest()
-            _conclude(folder, manifest, restore(folder, manifest)[0], as_json)
+            _conclude(folder, manifest, restore(folder, manifest)[0], as_json, looking=True)
 
 
 def _organize(words: tuple[str, ...], given: dict[str, Any], dry_run: bool, as_json: bool) -> None:
@@ -168,7 +168,9 @@ def _estimate(request: Request, workers: int, as_json: bool) -> None:
     )
 
 
-def _conclude(folder: Folder, manifest: Manifest, tally: Tally, as_json: bool) -> None:
+def _conclude(
+    folder: Folder, manifest: Manifest, tally: Tally, as_json: bool, *, looking: bool = False
+) -> None:
     from azul.arena.publish import publish
     from azul.arena.standings import standings, to_json
     from azul.cli._standings import print_forfeits, print_standings
@@ -177,8 +179,10 @@ def _conclude(folder: Folder, manifest: Manifest, tally: Tally, as_json: bool) -
     summary = to_json(folder, manifest, tally, rows)
     if not summary["finished"]:
         notice(f"it is not over: {tally.games:,} of {manifest.plan.games:,} games are played")
-    print_forfeits(folder, manifest, tally)
-    if os.access(folder.path, os.W_OK):
+    print_forfeits(folder, tally)
+    # A look must not replace final results: they are what --verify checks.
+    final = folder.published_secret() and (folder.path / REPORT).exists()
+    if not (looking and final) and os.access(folder.path, os.W_OK):
         publish(folder, manifest, tally, rows)
     if as_json:
         print_json(summary)

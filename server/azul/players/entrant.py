@@ -36,7 +36,10 @@ class Entrant:
             return cls.from_folder(Path(text))
         if "/" in text and os.path.isdir(text):  # noqa: PTH112  (Path raises on a long name)
             raise SpecError(f"{text} has no {MANIFEST}: add one, or name a .py file or cmd:COMMAND")
-        spec = parse_spec(text)
+        return cls.of(parse_spec(text))
+
+    @classmethod
+    def of(cls, spec: Spec) -> "Entrant":
         return cls(_tidy(_name_of(spec)), spec)
 
     @classmethod
@@ -68,7 +71,7 @@ class Entrant:
         """The absolute path of a `.py` entrant."""
         if not isinstance(self.spec, FileSpec):
             return None
-        return (self.workplace / self.spec.path.expanduser()).resolve()
+        return locate(self.spec.path, self.workplace)
 
     @property
     def anchored(self) -> Spec:
@@ -104,10 +107,19 @@ class Entrant:
             from azul.players.registry import load
 
             load(self.spec)
-        elif isinstance(self.spec, FileSpec) and not self.build:
+        elif isinstance(self.spec, FileSpec):
             assert self.file is not None
-            if not self.file.is_file():
+            try:
+                found = self.file.is_file()
+            except OSError as error:
+                raise SpecError(f"{self.spec.path}: {error.strerror}") from None
+            if not found and not self.build:
                 raise SpecError(f"{self.spec.path}: no such file")
+
+
+def locate(path: Path | str, base: Path) -> Path:
+    """The absolute path. By os.path, since Path raises on an unknown ~user or a loop of links."""
+    return Path(os.path.realpath(base / os.path.expanduser(path)))  # noqa: PTH111
 
 
 def with_distinct_names(entrants: Iterable[Entrant]) -> list[Entrant]:

@@ -1,0 +1,96 @@
+"""`--cluster`, on a real Dask scheduler and workers on loopback, over TLS."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.arena.conftest import PATIENT, by_name, repeatable, stored
+
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+
+
+@pytest.fixture
+def tls(tmp_path, monkeypatch):
+    """Secures the cluster as docs/cluster.md says."""
+    command = (
+        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=azul -keyout key.pem -out cert.pem"
+    )
+    subprocess.run(command.split(), cwd=tmp_path, check=True, **QUIET)
+    monkeypatch.setenv("DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION", "True")
+    files = {"CA_FILE": "cert.pem"}
+    for role in ("SCHEDULER", "WORKER", "CLIENT"):
+        files |= {f"{role}__CERT": "cert.pem", f"{role}__KEY": "key.pem"}
+    for key, name in files.items():
+        monkeypatch.setenv(f"DASK_DISTRIBUTED__COMM__TLS__{key}", str(tmp_path / name))
+
+
+@pytest.fixture
+def scheduler(tls, launch, eventually, tmp_path):
+    file = tmp_path / "scheduler.json"
+    flags = (*LOCAL, "--protocol", "tls", "--port", 0, "--scheduler-file", file)
+    launch("-m", "dask", "scheduler", *flags, **QUIET)
+    eventually(lambda: file.exists() and file.read_text().rstrip().endswith("\n}"))
+    return json.loads(file.read_text())["address"]
+
+
+@pytest.fixture
+def worker(launch, scheduler):
+    flags = (*LOCAL, "--nthreads", 1, "--no-nanny")
+    return lambda: launch("-m", "dask", "worker", scheduler, *flags, **QUIET)
+
+
+def ancestors(pid):
+    while pid:
+        yield pid
+        pid = int(Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()[1])
+
+
+@pytest.mark.slow
+def test_a_cluster_gives_the_same_results_though_a_worker_is_killed_in_a_game(
+    scheduler, worker, launch, tournament, script, eventually, running, tmp_path
+):
+    hold = f"""
+        if os.path.exists('{tmp_path}/hold'):
+            os.rename('{tmp_path}/hold', f'{tmp_path}/held-by-{{os.getpid()}}')
+            time.sleep(600)
+    """
+    command = [script(turn=hold), "greedy", "random", "--games", 48, "--seed", 7]
+    workers = [worker(), worker()]
+    run = launch(
+        "-m", "azul", "tournament", *command, *PATIENT, "--out", "out", "--cluster", scheduler
+    )
+    eventually(lambda: stored("out"))
+    Path("hold").touch()
+    [held] = eventually(lambda: list(tmp_path.glob("held-by-*")))
+    line = list(ancestors(int(held.name.rpartition("-")[2])))
+    [victim] = [process for process in workers if process.pid in line]
+    victim.kill()
+    assert run.wait() == 0, run.stderr.read()
+    eventually(lambda: not running(tmp_path / "bot"))
+    assert set(by_name(tournament(*command, out="local"), "forfeits").values()) == {0}
+    assert repeatable("out") == repeatable("local")
+
+
+@pytest.mark.slow
+def test_a_worker_that_lacks_an_entrant_s_files_stops_the_run_and_forfeits_nothing(
+    scheduler, worker, launch, script, azul, tmp_path
+):
+    command = ["tournament", script(), "random", "--games", 2, "--out", "out"]
+    run = launch("-m", "azul", *command, "--cluster", scheduler)
+    assert any("waiting for the cluster's first worker" in line for line in run.stderr)
+    (tmp_path / "bot" / "bot.py").unlink()
+    worker()
+    assert run.wait() == 1
+    assert "a worker lacks bot as it is here (bot/bot.py is gone)" in run.stderr.read()
+    assert stored("out") == 0
+
+
+def test_without_the_extra_it_says_how_to_install_it(refusal, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert "pip install '.[cluster]'" in refusal(
+        "duel", "greedy", "random", "--cluster", "127.0.0.1:1"
+    )
