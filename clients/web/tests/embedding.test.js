@@ -1,4 +1,4 @@
-// The examples of the embedding guide, run as they are printed.
+// Other frontends: the embedding guide's examples as they are printed, and the TypeScript client.
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
@@ -6,7 +6,10 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { after, test } from "node:test";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+
+import { build } from "esbuild";
 
 import { launchBrowser, openPage, Server } from "./harness.js";
 
@@ -14,8 +17,10 @@ const guide = readFileSync(new URL("../../../docs/embedding.md", import.meta.url
 const example = (name) => guide.split(`<!-- file: ${name} -->`)[1].match(/```\w+\n(.*?)```/s)[1];
 
 async function site() {
-  const site = createServer((_, response) =>
-    response.setHeader("content-type", "text/html").end(example("index.html")),
+  const site = createServer(({ url }, response) =>
+    response
+      .setHeader("content-type", "text/html")
+      .end(url === "/blank" ? '<link rel="icon" href="data:,">' : example("index.html")),
   );
   await once(site.listen(0, "127.0.0.1").unref(), "listening");
   return `http://127.0.0.1:${site.address().port}`;
@@ -52,4 +57,42 @@ test("curl plays a whole game", async () => {
     server.url,
   ]);
   assert.equal(JSON.parse(stdout).ending, "ENDING_ROW_COMPLETED");
+});
+
+test("the TypeScript client plays in a browser, and its watch resumes after a restart", async (t) => {
+  const entry = fileURLToPath(new URL("../../typescript/src/browser.ts", import.meta.url));
+  const { outputFiles } = await build({
+    entryPoints: [entry],
+    bundle: true,
+    globalName: "azul",
+    write: false,
+  });
+  const page = await openPage(t, browser, { expected: /Failed to load resource: net::ERR_/ });
+  await page.goto(`${allowed}/blank`);
+  await page.addScriptTag({ content: outputFiles[0].text });
+  const matchId = await page.evaluate(async (url) => {
+    const client = new window.azul.Client(url, { retrySeconds: 120 });
+    const { match } = await client.createMatch({ seats: [{}, { bot: "greedy" }] });
+    window.seen = [];
+    window.watching = (async () => {
+      for await (const { event } of client.watch(match.id)) window.seen.push(Number(event.number));
+    })();
+    window.seat = await client.join(match.id, "Ada");
+    return match.id;
+  }, server.url);
+  await page.waitForFunction(() => window.seen.length > 1);
+
+  await server.stop("SIGKILL");
+  await server.start();
+  const [scores, seen] = await page.evaluate(async () => {
+    const result = await window.seat.play((turn) => turn.legalMoves[0]);
+    await window.watching;
+    return [result.scores, window.seen];
+  });
+  const { match } = await server.call("GetMatch", { matchId });
+  assert.deepEqual(scores, match.result.scores);
+  assert.deepEqual(
+    seen,
+    Array.from({ length: match.lastEvent }, (_, index) => index + 1),
+  );
 });

@@ -7,7 +7,7 @@ import html
 import json
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, Protocol
@@ -16,7 +16,7 @@ from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
 from azul.rules import Move, Record
-from azul.v1.game_pb2 import GameState
+from azul.v1.game_pb2 import Board, Factory, GameState
 from azul.wire.matches import record_to_replay
 from azul.wire.moves import move_to_proto
 
@@ -101,16 +101,17 @@ def _json(message: Message) -> dict[str, Any]:
 def _state(state: GameState) -> dict[str, Any]:
     """Empties parts of the message. Most of them are as in the frame before, and a report holds
     thousands of frames, so each is converted only once."""
-    parts = {}
-    for name in ("boards", "factories"):
-        parts[name] = [_part(type(part), part.SerializeToString()) for part in getattr(state, name)]
-        state.ClearField(name)
+    parts = {
+        "boards": [_part(Board.FromString, b.SerializeToString()) for b in state.boards],
+        "factories": [_part(Factory.FromString, f.SerializeToString()) for f in state.factories],
+    }
+    del state.boards[:], state.factories[:]
     return _json(state) | parts
 
 
 @lru_cache(maxsize=256)
-def _part(kind: type[Message], serialized: bytes) -> dict[str, Any]:
-    return _json(kind.FromString(serialized))
+def _part(read: Callable[[bytes], Message], serialized: bytes) -> dict[str, Any]:
+    return _json(read(serialized))
 
 
 @cache

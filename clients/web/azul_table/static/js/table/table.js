@@ -8,7 +8,7 @@ import { Board } from "./board.js";
 import { Market } from "./market.js";
 import { Motion } from "./motion.js";
 
-const narrow = matchMedia("(max-width: 52rem)");
+const narrow = matchMedia("(width <= 38rem), (width <= 52rem) and (height > 30rem)");
 
 export class Table {
   /** @param {Azul.Match} match @param {number[]} mine The seats that are played here. */
