@@ -69,6 +69,14 @@ func reasonNamed(name string) azulv1.ErrorReason {
 	return azulv1.ErrorReason(azulv1.ErrorReason_value[reasonPrefix+name])
 }
 
+func refused(refusal *azulv1.Refused) *Error {
+	failure := &Error{Reason: reasonNamed(refusal.Reason), Code: codes.FailedPrecondition, Message: refusal.Message}
+	if failure.Reason == azulv1.ErrorReason_ERROR_REASON_MALFORMED_MOVE {
+		failure.Code = codes.InvalidArgument
+	}
+	return failure
+}
+
 func invalid(message string) *Error {
 	return &Error{Reason: azulv1.ErrorReason_ERROR_REASON_INVALID_FIELD, Code: codes.InvalidArgument, Message: message}
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 
-	"google.golang.org/grpc/codes"
-
 	"example.com/azul-arena/clients/go/azulv1"
 )
 
@@ -101,8 +99,8 @@ func (c *conversation) attach(ctx context.Context) (*azulv1.Result, error) {
 			}
 			_ = stream.Send(&azulv1.PlayRequest{Kind: &azulv1.PlayRequest_Answer{Answer: c.answer}})
 		case *azulv1.PlayResponse_Refused:
-			if reason := reasonNamed(kind.Refused.Reason); !harmless[reason] {
-				return nil, &Error{Reason: reason, Code: codes.FailedPrecondition, Message: kind.Refused.Message}
+			if refusal := refused(kind.Refused); !harmless[refusal.Reason] {
+				return nil, refusal
 			}
 		case *azulv1.PlayResponse_Over:
 			return kind.Over.Result, nil

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import grpc
 
 from azul.v1 import play_pb2
-from azul_client._errors import typed
+from azul_client._errors import invalid, typed
 from azul_client._values import parse_move
 
 # The turn went by. What comes next on the stream says what became of it.
@@ -44,6 +44,8 @@ class Conversation:
                 self._next_pause = _PAUSE_SECONDS  # the server sends the turn again
             case "refused" if message.refused.reason not in _TOO_LATE:
                 refused = message.refused
+                if refused.reason == "MALFORMED_MOVE":
+                    raise invalid(refused.message, refused.reason)
                 raise typed(refused.reason, refused.message, grpc.StatusCode.FAILED_PRECONDITION)
         return None
 

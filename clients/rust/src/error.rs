@@ -34,7 +34,12 @@ impl Error {
     }
 
     pub(crate) fn refused(refused: Refused) -> Self {
-        Self::new(reason_named(&refused.reason), Code::FailedPrecondition, refused.message)
+        let reason = reason_named(&refused.reason);
+        let code = match reason {
+            ErrorReason::MalformedMove => Code::InvalidArgument,
+            _ => Code::FailedPrecondition,
+        };
+        Self::new(reason, code, refused.message)
     }
 
     /// Whether the same request may succeed a little later.

@@ -120,16 +120,19 @@ export class Seat {
     // A write fails only once the stream has ended, and reading it says why.
     const say = (said: Said) => void writer.write(said).catch(() => {});
     say({ kind: { case: "attach", value: { matchId: this.matchId, token: this.token } } });
+    // Connect asks for an iterator more than once, which a generator allows and a stream does not.
+    async function* requests() {
+      for await (const said of readable) yield said;
+    }
     try {
-      for await (const heard of this.#client.matches.play(readable, { signal })) {
+      for await (const heard of this.#client.matches.play(requests(), { signal })) {
         this.#connection.reached = true;
         if (heard.kind.case === "refused") {
           const { reason, message } = heard.kind.value;
           // After STORAGE_FAILED the server asks again.
           if (reason === "STORAGE_FAILED") continue;
-          throwUnlessOvertaken(
-            new AzulError(reasonNamed(reason), Code.FailedPrecondition, message),
-          );
+          const code = reason === "MALFORMED_MOVE" ? Code.InvalidArgument : Code.FailedPrecondition;
+          throwUnlessOvertaken(new AzulError(reasonNamed(reason), code, message));
         }
         yield [heard, say];
       }

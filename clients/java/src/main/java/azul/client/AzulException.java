@@ -44,8 +44,13 @@ public final class AzulException extends RuntimeException {
     Status status = Status.fromThrowable(cause);
     String name = reasonIn(cause);
     String message = Objects.requireNonNullElse(status.getDescription(), status.getCode().name());
-    if (status.getCause() != null) {
-      message += ": " + status.getCause().getMessage();
+    Throwable root = status.getCause();
+    if (root != null) {
+      while (root.getCause() != null) {
+        root = root.getCause();
+      }
+      // gRPC's own description is often no more than "io exception" and a list of handlers.
+      message = message.lines().findFirst().orElse("") + ": " + root.getMessage();
     }
     boolean lost = name == null && LOST.contains(status.getCode());
     return new AzulException(reasonNamed(name), status.getCode(), message, lost, cause);
@@ -83,8 +88,10 @@ public final class AzulException extends RuntimeException {
   }
 
   static AzulException refused(Refused refused) {
-    return new AzulException(
-        reasonNamed(refused.getReason()), Code.FAILED_PRECONDITION, refused.getMessage());
+    ErrorReason reason = reasonNamed(refused.getReason());
+    boolean malformed = reason == ErrorReason.ERROR_REASON_MALFORMED_MOVE;
+    Code code = malformed ? Code.INVALID_ARGUMENT : Code.FAILED_PRECONDITION;
+    return new AzulException(reason, code, refused.getMessage());
   }
 
   static AzulException invalid(String message) {
