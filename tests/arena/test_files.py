@@ -54,8 +54,10 @@ def test_a_file_gives_entrants_builds_and_settings_and_a_flag_overrides_it(azul,
         CUP.replace("\n", "  \n\n\t").encode(),
         CUP.replace("seats", "Seats").replace("[[entrant", "[[Entrant").encode(),
         CUP.replace("reserve_", "reserve-").replace("round-robin", "Round Robin").encode(),
+        CUP.replace(" = ", "\xa0=\xa0").encode(),
+        CUP.replace("= 3", '= "3"').replace("= 600", '= "600.0"').encode(),
     ],
-    ids=["BOM", "UTF-16", "CRLF", "CR", "spaces", "capitals", "separators"],
+    ids=["BOM", "UTF-16", "CRLF", "CR", "spaces", "capitals", "separators", "NBSP", "quoted"],
 )
 def test_a_file_reads_as_people_save_and_type_it(tmp_path, data):
     (tmp_path / "clean.toml").write_bytes(CUP.encode())

@@ -94,6 +94,7 @@ def test_its_server_offers_nothing_but_the_tournament_and_stops_on_ctrl_c(host):
     assert (run.wait(), stored("out")) == (130, 0)
 
 
+@pytest.mark.slow
 def test_azul_bot_plays_a_tournament_at_three_seats(host, launch):
     run, address, tokens = host("remote:Ada", "random", "remote:Bob", "--seats", 3, "--games", 3)
     joining = ["--server", address, "--tournament", "--json", "--token"]

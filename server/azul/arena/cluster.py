@@ -70,13 +70,13 @@ class ClusterRunner:
         self._brief = self._client.submit(_same, brief, pure=False)
         self._submitted = 0
         self._threads, self._counted = 0, -float("inf")
-        if not self._client.nthreads():
+        if not self._count_threads():
             notify("waiting for the cluster's first worker")
 
     @property
     def backlog(self) -> int:
         if time.monotonic() > self._counted + 5:  # workers come and go
-            self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
+            self._threads, self._counted = self._count_threads(), time.monotonic()
         return 4 * max(self._threads, 2)
 
     def submit(self, pairings: list[Pairing]) -> "_Batch":
@@ -93,6 +93,9 @@ class ClusterRunner:
 
     def __exit__(self, *_: object) -> None:
         self._client.close()
+
+    def _count_threads(self) -> int:
+        return sum(self._client.nthreads().values())
 
 
 class _Parcel:

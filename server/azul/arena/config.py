@@ -31,8 +31,16 @@ def _truth(value: object) -> bool:
     return value
 
 
+def _unquoted(value: object) -> object:
+    """A plain number that was put in quotes, as the number."""
+    if isinstance(value, str) and re.fullmatch(r" *[0-9]{1,20}(\.[0-9]+)? *", value):
+        return float(value) if "." in value else int(value)
+    return value
+
+
 def _whole(low: int, high: int) -> _Reader:
     def read(value: object) -> int:
+        value = _unquoted(value)
         if type(value) is not int or not low <= value <= high:
             raise ValueError(f"must be a whole number from {low} to {high:,}, not {_shown(value)}")
         return value
@@ -41,6 +49,7 @@ def _whole(low: int, high: int) -> _Reader:
 
 
 def _seconds(value: object) -> float:
+    value = _unquoted(value)
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= 86_400:
         raise ValueError(f"must be a number above 0 and at most 86400, not {_shown(value)}")
     return float(value)
@@ -115,6 +124,7 @@ def read_file(path: Path) -> tuple[Field, dict[str, Any]]:
 
 def _parse(text: str) -> dict[str, Any]:
     text = re.sub(r"\r\n?", "\n", text).rstrip("\x1a")
+    text = re.sub(r"(?m)^[\w \t\xa0-]*=[ \t\xa0]*", lambda key: key[0].replace("\xa0", " "), text)
     try:
         return tomllib.loads(text)
     except RecursionError:

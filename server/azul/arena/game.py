@@ -67,8 +67,12 @@ class Umpire:
         """Plays until the match is over or the seat to move fails. This is the hot loop."""
         game, submit, journal = match.game, match.submit, self._journal
         choosers = [seat.choose for seat in seats]
+        clock, limit = match.settings.clock, match.allowance
+        limit_varies = clock.reserve_seconds or clock.startup_seconds
         while match.result is None:
-            index, turn, limit = game.to_move, match.turn, match.allowance
+            index, turn = game.to_move, match.turn
+            if limit_varies:
+                limit = match.allowance
             try:
                 move, seconds = choosers[index](game, turn, limit)
                 if limit is not None and seconds > limit:
@@ -81,7 +85,8 @@ class Umpire:
             times[index].append(seconds)
             if journal:
                 journal.seconds[turn] = seconds
-                journal.indexes[turn] = move.index + 1
+                number: int = move.index
+                journal.indexes[turn] = number + 1
         return None
 
     def _report(

@@ -3,7 +3,7 @@
 import hmac
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -111,7 +111,7 @@ class Plan:
         games = math.ceil(round(wanted / (lap * seats), 9)) * lap * seats
         if games > MAX_GAMES:
             raise TournamentError(f"that makes {games:,} games, and the limit is {MAX_GAMES:,}")
-        return Plan(**vars(self) | {"games": games, "rounds": rounds})
+        return replace(self, games=games, rounds=rounds)
 
     def games_for_one_a_pair(self, entrants: int) -> float:
         """In a round robin or a gauntlet, the games that give each pair one, on average."""
