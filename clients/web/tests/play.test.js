@@ -232,6 +232,18 @@ test("a move whose answer is lost is played once", async (t) => {
   assert.equal((await server.matchOf(page)).turn, 1);
 });
 
+test("a move needn't wait for its previews, and calls off those that are late", async (t) => {
+  const page = await openPage(t, browser);
+  const { matchId } = await server.seat(page, ["Ada", "Grace"], { position: MID_DRAFT });
+  await page.route(/PreviewMove/, () => {});
+  const calledOff = page.waitForEvent("requestfailed", (request) =>
+    /PreviewMove/.test(request.url()),
+  );
+  await clickMove(page);
+  await calledOff;
+  assert.equal(await lastMove(matchId, 1), "1B1");
+});
+
 test("clocks count down, and the server ends the game of a player who is late", async (t) => {
   const page = await openPage(t, browser);
   const { matchId } = await server.seat(page, ["Ada", "Grace"], { clock: { reserveSeconds: 600 } });

@@ -16,6 +16,7 @@ import {
   openPage,
   scratchFolder,
   Server,
+  TILES,
 } from "./harness.js";
 
 const [server, browser] = await Promise.all([new Server().start(), launchBrowser()]);
@@ -65,23 +66,32 @@ for (const rules of ["house", "wall=gray"]) {
   });
 }
 
-test("a record saved by Windows is replayed, played to its end and analyzed on request", async (t) => {
+test("a record saved by Windows is replayed, and plays to its end", async (t) => {
   const page = await openPage(t, browser);
   await openRecord(page, Buffer.from(`\ufeff${SHORT.replaceAll("\n", "\r\n")}`, "utf16le"));
   await page.getByRole("button", { name: "Play", exact: true }).click();
   await page.locator(".words", { hasText: "Move 3 of 3" }).waitFor();
-  await page.getByRole("button", { name: "Analyze the game" }).click();
-  await page.locator(".analysis li").first().waitFor();
+});
 
-  // The first move throws three tiles on the floor.
+test("analysis on request marks a blunder, says its cost, and outlasts a change of language", async (t) => {
+  // The game ends after this move, so the values are exact. Line 1 scores 5 and a bonus of 2.
+  const wall = ".YRKW/...../...../...../.....";
+  const position = `azul1 official 5 draft 1 2 -/-/-/-/- B ? 0,0,0,0,0 30:-/-/-/-/-:${wall}:- 0:B/-/-/-/-:${wall}:*`;
+  const page = await openPage(t, browser);
+  await server.seat(page, ["Ada", "Grace"], { position });
+  await page.locator(TILES).click();
+  await page.keyboard.press("KeyF");
+  await page.getByRole("link", { name: "Replay" }).click();
   await page.getByRole("slider").fill("1");
-  assert.match(await page.locator(".analysis .played").textContent(), /factory 3 → the floor/);
-  assert.match(await page.locator(".analysis p").textContent(), /points behind the best/);
-  assert.ok(await page.locator('.mistake[data-seat="0"]').count());
+  await page.getByRole("button", { name: "Analyze the game" }).click();
+
+  assert.match(await page.locator(".analysis .played").textContent(), /the center → the floor/);
+  assert.equal(await page.locator(".analysis p").textContent(), "8.0 points behind the best");
+  assert.equal(await page.locator('.mistake[data-seat="0"]').count(), 1);
   await assertAccessible(page);
   await page.getByRole("button", { name: "עברית" }).click();
-  await page.locator(".words", { hasText: "מהלך 1 מתוך 3" }).waitFor();
-  await page.locator(".analysis li").first().waitFor();
+  await page.locator(".words", { hasText: "מהלך 1 מתוך 1" }).waitFor();
+  await page.locator(".analysis .played", { hasText: "מרכז השולחן ← שורת המינוס" }).waitFor();
 });
 
 test("a bad record is refused with its line, and stays to be corrected", async (t) => {

@@ -117,9 +117,10 @@ export async function matchPage(main, matchId, link, signal) {
     return table.isOnlyMine(seat) ? t.yourTurn : t.turnOf(table.nameOf(seat));
   }
 
-  /** @param {Azul.Move} move */
-  async function preview(move) {
-    return (await call("MatchService/PreviewMove", { ...access, move }, signal)).effect;
+  /** @param {Azul.Move} move @param {AbortSignal} unwanted */
+  async function preview(move, unwanted) {
+    const either = AbortSignal.any([signal, unwanted]);
+    return (await call("MatchService/PreviewMove", { ...access, move }, either)).effect;
   }
 
   /** @param {Azul.Move} move */

@@ -20,10 +20,12 @@ export class Picker {
   #news = "";
   /** Whether the last choice was made by keyboard, so that the focus should follow the game. */
   #byKeyboard = false;
+  /** Ends the previews under way, which the server would refuse once the game has moved on. */
+  #previews = new AbortController();
 
   /**
    * @param {import("../table/table.js").Table} table
-   * @param {{preview(move: Azul.Move): Promise<Azul.Effect>, submit(move: Azul.Move): void}} server
+   * @param {{preview(move: Azul.Move, signal: AbortSignal): Promise<Azul.Effect>, submit(move: Azul.Move): void}} server
    */
   constructor(table, server) {
     this.table = table;
@@ -38,6 +40,7 @@ export class Picker {
   }
 
   stop() {
+    this.#previews.abort();
     if (this.#moves.length) this.table.show(this.table.state);
     [this.#moves, this.#hand] = [[], undefined];
   }
@@ -77,6 +80,8 @@ export class Picker {
   /** Draws the table afresh with these tiles in hand. @param {Azul.Take | undefined} hand */
   #hold(hand) {
     this.#hand = hand;
+    this.#previews.abort();
+    this.#previews = new AbortController();
     this.table.show(this.table.state);
     const groups = new Map(
       this.#moves.flatMap(({ take }) => (take ? [[groupOf(take), take]] : [])),
@@ -158,7 +163,7 @@ export class Picker {
     });
 
     // A preview that fails only leaves the place without its picture.
-    effect = await this.server.preview(move).catch(() => undefined);
+    effect = await this.server.preview(move, this.#previews.signal).catch(() => undefined);
     if (!effect || !button.isConnected) return;
     button.ariaDescription = describePreview(move, effect);
     drawPreview(button, move, effect);
@@ -170,7 +175,7 @@ export class Picker {
   #refuse(button, move) {
     Object.assign(button, { ariaDisabled: "true", tabIndex: -1 });
     button.addEventListener("click", () =>
-      this.server.preview(move).catch((error) => {
+      this.server.preview(move, this.#previews.signal).catch((error) => {
         if (button.isConnected) this.table.say(this.#headline, describeError(error));
       }),
     );

@@ -7,6 +7,8 @@ import { button } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { showReplay } from "./view.js";
 
+/** Counted in positions, so that an analysis repeats unless the server is too slow to finish. */
+const EFFORT = { nodes: 200_000, seconds: 1 };
 const FEW_MOVES = 5;
 const ALL_MOVES = 1000;
 
@@ -40,7 +42,7 @@ export async function replayPage(main, source, signal) {
  * @param {string} position @param {string} played @param {AbortSignal} signal */
 async function analyze(position, played, signal) {
   const rank = async (/** @type {number} */ count) =>
-    (await call("BotService/Analyze", { position, seconds: 0.3, count }, signal)).candidates;
+    (await call("BotService/Analyze", { position, count, ...EFFORT }, signal)).candidates;
   const best = await rank(FEW_MOVES);
   return best.some(({ notation }) => notation === played) ? best : rank(ALL_MOVES);
 }
