@@ -42,7 +42,7 @@ def test_a_burst_of_completions_takes_few_passes_of_the_loop():
     assert int(run.stdout) < 400  # a plain uvloop needs one for each past the first few hundred
 
 
-@pytest.mark.parametrize(("changes", "held"), [(1, False), (200, True)])
+@pytest.mark.parametrize(("changes", "held"), [(1, False), (400, True)])
 def test_a_long_queue_lets_new_calls_in_first_but_not_forever(changes, held):
     async def calls_before_the_commit():
         with closing(Store.serve(None)) as store:

@@ -202,5 +202,6 @@ def test_with_tls_only_a_client_that_speaks_it_gets_in(start_azul_server, run_az
     with closing(HTTPSConnection(server.http_address, context=trust)) as https:
         https.request("GET", "/")
         assert https.getresponse().status == 200
+    assert "andshake" not in server.log  # gRPC's own chatter, which is not JSON
     swapped = run_azul("serve", "--memory", "--port", 0, "--tls-cert", key, "--tls-key", cert)
     assert swapped.returncode == 1 and "not a PEM certificate" in swapped.stderr

@@ -24,7 +24,8 @@ from azul.v1 import event_pb2
 _T = TypeVar("_T")
 _MOST_PASSES = 8
 _PAUSE_SECONDS = 0.001
-_CHANGES_A_PAUSE = 4  # so a queue waits no longer than its own changes take to serve
+_CHANGES_A_PAUSE = 4  # so a queue waits about as long as its own changes take to serve
+_SECONDS_BETWEEN_IDLE_PAUSES = 0.02
 
 _log = logging.getLogger("azul.service")
 
@@ -44,12 +45,13 @@ class Committer:
         self._loop = asyncio.get_running_loop()
         self._queue: list[tuple[Table, Callable[[], Any], asyncio.Future[Any]]] = []
         self._failing = False
+        self._no_pause_until = 0.0
         self.calls_came_in = False
 
     def change(self, table: Table, change: Callable[[], _T]) -> "asyncio.Future[_T]":
         """Queues a change. Its result or refusal comes once it is stored, also if nobody waits."""
         if not self._queue:
-            self._loop.call_soon(self._flush_or_wait, 1, 0)
+            self._loop.call_soon(self._flush_or_wait, 1, 0, False)
         future: asyncio.Future[_T] = self._loop.create_future()
         self._queue.append((table, change, future))
         return future
@@ -121,15 +123,18 @@ class Committer:
                 self._store.set_status(table.key, status, summary)
         self._store.add_events(rows)
 
-    def _flush_or_wait(self, seen: int, waits: int) -> None:
+    def _flush_or_wait(self, seen: int, waits: int, paused: bool) -> None:
         """`seen` is the length of the queue before the last wait."""
-        length = len(self._queue)
-        if self.calls_came_in and waits < length // _CHANGES_A_PAUSE:
-            self.calls_came_in = False
-            self._loop.call_later(_PAUSE_SECONDS, self._flush_or_wait, length, waits + 1)
+        length, now = len(self._queue), time.monotonic()
+        calls, self.calls_came_in = self.calls_came_in, False
+        if calls and waits < length // _CHANGES_A_PAUSE and now > self._no_pause_until:
+            self._loop.call_later(_PAUSE_SECONDS, self._flush_or_wait, length, waits + 1, True)
         elif length > seen and waits < _MOST_PASSES:  # more may be on its way
-            self._loop.call_soon(self._flush_or_wait, length, waits + 1)
+            self.calls_came_in = calls
+            self._loop.call_soon(self._flush_or_wait, length, waits + 1, False)
         else:
+            if paused and not calls and length == seen:  # no call was waiting, so the loop idled
+                self._no_pause_until = now + _SECONDS_BETWEEN_IDLE_PAUSES
             self.flush()
 
     def _make(self, table: Table, change: Callable[[], object]) -> object:

@@ -17,6 +17,7 @@ def new_server(max_message_bytes: int = MAX_MESSAGE_BYTES) -> grpc.aio.Server:
         # Past these, a burst of new calls is cancelled before any handler sees it.
         "grpc.server.max_pending_requests": 50_000,
         "grpc.server.max_pending_requests_hard_limit": 50_000,
+        "grpc.server_max_unrequested_time_in_server": 300,  # seconds
         # Messages are small, so a wider window gains nothing, and each probe costs a round trip.
         "grpc.http2.bdp_probe": 0,
         "grpc.enable_channelz": 0,

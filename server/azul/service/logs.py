@@ -52,6 +52,8 @@ class _Handler(logging.Handler):
 @contextmanager
 def json_logs(level: str) -> Iterator[None]:
     """Takes over the logging of the whole process, so it is for a command, not a library."""
+    # Or gRPC's core adds a line of plain text for each peer that leaves or fails a handshake.
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
     handler, root = _Handler(), logging.getLogger()
     root.addHandler(handler)
     logging.getLogger("azul").setLevel(level.upper())

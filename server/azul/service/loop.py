@@ -8,17 +8,18 @@ the loop. No two moves share a commit then, and a new call waits behind all the 
 
 import socket
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVarTuple
 
 import uvloop
 
+_Ts = TypeVarTuple("_Ts")
 _MOST_BYTES = 4096
 
 
 class BatchingLoop(uvloop.Loop):
     """If a later gRPC wakes its loop in another way, this is a plain uvloop."""
 
-    def add_reader(self, fd: Any, callback: Callable[..., Any], *args: Any) -> None:
+    def add_reader(self, fd: Any, callback: Callable[[*_Ts], Any], *args: *_Ts) -> None:
         name = getattr(getattr(callback, "func", None), "__qualname__", "")
         if isinstance(fd, socket.socket) and name == "PollerCompletionQueue._handle_events":
             super().add_reader(fd, _wake_once, fd, callback, *args)

@@ -65,6 +65,9 @@ def open_for_serving(folder: Path, sync: str) -> sqlite3.Connection:
         connection.execute(f"PRAGMA synchronous = {sync}")
         connection.execute(f"PRAGMA fullfsync = {sync == 'full'}")  # macOS's fsync is not enough
         connection.execute("PRAGMA journal_mode = WAL")
+        # Each match in play keeps rewriting one page. Leave room for over a thousand of them.
+        connection.execute("PRAGMA cache_size = 2000")
+        connection.execute("PRAGMA wal_autocheckpoint = 4000")
         schema.migrate(connection)
     except sqlite3.Error as error:
         connection.close()

@@ -7,7 +7,16 @@ position does. docs/rules.md describes that text.
 from functools import cache
 
 from azul.rules import FLOOR_COSTS, WALL_PATTERN, Game, Move
-from azul.v1.game_pb2 import Board, Factory, GameState, Layout, PatternLine, TileCounts, WallRow
+from azul.v1.game_pb2 import (
+    Board,
+    Factory,
+    GameState,
+    Layout,
+    PatternLine,
+    Phase,
+    TileCounts,
+    WallRow,
+)
 from azul.wire.moves import move_to_proto, tiles_to_proto
 from azul.wire.pieces import Pieces, field
 
@@ -54,8 +63,8 @@ def _move_fields(number: int) -> Pieces[Move]:
 
 def _turn(key: tuple[str, str, str]) -> bytes:
     round_, phase, to_move = key
-    state = GameState(round=int(round_), phase=f"PHASE_{phase.upper()}", to_move=int(to_move) - 1)
-    return state.SerializeToString()
+    number = Phase.Value(f"PHASE_{phase.upper()}")
+    return GameState(round=int(round_), phase=number, to_move=int(to_move) - 1).SerializeToString()
 
 
 def _factory(text: str) -> bytes:
