@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from subprocess import PIPE
 
@@ -92,6 +93,8 @@ def test_each_refusal_has_its_type_and_reason(client):
         (DeniedError, "WRONG_TOKEN", lambda: client.seat(match.id, "x" * 20).play(first_move)),
         (InvalidRequestError, "INVALID_FIELD", lambda: client.create_match(5)),
         (InvalidRequestError, "INVALID_FIELD", lambda: client.create_match(bots="random")),
+        (InvalidRequestError, "INVALID_FIELD", lambda: client.create_match(seed=-1)),
+        (InvalidRequestError, "INVALID_FIELD", lambda: client.create_match(first_player="any")),
         (InvalidRequestError, "INVALID_POSITION", lambda: client.analyze("nonsense")),
     ]:
         with pytest.raises(kind) as caught:
@@ -197,7 +200,17 @@ def test_a_function_plays_a_whole_tournament(connect, tmp_path):
 
 
 def test_a_closed_client_says_so(client):
-    client.check_test_mode()
-    client.close()
+    match = client.create_match()
+    client.join(match.id, "Ada")
+    frames = client.watch(match.id)
+    next(frames)
+    with ThreadPoolExecutor(2) as threads:
+        waiting = [
+            threads.submit(next, frames),
+            threads.submit(client.poll_events, match.id, after=1),
+        ]
+        wait(waiting, timeout=0.2)
+        client.close()
+    assert [str(call.exception()) for call in waiting] == ["the client is closed"] * 2
     with pytest.raises(AzulError, match="closed"):
         client.list_matches()

@@ -22,7 +22,6 @@ from azul_client._errors import (
 )
 from azul_client._values import Clock, format_move, parse_move
 
-
 __all__ = [
     "AsyncClient",
     "AsyncSeat",

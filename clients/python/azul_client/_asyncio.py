@@ -128,6 +128,8 @@ class AsyncClient(Calls[AsyncSeat], Awaiting):
                 if attempts.took_effect(error):
                     return None
                 pause = attempts.failed(error)
+            except asyncio.CancelledError as error:
+                raise self._cause_of(error) from None
             else:
                 link.reached = True
                 return call.result(reply)
@@ -147,11 +149,18 @@ class AsyncClient(Calls[AsyncSeat], Awaiting):
                 return
             except grpc.RpcError as error:
                 pause = attempts.failed(error)
+            except asyncio.CancelledError as error:
+                raise self._cause_of(error) from None
             finally:
                 stream.cancel()
             await asyncio.sleep(pause)
             await self._perform(PROBE)
             attempts.server_answered()
+
+    def _cause_of(self, cancellation: asyncio.CancelledError) -> BaseException:
+        """gRPC ends a closed channel's calls as if their tasks had been canceled."""
+        task = asyncio.current_task()
+        return closed() if self._closed and task and not task.cancelling() else cancellation
 
     def _method(self, request: type[Message]) -> Any:
         if self._closed:

@@ -113,6 +113,10 @@ class Calls(ABC, Generic[_Seat]):
             raise invalid("a match starts from a position or a record, not both")
         if isinstance(bots, str):
             raise invalid(f"bots is a list with an entry a seat, such as [None, {bots!r:.40}]")
+        if isinstance(first_player, str) and first_player != "draw":
+            raise invalid(f"first_player is a seat from 0 or 'draw', not {first_player!r:.40}")
+        if seed is not None and not 0 <= seed < 1 << 64:
+            raise invalid("a seed is a number from 0 to 2**64 - 1")
         request = pb2.CreateMatchRequest(
             players=players or 0,
             rules=rules_message(rules),

@@ -116,7 +116,7 @@ class Run:
     async def _do_receive(self, step: Step) -> Any:
         call = self._call_named(step["receive"])
         reply = await self._answer(call.read() if hasattr(call, "read") else call)
-        if reply is grpc.aio.EOF:  # type: ignore[attr-defined]
+        if reply is grpc.aio.EOF:
             if not step.get("end"):
                 raise Mismatch("the stream has ended")
             return None
