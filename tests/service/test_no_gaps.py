@@ -54,7 +54,10 @@ def test_watchers_that_do_not_read_hold_no_backlog_in_the_server(start_azul_serv
     server = start_azul_server("--metrics-port", 0)
     wire, narrow = Wire(server), Wire(server, options=NARROW)
     table = wire.start(record=long_record(190))
-    log_bytes = sum(f.ByteSize() for f in wire.WatchMatch(match_id=table.id, with_state=True))
+    reader = wire.WatchMatch(match_id=table.id, with_state=True)
+    log_bytes = sum(next(reader).ByteSize() for _ in range(wire.get(table).last_event))
+    reader.cancel()
+    until(lambda: metrics(server)["azul_streams_open"] == 0)
     before = metrics(server)["process_resident_memory_bytes"]
     watches = [narrow.WatchMatch(match_id=table.id, with_state=True) for _ in range(100)]
     for watch in watches:
