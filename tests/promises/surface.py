@@ -38,6 +38,7 @@ def parameters(name, function):
     except ValueError:
         return
     given = [p for p in signature.parameters.values() if p.name not in ("self", "cls")]
+    given = [p for p in given if not p.name.startswith("_")]
     required = [p.name for p in given if p.default is p.empty and "VAR" not in p.kind.name]
     waits = "async " * inspect.iscoroutinefunction(function)
     yield f"{name} {waits}requires ({', '.join(required)})"

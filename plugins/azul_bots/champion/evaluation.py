@@ -27,6 +27,7 @@ LATE_DRAFT: Final = 3
 
 # The cache has a region for each role of a board, and one for the table.
 REGION: Final = SUMS // 4
+TABLES: Final = SUMS // 2  # where that region starts, and its size
 ENTRY: Final = 4  # beside each sum: its key, and three facts
 LOW_62: Final = (1 << 62) - 1
 
@@ -83,7 +84,7 @@ class Evaluator:
         add_rows(self.work, self.network.rows, entries[first * ENTRY + 2] + supplies)
         add_rows(self.work, self.network.rows, entries[second * ENTRY + 2] + supplies)
         ends = entries[first * ENTRY + 3] | entries[second * ENTRY + 3]
-        head = LAST_ROUND if ends else entries[table * ENTRY + 3]
+        head = i64(LAST_ROUND) if ends else entries[table * ENTRY + 3]
         margin = entries[first * ENTRY + 1] - entries[second * ENTRY + 1]
         return margin * POINT + self.network.output(head, self.work)
 
@@ -107,7 +108,7 @@ class Evaluator:
         stage |= self.features.outlook << 7 | i64(game.players) << 27
         key = scramble(self.epoch << 40 | min(i64(game.round), i64(7)) << 30, stage)
         key = scramble(scramble(key, stock), game.source_tiles(CENTER))
-        slot = 2 * REGION + (key >> 40 & 2 * REGION - 1)
+        slot = TABLES + (key >> 40 & TABLES - 1)
         if self.entries[slot * ENTRY] != key:
             self.features.count = 0
             supplies = self.features.add_table(game, stock, factories)
@@ -133,7 +134,8 @@ def describe(features: Features, game: Game, sooner: i64, later: i64) -> tuple[i
     features.add_crossed(demands + supplies)
     rival_points, demands, rival_ends = features.add_board(game, later, 1)
     features.add_crossed(demands + supplies)
-    return LAST_ROUND if ends or rival_ends else head_for(game, factories), points - rival_points
+    head = i64(LAST_ROUND) if ends or rival_ends else head_for(game, factories)
+    return head, points - rival_points
 
 
 def moves_sooner(game: Game, seat: i64, rival: i64) -> bool:

@@ -152,7 +152,7 @@ class Features:
             supplies |= supply << LANE * color
             colors += min(loose, i64(1))
             tiles += loose + stocked
-        self.add(TAKES + (factories * 6 + colors) * 2 + (i64(1) if game.marker_in_center else 0))
+        self.add(TAKES + (factories * 6 + colors) * 2 + (i64(game.marker_in_center)))
         self.add(LEFT + min(tiles, i64(36)))
         self.add(ROUND + min(i64(game.round), i64(7)) - 1)
         self.add(VARIANT + self.variant)

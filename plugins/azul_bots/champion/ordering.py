@@ -67,12 +67,12 @@ class Ordering:
         end = start
         for color in range(i64(5)):
             sources = game.source_mask(color) & distinct
-            destinations = game.destination_mask(seat, color) if sources else 0
+            destinations = game.destination_mask(seat, color) if sources else i64(0)
             while sources:
                 source = lowest_bit(sources)
                 sources &= sources - 1
                 taken = min(game.source_count(source, color), i64(8)) - 1
-                take = (((seat * 5 + color) * 8 + taken) * 2 + (1 if source == CENTER else 0)) * 30
+                take = (((seat * 5 + color) * 8 + taken) * 2 + source // CENTER) * 30
                 rest = destinations
                 while rest:
                     to = lowest_bit(rest)

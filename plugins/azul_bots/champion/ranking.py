@@ -42,7 +42,7 @@ def rank(search: Search, game: Game, network: Network, budget: Budget, count: in
     depth: i64 = 0
     proof: i64 = ESTIMATED
     while proof == ESTIMATED and depth < DEEPEST and not budget.spent:
-        depth += search.p[9] + PLY
+        depth += PLY
         proof = deepen(search, moves, count, depth)
     for move in moves[:count]:
         # A move is only certainly the best, second best and so on if no other rests on a guess.

@@ -7,7 +7,6 @@ less it seems to matter. Enough depth pays for every move, so deepening ends in 
 
 from typing import Final, final
 
-from librt.vecs import vec
 from mypy_extensions import i64
 
 from azul.rules import Game
@@ -23,6 +22,18 @@ WIN: Final = 1 << 20  # added to the margin of a won game, and taken from that o
 INFINITY: Final = 1 << 22
 PLY: Final = 16
 ESTIMATED: Final = 0  # the proof of a value that rests on a guess within the round
+
+# What a move costs in depth, beyond its ply.
+SHORTFALL_COST: Final = 8  # for each point by which it seems worse than the best so far
+SURPLUS_COST: Final = 4  # for each point by which it seems better than the rival would allow
+WIDEST_GAP: Final = 16 * POINT  # the most of either that counts
+RANK_COST: Final = 3  # for each two moves tried before it
+LAST_RANK: Final = 8
+FEW_MOVES: Final = 6  # with no more than these to choose from, a move costs half a ply
+
+# A move is skipped if it is guessed to be this much worse than the best, plus more with depth.
+MARGIN: Final = 3 * POINT
+MARGIN_A_DEPTH: Final = 4
 
 
 def margin_of(value: i64) -> i64:
@@ -44,7 +55,6 @@ class Search:
         self.win: i64 = WIN
         # How far the value that was last returned can be trusted: ESTIMATED, SOLVED or EXACT.
         self.proof: i64 = ESTIMATED
-        self.p: Final = vec[i64]([128, 8, 8, 6, 4, 8, 6, 0, 0, 0, 0, 0])
 
     def begin(self, game: Game, network: Network, budget: Budget) -> None:
         self.evaluator.begin_round(game, network)
@@ -96,13 +106,13 @@ class Search:
 
     def try_move(self, ply: i64, depth: i64, alpha: i64, beta: i64, glance: i64, rank: i64) -> i64:
         """`follow`, but a move after the first must pass a cheaper test to get the full depth."""
-        p = self.p
         if glance > margin_of(beta):
-            depth -= min(glance - margin_of(beta), i64(16 * POINT)) * p[4] >> 6
+            depth -= min(glance - margin_of(beta), i64(WIDEST_GAP)) * SURPLUS_COST // POINT
         if rank == 0:
             return self.follow(ply, depth, alpha, beta, glance)
-        shortfall = max(i64(0), min(margin_of(alpha) - glance, i64(16 * POINT)))
-        reduced = depth - (shortfall * p[2] >> 6) - (min(rank, p[5]) * p[3] >> 2) - p[7]
+        shortfall = max(i64(0), min(margin_of(alpha) - glance, i64(WIDEST_GAP)))
+        reduced = depth - shortfall * SHORTFALL_COST // POINT
+        reduced -= min(rank, i64(LAST_RANK)) * RANK_COST // 2
         value = self.follow(ply, reduced, alpha, alpha + 1, glance)
         if value > alpha and reduced < depth and self.proof == ESTIMATED:
             value = self.follow(ply, depth, alpha, alpha + 1, glance)
@@ -114,7 +124,7 @@ class Search:
         """The value of `games[ply]`, or a bound beyond the window. `standing` is its glance."""
         if self.budget.spent:
             return 0
-        game, ordering, p = self.games[ply], self.ordering, self.p
+        game, ordering = self.games[ply], self.ordering
         key = game.key()
         entry = self.table.find(key)
         favorite: i64 = MISSING
@@ -124,12 +134,13 @@ class Search:
                 bound == AT_LEAST | AT_MOST
                 or (value >= beta if bound == AT_LEAST else value <= alpha)
             ):
-                self.proof = known.depth_of(entry) if known.depth_of(entry) >= SOLVED else ESTIMATED
+                reached = known.depth_of(entry)
+                self.proof = reached if reached >= SOLVED else i64(ESTIMATED)
                 return value
             favorite = known.move_of(entry)
 
         # The last move or two of a round are cheap, and end the guessing.
-        deeper = depth - (PLY if game.move_count() > p[6] else p[8] + 8)
+        deeper = depth - (PLY if game.move_count() > FEW_MOVES else PLY // 2)
         best: i64 = -INFINITY
         best_move = favorite
         proof: i64 = EXACT
@@ -143,8 +154,8 @@ class Search:
                 value = self.step(ply, move)
             else:
                 if end == MISSING:
-                    end = ordering.list_moves(game, at, p[0] + (depth * p[1] >> 1))
-                    proof = ESTIMATED if ordering.pruned else proof
+                    end = ordering.list_moves(game, at, MARGIN + depth * MARGIN_A_DEPTH)
+                    proof = i64(ESTIMATED) if ordering.pruned else proof
                 listed = ordering.take_best(at, end)
                 at += 1
                 move = index_of(listed)

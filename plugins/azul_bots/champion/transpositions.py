@@ -51,7 +51,7 @@ class Transpositions:
 
     def find(self, key: i64) -> i64:
         at = 2 * (key & SLOTS - 1)
-        return self.slots[at + 1] if self.slots[at] == key ^ self.epoch << 16 else MISSING
+        return self.slots[at + 1] if self.slots[at] == key ^ self.epoch << 16 else i64(MISSING)
 
     def store(self, key: i64, entry: i64) -> None:
         at = 2 * (key & SLOTS - 1)

@@ -47,7 +47,9 @@ RECIPE = [
     Generation("classic", 3000, 300, 0.85, 1, 3, 0.003),
     Generation("classic", 3000, 500, 0.8, 2, 2, 0.002),
     Generation("classic", 4000, 500, 0.8, 2, 2, 0.002),
-    Generation("general", 2000, 300, 0.85, 1, 3, 0.002),
+    Generation("classic", 15_000, 400, 0.8, 2, 2, 0.002),
+    Generation("classic", 25_000, 500, 0.8, 2, 2, 0.002),
+    Generation("classic", 40_000, 600, 0.8, 2, 2, 0.002),
 ]
 
 

@@ -20,7 +20,7 @@ from azul.cli._options import (
 from azul.cli._records import games_in
 from azul.players import registry
 from azul.players.bot import Analyst, Candidate
-from azul.players.review import Analyze, review
+from azul.players.review import Analyze, Reviewed, review
 from azul.players.spec import CommandSpec, Spec
 from azul.rules import Game, Move, Phase, Record
 
@@ -34,7 +34,7 @@ _RECORD_SECONDS = 0.1
 @click.option(
     "--seconds",
     type=SECONDS,
-    help=f"Time for a search ({_POSITION_SECONDS:g} for a position, {_RECORD_SECONDS} in a record).",
+    help=f"Time a search ({_POSITION_SECONDS:g} for a position, {_RECORD_SECONDS} in a record).",
 )
 @click.option(
     "--nodes",
@@ -50,6 +50,11 @@ _RECORD_SECONDS = 0.1
     help="How many best moves, or costliest moves, to show (5).",
 )
 @click.option("--bot", "spec", type=BOT, help="The plugin that analyzes (champion).")
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write the game and its analysis as one self-contained web page.",
+)
 @json_option
 def command(
     words: tuple[str, ...],
@@ -58,6 +63,7 @@ def command(
     nodes: int | None,
     count: int,
     spec: Spec | None,
+    html: Path | None,
     as_json: bool,
 ) -> None:
     """Find the best moves of a position, or how the lead moved in a record and what cost the most.
@@ -66,8 +72,10 @@ def command(
     """
     text = " ".join(words)
     is_position = re.match(r"\s*azul\d+\s", text, re.IGNORECASE) and not _is_file(text)
-    if is_position and only:
-        raise click.UsageError("--game takes a file, not a position.")
+    if is_position and (only or html):
+        raise click.UsageError("--game and --html take a file, not a position.")
+    if html and _is_file(text) and html.exists() and html.samefile(text):
+        raise click.UsageError("--html would overwrite the record.")
     if len(words) > 1 and not is_position:
         raise click.UsageError("Give one file, or a position that starts with azul1.")
     if seconds is None and nodes is None:
@@ -78,8 +86,13 @@ def command(
         if is_position:
             _position(text, analyze, count, as_json)
         else:
-            for number, record in games_in(text, only):
-                _record(number, record, analyze, count, as_json)
+            for number, record in games_in(text, only, just_one=html is not None):
+                moves = _record(number, record, analyze, count, as_json)
+                if html:
+                    from azul.wire.viewer import replay_page
+
+                    page = replay_page(record, [move.candidates for move in moves])
+                    html.write_text(page, encoding="utf-8")
 
 
 def _is_file(text: str) -> bool:
@@ -116,7 +129,9 @@ def _position(text: str, analyze: Analyze, count: int, as_json: bool) -> None:
         _console().print(_analysis.position_view(game, candidates))
 
 
-def _record(number: int, record: Record, analyze: Analyze, count: int, as_json: bool) -> None:
+def _record(
+    number: int, record: Record, analyze: Analyze, count: int, as_json: bool
+) -> list[Reviewed]:
     moves = list(
         track(
             review(record, analyze),
@@ -131,6 +146,7 @@ def _record(number: int, record: Record, analyze: Analyze, count: int, as_json: 
         print_json({"game": number} | _analysis.record_json(record, moves, count))
     else:
         _console().print(_analysis.record_view(number, record, moves, count))
+    return moves
 
 
 def _console() -> Console:

@@ -19,8 +19,12 @@ class Reviewed:
     seat: int
     position: str
     move: Move
-    best: Candidate
+    candidates: list[Candidate]  # the best few, then the one played if it is not among them
     played: Candidate | None
+
+    @property
+    def best(self) -> Candidate:
+        return self.candidates[0]
 
     @property
     def loss(self) -> float | None:
@@ -36,8 +40,9 @@ def review(record: Record, analyze: Analyze) -> Iterator[Reviewed]:
             if _among(candidates, entry, game) is None:
                 # Both values come from one search, so that they can be compared.
                 candidates = analyze(game.public_copy(), len(game.legal_moves()))
-            best, played = candidates[0], _among(candidates, entry, game)
-            yield Reviewed(number, game.round, game.to_move, game.position(), entry, best, played)
+            played = _among(candidates, entry, game)
+            kept = [it for at, it in enumerate(candidates) if at < _LIKELY or it is played]
+            yield Reviewed(number, game.round, game.to_move, game.position(), entry, kept, played)
             game.play(entry)
         elif not isinstance(entry, Forfeit):
             game.deal(entry)

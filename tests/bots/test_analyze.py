@@ -1,0 +1,78 @@
+import json
+
+import pytest
+
+from azul import Game, Record
+from tests.rules.helpers import board, played_record, position
+
+OPENING = """\
+player: Ada
+player: [bold]Grace
+deal BBBB BBBB RRYY KKWW RYKW
+2BF 1B4
+"""
+
+
+@pytest.fixture
+def analyze(run_azul):
+    def run(*args, **kwargs):
+        return run_azul("analyze", "--nodes", 400, *args, **kwargs)
+
+    return run
+
+
+def test_a_position_gets_its_best_moves_with_values_and_lines(analyze):
+    game = Game(seed=7)
+    answer = json.loads(analyze(game.position(), "--count", 3, "--json").stdout)
+    values = [candidate["value"] for candidate in answer["candidates"]]
+    assert (answer["seat"], len(values), values) == (0, 3, sorted(values, reverse=True))
+    table = analyze(*game.position().upper().split(), "--count", 3).stdout
+    for candidate in answer["candidates"]:
+        assert f"{candidate['value']:+.1f}" in table
+        assert " ".join(candidate["line"]) in table
+
+
+def test_a_record_gets_its_lead_and_its_costliest_move_with_the_better_one(analyze):
+    answer = json.loads(analyze("-", "--json", input=OPENING).stdout)
+    blunder, reply = answer["moves"]
+    assert answer["mistakes"][0] == blunder
+    assert (blunder["number"], blunder["seat"], blunder["move"]) == (1, 0, "2BF")
+    assert blunder["loss"] == pytest.approx(blunder["best"]["value"] - blunder["value"], abs=0.02)
+    assert blunder["loss"] > 1
+    assert reply["value"] > 0 > blunder["value"]
+    table = analyze("-", input=OPENING).stdout
+    assert "[bold]Grace" in table
+    assert blunder["best"]["move"] in table.partition("lost the most")[2]
+
+
+def test_every_move_of_every_game_is_valued_and_one_game_becomes_a_page(analyze, tmp_path):
+    file, page = tmp_path / "games.txt", tmp_path / "game.html"
+    record = played_record(players=3, seed=2)
+    file.write_text(f"{record}\n{Record(['Ada', 'Grace'])}", encoding="utf-16")
+    whole, empty = map(json.loads, analyze(file, "--json").stdout.splitlines())
+    moves = [str(entry) for entry in record.entries if not isinstance(entry, tuple)]
+    assert [move["move"] for move in whole["moves"] if move["loss"] is not None] == moves
+    assert (len(whole["mistakes"]), empty["game"], empty["moves"]) == (5, 2, [])
+    assert "--game" in analyze(file, "--html", page).stderr
+    assert "overwrite" in analyze(file, "--game", 1, "--html", file).stderr
+    assert analyze(file, "--game", 1, "--html", page).returncode == 0
+    assert page.read_text().startswith("<!doctype html>")
+
+
+@pytest.mark.parametrize(
+    ("args", "said"),
+    [
+        (["no-such-file"], "No such file"),
+        (["azul1 official 1"], "position"),
+        ([position(board(), center="*", phase="deal")], "waits for a deal"),
+        ([Game().position(), "--bot", "greedy"], "does not analyze"),
+        ([Game().position(), "--bot", "champion:level=0"], "level"),
+        (["one", "two"], "one file"),
+    ],
+    ids=["file", "position", "deal", "bot", "option", "words"],
+)
+def test_a_mistake_gets_one_line(analyze, args, said):
+    done = analyze(*args)
+    assert (bool(done.returncode), done.stdout) == (True, "")
+    assert said in done.stderr
+    assert "Traceback" not in done.stderr
