@@ -8,6 +8,7 @@ import dataclasses
 import enum
 import importlib
 import inspect
+import re
 import sys
 from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
@@ -47,6 +48,14 @@ def parameters(name, function):
         yield f"{name} takes {place} {p.name}" + f"={shown(p.default)}" * (p.default is not p.empty)
 
 
+def assigned(kind):
+    """The attributes that a class sets on its instances."""
+    try:
+        return re.findall(r"self\.(\w+)(?::[^=\n]+)? = ", inspect.getsource(kind))
+    except (OSError, TypeError):  # a generated message
+        return []
+
+
 def members(name, kind):
     if issubclass(kind, enum.Enum):
         yield from (f"{name}.{member.name} = {member.value!r}" for member in kind)
@@ -58,7 +67,8 @@ def members(name, kind):
         yield from (f"{name}.{f.name}" for f in dataclasses.fields(kind) if f.name[0] != "_")
     for owner in kind.__mro__:
         if owner.__module__.startswith("azul"):
-            for attribute in (*vars(owner), *vars(owner).get("__annotations__", ())):
+            declared = vars(owner).get("__annotations__", ())
+            for attribute in (*vars(owner), *declared, *assigned(owner)):
                 if not attribute.startswith("_"):
                     yield f"{name}.{attribute}"
                     if inspect.isroutine(value := getattr(kind, attribute, None)):

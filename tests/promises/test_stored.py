@@ -1,0 +1,54 @@
+"""What a release stored keeps opening. The samples in stored/ never change: add new ones."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from azul import Game, Record, Rules, read_records
+from azul.rules import bot_seed, secret_from_seed
+from azul.store.schema import MIGRATIONS
+from azul.testing import ServerProcess
+
+STORED = Path(__file__).with_name("stored")
+CREATOR = "sample-token-of-creator"
+
+
+@pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
+def test_a_database_of_each_version_opens_whole_and_its_matches_go_on(version, tmp_path, run_azul):
+    shutil.copy(STORED / f"database-{version}.sqlite3", tmp_path / "azul.sqlite3")
+    matches = json.loads((STORED / f"database-{version}.json").read_text())
+    with ServerProcess(data=tmp_path, test_mode=False) as server, server.client() as client:
+        for stored in matches.values():
+            match = client.get_match(stored["id"], token=CREATOR)
+            frames = client.poll_events(stored["id"], token=CREATOR, wait_seconds=0.01).frames
+            assert (match.state.position, len(frames)) == (stored["position"], stored["events"])
+
+        running = matches["running"]["id"]
+        seats = [client.seat(running, f"sample-token-of-seat-{seat}") for seat in (0, 1)]
+        while not (match := seats[0].get_match()).HasField("result"):
+            seats[match.state.to_move].submit(match.legal_moves[0], turn=match.turn)
+        assert Record.parse(client.get_record(running, token=CREATOR)).secret == secret_from_seed(3)
+        waiting = client.join(matches["waiting"]["id"], "Ada")
+        assert waiting.play(lambda turn: turn.legal_moves[0]).winners
+    exported = run_azul("export", "--data", tmp_path, "--json")
+    assert exported.returncode == 0
+    assert matches["finished"]["id"] in exported.stdout
+
+
+def test_records_replay_to_their_positions_and_those_load():
+    positions = (STORED / "records-1-positions.txt").read_text().splitlines()
+    games = [record.replay() for record in read_records(STORED / "records-1.txt")]
+    assert games == [Game.from_position(position) for position in positions]
+
+
+@pytest.mark.parametrize("stored", json.loads((STORED / "deals.json").read_text()))
+def test_a_seed_gives_the_deals_that_it_always_gave(stored):
+    seed = int(stored["seed"])
+    game = Game(stored["players"], seed=seed, rules=Rules.parse(stored["rules"]))
+    for number, deal in enumerate(stored["deals"], 1):
+        assert " ".join(game.factories) == deal
+        while game.round == number and not game.is_over:
+            game.play(game.legal_moves()[-1])
+    assert bot_seed(secret_from_seed(seed), 1) == int(stored["bot_seed"])
