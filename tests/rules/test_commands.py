@@ -196,3 +196,15 @@ def test_vectors_count_move_sequences_up_to_the_end_of_the_round(azul):
     text = game_at(factories="RB").position()
     [vector] = objects(azul(["vectors", "--position", text, "--depth", "3"]))
     assert vector["counts"] == [12, 72, 0]
+
+
+def test_play_overwrites_only_the_record_that_it_resumes(azul, tmp_path):
+    path = tmp_path / "kept.txt"
+    azul(f"play random --seed 7 --record {path}", "1B2\n")
+    saved = path.read_text()
+    assert "--resume" in azul(f"play random --record {path}").stderr
+    assert path.read_text() == saved
+    notes = azul(f"play --resume {path}").stderr
+    assert "greedy takes over from random" in notes
+    assert "add --record" in notes
+    assert "takes over" not in azul(f"play random --resume {path} --record {path}").stderr

@@ -13,6 +13,7 @@ from azul.cli._board import narrate, render, summarize
 from azul.cli._entrants import ENTRANT, prepare, startup_option
 from azul.cli._options import (
     SECONDS,
+    notice,
     notice_if_interpreted,
     printable,
     rules_option,
@@ -64,11 +65,19 @@ def command(
         raise click.UsageError(f"There is room for 3 bots, not {len(bots)}.")
     if first is not None and first > seats:
         raise click.UsageError(f"--first must be a seat from 1 to {seats}, or 0.")
+    with user_errors():
+        kept = record and record.is_file() and record.stat().st_size
+        if record and kept and not (resume and resume.samefile(record)):
+            raise click.UsageError(
+                f"{printable(str(record))} exists: go on with it by --resume, or name another file."
+            )
     secret = new_secret() if seed is None else secret_from_seed(seed)
     if resume:
         if first is not None or rules != Rules():
             raise click.UsageError("A record has its own rules and turn: drop --rules and --first.")
-        match, usual_name = _resumed(resume, seats, secret)
+        match, usual_name = _resumed(resume, entrants, secret)
+        if not record:
+            notice(f"to keep the new moves, add --record {resume}")
     else:
         starter = Random(seed).randrange(seats) if first == 0 else (first or 1) - 1
         match, usual_name = Match(Settings(seats, secret, rules, starter)), "You"
@@ -93,19 +102,22 @@ def command(
         table.play(seconds)
 
 
-def _resumed(path: Path, seats: int, secret: bytes) -> tuple[Match, str]:
+def _resumed(path: Path, bots: list[Entrant], secret: bytes) -> tuple[Match, str]:
     """The match so far, and the person's name in it."""
     with user_errors():
         games = games_in(str(path), None)
         _, saved = next(games)
         if next(games, None):
             raise click.UsageError("--resume takes a file with one game, and this has several.")
-    if len(saved.players) != seats:
+    if len(saved.players) != len(bots) + 1:
         count = len(saved.players)
         raise click.UsageError(f"The record has {count} players: name a bot for each but you.")
     match = match_from_record(saved, secret)
     if match.result is not None:
         raise click.UsageError("That game is over.")
+    for name, bot in zip(saved.players[1:], bots, strict=True):
+        if name != bot.name:
+            notice(f"{bot.name} takes over from {name}: name a bot to choose who does")
     return match, saved.players[_PERSON]
 
 
