@@ -73,6 +73,7 @@ def test_a_file_reads_as_people_save_and_type_it(tmp_path, data):
         ("games =", "gmaes =", "unknown key gmaes: did you mean games?"),
         ("seats =", "players =", "unknown key players: did you mean seats?"),
         ("[[entrant]]", "[[entrants]]", "did you mean entrant?"),
+        ('name = "Copa', '[tournament]\nname = "Copa', "delete the line [tournament]"),
         ("seats = 3", "seats = 5", "seats: must be a whole number from 2 to 4, not 5"),
         (
             "= 600",

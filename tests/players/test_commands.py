@@ -88,6 +88,32 @@ def test_check_catches_a_wrong_assumption(script, assumption, caught_by):
     assert "AssertionError" in findings[caught_by]["stderr"]
 
 
+def check_of(path, source):
+    path.write_text(source)
+    done = azul("check", path, "--seconds", 30, "--startup-seconds", 60)
+    assert done.exit_code == 1
+    return done.stdout
+
+
+def test_check_stops_at_a_forgotten_return_and_names_it(tmp_path):
+    source = "import azul\nclass Bot:\n  def choose(self, turn): pass\n"
+    source += "@azul.hookimpl\ndef azul_bots(): return {'bot': Bot}"
+    first, *_, verdict = check_of(tmp_path / "bot.py", source).splitlines()
+    assert first == "FAIL  the first move: bad_reply: choose returned None, not a move"
+    assert "more were not tried" in verdict
+
+
+def test_check_says_once_how_to_name_a_script_that_is_no_plugin(tmp_path):
+    output = check_of(tmp_path / "bot.py", "import sys\nfor line in sys.stdin: print('ready')")
+    assert output.count("cmd:python3 FILE") == 1
+
+
+def test_check_gives_the_position_of_every_failure(script):
+    bot = script(turn="if turn['seat'] == 3: turn['legalMoves'] = ['5@5']")
+    output = azul("check", bot, "--seconds", 30, "--startup-seconds", 60).stdout
+    assert output.count("position: ") == output.count("FAIL") > 1
+
+
 def test_check_tells_a_silent_process_to_flush():
     done = azul("check", "cmd:sleep 600", "--startup-seconds", 0.1)
     assert done.exit_code == 1

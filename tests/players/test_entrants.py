@@ -25,15 +25,36 @@ def test_a_manifest_reads_as_editors_save_it(tmp_path, encoding):
         ('bot = "x"\nbuidl = "make"', "did you mean build"),
         ("bot = 3", "bot must be text"),
         ("bot = cmd:x", "line 1"),
+        ("bot = “cmd:x”", "use plain quotes"),
+        ('bot = "x"\nbot = "y"', "give each key once$"),
         ("#" * 70_000, "larger than"),
     ],
     ids=lambda value: str(value)[:20],
 )
 def test_a_mistake_in_a_manifest_is_named(tmp_path, text, says):
     if text is not None:
-        (tmp_path / "bot.toml").write_text(text)
+        (tmp_path / "bot.toml").write_text(text, encoding="utf-8")
     with pytest.raises(SpecError, match=says):
         Entrant.parse(str(tmp_path))
+
+
+@pytest.mark.parametrize("name", ["ada/bot.toml", "bot.toml.txt"])
+def test_a_misplaced_manifest_is_pointed_out(tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).touch()
+    with pytest.raises(SpecError, match=f"has no bot.toml, only {name}"):
+        Entrant.parse(str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [("ada", "./ada.py"), ("built", "cmd:./built"), ("python3 ada.py", "'cmd:python3 ada.py'")],
+)
+def test_a_misnamed_bot_gets_the_name_that_was_meant(tmp_path, text, meant):
+    (tmp_path / "ada.py").touch()
+    (tmp_path / "built").touch()
+    with pytest.raises(SpecError, match=meant):
+        Entrant("ada", parse_spec(text), tmp_path).verify()
 
 
 def test_an_entrant_in_a_folder_can_be_named_on_a_command_line(play, script, tmp_path):

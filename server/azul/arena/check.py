@@ -48,13 +48,16 @@ def check(
     startup_seconds: float,
     sandbox: Sandbox | None,
 ) -> Iterator[Finding]:
-    """A finding for each probe. It stops at a failure to start, which would only repeat."""
+    """A finding for each probe. It stops at a failure to start or of the first probe.
+
+    Those would only repeat.
+    """
     seat = ProcessSeat(entrant, sandbox)
     try:
         with lease_core(sandbox is not None):
-            for probe in probes:
+            for number, probe in enumerate(probes):
                 yield (finding := _try(entrant, seat, probe, seconds, startup_seconds))
-                if finding.reason == "failed_to_start":
+                if finding.reason == "failed_to_start" or (finding.reason and number == 0):
                     return
     finally:
         seat.close()

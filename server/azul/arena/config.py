@@ -3,7 +3,6 @@
 import difflib
 import os
 import re
-import tomllib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +12,8 @@ from azul.arena.field import REMOTE, Field, named, remote_entrant
 from azul.arena.plan import FORMATS, MAX_GAMES, TournamentError
 from azul.players.entrant import MANIFEST, Entrant, locate
 from azul.players.spec import FileSpec, parse_spec
-from azul.rules import Rules, decode_text
+from azul.players.toml import parse_toml
+from azul.rules import Rules
 
 MAX_BYTES = 1 << 20
 _Reader = Callable[[Any], Any]
@@ -109,7 +109,7 @@ def read_file(path: Path) -> tuple[Field, dict[str, Any]]:
     try:
         if len(data) > MAX_BYTES:
             raise ValueError(f"a tournament file has at most {MAX_BYTES:,} bytes")
-        settings = _read_table(_parse(decode_text(data)), SETTINGS | {"entrant": _tables}, "")
+        settings = _read_table(parse_toml(data), SETTINGS | {"entrant": _tables}, "")
         field = Field(base=path.parent.resolve())
         for number, table in enumerate(settings.pop("entrant", ()), 1):
             _enter(field, table, f"entrant {number}: ")
@@ -120,27 +120,6 @@ def read_file(path: Path) -> tuple[Field, dict[str, Any]]:
     if "out" in settings:
         settings["out"] = locate(settings["out"], path.parent)
     return field, settings
-
-
-def _parse(text: str) -> dict[str, Any]:
-    text = re.sub(r"\r\n?", "\n", text).rstrip("\x1a")
-    text = re.sub(r"(?m)^[\w \t\xa0-]*=[ \t\xa0]*", lambda key: key[0].replace("\xa0", " "), text)
-    try:
-        return tomllib.loads(text)
-    except RecursionError:
-        raise ValueError("it is nested too deeply") from None
-    except tomllib.TOMLDecodeError as error:
-        at = re.search(r"at line (\d+)", str(error))
-        line = text.split("\n")[int(at[1]) - 1] if at else text.rstrip().rpartition("\n")[2]
-        if re.search("[‘’“”\xa0]", line):
-            hint = "use plain quotes and spaces"
-        elif "\\" in line:
-            hint = "put a path with backslashes in 'single quotes'"
-        elif "twice" in str(error) or "overwrite" in str(error):
-            hint = "give each key once, and start each entrant with [[entrant]]"
-        else:
-            hint = 'write key = "text", key = 0.5 or key = true'
-        raise ValueError(f"{error}, in `{line.strip()[:80]}`: {hint}") from None
 
 
 def _read_table(
@@ -154,6 +133,8 @@ def _read_table(
                 raise ValueError(f"{where}{written} must come before the first [[entrant]]")
             if key in _ENTRANT:
                 raise ValueError(f"{written} must come after a line [[entrant]]")
+            if isinstance(value, dict) and not where and value.keys() & SETTINGS.keys():
+                raise ValueError(f"settings need no heading: delete the line [{written[:80]}]")
             raise ValueError(f"{where}unknown key {written[:80]}: {_suggestion(key, keys)}")
         if key in values:
             raise ValueError(f"{where}{key} is given twice")
@@ -175,6 +156,8 @@ def _enter(field: Field, table: Mapping[str, Any], where: str) -> None:
     assert field.base is not None
     folder, key = locate(values.get("folder", ""), field.base), "folder"
     try:
+        if folder.suffix.lower() == ".py" and folder.is_file():
+            raise ValueError(f'it is a file, so write bot = "{values["folder"]}"')
         if not folder.is_dir():
             raise ValueError(f"{folder} is not a folder")
         if "bot" in values:

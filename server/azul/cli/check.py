@@ -53,6 +53,8 @@ def command(
         slowest = max(finding.seconds for finding in findings)
         passes = f"passes. Its slowest move took {slowest:.3f} s of {seconds:g}"
         verdict = f"fails {failed} of {len(findings)}" if failed else passes
+        if untried := len(chosen) - len(findings):
+            verdict += f". Fix that first: {untried} more were not tried"
         click.echo(f"{bot.name} {verdict}.")
     sys.exit(1 if failed else 0)
 
@@ -62,6 +64,8 @@ def _show(finding: Finding, earlier: list[Finding]) -> None:
         click.echo(f"ok    {finding.name}")
         return
     click.echo(printable(f"FAIL  {finding.name}: {finding.reason}: {finding.detail}"))
-    if not any((f.reason, f.stderr) == (finding.reason, finding.stderr) for f in earlier):
-        for line in [*evidence(finding.position, finding.stderr), f"  fix: {finding.advice}"]:
-            click.echo(f"    {line}")
+    repeated = finding.stderr and any(f.stderr == finding.stderr for f in earlier)
+    lines = evidence(finding.position, "as above" if repeated else finding.stderr)
+    if all(f.advice != finding.advice for f in earlier):
+        lines.append(f"  fix: {finding.advice}")
+    click.echo("\n".join(f"    {line}" for line in lines))

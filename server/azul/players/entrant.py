@@ -4,13 +4,12 @@ import difflib
 import os
 import re
 import shlex
-import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from azul.players.spec import CommandSpec, FileSpec, PluginSpec, Spec, SpecError, parse_spec
-from azul.rules import decode_text
+from azul.players.toml import parse_toml
 
 MANIFEST = "bot.toml"
 _MAX_MANIFEST = 64 * 1024
@@ -35,7 +34,7 @@ class Entrant:
         if os.path.isfile(os.path.join(text, MANIFEST)) and text:  # noqa: PTH113, PTH118
             return cls.from_folder(Path(text))
         if "/" in text and os.path.isdir(text):  # noqa: PTH112  (Path raises on a long name)
-            raise SpecError(f"{text} has no {MANIFEST}: add one, or name a .py file or cmd:COMMAND")
+            raise no_manifest(Path(text))
         return cls.of(parse_spec(text))
 
     @classmethod
@@ -51,7 +50,7 @@ class Entrant:
                 data = file.read(_MAX_MANIFEST + 1)
             if len(data) > _MAX_MANIFEST:
                 raise ValueError(f"it is larger than {_MAX_MANIFEST} bytes")
-            values = {key.lower(): value for key, value in tomllib.loads(decode_text(data)).items()}
+            values = {key.lower(): value for key, value in parse_toml(data).items()}
             for key, value in values.items():
                 if key not in ("name", "bot", "build"):
                     close = difflib.get_close_matches(key, ("name", "bot", "build"), n=1)
@@ -62,7 +61,7 @@ class Entrant:
             if "bot" not in values:
                 raise ValueError('it needs a line such as bot = "cmd:./mybot"')
             spec = parse_spec(values["bot"])
-        except (OSError, ValueError, RecursionError) as error:
+        except (OSError, ValueError) as error:
             raise SpecError(f"{path}: {error}") from None
         return cls(_tidy(values.get("name", folder.name)), spec, folder, values.get("build"))
 
@@ -104,8 +103,14 @@ class Entrant:
         if self.folder is not None and not self.folder.is_dir():
             raise SpecError(f"{self.folder}: no such folder")
         if isinstance(self.spec, PluginSpec):
-            from azul.players.registry import load
+            from azul.players.registry import installed, load
 
+            name = self.spec.name
+            if name not in installed().bots:
+                if (self.workplace / f"{name}.py").is_file():
+                    raise SpecError(f"no bot is named {name}: did you mean ./{name}.py?")
+                if (self.workplace / name).is_file():
+                    raise SpecError(f"no bot is named {name}: did you mean cmd:./{name}?")
             load(self.spec)
         elif isinstance(self.spec, FileSpec):
             assert self.file is not None
@@ -114,7 +119,21 @@ class Entrant:
             except OSError as error:
                 raise SpecError(f"{self.spec.path}: {error.strerror}") from None
             if not found and not self.build:
-                raise SpecError(f"{self.spec.path}: no such file")
+                path = str(self.spec.path)
+                hint = f". To run a command, write 'cmd:{path}'" if " " in path else ""
+                raise SpecError(f"{path}: no such file{hint}")
+
+
+def no_manifest(folder: Path) -> SpecError:
+    """An archive often unpacks one level too deep, and an editor may add to a file's name."""
+    near = [path for path in folder.glob("*") if path.name.lower().startswith(MANIFEST)]
+    near += folder.glob(f"*/{MANIFEST}")
+    if len(near) == 1:
+        return SpecError(f"{folder} has no {MANIFEST}, only {near[0].relative_to(folder)}")
+    return SpecError(
+        f'{folder} has no {MANIFEST}: add one, with a line such as bot = "bot.py" or'
+        ' bot = "cmd:./mybot"'
+    )
 
 
 def locate(path: Path | str, base: Path) -> Path:

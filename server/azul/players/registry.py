@@ -141,7 +141,10 @@ def _ask(plugin: object) -> dict[str, Callable[..., Bot]]:
     manager.add_hookspecs(hooks)
     manager.register(plugin)
     if not manager.hook.azul_bots.get_hookimpls():
-        raise TypeError("it has no function azul_bots marked with @azul.hookimpl")
+        raise TypeError(
+            "it has no function azul_bots marked with @azul.hookimpl. Add one that returns"
+            " {\"NAME\": YourClass}; or, if it reads stdin, name it as 'cmd:python3 FILE'"
+        )
     answers = manager.hook.azul_bots()
     if not answers or not isinstance(answers[0], Mapping):
         raise TypeError("azul_bots must return a dict of names and classes")

@@ -50,6 +50,8 @@ def _reply(value: Any) -> Answer | None:
         fields = _fields(fields["answer"], "`answer`")
     elif "ready" in fields:
         return None
+    elif fields.keys() == {"error"}:
+        raise SeatFailure("bad_reply", str(fields["error"])[:300])
     turn = _number(fields, "turn", 0, 2**31 - 1) if "turn" in fields else None
     if not fields.keys() & {"move", "take", "place"}:
         raise ValueError('it must be {"ready":{}} or {"answer":{"turn":N,"move":MOVE}}')

@@ -45,11 +45,10 @@ def serve(spec: PluginSpec | FileSpec) -> None:
                 if bot is None:
                     raise ProtocolError("`turn` came before `start`")
                 try:
-                    move = _move(bot.choose(*values))
+                    reply = {"answer": {"turn": values[1], "move": _move(bot.choose(*values))}}
                 except MalformedMove as error:
                     sys.stderr.write(bot_traceback(error))
-                    move = str(error)  # the referee refuses this, and quotes it
-                reply = {"answer": {"turn": values[1], "move": move}}
+                    reply = {"error": str(error)}  # the referee refuses this, and quotes it
             else:
                 if kind == "over" and bot is not None:
                     bot.finish(*values)
@@ -103,7 +102,9 @@ def _move(move: Move) -> object:
 def bot_traceback(error: BaseException) -> str:
     """The traceback without the frames of ours that lead to the bot's."""
     if isinstance(error, SpecError):
-        return (bot_traceback(error.__cause__) if error.__cause__ else "") + f"{error}\n"
+        cause = bot_traceback(error.__cause__) if error.__cause__ else ""
+        # A cause of one line has no frames, and the error's own text repeats it.
+        return (cause if cause.count("\n") > 1 else "") + f"{error}\n"
     frames = error.__traceback__
     while frames and frames.tb_frame.f_globals.get("__package__") in ("azul.players", "importlib"):
         frames = frames.tb_next
