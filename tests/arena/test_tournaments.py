@@ -61,6 +61,8 @@ def test_a_folder_of_entrants_ends_well_though_most_are_broken(azul, tmp_path):
         "ada.py/README": "",
         "typo/README": "",
         "typo.py": "def (",
+        "late.zip": "",
+        "notes.txt": "",
     }.items():
         (path := tmp_path / "entrants" / name).parent.mkdir(exist_ok=True)
         path.write_text(text)
@@ -80,6 +82,9 @@ def test_a_folder_of_entrants_ends_well_though_most_are_broken(azul, tmp_path):
         "loop.py",
     }
     assert "no compiler" in excluded["unbuilt"]
+    assert "status 3; it said no compiler\n" in done.stderr
+    assert "left out: late.zip\n" in done.stderr
+    assert "unbuilt" in done.stderr.partition("\nExcluded")[2].splitlines()[0]
     assert "trusted code" in done.stderr
     assert "SyntaxError" in Path("out/forfeits.txt").read_text()
     azul("tournament", "out", "--verify")
@@ -94,10 +99,26 @@ def test_a_forfeit_is_reported_with_commands_that_repeat_it(tournament, azul, sc
     assert heading == "game 1: bot forfeited (crashed): it exited with status 1"
     assert facts["stderr"] == "out of ideas"
     again = json.loads(azul(*shlex.split(facts["replay"])[1:], "--json").stdout)
+    assert "that played" not in azul("tournament", "out", "--replay", 1).stderr
     assert (again["repeated"], again["forfeit"]["position"]) == (True, facts["position"])
     assert "out of ideas" in azul(*shlex.split(facts["retry"])[1:], status=1).stdout
     script()
-    assert "This time it did not" in azul("tournament", "out", "--replay", 1).stdout
+    done = azul("tournament", "out", "--replay", 1)
+    assert "This time it did not" in done.stdout
+    assert "stderr: out of ideas" in done.stdout
+    assert "not the bot that played: the file bot/bot.py has changed" in done.stderr
+
+
+def test_the_report_holds_a_late_forfeit_too(tournament, script):
+    tournament("random", script(turn="sys.exit()"), "--games", 8, "--workers", 1)
+    report = Path("out/report.html").read_text()
+    assert [n for n in range(1, 9) if f"Watch game {n}<" not in report] == []
+
+
+def test_a_run_announces_its_hash_and_a_clean_game_has_nothing_to_replay(azul, refusal):
+    done = azul("tournament", "random", "random", *PATIENT, "--games", 2, "--out", "out")
+    assert json.loads(Path("out/tournament.json").read_text())["secret_hash"] in done.stderr
+    assert "azul replay out/games.azul --game 2" in refusal("tournament", "out", "--replay", 2)
 
 
 @pytest.mark.slow

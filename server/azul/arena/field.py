@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from azul.players import registry
-from azul.players.entrant import MANIFEST, Entrant, locate
+from azul.players.entrant import MANIFEST, Entrant, locate, no_manifest
 from azul.players.spec import CommandSpec, PluginSpec, SpecError, parse_spec
 from azul.rules import check_name
 
@@ -20,11 +20,15 @@ _NOT_CODE = {".git", "__pycache__"}
 
 @dataclass
 class Field:
-    """`excluded` maps a name to the reason. `base` is a folder that the entrants only share."""
+    """`excluded` maps a name to the reason. `base` is a folder that the entrants only share.
+
+    `skipped` holds the files of a folder of entrants that may have been meant as entries.
+    """
 
     entrants: list[Entrant] = field(default_factory=list)
     excluded: dict[str, str] = field(default_factory=dict)
     base: Path | None = None
+    skipped: list[str] = field(default_factory=list)
 
     def enter(self, text: str) -> None:
         """Takes a bot, `remote:NAME`, an entrant's folder, or a folder of entrants."""
@@ -45,11 +49,13 @@ class Field:
                 continue
             try:
                 if path.is_dir() and not (path / MANIFEST).exists():
-                    raise SpecError(f"{path} has no {MANIFEST}")
+                    raise no_manifest(path)
                 if path.is_dir() or path.suffix.lower() == ".py":
                     entrant = Entrant.parse(str(path if path.is_dir() else locate(path, Path())))
                     entrant.verify()
                     self.entrants.append(entrant)
+                elif path.suffix.lower() not in (".md", ".toml", ".txt"):
+                    self.skipped.append(path.name)
             except SpecError as error:
                 # With its slash, the folder ada/ can't take the entrant ada.py out with it.
                 self.excluded[path.name + "/" * path.is_dir()] = str(error)
@@ -107,6 +113,15 @@ def first_change(then: dict[str, str], now: dict[str, str], *, strict: bool) -> 
             what = "is new" if path not in then else "has changed" if path in now else "is gone"
             return f"{path} {what}"
     return None
+
+
+def change_since(entrant: Entrant, then: dict[str, str]) -> str | None:
+    """The first file of a fingerprint that is no longer the same. Plugins are not looked at."""
+    if isinstance(entrant.spec, PluginSpec):
+        return None
+    paths = {name: entrant.workplace / name for name in then}
+    now = {name: _hash(path) for name, path in paths.items() if path.is_file()}
+    return first_change(then, now, strict=False)
 
 
 def _holds_entrants(text: str) -> bool:

@@ -1,10 +1,12 @@
 """The HTML report: one file that needs no network. report.html.j2 lays out these figures."""
 
+import heapq
 import math
 import shlex
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +48,7 @@ def render(folder: Folder, manifest: Manifest, tally: Tally, rows: list[Standing
     index = {name: number for number, name in enumerate(manifest.names)}
     order = [index[row.name] for row in rows]
     spreads = [_spread(tally.totals[entrant].scores) for entrant in order]
-    forfeited = _examples(tally)
+    forfeited = _examples(islice(folder.results(), tally.games)) if tally.forfeited else []
     shown = {str(p.game): Record.parse(folder.record(p)) for p in tally.samples + forfeited}
     secret = folder.published_secret()
     environment = jinja2.Environment(
@@ -95,15 +97,18 @@ def describe_clock(plan: Plan) -> str:
     return ", ".join(parts)
 
 
-def _examples(tally: Tally) -> list[Played]:
+def _examples(games: Iterable[Played]) -> list[Played]:
     """The forfeited games to show: the first of each entrant and reason comes before any second."""
     seen: Counter[tuple[int, str]] = Counter()
-    ranked = []
-    for played in tally.forfeited:
-        kinds = [(played.entrants[f["seat"]], f["reason"]) for f in played.forfeits]
-        seen.update(kinds)
-        ranked.append((min(seen[kind] for kind in kinds), played.game, played))
-    return [played for *_, played in sorted(sorted(ranked)[:_FORFEITED_GAMES], key=lambda r: r[1])]
+
+    def ranked() -> Iterator[tuple[int, int, Played]]:
+        for played in games:
+            if kinds := [(played.entrants[f["seat"]], f["reason"]) for f in played.forfeits]:
+                seen.update(kinds)
+                yield min(seen[kind] for kind in kinds), played.game, played
+
+    chosen = heapq.nsmallest(_FORFEITED_GAMES, ranked())
+    return sorted((played for *_, played in chosen), key=lambda played: played.game)
 
 
 def _cross_table(tally: Tally, order: list[int]) -> list[list[tuple[float, int]]]:

@@ -5,13 +5,13 @@ So it reaches the same position even if the bots' choices depend on the clock.
 
 from contextlib import ExitStack, chdir, closing
 
-from azul.arena.field import REMOTE, entrant_from_json
-from azul.arena.folder import Folder
+from azul.arena.field import REMOTE, change_since, entrant_from_json
+from azul.arena.folder import RECORDS, Folder
 from azul.arena.outcome import ForfeitReport, Pairing
 from azul.arena.plan import TournamentError, game_secret
 from azul.arena.played import Forfeit, Played
 from azul.arena.table import Table
-from azul.arena.tournament import sandbox_for
+from azul.arena.tournament import Notify, sandbox_for
 from azul.match import Match, Settings
 from azul.players.process import ProcessSeat
 from azul.players.seat import Seat, SeatFailure
@@ -20,7 +20,9 @@ from azul.rules import Game, Move, Record
 _SURVIVED = "resigned"  # ends the game where the stored forfeit did not come again
 
 
-def rerun(folder: Folder, number: int) -> list[tuple[Forfeit, str, ForfeitReport | None]]:
+def rerun(
+    folder: Folder, number: int, notify: Notify
+) -> list[tuple[Forfeit, str, ForfeitReport | None]]:
     """For each forfeit of a game: what was stored, the entrant's name, and what happened now."""
     manifest = folder.manifest()
     played = _find(folder, number)
@@ -28,7 +30,10 @@ def rerun(folder: Folder, number: int) -> list[tuple[Forfeit, str, ForfeitReport
     entrants = tuple(field[index] for index in played.entrants)
     forfeits = [f for f in played.forfeits if entrants[f["seat"]].spec != REMOTE]
     if not forfeits:
-        raise TournamentError(f"no bot that ran here forfeited game {number}")
+        who = "only a remote entrant" if played.forfeits else "nobody"
+        watch = f"azul replay {folder.path / RECORDS} --game {number} --step"
+        raise TournamentError(f"{who} forfeited game {number}. To watch it: {watch}")
+    files = folder.kept("files", {})
     moves = [e for e in Record.parse(folder.record(played)).entries if isinstance(e, Move)]
     secret, out = game_secret(folder.secret(), played.deal), folder.path.resolve()
     pairing = Pairing(entrants, Settings(plan.seats, secret, plan.rules, clock=plan.clock))
@@ -36,7 +41,10 @@ def rerun(folder: Folder, number: int) -> list[tuple[Forfeit, str, ForfeitReport
         sandbox = sandbox_for(plan, field, out)
         seats: dict[int, Seat] = {seat: _Recorded(moves) for seat in range(plan.seats)}
         for forfeit in forfeits:
-            bot = stack.enter_context(closing(ProcessSeat(entrants[forfeit["seat"]], sandbox)))
+            entrant = entrants[forfeit["seat"]]
+            if change := change_since(entrant, files.get(entrant.name, {})):
+                notify(f"this is not the {entrant.name} that played: the file {change}")
+            bot = stack.enter_context(closing(ProcessSeat(entrant, sandbox)))
             seats[forfeit["seat"]] = _Rehearsed(moves, bot, forfeit["turn"])
         outcome = stack.enter_context(Table(plan.startup_seconds, sandbox)).play_with(
             pairing, seats

@@ -94,7 +94,9 @@ def open_tournament(folder: Folder, request: Request, notify: Notify) -> Tournam
     excluded = request.field.excluded | _build_all(request.entrants, sandbox, notify)
     entrants = [entrant for entrant in request.entrants if entrant.name not in excluded]
     for name, reason in excluded.items():
-        notify(f"{name} is excluded: {reason.splitlines()[0]}")
+        first, *output = reason.splitlines()
+        cause = next((line for line in output if "error" in line.lower()), "".join(output[-1:]))
+        notify(f"{name} is excluded: {first}" + (f"; it said {cause[:200]}" if cause else ""))
     if request.plan.format == "gauntlet" and request.entrants[0].name in excluded:
         raise TournamentError(f"the gauntlet needs {request.entrants[0].name}")
     if excluded and len(entrants) < request.plan.seats:

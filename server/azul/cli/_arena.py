@@ -99,12 +99,14 @@ def play(
     given: Mapping[str, Any],
     status: Status,
     venue: "Venue | None" = None,
+    opened: Callable[[Manifest], None] = lambda _: None,
 ) -> tuple[Manifest, Tally]:
     """Starts or resumes the tournament, and plays it to its end. The caller holds the lock."""
     notice_if_interpreted()
     if not request.plan.sandbox:
         notice_if_trusted(request.entrants, None)
     tournament = open_tournament(folder, request, notice)
+    opened(tournament.manifest)
     try:
         with progress(tournament.manifest, status) as watch:
             tally = run(tournament, _runner(tournament, request, given, venue), watch)

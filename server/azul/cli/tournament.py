@@ -106,6 +106,9 @@ def _organize(words: tuple[str, ...], given: dict[str, Any], dry_run: bool, as_j
     else:
         for word in words:
             field.enter(word)
+    if field.skipped:
+        skipped = ", ".join(field.skipped[:20]) + ", …" * (len(field.skipped) > 20)
+        notice(f"only folders and .py files are entrants, so these are left out: {skipped}")
     size = Size(given.get("games"), given.get("games_per_pair"), given.get("rounds"))
     name = given.get("name", file.stem if file else "Tournament")
     request = Request(field, plan_from(given), size, name, given.get("seed"), file)
@@ -117,8 +120,13 @@ def _organize(words: tuple[str, ...], given: dict[str, Any], dry_run: bool, as_j
     check_cluster(given)
     folder = Folder(given.setdefault("out", request.default_folder))
     with folder.locked():
-        manifest, tally = play(folder, request, given, live_standings, venue)
+        manifest, tally = play(folder, request, given, live_standings, venue, _announce)
         _conclude(folder, manifest, tally, as_json)
+
+
+def _announce(manifest: Manifest) -> None:
+    if not manifest.seeded:
+        notice(f"the hash of the deals' secret, to announce: {manifest.secret_hash}")
 
 
 def _venue(field: Field, given: dict[str, Any]) -> "Venue | None":
@@ -179,6 +187,9 @@ def _conclude(
     summary = to_json(folder, manifest, tally, rows)
     if not summary["finished"]:
         notice(f"it is not over: {tally.games:,} of {manifest.plan.games:,} games are played")
+    if manifest.excluded:
+        excluded = legible(", ".join(manifest.excluded))
+        click.echo(f"Excluded, for reasons that the report gives: {excluded}", err=True)
     print_forfeits(folder, tally)
     # A look must not replace final results: they are what --verify checks.
     final = folder.published_secret() and (folder.path / REPORT).exists()
@@ -208,18 +219,24 @@ def _verify(folder: Folder, as_json: bool) -> None:
 def _replay(folder: Folder, game: int, as_json: bool) -> None:
     from azul.arena.rerun import rerun
 
-    for stored, name, again in rerun(folder, game):
+    for stored, name, again in rerun(folder, game, notice):
         same = bool(again and (again.reason, again.turn) == (stored["reason"], stored["turn"]))
         if as_json:
             keys = ("reason", "detail", "turn", "position", "stderr")
             now = again and {key: getattr(again, key) for key in keys}
             print_json({"game": game, "name": name, "repeated": same, "forfeit": now})
             continue
-        then = f"{stored['reason']} at move {stored['turn'] + 1}: {stored['detail']}"
-        click.echo(legible(f"In game {game}, {name} forfeited by {then}"))
+        then = f"({stored['reason']}) at move {stored['turn'] + 1}: {stored['detail']}"
+        click.echo(legible(f"In game {game}, {name} forfeited {then}"))
+        if not same:
+            click.echo("\n".join(evidence(stored["position"], stored["stderr"])))
         if again is None:
-            click.echo("This time it did not.")
+            click.echo(
+                "This time it did not, with the same moves and the same seed. So the failure"
+                " depends on something else,\nsuch as timing, unseeded random numbers, or what it"
+                " kept from an earlier game. The stored result stands."
+            )
         else:
-            how = "again" if same else f"by {again.reason} at move {again.turn + 1}"
+            how = "again" if same else f"({again.reason}) at move {again.turn + 1}"
             click.echo(legible(f"This time it forfeited {how}: {again.detail}"))
             click.echo("\n".join(evidence(again.position, again.stderr)))
