@@ -17,19 +17,14 @@ build: .venv/built
 
 dev: .venv/built .venv/dev
 
-.venv/installed: constraints.txt pyproject.toml
+# Compiled modules lie beside their source, and would hide an edit.
+.venv/built: constraints.txt pyproject.toml setup.py $(KERNEL)
 	@echo 'Installing into .venv and compiling the rules; this takes a minute or two.'
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e .
-	touch $@ .venv/built
-
-# Compiled modules lie beside their source, and would hide an edit.
-.venv/built: $(KERNEL) | .venv/installed
-	test .venv/installed -nt $(firstword $(shell ls -t $(KERNEL))) || \
-		$(BIN)/pip install -q --disable-pip-version-check --no-deps -e .
 	touch $@
 
-.venv/dev: .venv/installed
+.venv/dev: constraints.txt | .venv/built
 	$(BIN)/pip install -q --disable-pip-version-check -r constraints.txt
 	touch $@
 

@@ -72,7 +72,9 @@ class CompileOrInterpret(build_ext):
         except (BaseError, CCompilerError) as error:
             if os.environ.get("AZUL_REQUIRE_COMPILED"):
                 raise
-            for self.inplace in (False, True) if self.editable_mode or self.inplace else (False,):
+            places = (False, True) if self.editable_mode or self.inplace else (False,)
+            for inplace in places:
+                self.inplace = inplace
                 for extension in self.extensions:
                     Path(self.get_ext_fullpath(extension.name)).unlink(missing_ok=True)
             self.extensions = self.distribution.ext_modules = []

@@ -1,6 +1,6 @@
 """Installs the last commit in each supported way, into an empty environment, and uses it there.
 
-    python tools/check_install.py [WAY…] [--python PYTHON]
+python tools/check_install.py [WAY…] [--python PYTHON]
 """
 
 import argparse

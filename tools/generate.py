@@ -1,5 +1,6 @@
 """Writes `azul.v1` and docs/api.md from proto/. With --check, fails if they are stale instead."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -17,7 +18,9 @@ HEADER = (
 
 def protoc(outputs: list[str], files: list[Path]) -> None:
     command = [sys.executable, "-m", "grpc_tools.protoc", f"-I{ROOT / 'proto'}"]
-    subprocess.run([*command, *outputs, *map(str, files)], check=True)
+    beside_python = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"  # its plugins
+    env = {**os.environ, "PATH": beside_python}
+    subprocess.run([*command, *outputs, *map(str, files)], check=True, env=env)
 
 
 def generate(out: Path) -> dict[Path, bytes]:

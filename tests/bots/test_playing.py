@@ -42,7 +42,9 @@ def test_on_nodes_a_move_depends_on_nothing_that_came_before(kind):
 
 @pytest.mark.parametrize("name", ["champion", "mcts"])
 def test_the_referees_clock_wins_over_a_bots_own_budget(run_azul, name):
-    done = run_azul("check", f"{name}:seconds=1000", "--seconds", 2, "--position", Game().position())
+    done = run_azul(
+        "check", f"{name}:seconds=1000", "--seconds", 2, "--position", Game().position()
+    )
     assert done.returncode == 0, done.stdout + done.stderr
 
 

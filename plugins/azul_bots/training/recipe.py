@@ -50,6 +50,7 @@ RECIPE = [
     Generation("classic", 15_000, 400, 0.8, 2, 2, 0.002),
     Generation("classic", 25_000, 500, 0.8, 2, 2, 0.002),
     Generation("classic", 40_000, 600, 0.8, 2, 2, 0.002),
+    Generation("classic", 70_000, 600, 0.9, 3, 4, 0.002),
 ]
 
 
