@@ -41,6 +41,7 @@ def test_a_match_is_created_joined_played_and_written_down(client):
     client.join(match.id, name="Grace")
     state = client.get_match(match.id)
     ada.submit("3R2", turn=state.turn)
+    assert len(azul.Record.parse(client.get_record(match.id, turn=0)).entries) == 1  # the deal
     record = azul.Record.parse(client.get_record(match.id))
     assert record.players == ["Ada", "Grace"]
     assert record.entries == [azul.Game(seed=7).factories, azul.Move.parse("3R2")]

@@ -45,6 +45,31 @@ def test_a_match_goes_on_from_a_position_or_a_record_and_says_so(wire):
     assert wire.events(saved)[1].moved.chooser == event_pb2.CHOOSER_RECORD
 
 
+@pytest.mark.parametrize("wall", ["WALL_RULE_COLORED", "WALL_RULE_GRAY"])
+def test_a_record_cut_at_any_turn_starts_a_match_that_stands_as_it_did_then(wire, wall):
+    table = wire.start(seed=7, rules={"wall": wall})
+    states = []
+    while (match := wire.get(table)).status == RUNNING:
+        states.append(match.state)
+        wire.move(table)
+    for turn, state in enumerate(states):
+        again = wire.start(record=wire.GetRecord(match_id=table.id, turn=turn).record)
+        assert (wire.get(again).turn, wire.get(again).state) == (turn, state)
+    whole = wire.GetRecord(match_id=table.id)
+    assert wire.GetRecord(match_id=table.id, turn=match.turn) == whole
+    for turn in (-1, match.turn + 1):
+        with refused("INVALID_FIELD", f"from 0 to {match.turn}"):
+            wire.GetRecord(match_id=table.id, turn=turn)
+
+
+def test_after_an_undo_the_same_seed_brings_the_same_deals(wire):
+    table = wire.start(seed=7)
+    wire.move(table, 40)
+    again = wire.start(seed=7, record=wire.GetRecord(match_id=table.id, turn=20).record)
+    wire.move(again, 20)
+    assert wire.get(again).state == wire.get(table).state
+
+
 def test_a_drawn_first_player_follows_from_the_secret(wire):
     def firsts():
         created = (wire.CreateMatch(players=3, seed=s, draw_first_player=True) for s in range(12))

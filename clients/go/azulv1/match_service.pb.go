@@ -1513,7 +1513,10 @@ type GetRecordRequest struct {
 	// The match.
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// For a private match, as in `GetMatchRequest`.
-	Token         string `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	Token string `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	// To stop where `Match.turn` was this number, before any forfeit in that turn. A match that
+	// starts from such a record takes back the later moves.
+	Turn          *int32 `protobuf:"varint,3,opt,name=turn,proto3,oneof" json:"turn,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1560,6 +1563,13 @@ func (x *GetRecordRequest) GetToken() string {
 		return x.Token
 	}
 	return ""
+}
+
+func (x *GetRecordRequest) GetTurn() int32 {
+	if x != nil && x.Turn != nil {
+		return *x.Turn
+	}
+	return 0
 }
 
 // A match as text.
@@ -1870,10 +1880,12 @@ const file_azul_v1_match_service_proto_rawDesc = "" +
 	"\r_wait_seconds\"P\n" +
 	"\x12PollEventsResponse\x12&\n" +
 	"\x06frames\x18\x01 \x03(\v2\x0e.azul.v1.FrameR\x06frames\x12\x12\n" +
-	"\x04over\x18\x02 \x01(\bR\x04over\"C\n" +
+	"\x04over\x18\x02 \x01(\bR\x04over\"e\n" +
 	"\x10GetRecordRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x14\n" +
-	"\x05token\x18\x02 \x01(\tR\x05token\"+\n" +
+	"\x05token\x18\x02 \x01(\tR\x05token\x12\x17\n" +
+	"\x04turn\x18\x03 \x01(\x05H\x00R\x04turn\x88\x01\x01B\a\n" +
+	"\x05_turn\"+\n" +
 	"\x11GetRecordResponse\x12\x16\n" +
 	"\x06record\x18\x01 \x01(\tR\x06record\"f\n" +
 	"\rReplayRequest\x12\x1b\n" +
@@ -2031,6 +2043,7 @@ func file_azul_v1_match_service_proto_init() {
 	}
 	file_azul_v1_match_service_proto_msgTypes[7].OneofWrappers = []any{}
 	file_azul_v1_match_service_proto_msgTypes[21].OneofWrappers = []any{}
+	file_azul_v1_match_service_proto_msgTypes[23].OneofWrappers = []any{}
 	file_azul_v1_match_service_proto_msgTypes[25].OneofWrappers = []any{
 		(*ReplayRequest_MatchId)(nil),
 		(*ReplayRequest_Record)(nil),

@@ -211,9 +211,9 @@ class Calls(ABC, Generic[_Seat]):
         return self._call(request, lambda reply: reply, waits=60.0)
 
     @either
-    def get_record(self, match_id: str, *, token: str = "") -> str:
-        """The match so far as a text record."""
-        request = pb2.GetRecordRequest(match_id=match_id, token=token)
+    def get_record(self, match_id: str, *, turn: int | None = None, token: str = "") -> str:
+        """The match as a text record: so far, or as it stood at `turn`."""
+        request = pb2.GetRecordRequest(match_id=match_id, token=token, turn=turn)
         return self._call(request, lambda reply: reply.record)
 
     @either

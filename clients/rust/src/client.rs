@@ -87,7 +87,8 @@ impl Client {
 
     /// A match so far as a text record.
     pub async fn get_record(&self, match_id: &str) -> Result<String, Error> {
-        let request = GetRecordRequest { match_id: match_id.into(), token: self.token.clone() };
+        let request =
+            GetRecordRequest { match_id: match_id.into(), token: self.token.clone(), turn: None };
         Ok(self.retry(|| async { self.matches().get_record(request.clone()).await }).await?.record)
     }
 

@@ -49,6 +49,19 @@ test("the one-file page plays a whole game from an allowed origin", async (t) =>
   assert.equal(await next.textContent(), `Final: ${result.scores.join(" to ")}`);
 });
 
+test("the guide's undo takes a bot's reply back", async () => {
+  const call = (method, request) => server.call(method, request);
+  const undo = new Function("call", `return ${example("undo.js")}`)(call);
+  const { id: matchId } = (await call("CreateMatch", { seats: [{}, { bot: "greedy" }] })).match;
+  const { token } = await call("JoinMatch", { matchId, name: "You" });
+  const { match: before } = await call("GetMatch", { matchId });
+  const { event } = await call("SubmitMove", { matchId, token, move: before.legalMoves[0] });
+  await call("PollEvents", { matchId, after: event.number });
+
+  const { match } = await call("GetMatch", { matchId: (await undo(matchId, 0)).matchId });
+  assert.deepEqual([match.state, match.legalMoves], [before.state, before.legalMoves]);
+});
+
 test("curl plays a whole game", async () => {
   const { stdout } = await promisify(execFile)("sh", [
     "-ec",

@@ -3,6 +3,7 @@
 import asyncio
 
 from azul.match import record_of
+from azul.rules import Forfeit, Move, Record
 from azul.service import fields
 from azul.service.access import Caller
 from azul.service.errors import as_api_error, invalid, not_found
@@ -68,7 +69,22 @@ async def get_record(
     lobby: Lobby, request: pb.GetRecordRequest, caller: Caller
 ) -> pb.GetRecordResponse:
     match = lobby.readable(request.match_id, request.token, caller).match
-    return pb.GetRecordResponse(record=str(record_of(match, with_secret=match.result is not None)))
+    record = record_of(match, with_secret=match.result is not None)
+    if request.HasField("turn"):
+        if not 0 <= request.turn <= match.turn:
+            raise invalid(f"`turn` must be from 0 to {match.turn}")
+        _cut(record, request.turn)
+    return pb.GetRecordResponse(record=str(record))
+
+
+def _cut(record: Record, turn: int) -> None:
+    """Keeps that many moves, and the deal that follows the last of them."""
+    moves = 0
+    for index, entry in enumerate(record.entries):
+        if moves == turn and isinstance(entry, Move | Forfeit):
+            del record.entries[index:]
+            return
+        moves += isinstance(entry, Move)
 
 
 async def replay(lobby: Lobby, request: pb.ReplayRequest, caller: Caller) -> pb.ReplayResponse:

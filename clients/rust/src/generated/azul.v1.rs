@@ -1990,6 +1990,10 @@ pub struct GetRecordRequest {
     /// For a private match, as in `GetMatchRequest`.
     #[prost(string, tag = "2")]
     pub token: ::prost::alloc::string::String,
+    /// To stop where `Match.turn` was this number, before any forfeit in that turn. A match that
+    /// starts from such a record takes back the later moves.
+    #[prost(int32, optional, tag = "3")]
+    pub turn: ::core::option::Option<i32>,
 }
 /// A match as text.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
