@@ -94,6 +94,56 @@ def test_a_misspelled_or_malformed_body_is_refused_with_the_cause(azul_server, b
 
 
 @pytest.mark.parametrize(
+    ("name", "fields", "message"),
+    [
+        (
+            "SubmitMove",
+            {"move": "3R2"},
+            '`move` must be a JSON object, not "3R2"; it takes take, place',
+        ),
+        ("GetMatch", {"id": "x"}, 'the body has no field "id"; it takes matchId, token'),
+        (
+            "CreateMatch",
+            {"rules": {"wall": "gray"}},
+            '`rules.wall` must be one of WALL_RULE_COLORED, WALL_RULE_GRAY, not "gray"',
+        ),
+        (
+            "CreateMatch",
+            {"seats": [{}, ""]},
+            '`seats[1]` must be a JSON object, not ""; it takes bot, name',
+        ),
+        ("CreateMatch", {"seats": 2}, "`seats` must be a list, not 2"),
+    ],
+)
+def test_a_field_of_the_wrong_shape_is_told_what_would_fit(azul_server, name, fields, message):
+    status, error = call(azul_server, name, fields)
+    assert (status, error["message"]) == (400, message)
+
+
+def test_null_and_the_number_of_an_enum_are_read_as_protobuf_says(azul_server):
+    match = ok(azul_server, "CreateMatch", clock=None, seats=None, rules={"wall": 2})["match"]
+    assert match["rules"]["wall"] == "WALL_RULE_GRAY"
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "advice"),
+    [
+        ("Analyze", 404, "/azul.v1.BotService/Analyze"),
+        ("getMatch/", 404, "/azul.v1.MatchService/GetMatch"),
+        ("Undo", 404, "/azul.v1.SERVICE/METHOD"),
+        ("Play", 404, "SubmitMove"),
+        ("WatchMatch", 415, "PollEvents"),
+    ],
+)
+def test_a_call_that_a_plain_post_cannot_make_points_to_one_that_it_can(
+    azul_server, name, status, advice
+):
+    answered, error = call(azul_server, name)
+    assert answered == status
+    assert advice in error["message"]
+
+
+@pytest.mark.parametrize(
     ("body", "headers", "status"),
     [
         (b"\xff\xff", {"content_type": "application/proto"}, 400),

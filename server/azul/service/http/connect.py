@@ -21,6 +21,7 @@ from azul.service.access import Caller
 from azul.service.api import Api, Stream, Unary
 from azul.service.config import MAX_MESSAGE_BYTES
 from azul.service.errors import DOMAIN, ApiError
+from azul.service.http.shape import check_shape
 
 _Context = RequestContext[Any, Any]
 
@@ -38,8 +39,7 @@ class _StrictJson:
     def decode(self, data: bytes | bytearray, message_class: type[Message]) -> Message:
         try:
             fields = json.loads(data or b"{}")
-            if not isinstance(fields, dict):
-                raise ValueError("the body must be a JSON object")
+            check_shape(fields, message_class.DESCRIPTOR)
             return json_format.ParseDict(fields, message_class())
         except Exception as error:  # protobuf lets many kinds through, beside its ParseError
             message = " ".join(str(error).split())[:500].encode(errors="replace").decode()
@@ -113,6 +113,7 @@ class ConnectApp(ConnectASGIApplication[None]):
             method = _method(path, StreamType.SERVER_STREAM)
             endpoints[path] = Endpoint.server_stream(method, partial(_stream, stream))
         self.paths = frozenset(endpoints)
+        self.stream_paths = frozenset(api.streams)
         super().__init__(
             service=None,
             endpoints=lambda _: endpoints,

@@ -15,12 +15,8 @@ from azul.service.http.connect import ConnectApp
 from azul.service.http.origins import OriginGuard
 from azul.service.http.table import TableFiles
 
-_CONTENT_TYPES = {
-    "application/json",
-    "application/proto",
-    "application/connect+json",
-    "application/connect+proto",
-}
+_CALL_TYPES = ("application/json", "application/proto")
+_STREAM_TYPES = ("application/connect+json", "application/connect+proto")
 
 
 class _Router:
@@ -31,17 +27,30 @@ class _Router:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["path"] in self._api.paths:
             content_type = header(scope, b"content-type").partition(";")[0].strip().lower()
+            stream = scope["path"] in self._api.stream_paths
+            types = _STREAM_TYPES if stream else _CALL_TYPES
             if scope["method"] != "POST":
                 await refuse(send, 405, "unimplemented", "a call is a POST")
-            elif content_type not in _CONTENT_TYPES:
-                message = "send Content-Type: application/json, or application/proto"
+            elif content_type not in types:
+                message = f"send Content-Type: {', or '.join(types)}"
+                if stream:
+                    message += "; this is a Connect stream, so for a plain POST use PollEvents"
                 await refuse(send, 415, "invalid_argument", message)
             else:
                 await cast("App", self._api)(scope, receive, send)
         elif self._table and scope["method"] in ("GET", "HEAD"):
             await self._table(scope, receive, send)
         else:
-            await refuse(send, 404, "unimplemented", "there is no such call over HTTP")
+            await refuse(send, 404, "unimplemented", self._no_such_call(scope["path"]))
+
+    def _no_such_call(self, path: str) -> str:
+        name = path.rstrip("/").rpartition("/")[2].lower()
+        if name == "play":
+            return "Play is not served over HTTP: use PollEvents and SubmitMove"
+        for known in self._api.paths:
+            if known.lower().endswith(f"/{name}"):
+                return f"there is no such call; did you mean {known}?"
+        return "there is no such call; a call is a POST to /azul.v1.SERVICE/METHOD"
 
 
 class _Uvicorn(uvicorn.Server):

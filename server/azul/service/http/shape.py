@@ -1,0 +1,48 @@
+"""Says what is wrong with a JSON request, and what would be right.
+
+Protobuf's parser reads a text that stands for a message as a list of one-letter fields, so that
+`"move": "3R2"` has "no field named 3" and `"clock": ""` passes. Nor does it list an enum's values.
+"""
+
+import json
+from typing import Any
+
+
+def check_shape(value: object, message: Any, path: str = "") -> None:
+    """Raises ValueError unless `value` fits the descriptor. Scalars are left to the parser."""
+    where = f"`{path}`" if path else "the body"
+    if not isinstance(value, dict):
+        raise ValueError(f"{where} must be a JSON object, not {_shown(value)}; {_offer(message)}")
+    for name, item in value.items():
+        field = message.fields_by_camelcase_name.get(name) or message.fields_by_name.get(name)
+        if field is None:
+            raise ValueError(f"{where} has no field {_shown(name)}; {_offer(message)}")
+        if item is None:
+            continue
+        inner = f"{path}.{name}" if path else name
+        if not field.is_repeated:
+            _check_item(item, field, inner)
+        elif isinstance(item, list):
+            for index, each in enumerate(item):
+                _check_item(each, field, f"{inner}[{index}]")
+        else:
+            raise ValueError(f"`{inner}` must be a list, not {_shown(item)}")
+
+
+def _check_item(item: object, field: Any, path: str) -> None:
+    if field.message_type is not None:
+        check_shape(item, field.message_type, path)
+    elif field.enum_type is not None and type(item) is not int:
+        names = [value.name for value in field.enum_type.values]
+        if item not in names:
+            # The first is the unspecified one, which nobody means.
+            raise ValueError(f"`{path}` must be one of {', '.join(names[1:])}, not {_shown(item)}")
+
+
+def _offer(message: Any) -> str:
+    return "it takes " + (", ".join(field.json_name for field in message.fields) or "no field")
+
+
+def _shown(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= 40 else text[:37] + "..."
