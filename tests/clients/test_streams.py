@@ -1,11 +1,14 @@
 """Watching and playing, over streams that break."""
 
+import json
+
 import pytest
 from grpc import StatusCode
 
 from azul.rules import bot_seed, secret_from_seed
 from azul.v1.match_pb2 import TIMEOUT_POLICY_FALLBACK, Clock
 from tests.clients.scenes import answer_turns, fails, moves_of, play_first_move, start_match
+from tests.service.support import full_disk, linux_only, metrics, until
 
 
 def test_a_watch_yields_each_later_event_with_its_state(client, referee):
@@ -118,3 +121,28 @@ def test_playing_takes_the_seats_token(native, referee, server):
     match, _, _ = start_match(referee)
     with fails("WRONG_TOKEN", StatusCode.PERMISSION_DENIED):
         native.connect_to(server).call("play", match, "x" * 32, 0)
+
+
+@linux_only
+def test_a_bot_outlasts_a_full_disk_and_is_asked_once(native, start_azul_server, tmp_path):
+    server = start_azul_server("--metrics-port", 0, data=tmp_path)
+    with server.client() as referee:
+        match, ada, grace = start_match(referee)
+        native.connect_to(server).send("play", match, ada.token, 0)
+        move = native.expect("turn")[2]
+        with full_disk(server):
+            native.send(move)
+            until(lambda: metrics(server)["azul_storage_failures_total"] >= 2)
+        until(lambda: referee.get_match(match).turn == 1)
+        grace.resign()
+        native.expect("ok")
+        assert moves_of(referee, match, 0) == [(0, move)]
+
+
+def test_a_client_that_leaves_adds_no_plain_text_to_the_log(native, start_azul_server):
+    server = start_azul_server()
+    for _ in range(2):  # connecting again closes the first client
+        native.connect_to(server).call("create", 7, "")
+    server.stop()
+    events = [json.loads(line)["event"] for line in server.log.splitlines()]
+    assert events == ["serving", "match created", "match created", "stopping", "stopped"]

@@ -3,6 +3,7 @@
 import json
 import queue
 import random
+import resource
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -161,6 +162,15 @@ def metrics(server):
 
 def log_of(server):
     return [json.loads(line) for line in server.log.splitlines() if line.startswith('{"time"')]
+
+
+@contextmanager
+def full_disk(server):
+    """No file of the server's may grow, which SQLite meets as it meets a full disk."""
+    limits = resource.prlimit(server.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (1, limits[1]))
+    yield
+    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, limits)
 
 
 def children_of(pid):

@@ -1,12 +1,21 @@
-import resource
 import shutil
 import signal
 import subprocess
-from contextlib import contextmanager
+import time
 
 import pytest
 
-from tests.service.support import OVER, RUNNING, Wire, linux_only, log_of, metrics, refused, until
+from tests.service.support import (
+    OVER,
+    RUNNING,
+    Wire,
+    full_disk,
+    linux_only,
+    log_of,
+    metrics,
+    refused,
+    until,
+)
 
 
 def test_all_that_was_acknowledged_survives_kill_9(start_azul_server, tmp_path):
@@ -84,15 +93,6 @@ def test_after_a_restart_clocks_wait_for_players_to_come_back(start_azul_server,
         wire.SubmitMove(match_id=match_id, token=token, turn=turn, move=match.legal_moves[0])
 
 
-@contextmanager
-def full_disk(server):
-    """No file of the server's may grow, which SQLite meets as it meets a full disk."""
-    limits = resource.prlimit(server.pid, resource.RLIMIT_FSIZE)
-    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (1, limits[1]))
-    yield
-    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, limits)
-
-
 @linux_only
 def test_on_a_full_disk_a_change_is_refused_and_leaves_no_trace(start_azul_server, tmp_path):
     server = start_azul_server(data=tmp_path)
@@ -123,10 +123,14 @@ def test_on_a_full_disk_a_change_is_refused_and_leaves_no_trace(start_azul_serve
         with refused("WRONG_TOKEN"):
             wire.Resign(match_id=waiting, token=join["token"])
         assert stream.hear("turn").number == 0
+        answered = time.monotonic()
         stream.answer(turn)
         assert stream.hear("refused").reason == "STORAGE_FAILED"
 
-    stream.answer(stream.hear("turn"))
+    turn = stream.hear("turn")
+    # Clients answer at once, so this pause keeps them from spinning. Load can only lengthen it.
+    assert time.monotonic() - answered > 0.5
+    stream.answer(turn)
     until(lambda: wire.get(timed).turn == 1)
     moved = wire.SubmitMove(**submit).event
     assert next(watch).event == moved

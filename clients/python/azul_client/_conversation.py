@@ -24,14 +24,13 @@ class Conversation:
         self.answer = play_pb2.PlayRequest()
         self.pause: float | None = None
         self._on_start = on_start
-        self._next_pause = 0.0
         self._answered: tuple[int, str] | None = None
 
     def hear(self, message: play_pb2.PlayResponse) -> play_pb2.Turn | None:
         self.pause = None
         match message.WhichOneof("kind"):
             case "turn":
-                self.pause, self._next_pause = self._next_pause, 0.0
+                self.pause = 0.0
                 # A turn that comes again gets the same move, so a bot is asked once for each.
                 if self._answered != (message.turn.number, message.turn.state.position):
                     return message.turn
@@ -41,7 +40,7 @@ class Conversation:
             case "refused" if message.refused.reason == "RATE_LIMITED":
                 self.pause = _PAUSE_SECONDS
             case "refused" if message.refused.reason == "STORAGE_FAILED":
-                self._next_pause = _PAUSE_SECONDS  # the server sends the turn again
+                pass  # the server pauses, and then sends the turn again
             case "refused" if message.refused.reason not in _TOO_LATE:
                 refused = message.refused
                 if refused.reason == "MALFORMED_MOVE":
