@@ -3,7 +3,8 @@ import asyncio
 import pytest
 
 from azul import Game, Rules
-from azul.players.pool import BotFailure, HostedSeat, WorkerPool
+from azul.players.pool import HostedSeat, WorkerPool
+from azul.players.seat import SeatFailure
 from azul.players.spec import SpecError, parse_spec
 
 PLUGIN = """
@@ -63,7 +64,7 @@ def test_a_failing_bot_gets_its_reason_and_the_next_in_line_pays_nothing(with_po
                 pool.choose(seat("greedy"), GAME, 0, 20),
                 return_exceptions=True,
             )
-            assert isinstance(failure, BotFailure)
+            assert isinstance(failure, SeatFailure)
             assert failure.reason == reason
             assert "private" not in failure.detail
             assert move in GAME.legal_moves()

@@ -28,7 +28,7 @@ def main(folder: Path, out: Path | None, scale: float) -> None:
         from azul_bots.training import recipe
     except ModuleNotFoundError as error:
         raise click.ClickException(
-            f"training needs {error.name}: install the train extra"
+            f"training needs {error.name}: in the azul-arena checkout, run pip install '.[train]'"
         ) from None
     out = out or folder
     try:

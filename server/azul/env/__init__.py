@@ -7,7 +7,8 @@ except ModuleNotFoundError as error:
     if error.name not in ("pettingzoo", "gymnasium", "numpy"):
         raise
     raise ModuleNotFoundError(
-        f"azul.env needs {error.name}: install azul-arena with its extra `env`", name=error.name
+        f"azul.env needs {error.name}: in the azul-arena checkout, run pip install '.[env]'",
+        name=error.name,
     ) from None
 
 __all__ = ["AzulEnv", "env", "observe"]

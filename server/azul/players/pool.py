@@ -17,11 +17,12 @@ from typing import Any
 
 from azul.match import Result
 from azul.players.bot import Candidate
-from azul.players.pool_worker import LENGTH_BYTES, BotFailure, BotSummary, HostedSeat, frame
+from azul.players.pool_worker import LENGTH_BYTES, BotSummary, HostedSeat, frame
+from azul.players.seat import SeatFailure
 from azul.players.spec import PluginSpec, SpecError
 from azul.rules import Game, Move
 
-__all__ = ["BotFailure", "BotSummary", "HostedSeat", "WorkerPool"]
+__all__ = ["BotSummary", "HostedSeat", "WorkerPool"]
 
 _STARTUP_SECONDS = 30.0  # to import the plugins and make a bot
 _FINISH_SECONDS = 2.0
@@ -86,7 +87,7 @@ class _Worker:
         self._writer.write(request)
         try:
             await self._receive(_STARTUP_SECONDS, "failed_to_start", "failed_to_start")
-        except BotFailure:
+        except SeatFailure:
             if not used or self._process is not None:
                 raise
             # Another bot may have left the process broken, so this one gets a fresh one.
@@ -117,9 +118,9 @@ class _Worker:
             late = reading.cancel()
         if late:
             self._stop()
-            raise BotFailure(if_late, f"no answer within {seconds:.3g} s")
+            raise SeatFailure(if_late, f"no answer within {seconds:.3g} s")
         if reading.exception():
-            raise BotFailure(if_gone, f"the bot's process ended with status {self._stop()}")
+            raise SeatFailure(if_gone, f"the bot's process ended with status {self._stop()}")
         if isinstance(reply := reading.result(), Exception):
             raise reply
         return reply
@@ -145,7 +146,7 @@ class WorkerPool:
     async def choose(
         self, seat: HostedSeat, game: Game, number: int, limit: float
     ) -> tuple[Move, float]:
-        """The bot's move, legal or not, and how long it thought. Raises `BotFailure`."""
+        """The bot's move, legal or not, and how long it thought. Raises `SeatFailure`."""
         worker = self._homes.get(seat.key)
         if worker is None:
             worker = self._homes[seat.key] = min(self._workers, key=lambda w: (w.jobs, w.seats))
@@ -153,9 +154,9 @@ class WorkerPool:
         try:
             move, seconds = await worker.run("choose", (seat, game, number, limit), limit)
         except SpecError as error:  # uninstalled since the match was created
-            raise BotFailure("failed_to_start", str(error)) from None
+            raise SeatFailure("failed_to_start", str(error)) from None
         if seconds > limit:
-            raise BotFailure("timeout", f"no answer within {limit:.3g} s")
+            raise SeatFailure("timeout", f"no answer within {limit:.3g} s")
         return move, seconds
 
     def release(self, key: object, result: Result | None) -> None:
@@ -168,7 +169,7 @@ class WorkerPool:
 
     async def check(self, spec: PluginSpec) -> None:
         """Raises `SpecError` if there is no such bot, or it refuses its options."""
-        with suppress(BotFailure):  # a bot that is merely broken forfeits, with its reason
+        with suppress(SeatFailure):  # a bot that is merely broken forfeits, with its reason
             await self._idlest().run("check", (spec,), _STARTUP_SECONDS)
 
     async def bots(self) -> list[BotSummary]:
@@ -179,7 +180,7 @@ class WorkerPool:
     async def analyze(
         self, spec: PluginSpec | None, game: Game, *, seconds: float, nodes: int | None, count: int
     ) -> list[Candidate]:
-        """Raises `SpecError` or `BotFailure`."""
+        """Raises `SpecError` or `SeatFailure`."""
         limits = {"seconds": seconds, "nodes": nodes, "count": count}
         candidates, _ = await self._idlest().run(
             "analyze", (spec, game, limits), seconds + _ANALYSIS_OVERRUN_SECONDS
@@ -196,5 +197,5 @@ class WorkerPool:
         return min(self._workers, key=lambda worker: worker.jobs)
 
     async def _release(self, worker: _Worker, key: object, result: Result | None) -> None:
-        with suppress(BotFailure):  # the game is over, so there is nothing left to forfeit
+        with suppress(SeatFailure):  # the game is over, so there is nothing left to forfeit
             await worker.run("release", (key, result), _FINISH_SECONDS)

@@ -16,22 +16,11 @@ from azul.players import registry
 from azul.players.bot import Analyst, SeatedBot
 from azul.players.options import Option
 from azul.players.orphan import die_with_parent
+from azul.players.seat import SeatFailure
 from azul.players.spec import PluginSpec, SpecError
 from azul.rules import Game, MalformedMove, Rules
 
 LENGTH_BYTES = 4
-
-
-class BotFailure(Exception):
-    """A bot gave no usable answer. `reason` is a reason to forfeit."""
-
-    def __init__(self, reason: str, detail: str) -> None:
-        super().__init__(reason, detail)
-        self.reason = reason
-        self.detail = detail
-
-    def __str__(self) -> str:
-        return self.detail
 
 
 @dataclass(frozen=True)
@@ -103,10 +92,10 @@ def _outcome(error: Exception, reason: str) -> Exception:
     if isinstance(error, SpecError):
         return error
     if isinstance(error, MalformedMove):
-        return BotFailure("bad_reply", str(error))
+        return SeatFailure("bad_reply", str(error))
     # The error's text may hold anything, so it goes to the server's log and not to the players.
     traceback.print_exception(error)
-    return BotFailure(reason, f"the bot raised {type(error).__name__}")
+    return SeatFailure(reason, f"the bot raised {type(error).__name__}")
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """`BotService`: the installed bots, and analysis."""
 
-from azul.players.pool import BotFailure
+from azul.players.seat import SeatFailure
 from azul.players.spec import SpecError
 from azul.rules import Phase
 from azul.service import fields
@@ -50,7 +50,7 @@ async def analyze(lobby: Lobby, request: pb.AnalyzeRequest, caller: Caller) -> p
                 )
     except SpecError as error:
         raise fields.bot_refusal(error) from None
-    except BotFailure as failure:
+    except SeatFailure as failure:
         raise ApiError("ANALYSIS_FAILED", f"the analyzing bot failed: {failure.detail}") from None
     response = pb.AnalyzeResponse()
     for candidate in candidates[:count]:

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from contextlib import nullcontext
 
 from azul.match import Forfeited, Match
-from azul.players.pool import BotFailure, HostedSeat, WorkerPool
+from azul.players.pool import HostedSeat, WorkerPool
+from azul.players.seat import SeatFailure
 from azul.players.spec import PluginSpec, SpecError, parse_spec
 from azul.rules import IllegalMove, Move, bot_seed
 from azul.service import fields
@@ -53,23 +54,23 @@ class Hosting:
         limit = cap if allowance is None or table.stopwatch.stopped else min(allowance, cap)
         # Matches of bots alone never pause, so they leave room for those that a player waits in.
         unattended = all(joined and joined.bot for joined in match.seats)
-        outcome: tuple[Move, float] | BotFailure
+        outcome: tuple[Move, float] | SeatFailure
         try:
             async with self._unattended if unattended else nullcontext(), self.lane(table.creator):
                 hosted = _hosted_seat(table, seat)
                 outcome = await self.pool.choose(hosted, match.game.copy(), turn, limit)
-        except BotFailure as failure:
+        except SeatFailure as failure:
             outcome = failure
             about = {"match": table.row.id, "bot": table.bot_to_move, "reason": failure.reason}
             _log.warning("hosted bot failed", extra=about | {"detail": failure.detail})
         except Exception as error:  # such as a worker that the system would not start
-            outcome = BotFailure("failed_to_start", as_api_error(error).message)
+            outcome = SeatFailure("failed_to_start", as_api_error(error).message)
 
         def change() -> None:
             match = table.match
             if match.turn != turn or match.result is not None:
                 return
-            if isinstance(outcome, BotFailure):
+            if isinstance(outcome, SeatFailure):
                 _fail(match, seat, outcome)
                 return
             move, seconds = outcome
@@ -97,7 +98,7 @@ def _hosted_seat(table: Table, seat: int) -> HostedSeat:
     return HostedSeat((table.row.id, seat), spec, seat, match.names, match.game.rules, seed)
 
 
-def _fail(match: Match, seat: int, failure: BotFailure) -> None:
+def _fail(match: Match, seat: int, failure: SeatFailure) -> None:
     if failure.reason == "timeout" and match.settings.clock.on_timeout == "fallback":
         match.time_out()
     else:
