@@ -109,6 +109,15 @@ def test_a_forfeit_is_reported_with_commands_that_repeat_it(tournament, azul, sc
     assert "not the bot that played: the file bot/bot.py has changed" in done.stderr
 
 
+def test_entrants_that_share_a_name_are_told_apart(azul, tmp_path):
+    for folder in ("entrants/ada", "entrants/grace"):
+        Path(folder).mkdir(parents=True)
+        Path(folder, "bot.toml").write_text('name = "mybot"\nbot = "cmd:./bot"')
+    notes = azul("tournament", "entrants", "random", "random", "--dry-run").stderr
+    grace = tmp_path / "entrants/grace"
+    assert notes == f"note: the name mybot is taken, so {grace} plays as mybot-2\n"
+
+
 def test_the_report_holds_a_late_forfeit_too(tournament, script):
     tournament("random", script(turn="sys.exit()"), "--games", 8, "--workers", 1)
     report = Path("out/report.html").read_text()

@@ -26,6 +26,7 @@ from azul.cli._options import (
 )
 from azul.cli._progress import Status, progress
 from azul.match import Clock
+from azul.players.entrant import Entrant
 from azul.players.sandbox import MEMORY_MB, PROCESSES, SandboxError
 from azul.rules import Rules
 
@@ -91,6 +92,14 @@ def plan_from(given: Mapping[str, Any]) -> Plan:
         given.get("startup_seconds", 5.0),
         {key: given.get(key, limits[key]) for key in limits} if given.get("sandbox") else None,
     )
+
+
+def notice_namesakes(request: Request) -> None:
+    """Copies of one starter share its name, and the numbers alone don't say which is whose."""
+    first: dict[str, Entrant] = {}
+    for asked, entrant in zip(request.field.entrants, request.entrants, strict=True):
+        if first.setdefault(asked.name, asked) != asked:
+            notice(f"the name {asked.name} is taken, so {asked.argument} plays as {entrant.name}")
 
 
 def play(

@@ -17,7 +17,14 @@ from azul.arena.plan import MAX_GAMES, Size, TournamentError
 from azul.arena.sprt import Sprt
 from azul.arena.tally import Tally
 from azul.arena.tournament import Request
-from azul.cli._arena import arena_errors, check_cluster, plan_from, play, play_options
+from azul.cli._arena import (
+    arena_errors,
+    check_cluster,
+    notice_namesakes,
+    plan_from,
+    play,
+    play_options,
+)
 from azul.cli._options import json_option, print_json
 
 _MAX_GAMES = 20_000
@@ -49,6 +56,7 @@ def command(new: str, old: str, as_json: bool, **flags: Any) -> None:
     given = {key: value for key, value in flags.items() if value is not None}
     with arena_errors():
         request = _request(new, old, given)
+        notice_namesakes(request)
         check_cluster(given)
         with _folder(given.get("out")) as folder, folder.locked():
             manifest, tally = play(folder, request, given, _status)

@@ -17,7 +17,14 @@ from azul.arena.plan import FORMATS, MAX_GAMES, Size, TournamentError
 from azul.arena.run import restore
 from azul.arena.tally import Tally
 from azul.arena.tournament import Request
-from azul.cli._arena import arena_errors, check_cluster, plan_from, play, play_options
+from azul.cli._arena import (
+    arena_errors,
+    check_cluster,
+    notice_namesakes,
+    plan_from,
+    play,
+    play_options,
+)
 from azul.cli._entrants import evidence
 from azul.cli._options import SECONDS, json_option, notice, print_json
 
@@ -113,6 +120,7 @@ def _organize(words: tuple[str, ...], given: dict[str, Any], dry_run: bool, as_j
     name = given.get("name", file.stem if file else "Tournament")
     request = Request(field, plan_from(given), size, name, given.get("seed"), file)
     request.plan.sized(size, len(field.entrants))  # finds a mistake before any build
+    notice_namesakes(request)
     venue = _venue(field, given)
     if dry_run:
         _estimate(request, given.get("workers", cores()), as_json)
