@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 BUF := $(CURDIR)/tools/node_modules/.bin/buf
 export PATH := $(BIN):$(PATH)
 
-KERNEL := $(wildcard server/azul/rules/*.py) \
+KERNEL := $(wildcard server/azul/rules/*.py) $(shell grep -o 'server/azul/.*\.py' setup.py) \
 	$(shell find plugins/azul_bots -name '*.py' -not -path '*/training/*')
 PYTEST := $(BIN)/pytest -q -n auto --dist worksteal --ignore tests/clients
 

@@ -1,4 +1,4 @@
-"""Finds the packages, and compiles the rules and the bots' search with mypyc where it can."""
+"""Finds the packages, and compiles the rules, referee and searches with mypyc where it can."""
 
 import os
 import sys
@@ -25,6 +25,17 @@ INTERPRETED = [
     "plugins/azul_bots/simple.py",
 ]
 
+# Beyond the rules and the bots: what a tournament runs at every move.
+REFEREE = [
+    "server/azul/arena/game.py",
+    "server/azul/arena/journal.py",
+    "server/azul/match/moved.py",
+    "server/azul/match/records.py",
+    "server/azul/match/referee.py",
+    "server/azul/players/inline.py",
+    "server/azul/players/seated.py",
+]
+
 
 def packages() -> list[str]:
     return [
@@ -48,9 +59,9 @@ def extensions() -> list[Extension]:
     os.environ["MYPYPATH"] = os.pathsep.join(["server", "plugins"])
     # The build environment lacks the dependencies that the rest of the tree imports.
     flags = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
-    # One group, so that the bots call the kernel natively.
+    # One group, so that the referee and the bots call the kernel natively.
     compiled: list[Extension] = mypycify(
-        [*flags, "--cache-dir=build/mypy", *sources],
+        [*flags, "--cache-dir=build/mypy", *sources, *REFEREE],
         opt_level="3",
         debug_level="0",
         group_name="azul._native",

@@ -128,7 +128,7 @@ def test_nobody_wins_if_every_seat_fails_at_once():
 
 
 def test_an_impossible_scripted_deal_calls_the_match_off():
-    match = started(script=[["BBBB"] * 5, ["BBBB"] * 5])
+    match = started(script=[("BBBB",) * 5, ("BBBB",) * 5])
     result = finish(match)
     assert (result.ending, result.winners, result.ranks) == ("aborted", [], [])
     assert "round 2" in match.log[-1].detail

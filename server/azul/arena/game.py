@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Sequence
+from typing import final
 
 from azul.arena.journal import Journal
 from azul.arena.outcome import ForfeitReport, Outcome, Pairing
@@ -11,6 +12,22 @@ from azul.players.seat import Seat, SeatFailure, late
 from azul.rules import IllegalMove, Rules
 
 
+@final
+class _Stopwatch:
+    """The time that one seat has used."""
+
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        self.longest = 0.0
+        self.moves = 0
+
+    def add(self, seconds: float) -> None:
+        self.seconds += seconds
+        self.longest = max(self.longest, seconds)
+        self.moves += 1
+
+
+@final
 class Umpire:
     """Holds the stopwatch for a `Match`, and turns each seat's failure into a forfeit."""
 
@@ -19,7 +36,7 @@ class Umpire:
         startup_seconds: float,
         sandbox: Sandbox | None,
         journal: Journal | None = None,
-        on_forfeit: Callable[[ForfeitReport], None] = lambda report: None,
+        on_forfeit: Callable[[ForfeitReport], None] | None = None,
     ) -> None:
         self._startup_seconds = startup_seconds
         self._sandbox = sandbox
@@ -42,10 +59,10 @@ class Umpire:
         if self._journal:
             self._journal.starting[0] = 0.0
         if reports and match.result is None:
-            match.forfeit(*(Forfeited(r.seat, r.reason, r.detail) for r in reports))
+            match.forfeit(*[Forfeited(r.seat, r.reason, r.detail) for r in reports])
 
-        times: list[list[float]] = [[] for _ in seats]
-        while stopped := self._run(match, seats, times):
+        watches = [_Stopwatch() for _ in seats]
+        while stopped := self._run(match, seats, watches):
             index = match.game.to_move
             reports.append(self._report(pairing, match, index, seats[index], stopped))
             match.forfeit(Forfeited(index, stopped.reason, reports[-1].detail))
@@ -58,35 +75,29 @@ class Umpire:
             self._journal.clear(match.turn)
         assert match.result is not None
         record = str(record_of(match, with_secret=with_secret))
-        totals, longest = [sum(t, 0.0) for t in times], [max(t, default=0.0) for t in times]
-        return Outcome(record, match.result, totals, longest, list(map(len, times)), reports)
+        totals, longest = [w.seconds for w in watches], [w.longest for w in watches]
+        return Outcome(record, match.result, totals, longest, [w.moves for w in watches], reports)
 
     def _run(
-        self, match: Match, seats: Sequence[Seat], times: list[list[float]]
+        self, match: Match, seats: Sequence[Seat], watches: list[_Stopwatch]
     ) -> SeatFailure | None:
         """Plays until the match is over or the seat to move fails. This is the hot loop."""
-        game, submit, journal = match.game, match.submit, self._journal
+        game, journal = match.game, self._journal
         choosers = [seat.choose for seat in seats]
-        clock, limit = match.settings.clock, match.allowance
-        limit_varies = clock.reserve_seconds or clock.startup_seconds
         while match.result is None:
-            index, turn = game.to_move, match.turn
-            if limit_varies:
-                limit = match.allowance
+            index, turn, limit = game.to_move, match.turn, match.allowance
             try:
                 move, seconds = choosers[index](game, turn, limit)
                 if limit is not None and seconds > limit:
                     return late(limit)
-                submit(index, move, turn, seconds)
+                match.submit(index, move, turn, seconds)
             except SeatFailure as failure:
                 return failure
             except IllegalMove as error:
                 return SeatFailure("illegal_move", f"{move}: {error}")
-            times[index].append(seconds)
-            if journal:
-                journal.seconds[turn] = seconds
-                number: int = move.index
-                journal.indexes[turn] = number + 1
+            watches[index].add(seconds)
+            if journal is not None:
+                journal.note(turn, move, seconds)
         return None
 
     def _report(
@@ -100,7 +111,7 @@ class Umpire:
         shared = ["--startup-seconds", f"{self._startup_seconds:g}"]
         if self._sandbox:
             shared += self._sandbox.arguments
-        replay = ["azul", "match", *(e.argument for e in pairing.entrants)]
+        replay = ["azul", "match", *[e.argument for e in pairing.entrants]]
         replay += ["--secret", settings.secret.hex()]
         if settings.position is not None:
             replay += ["--position", settings.position]
@@ -127,5 +138,6 @@ class Umpire:
             replay=shlex.join(replay + shared),
             retry=shlex.join(retry + shared),
         )
-        self._on_forfeit(report)
+        if self._on_forfeit:
+            self._on_forfeit(report)
         return report

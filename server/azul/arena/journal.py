@@ -2,15 +2,17 @@
 
 import mmap
 import os
+from typing import Final, final
 
 from azul.rules import Move
 
-_SEATS = 4
-_MAX_MOVES = 2**20  # more than the longest game; pages that are never touched cost nothing
-_CELL = 8
-_HEAD = _SEATS + 1
+_SEATS: Final = 4
+_MAX_MOVES: Final = 2**20  # more than the longest game; pages that are never touched cost nothing
+_CELL: Final = 8
+_HEAD: Final = _SEATS + 1
 
 
+@final
 class Journal:
     """A deadline a seat; whether seats are starting; each turn's move index plus 1 and seconds."""
 
@@ -21,12 +23,16 @@ class Journal:
         cells = memoryview(self._memory).cast("d")
         self.deadlines = cells[:_SEATS]
         self.starting = cells[_SEATS:_HEAD]
-        self.indexes = cells[_HEAD : _HEAD + _MAX_MOVES]
-        self.seconds = cells[_HEAD + _MAX_MOVES :]
+        self._indexes = cells[_HEAD : _HEAD + _MAX_MOVES]
+        self._seconds = cells[_HEAD + _MAX_MOVES :]
 
     def running(self) -> tuple[int, float] | None:
         """The seat whose plugin is running, and its deadline."""
         return next(((seat, when) for seat, when in enumerate(self.deadlines) if when), None)
+
+    def note(self, turn: int, move: Move, seconds: float) -> None:
+        self._seconds[turn] = seconds
+        self._indexes[turn] = float(move.index + 1)
 
     def clear(self, turns: int) -> None:
         start = _CELL * _HEAD
@@ -34,9 +40,9 @@ class Journal:
 
     def moves(self) -> dict[int, tuple[Move, float]]:
         """The players' moves by turn. Turns that the referee played are missing."""
-        used = len(self.indexes.tobytes().rstrip(b"\0")) // _CELL + 1
+        used = len(self._indexes.tobytes().rstrip(b"\0")) // _CELL + 1
         return {
-            turn: (Move.from_index(int(index) - 1), self.seconds[turn])
-            for turn, index in enumerate(self.indexes[:used])
+            turn: (Move.from_index(int(index) - 1), self._seconds[turn])
+            for turn, index in enumerate(self._indexes[:used])
             if index
         }

@@ -1,4 +1,4 @@
-"""A game to play, and how it went. All of it pickles."""
+"""A game to play, and how it went. All of it pickles, and what every game sends does so tersely."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,9 @@ class Pairing:
 
     entrants: tuple[Entrant, ...]
     settings: Settings
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Pairing, (self.entrants, self.settings)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,3 +46,18 @@ class Outcome:
     longest: list[float]
     moves: list[int]
     forfeits: list[ForfeitReport]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        end = self.result
+        result = end.ending, end.scores, end.winners, end.ranks, end.forfeits
+        times = self.seconds, self.longest, self.moves
+        return _unpickle, (self.record, result, times, self.forfeits)
+
+
+def _unpickle(
+    record: str,
+    result: tuple[str, list[int], list[int], list[int], dict[int, str]],
+    times: tuple[list[float], list[float], list[int]],
+    forfeits: list[ForfeitReport],
+) -> Outcome:
+    return Outcome(record, Result(*result), *times, forfeits)

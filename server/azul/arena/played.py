@@ -20,7 +20,7 @@ class Forfeit(TypedDict):
     retry: str
 
 
-@dataclass(slots=True)
+@dataclass
 class Played:
     """The lists are by seat. `record` is the span of bytes in games.azul, once it is stored."""
 
@@ -67,7 +67,7 @@ class Played:
         )
 
     def to_line(self) -> bytes:
-        return f"{_encode({name: getattr(self, name) for name in self.__slots__})}\n".encode()
+        return f"{_encode(vars(self))}\n".encode()
 
     @classmethod
     def from_line(cls, line: bytes) -> "Played":

@@ -4,9 +4,10 @@ Games finish in any order, but are taken in one. That is why results don't depen
 why a sequential test is unbiased, and why resuming needs only the number of stored games.
 """
 
+import gc
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import chain
 from typing import Protocol
 
@@ -20,6 +21,7 @@ from azul.arena.tournament import Tournament
 from azul.match import Settings
 
 _MAX_BATCH = 250
+_YOUNG_OBJECTS = 20_000
 _SHORT_TEST = 100  # a sequential test stops long before its cap, so its sample games come early
 
 
@@ -83,7 +85,7 @@ def run(
             raise folder.damaged(RESULTS, "it lacks games, though the secret is published")
         runs = folder.kept("runs", 0) + 1
         folder.keep("runs", runs)
-        with folder.appending(tally.last) as log, open_runner() as runner:
+        with folder.appending(tally.last) as log, open_runner() as runner, _rare_collections():
             dispatch = _Dispatch(tournament, runner, runs)
             for games in chain.from_iterable(map(dispatch.play, stages)):
                 over = _count(games, plan, tally, log)
@@ -92,6 +94,17 @@ def run(
                     break
     folder.publish_secret()
     return tally
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Each batch of outcomes would set off several searches for cycles, and holds none."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_YOUNG_OBJECTS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _count(games: list[tuple[Played, str]], plan: Plan, tally: Tally, log: Log) -> bool:

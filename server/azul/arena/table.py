@@ -6,7 +6,7 @@ import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from time import monotonic
+from time import monotonic, sleep
 from typing import Self
 
 from azul.arena.game import Umpire
@@ -23,6 +23,8 @@ from azul.players.seat import Seat
 STARTUP_SECONDS = 5.0
 _LOOK_EVERY = 0.02
 _GRACE = 0.05  # a plugin that returns this late forfeits just the same, but costs no new worker
+_QUICKEST_GAME = 0.0001
+_LONGEST_NAP = 0.005  # in which the quickest games fill no pipe
 _PARTING_SECONDS = 3.0
 _MAX_BLAMELESS_DEATHS = 3
 
@@ -71,7 +73,7 @@ class Table:
                     worker = self._hire()
                     resumed = past if past.moves or past.failures else None
                     worker.send(Batch(pairings[done:], with_secret, resumed))
-                    while done < len(pairings) and (news := worker.receive()):
+                    while done < len(pairings) and (news := worker.receive(len(pairings) - done)):
                         if isinstance(news, ForfeitReport):
                             past.failures[news.seat] = news.reason, news.detail, news.stderr
                             continue
@@ -162,7 +164,7 @@ class _Worker:
         self.child.forget_stderr()
         self.child.write(pickle.dumps(message))
 
-    def receive(self) -> Outcome | ForfeitReport | None:
+    def receive(self, games_left: int) -> Outcome | ForfeitReport | None:
         """The next message, or None once the worker is dead. Kills it if a plugin is overdue."""
         unread = self._unread
         while True:
@@ -171,6 +173,9 @@ class _Worker:
                 news: Outcome | ForfeitReport = pickle.loads(unread[LENGTH_BYTES:end])
                 del unread[:end]
                 return news
+            if games_left > 1:
+                # Waking for each of many quick games would cost a good part of playing them.
+                sleep(min(games_left * _QUICKEST_GAME, _LONGEST_NAP))
             data = self.child.read(monotonic() + _LOOK_EVERY)
             if data == b"":
                 return None

@@ -2,10 +2,13 @@
 
 from azul.match.clock import NO_CLOCK, Clock
 from azul.match.fallback import fallback_move
-from azul.match.log import Chooser, Dealt, Ended, Entry, Forfeited, Joined, Moved, Started
+from azul.match.log import Dealt, Ended, Entry, Forfeited, Joined, Started
+from azul.match.moved import Chooser, Moved
 from azul.match.records import match_from_record, record_of
-from azul.match.referee import Match, Refused, Settings
+from azul.match.referee import Match
+from azul.match.refused import Refused
 from azul.match.result import Result
+from azul.match.settings import Settings
 
 __all__ = [
     "NO_CLOCK",

@@ -1,12 +1,9 @@
 """The entries of a match's log. Each is one event on the wire."""
 
 from dataclasses import dataclass
-from typing import Literal
 
+from azul.match.moved import Moved
 from azul.match.result import Result
-from azul.rules import Move
-
-Chooser = Literal["player", "referee", "record"]
 
 # Not frozen: that triples the cost of making one, and a tournament makes millions.
 
@@ -27,14 +24,6 @@ class Started:
 class Dealt:
     factories: tuple[str, ...]
     given: bool = False  # by a record or a script, rather than drawn from the secret
-
-
-@dataclass(slots=True)
-class Moved:
-    seat: int
-    move: Move
-    seconds: float = 0.0
-    chooser: Chooser = "player"
 
 
 @dataclass(slots=True)

@@ -1,8 +1,10 @@
 """A match as a record, and a record as a match."""
 
 from azul.match.clock import NO_CLOCK, Clock
-from azul.match.log import Dealt, Forfeited, Moved
-from azul.match.referee import Match, Settings
+from azul.match.log import Dealt, Forfeited
+from azul.match.moved import Moved
+from azul.match.referee import Match
+from azul.match.settings import Settings
 from azul.rules import Forfeit, Move, Record
 
 

@@ -1,50 +1,21 @@
 """Decides whose turn it is, who ran out of time and who won."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import Literal
+from typing import Final, Literal, final
 
-from azul.match.clock import NO_CLOCK, Clock
 from azul.match.fallback import fallback_move
-from azul.match.log import Dealt, Ended, Entry, Forfeited, Joined, Moved, Started
+from azul.match.log import Dealt, Ended, Entry, Forfeited, Joined, Started
+from azul.match.moved import Moved
+from azul.match.refused import Refused
 from azul.match.result import Result, ranks_of
-from azul.rules import Game, Move, Phase, Rules
+from azul.match.settings import Settings
+from azul.rules import Move, Phase
 
-_DRAFT = Phase.DRAFT
-
-
-class Refused(Exception):
-    """The referee refuses a request, and nothing has changed."""
-
-    def __init__(self, reason: str, message: str) -> None:
-        super().__init__(reason, message)
-        self.reason = reason
-        self.message = message
-
-    def __str__(self) -> str:
-        return self.message
+_DEAL: Final = Phase.DEAL
+_DRAFT: Final = Phase.DRAFT
 
 
-@dataclass(frozen=True, slots=True)
-class Settings:
-    """What is fixed when a match is created. A position overrides rules and first player."""
-
-    players: int
-    secret: bytes = field(repr=False)
-    rules: Rules = field(default_factory=Rules)
-    first_player: int = 0
-    clock: Clock = NO_CLOCK
-    position: str | None = None
-
-    def new_game(self) -> Game:
-        """The game before the log's first entry. It waits for each deal, so holds no secret."""
-        if self.position is not None:
-            return Game.from_position(self.position)
-        return Game(
-            self.players, rules=self.rules, first_player=self.first_player, manual_deals=True
-        )
-
-
+@final
 class Match:
     """A match is its log: `Match(settings, log)` restores one, and each method appends to `log`.
 
@@ -52,22 +23,8 @@ class Match:
     time used to `submit`, or calls `time_out`. So only time that it chooses to count is charged.
     """
 
-    __slots__ = (
-        "_has_moved",
-        "forfeits",
-        "game",
-        "log",
-        "reserves",
-        "result",
-        "script",
-        "seats",
-        "settings",
-        "started",
-        "turn",
-    )
-
     def __init__(self, settings: Settings, log: Iterable[Entry] = ()) -> None:
-        self.settings = settings
+        self.settings: Final = settings
         self.game = settings.new_game()
         self.log: list[Entry] = []
         self.seats: list[Joined | None] = [None] * settings.players
@@ -78,6 +35,9 @@ class Match:
         self.result: Result | None = None
         self.script: list[tuple[str, ...]] = []  # deals to use before those of the secret
         self._has_moved = [False] * settings.players
+        # Read at every move, and compiled code reads its own attributes quickest.
+        self._move_seconds = settings.clock.move_seconds
+        self._has_reserve = settings.clock.reserve_seconds > 0
         for entry in log:
             self.apply(entry)
 
@@ -88,14 +48,13 @@ class Match:
     @property
     def allowance(self) -> float | None:
         """The seconds that the seat to move has for this turn; None without a clock."""
-        clock = self.settings.clock
         seat = self.game.to_move
-        seconds = clock.move_seconds
-        if clock.reserve_seconds:
+        seconds = self._move_seconds
+        if self._has_reserve:
             seconds = min(seconds, self.reserves[seat]) if seconds else self.reserves[seat]
         elif not seconds:
             return None
-        return seconds if self._has_moved[seat] else seconds + clock.startup_seconds
+        return seconds if self._has_moved[seat] else seconds + self.settings.clock.startup_seconds
 
     def join(self, name: str, seat: int | None = None, bot: str = "") -> int:
         """Takes a seat, by default the first open one. Taking the last starts the match."""
@@ -183,8 +142,8 @@ class Match:
     def end_if_decided(self) -> bool:
         """Ends the match if the game is over, or at most one seat still plays."""
         game = self.game
-        if game.ending is not None:
-            ending = game.ending.name.lower()
+        if (by_the_rules := game.ending) is not None:
+            ending: str = by_the_rules.value
         elif len(self.forfeits) >= len(self.seats) - 1:
             ending = "forfeit"
         else:
@@ -200,8 +159,9 @@ class Match:
         self.turn += 1
         if moved.chooser == "record":
             return
-        clock, seat = self.settings.clock, moved.seat
-        if clock.reserve_seconds:
+        seat = moved.seat
+        if self._has_reserve:
+            clock = self.settings.clock
             free = 0.0 if self._has_moved[seat] else clock.startup_seconds
             left = self.reserves[seat] - max(0.0, moved.seconds - free)
             self.reserves[seat] = max(0.0, left) + clock.increment_seconds
@@ -211,7 +171,7 @@ class Match:
         """Deals, and plays for forfeited seats, until a player must move or the match is over."""
         game = self.game
         while self.result is None and not self.end_if_decided():
-            if game.phase is Phase.DEAL:
+            if game.phase is _DEAL:
                 self._deal()
             elif game.to_move in self.forfeits:
                 self._play(Moved(game.to_move, fallback_move(game), 0.0, "referee"))

@@ -24,9 +24,11 @@ class Result:
 
 def ranks_of(game: Game, forfeited: Collection[int]) -> list[int]:
     """Each seat's place: by the rules among those who stayed, and a shared last for the rest."""
+    scores = game.scores
+    tied = len(set(scores)) < len(scores)  # or else no board need be looked at
     merits = [
-        (-1, 0) if seat in forfeited else (board.score, board.complete_rows)
-        for seat, board in enumerate(game.boards)
+        (-1, 0) if seat in forfeited else (score, game.board(seat).complete_rows if tied else 0)
+        for seat, score in enumerate(scores)
     ]
     best_first = sorted(merits, reverse=True)
     return [best_first.index(merit) + 1 for merit in merits]

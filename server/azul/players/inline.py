@@ -4,24 +4,25 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic
+from typing import final
 
 from azul.match import Match
-from azul.players.bot import Bot, SeatedBot
+from azul.players.bot import Bot
 from azul.players.keeper import TAIL_BYTES
 from azul.players.seat import SeatFailure, unready
+from azul.players.seated import SeatedBot
 from azul.players.stdio import bot_traceback
 from azul.rules import Game, MalformedMove, Move, bot_seed
 
 _FINISH_SECONDS = 5.0
 
 
+@final
 class InlineSeat:
     """Nothing in this process can stop a plugin, so another one must watch `deadlines[seat]`.
 
     It holds the deadline while the plugin's code runs, and otherwise 0.
     """
-
-    __slots__ = ("_bot", "_deadlines", "_make", "_seat", "_stderr")
 
     def __init__(self, make: Callable[[], Bot], deadlines: "memoryview[float]") -> None:
         self._make = make

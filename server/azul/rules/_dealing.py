@@ -1,6 +1,8 @@
 """The three ways to fill the factories: from a secret, at random, and as someone dictates."""
 
 from collections.abc import Sequence
+from itertools import combinations_with_replacement
+from typing import Final
 
 from mypy_extensions import i64
 
@@ -8,6 +10,7 @@ from azul.rules._bits import (
     ALL_LANES,
     COLOR_NAMES,
     LANE,
+    LETTERS,
     lane,
     lanes_above,
     letters,
@@ -18,6 +21,14 @@ from azul.rules._bits import (
 )
 from azul.rules._chance import FRACTION, FRACTION_BITS, DealStream, advance, fraction
 from azul.rules._state import DRAFT, State
+
+# The 126 ways to fill a factory, as the engine writes them.
+_FACTORY_TILES: Final[dict[str, int]] = {
+    "".join(tiles): parse_letters("".join(tiles))
+    for count in range(5)
+    for tiles in combinations_with_replacement(LETTERS, count)
+}
+FACTORY_TEXTS: Final = {tiles: text for text, tiles in _FACTORY_TILES.items()}
 
 
 def _counts(totals: i64) -> i64:
@@ -87,7 +98,8 @@ def deal_as_given(state: State, factories: Sequence[str]) -> None:
         )
     trial = state.copy()
     for factory in range(count):
-        tiles = parse_letters(factories[factory])
+        known = _FACTORY_TILES.get(factories[factory])
+        tiles = parse_letters(factories[factory]) if known is None else i64(known)
         _remove(trial, factory, tiles)
         trial.stock(factory, tiles)
     trial.phase = DRAFT

@@ -69,20 +69,27 @@ def numbers_text(numbers: list[int]) -> str:
 def write_entries(replay: Replay, entries: Sequence[Entry]) -> list[str]:
     """A record's lines below its header."""
     lines: list[str] = []
-    in_moves = False
+    moves: list[str] = []  # of the line being written
     for entry in entries:
         replay.enter(entry)
         if isinstance(entry, Move):
-            lines.append(f"{lines.pop()} {entry}" if in_moves else str(entry))
-            in_moves = not replay.between_rounds()
-            if not in_moves:
+            moves.append(entry._text)
+            if replay.between_rounds():
+                _end_line(moves, lines)
                 lines.append("scores " + numbers_text(replay.round_scores()))
         else:
-            in_moves = False
+            _end_line(moves, lines)
             if isinstance(entry, Forfeit):
                 lines.append(f"forfeit {entry.seat + 1} {entry.reason}")
             else:
                 lines.append("deal " + deal_text(entry))
+    _end_line(moves, lines)
     if replay.game.is_over:
         lines.append("final " + numbers_text(replay.game.scores))
     return lines
+
+
+def _end_line(words: list[str], lines: list[str]) -> None:
+    if words:
+        lines.append(" ".join(words))
+        words.clear()

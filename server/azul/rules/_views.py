@@ -15,6 +15,7 @@ from azul.rules._bits import (
     letters,
     smaller,
 )
+from azul.rules._dealing import FACTORY_TEXTS
 from azul.rules._move import COLORS, FIRST_PLACEMENT, Move, split_take
 from azul.rules._scoring import apply, best_column, winner_mask
 from azul.rules._state import DEAL, DRAFT, OVER, State
@@ -46,7 +47,7 @@ def row_text(board: Tableau, row: i64) -> str:
 
 
 def factories(state: State) -> list[str]:
-    return [letters(state.factory(factory)) for factory in range(state.factory_count())]
+    return [FACTORY_TEXTS[state.factory(at)] for at in range(state.factory_count())]
 
 
 def board_view(state: State, seat: i64) -> Board:
