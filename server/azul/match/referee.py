@@ -67,7 +67,7 @@ class Match:
         elif not 0 <= seat < len(self.seats):
             raise Refused("INVALID_FIELD", f"seat must be from 0 to {len(self.seats) - 1}")
         elif self.seats[seat] is not None:
-            raise Refused("SEAT_TAKEN", f"seat {seat + 1} is taken")
+            raise Refused("SEAT_TAKEN", "that seat is taken")
         self.apply(Joined(seat, name, bot))
         if all(self.seats):
             self.apply(Started())
@@ -195,11 +195,11 @@ class Match:
 
     def _require_playing(self, seat: int) -> None:
         if seat in self.forfeits:
-            raise Refused("SEAT_FORFEITED", f"seat {seat + 1} has forfeited")
+            raise Refused("SEAT_FORFEITED", "this seat has forfeited")
 
     def _refuse_turn(self, seat: int, turn: int) -> None:
         self.require_running()
         self._require_playing(seat)
         if turn != self.turn:
             raise Refused("WRONG_TURN", f"the move answers turn {turn}, but it is turn {self.turn}")
-        raise Refused("NOT_YOUR_TURN", f"it is the turn of seat {self.game.to_move + 1}")
+        raise Refused("NOT_YOUR_TURN", "it is another seat's turn")
