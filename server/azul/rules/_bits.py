@@ -20,7 +20,6 @@ LANE: Final = 12
 LANE_MASK: Final = 0xFFF
 EACH: Final = 0x001_001_001_001_001
 ALL_LANES: Final = EACH * LANE_MASK
-TOP_BITS: Final = EACH << 11
 
 CENTER: Final = 9
 FLOOR: Final = 5
