@@ -59,6 +59,11 @@ def test_a_typed_record_replays_as_far_as_it_goes_and_is_written_the_same():
         lambda text: text.lower().replace("ada", "Ada").replace("grâce", "Grâce"),
         lambda text: text.upper().replace("ADA", "Ada").replace("GRÂCE", "Grâce"),
         lambda text: text.replace("rules: official\n", "").replace("scores 2 2\n", ""),
+        lambda text: text.replace("player: A", "Player 1: A").replace("player: G", "Player 2: G"),
+        lambda text: text.replace("player: A", "player1 :A").replace(": G", "\xa0２：G"),
+        lambda text: text.replace("deal B", "Round 1\ndeal B").replace("1R1", "ROUND 2:\n1R1"),
+        lambda text: text.replace("deal R", "round: 2 # Ada leads\ndeal R"),
+        lambda text: text.replace("scores", "Score:"),
         lambda text: "\ufeff# Friday\nformat: 1\n" + text.rstrip(),
     ],
 )
@@ -82,7 +87,20 @@ def test_a_record_reads_the_same_however_it_is_saved(encoding):
 
 @pytest.mark.parametrize(
     "name",
-    ["李雷", "مريم", "Bot #2", "#", '"Q"', "a\\n", " x  y ", "a\xa0b", "deal", ": ,;", "👩‍🚀", "ﬁ"],
+    [
+        "李雷",
+        "مريم",
+        "Bot #2",
+        "#",
+        '"Q"',
+        "a\\n",
+        " x  y ",
+        "a\xa0b",
+        "deal",
+        ": ,;",
+        "👩‍🚀",
+        "2: ﬁ",
+    ],
 )
 def test_any_accepted_name_survives_a_record(name):
     record = Record([check_name(name), "Ada"])
@@ -114,7 +132,11 @@ def test_a_name_that_could_forge_a_line_or_drive_a_terminal_is_refused(name):
         ("first: 2", "rules: house", 4, "already given on line 3"),
         ("first: 2", "format: 2", 4, "reads format 1"),
         ("first: 2", "date: today", 4, "unknown header 'date'"),
-        ("player: Ada", "player 2: Ada", 1, "unknown header 'player 2'"),
+        ("player: Ada", "player 2: Ada", 1, "this is player 1, not 2"),
+        ("scores 2 2", "score: 3 4", 8, "are 2 2, not 3 4"),
+        ("scores 2 2", "Round 3", 8, "this is round 2, not 3$"),
+        (" CB3", "\nRound 2", 8, "this is round 1, not 2: it is not finished"),
+        ("scores 2 2", "Round two", 8, "the round must be a number"),
         ("first: 2", "position: azul1", 4, "10 fields"),
         ("first: 2", "secret: " + "0" * 64, 6, "the secret deals"),
         ("player: Ada\n", "", 5, "2 to 4 lines like"),
@@ -137,6 +159,11 @@ def test_the_last_scores_are_before_the_bonuses_and_final_with_them():
         Record.parse(str(FINISHED).replace(f"{scores}\nfinal", f"scores{final[5:]}\nfinal"))
     with pytest.raises(RecordError, match="the final scores are"):
         Record.parse(str(FINISHED).replace(final, f"final{scores[6:]}"))
+
+
+def test_a_numbered_player_starts_the_next_game():
+    numbered = TYPED.replace("player: A", "Player 1: A").replace("player: G", "Player 2: G")
+    assert read(numbered.encode() * 2) == [Record.parse(TYPED)] * 2
 
 
 def test_positions_forfeits_and_games_with_no_move_share_a_file():

@@ -16,10 +16,11 @@ from azul.rules._values import Forfeit, IllegalMove, RecordError
 FORMAT: Final = 1
 _HEADERS: Final = ["player", "rules", "first", "position", "secret", "format"]
 _KEYWORD: Final = re.compile(
-    r"[\s,;]*(player|rules|first|position|secret|format|deal|scores|final|forfeit)"
+    r"[\s,;]*(player|rules|first|position|secret|format|round|deal|scores?|final|forfeit)"
     r"(?![^\W\d])[\s,;]*[:：]?",
     re.IGNORECASE | re.ASCII,
 )
+_NUMBERED: Final = re.compile(r"[\s,;]*player\s*(\d)\s*[:：]", re.IGNORECASE)
 _LABEL: Final = re.compile(r"\s*(\w{1,20}(?: \d)?) ?:")
 _ODD_SPACE: Final = re.compile(r"[^\S ]")
 _QUOTED: Final = re.compile(r'\s*("(?:[^"\\]|\\.)*")[\s,;]*(?:#.*)?')
@@ -63,19 +64,25 @@ def _number(word: str, what: str) -> int:
 
 
 def split_line(number: int, line: str) -> tuple[str, str]:
-    """A line's keyword in lowercase ("" for moves) and the rest."""
+    """A line's keyword in lowercase ("" for moves) and the rest.
+
+    The keyword of `Player 2: Ada` is "player 2".
+    """
     if len(line) > LONGEST_LINE:
         raise RecordError(number, f"the line is longer than {LONGEST_LINE:,} characters")
     # Files that were joined keep their BOMs, and DOS ended a file with Ctrl-Z.
     line = line.lstrip("\ufeff\u200b\x1a")
     found = _KEYWORD.match(line if line.isascii() else _ODD_SPACE.sub(" ", line))
     label = _LABEL.match(line) if ":" in line else None
-    if label is not None and (found is None or label.end() > found.end()):
+    keyword = "" if found is None else found.group(1).lower()
+    if keyword == "player" and (numbered := _NUMBERED.match(line)) is not None:
+        return f"player {numbered.group(1)}", line[numbered.end() :]
+    if keyword != "round" and label is not None and (found is None or label.end() > found.end()):
         known = ", ".join(_HEADERS)
         raise RecordError(number, f"unknown header {label.group(1)!r}: use {known}, or a # comment")
     if found is None:
         return "", line
-    return found.group(1).lower(), line[found.end() :]
+    return "scores" if keyword == "score" else keyword, line[found.end() :]
 
 
 @final
@@ -95,6 +102,7 @@ class Reader:
 
     def ends_before(self, keyword: str) -> bool:
         """Whether a line with this keyword opens the next game."""
+        keyword = keyword.partition(" ")[0]
         if self.replay is not None:
             return keyword in _HEADERS
         # A game with no moves ends where a second list of players starts.
@@ -105,7 +113,11 @@ class Reader:
         )
 
     def read(self, number: int, keyword: str, rest: str) -> None:
+        keyword, _, seat = keyword.partition(" ")
         try:
+            if seat and int(seat) != len(self.players) + 1:
+                due = len(self.players) + 1
+                raise ValueError(f"list the players in order: this is player {due}, not {seat}")
             if keyword in _HEADERS:
                 self._read_header(number, keyword, rest)
                 return
@@ -168,6 +180,8 @@ class Reader:
         if not keyword:
             for word in words:
                 self._read_move(replay.game, word)
+        elif keyword == "round":
+            _check_round(replay.game, " ".join(words).rstrip(" :."))
         elif keyword == "deal":
             replay.deal(words)
             self.entries.append(tuple(["" if word == "-" else word.upper() for word in words]))
@@ -194,6 +208,15 @@ class Reader:
             who = f" by player {game.to_move + 1}" if game.move_count() else ""
             raise ValueError(f"{move}{who}: {error}") from None
         self.entries.append(move)
+
+
+def _check_round(game: Game, text: str) -> None:
+    claimed = _number(text, "the round")
+    if game.is_over:
+        raise ValueError("the game is over")
+    if claimed != game.round:
+        unfinished = ": it is not finished" if claimed > game.round and game.move_count() else ""
+        raise ValueError(f"this is round {game.round}, not {claimed}{unfinished}")
 
 
 def _compare(words: list[str], actual: list[int], what: str) -> None:
