@@ -4,6 +4,7 @@ import pytest
 
 from azul import Game, Rules
 from azul.players.pool import HostedSeat, WorkerPool
+from azul.players.pool_worker import MOST_BOTS
 from azul.players.seat import SeatFailure
 from azul.players.spec import SpecError, parse_spec
 
@@ -83,5 +84,25 @@ def test_a_bot_keeps_its_state_and_a_cancelled_job_gives_its_answer_to_nobody(wi
             await pool.check(parse_spec("greedy:x=1"))
         with pytest.raises(SpecError, match="does not analyze"):
             await pool.analyze(parse_spec("greedy"), GAME, seconds=1, nodes=None, count=1)
+
+    with_pool(test)
+
+
+def test_a_full_worker_drops_its_idlest_bot_which_goes_on_with_the_same_random_numbers(with_pool):
+    async def test(pool):
+        async def move(spec, key):
+            return (await pool.choose(seat(spec, key), GAME, 0, 20))[0]
+
+        undisturbed = [await move("random", "first") for _ in range(4)]
+        moves = [await move("random", "dropped")]
+        for key in ("busy", "idle"):
+            await move("trouble", key)
+        for number in range(MOST_BOTS - 2):
+            await move("random", f"crowd {number}")
+        await move("trouble", "busy")
+        await move("random", "one too many")
+        assert await move("trouble", "busy") == GAME.legal_moves()[3]
+        assert await move("trouble", "idle") == GAME.legal_moves()[1]
+        assert moves + [await move("random", "dropped") for _ in range(3)] == undisturbed
 
     with_pool(test)

@@ -1,8 +1,8 @@
 """Worker processes for a server's hosted bots, so that no bot can stall or crash the server.
 
 A seat's bot stays in one worker for its whole game. A worker does one job at a time, and only the
-job's own time is charged. When a worker is replaced, its other bots are made anew at their next
-turn, at no cost to them.
+job's own time is charged. When a worker is replaced, or is too full to keep a bot, that bot is made
+anew at its next turn, at no cost to it.
 """
 
 import asyncio

@@ -6,9 +6,11 @@ import socket
 import sys
 import time
 import traceback
+from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from random import Random
 from typing import Any
 
 from azul.match import Result
@@ -21,6 +23,7 @@ from azul.players.spec import PluginSpec, SpecError
 from azul.rules import Game, MalformedMove, Rules
 
 LENGTH_BYTES = 4
+MOST_BOTS = 256  # a champion holds over a megabyte, and a caller can seat thousands
 
 
 @dataclass(frozen=True)
@@ -49,21 +52,22 @@ def frame(value: object) -> bytes:
 
 
 class _Jobs:
-    """Each method does a job's untimed preparation, and returns its timed part."""
+    """Each public method does a job's untimed preparation, and returns its timed part."""
 
     def __init__(self) -> None:
-        self._seated: dict[object, SeatedBot] = {}
+        self._seated: OrderedDict[object, SeatedBot] = OrderedDict()  # the last to move is last
+        self._dropped: dict[object, Random] = {}  # each one's generator, so that its game repeats
 
     def choose(
         self, seat: HostedSeat, game: Game, number: int, seconds: float
     ) -> Callable[[], object]:
         if seat.key not in self._seated:
-            make = registry.load(seat.spec)
-            bot = SeatedBot(make, seat.seat, seat.players, seat.rules, seat.rng_seed)
-            self._seated[seat.key] = bot
+            self._seat(seat)
+        self._seated.move_to_end(seat.key)
         return partial(self._seated[seat.key].choose, game, number, seconds)
 
     def release(self, key: object, result: Result | None) -> Callable[[], object]:
+        self._dropped.pop(key, None)
         bot = self._seated.pop(key, None)
         return lambda: bot.finish(result) if bot and result else None
 
@@ -86,6 +90,15 @@ class _Jobs:
         if not isinstance(bot, Analyst):
             raise SpecError(f"{spec.name} does not analyze")
         return lambda: list(bot.analyze(game, **limits))
+
+    def _seat(self, seat: HostedSeat) -> None:
+        if len(self._seated) >= MOST_BOTS:
+            key, idlest = self._seated.popitem(last=False)
+            self._dropped[key] = idlest.rng
+        make = registry.load(seat.spec)
+        bot = SeatedBot(make, seat.seat, seat.players, seat.rules, seat.rng_seed)
+        bot.rng = self._dropped.pop(seat.key, bot.rng)
+        self._seated[seat.key] = bot
 
 
 def _outcome(error: Exception, reason: str) -> Exception:
