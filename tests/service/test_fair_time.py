@@ -1,10 +1,14 @@
+import asyncio
 import os
 import signal
 import time
 
 import pytest
 
+from azul.service.access import Caller
+from azul.service.server import Config, Server
 from azul.v1 import event_pb2, match_pb2
+from azul.v1.match_service_pb2 import CreateMatchRequest, GetMatchRequest, PollEventsRequest
 from tests.service.support import RUNNING, Seated, Wire, metrics, refused, until
 
 FALLBACK = match_pb2.TIMEOUT_POLICY_FALLBACK
@@ -129,14 +133,42 @@ def test_a_hosted_bot_is_not_charged_for_waiting_for_a_worker(host):
         assert 0.1 <= first.moved.seconds < 0.8
 
 
+@pytest.mark.parametrize("players", [2, 3], ids=["bots from the start", "after a resignation"])
 def test_matches_of_bots_alone_leave_a_worker_for_a_players_opponent(
-    start_azul_server, unruly_env, tmp_path
+    start_azul_server, unruly_env, tmp_path, players
 ):
     gate = tmp_path / "gate"
     server = start_azul_server("--workers", 2, "--max-think-seconds", 600, env=unruly_env)
     wire = Wire(server)
     for _ in range(5):
-        wire.start(seats=[{"bot": f"unruly:gate={gate}"}] * 2)
+        seats = [{}] * (players - 2) + [{"bot": f"unruly:gate={gate}"}] * 2
+        table = wire.start(seats=seats)
+        if table.tokens[0]:
+            wire.Resign(match_id=table.id, token=table.tokens[0])
     until(gate.with_suffix(".reached").exists)
     table = wire.start(seats=[{"bot": "random"}])
     until(lambda: wire.get(table).turn == 1)
+
+
+def test_the_bots_of_one_address_do_not_queue_in_front_of_those_of_another(
+    unruly_env, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("PYTHONPATH", unruly_env["PYTHONPATH"])
+    gate = tmp_path / "gate"
+
+    async def turns_of_the_crowd():
+        async with Server(Config(port=0, workers=2, max_think_seconds=600)) as server:
+
+            async def call(request, peer="crowd"):
+                name = type(request).__name__.removesuffix("Request")
+                handler = server.api.unary[f"/azul.v1.MatchService/{name}"]
+                return await handler(request, Caller("", peer))
+
+            request = CreateMatchRequest(seats=[{"bot": f"unruly:gate={gate}"}] * 2)
+            crowd = [(await call(request)).match.id for _ in range(40)]
+            other = (await call(request, "other")).match
+            gate.touch()
+            await call(PollEventsRequest(match_id=other.id, after=other.last_event))
+            return [(await call(GetMatchRequest(match_id=id_))).match.turn for id_ in crowd]
+
+    assert sum(asyncio.run(turns_of_the_crowd())) < 20

@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import weakref
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, nullcontext
 
 from azul.match import Forfeited, Match
 from azul.players.pool import HostedSeat, WorkerPool
@@ -28,7 +28,9 @@ class Hosting:
         self._config = config
         self._checked: set[PluginSpec] = set()
         self._lanes = weakref.WeakValueDictionary[str, asyncio.Semaphore]()
-        self._unattended = asyncio.Semaphore(max(1, config.workers - 1))
+        self._most_unattended = max(1, config.workers - 1)
+        self._unattended = asyncio.Semaphore(self._most_unattended)
+        self._unattended_lanes = weakref.WeakValueDictionary[str, asyncio.Semaphore]()
 
     def lane(self, peer: str) -> asyncio.Semaphore:
         """Hold it during a job. Then one address's backlog waits here, not in front of others."""
@@ -52,11 +54,11 @@ class Hosting:
         seat, turn = match.game.to_move, match.turn
         allowance, cap = match.allowance, self._config.max_think_seconds
         limit = cap if allowance is None or table.stopwatch.stopped else min(allowance, cap)
-        # Matches of bots alone never pause, so they leave room for those that a player waits in.
-        unattended = all(joined and joined.bot for joined in match.seats)
+        attended = any(j and not j.bot and j.seat not in match.forfeits for j in match.seats)
+        place = nullcontext() if attended else self._unattended_place(table.creator)
         outcome: tuple[Move, float] | SeatFailure
         try:
-            async with self._unattended if unattended else nullcontext(), self.lane(table.creator):
+            async with place, self.lane(table.creator):
                 hosted = _hosted_seat(table, seat)
                 outcome = await self.pool.choose(hosted, match.game.copy(), turn, limit)
         except SeatFailure as failure:
@@ -88,6 +90,16 @@ class Hosting:
 
     async def close(self) -> None:
         await self.pool.close()
+
+    @asynccontextmanager
+    async def _unattended_place(self, peer: str) -> AsyncIterator[None]:
+        """Matches of bots alone never pause, so they leave room for those that a player waits in.
+
+        An address queues in a lane of its own first, for the same reason as in `lane`.
+        """
+        lane = asyncio.Semaphore(self._most_unattended)
+        async with self._unattended_lanes.setdefault(network_of(peer), lane), self._unattended:
+            yield
 
 
 def _hosted_seat(table: Table, seat: int) -> HostedSeat:
