@@ -84,6 +84,7 @@ def test_binary_messages_are_served_too(azul_server):
         (b"[]", "object"),
         (b"{", "line 1"),
         (b"[" * 100_000, "recursion"),
+        (b'{"seats": [' + b"{}," * 300_000 + b"{}]}", "more than 20000 values"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -206,6 +207,22 @@ def test_origins_keys_limits_and_the_table_follow_the_flags(start_azul_server):
     assert call(server, "CreateMatch", origin="https://other.example")[0] == 403
     assert call(server, "CreateMatch", {"record": "x" * 1_100_000})[0] == 429
     assert request(server, "GET", "/").status == 404
+
+
+def test_a_large_body_is_admitted_before_it_is_parsed_and_counts_by_its_size(start_azul_server):
+    server = start_azul_server("--api-key", "key", "--max-rate", 1, http=True)
+    body, key = b"?" * 500_000, {"authorization": "Bearer key"}
+    assert refusal(call(server, "CreateMatch", body)) == (401, "API_KEY_REQUIRED")
+    assert refusal(call(server, "CreateMatch", body, **key)) == (400, "INVALID_FIELD")
+    assert refusal(call(server, "CreateMatch", **key)) == (429, "RATE_LIMITED")
+
+
+def test_the_longest_script_of_deals_is_within_the_limit_on_values(azul_server):
+    colors = ["COLOR_BLUE", "COLOR_YELLOW", "COLOR_RED", "COLOR_BLACK"]
+    match_id = ok(azul_server, "CreateMatch", players=4)["match"]["id"]
+    script = {"matchId": match_id, "deals": [{"factories": [{"tiles": colors}] * 9}] * 200}
+    path = "/azul.v1.TestingService/ScriptDeals"
+    assert request(azul_server, "POST", path, json.dumps(script)).status == 200
 
 
 def test_a_watcher_that_leaves_gives_its_stream_back(start_azul_server):

@@ -1,6 +1,7 @@
 import pytest
 
-from azul.rules import Game
+from azul.match import Match, Settings, record_of
+from azul.rules import Game, Rules
 from azul.service.config import Config
 from azul.service.errors import ApiError
 from azul.service.quotas import Quotas
@@ -77,6 +78,47 @@ def test_a_flood_of_calls_or_of_bad_answers_is_refused_but_moves_are_free(start_
     with refused("RATE_LIMITED"):
         list(streams[1].call)
     until(lambda: not wire.future("ListMatches").exception())
+
+
+def test_a_large_request_is_admitted_before_it_is_parsed_and_counts_by_its_size(start_azul_server):
+    server = start_azul_server("--api-key", "key", "--max-rate", 1)
+    with refused("API_KEY_REQUIRED"):
+        Wire(server).raw("CreateMatch", b"\xff" * 500_000)
+    wire = Wire(server, "key")
+    wire.CreateMatch(record="player: A\nplayer: B\n" + "# a comment\n" * 8000)
+    with refused("RATE_LIMITED"):
+        wire.ListMatches()
+
+
+def test_loading_a_long_match_counts_toward_the_rate(start_azul_server, tmp_path):
+    match = Match(Settings(4, bytes(32), Rules(max_rounds=200)))
+    for name in "ABCD":
+        match.join(name)
+    while match.game.round < 200:
+        to_the_floor = next(move for move in match.game.legal_moves() if move.line is None)
+        match.submit(match.game.to_move, to_the_floor, match.turn)
+    server = start_azul_server("--max-rate", 1, data=tmp_path)
+    match_id = Wire(server).CreateMatch(record=str(record_of(match))).match.id
+    server.restart()
+    wire = Wire(server)
+    with refused("WRONG_TOKEN"):
+        wire.Resign(match_id=match_id)
+    with refused("RATE_LIMITED"):
+        wire.ListMatches()
+
+
+def test_a_create_that_waits_for_a_worker_counts_as_a_match(
+    start_azul_server, unruly_env, tmp_path
+):
+    gate, flags = tmp_path / "gate", ("--workers", 1, "--max-think-seconds", 600)
+    wire = Wire(start_azul_server("--max-matches", 2, *flags, env=unruly_env))
+    wire.start(seats=[{"bot": f"unruly:gate={gate}"}])
+    until(gate.with_suffix(".reached").exists)
+    calls = [wire.future("CreateMatch", seats=[{"bot": "random"}]) for _ in range(5)]
+    until(lambda: sum(call.done() for call in calls) == 4)
+    gate.touch()
+    errors = [reason_of(call.exception()) for call in calls if call.exception()]
+    assert errors == ["TOO_MANY_MATCHES"] * 4
 
 
 def test_beyond_loopback_one_address_cannot_use_up_what_others_need():

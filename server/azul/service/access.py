@@ -16,6 +16,7 @@ class Caller:
 
     key: str = field(repr=False)
     peer: str
+    admitted: bool = False
 
 
 class Keys:

@@ -23,6 +23,8 @@ BOT_SERVICE = bot_service_pb2.DESCRIPTOR.services_by_name["BotService"]
 TESTING_SERVICE = testing_service_pb2.DESCRIPTOR.services_by_name["TestingService"]
 SERVICES = (MATCH_SERVICE, BOT_SERVICE, TESTING_SERVICE)
 
+_BYTES_A_REQUEST = 256
+
 _UNARY: dict[str, Callable[[Lobby, Any, Caller], Awaitable[Any]]] = {
     "CreateMatch": creation.create_match,
     "GetMatch": reads.get_match,
@@ -46,7 +48,7 @@ def path_of(method: MethodDescriptor) -> str:
 
 
 class Api:
-    """`unary`, `streams` and `play` raise only `ApiError`."""
+    """`unary`, `streams`, `play` and `admit_large` raise only `ApiError`."""
 
     def __init__(self, lobby: Lobby) -> None:
         self._lobby = lobby
@@ -67,6 +69,15 @@ class Api:
             await play.play(self._lobby, read, write, caller)
         except Exception as error:
             raise self._refusal("Play", error) from None
+
+    def admit_large(self, method: str, caller: Caller, size: int) -> None:
+        """Call this before parsing a large request, so that a refused caller costs little."""
+        try:
+            self._admit(method, caller)
+        except ApiError as error:
+            raise self._refusal(method, error) from None
+        caller.admitted = True
+        self._lobby.quotas.rate.charge(caller.peer, size / _BYTES_A_REQUEST)
 
     async def _watch_match(self, request: Any, caller: Caller) -> AsyncGenerator[Any]:
         try:
@@ -101,6 +112,8 @@ class Api:
         return call
 
     def _admit(self, method: str, caller: Caller) -> None:
+        if caller.admitted:
+            return
         lobby = self._lobby
         lobby.counts.calls[method] += 1
         if lobby.closing:

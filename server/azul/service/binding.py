@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from contextlib import aclosing
+from functools import partial
 from typing import Any
 from urllib.parse import unquote
 
@@ -13,6 +14,7 @@ from google.protobuf.message_factory import GetMessageClass
 from google.rpc import error_details_pb2, status_pb2
 
 from azul.service.access import Caller
+from azul.service.config import LARGE_REQUEST_BYTES
 from azul.service.errors import DOMAIN, ApiError, invalid
 
 Context = grpc.aio.ServicerContext[Any, Any]
@@ -25,18 +27,25 @@ _BUSIEST = ("CreateMatch", "JoinMatch", "SubmitMove", "Play")
 
 
 def add_service(
-    server: grpc.aio.Server, service: ServiceDescriptor, handlers: Mapping[str, Any]
+    server: grpc.aio.Server,
+    service: ServiceDescriptor,
+    handlers: Mapping[str, Any],
+    admit_large: Callable[[str, Caller, int], None],
 ) -> None:
     """Serves each method with the handler under its path, such as `/azul.v1.BotService/Analyze`.
 
     A handler is `async (request, caller)`, an async generator of the same, or for a two-way stream
-    `async (read, write, caller)`. It raises only `ApiError`.
+    `async (read, write, caller)`. It raises only `ApiError`, and so does `admit_large`, which is
+    asked before a large unary request is parsed. Those of the streams are always cheap to parse.
     """
     bound = {}
     for method in service.methods:
-        bind = _two_way if method.client_streaming else _out if method.server_streaming else _unary
         handler = handlers[f"/{service.full_name}/{method.name}"]
-        bound[method.name] = bind(handler, GetMessageClass(method.input_type))
+        kind = GetMessageClass(method.input_type)
+        if method.server_streaming:
+            bound[method.name] = (_two_way if method.client_streaming else _out)(handler, kind)
+        else:
+            bound[method.name] = _unary(handler, kind, partial(admit_large, method.name))
     server.add_generic_rpc_handlers(
         [grpc.method_handlers_generic_handler(service.full_name, bound)]
     )
@@ -62,7 +71,7 @@ def refuse(context: Context, error: ApiError) -> None:
     context.set_trailing_metadata((("grpc-status-details-bin", status.SerializeToString()),))
 
 
-def _parse(kind: type[Message], data: bytes | None) -> Any:
+def parse(kind: type[Message], data: bytes | None) -> Any:
     try:
         return kind.FromString(data or b"")
     except DecodeError:
@@ -70,11 +79,16 @@ def _parse(kind: type[Message], data: bytes | None) -> Any:
 
 
 def _unary(
-    handler: Callable[[Any, Caller], Awaitable[Message]], kind: type[Message]
+    handler: Callable[[Any, Caller], Awaitable[Message]],
+    kind: type[Message],
+    admit_large: Callable[[Caller, int], None],
 ) -> "grpc.RpcMethodHandler[Any, Any]":
     async def serve(data: bytes, context: Context) -> bytes:
         try:
-            return (await handler(_parse(kind, data), caller_of(context))).SerializeToString()
+            caller = caller_of(context)
+            if data and len(data) > LARGE_REQUEST_BYTES:
+                admit_large(caller, len(data))
+            return (await handler(parse(kind, data), caller)).SerializeToString()
         except ApiError as error:
             refuse(context, error)
             return b""
@@ -88,7 +102,7 @@ def _out(
     async def serve(data: bytes, context: Context) -> None:
         write = await _open(context)
         try:
-            async with aclosing(handler(_parse(kind, data), caller_of(context))) as responses:
+            async with aclosing(handler(parse(kind, data), caller_of(context))) as responses:
                 async for response in responses:
                     await write(response)
         except ApiError as error:
@@ -103,7 +117,7 @@ def _two_way(
     async def serve(_: object, context: Context) -> None:
         async def read() -> Any:
             data = await context.read()
-            return _parse(kind, data) if isinstance(data, bytes) else None
+            return parse(kind, data) if isinstance(data, bytes) else None
 
         try:
             await handler(read, await _open(context), caller_of(context))

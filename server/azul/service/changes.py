@@ -16,7 +16,7 @@ from azul.wire.moves import move_from_proto
 async def join_match(
     lobby: Lobby, request: pb.JoinMatchRequest, caller: Caller
 ) -> pb.JoinMatchResponse:
-    table = lobby.table(request.match_id)
+    table = lobby.table(request.match_id, caller)
     name = fields.name(request.name, "name")
     token = access.token_for(request.token, request.request_id, "token")
     token_hash, asked = access.hash_of(token), access.request_hash(token, request.request_id)
@@ -48,7 +48,7 @@ async def join_match(
 async def submit_move(
     lobby: Lobby, request: pb.SubmitMoveRequest, caller: Caller
 ) -> pb.SubmitMoveResponse:
-    table = lobby.table(request.match_id)
+    table = lobby.table(request.match_id, caller)
     seat = table.seat_of(request.token)
     # The prefix lets a join and a move have the same id.
     asked = None
@@ -110,7 +110,7 @@ def _timed_out(match: Match, seat: int, turn: int) -> bool:
 
 
 async def resign(lobby: Lobby, request: pb.ResignRequest, caller: Caller) -> pb.ResignResponse:
-    table = lobby.table(request.match_id)
+    table = lobby.table(request.match_id, caller)
     seat = table.seat_of(request.token)
 
     def give_up() -> None:
@@ -125,7 +125,7 @@ async def resign(lobby: Lobby, request: pb.ResignRequest, caller: Caller) -> pb.
 async def abort_match(
     lobby: Lobby, request: pb.AbortMatchRequest, caller: Caller
 ) -> pb.AbortMatchResponse:
-    table = lobby.table(request.match_id)
+    table = lobby.table(request.match_id, caller)
     who = _authority(lobby, table, request.creator_token, caller)
 
     def abort() -> None:
@@ -140,7 +140,7 @@ async def abort_match(
 async def delete_match(
     lobby: Lobby, request: pb.DeleteMatchRequest, caller: Caller
 ) -> pb.DeleteMatchResponse:
-    table = lobby.table(request.match_id)
+    table = lobby.table(request.match_id, caller)
     _authority(lobby, table, request.creator_token, caller)
     lobby.delete(table)
     return pb.DeleteMatchResponse()

@@ -28,7 +28,7 @@ async def create_match(
     lobby: Lobby, request: CreateMatchRequest, caller: Caller
 ) -> CreateMatchResponse:
     token = access.token_for(request.creator_token, request.request_id, "creator_token")
-    if first := _created_before(lobby, request):
+    if first := _created_before(lobby, request, caller):
         return _response(first, token)
     match = _new_match(request)
     lobby.quotas.rate.charge(caller.peer, len(match.log) / 10)
@@ -36,25 +36,26 @@ async def create_match(
         if plan.bot:
             spec = fields.installed_bot(plan.bot)
             name = fields.name(plan.name or str(spec)[:64].strip(), f"seats[{seat}].name")
-            await lobby.hosting.check(spec, caller.peer)
+            with lobby.quotas.matches.holding(caller.peer):  # it may wait long for a worker
+                await lobby.hosting.check(spec, caller.peer)
             match.join(name, seat, str(spec))
         elif plan.name:
             raise invalid(f"`seats[{seat}].name` is for a hosted bot: a player is named on joining")
-    table = _created_before(lobby, request)  # a repeat may have overtaken us meanwhile
+    table = _created_before(lobby, request, caller)  # a repeat may have overtaken us meanwhile
     if table is None:
         table = Table(_row(request, token, match), match)
         lobby.add(table, caller.peer)
     return _response(table, token)
 
 
-def _created_before(lobby: Lobby, request: CreateMatchRequest) -> Table | None:
+def _created_before(lobby: Lobby, request: CreateMatchRequest, caller: Caller) -> Table | None:
     if not request.request_id:
         return None
     hashed = access.request_hash(request.creator_token, request.request_id)
     match_id = lobby.store.created_by(hashed)
     if match_id is None:
         return None
-    table = lobby.table(match_id)
+    table = lobby.table(match_id, caller)
     if table.row.fingerprint != _fingerprint(request):
         raise ApiError("REQUEST_ID_REUSED", "this request id created a match with other settings")
     return table

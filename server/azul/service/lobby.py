@@ -18,6 +18,7 @@ from azul.service.turns import Turns
 from azul.store import Store, stored_match
 
 _RECENTLY_FINISHED = 128  # players ask for the result and the record just after the end
+_EVENTS_LOADED_A_REQUEST = 100
 
 _log = logging.getLogger("azul.service")
 
@@ -44,15 +45,20 @@ class Lobby:
         self.to_resume = [match_id for match_id, driven in unfinished if driven]
         self._clocks_resume_at = self.clock.now() + config.resume_seconds
 
-    def table(self, match_id: str) -> Table:
+    def table(self, match_id: str, caller: Caller | None = None) -> Table:
+        """If the match has to be loaded, that counts toward the caller's rate."""
         if self.closing:
             raise shutting_down()
-        table = self.live.get(match_id) or self._finished.get(match_id) or self._load(match_id)
+        table = self.live.get(match_id) or self._finished.get(match_id)
+        if table is None:
+            table = self._load(match_id)
+            if caller is not None:
+                self.quotas.rate.charge(caller.peer, table.stored / _EVENTS_LOADED_A_REQUEST)
         table.used_at = time.monotonic()
         return table
 
     def readable(self, match_id: str, token: str, caller: Caller) -> Table:
-        table = self.table(match_id)
+        table = self.table(match_id, caller)
         if table.row.private and not table.knows(token) and not self.keys.is_admin(caller):
             raise ApiError(
                 "WRONG_TOKEN",

@@ -28,7 +28,7 @@ async def play(lobby: Lobby, read: Read, write: Write, caller: Caller) -> None:
             raise invalid(f"no `attach` came within {_ATTACH_SECONDS} seconds") from None
         if first is None or not first.HasField("attach"):
             raise invalid("the first message must be `attach`")
-        table = lobby.table(first.attach.match_id)
+        table = lobby.table(first.attach.match_id, caller)
         seat = table.seat_of(first.attach.token)
         with table.listening(seat) as listener:
             conversation = _Conversation(lobby, table, seat, listener, write, caller)

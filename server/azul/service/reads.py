@@ -45,7 +45,7 @@ async def list_matches(
         if match_id not in lobby.live:
             await asyncio.sleep(0)  # loading a whole page at once would hold up play
         try:
-            listed = lobby.table(match_id).summary()
+            listed = lobby.table(match_id, caller).summary()
         except Exception as error:
             # A match that is damaged, or was deleted meanwhile, must not hide the others.
             if as_api_error(error).reason == "SHUTTING_DOWN":

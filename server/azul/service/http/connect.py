@@ -1,13 +1,13 @@
 """Binds the API's handlers to the Connect protocol, in JSON and in binary."""
 
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from connectrpc.code import Code
-from connectrpc.compat import google_protobuf_binary_codec
 from connectrpc.errors import ConnectError
 from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
 from connectrpc.request import RequestContext
@@ -19,11 +19,31 @@ from protobuf.wkt import FileDescriptorSet
 
 from azul.service.access import Caller
 from azul.service.api import Api, Stream, Unary
-from azul.service.config import MAX_MESSAGE_BYTES
-from azul.service.errors import DOMAIN, ApiError
+from azul.service.binding import parse
+from azul.service.config import LARGE_REQUEST_BYTES, MAX_MESSAGE_BYTES
+from azul.service.errors import DOMAIN, ApiError, invalid
 from azul.service.http.shape import check_shape
 
 _Context = RequestContext[Any, Any]
+
+
+@dataclass(frozen=True)
+class _Body:
+    """A request that is not parsed yet, since a codec is not told who is calling."""
+
+    size: int
+    parse: Callable[[], Message]
+
+
+class _Binary:
+    def name(self) -> str:
+        return "proto"
+
+    def encode(self, message: Message) -> bytes:
+        return message.SerializeToString()
+
+    def decode(self, data: bytes | bytearray, message_class: type[Message]) -> Any:
+        return _Body(len(data), partial(parse, message_class, bytes(data)))
 
 
 class _StrictJson:
@@ -36,14 +56,17 @@ class _StrictJson:
         fields = json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
         return json.dumps(fields, separators=(",", ":")).encode()
 
-    def decode(self, data: bytes | bytearray, message_class: type[Message]) -> Message:
-        try:
-            fields = json.loads(data or b"{}")
-            check_shape(fields, message_class.DESCRIPTOR)
-            return json_format.ParseDict(fields, message_class())
-        except Exception as error:  # protobuf lets many kinds through, beside its ParseError
-            message = " ".join(str(error).split())[:500].encode(errors="replace").decode()
-            raise _error(Code.INVALID_ARGUMENT, "INVALID_FIELD", message) from None
+    def decode(self, data: bytes | bytearray, message_class: type[Message]) -> Any:
+        return _Body(len(data), partial(_parse_json, message_class, data))
+
+
+def _parse_json(kind: type[Message], data: bytes | bytearray) -> Message:
+    try:
+        fields = json.loads(data or b"{}")
+        check_shape(fields, kind.DESCRIPTOR)
+        return json_format.ParseDict(fields, kind())
+    except Exception as error:  # protobuf lets many kinds through, beside its ParseError
+        raise invalid(" ".join(str(error).split()).encode(errors="replace").decode()) from None
 
 
 def _error_info_class() -> Any:
@@ -63,8 +86,9 @@ def _error_info_class() -> Any:
 _ErrorInfo = _error_info_class()
 
 
-def _error(code: Code, reason: str, message: str) -> ConnectError:
-    return ConnectError(code, message, [_ErrorInfo(reason=reason, domain=DOMAIN)])
+def _error(error: ApiError) -> ConnectError:
+    info = _ErrorInfo(reason=error.reason, domain=DOMAIN)
+    return ConnectError(Code[error.code.name], error.message, [info])
 
 
 def _caller(context: _Context) -> Caller:
@@ -73,20 +97,27 @@ def _caller(context: _Context) -> Caller:
     return Caller(key.strip() if scheme.lower() == "bearer" else "", peer)
 
 
-async def _call(handler: Unary, request: Any, context: _Context) -> Any:
+def _read(api: Api, body: _Body, context: _Context) -> tuple[Message, Caller]:
+    caller = _caller(context)
+    if body.size > LARGE_REQUEST_BYTES:
+        api.admit_large(context.method.name, caller, body.size)
+    return body.parse(), caller
+
+
+async def _call(api: Api, handler: Unary, body: _Body, context: _Context) -> Any:
     try:
-        return await handler(request, _caller(context))
+        return await handler(*_read(api, body, context))
     except ApiError as error:
-        raise _error(Code[error.code.name], error.reason, error.message) from None
+        raise _error(error) from None
 
 
-async def _stream(handler: Stream, request: Any, context: _Context) -> AsyncIterator[Any]:
+async def _stream(api: Api, handler: Stream, body: _Body, context: _Context) -> AsyncIterator[Any]:
     try:
-        async with aclosing(handler(request, _caller(context))) as responses:
+        async with aclosing(handler(*_read(api, body, context))) as responses:
             async for response in responses:
                 yield response
     except ApiError as error:
-        raise _error(Code[error.code.name], error.reason, error.message) from None
+        raise _error(error) from None
 
 
 def _method(path: str, stream_type: StreamType) -> MethodInfo[Any, Any]:
@@ -108,17 +139,19 @@ class ConnectApp(ConnectASGIApplication[None]):
     def __init__(self, api: Api) -> None:
         endpoints: dict[str, Any] = {}
         for path, call in api.unary.items():
-            endpoints[path] = Endpoint.unary(_method(path, StreamType.UNARY), partial(_call, call))
+            endpoints[path] = Endpoint.unary(
+                _method(path, StreamType.UNARY), partial(_call, api, call)
+            )
         for path, stream in api.streams.items():
             method = _method(path, StreamType.SERVER_STREAM)
-            endpoints[path] = Endpoint.server_stream(method, partial(_stream, stream))
+            endpoints[path] = Endpoint.server_stream(method, partial(_stream, api, stream))
         self.paths = frozenset(endpoints)
         self.stream_paths = frozenset(api.streams)
         super().__init__(
             service=None,
             endpoints=lambda _: endpoints,
             read_max_bytes=MAX_MESSAGE_BYTES,
-            codecs=[google_protobuf_binary_codec(), _StrictJson()],
+            codecs=[_Binary(), _StrictJson()],
         )
 
     @property

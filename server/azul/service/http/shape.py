@@ -5,11 +5,21 @@ Protobuf's parser reads a text that stands for a message as a list of one-letter
 """
 
 import json
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
+_MOST_VALUES = 20_000  # twice those of the longest script of deals; each takes microseconds to read
 
-def check_shape(value: object, message: Any, path: str = "") -> None:
+
+def check_shape(value: object, message: Any) -> None:
     """Raises ValueError unless `value` fits the descriptor. Scalars are left to the parser."""
+    if any(islice(_check_message(value, message, ""), _MOST_VALUES, None)):
+        raise ValueError(f"the body holds more than {_MOST_VALUES} values")
+
+
+def _check_message(value: object, message: Any, path: str) -> Iterator[str]:
+    """Yields the path of each value, as it checks them."""
     where = f"`{path}`" if path else "the body"
     if not isinstance(value, dict):
         raise ValueError(f"{where} must be a JSON object, not {_shown(value)}; {_offer(message)}")
@@ -21,17 +31,18 @@ def check_shape(value: object, message: Any, path: str = "") -> None:
             continue
         inner = f"{path}.{name}" if path else name
         if not field.is_repeated:
-            _check_item(item, field, inner)
+            yield from _check_item(item, field, inner)
         elif isinstance(item, list):
             for index, each in enumerate(item):
-                _check_item(each, field, f"{inner}[{index}]")
+                yield from _check_item(each, field, f"{inner}[{index}]")
         else:
             raise ValueError(f"`{inner}` must be a list, not {_shown(item)}")
 
 
-def _check_item(item: object, field: Any, path: str) -> None:
+def _check_item(item: object, field: Any, path: str) -> Iterator[str]:
+    yield path
     if field.message_type is not None:
-        check_shape(item, field.message_type, path)
+        yield from _check_message(item, field.message_type, path)
     elif field.enum_type is not None and type(item) is not int:
         names = [value.name for value in field.enum_type.values]
         if item not in names:
