@@ -10,10 +10,10 @@ import grpc
 from azul.service.config import MAX_MESSAGE_BYTES, ServerError
 
 
-def new_server(max_message_bytes: int = MAX_MESSAGE_BYTES) -> grpc.aio.Server:
+def new_server() -> grpc.aio.Server:
     options = {
         "grpc.so_reuseport": 0,  # or a second server would silently share the port
-        "grpc.max_receive_message_length": max_message_bytes,
+        "grpc.max_receive_message_length": MAX_MESSAGE_BYTES,
         # Past these, a burst of new calls is cancelled before any handler sees it.
         "grpc.server.max_pending_requests": 50_000,
         "grpc.server.max_pending_requests_hard_limit": 50_000,

@@ -95,7 +95,7 @@ class Server:
         for service in SERVICES:
             add_service(server, service, handlers, api.admit_large)
         offered = [s.full_name for s in SERVICES if config.test_mode or s is not TESTING_SERVICE]
-        checks = await add_health_and_reflection(server, offered)
+        checks = await _add_health_and_reflection(server, offered)
         if config.unix is not None:
             self.grpc_address = listening.listen_unix(server, config.unix, config.tls)
         else:
@@ -134,7 +134,7 @@ class Server:
         self.metrics_address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
-async def add_health_and_reflection(server: grpc.aio.Server, services: list[str]) -> Any:
+async def _add_health_and_reflection(server: grpc.aio.Server, services: list[str]) -> Any:
     """Returns the health servicer. Neither asks for a key: they tell nothing about any match."""
     checks = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
