@@ -1,11 +1,12 @@
 import json
 import shlex
+import sys
 
 import pytest
 from click.testing import CliRunner
 
-from azul import Game, Phase, Record
-from azul.arena.probes import RARE
+from azul import Game, Record, Rules
+from azul.arena.probes import SIGNS, probes
 from azul.cli import main
 
 
@@ -54,6 +55,7 @@ def test_a_forfeit_s_commands_show_it_again(script):
         ("match random random --memory-mb 99", "need --sandbox"),
         ("match random random --record /no/such/folder/x", "No such file"),
         ("check random --position nonsense", "position"),
+        ("check random --position x --seats 3", "its own rules and seats"),
         ("bot random", "Give one of"),
         ("bot random --tournament", "--token"),
         ("bot cmd:true --stdio", "a process already"),
@@ -120,25 +122,33 @@ def test_check_tells_a_silent_process_to_flush():
     assert "flush stdout" in done.stdout
 
 
-def test_each_rare_position_is_what_its_name_says():
-    def after_each_move(game):
-        for move in game.legal_moves():
-            (then := game.copy()).play(move)
-            yield then
+def test_check_passes_no_script_that_only_an_unbuffered_shell_lets_answer(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    (bot := tmp_path / "bot.py").write_text("import sys\nfor line in sys.stdin: print('ready')")
+    done = azul("check", f"cmd:{sys.executable} -S {bot}", "--startup-seconds", 0.5, "--json")
+    assert [finding["reason"] for finding in lines(done)] == ["failed_to_start"]
 
-    claims = {
-        "two turns in a row": lambda g: all(a.to_move == g.to_move for a in after_each_move(g)),
-        "a short deal": lambda g: {0, 3, 4} == set(map(len, g.factories)) and not g.center,
-        "only the floor left": lambda g: {move.line for move in g.legal_moves()} == {None},
-        "a single legal move": lambda g: len(g.legal_moves()) == 1,
-        "only the center left": lambda g: not any(g.factories),
-        "a full floor": lambda g: g.board(g.to_move).floor_spaces == 7,
-        "a very long list of moves": lambda g: len(g.legal_moves()) > 150,
-        "a choice of column": lambda g: g.phase is Phase.TILING,
-        "the last move of a game": lambda g: all(a.is_over for a in after_each_move(g)),
-    }
-    for probe in RARE:
-        assert claims[probe.name](Game.from_position(probe.position)), probe.name
+
+def test_check_tries_only_the_rules_and_seats_that_it_is_given(script):
+    bot = script(
+        turn="assert len(turn['state']['boards']) == 3 and 'take' in turn['legalMoves'][0]"
+    )
+    patient = ["--seconds", 30, "--startup-seconds", 60]
+    done = azul("check", bot, "--rules", "house", "--seats", 3, *patient)
+    assert done.exit_code == 0, done.stdout
+    assert "ok    only the floor left" in done.stdout
+
+
+@pytest.mark.parametrize("seats", [None, 2, 3, 4])
+@pytest.mark.parametrize("rules", [None, "official", "house gray", "max_rounds=1"])
+def test_each_position_has_the_rules_and_seats_asked_for_and_is_what_its_name_says(rules, seats):
+    rules = rules and Rules.parse(rules)
+    games = {probe.name: Game.from_position(probe.position) for probe in probes(rules, seats)}
+    for name, game in games.items():
+        assert (game.rules, game.players) == (rules or game.rules, seats or game.players)
+        assert name not in SIGNS or SIGNS[name](game), name
+    assert {"only the center left", "the last move of a game"} <= games.keys()
+    assert rules or seats or SIGNS.keys() <= games.keys()
 
 
 def test_bot_can_face_a_server_s_own_bots(run_azul, azul_server):

@@ -1,9 +1,12 @@
 """The positions that `azul check` puts to a bot."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from random import Random
 
-from azul.rules import Game, Rules
+from azul.rules import Game, Phase, Rules
+
+_SEARCHED_GAMES = 40
 
 
 @dataclass(frozen=True)
@@ -88,24 +91,72 @@ RARE = (
 )
 
 
-def probes() -> list[Probe]:
-    """The opening, each rule set and player count in mid-game, the rare ones, and a whole game."""
-    opening = Game(seed=1).position()
+def _after_each_move(game: Game) -> Iterator[Game]:
+    for move in game.legal_moves():
+        (then := game.copy()).play(move)
+        yield then
+
+
+# What makes each position rare, by which its like is found under other rules.
+SIGNS: dict[str, Callable[[Game], bool]] = {
+    "two turns in a row": lambda game: all(
+        then.to_move == game.to_move and not then.is_over for then in _after_each_move(game)
+    ),
+    "a short deal": lambda game: any(0 < len(tiles) < 4 for tiles in game.factories),
+    "only the floor left": lambda game: all(move.line is None for move in game.legal_moves()),
+    "a single legal move": lambda game: game.move_count() == 1,
+    "only the center left": lambda game: bool(game.center) and not any(game.factories),
+    "a full floor": lambda game: game.board(game.to_move).floor_spaces == 7,
+    "a very long list of moves": lambda game: game.move_count() > 150,
+    "a choice of column": lambda game: game.phase is Phase.TILING,
+    "the last move of a game": lambda game: all(then.is_over for then in _after_each_move(game)),
+}
+
+
+def probes(rules: Rules | None = None, seats: int | None = None) -> list[Probe]:
+    """The opening, each rule set and player count in mid-game, the rare ones, and a whole game.
+
+    Given `rules` or `seats`, every position has those.
+    """
+    names = [str(rules)] if rules else ["official", "house", "gray"]
+    counts = [seats] if seats else [2, 3, 4]
+    opening = Game(counts[0], seed=1, rules=rules or Rules()).position()
     middles = [
         Probe(
-            f"{seats} seats, {rules} rules",
-            _middle(seats, Rules.parse(rules)),
+            f"{count} seats, {name} rules",
+            _middle(count, Rules.parse(name)),
             "Take the seats and factories from the state, and a move from the legal moves.",
         )
-        for rules in ("official", "house", "gray")
-        for seats in (2, 3, 4)
+        for name in names
+        for count in counts
     ]
+    rare = [found for probe in RARE if (found := _fitted(probe, rules, seats))]
     whole = Probe("a whole game", opening, "Each `start` begins a new game.", turns=None)
-    return [Probe("the first move", opening), *middles, *RARE, whole]
+    return [Probe("the first move", opening), *middles, *rare, whole]
+
+
+def _fitted(probe: Probe, rules: Rules | None, seats: int | None) -> Probe | None:
+    """The probe, or its like with these rules and seats; None if random games don't come to it."""
+    own = Game.from_position(probe.position)
+    rules, seats = rules or own.rules, seats or own.players
+    if (rules, seats) == (own.rules, own.players):
+        return probe
+    for seed in range(_SEARCHED_GAMES):
+        for game in _random_game(seats, rules, seed):
+            if SIGNS[probe.name](game):
+                return replace(probe, position=game.position())
+    return None
 
 
 def _middle(seats: int, rules: Rules) -> str:
-    game, rng = Game(seats, seed=seats, rules=rules), Random(seats)
-    while game.round < 3 or game.to_move != seats - 1:
+    goal = min(3, rules.max_rounds), seats - 1
+    games = _random_game(seats, rules, seed=seats)
+    return next(game.position() for game in games if (game.round, game.to_move) == goal)
+
+
+def _random_game(seats: int, rules: Rules, seed: int) -> Iterator[Game]:
+    """The one game, before each of its moves."""
+    game, rng = Game(seats, seed=seed, rules=rules), Random(seed)
+    while not game.is_over:
+        yield game
         game.play(rng.choice(game.legal_moves()))
-    return game.position()

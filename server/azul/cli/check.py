@@ -8,14 +8,16 @@ import click
 from azul.arena.check import Finding, check
 from azul.arena.probes import Probe, probes
 from azul.cli._entrants import ENTRANT, evidence, prepare, sandbox_options, startup_option
-from azul.cli._options import SECONDS, json_option, print_json, printable, user_errors
+from azul.cli._options import RULES, SECONDS, json_option, print_json, printable, user_errors
 from azul.players.entrant import Entrant
 from azul.players.sandbox import Sandbox
-from azul.rules import Game
+from azul.rules import Game, Rules
 
 
 @click.command("check", epilog="Example: azul check ./my_bot.py --seconds 0.1")
 @click.argument("bot", type=ENTRANT)
+@click.option("--rules", type=RULES, help="Try only these rules, as in 'house wall=gray'.")
+@click.option("--seats", type=click.IntRange(2, 4), metavar="2|3|4", help="Try only this many.")
 @click.option("--position", help="Try only this position, as a forfeit's report gives it.")
 @click.option("--seconds", type=SECONDS, default=1.0, help="The limit for a move (1).")
 @startup_option
@@ -23,6 +25,8 @@ from azul.rules import Game
 @json_option
 def command(
     bot: Entrant,
+    rules: Rules | None,
+    seats: int | None,
     position: str | None,
     seconds: float,
     startup_seconds: float,
@@ -35,10 +39,12 @@ def command(
     can do anything that you can.
     """
     if position is not None:
+        if rules or seats:
+            raise click.UsageError("A position has its own rules and seats.")
         with user_errors(ValueError):
             if Game.from_position(position).is_over:
                 raise click.UsageError("The game is over in this position.")
-    chosen = probes() if position is None else [Probe("the position", position)]
+    chosen = probes(rules, seats) if position is None else [Probe("the position", position)]
     prepare([bot], sandbox)
     findings: list[Finding] = []
     with user_errors():

@@ -1,6 +1,7 @@
 """A seat for any entrant in a process of its own, which speaks JSON lines."""
 
 import math
+import os
 import signal
 import sys
 from time import monotonic
@@ -103,7 +104,9 @@ class ProcessSeat:
             argv = list(spec.argv)
         else:
             argv = [sys.executable, "-P", "-m", "azul.players.stdio", str(spec)]
-        launch = Launch(argv, self._entrant.workplace, max_output=MAX_STDERR, echo=self._echo)
+        # The sandbox and other machines lack this, so it must not hide a forgotten flush here.
+        env = {key: value for key, value in os.environ.items() if key != "PYTHONUNBUFFERED"}
+        launch = Launch(argv, self._entrant.workplace, env, max_output=MAX_STDERR, echo=self._echo)
         return self._sandbox.enclose(launch, self._entrant) if self._sandbox else launch
 
     def _await_ready(self, line: bytes, seconds: float) -> None:
