@@ -57,7 +57,7 @@ def test_a_folder_of_entrants_ends_well_though_most_are_broken(azul, tmp_path):
         "absent/bot.toml": 'bot = "cmd:./bot"',
         "garbled/bot.toml": "bot =",
         "homeless/bot.toml": 'bot = "~nobody-at-all/bot.py"',
-        "long/bot.toml": f'bot = "{"x" * 300}.py"\nbuild = "true"',
+        "long/bot.toml": f'bot = "{"x" * 300}.py"',
         "ada.py/README": "",
         "typo/README": "",
         "typo.py": "def (",
@@ -116,6 +116,15 @@ def test_entrants_that_share_a_name_are_told_apart(azul, tmp_path):
     notes = azul("tournament", "entrants", "random", "random", "--dry-run").stderr
     grace = tmp_path / "entrants/grace"
     assert notes == f"note: the name mybot is taken, so {grace} plays as mybot-2\n"
+
+
+def test_an_entry_that_is_only_an_installed_bot_is_pointed_out(azul, tmp_path):
+    (manifest := tmp_path / "entrants/eve/bot.toml").parent.mkdir(parents=True)
+    manifest.write_text('bot = "champion"')
+    Path("cup.toml").write_text('[[entrant]]\nfolder = "entrants"\n[[entrant]]\nbot = "random"')
+    for words in (["entrants", "random"], ["entrants/eve", "random"], ["cup.toml"]):
+        notes = azul("tournament", *words, "--dry-run").stderr
+        assert notes == f"note: eve is the installed bot champion, as {manifest} says\n"
 
 
 def test_the_report_holds_a_late_forfeit_too(tournament, script):

@@ -154,7 +154,7 @@ def _check(brief: _Brief, entrant: Entrant) -> None:
     if brief.sandbox:
         brief.sandbox.require()
     try:
-        found = fingerprint(entrant, brief.base, brief.out)
+        found = fingerprint(entrant, brief.base, brief.out, sandboxed=bool(brief.sandbox))
         problem = first_change(brief.files[entrant.name], found, strict=False)
     except SpecError as error:
         problem = str(error)

@@ -12,6 +12,7 @@ from typing import Any
 from azul.players import registry
 from azul.players.entrant import MANIFEST, Entrant, locate, no_manifest
 from azul.players.spec import CommandSpec, PluginSpec, SpecError, parse_spec
+from azul.players.walk import walk
 from azul.rules import check_name
 
 REMOTE = PluginSpec("remote")
@@ -45,15 +46,13 @@ class Field:
         """Takes each folder and `.py` file in it. One that can't be read excludes only itself."""
         before = len(self.entrants)
         for path in sorted(folder.iterdir()):
-            if path.name.startswith((".", "_")) or (path / "tournament.json").exists():
+            if path.name.startswith((".", "_")) or holds_results(path):
                 continue
             try:
-                if path.is_dir() and not (path / MANIFEST).exists():
+                if path.is_dir() and not os.path.lexists(path / MANIFEST):
                     raise no_manifest(path)
                 if path.is_dir() or path.suffix.lower() == ".py":
-                    entrant = Entrant.parse(str(path if path.is_dir() else locate(path, Path())))
-                    entrant.verify()
-                    self.entrants.append(entrant)
+                    self.entrants.append(_entry(path))
                 elif path.suffix.lower() not in (".md", ".toml", ".txt"):
                     self.skipped.append(path.name)
             except SpecError as error:
@@ -63,6 +62,11 @@ class Field:
             raise SpecError(
                 f"{folder} holds no entrant: no .py file, and no folder with {MANIFEST}"
             )
+
+
+def holds_results(path: Path) -> bool:
+    """Whether it is a tournament's folder, and not an entrant's whose build wrote such a file."""
+    return os.path.lexists(path / "tournament.json") and not os.path.lexists(path / MANIFEST)
 
 
 def remote_entrant(text: str) -> Entrant | None:
@@ -91,7 +95,9 @@ def entrant_from_json(data: dict[str, Any]) -> Entrant:
     return Entrant(data["name"], parse_spec(data["bot"]), folder, data["build"])
 
 
-def fingerprint(entrant: Entrant, base: Path | None, out: Path) -> dict[str, str]:
+def fingerprint(
+    entrant: Entrant, base: Path | None, out: Path, *, sandboxed: bool = False
+) -> dict[str, str]:
     """The SHA-256 hash of each file that the entrant's play is known to depend on."""
     root, paths = entrant.workplace, set[Path]()
     if isinstance(entrant.spec, PluginSpec):
@@ -99,8 +105,10 @@ def fingerprint(entrant: Entrant, base: Path | None, out: Path) -> dict[str, str
             root, paths = _plugin_files(entrant.spec, out)
     else:
         words = entrant.spec.argv if isinstance(entrant.spec, CommandSpec) else [str(entrant.file)]
+        # The sandbox shows it nothing outside its folder, whatever it names there.
+        within = root if sandboxed and entrant.folder else Path(root.anchor)
         for path in map(root.joinpath, words):
-            _add_with_imports(path, path.parent, paths)
+            paths.update(_with_imports(path, within))
         if entrant.folder is not None and (root != base or (root / MANIFEST).exists()):
             paths.update(_walk(root, out))
     return {os.path.relpath(path, root): _hash(path) for path in sorted(paths)}
@@ -124,6 +132,15 @@ def change_since(entrant: Entrant, then: dict[str, str]) -> str | None:
     return first_change(then, now, strict=False)
 
 
+def _entry(path: Path) -> Entrant:
+    if path.is_dir():
+        entrant = Entrant.from_folder(path)
+    else:
+        entrant = Entrant.parse(str(locate(path, Path())))
+    entrant.verify()
+    return entrant
+
+
 def _holds_entrants(text: str) -> bool:
     # By os.path, since Path raises on a word that is too long to be a file's name.
     if not os.path.isdir(text) or (Path(text) / MANIFEST).exists():  # noqa: PTH112
@@ -145,31 +162,39 @@ def _plugin_files(spec: PluginSpec, out: Path) -> tuple[Path, set[Path]]:
 
 
 def _walk(root: Path, out: Path) -> Iterator[Path]:
-    out = out.resolve()
-    for where, folders, files in os.walk(root):
-        folders[:] = [f for f in folders if f not in _NOT_CODE and Path(where, f) != out]
-        # A link may point at anything, and a pipe would never end.
-        yield from (
-            p for name in files if (p := Path(where, name)).is_file() and not p.is_symlink()
-        )
+    results = str(out.resolve())
+    entries = walk(root, skip=lambda folder: folder.name in _NOT_CODE or folder.path == results)
+    # A link may point at anything, and a pipe would never end.
+    return (Path(entry) for entry in entries if entry.is_file(follow_symlinks=False))
 
 
-def _add_with_imports(path: Path, root: Path, found: set[Path]) -> None:
-    """Adds a file and, if it is Python, the modules beside it that it imports."""
-    if path in found or not os.path.isfile(path):  # noqa: PTH113
-        return
-    found.add(path)
+def _with_imports(file: Path, within: Path) -> set[Path]:
+    """A file and, if it is Python, the modules beside it that it imports."""
+    found, waiting, modules = set[Path](), [file], set[str]()
+    while waiting:
+        path = waiting.pop()
+        if not os.path.isfile(path) or not path.resolve().is_relative_to(within):  # noqa: PTH113
+            continue
+        found.add(path)
+        for module in _imports(path) - modules:
+            modules.add(module)
+            waiting.append(file.parent / f"{module}.py")
+            if locate(module, file.parent).is_relative_to(within):
+                package = walk(file.parent / module)
+                waiting += (Path(entry) for entry in package if entry.name.endswith(".py"))
+    return found
+
+
+def _imports(path: Path) -> set[str]:
     if path.suffix != ".py" or path.stat().st_size > 1 << 20:
-        return
+        return set()
     try:
         nodes = list(ast.walk(ast.parse(path.read_bytes())))
     except (SyntaxError, ValueError, RecursionError, MemoryError, OSError):
-        return  # it will forfeit its games
+        return set()  # it will forfeit its games
     modules = [alias.name for n in nodes if isinstance(n, ast.Import) for alias in n.names]
     modules += [n.module for n in nodes if isinstance(n, ast.ImportFrom) and n.module]
-    for module in {module.partition(".")[0] for module in modules}:
-        for source in (root / f"{module}.py", *root.glob(f"{module}/**/*.py")):
-            _add_with_imports(source, root, found)
+    return {module.partition(".")[0] for module in modules}
 
 
 def _hash(path: Path) -> str:

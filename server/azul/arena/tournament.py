@@ -112,9 +112,14 @@ def open_tournament(folder: Folder, request: Request, notify: Notify) -> Tournam
         request.seed is not None,
         str(Path.cwd()),
     )
-    files = {e.name: fingerprint(e, request.field.base, folder.path) for e in entrants}
+    files = {entrant.name: _files(entrant, request, folder) for entrant in entrants}
     folder.create(manifest, secret, files)
     return Tournament(folder, manifest, entrants, sandbox)
+
+
+def _files(entrant: Entrant, request: Request, folder: Folder) -> dict[str, str]:
+    sandboxed = request.plan.sandbox is not None
+    return fingerprint(entrant, request.field.base, folder.path, sandboxed=sandboxed)
 
 
 def _build_all(entrants: list[Entrant], sandbox: Sandbox | None, notify: Notify) -> dict[str, str]:
@@ -155,7 +160,7 @@ def _first_difference(
         for key in ("bot", "build"):
             if given[key] != stored[key]:
                 return f"the {key} of {entrant.name} was {stored[key]}, and is now {given[key]}"
-        prints = fingerprint(entrant, request.field.base, folder.path)
+        prints = _files(entrant, request, folder)
         # Only in the sandbox is it sure that a new file is not the bot's own work.
         if change := first_change(files[entrant.name], prints, strict=bool(then["sandbox"])):
             return f"the file {change} ({entrant.name})"

@@ -26,8 +26,9 @@ from azul.cli._options import (
 )
 from azul.cli._progress import Status, progress
 from azul.match import Clock
-from azul.players.entrant import Entrant
+from azul.players.entrant import MANIFEST, Entrant
 from azul.players.sandbox import MEMORY_MB, PROCESSES, SandboxError
+from azul.players.spec import PluginSpec, SpecError
 from azul.rules import Rules
 
 if TYPE_CHECKING:
@@ -94,12 +95,24 @@ def plan_from(given: Mapping[str, Any]) -> Plan:
     )
 
 
-def notice_namesakes(request: Request) -> None:
-    """Copies of one starter share its name, and the numbers alone don't say which is whose."""
+def notice_entrants(request: Request) -> None:
+    """Says who is not who they seem: namesakes, and entries that are only an installed bot."""
     first: dict[str, Entrant] = {}
     for asked, entrant in zip(request.field.entrants, request.entrants, strict=True):
         if first.setdefault(asked.name, asked) != asked:
             notice(f"the name {asked.name} is taken, so {asked.argument} plays as {entrant.name}")
+        if _only_installed(entrant):
+            manifest = entrant.workplace / MANIFEST
+            notice(f"{entrant.name} is the installed bot {entrant.spec}, as {manifest} says")
+
+
+def _only_installed(entrant: Entrant) -> bool:
+    if entrant.folder is None or not isinstance(entrant.spec, PluginSpec):
+        return False
+    try:
+        return Entrant.from_folder(entrant.folder).spec == entrant.spec
+    except SpecError:
+        return False  # a tournament file names it, so the organizer knows
 
 
 def play(

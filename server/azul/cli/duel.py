@@ -20,7 +20,7 @@ from azul.arena.tournament import Request
 from azul.cli._arena import (
     arena_errors,
     check_cluster,
-    notice_namesakes,
+    notice_entrants,
     plan_from,
     play,
     play_options,
@@ -56,7 +56,7 @@ def command(new: str, old: str, as_json: bool, **flags: Any) -> None:
     given = {key: value for key, value in flags.items() if value is not None}
     with arena_errors():
         request = _request(new, old, given)
-        notice_namesakes(request)
+        notice_entrants(request)
         check_cluster(given)
         with _folder(given.get("out")) as folder, folder.locked():
             manifest, tally = play(folder, request, given, _status)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from azul.arena import config
-from azul.arena.field import REMOTE, Field
-from azul.arena.folder import MANIFEST, REPORT, Folder, Manifest
+from azul.arena.field import REMOTE, Field, holds_results
+from azul.arena.folder import REPORT, Folder, Manifest
 from azul.arena.forfeits import legible
 from azul.arena.local import cores
 from azul.arena.plan import FORMATS, MAX_GAMES, Size, TournamentError
@@ -20,7 +20,7 @@ from azul.arena.tournament import Request
 from azul.cli._arena import (
     arena_errors,
     check_cluster,
-    notice_namesakes,
+    notice_entrants,
     plan_from,
     play,
     play_options,
@@ -78,8 +78,7 @@ def command(
     """
     given = {key: value for key, value in flags.items() if value is not None}
     with arena_errors():
-        stored = os.path.isfile(os.path.join(entrants[0], MANIFEST))  # noqa: PTH113, PTH118
-        if not (stored or verify or replay):
+        if not (holds_results(Path(entrants[0])) or verify or replay):
             _organize(entrants, given, dry_run, as_json)
             return
         if len(entrants) > 1 or given or dry_run or (verify and replay):
@@ -120,7 +119,7 @@ def _organize(words: tuple[str, ...], given: dict[str, Any], dry_run: bool, as_j
     name = given.get("name", file.stem if file else "Tournament")
     request = Request(field, plan_from(given), size, name, given.get("seed"), file)
     request.plan.sized(size, len(field.entrants))  # finds a mistake before any build
-    notice_namesakes(request)
+    notice_entrants(request)
     venue = _venue(field, given)
     if dry_run:
         _estimate(request, given.get("workers", cores()), as_json)

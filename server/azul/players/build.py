@@ -11,6 +11,7 @@ from azul.players.entrant import Entrant
 from azul.players.leases import USERS
 from azul.players.process import MAX_STDERR
 from azul.players.sandbox import Sandbox
+from azul.players.walk import walk
 
 BUILD_SECONDS = 600.0
 
@@ -47,9 +48,8 @@ def build(entrant: Entrant, sandbox: Sandbox | None, seconds: float = BUILD_SECO
 
 def _hand_back(folder: Path) -> None:
     """Gives what the sandbox's user made to the folder's owner. That drops set-id bits too."""
-    with suppress(OSError):
-        owner = folder.stat()
-        for _, folders, files, parent in os.fwalk(folder):
-            for name in folders + files:
-                if os.lstat(name, dir_fd=parent).st_uid in USERS:
-                    os.chown(name, owner.st_uid, owner.st_gid, dir_fd=parent, follow_symlinks=False)
+    for entry in walk(folder):
+        with suppress(OSError):
+            if entry.stat(follow_symlinks=False).st_uid in USERS:
+                owner = folder.stat()
+                os.chown(entry, owner.st_uid, owner.st_gid, follow_symlinks=False)

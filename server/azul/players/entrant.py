@@ -46,6 +46,8 @@ class Entrant:
         """Reads `bot.toml`: `bot` (a specification), and optionally `name` and `build`."""
         path, folder = folder / MANIFEST, folder.resolve()
         try:
+            if not is_plain_file(path):
+                raise ValueError("it must be a plain file, and not a link")
             with path.open("rb") as file:
                 data = file.read(_MAX_MANIFEST + 1)
             if len(data) > _MAX_MANIFEST:
@@ -112,13 +114,13 @@ class Entrant:
                 if (self.workplace / name).is_file():
                     raise SpecError(f"no bot is named {name}: did you mean cmd:./{name}?")
             load(self.spec)
-        elif isinstance(self.spec, FileSpec):
+        elif isinstance(self.spec, FileSpec) and not self.build:
             assert self.file is not None
             try:
                 found = self.file.is_file()
             except OSError as error:
                 raise SpecError(f"{self.spec.path}: {error.strerror}") from None
-            if not found and not self.build:
+            if not found:
                 path = str(self.spec.path)
                 hint = f". To run a command, write 'cmd:{path}'" if " " in path else ""
                 raise SpecError(f"{path}: no such file{hint}")
@@ -134,6 +136,11 @@ def no_manifest(folder: Path) -> SpecError:
         f'{folder} has no {MANIFEST}: add one, with a line such as bot = "bot.py" or'
         ' bot = "cmd:./mybot"'
     )
+
+
+def is_plain_file(path: Path) -> bool:
+    """A link may lead to the organizer's own files, and reading a pipe would never end."""
+    return not path.is_symlink() and path.is_file()
 
 
 def locate(path: Path | str, base: Path) -> Path:

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from azul.players.entrant import Entrant
+from azul.players.entrant import MANIFEST, Entrant, is_plain_file
 from azul.players.spec import CommandSpec, PluginSpec
 from azul.players.toolchains import installation, is_too_wide, python_paths, system_paths, tools
 
@@ -14,7 +14,16 @@ _COPIES = (".git", "__pycache__")  # in a folder that others share, these hold t
 
 
 def named_paths(entrant: Entrant) -> list[Path]:
-    """The files and folders that its specification names, other than installed programs."""
+    """The files and folders that its specification names, other than installed programs.
+
+    With a folder, only those in it: its author may have written the specification, which must
+    neither widen its view nor hide a file from the others.
+    """
+    paths = [path for path in _mentioned(entrant) if os.path.exists(path)]  # noqa: PTH110
+    return [p for p in paths if entrant.folder is None or p.is_relative_to(entrant.workplace)]
+
+
+def _mentioned(entrant: Entrant) -> list[Path]:
     if entrant.file is not None:
         return [entrant.file]
     if not isinstance(entrant.spec, CommandSpec):
@@ -32,14 +41,12 @@ def own_paths(entrant: Entrant, hidden: Sequence[Path] = ()) -> list[Path]:
     """Its folder; or only what it names there, if that is the likes of a home folder."""
     named = named_paths(entrant)
     if entrant.folder is not None:
-        # Its author may have written the specification, so that can't widen the view.
-        named = [path for path in named if path.is_relative_to(entrant.workplace)]
         folders = [entrant.workplace]
     else:
         folders = [path if path.is_dir() else path.parent for path in named]
     fit = [folder for folder in folders if not is_too_wide(folder) and folder not in hidden]
     rest = [path for path in named if not _inside(path, fit) and path not in hidden]
-    return list(dict.fromkeys(fit + [path for path in rest if path.exists()]))
+    return list(dict.fromkeys(fit + rest))
 
 
 def program_of(entrant: Entrant) -> Path | None:
@@ -76,6 +83,9 @@ def mounts(
 
     plan = dict.fromkeys(shown, "--ro-bind")
     plan |= dict.fromkeys(own, "--bind" if writable else "--ro-bind")
+    manifest = entrant.workplace / MANIFEST
+    if writable and entrant.workplace in own and is_plain_file(manifest):
+        plan[manifest] = "--ro-bind"  # or its build could keep the tournament from resuming
     plan |= {path: "hide" for path in secrets if path.exists() and path not in plan}
     arguments: list[str] = []
     sealing: list[str] = []
