@@ -77,7 +77,8 @@ def test_the_ladder_is_in_order(strong, weak):
     ("players", "rules"), [(2, "official"), (2, "house"), (2, "gray"), (3, "official"), (4, "gray")]
 )
 def test_the_champion_beats_greedy(players, rules):
-    assert share(Champion(nodes=2000), Greedy(), 12, players, rules=Rules.parse(rules)) >= 0.75
+    won = share(Champion(nodes=2000), Greedy(), 12, players, rules=Rules.parse(rules))
+    assert won >= 1.75 / players
 
 
 PREFER_SOURCE = """

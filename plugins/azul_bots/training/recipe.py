@@ -51,6 +51,10 @@ RECIPE = [
     Generation("classic", 25_000, 500, 0.8, 2, 2, 0.002),
     Generation("classic", 40_000, 600, 0.8, 2, 2, 0.002),
     Generation("classic", 70_000, 600, 0.9, 3, 4, 0.002),
+    Generation("general", 5000, 200, 0.85, 1, 3, 0.002),
+    Generation("general", 14_000, 250, 0.85, 1, 3, 0.002),
+    Generation("general", 24_000, 300, 0.85, 2, 3, 0.002),
+    Generation("general", 40_000, 300, 0.85, 2, 3, 0.002),
 ]
 
 
