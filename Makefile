@@ -62,6 +62,7 @@ bench: dev
 	$(BIN)/python bench/kernel.py
 	$(BIN)/python bench/search.py
 	$(BIN)/python bench/env.py
+	$(BIN)/python bench/tournament.py speed
 
 generate: dev
 	$(BIN)/python tools/generate.py

@@ -1,7 +1,7 @@
 """Measures tournaments through the real command: python bench/tournament.py [--full] [PART...].
 
-The parts are speed, workers, memory and timeouts. Without --full all but workers play a quarter of
-their games, so start-up weighs more. Exits with 1 if a target is missed.
+The parts are speed, workers, memory and timeouts. Without --full the last two play a quarter of
+their games. Exits with 1 if a target is missed.
 """
 
 import argparse
@@ -94,7 +94,7 @@ def bare_rate(games: int = 5000) -> float:
 
 
 def speed(scratch: Path, share: float) -> bool:
-    games, before = int(60_000 * share), bare_rate()
+    games, before = 60_000, bare_rate()
     run = tournament("random", games, 2)
     bare = (before + bare_rate()) / 2
     ratio = games / run.cpu / bare

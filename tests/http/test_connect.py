@@ -83,7 +83,7 @@ def test_binary_messages_are_served_too(azul_server):
         (b'{"position": "\\ud800"}', "position"),
         (b"[]", "object"),
         (b"{", "line 1"),
-        (b"[" * 100_000, "recursion"),
+        (b"[" * 100_000, "nested too deeply"),
         (b'{"seats": [' + b"{}," * 300_000 + b"{}]}", "more than 20000 values"),
     ],
     ids=lambda value: str(value)[:20],

@@ -67,7 +67,7 @@ def members(name, kind):
         yield from (f"{name}.{f.name}" for f in dataclasses.fields(kind) if f.name[0] != "_")
     for owner in kind.__mro__:
         if owner.__module__.startswith("azul"):
-            declared = vars(owner).get("__annotations__", ())
+            declared = inspect.get_annotations(owner)
             for attribute in (*vars(owner), *declared, *assigned(owner)):
                 if not attribute.startswith("_"):
                     yield f"{name}.{attribute}"

@@ -7,10 +7,10 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any, NoReturn
 
 import grpc
-from google.protobuf import any_pb2
-from google.rpc import error_details_pb2, status_pb2
 
 from azul.arena.remote_seat import Guest, RemoteSeat
+from azul.service.binding import trailers_of
+from azul.service.errors import ApiError
 from azul.v1 import match_service_pb2, play_pb2, tournament_pb2
 
 _POLL_SECONDS = 20
@@ -136,7 +136,4 @@ def _serialize(message: Any) -> bytes:
 
 
 async def _fail(context: _Context, code: grpc.StatusCode, reason: str, message: str) -> NoReturn:
-    detail = any_pb2.Any()
-    detail.Pack(error_details_pb2.ErrorInfo(reason=reason, domain="azul-arena"))
-    status = status_pb2.Status(code=code.value[0], message=message, details=[detail])
-    await context.abort(code, message, (("grpc-status-details-bin", status.SerializeToString()),))
+    await context.abort(code, message, trailers_of(ApiError(reason, message, code)))

@@ -62,13 +62,17 @@ def caller_of(context: Context) -> Caller:
     return Caller(key, unquote(address).rpartition(":")[0].strip("[]") if "ipv" in kind else kind)
 
 
-def refuse(context: Context, error: ApiError) -> None:
-    """Sets the status that the call ends with, once its handler returns."""
+def trailers_of(error: ApiError) -> tuple[tuple[str, bytes]]:
     status = status_pb2.Status(code=error.code.value[0], message=error.message)
     status.details.add().Pack(error_details_pb2.ErrorInfo(reason=error.reason, domain=DOMAIN))
+    return (("grpc-status-details-bin", status.SerializeToString()),)
+
+
+def refuse(context: Context, error: ApiError) -> None:
+    """Sets the status that the call ends with, once its handler returns."""
     context.set_code(error.code)
     context.set_details(error.message)
-    context.set_trailing_metadata((("grpc-status-details-bin", status.SerializeToString()),))
+    context.set_trailing_metadata(trailers_of(error))
 
 
 def parse(kind: type[Message], data: bytes | None) -> Any:

@@ -65,6 +65,8 @@ def _parse_json(kind: type[Message], data: bytes | bytearray) -> Message:
         fields = json.loads(data or b"{}")
         check_shape(fields, kind.DESCRIPTOR)
         return json_format.ParseDict(fields, kind())
+    except RecursionError:
+        raise invalid("the body is nested too deeply") from None
     except Exception as error:  # protobuf lets many kinds through, beside its ParseError
         raise invalid(" ".join(str(error).split()).encode(errors="replace").decode()) from None
 
