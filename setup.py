@@ -1,6 +1,7 @@
 """Finds the packages, and compiles the rules, referee and searches with mypyc where it can."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -35,6 +36,11 @@ REFEREE = [
     "server/azul/players/inline.py",
     "server/azul/players/seated.py",
 ]
+
+CLONES = """#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+__attribute__((target_clones("avx2", "default")))
+#endif
+"""
 
 
 def packages() -> list[str]:
@@ -71,7 +77,22 @@ def extensions() -> list[Extension]:
             # Without it gcc inlines none of our functions into another in a shared library.
             flags = [*extension.extra_compile_args, "-fno-semantic-interposition"]
             extension.extra_compile_args = flags
+            for source in extension.sources:
+                clone_for_avx2(Path(source))
     return compiled
+
+
+def clone_for_avx2(source: Path) -> None:
+    """Has gcc compile the network's loops twice, and the loader choose what the processor can run.
+
+    A flag for the whole library would make a wheel that crashes on an older processor.
+    """
+    text = source.read_text(encoding="utf-8")
+    definition = r"^(?=\w+ CPyDef_network___(add_rows|load_sums|Network___output)\(.*\{$)"
+    if CLONES not in text:
+        cloned = re.sub(definition, CLONES, text, flags=re.MULTILINE)
+        if cloned != text:
+            source.write_text(cloned, encoding="utf-8")
 
 
 class CompileOrInterpret(build_ext):

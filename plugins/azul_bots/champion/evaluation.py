@@ -75,10 +75,11 @@ class Evaluator:
         return -self.evaluate(game, rival, seat)
 
     def evaluate(self, game: Game, sooner: i64, later: i64) -> i64:
+        first, second = self.board_slot(game, sooner, 0), self.board_slot(game, later, 1)
+        return self.run_network(first, second, self.table_slot(game))
+
+    def run_network(self, first: i64, second: i64, table: i64) -> i64:
         entries = self.entries
-        first = self.board_slot(game, sooner, 0)
-        second = self.board_slot(game, later, 1)
-        table = self.table_slot(game)
         supplies = entries[table * ENTRY + 2]
         load_sums(self.work, self.sums, first, second, table)
         add_rows(self.work, self.network.rows, entries[first * ENTRY + 2] + supplies)

@@ -5,6 +5,7 @@ One of HEADS small layers, chosen by the stage of the round, turns those into po
 
 Each loop runs to a constant over arrays whose lengths were just checked, at offsets masked into
 range. That lets the compiler drop every bounds check, without which it vectorizes nothing.
+setup.py names the three hottest functions, to compile them for AVX2 as well.
 """
 
 import struct
