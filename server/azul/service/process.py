@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from azul.service.config import Config
+from azul.service.precedence import favor_a_busy_loop
 from azul.service.server import Server
 
 
@@ -42,8 +43,10 @@ async def _serve(config: Config, ready: Callable[[Server], None], parent: int | 
         gc.set_threshold(20_000, 20, 20)
         if parent is not None:
             watch_parent()
+        favoring = asyncio.create_task(favor_a_busy_loop())
         ready(server)
         await stop.wait()
+        favoring.cancel()
 
 
 def _allow_many_connections() -> None:
