@@ -23,6 +23,7 @@ BOT_SERVICE = bot_service_pb2.DESCRIPTOR.services_by_name["BotService"]
 TESTING_SERVICE = testing_service_pb2.DESCRIPTOR.services_by_name["TestingService"]
 SERVICES = (MATCH_SERVICE, BOT_SERVICE, TESTING_SERVICE)
 
+_LARGE_BYTES = 2048  # past this, reading a request can cost more than answering it
 _BYTES_A_REQUEST = 256
 
 _UNARY: dict[str, Callable[[Lobby, Any, Caller], Awaitable[Any]]] = {
@@ -48,7 +49,7 @@ def path_of(method: MethodDescriptor) -> str:
 
 
 class Api:
-    """`unary`, `streams`, `play` and `admit_large` raise only `ApiError`."""
+    """`unary`, `streams`, `play` and `admit_if_large` raise only `ApiError`."""
 
     def __init__(self, lobby: Lobby) -> None:
         self._lobby = lobby
@@ -70,8 +71,10 @@ class Api:
         except Exception as error:
             raise self._refusal("Play", error) from None
 
-    def admit_large(self, method: str, caller: Caller, size: int) -> None:
-        """Call this before parsing a large request, so that a refused caller costs little."""
+    def admit_if_large(self, method: str, caller: Caller, size: int) -> None:
+        """Call this before parsing a request, so that a refused caller costs little."""
+        if size <= _LARGE_BYTES:
+            return
         try:
             self._admit(method, caller)
         except ApiError as error:

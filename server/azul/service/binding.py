@@ -14,7 +14,6 @@ from google.protobuf.message_factory import GetMessageClass
 from google.rpc import error_details_pb2, status_pb2
 
 from azul.service.access import Caller
-from azul.service.config import LARGE_REQUEST_BYTES
 from azul.service.errors import DOMAIN, ApiError, invalid
 
 Context = grpc.aio.ServicerContext[Any, Any]
@@ -30,13 +29,13 @@ def add_service(
     server: grpc.aio.Server,
     service: ServiceDescriptor,
     handlers: Mapping[str, Any],
-    admit_large: Callable[[str, Caller, int], None],
+    admit_if_large: Callable[[str, Caller, int], None],
 ) -> None:
     """Serves each method with the handler under its path, such as `/azul.v1.BotService/Analyze`.
 
     A handler is `async (request, caller)`, an async generator of the same, or for a two-way stream
-    `async (read, write, caller)`. It raises only `ApiError`, and so does `admit_large`, which is
-    asked before a large unary request is parsed. Those of the streams are always cheap to parse.
+    `async (read, write, caller)`. It raises only `ApiError`, and so does `admit_if_large`, which
+    is asked before a unary request is parsed. Those of the streams are always cheap to parse.
     """
     bound = {}
     for method in service.methods:
@@ -45,7 +44,7 @@ def add_service(
         if method.server_streaming:
             bound[method.name] = (_two_way if method.client_streaming else _out)(handler, kind)
         else:
-            bound[method.name] = _unary(handler, kind, partial(admit_large, method.name))
+            bound[method.name] = _unary(handler, kind, partial(admit_if_large, method.name))
     server.add_generic_rpc_handlers(
         [grpc.method_handlers_generic_handler(service.full_name, bound)]
     )
@@ -85,13 +84,12 @@ def parse(kind: type[Message], data: bytes | None) -> Any:
 def _unary(
     handler: Callable[[Any, Caller], Awaitable[Message]],
     kind: type[Message],
-    admit_large: Callable[[Caller, int], None],
+    admit_if_large: Callable[[Caller, int], None],
 ) -> "grpc.RpcMethodHandler[Any, Any]":
     async def serve(data: bytes, context: Context) -> bytes:
         try:
             caller = caller_of(context)
-            if data and len(data) > LARGE_REQUEST_BYTES:
-                admit_large(caller, len(data))
+            admit_if_large(caller, len(data or b""))
             return (await handler(parse(kind, data), caller)).SerializeToString()
         except ApiError as error:
             refuse(context, error)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 MAX_MESSAGE_BYTES = 2**20
-LARGE_REQUEST_BYTES = 2048  # past this, reading a request can cost more than answering it
 MAX_RECORD_CHARACTERS = 100_000
 MAX_SPEC_CHARACTERS = 256
 MAX_ROUNDS = 200

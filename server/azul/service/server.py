@@ -93,7 +93,7 @@ class Server:
         handlers = {**api.unary, **api.streams}
         handlers[path_of(MATCH_SERVICE.methods_by_name["Play"])] = api.play  # type: ignore[assignment]
         for service in SERVICES:
-            add_service(server, service, handlers, api.admit_large)
+            add_service(server, service, handlers, api.admit_if_large)
         offered = [s.full_name for s in SERVICES if config.test_mode or s is not TESTING_SERVICE]
         checks = await _add_health_and_reflection(server, offered)
         if config.unix is not None:

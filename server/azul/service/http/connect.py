@@ -20,7 +20,7 @@ from protobuf.wkt import FileDescriptorSet
 from azul.service.access import Caller
 from azul.service.api import Api, Stream, Unary
 from azul.service.binding import parse
-from azul.service.config import LARGE_REQUEST_BYTES, MAX_MESSAGE_BYTES
+from azul.service.config import MAX_MESSAGE_BYTES
 from azul.service.errors import DOMAIN, ApiError, invalid
 from azul.service.http.shape import check_shape
 
@@ -101,8 +101,7 @@ def _caller(context: _Context) -> Caller:
 
 def _read(api: Api, body: _Body, context: _Context) -> tuple[Message, Caller]:
     caller = _caller(context)
-    if body.size > LARGE_REQUEST_BYTES:
-        api.admit_large(context.method.name, caller, body.size)
+    api.admit_if_large(context.method.name, caller, body.size)
     return body.parse(), caller
 
 
