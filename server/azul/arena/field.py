@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from azul.arena.folder import MANIFEST as TOURNAMENT_MANIFEST
 from azul.players import registry
 from azul.players.entrant import MANIFEST, Entrant, locate, no_manifest
 from azul.players.spec import CommandSpec, PluginSpec, SpecError, parse_spec
@@ -66,7 +67,7 @@ class Field:
 
 def holds_results(path: Path) -> bool:
     """Whether it is a tournament's folder, and not an entrant's whose build wrote such a file."""
-    return os.path.lexists(path / "tournament.json") and not os.path.lexists(path / MANIFEST)
+    return os.path.lexists(path / TOURNAMENT_MANIFEST) and not os.path.lexists(path / MANIFEST)
 
 
 def remote_entrant(text: str) -> Entrant | None:
