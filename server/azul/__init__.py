@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from azul.match import Result
-    from azul.players.bot import Bot, Candidate, Turn
+    from azul.players.bot import Bot, Candidate
     from azul.players.hooks import hookimpl
+    from azul.players.turn import Turn
     from azul.rules import (
         Color,
         Game,
@@ -45,7 +46,7 @@ _OUTSIDE_RULES = {
     "Bot": "azul.players.bot",
     "Candidate": "azul.players.bot",
     "Result": "azul.match",
-    "Turn": "azul.players.bot",
+    "Turn": "azul.players.turn",
     "hookimpl": "azul.players.hooks",
 }
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from azul import Game, Rules
-from azul.players.bot import SeatedBot
 from azul.players.registry import load
+from azul.players.seated import SeatedBot
 from azul.players.spec import SpecError, parse_spec
 
 PLUGIN = """

@@ -14,7 +14,8 @@ from azul.env._observation import highest, observe
 from azul.match import Result
 from azul.match.result import ranks_of
 from azul.players import registry
-from azul.players.bot import Bot, SeatedBot
+from azul.players.bot import Bot
+from azul.players.seated import SeatedBot
 from azul.players.spec import CommandSpec, parse_spec
 from azul.rules import MOVE_COUNT, Game, Move, Rules, bot_seed, secret_from_seed
 

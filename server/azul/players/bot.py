@@ -1,13 +1,10 @@
-"""What a Python bot is given, what it must offer, and how it is spoken to."""
+"""What a Python bot must offer."""
 
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
-from azul.players.seated import SeatedBot
 from azul.players.turn import Turn
 from azul.rules import Game, Move
-
-__all__ = ["Analyst", "Bot", "Candidate", "SeatedBot", "Turn"]
 
 
 @dataclass(frozen=True, slots=True)

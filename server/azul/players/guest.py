@@ -1,11 +1,11 @@
 """Any entrant as a guest at a server, where it is told of the game by the `Play` stream."""
 
-from azul.players.bot import SeatedBot
 from azul.players.entrant import Entrant
 from azul.players.messages import line_of
 from azul.players.process import ProcessSeat
 from azul.players.registry import load
 from azul.players.seat import SeatFailure
+from azul.players.seated import SeatedBot
 from azul.players.spec import CommandSpec
 from azul.rules import Game, Move
 from azul.v1 import match_pb2, play_pb2

@@ -15,10 +15,11 @@ from typing import Any
 
 from azul.match import Result
 from azul.players import registry
-from azul.players.bot import Analyst, SeatedBot
+from azul.players.bot import Analyst
 from azul.players.options import Option
 from azul.players.orphan import die_with_parent
 from azul.players.seat import SeatFailure
+from azul.players.seated import SeatedBot
 from azul.players.spec import PluginSpec, SpecError
 from azul.rules import Game, MalformedMove, Rules
 

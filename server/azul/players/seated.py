@@ -3,16 +3,14 @@
 import reprlib
 from collections.abc import Callable
 from random import Random
-from typing import TYPE_CHECKING, Any, final
+from typing import Any, final
 
 from mypy_extensions import mypyc_attr
 
 from azul.match import Result
+from azul.players.bot import Bot
 from azul.players.turn import Turn
 from azul.rules import Game, MalformedMove, Move, Rules
-
-if TYPE_CHECKING:
-    from azul.players.bot import Bot
 
 
 @final
@@ -21,7 +19,7 @@ class SeatedBot:
     """One bot in one game. Every carrier talks to a Python bot through this, so it plays alike."""
 
     def __init__(
-        self, make: Callable[[], "Bot"], seat: int, players: list[str], rules: Rules, rng_seed: int
+        self, make: Callable[[], Bot], seat: int, players: list[str], rules: Rules, rng_seed: int
     ) -> None:
         # Typed as a `Bot`, a wrong reply would raise TypeError here once this is compiled.
         self._bot: Any = make()

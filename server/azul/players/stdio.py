@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from azul.match import Result
-from azul.players.bot import SeatedBot
 from azul.players.registry import load
+from azul.players.seated import SeatedBot
 from azul.players.spec import CommandSpec, FileSpec, PluginSpec, SpecError, parse_spec
 from azul.rules import Game, MalformedMove, Move, Rules
 
