@@ -60,9 +60,9 @@ lint: dev $(BUF)
 # One after another, since each must have the machine to itself.
 bench: dev
 	$(BIN)/python bench/kernel.py
-	$(BIN)/python bench/search.py
 	$(BIN)/python bench/env.py
 	$(BIN)/python bench/tournament.py speed
+	$(BIN)/python bench/search.py
 
 generate: dev
 	$(BIN)/python tools/generate.py

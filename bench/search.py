@@ -2,7 +2,7 @@
 
 An evaluation is timed from Python, call included, on positions two moves from a root, which is the
 order in which a search meets them. `the network` sums the first layer and runs the other two.
-`with its features` also finds what to sum, for a game. Exits with 1 if the first misses its target.
+`with its features` also finds what to sum, for a game. Exits with 1 if either misses its target.
 """
 
 import argparse
@@ -110,9 +110,10 @@ def main() -> None:
             pairs = [(baseline(2, 20_000)["moves_per_s"], work()) for _ in range(repeats)]
             costs[name] = median(theirs / ours for theirs, ours in pairs)
             print(f"{name:32}{median(ours for _, ours in pairs) / 1e6:10.2f}{costs[name]:14.1f}")
-    for name in ("the network", "with its features"):
-        print(f"At most {TARGET} C moves, {name}: {'met' if costs[name] <= TARGET else 'MISSED'}")
-    sys.exit(costs["the network"] > TARGET)
+    met = {name: costs[name] <= TARGET for name in ("the network", "with its features")}
+    for name in met:
+        print(f"At most {TARGET} C moves, {name}: {'met' if met[name] else 'MISSED'}")
+    sys.exit(not all(met.values()))
 
 
 if __name__ == "__main__":

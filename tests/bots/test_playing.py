@@ -74,11 +74,18 @@ def test_the_ladder_is_in_order(strong, weak):
 
 @needs_speed
 @pytest.mark.parametrize(
-    ("players", "rules"), [(2, "official"), (2, "house"), (2, "gray"), (3, "official"), (4, "gray")]
+    ("players", "rules", "least"),
+    [
+        (2, "official", 0.875),
+        (2, "house", 0.875),
+        (2, "gray", 0.875),
+        (3, "official", 0.75),
+        (4, "official", 0.75),
+        (4, "gray", 0.4375),  # its weakest game: it wins about 60%, where an even share is 25%
+    ],
 )
-def test_the_champion_beats_greedy(players, rules):
-    won = share(Champion(nodes=2000), Greedy(), 12, players, rules=Rules.parse(rules))
-    assert won >= 1.75 / players
+def test_the_champion_beats_greedy(players, rules, least):
+    assert share(Champion(nodes=2000), Greedy(), 12, players, rules=Rules.parse(rules)) >= least
 
 
 PREFER_SOURCE = """

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from azul import Game, Record, Rules
-from azul.arena.probes import SIGNS, probes
+from azul.arena.probes import RARE, SIGNS, probes
 from azul.cli import main
 
 
@@ -149,6 +149,12 @@ def test_each_position_has_the_rules_and_seats_asked_for_and_is_what_its_name_sa
         assert name not in SIGNS or SIGNS[name](game), name
     assert {"only the center left", "the last move of a game"} <= games.keys()
     assert rules or seats or SIGNS.keys() <= games.keys()
+
+
+def test_the_short_deal_has_empty_short_and_full_factories_and_no_move_made():
+    (game,) = (Game.from_position(p.position) for p in RARE if p.name == "a short deal")
+    assert set(map(len, game.factories)) == {0, 3, 4}
+    assert not game.center
 
 
 def test_bot_can_face_a_server_s_own_bots(run_azul, azul_server):
