@@ -28,13 +28,13 @@ INTERPRETED = [
 
 # Beyond the rules and the bots: what a tournament runs at every move.
 REFEREE = [
-    "server/azul/arena/game.py",
-    "server/azul/arena/journal.py",
+    "server/azul/games/umpire.py",
+    "server/azul/games/journal.py",
     "server/azul/match/moved.py",
     "server/azul/match/records.py",
     "server/azul/match/referee.py",
-    "server/azul/players/inline.py",
-    "server/azul/players/seated.py",
+    "server/azul/players/seats/inline.py",
+    "server/azul/players/plugins/python_bot.py",
 ]
 
 CLONES = """#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)

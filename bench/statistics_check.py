@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from azul.arena.plan import Plan, Size
-from azul.arena.ratings import final_fit
-from azul.arena.sprt import ELO_PER_LOGIT, Sprt, score_interval, score_of
+from azul.arena.setup.plan import Plan, Size
+from azul.stats.ratings import final_fit
+from azul.stats.sprt import ELO_PER_LOGIT, Sprt, score_interval, score_of
 
 Array = NDArray[Any]
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from azul.match import Result
-    from azul.players.bot import Bot, Candidate
-    from azul.players.hooks import hookimpl
-    from azul.players.turn import Turn
+    from azul.players.plugins.bot import Bot, Candidate
+    from azul.players.plugins.hooks import hookimpl
+    from azul.players.plugins.turn import Turn
     from azul.rules import (
         Color,
         Game,
@@ -43,11 +43,11 @@ __all__ = [
 ]
 
 _OUTSIDE_RULES = {
-    "Bot": "azul.players.bot",
-    "Candidate": "azul.players.bot",
+    "Bot": "azul.players.plugins.bot",
+    "Candidate": "azul.players.plugins.bot",
     "Result": "azul.match",
-    "Turn": "azul.players.turn",
-    "hookimpl": "azul.players.hooks",
+    "Turn": "azul.players.plugins.turn",
+    "hookimpl": "azul.players.plugins.hooks",
 }
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelled name

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from azul.arena.sprt import Sprt
+from azul.stats.sprt import Sprt
 from tests.arena.conftest import PATIENT, results
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from azul.arena.config import read_file
-from azul.arena.plan import TournamentError
+from azul.arena.setup.plan import TournamentError
+from azul.arena.setup.tournament_file import read_file
 from tests.arena.conftest import by_name
 
 CUP = """\

@@ -5,9 +5,9 @@ from dataclasses import MISSING, fields
 
 import pytest
 
-from azul.arena.outcome import ForfeitReport, Outcome, Pairing
+from azul.games.outcome import ForfeitReport, Outcome, Pairing
 from azul.match import Clock, Result, Settings
-from azul.players.entrant import Entrant
+from azul.players.entrants.entrant import Entrant
 from azul.rules import Game, Rules, secret_from_seed
 
 SETTINGS = Settings(2, secret_from_seed(1), Rules.house(), 1, Clock(2, 30), Game().position())

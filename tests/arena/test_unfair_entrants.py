@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from azul.arena.field import fingerprint
-from azul.players.entrant import Entrant
-from azul.players.mounts import mounts
-from azul.players.spec import SpecError
+from azul.arena.setup.field import fingerprint
+from azul.players.entrants.entrant import Entrant
+from azul.players.plugins.spec import SpecError
+from azul.players.sandbox.mounts import mounts
 from tests.arena.conftest import by_name
 
 CUP = ("entrants", "--sandbox", "--games", 2, "--workers", 1)

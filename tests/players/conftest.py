@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from azul.arena.outcome import Pairing
-from azul.arena.table import Table
+from azul.games.outcome import Pairing
+from azul.games.supervised import Table
 from azul.match import Clock, Settings
-from azul.players.entrant import Entrant, with_distinct_names
-from azul.players.sandbox import Sandbox, SandboxError
+from azul.players.entrants.entrant import Entrant, with_distinct_names
+from azul.players.sandbox.bubblewrap import Sandbox, SandboxError
 from azul.rules import secret_from_seed
 
 # A process bot that plays the first legal move, with a place for a test's code at each step.

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from azul import Record, Rules
-from azul.arena.table import Table
+from azul.games.supervised import Table
 
 # It leans on all that a bot is given: its random numbers, the imaginary deals, the start message.
 DREAMER = """

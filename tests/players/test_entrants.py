@@ -1,7 +1,7 @@
 import pytest
 
-from azul.players.entrant import Entrant, with_distinct_names
-from azul.players.spec import SpecError, parse_spec
+from azul.players.entrants.entrant import Entrant, with_distinct_names
+from azul.players.plugins.spec import SpecError, parse_spec
 
 
 def test_entrants_get_short_distinct_names():

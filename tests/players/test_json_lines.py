@@ -5,10 +5,10 @@ import pytest
 from google.protobuf import json_format
 
 from azul import Game, Move, Rules
-from azul.players.messages import move_json, turn_line
-from azul.players.replies import Answer, parse_reply
-from azul.players.seat import SeatFailure
-from azul.players.stdio import _move
+from azul.players.seats.messages import move_json, turn_line
+from azul.players.seats.replies import Answer, parse_reply
+from azul.players.seats.seat import SeatFailure
+from azul.players.seats.stdio import _move
 from azul.v1 import play_pb2
 from azul.wire.conversation import turn_message
 

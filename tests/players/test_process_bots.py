@@ -11,11 +11,11 @@ import time
 import pytest
 
 from azul import Record
-from azul.arena.table import Table, TableClosed
+from azul.games.supervised import Table, TableClosed
 from azul.match import Clock, Match
-from azul.players import process
-from azul.players.child import Child, Launch
-from azul.players.process import ProcessSeat
+from azul.players.processes.child import Child, Launch
+from azul.players.seats import process
+from azul.players.seats.process import ProcessSeat
 
 
 @pytest.mark.parametrize(

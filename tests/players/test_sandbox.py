@@ -9,13 +9,13 @@ from pathlib import Path
 
 import pytest
 
-from azul.arena.table import Table
+from azul.games.supervised import Table
 from azul.match import Match
-from azul.players.build import BuildError, build
-from azul.players.entrant import Entrant
-from azul.players.process import ProcessSeat
-from azul.players.sandbox import Sandbox
-from azul.players.spec import parse_spec
+from azul.players.entrants.build import BuildError, build
+from azul.players.entrants.entrant import Entrant
+from azul.players.plugins.spec import parse_spec
+from azul.players.sandbox.bubblewrap import Sandbox
+from azul.players.seats.process import ProcessSeat
 
 ATTEMPT = """
 def can(action):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from azul.arena.table import Table
+from azul.games.supervised import Table
 
 PLUGIN = """
 import ctypes, os, sys, time

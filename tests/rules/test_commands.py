@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from rich.console import Console
 
 from azul.cli import main
-from azul.cli._board import render
+from azul.cli.rendering.board import render
 from azul.rules import Forfeit, Game, Move, Record, Rules
 from tests.rules.helpers import ALL_RULES, board, game_at, played_record
 

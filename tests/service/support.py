@@ -15,7 +15,7 @@ import pytest
 from google.protobuf.message_factory import GetMessageClass
 from google.rpc import error_details_pb2, status_pb2
 
-from azul.service.api import SERVICES, path_of
+from azul.service.calls.api import SERVICES, path_of
 from azul.v1 import match_pb2, play_pb2
 
 METHODS = {method.name: method for service in SERVICES for method in service.methods}

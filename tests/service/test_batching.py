@@ -8,15 +8,15 @@ from contextlib import closing
 import pytest
 
 from azul.match import Match, Settings
-from azul.service.committer import Committer
-from azul.service.metrics import Counts
-from azul.service.table import Table
+from azul.service.counts import Counts
+from azul.service.live.committer import Committer
+from azul.service.live.live_match import Table
 from azul.store import Store
 
 # gRPC stays bound to the loops that it has met, so this runs in a process of its own.
 COUNT_PASSES = """
 import asyncio, time, grpc
-from azul.service.loop import BatchingLoop
+from azul.service.runtime.loop import BatchingLoop
 
 async def main():
     server, passes = grpc.aio.server(), 0
@@ -38,7 +38,7 @@ with asyncio.Runner(loop_factory=BatchingLoop) as runner:
 # The loop's CPU time is scripted, so that the machine's load cannot matter.
 WATCH_POLICIES = """
 import asyncio, os, sys, threading, time
-from azul.service import precedence
+from azul.service.runtime import precedence
 
 os.sched_setscheduler(0, getattr(os, sys.argv[1]), os.sched_param(0))
 names = {os.SCHED_OTHER: "other", os.SCHED_BATCH: "batch"}

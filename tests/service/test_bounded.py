@@ -2,9 +2,9 @@ import pytest
 
 from azul.match import Match, Settings, record_of
 from azul.rules import Game, Rules
+from azul.service.access.quotas import Quotas
 from azul.service.config import Config
 from azul.service.errors import ApiError
-from azul.service.quotas import Quotas
 from azul.v1 import match_pb2
 from tests.service.support import RUNNING, Wire, log_of, metrics, reason_of, refused, until
 

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from azul.service.access import Caller
-from azul.service.server import Config, Server
+from azul.service.access.keys import Caller
+from azul.service.runtime.server import Config, Server
 from azul.v1 import event_pb2, match_pb2
 from azul.v1.match_service_pb2 import CreateMatchRequest, GetMatchRequest, PollEventsRequest
 from tests.service.support import RUNNING, Seated, Wire, metrics, refused, until

@@ -157,7 +157,9 @@ def test_beyond_loopback_is_allowed_when_asked_for_outright():
 )
 def test_a_flag_wins_over_its_variable_and_that_over_the_default(monkeypatch, flags, env, expected):
     configs = []
-    monkeypatch.setattr("azul.service.process.run", lambda config, *_: configs.append(config))
+    monkeypatch.setattr(
+        "azul.service.runtime.process.run", lambda config, *_: configs.append(config)
+    )
     assert CliRunner().invoke(main, ["serve", *flags], env=env).exit_code == 0
     assert {name: getattr(configs[0], name) for name in expected} == expected
 

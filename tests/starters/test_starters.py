@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from azul import Record
-from azul.players.sandbox import Sandbox, SandboxError
+from azul.players.sandbox.bubblewrap import Sandbox, SandboxError
 from azul.starters import LANGUAGES, create
 
 TOOLS = {"typescript": "node", "go": "go", "java": "javac", "rust": "cargo", "cpp": "c++"}

@@ -6,12 +6,12 @@ from random import Random
 
 from azul.arena.probes import Probe
 from azul.match import Forfeited, Match, Settings
-from azul.players.entrant import Entrant
-from azul.players.leases import lease_core
-from azul.players.process import ProcessSeat
-from azul.players.sandbox import Sandbox
-from azul.players.seat import SeatFailure
-from azul.players.spec import CommandSpec
+from azul.players.entrants.entrant import Entrant
+from azul.players.plugins.spec import CommandSpec
+from azul.players.sandbox.bubblewrap import Sandbox
+from azul.players.sandbox.leases import lease_core
+from azul.players.seats.process import ProcessSeat
+from azul.players.seats.seat import SeatFailure
 from azul.rules import Game, IllegalMove, secret_from_seed
 
 _ADVICE = {

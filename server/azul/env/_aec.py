@@ -13,10 +13,10 @@ from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 from azul.env._observation import highest, observe
 from azul.match import Result
 from azul.match.result import ranks_of
-from azul.players import registry
-from azul.players.bot import Bot
-from azul.players.seated import SeatedBot
-from azul.players.spec import CommandSpec, parse_spec
+from azul.players.plugins import registry
+from azul.players.plugins.bot import Bot
+from azul.players.plugins.python_bot import SeatedBot
+from azul.players.plugins.spec import CommandSpec, parse_spec
 from azul.rules import MOVE_COUNT, Game, Move, Rules, bot_seed, secret_from_seed
 
 Opponent = str | Callable[[], Bot]

@@ -1,4 +1,4 @@
-// Starts the viewer in a page that is one file. `azul.wire.viewer` packs the game into the page.
+// Starts the viewer in a page that is one file. `azul.viewer.page` packs the game into the page.
 
 import { showReplay } from "./replay/view.js";
 import { drawShell } from "./ui/shell.js";

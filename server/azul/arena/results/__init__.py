@@ -1,0 +1,1 @@
+"""A tournament's stored games, and the standings that follow from them."""

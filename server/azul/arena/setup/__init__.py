@@ -1,0 +1,1 @@
+"""What a tournament is: its file, its entrants and its plan."""

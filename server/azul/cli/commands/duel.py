@@ -1,0 +1,143 @@
+"""`azul duel`: finds out whether a change made a bot stronger."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from azul.arena.results.folder import FORFEITS, Folder, Manifest
+from azul.arena.results.forfeits import legible
+from azul.arena.results.tally import Tally
+from azul.arena.setup.field import REMOTE, Field
+from azul.arena.setup.plan import MAX_GAMES, Size, TournamentError
+from azul.arena.setup.tournament import Request
+from azul.cli.shared.competition import (
+    arena_errors,
+    check_cluster,
+    notice_entrants,
+    plan_from,
+    play,
+    play_options,
+)
+from azul.cli.shared.options import json_option, print_json
+from azul.stats.sprt import Sprt
+
+_MAX_GAMES = 20_000
+_COUNT = click.IntRange(1, MAX_GAMES)
+_TEST_FLAGS = ("elo0", "elo1", "alpha", "beta")
+
+
+@click.command("duel", epilog="Example: azul duel ./new.py ./old.py --seconds 0.1")
+@click.argument("new")
+@click.argument("old")
+@click.option("--elo0", type=float, metavar="ELO", help="A gain this small should fail (0).")
+@click.option("--elo1", type=float, metavar="ELO", help="A gain this large should pass (20).")
+@click.option("--alpha", type=float, metavar="P", help="The chance that elo0 passes (0.05).")
+@click.option("--beta", type=float, metavar="P", help="The chance that elo1 fails (0.05).")
+@click.option("--max-games", type=_COUNT, metavar="N", help="Stop undecided here (20,000).")
+@click.option("--games", type=_COUNT, metavar="N", help="Run no test: measure over N games.")
+@play_options
+@click.option("--out", type=Path, metavar="DIR", help="Keep the games and a report; can resume.")
+@json_option
+def command(new: str, old: str, as_json: bool, **flags: Any) -> None:
+    """Find out whether the bot NEW is stronger than OLD.
+
+    They play pairs of games, on the same deals with the seats swapped, until a sequential test
+    (SPRT) passes or fails NEW.
+    """
+    from azul.arena.results.standings import duel_summary, standings
+    from azul.cli.rendering.standings import print_forfeits
+
+    given = {key: value for key, value in flags.items() if value is not None}
+    with arena_errors():
+        request = _request(new, old, given)
+        notice_entrants(request)
+        check_cluster(given)
+        with _folder(given.get("out")) as folder, folder.locked():
+            manifest, tally = play(folder, request, given, _status)
+            if "out" in given or tally.forfeited:
+                from azul.arena.report.publish import publish
+
+                publish(folder, manifest, tally, standings(folder, manifest, tally))
+                print_forfeits(folder, tally)
+    summary = duel_summary(manifest, tally)
+    if as_json:
+        print_json(summary)
+    else:
+        click.echo("\n".join([*_status(manifest, tally), *_conclusion(summary)]))
+    if forfeited := tally.games - tally.clean_games:
+        share = f"{forfeited:,} of the {tally.games:,} games"
+        click.echo(
+            f"Warning: a forfeit decided {share}, so this is not about strength alone.", err=True
+        )
+
+
+def _request(new: str, old: str, given: dict[str, Any]) -> Request:
+    field = Field()
+    for word in (new, old):
+        field.enter(word)
+    if len(field.entrants) != 2 or any(entrant.spec == REMOTE for entrant in field.entrants):
+        raise TournamentError("a duel is between two bots on this machine: see azul tournament")
+    plan = plan_from(given)
+    if "games" not in given:
+        try:
+            plan = replace(plan, sprt=Sprt(**{k: given[k] for k in _TEST_FLAGS if k in given}))
+        except ValueError as error:
+            raise TournamentError(str(error)) from None
+    elif given.keys() & {"max_games", *_TEST_FLAGS}:
+        raise TournamentError("--games runs no test: to limit a test, use --max-games alone")
+    size = Size(given.get("games") or given.get("max_games", _MAX_GAMES))
+    return Request(field, plan, size, "Duel", given.get("seed"))
+
+
+@contextmanager
+def _folder(out: Path | None) -> Iterator[Folder]:
+    """Without `out` it is temporary, and stays only if it has forfeits to look into."""
+    path = out or Path(tempfile.mkdtemp(prefix="azul-duel-"))
+    try:
+        yield Folder(path)
+    finally:
+        if out is None and not (path / FORFEITS).exists():
+            shutil.rmtree(path)
+
+
+def _status(manifest: Manifest, tally: Tally) -> list[str]:
+    from azul.arena.results.standings import duel_summary
+
+    now = duel_summary(manifest, tally)
+    low, elo, high = (f"{round(now[key]):+}" for key in ("elo_low", "elo", "elo_high"))
+    # A perfect score bounds the rating on one side only.
+    gain = {0.0: f"at most {high} Elo", 1.0: f"at least {low} Elo"}.get(now["score"])
+    lines = [
+        "{new} scores {score:.1%} ({score_low:.1%} to {score_high:.1%}) against {old}: ".format(
+            **now
+        )
+        + (gain or f"{elo} Elo ({low} to {high})"),
+        "{games:,} games: {wins:,} won, {draws:,} drawn, {losses:,} lost;".format(**now)
+        + f" pairs by points, from 0 to 2: {' '.join(map(str, now['pairs']))}",
+    ]
+    if any(now["forfeits"]):
+        lines.append("Forfeits: {new} {forfeits[0]:,}, {old} {forfeits[1]:,}".format_map(now))
+    if test := manifest.plan.sprt:
+        lines.append(
+            f"SPRT of {test.elo0:g} against {test.elo1:g} Elo: LLR {now['sprt']['llr']:.2f}"
+            " (fails at {:.2f}, passes at {:.2f})".format(*test.bounds)
+        )
+    return list(map(legible, lines))
+
+
+def _conclusion(summary: dict[str, Any]) -> list[str]:
+    if "verdict" not in summary:
+        return []
+    new, old, test = summary["new"], summary["old"], summary["sprt"]
+    sentences = {
+        "pass": f"Pass: {new} gains more than {test['elo0']:g} Elo on {old}.",
+        "fail": f"Fail: {new} does not gain {test['elo1']:g} Elo on {old}.",
+        "undecided": "Undecided: the games ran out first. Raise --max-games, or widen the bounds.",
+    }
+    return [legible(sentences[summary["verdict"]])]

@@ -1,0 +1,33 @@
+"""`azul new-bot`: writes a small working bot."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from azul.cli.shared.options import json_option, print_json, printable, user_errors
+from azul.starters import LANGUAGES, create
+
+_ALIASES = {"py": "python", "ts": "typescript", "golang": "go", "rs": "rust", "c++": "cpp"}
+
+
+class _Language(click.Choice[str]):
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return super().convert(_ALIASES.get(value.lower(), value.lower()), param, ctx)
+
+
+@click.command("new-bot", epilog="Example: azul new-bot ada --lang rust && azul check ./ada")
+@click.argument("folder", metavar="NAME", type=click.Path(path_type=Path))
+@click.option("--lang", type=_Language(LANGUAGES), default="python", help="The language (python).")
+@json_option
+def command(folder: Path, lang: str, as_json: bool) -> None:
+    """Write a working bot into a new folder NAME, which every command then takes as a bot."""
+    with user_errors(ValueError):
+        files = create(folder, lang)
+    strategy = str(folder / LANGUAGES[lang][0])
+    if as_json:
+        print_json({"folder": str(folder), "strategy": strategy, "files": list(map(str, files))})
+        return
+    bot = printable(shlex.quote(str(folder) if "/" in str(folder) else f"./{folder}"))
+    click.echo(f"Wrote {bot}. Its strategy is in {printable(strategy)}. Next:")
+    click.echo(f"  azul check {bot}\n  azul match {bot} greedy")

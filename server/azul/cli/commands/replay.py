@@ -1,0 +1,108 @@
+"""`azul replay`: checks records, steps through a game, or writes it as a web page."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from azul.cli.rendering.board import narrate, render, summarize
+from azul.cli.shared.options import json_option, print_json, printable, user_errors
+from azul.cli.shared.records import games_in
+from azul.match import match_from_record
+from azul.rules import Forfeit, Move, Record
+
+
+@click.command("replay", epilog="Example: azul replay game.txt --step")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--game", "only", type=click.IntRange(1), metavar="N", help="Only the Nth game.")
+@click.option("--step", is_flag=True, help="Show the boards after each move.")
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write a game as one self-contained web page.",
+)
+@json_option
+def command(
+    files: tuple[str, ...], only: int | None, step: bool, html: Path | None, as_json: bool
+) -> None:
+    """Check each game in the files against the rules, and print its result.
+
+    FILE may be - for stdin. At a wrong record this prints FILE:LINE: reason, and exits with 1.
+    """
+    if step and as_json:
+        raise click.UsageError("Give --step or --json, not both.")
+    if len(files) > 1 and (html or only):
+        raise click.UsageError("--html and --game take one file.")
+    with user_errors():
+        if html and html.exists() and files[0] != "-" and html.samefile(files[0]):
+            raise click.UsageError("--html would overwrite the record.")
+        for file in files:
+            for number, record in games_in(file, only, just_one=html is not None):
+                if html:
+                    from azul.viewer.page import replay_page
+
+                    html.write_text(replay_page(record), encoding="utf-8")
+                if step:
+                    _step_through(record)
+                _report(file if len(files) > 1 else None, number, record, as_json)
+
+
+def _report(file: str | None, number: int, record: Record, as_json: bool) -> None:
+    match = match_from_record(record)
+    game, result = match.game, match.result
+    if not as_json:
+        where = printable(f"{file}: ") if file else ""
+        click.echo(f"{where}game {number}: {summarize(game, record.players, result)}")
+        return
+    forfeits = [{"seat": seat, "reason": it.reason} for seat, it in match.forfeits.items()]
+    print_json(
+        {
+            "game": number,
+            "players": record.players,
+            "rules": str(game.rules),
+            "finished": result is not None,
+            "scores": game.scores,
+            "winners": result.winners if result else [],
+            "ranks": result.ranks if result else [],
+            "ending": result.ending if result else None,
+            "forfeits": forfeits,
+            "rounds": game.round,
+            "moves": match.turn,
+            "position": game.position(),
+        }
+        | ({"file": file} if file else {})
+    )
+
+
+def _step_through(record: Record) -> None:
+    """At a terminal, waits for a key between the views; otherwise prints them all."""
+    from rich.console import Console
+
+    console = Console(markup=False, emoji=False, highlight=False)
+    game, names = record.start(), record.players
+    views = [] if record.entries and record.position is None else [(["The start"], game.copy())]
+    for entry in record.entries:
+        if isinstance(entry, Move):
+            caption = narrate(game.preview(entry), names)
+            game.play(entry)
+        elif isinstance(entry, Forfeit):
+            caption = [printable(f"{names[entry.seat]} forfeits ({entry.reason})")]
+        else:
+            caption = [f"Round {game.round} is dealt"]
+            game.deal(entry)
+        views.append((caption, game.copy()))
+    at = 0
+    while at < len(views):
+        caption, game = views[at]
+        # The caption goes last, since four boards are taller than a small terminal.
+        console.print("", render(game, names), "\n".join(caption))
+        at += 1
+        if sys.stdin.isatty() and console.is_terminal:
+            console.print(f"{at}/{len(views)}  Enter: next, b: back, e: end, q: quit", style="dim")
+            key = click.getchar().lower()
+            if key == "q":
+                return
+            if key in ("b", "\x1b[d"):  # or the left arrow
+                at = max(0, at - 2)
+            elif key == "e":
+                at = max(at, len(views) - 1)

@@ -1,0 +1,249 @@
+"""`azul tournament`: runs a competition, or looks into the folder of one."""
+
+import ipaddress
+import os
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from azul.arena.results.folder import REPORT, Folder, Manifest
+from azul.arena.results.forfeits import legible
+from azul.arena.results.tally import Tally
+from azul.arena.runners.run import restore
+from azul.arena.setup import tournament_file as config
+from azul.arena.setup.field import REMOTE, Field, holds_results
+from azul.arena.setup.plan import FORMATS, MAX_GAMES, Size, TournamentError
+from azul.arena.setup.tournament import Request
+from azul.cli.shared.competition import (
+    arena_errors,
+    check_cluster,
+    notice_entrants,
+    plan_from,
+    play,
+    play_options,
+)
+from azul.cli.shared.entrants import evidence
+from azul.cli.shared.options import SECONDS, json_option, notice, print_json
+from azul.games.local import cores
+
+if TYPE_CHECKING:
+    from azul.arena.runners.remote import Venue
+
+_COUNT = click.IntRange(1, MAX_GAMES)
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_VENUE_FLAGS = ("listen", "tls_cert", "tls_key", "wait_seconds")
+
+
+@click.command(
+    "tournament",
+    epilog="Example: azul tournament greedy random ./my_bot.py --games 600 --out results",
+)
+@click.argument("entrants", nargs=-1, required=True, metavar="BOT... | FILE.toml | FOLDER")
+@click.option("--out", type=Path, metavar="DIR", help="Where to store it, and to resume it from.")
+@click.option("--name", help="The report's title.")
+@click.option(
+    "--format",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    help="Who meets whom (round-robin). A gauntlet sets the first bot against the rest.",
+)
+@click.option("--seats", type=click.IntRange(2, 4), metavar="2|3|4", help="Players a game (2).")
+@click.option("--games", type=_COUNT, metavar="N", help="The total (about 100 for each bot).")
+@click.option("--games-per-pair", type=_COUNT, metavar="N", help="Games that two bots share.")
+@click.option("--rounds", type=click.IntRange(1, 1000), metavar="N", help="Rounds of a Swiss.")
+@play_options
+@click.option("--listen", metavar="HOST:PORT", help="For remote entrants (127.0.0.1:50051).")
+@click.option("--tls-cert", type=_FILE, help="The certificate to show remote entrants, as PEM.")
+@click.option("--tls-key", type=_FILE, help="That certificate's key, as PEM.")
+@click.option(
+    "--wait-seconds", type=SECONDS, help="How long remote entrants may take to come (600)."
+)
+@click.option("--dry-run", is_flag=True, help="Only say how many games, and how long.")
+@click.option("--verify", is_flag=True, help="Check every deal and result in a finished FOLDER.")
+@click.option("--replay", type=_COUNT, metavar="GAME", help="Run a forfeit in FOLDER again.")
+@json_option
+def command(
+    entrants: tuple[str, ...],
+    dry_run: bool,
+    verify: bool,
+    replay: int | None,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Run a competition, with ratings and a report. After an interruption, run it again to resume.
+
+    Name the bots (greedy, ./my_bot.py, 'cmd:./mybot', remote:NAME, or a bot's folder), a folder of
+    entrants, or a TOML file. Name a tournament's own folder to see its standings so far.
+    """
+    given = {key: value for key, value in flags.items() if value is not None}
+    with arena_errors():
+        if not (holds_results(Path(entrants[0])) or verify or replay):
+            _organize(entrants, given, dry_run, as_json)
+            return
+        if len(entrants) > 1 or given or dry_run or (verify and replay):
+            raise TournamentError(
+                "a tournament's folder is named alone, or with --verify or --replay."
+                " To resume it, repeat the command that started it"
+            )
+        folder = Folder(Path(entrants[0]))
+        if verify:
+            _verify(folder, as_json)
+        elif replay:
+            _replay(folder, replay, as_json)
+        else:
+            manifest = folder.manifest()
+            _conclude(folder, manifest, restore(folder, manifest)[0], as_json, looking=True)
+
+
+def _organize(words: tuple[str, ...], given: dict[str, Any], dry_run: bool, as_json: bool) -> None:
+    from azul.cli.rendering.standings import live_standings
+
+    file, field = None, Field()
+    if any(re.fullmatch(r"(?!cmd:)[^=]*\.toml", word, re.IGNORECASE) for word in words):
+        if len(words) > 1:
+            raise TournamentError("name either bots or one tournament file, not both")
+        file = Path(words[0])
+        field, written = config.read_file(file)
+        if given.keys() & {"games", "games_per_pair"}:
+            written.pop("games", None)
+            written.pop("games_per_pair", None)
+        given = written | given
+    else:
+        for word in words:
+            field.enter(word)
+    if field.skipped:
+        skipped = ", ".join(field.skipped[:20]) + ", …" * (len(field.skipped) > 20)
+        notice(f"only folders and .py files are entrants, so these are left out: {skipped}")
+    size = Size(given.get("games"), given.get("games_per_pair"), given.get("rounds"))
+    name = given.get("name", file.stem if file else "Tournament")
+    request = Request(field, plan_from(given), size, name, given.get("seed"), file)
+    request.plan.sized(size, len(field.entrants))  # finds a mistake before any build
+    notice_entrants(request)
+    venue = _venue(field, given)
+    if dry_run:
+        _estimate(request, given.get("workers", cores()), as_json)
+        return
+    check_cluster(given)
+    folder = Folder(given.setdefault("out", request.default_folder))
+    with folder.locked():
+        manifest, tally = play(folder, request, given, live_standings, venue, _announce)
+        _conclude(folder, manifest, tally, as_json)
+
+
+def _announce(manifest: Manifest) -> None:
+    if not manifest.seeded:
+        notice(f"the hash of the deals' secret, to announce: {manifest.secret_hash}")
+
+
+def _venue(field: Field, given: dict[str, Any]) -> "Venue | None":
+    if all(entrant.spec != REMOTE for entrant in field.entrants):
+        if flags := [key.replace("_", "-") for key in _VENUE_FLAGS if key in given]:
+            raise TournamentError(f"--{flags[0]} is for remote entrants, such as remote:Ada")
+        return None
+    from azul.arena.runners.remote import Venue
+
+    if "cluster" in given:
+        raise TournamentError("remote entrants play at this machine, so leave out --cluster")
+    if ("tls_cert" in given) != ("tls_key" in given):
+        raise TournamentError("--tls-cert and --tls-key go together")
+    address = given.get("listen", "127.0.0.1:50051")
+    host, _, port = address.rpartition(":")
+    if not (host and re.fullmatch("[0-9]{1,5}", port) and int(port) < 65536):
+        raise TournamentError(f"--listen takes HOST:PORT, not {address}")
+    tls = (given["tls_cert"], given["tls_key"]) if "tls_cert" in given else None
+    if tls is None and not _is_loopback(host):
+        notice("without --tls-cert, anyone on the network's path can read the entrants' tokens")
+    return Venue(address, tls, given.get("wait_seconds", 600.0))
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _estimate(request: Request, workers: int, as_json: bool) -> None:
+    for name, reason in request.field.excluded.items():
+        notice(f"{name} is excluded: {reason}")
+    names = [entrant.name for entrant in request.entrants]
+    plan = request.sized(len(names), notice)
+    seconds = round(plan.games * plan.seconds_a_game / workers, 1)
+    if as_json:
+        print_json({"games": plan.games, "entrants": names, "workers": workers, "seconds": seconds})
+        return
+    units = (("days", 86_400), ("hours", 3600), ("minutes", 60))
+    unit, length = next((pair for pair in units if seconds >= 2 * pair[1]), ("seconds", 1))
+    rounds = f" of {plan.rounds} rounds" if plan.format == "swiss" else ""
+    click.echo(f"{len(names)} entrants: {legible(', '.join(names))}")
+    click.echo(f"{plan.games:,} games at {plan.seats} seats, in a {plan.format}{rounds}")
+    click.echo(
+        f"About {seconds / length:,.1f} {unit}, {workers} at a time, if every bot uses all its time"
+    )
+
+
+def _conclude(
+    folder: Folder, manifest: Manifest, tally: Tally, as_json: bool, *, looking: bool = False
+) -> None:
+    from azul.arena.report.publish import publish
+    from azul.arena.results.standings import standings, to_json
+    from azul.cli.rendering.standings import print_forfeits, print_standings
+
+    rows = standings(folder, manifest, tally)
+    summary = to_json(folder, manifest, tally, rows)
+    if not summary["finished"]:
+        notice(f"it is not over: {tally.games:,} of {manifest.plan.games:,} games are played")
+    if manifest.excluded:
+        excluded = legible(", ".join(manifest.excluded))
+        click.echo(f"Excluded, for reasons that the report gives: {excluded}", err=True)
+    print_forfeits(folder, tally)
+    # A look must not replace final results: they are what --verify checks.
+    final = folder.published_secret() and (folder.path / REPORT).exists()
+    if not (looking and final) and os.access(folder.path, os.W_OK):
+        publish(folder, manifest, tally, rows)
+    if as_json:
+        print_json(summary)
+    else:
+        print_standings(rows)
+    click.echo(f"The report is {legible(str(folder.path / REPORT))}", err=True)
+
+
+def _verify(folder: Folder, as_json: bool) -> None:
+    from azul.arena.results.verify import verify
+
+    games, deals = verify(folder)
+    promised = folder.manifest().secret_hash
+    if as_json:
+        print_json({"games": games, "deals": deals, "secret_hash": promised})
+    else:
+        click.echo(
+            f"{games:,} games and their {deals:,} deals are right, and so are the standings."
+        )
+        click.echo(f"Compare the secret's hash with the one announced at the start: {promised}")
+
+
+def _replay(folder: Folder, game: int, as_json: bool) -> None:
+    from azul.arena.runners.rerun import rerun
+
+    for stored, name, again in rerun(folder, game, notice):
+        same = bool(again and (again.reason, again.turn) == (stored["reason"], stored["turn"]))
+        if as_json:
+            keys = ("reason", "detail", "turn", "position", "stderr")
+            now = again and {key: getattr(again, key) for key in keys}
+            print_json({"game": game, "name": name, "repeated": same, "forfeit": now})
+            continue
+        then = f"({stored['reason']}) at move {stored['turn'] + 1}: {stored['detail']}"
+        click.echo(legible(f"In game {game}, {name} forfeited {then}"))
+        if not same:
+            click.echo("\n".join(evidence(stored["position"], stored["stderr"])))
+        if again is None:
+            click.echo(
+                "This time it did not, with the same moves and the same seed. So the failure"
+                " depends on something else,\nsuch as timing, unseeded random numbers, or what it"
+                " kept from an earlier game. The stored result stands."
+            )
+        else:
+            how = "again" if same else f"({again.reason}) at move {again.turn + 1}"
+            click.echo(legible(f"This time it forfeited {how}: {again.detail}"))
+            click.echo("\n".join(evidence(again.position, again.stderr)))

@@ -1,0 +1,1 @@
+"""Boards, tables, progress and prompts for a terminal."""

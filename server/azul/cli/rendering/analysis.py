@@ -1,0 +1,121 @@
+"""An analysis as tables for people, and as JSON."""
+
+from itertools import groupby
+
+from rich.console import Group, RenderableType
+from rich.table import Column, Table
+
+from azul.cli.rendering.board import render
+from azul.cli.shared.options import printable
+from azul.players.plugins.bot import Candidate
+from azul.players.plugins.review import Reviewed
+from azul.rules import Game, Record
+
+_NOTICEABLE = 0.5  # points; a smaller loss is within the error of a search
+_BAR = 12  # characters on each side of an even game
+
+
+def position_json(game: Game, candidates: list[Candidate]) -> dict[str, object]:
+    return {
+        "position": game.position(),
+        "seat": game.to_move,
+        "candidates": [_candidate_json(candidate) for candidate in candidates],
+    }
+
+
+def record_json(record: Record, moves: list[Reviewed], count: int) -> dict[str, object]:
+    return {
+        "players": record.players,
+        "moves": [_move_json(move) for move in moves],
+        "mistakes": [_move_json(move) for move in _costliest(moves, count)],
+    }
+
+
+def _candidate_json(candidate: Candidate) -> dict[str, object]:
+    return {
+        "move": str(candidate.move),
+        "value": round(candidate.value, 2),
+        "exact": candidate.exact,
+        "line": _line(candidate),
+    }
+
+
+def _move_json(move: Reviewed) -> dict[str, object]:
+    return {
+        "number": move.number,
+        "round": move.round,
+        "seat": move.seat,
+        "position": move.position,
+        "move": str(move.move),
+        "value": None if move.played is None else round(move.played.value, 2),
+        "loss": None if move.loss is None else round(move.loss, 2),
+        "best": _candidate_json(move.best),
+    }
+
+
+def position_view(game: Game, candidates: list[Candidate]) -> RenderableType:
+    names = [f"Seat {seat + 1}" for seat in range(game.players)]
+    table = _table("move", ">final lead", "", "expected play")
+    for it in candidates:
+        table.add_row(str(it.move), f"{it.value:+.1f}", "exact" * it.exact, " ".join(_line(it)))
+    return Group(render(game, names), "", table)
+
+
+def record_view(number: int, record: Record, moves: list[Reviewed], count: int) -> RenderableType:
+    names = [printable(name) for name in record.players]
+    title = f"Game {number}: {', '.join(names)}"
+    if not moves:
+        return f"{title}\nNo move was made."
+    costliest = _costliest(moves, count)
+    mistakes = _table(">move", "player", "played", ">lost", "better", "expected play")
+    for it in costliest:
+        better, *rest = _line(it.best)
+        cells = names[it.seat], str(it.move), f"{it.loss:.1f}", better, " ".join(rest)
+        mistakes.add_row(str(it.number), *cells)
+    ending = Group("The moves that lost the most:", mistakes) if costliest else "No move lost much."
+    return Group(title, "", *_leads(moves, names), "", ending, "")
+
+
+def _leads(moves: list[Reviewed], names: list[str]) -> list[RenderableType]:
+    """With two seats one's lead is the other's lag; with more, each search knows only its own."""
+    two = len(names) == 2
+    leads = {
+        it.number: it.played.value * (-1 if two and it.seat else 1) for it in moves if it.played
+    }
+    scale = _BAR / max([10.0, *map(abs, leads.values())])
+    table = _table(">round", ">move", "player", "played", ">lead", "", ">lost")
+    for round_number, in_round in groupby(moves, lambda it: it.round):
+        for at, it in enumerate(in_round):
+            lead = leads.get(it.number)
+            table.add_row(
+                "" if at else str(round_number),
+                str(it.number),
+                names[it.seat],
+                str(it.move),
+                "?" if lead is None else f"{lead + 0.0:+.1f}",
+                _bar(round((lead or 0) * scale)),
+                f"{it.loss:.1f}" if (it.loss or 0) >= _NOTICEABLE else "",
+            )
+    return [f"The final lead that {names[0] if two else 'the mover'} can expect:", table]
+
+
+def _bar(length: int) -> str:
+    return ("#" * -length).rjust(_BAR) + "|" + "#" * length
+
+
+def _costliest(moves: list[Reviewed], count: int) -> list[Reviewed]:
+    losing = [move for move in moves if (move.loss or 0) >= _NOTICEABLE]
+    return sorted(losing, key=lambda move: -(move.loss or 0))[:count]
+
+
+def _line(candidate: Candidate) -> list[str]:
+    return [str(move) for move in candidate.line or [candidate.move]]
+
+
+def _table(*headings: str) -> Table:
+    """A heading that starts with > is set to the right."""
+    columns = [
+        Column(text.lstrip(">"), justify="right" if text.startswith(">") else "left")
+        for text in headings
+    ]
+    return Table(*columns, box=None, pad_edge=False)

@@ -1,0 +1,49 @@
+"""Standings and forfeits as text for a terminal."""
+
+import click
+from rich.cells import cell_len, set_cell_size
+
+from azul.arena.results.folder import FORFEITS, Folder, Manifest
+from azul.arena.results.forfeits import legible
+from azul.arena.results.standings import Standing
+from azul.arena.results.tally import Tally
+from azul.stats.ratings import fit
+
+_LIVE_ROWS = 12
+
+
+def live_standings(manifest: Manifest, tally: Tally) -> list[str]:
+    elos, names = fit(tally.points, manifest.plan.format).elos, _padded(manifest.names)
+    lines = []
+    for rank, entrant in enumerate(
+        sorted(range(len(elos)), key=lambda e: -elos[e])[:_LIVE_ROWS], 1
+    ):
+        totals = tally.totals[entrant]
+        forfeits = f", {totals.forfeits.total():,} forfeited" if totals.forfeits else ""
+        lines.append(
+            f"{rank:3}. {names[entrant]} {round(elos[entrant]):+5}"
+            f"  {tally.score(entrant):6.1%} of {totals.games:,}{forfeits}"
+        )
+    return lines
+
+
+def print_standings(rows: list[Standing]) -> None:
+    heading, *names = _padded(["entrant", *(row.name for row in rows)])
+    click.echo(f"  #  {heading}  rating     ±   score    games     won  shared    lost  forfeits")
+    for row, name in zip(rows, names, strict=True):
+        click.echo(
+            f"{row.rank:3}  {name}  {round(row.rating):+6}  {row.rating_high - row.rating:4.0f}"
+            f"  {row.score:6.1%}  {row.games:7}  {row.wins:6}  {row.draws:6}  {row.losses:6}"
+            f"  {row.forfeits:8}"
+        )
+
+
+def print_forfeits(folder: Folder, tally: Tally) -> None:
+    if count := sum(totals.forfeits.total() for totals in tally.totals):
+        click.echo(f"Forfeits: {count:,}, each in {legible(str(folder.path / FORFEITS))}", err=True)
+
+
+def _padded(names: list[str]) -> list[str]:
+    shown = [legible(name) for name in names]
+    width = max(map(cell_len, shown))
+    return [set_cell_size(name, width) for name in shown]

@@ -1,0 +1,106 @@
+"""Arguments, options and notices that several commands share."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import click
+
+from azul.players.plugins.spec import Spec, SpecError, parse_spec
+from azul.rules import COMPILED, Rules
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+class _RulesType(click.ParamType[Rules]):
+    name = "rules"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Rules:
+        try:
+            return value if isinstance(value, Rules) else Rules.parse(value)
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+
+class _SpecType(click.ParamType[Spec]):
+    name = "bot"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Spec:
+        try:
+            return parse_spec(str(value))
+        except SpecError as error:
+            self.fail(str(error), param, ctx)
+
+
+class _SecondsType(click.ParamType[float]):
+    name = "seconds"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> float:
+        seconds: float = click.FLOAT.convert(value, param, ctx)
+        if not 0 < seconds <= 86_400:  # unlike click's FloatRange, this refuses NaN
+            self.fail(f"{value} is not above 0 and at most 86400.", param, ctx)
+        return seconds
+
+
+RULES = _RulesType()
+BOT = _SpecType()
+SECONDS = _SecondsType()
+SEED = click.IntRange(0, 2**64 - 1)
+
+
+def rules_option(command: _Command) -> _Command:
+    return click.option(
+        "--rules",
+        type=RULES,
+        default="official",
+        help="official (the default) or house, then any options, as in 'house wall=gray'.",
+    )(command)
+
+
+def seed_option(command: _Command) -> _Command:
+    return click.option(
+        "--seed", type=SEED, metavar="N", help="Makes the deals repeat, and guessable."
+    )(command)
+
+
+def json_option(command: _Command) -> _Command:
+    return click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")(
+        command
+    )
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, allow_nan=False))
+
+
+def notice(text: str) -> None:
+    click.echo(f"note: {printable(text)}", err=True)
+
+
+def printable(text: str) -> str:
+    """The text with control characters escaped, so that it can't drive a terminal."""
+    return "".join(repr(c)[1:-1] if c < " " or "\x7f" <= c <= "\x9f" else c for c in text)
+
+
+def notice_if_interpreted() -> None:
+    if not COMPILED:
+        notice(
+            "the rules are not compiled, so bots search a few hundred times slower."
+            " Install a C compiler, then install azul-arena again."
+        )
+
+
+@contextmanager
+def user_errors(*kinds: type[Exception]) -> Iterator[None]:
+    """Turns these errors, a bad bot specification and a failed file operation into one line."""
+    mistakes: tuple[type[Exception], ...] = (SpecError, *kinds)
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # click ends quietly
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        raise click.ClickException(printable(f"{where}{error.strerror or error}")) from None
+    except mistakes as error:
+        raise click.ClickException(printable(str(error))) from None

@@ -1,0 +1,1 @@
+"""Plays refereed games in supervised workers, on this machine or on Dask."""

@@ -1,0 +1,63 @@
+"""Finishes a game whose worker died, from the moves and forfeits that it left."""
+
+from dataclasses import dataclass, field
+
+from azul.match import Match
+from azul.players.seats.seat import Seat, SeatFailure, late, unready
+from azul.rules import Game, Move
+
+
+@dataclass
+class Past:
+    """Moves with their seconds by turn, and for each seat that failed: reason, detail, stderr.
+
+    The detail is empty for a plugin that was killed at its deadline.
+    """
+
+    moves: dict[int, tuple[Move, float]] = field(default_factory=dict)
+    failures: dict[int, tuple[str, str, str]] = field(default_factory=dict)
+
+
+class ResumedSeat:
+    """Repeats its past moves. At its first new turn it fails as it did, or wakes the player.
+
+    The player is first shown each turn that it had, so that it has the memory and the random
+    numbers that it would have had, and plays on as if nothing had happened.
+    """
+
+    def __init__(self, player: Seat, past: Past) -> None:
+        self._player = player
+        self._past = past
+        self._missed: list[tuple[Game, int, float | None]] = []
+        self._awake = False
+
+    def start(self, match: Match, seat: int, seconds: float) -> None:
+        self._start = match, seat, seconds
+        self._failure = self._past.failures.get(seat)
+        if self._failure and self._failure[0] == "failed_to_start":
+            raise SeatFailure("failed_to_start", self._failure[1] or unready(seconds).detail)
+        if not self._failure and not self._past.moves:
+            self._wake()
+
+    def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move, float]:
+        if number in self._past.moves:
+            self._missed.append((game.copy(), number, seconds))
+            return self._past.moves[number]
+        if self._failure:
+            raise SeatFailure(self._failure[0], self._failure[1] or late(seconds or 0.0).detail)
+        if not self._awake:
+            self._wake()
+        return self._player.choose(game, number, seconds)
+
+    def finish(self, match: Match) -> None:
+        if self._awake:
+            self._player.finish(match)
+
+    def dismiss(self) -> str:
+        return self._failure[2] if self._failure else self._player.dismiss()
+
+    def _wake(self) -> None:
+        self._awake = True
+        self._player.start(*self._start)
+        for turn in self._missed:
+            self._player.choose(*turn)

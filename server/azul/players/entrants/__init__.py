@@ -1,0 +1,1 @@
+"""Entrants: their folders and builds."""

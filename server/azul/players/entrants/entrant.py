@@ -1,0 +1,174 @@
+"""An entrant: a bot with a name, and perhaps a folder and a build command of its own."""
+
+import difflib
+import os
+import re
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from azul.players.entrants.toml import parse_toml
+from azul.players.plugins.spec import CommandSpec, FileSpec, PluginSpec, Spec, SpecError, parse_spec
+
+MANIFEST = "bot.toml"
+_MAX_MANIFEST = 64 * 1024
+_MAX_NAME = 56  # leaves room for a number within a record's limit
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """`folder` is where a file or command is found, built and run; by default the current one.
+
+    `build` is a line for `sh`.
+    """
+
+    name: str
+    spec: Spec
+    folder: Path | None = None
+    build: str | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> "Entrant":
+        """Reads a specification, or the path of a folder that holds `bot.toml`. Runs nothing."""
+        if os.path.isfile(os.path.join(text, MANIFEST)) and text:  # noqa: PTH113, PTH118
+            return cls.from_folder(Path(text))
+        if "/" in text and os.path.isdir(text):  # noqa: PTH112  (Path raises on a long name)
+            raise no_manifest(Path(text))
+        return cls.of(parse_spec(text))
+
+    @classmethod
+    def of(cls, spec: Spec) -> "Entrant":
+        return cls(_tidy(_name_of(spec)), spec)
+
+    @classmethod
+    def from_folder(cls, folder: Path) -> "Entrant":
+        """Reads `bot.toml`: `bot` (a specification), and optionally `name` and `build`."""
+        path, folder = folder / MANIFEST, folder.resolve()
+        try:
+            if not is_plain_file(path):
+                raise ValueError("it must be a plain file, and not a link")
+            with path.open("rb") as file:
+                data = file.read(_MAX_MANIFEST + 1)
+            if len(data) > _MAX_MANIFEST:
+                raise ValueError(f"it is larger than {_MAX_MANIFEST} bytes")
+            values = {key.lower(): value for key, value in parse_toml(data).items()}
+            for key, value in values.items():
+                if key not in ("name", "bot", "build"):
+                    close = difflib.get_close_matches(key, ("name", "bot", "build"), n=1)
+                    hint = f"did you mean {close[0]}?" if close else "use bot, name and build"
+                    raise ValueError(f"unknown key {key}: {hint}")
+                if not isinstance(value, str) or "\0" in value:
+                    raise ValueError(f"{key} must be text in quotes")
+            if "bot" not in values:
+                raise ValueError('it needs a line such as bot = "cmd:./mybot"')
+            spec = parse_spec(values["bot"])
+        except (OSError, ValueError) as error:
+            raise SpecError(f"{path}: {error}") from None
+        return cls(_tidy(values.get("name", folder.name)), spec, folder, values.get("build"))
+
+    @property
+    def file(self) -> Path | None:
+        """The absolute path of a `.py` entrant."""
+        if not isinstance(self.spec, FileSpec):
+            return None
+        return locate(self.spec.path, self.workplace)
+
+    @property
+    def anchored(self) -> Spec:
+        """The specification, with a file's path made absolute."""
+        if isinstance(self.spec, FileSpec) and self.file:
+            return replace(self.spec, path=self.file)
+        return self.spec
+
+    @property
+    def workplace(self) -> Path:
+        """The absolute folder in which it runs."""
+        return (self.folder or Path()).resolve()
+
+    @property
+    def argument(self) -> str:
+        """How to name this entrant on a command line."""
+        if self.folder is None or isinstance(self.spec, PluginSpec):
+            return str(self.spec)
+        try:
+            if Entrant.from_folder(self.folder).spec == self.spec:
+                return str(self.workplace)
+        except SpecError:
+            pass
+        if isinstance(self.spec, FileSpec):
+            return str(self.anchored)
+        return "cmd:" + shlex.join(["env", "-C", str(self.workplace), *self.spec.argv])
+
+    def verify(self) -> None:
+        """Raises `SpecError` for an unknown bot or option, or a missing file. Runs no entrant."""
+        if self.folder is not None and not self.folder.is_dir():
+            raise SpecError(f"{self.folder}: no such folder")
+        if isinstance(self.spec, PluginSpec):
+            from azul.players.plugins.registry import installed, load
+
+            name = self.spec.name
+            if name not in installed().bots:
+                if (self.workplace / f"{name}.py").is_file():
+                    raise SpecError(f"no bot is named {name}: did you mean ./{name}.py?")
+                if (self.workplace / name).is_file():
+                    raise SpecError(f"no bot is named {name}: did you mean cmd:./{name}?")
+            load(self.spec)
+        elif isinstance(self.spec, FileSpec) and not self.build:
+            assert self.file is not None
+            try:
+                found = self.file.is_file()
+            except OSError as error:
+                raise SpecError(f"{self.spec.path}: {error.strerror}") from None
+            if not found:
+                path = str(self.spec.path)
+                hint = f". To run a command, write 'cmd:{path}'" if " " in path else ""
+                raise SpecError(f"{path}: no such file{hint}")
+
+
+def no_manifest(folder: Path) -> SpecError:
+    """An archive often unpacks one level too deep, and an editor may add to a file's name."""
+    near = [path for path in folder.glob("*") if path.name.lower().startswith(MANIFEST)]
+    near += folder.glob(f"*/{MANIFEST}")
+    if len(near) == 1:
+        return SpecError(f"{folder} has no {MANIFEST}, only {near[0].relative_to(folder)}")
+    return SpecError(
+        f'{folder} has no {MANIFEST}: add one, with a line such as bot = "bot.py" or'
+        ' bot = "cmd:./mybot"'
+    )
+
+
+def is_plain_file(path: Path) -> bool:
+    """A link may lead to the organizer's own files, and reading a pipe would never end."""
+    return not path.is_symlink() and path.is_file()
+
+
+def locate(path: Path | str, base: Path) -> Path:
+    """The absolute path. By os.path, since Path raises on an unknown ~user or a loop of links."""
+    return Path(os.path.realpath(base / os.path.expanduser(path)))  # noqa: PTH111
+
+
+def with_distinct_names(entrants: Iterable[Entrant]) -> list[Entrant]:
+    """Numbers the repeats of a name: `random`, `random-2`."""
+    named: dict[str, Entrant] = {}
+    for entrant in entrants:
+        name, number = entrant.name, 1
+        while name in named:
+            number += 1
+            name = f"{entrant.name[:_MAX_NAME]}-{number}"
+        named[name] = replace(entrant, name=name)
+    return list(named.values())
+
+
+def _name_of(spec: Spec) -> str:
+    if isinstance(spec, CommandSpec):
+        # `python3 ada.py` is better known as ada.
+        files = [word for word in spec.argv[1:] if re.fullmatch(r"[^-].*\.[a-z]+", word)]
+        return Path(files[0] if files else spec.argv[0]).stem
+    if isinstance(spec, FileSpec):
+        return str(PluginSpec(spec.name or spec.path.stem, spec.options))
+    return str(spec)
+
+
+def _tidy(name: str) -> str:
+    return "".join(c if c.isprintable() else " " for c in name)[:_MAX_NAME].strip() or "bot"

@@ -1,0 +1,132 @@
+"""The process in which a server's hosted bots think. `WorkerPool` starts it and speaks to it."""
+
+import os
+import pickle
+import socket
+import sys
+import time
+import traceback
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from random import Random
+from typing import Any
+
+from azul.match import Result
+from azul.players.plugins import registry
+from azul.players.plugins.bot import Analyst
+from azul.players.plugins.options import Option
+from azul.players.plugins.python_bot import SeatedBot
+from azul.players.plugins.spec import PluginSpec, SpecError
+from azul.players.processes.orphan import die_with_parent
+from azul.players.seats.seat import SeatFailure
+from azul.rules import Game, MalformedMove, Rules
+
+LENGTH_BYTES = 4
+MOST_BOTS = 256  # a champion holds over a megabyte, and a caller can seat thousands
+
+
+@dataclass(frozen=True)
+class HostedSeat:
+    """All that it takes to make a seat's bot, so that a new worker can make it again."""
+
+    key: object
+    spec: PluginSpec
+    seat: int
+    players: list[str]
+    rules: Rules
+    rng_seed: int
+
+
+@dataclass(frozen=True)
+class BotSummary:
+    name: str
+    description: str
+    options: list[Option]
+    analyzes: bool
+
+
+def frame(value: object) -> bytes:
+    body = pickle.dumps(value)
+    return len(body).to_bytes(LENGTH_BYTES) + body
+
+
+class _Jobs:
+    """Each public method does a job's untimed preparation, and returns its timed part."""
+
+    def __init__(self) -> None:
+        self._seated: OrderedDict[object, SeatedBot] = OrderedDict()  # the last to move is last
+        self._dropped: dict[object, Random] = {}  # each one's generator, so that its game repeats
+
+    def choose(
+        self, seat: HostedSeat, game: Game, number: int, seconds: float
+    ) -> Callable[[], object]:
+        if seat.key not in self._seated:
+            self._seat(seat)
+        self._seated.move_to_end(seat.key)
+        return partial(self._seated[seat.key].choose, game, number, seconds)
+
+    def release(self, key: object, result: Result | None) -> Callable[[], object]:
+        self._dropped.pop(key, None)
+        bot = self._seated.pop(key, None)
+        return lambda: bot.finish(result) if bot and result else None
+
+    def check(self, spec: PluginSpec) -> Callable[[], object]:
+        registry.load(spec)()
+        return lambda: None
+
+    def bots(self) -> Callable[[], object]:
+        installed = registry.installed()
+        for problem in installed.problems:
+            print(problem, file=sys.stderr)
+        bots = installed.bots.values()
+        return lambda: [BotSummary(b.name, b.description, b.options, b.analyzes) for b in bots]
+
+    def analyze(
+        self, spec: PluginSpec | None, game: Game, limits: dict[str, Any]
+    ) -> Callable[[], object]:
+        spec = spec or registry.analyst()
+        bot = registry.load(spec)()
+        if not isinstance(bot, Analyst):
+            raise SpecError(f"{spec.name} does not analyze")
+        return lambda: list(bot.analyze(game, **limits))
+
+    def _seat(self, seat: HostedSeat) -> None:
+        if len(self._seated) >= MOST_BOTS:
+            key, idlest = self._seated.popitem(last=False)
+            self._dropped[key] = idlest.rng
+        make = registry.load(seat.spec)
+        bot = SeatedBot(make, seat.seat, seat.players, seat.rules, seat.rng_seed)
+        bot.rng = self._dropped.pop(seat.key, bot.rng)
+        self._seated[seat.key] = bot
+
+
+def _outcome(error: Exception, reason: str) -> Exception:
+    if isinstance(error, SpecError):
+        return error
+    if isinstance(error, MalformedMove):
+        return SeatFailure("bad_reply", str(error))
+    # The error's text may hold anything, so it goes to the server's log and not to the players.
+    traceback.print_exception(error)
+    return SeatFailure(reason, f"the bot raised {type(error).__name__}")
+
+
+def main() -> None:
+    """Answers each request twice: once prepared, and once done. An error replaces what is left."""
+    die_with_parent(int(sys.argv[2]))
+    channel = socket.socket(fileno=int(sys.argv[1]))
+    channel.set_inheritable(False)
+    os.nice(5)  # the referee comes first
+    requests, jobs = channel.makefile("rb"), _Jobs()
+    while length := requests.read(LENGTH_BYTES):
+        name, arguments = pickle.loads(requests.read(int.from_bytes(length)))
+        reason = "failed_to_start"
+        try:
+            job = getattr(jobs, name)(*arguments)
+            channel.sendall(frame(None))
+            reason, started = "crashed", time.perf_counter()
+            reply = frame((job(), time.perf_counter() - started))
+        except Exception as error:
+            reply = frame(_outcome(error, reason))
+        channel.sendall(reply)

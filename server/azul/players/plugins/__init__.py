@@ -1,0 +1,1 @@
+"""Python bots: the hook, the registry, options and specifications."""

@@ -1,0 +1,44 @@
+"""How a Python bot is spoken to."""
+
+import reprlib
+from collections.abc import Callable
+from random import Random
+from typing import Any, final
+
+from mypy_extensions import mypyc_attr
+
+from azul.match import Result
+from azul.players.plugins.bot import Bot
+from azul.players.plugins.turn import Turn
+from azul.rules import Game, MalformedMove, Move, Rules
+
+
+@final
+@mypyc_attr(serializable=True)  # so that a training environment can be copied
+class SeatedBot:
+    """One bot in one game. Every carrier talks to a Python bot through this, so it plays alike."""
+
+    def __init__(
+        self, make: Callable[[], Bot], seat: int, players: list[str], rules: Rules, rng_seed: int
+    ) -> None:
+        # Typed as a `Bot`, a wrong reply would raise TypeError here once this is compiled.
+        self._bot: Any = make()
+        self._seat = seat
+        self._seed = rng_seed
+        self.rng = Random(rng_seed)
+        if start := getattr(self._bot, "start", None):
+            start(seat, list(players), rules)
+
+    def choose(self, game: Game, number: int, seconds: float | None) -> Move:
+        """Asks for a move; `game` is not touched. Raises `MalformedMove` if the reply is none."""
+        own = game.public_copy(self._seed + number)
+        reply: object = self._bot.choose(Turn(own, self._seat, number, seconds, self.rng))
+        if isinstance(reply, Move):
+            return reply
+        if isinstance(reply, str):
+            return Move.parse(reply)
+        raise MalformedMove("MALFORMED_MOVE", f"choose returned {reprlib.repr(reply)}, not a move")
+
+    def finish(self, result: Result) -> None:
+        if finish := getattr(self._bot, "finish", None):
+            finish(result)

@@ -1,0 +1,1 @@
+"""Runs a stranger's code with no network, few files, and limits."""

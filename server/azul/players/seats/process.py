@@ -1,0 +1,152 @@
+"""A seat for any entrant in a process of its own, which speaks JSON lines."""
+
+import math
+import os
+import signal
+import sys
+from time import monotonic
+
+from azul.match import Match
+from azul.players.entrants.entrant import Entrant
+from azul.players.plugins.spec import CommandSpec
+from azul.players.processes.child import Child, Launch
+from azul.players.sandbox.bubblewrap import Sandbox
+from azul.players.seats.messages import over_line, start_line, turn_line
+from azul.players.seats.replies import MAX_LINE, Answer, parse_reply
+from azul.players.seats.seat import SeatFailure, late, unready
+from azul.rules import Game, Move
+
+MAX_STDERR = 64 * 2**20  # a game
+_PARTING_SECONDS = 1.0  # to read `over` and exit
+
+
+class ProcessSeat:
+    """Without a sandbox the process is kept for the next game, until `close`."""
+
+    def __init__(
+        self, entrant: Entrant, sandbox: Sandbox | None = None, *, echo: bool = False
+    ) -> None:
+        self._entrant = entrant
+        self._sandbox = sandbox
+        self._echo = echo
+        self._child: Child | None = None
+        self._reusable = sandbox is None
+        self._used = False
+        self._unread = b""
+        self._stderr = ""
+
+    def start(self, match: Match, seat: int, seconds: float) -> None:
+        self.greet(start_line(match, seat), seconds)
+
+    def launch(self) -> None:
+        """Starts the process ahead of a game, unless it runs."""
+        if self._child is None:
+            self._unread, self._used = b"", False
+            self._child = Child(self._plan())
+
+    def greet(self, line: bytes, seconds: float) -> None:
+        """`start`, with the message ready made."""
+        self._stderr = ""
+        if self._child is not None and self._used:
+            self._child.forget_stderr()
+            try:
+                return self._await_ready(line, seconds)
+            except SeatFailure:  # a bot may play one game and no more
+                self._reusable = False
+                self.dismiss()
+        self.launch()
+        self._used = True
+        self._await_ready(line, seconds)
+
+    def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move, float]:
+        limit = math.inf if seconds is None else seconds
+        started = self._send(turn_line(game, number, seconds), limit)
+        try:
+            answer = self._receive(started + limit)
+        except TimeoutError:
+            raise late(limit) from None
+        used = min(monotonic() - started, limit)
+        self._signal(signal.SIGSTOP)
+        if answer is None:
+            raise SeatFailure("bad_reply", "it said `ready` where a move was due")
+        if answer.turn not in (None, number):
+            raise SeatFailure("bad_reply", f"it answered turn {answer.turn} in turn {number}")
+        return answer.move, used
+
+    def finish(self, match: Match) -> None:
+        self.part(over_line(match))
+
+    def part(self, line: bytes) -> None:
+        """`finish`, with the message ready made."""
+        assert self._child is not None
+        self._signal(signal.SIGCONT)
+        if not self._child.write(line, deadline=0.0) or not self._reusable:
+            self.close()
+
+    def dismiss(self) -> str:
+        return self.close(grace=0.0)
+
+    def close(self, grace: float = _PARTING_SECONDS) -> str:
+        """Ends the process, and returns the tail of its stderr."""
+        if self._child is not None:
+            self._stderr = self._child.stop(grace).stderr
+            self._child = None
+        return self._stderr
+
+    def kill(self) -> None:
+        """Ends the process from another thread."""
+        if child := self._child:
+            child.kill()
+
+    def _plan(self) -> Launch:
+        spec = self._entrant.anchored
+        if isinstance(spec, CommandSpec):
+            argv = list(spec.argv)
+        else:
+            argv = [sys.executable, "-P", "-m", "azul.players.seats.stdio", str(spec)]
+        # The sandbox and other machines lack this, so it must not hide a forgotten flush here.
+        env = {key: value for key, value in os.environ.items() if key != "PYTHONUNBUFFERED"}
+        launch = Launch(argv, self._entrant.workplace, env, max_output=MAX_STDERR, echo=self._echo)
+        return self._sandbox.enclose(launch, self._entrant) if self._sandbox else launch
+
+    def _await_ready(self, line: bytes, seconds: float) -> None:
+        try:
+            reply = self._receive(self._send(line, seconds) + seconds)
+        except TimeoutError:
+            raise unready(seconds) from None
+        if reply is not None:
+            raise SeatFailure("bad_reply", 'it must reply to `start` with {"ready":{}}')
+        self._signal(signal.SIGSTOP)
+
+    def _send(self, line: bytes, seconds: float) -> float:
+        """Returns when the bot's clock starts: once it has the line and may run."""
+        assert self._child is not None
+        self._signal(signal.SIGCONT)
+        if not self._child.write(line, monotonic() + seconds):
+            raise SeatFailure("timeout", "it does not read its stdin")
+        return monotonic()
+
+    def _receive(self, deadline: float) -> Answer | None:
+        assert self._child is not None
+        last_look = False
+        while True:
+            line, newline, rest = self._unread.lstrip().partition(b"\n")
+            if len(line) > MAX_LINE:
+                raise SeatFailure("bad_reply", f"it wrote a line of more than {MAX_LINE} bytes")
+            if newline:
+                self._unread = rest
+                return parse_reply(line)
+            if last_look:
+                raise TimeoutError
+            last_look = monotonic() > deadline
+            data = self._child.read(deadline)
+            if data is None:
+                raise TimeoutError
+            if not data and not line:
+                ended = self._child.stop(_PARTING_SECONDS)
+                raise SeatFailure("bad_reply" if ended.cause == "output" else "crashed", str(ended))
+            self._unread = line + (data or b"\n")
+
+    def _signal(self, number: int) -> None:
+        if self._sandbox is not None and self._child is not None:
+            self._child.signal(number)

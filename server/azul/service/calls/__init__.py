@@ -1,0 +1,1 @@
+"""The handlers of the calls, which know nothing of gRPC or HTTP."""

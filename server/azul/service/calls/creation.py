@@ -1,0 +1,169 @@
+"""`CreateMatch`."""
+
+import secrets
+import time
+from hashlib import sha256
+
+from azul.match import Clock, Match, Settings, match_from_record
+from azul.rules import Rules, new_secret, secret_from_seed
+from azul.service import request_text as fields
+from azul.service.access import keys as access
+from azul.service.access.keys import Caller
+from azul.service.errors import ApiError, invalid
+from azul.service.live.live_match import Table, status_of
+from azul.service.live.lobby import Lobby
+from azul.store import MatchRow
+from azul.v1 import match_pb2
+from azul.v1.match_service_pb2 import CreateMatchRequest, CreateMatchResponse
+from azul.wire.settings import clock_from_proto, clock_to_proto, rules_from_proto, rules_to_proto
+
+_ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"  # no letters that read as digits
+_ORIGINS = {
+    None: match_pb2.ORIGIN_NEW_GAME,
+    "position": match_pb2.ORIGIN_POSITION,
+    "record": match_pb2.ORIGIN_RECORD,
+}
+
+
+async def create_match(
+    lobby: Lobby, request: CreateMatchRequest, caller: Caller
+) -> CreateMatchResponse:
+    token = access.token_for(request.creator_token, request.request_id, "creator_token")
+    if first := _created_before(lobby, request, caller):
+        return _response(first, token)
+    match = _new_match(request)
+    lobby.quotas.rate.charge(caller.peer, len(match.log) / 10)
+    for seat, plan in enumerate(request.seats):
+        if plan.bot:
+            spec = fields.installed_bot(plan.bot)
+            name = fields.name(plan.name or str(spec)[:64].strip(), f"seats[{seat}].name")
+            with lobby.quotas.matches.holding(caller.peer):  # it may wait long for a worker
+                await lobby.hosting.check(spec, caller.peer)
+            match.join(name, seat, str(spec))
+        elif plan.name:
+            raise invalid(f"`seats[{seat}].name` is for a hosted bot: a player is named on joining")
+    table = _created_before(lobby, request, caller)  # a repeat may have overtaken us meanwhile
+    if table is None:
+        table = Table(_row(request, token, match), match)
+        lobby.add(table, caller.peer)
+    return _response(table, token)
+
+
+def _created_before(lobby: Lobby, request: CreateMatchRequest, caller: Caller) -> Table | None:
+    if not request.request_id:
+        return None
+    hashed = access.request_hash(request.creator_token, request.request_id)
+    match_id = lobby.store.created_by(hashed)
+    if match_id is None:
+        return None
+    table = lobby.table(match_id, caller)
+    if table.row.fingerprint != _fingerprint(request):
+        raise ApiError("REQUEST_ID_REUSED", "this request id created a match with other settings")
+    return table
+
+
+def _response(table: Table, token: str) -> CreateMatchResponse:
+    """The match as it was created, however far it has come since."""
+    row = table.row
+    created = Table(row, Match(table.match.settings, table.match.log[: row.opening]))
+    created.status = status_of(created.match)
+    invitations = _invitations(token, row.id, created.match) if row.private else []
+    return CreateMatchResponse(
+        match=created.snapshot(0.0), creator_token=token, invitations=invitations
+    )
+
+
+def _new_match(request: CreateMatchRequest) -> Match:
+    if request.players and not 2 <= request.players <= 4:
+        raise invalid("`players` must be from 2 to 4")
+    if len(request.seats) > 4:
+        raise invalid("`seats` has at most 4 entries")
+    try:
+        rules = rules_from_proto(request.rules)
+        clock = clock_from_proto(request.clock)
+    except ValueError as error:
+        raise invalid(str(error)) from None
+    secret = secret_from_seed(request.seed) if request.HasField("seed") else new_secret()
+    if request.WhichOneof("start"):
+        match = _continued(request, secret, clock)
+        _require_agreement(request, rules, match)
+    else:
+        players = request.players or max(2, len(request.seats))
+        first = _first_player(request, players, secret)
+        match = Match(Settings(players, secret, fields.bounded(rules), first, clock))
+    if len(request.seats) > len(match.seats):
+        raise invalid(f"`seats` has more entries than the {len(match.seats)} players")
+    return match
+
+
+def _continued(request: CreateMatchRequest, secret: bytes, clock: Clock) -> Match:
+    if request.WhichOneof("start") == "position":
+        game = fields.position(request.position)
+        rules = fields.bounded(game.rules, "INVALID_POSITION")
+        return Match(Settings(game.players, secret, rules, game.to_move, clock, game.position()))
+    match = match_from_record(fields.record(request.record), secret, clock)
+    if match.result is not None:
+        raise ApiError("INVALID_RECORD", "the record's game is over, so no match can go on from it")
+    return match
+
+
+def _require_agreement(request: CreateMatchRequest, rules: Rules, match: Match) -> None:
+    start = request.WhichOneof("start")
+    if request.players and request.players != len(match.seats):
+        raise invalid(f"`players` is {request.players}, but the {start} has {len(match.seats)}")
+    if request.rules.ListFields() and rules != match.game.rules:
+        raise invalid(f"`rules` differ from those of the {start}, which are {match.game.rules}")
+    other_first = request.first_player != match.settings.first_player
+    if request.draw_first_player or (request.HasField("first_player") and other_first):
+        raise invalid(f"the {start} says who starts: leave `{request.WhichOneof('first')}` out")
+
+
+def _first_player(request: CreateMatchRequest, players: int, secret: bytes) -> int:
+    if request.draw_first_player:
+        return int.from_bytes(sha256(secret + b"first").digest()) % players
+    if not 0 <= request.first_player < players:
+        raise invalid(f"`first_player` must be from 0 to {players - 1}")
+    return request.first_player
+
+
+def _row(request: CreateMatchRequest, token: str, match: Match) -> MatchRow:
+    bits = secrets.randbits(60)
+    match_id = "".join(_ID_ALPHABET[bits >> shift & 31] for shift in range(0, 60, 5))
+    settings = match.settings
+    header = match_pb2.Match(
+        rules=rules_to_proto(match.game.rules),
+        clock=clock_to_proto(settings.clock),
+        seats=[match_pb2.Seat()] * settings.players,
+        first_player=settings.first_player,
+        origin=_ORIGINS[request.WhichOneof("start")],
+        seed_chosen=request.HasField("seed"),
+        private=request.private,
+    )
+    header.create_time.FromNanoseconds(time.time_ns())
+    invitations = _invitations(token, match_id, match) if request.private else []
+    return MatchRow(
+        id=match_id,
+        header=header.SerializeToString(),
+        position=settings.position,
+        secret=settings.secret,
+        private=request.private,
+        driven=settings.clock.runs or any(match.seats),
+        creator=access.hash_of(token),
+        invitations=b"".join(
+            access.hash_of(text) if text else bytes(access.HASH_BYTES) for text in invitations
+        ),
+        request=access.request_hash(token, request.request_id) if request.request_id else None,
+        fingerprint=_fingerprint(request),
+        opening=len(match.log),
+    )
+
+
+def _invitations(token: str, match_id: str, match: Match) -> list[str]:
+    return [
+        "" if hosted else access.invitation(token, match_id, seat)
+        for seat, hosted in enumerate(match.seats)
+    ]
+
+
+def _fingerprint(request: CreateMatchRequest) -> bytes:
+    return sha256(request.SerializeToString(deterministic=True)).digest()[:16]

@@ -1,0 +1,105 @@
+"""The calls that read a match and answer at once."""
+
+import asyncio
+
+from azul.match import record_of
+from azul.rules import Forfeit, Move, Record
+from azul.service import request_text as fields
+from azul.service.access.keys import Caller
+from azul.service.errors import as_api_error, invalid, not_found
+from azul.service.live.lobby import Lobby
+from azul.v1 import match_pb2
+from azul.v1 import match_service_pb2 as pb
+from azul.wire.effects import effect_to_proto
+from azul.wire.matches import record_to_replay, replay_to_proto
+from azul.wire.moves import move_from_proto
+
+_PAGE, _LARGEST_PAGE = 50, 200
+
+
+async def get_match(
+    lobby: Lobby, request: pb.GetMatchRequest, caller: Caller
+) -> pb.GetMatchResponse:
+    table = lobby.readable(request.match_id, request.token, caller)
+    return pb.GetMatchResponse(match=table.snapshot(lobby.clock.now()))
+
+
+async def list_matches(
+    lobby: Lobby, request: pb.ListMatchesRequest, caller: Caller
+) -> pb.ListMatchesResponse:
+    if request.page_size < 0:
+        raise invalid("`page_size` can't be negative")
+    if request.status not in match_pb2.MatchStatus.values():
+        raise invalid(f"`status` has no value {request.status}")
+    token = request.page_token
+    if token and not (len(token) <= 18 and token.isascii() and token.isdigit() and int(token)):
+        raise invalid("`page_token` is not one that a page gave")
+    size = min(request.page_size or _PAGE, _LARGEST_PAGE)
+    rows = lobby.store.listed(request.status, int(token) if token else None, size + 1)
+    lobby.quotas.rate.charge(caller.peer, len(rows) / 10)
+    page = pb.ListMatchesResponse(next_page_token=str(rows[-2][0]) if len(rows) > size else "")
+    for _, match_id, summary in rows[:size]:
+        if summary is not None:
+            page.matches.add().ParseFromString(summary)
+            continue
+        if match_id not in lobby.live:
+            await asyncio.sleep(0)  # loading a whole page at once would hold up play
+        try:
+            listed = lobby.table(match_id, caller).summary()
+        except Exception as error:
+            # A match that is damaged, or was deleted meanwhile, must not hide the others.
+            if as_api_error(error).reason == "SHUTTING_DOWN":
+                raise
+        else:
+            if request.status in (0, listed.status):
+                page.matches.append(listed)
+    return page
+
+
+async def preview_move(
+    lobby: Lobby, request: pb.PreviewMoveRequest, caller: Caller
+) -> pb.PreviewMoveResponse:
+    match = lobby.readable(request.match_id, request.token, caller).match
+    move = move_from_proto(request.move)
+    match.require_running()
+    return pb.PreviewMoveResponse(effect=effect_to_proto(match.game.preview(move)), turn=match.turn)
+
+
+async def get_record(
+    lobby: Lobby, request: pb.GetRecordRequest, caller: Caller
+) -> pb.GetRecordResponse:
+    match = lobby.readable(request.match_id, request.token, caller).match
+    record = record_of(match, with_secret=match.result is not None)
+    if request.HasField("turn"):
+        if not 0 <= request.turn <= match.turn:
+            raise invalid(f"`turn` must be from 0 to {match.turn}")
+        _cut(record, request.turn)
+    return pb.GetRecordResponse(record=str(record))
+
+
+def _cut(record: Record, turn: int) -> None:
+    """Keeps that many moves, and the deal that follows the last of them."""
+    moves = 0
+    for index, entry in enumerate(record.entries):
+        if moves == turn and isinstance(entry, Move | Forfeit):
+            del record.entries[index:]
+            return
+        moves += isinstance(entry, Move)
+
+
+async def replay(lobby: Lobby, request: pb.ReplayRequest, caller: Caller) -> pb.ReplayResponse:
+    if request.WhichOneof("source") is None:
+        raise invalid("give `match_id` or `record`")
+    if request.WhichOneof("source") == "record":
+        response = record_to_replay(fields.record(request.record))
+    else:
+        table = lobby.readable(request.match_id, request.token, caller)
+        events = lobby.store.events(table.key, 0, table.stored)
+        if len(events) < table.stored:
+            raise not_found()
+        response = replay_to_proto(table.match)
+        response.match.CopyFrom(table.snapshot(lobby.clock.now()))
+        for frame, event in zip(response.frames, events, strict=True):
+            frame.event.ParseFromString(event)  # with its time
+    lobby.quotas.rate.charge(caller.peer, len(response.frames) / 5)
+    return response

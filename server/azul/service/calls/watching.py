@@ -1,0 +1,97 @@
+"""`WatchMatch` and `PollEvents`. Both read the stored log by number, so neither can skip."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+
+from azul.service.access.keys import Caller
+from azul.service.errors import ApiError, invalid, not_found
+from azul.service.live.live_match import Table
+from azul.service.live.lobby import Lobby
+from azul.v1 import event_pb2
+from azul.v1 import match_service_pb2 as pb
+from azul.wire.events import Narrator
+from azul.wire.state import state_to_proto
+
+_WATCH_BATCH = 32  # all that a slow watcher holds
+_POLL_BATCH = 500
+_POLL_SECONDS, _LONGEST_POLL = 25.0, 60.0
+
+
+class _Cursor:
+    """A reader's place in a log."""
+
+    def __init__(self, lobby: Lobby, table: Table, after: int, with_state: bool) -> None:
+        if after < 0:
+            raise invalid("`after` can't be negative")
+        if after > table.stored:
+            message = f"`after` is {after}, but the last event is {table.stored}"
+            raise ApiError("EVENT_OUT_OF_RANGE", message)
+        self._store, self._table, self._after = lobby.store, table, after
+        self._narrator = Narrator(table.match.settings) if with_state else None
+
+    @property
+    def behind(self) -> bool:
+        return self._after < self._table.stored
+
+    @property
+    def finished(self) -> bool:
+        return not self.behind and self._table.match.result is not None
+
+    def fetch(self, count: int) -> list[bytes]:
+        """The next events. Pass each to `fill`."""
+        events = self._store.events(self._table.key, self._after, count)
+        if not events:
+            raise not_found()
+        return events
+
+    def fill(self, frame: event_pb2.Frame | pb.WatchMatchResponse, event: bytes) -> None:
+        self._after += 1
+        frame.event.ParseFromString(event)
+        if narrator := self._narrator:
+            for entry in self._table.match.log[narrator.number : self._after]:
+                narrator.follow(entry)
+            state_to_proto(narrator.game, frame.state)
+
+
+async def watch_match(
+    lobby: Lobby, request: pb.WatchMatchRequest, caller: Caller
+) -> AsyncGenerator[pb.WatchMatchResponse]:
+    table = lobby.readable(request.match_id, request.token, caller)
+    cursor = _Cursor(lobby, table, request.after, request.with_state)
+    lobby.quotas.rate.charge(caller.peer, (table.stored - request.after) / 5)
+    with lobby.quotas.streams.holding(caller.peer), table.listening() as listener:
+        while not cursor.finished:
+            listener.check()
+            if not cursor.behind:
+                await listener.wait()
+                continue
+            for event in cursor.fetch(_WATCH_BATCH):
+                response = pb.WatchMatchResponse()
+                cursor.fill(response, event)
+                yield response
+
+
+async def poll_events(
+    lobby: Lobby, request: pb.PollEventsRequest, caller: Caller
+) -> pb.PollEventsResponse:
+    table = lobby.readable(request.match_id, request.token, caller)
+    cursor = _Cursor(lobby, table, request.after, request.with_state)
+    seconds = request.wait_seconds if request.HasField("wait_seconds") else _POLL_SECONDS
+    if not seconds >= 0:
+        raise invalid("`wait_seconds` must be 0 or more")
+    if seconds and not cursor.behind and not cursor.finished:
+        with lobby.quotas.streams.holding(caller.peer), table.listening() as listener:
+            timer = asyncio.get_running_loop().call_later(
+                min(seconds, _LONGEST_POLL), listener.wake
+            )
+            try:
+                await listener.wait()
+            finally:
+                timer.cancel()
+            listener.check()
+    response = pb.PollEventsResponse()
+    for event in cursor.fetch(_POLL_BATCH) if cursor.behind else ():
+        cursor.fill(response.frames.add(), event)
+    lobby.quotas.rate.charge(caller.peer, len(response.frames) / 10)
+    response.over = cursor.finished
+    return response

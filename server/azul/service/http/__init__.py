@@ -1,5 +1,0 @@
-"""The same services over HTTP, by the Connect protocol, and the files of the web table."""
-
-from azul.service.http.listener import HttpListener, start_http
-
-__all__ = ["HttpListener", "start_http"]

@@ -1,0 +1,1 @@
+"""Matches in memory: their commits, clocks, hosted bots and upkeep."""

@@ -1,0 +1,117 @@
+"""Shares the worker processes between hosted bots and analyses, and judges what a bot answers."""
+
+import asyncio
+import logging
+import weakref
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, nullcontext
+
+from azul.match import Forfeited, Match
+from azul.players.hosted.pool import HostedSeat, WorkerPool
+from azul.players.plugins.spec import PluginSpec, SpecError, parse_spec
+from azul.players.seats.seat import SeatFailure
+from azul.rules import IllegalMove, Move, bot_seed
+from azul.service import request_text as fields
+from azul.service.access.quotas import network_of
+from azul.service.config import Config
+from azul.service.errors import as_api_error
+from azul.service.live.live_match import Table
+
+_MOST_CHECKED = 1024
+
+_log = logging.getLogger("azul.service")
+
+
+class Hosting:
+    def __init__(self, config: Config) -> None:
+        self.pool = WorkerPool(config.workers)
+        self._config = config
+        self._checked: set[PluginSpec] = set()
+        self._lanes = weakref.WeakValueDictionary[str, asyncio.Semaphore]()
+        self._most_unattended = max(1, config.workers - 1)
+        self._unattended = asyncio.Semaphore(self._most_unattended)
+        self._unattended_lanes = weakref.WeakValueDictionary[str, asyncio.Semaphore]()
+
+    def lane(self, peer: str) -> asyncio.Semaphore:
+        """Hold it during a job. Then one address's backlog waits here, not in front of others."""
+        return self._lanes.setdefault(network_of(peer), asyncio.Semaphore(self._config.workers))
+
+    async def check(self, spec: PluginSpec, peer: str) -> None:
+        if spec in self._checked:
+            return
+        try:
+            async with self.lane(peer):
+                await self.pool.check(spec)
+        except SpecError as error:
+            raise fields.bot_refusal(error) from None
+        if len(self._checked) >= _MOST_CHECKED:
+            self._checked.clear()
+        self._checked.add(spec)
+
+    async def think(self, table: Table) -> Callable[[], None]:
+        """Asks the bot to move, and returns the change that follows from its answer."""
+        match = table.match
+        seat, turn = match.game.to_move, match.turn
+        allowance, cap = match.allowance, self._config.max_think_seconds
+        limit = cap if allowance is None or table.stopwatch.stopped else min(allowance, cap)
+        attended = any(j and not j.bot and j.seat not in match.forfeits for j in match.seats)
+        place = nullcontext() if attended else self._unattended_place(table.creator)
+        outcome: tuple[Move, float] | SeatFailure
+        try:
+            async with place, self.lane(table.creator):
+                hosted = _hosted_seat(table, seat)
+                outcome = await self.pool.choose(hosted, match.game.copy(), turn, limit)
+        except SeatFailure as failure:
+            outcome = failure
+            about = {"match": table.row.id, "bot": table.bot_to_move, "reason": failure.reason}
+            _log.warning("hosted bot failed", extra=about | {"detail": failure.detail})
+        except Exception as error:  # such as a worker that the system would not start
+            outcome = SeatFailure("failed_to_start", as_api_error(error).message)
+
+        def change() -> None:
+            match = table.match
+            if match.turn != turn or match.result is not None:
+                return
+            if isinstance(outcome, SeatFailure):
+                _fail(match, seat, outcome)
+                return
+            move, seconds = outcome
+            try:
+                match.submit(seat, move, turn, 0.0 if table.stopwatch.stopped else seconds)
+            except IllegalMove as error:
+                match.forfeit(Forfeited(seat, "illegal_move", f"{move}: {error.message}"))
+
+        return change
+
+    def release(self, table: Table) -> None:
+        for joined in table.match.seats:
+            if joined and joined.bot:
+                self.pool.release((table.row.id, joined.seat), table.match.result)
+
+    async def close(self) -> None:
+        await self.pool.close()
+
+    @asynccontextmanager
+    async def _unattended_place(self, peer: str) -> AsyncIterator[None]:
+        """Matches of bots alone never pause, so they leave room for those that a player waits in.
+
+        An address queues in a lane of its own first, for the same reason as in `lane`.
+        """
+        lane = asyncio.Semaphore(self._most_unattended)
+        async with self._unattended_lanes.setdefault(network_of(peer), lane), self._unattended:
+            yield
+
+
+def _hosted_seat(table: Table, seat: int) -> HostedSeat:
+    match = table.match
+    spec = parse_spec(table.bot_to_move)
+    assert isinstance(spec, PluginSpec)
+    seed = bot_seed(table.row.secret, seat)
+    return HostedSeat((table.row.id, seat), spec, seat, match.names, match.game.rules, seed)
+
+
+def _fail(match: Match, seat: int, failure: SeatFailure) -> None:
+    if failure.reason == "timeout" and match.settings.clock.on_timeout == "fallback":
+        match.time_out()
+    else:
+        match.forfeit(Forfeited(seat, failure.reason, failure.detail))

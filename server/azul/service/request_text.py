@@ -1,0 +1,61 @@
+"""Reads the text fields of requests, within the server's limits."""
+
+from azul.players.plugins.spec import OptionError, PluginSpec, SpecError, parse_spec
+from azul.rules import Game, Record, RecordError, Rules, check_name
+from azul.service.config import MAX_RECORD_CHARACTERS, MAX_ROUNDS, MAX_SPEC_CHARACTERS
+from azul.service.errors import ApiError, invalid
+
+
+def name(text: str, field: str) -> str:
+    try:
+        return check_name(text)
+    except ValueError as error:
+        raise invalid(f"`{field}`: {error}") from None
+
+
+def bounded(rules: Rules, reason: str = "INVALID_FIELD") -> Rules:
+    """The number of rounds bounds a log, and so the work of loading or replaying it."""
+    if rules.max_rounds > MAX_ROUNDS:
+        raise ApiError(reason, f"`max_rounds` is at most {MAX_ROUNDS} on a server")
+    return rules
+
+
+def position(text: str) -> Game:
+    """A game that is not over."""
+    try:
+        game = Game.from_position(text)
+    except ValueError as error:
+        raise ApiError("INVALID_POSITION", str(error)) from None
+    if game.is_over:
+        raise ApiError("INVALID_POSITION", "the game is over in this position")
+    return game
+
+
+def record(text: str) -> Record:
+    if len(text) > MAX_RECORD_CHARACTERS:
+        raise ApiError("INVALID_RECORD", f"a record has at most {MAX_RECORD_CHARACTERS} characters")
+    try:
+        parsed = Record.parse(text)
+    except RecordError as error:
+        raise ApiError("INVALID_RECORD", f"line {error.line}: {error.message}") from None
+    bounded(parsed.rules, "INVALID_RECORD")
+    return parsed
+
+
+def installed_bot(text: str) -> PluginSpec:
+    if len(text) > MAX_SPEC_CHARACTERS:
+        raise invalid(f"`bot` has at most {MAX_SPEC_CHARACTERS} characters")
+    try:
+        spec = parse_spec(text)
+    except SpecError as error:
+        raise bot_refusal(error) from None
+    if not isinstance(spec, PluginSpec):
+        raise ApiError("UNKNOWN_BOT", "a server hosts only installed bots, never a file or command")
+    if not str(spec).isprintable():  # everyone at the table is shown it
+        raise ApiError("INVALID_BOT_OPTION", "a bot's option can't hold a control character")
+    return spec
+
+
+def bot_refusal(error: SpecError) -> ApiError:
+    reason = "INVALID_BOT_OPTION" if isinstance(error, OptionError) else "UNKNOWN_BOT"
+    return ApiError(reason, str(error))

@@ -1,0 +1,1 @@
+"""Starts and stops a server, and gives it logs and metrics."""

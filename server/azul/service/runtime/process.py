@@ -1,0 +1,59 @@
+"""Runs a server as the whole of a process: its loop, its signals and its parent."""
+
+import asyncio
+import gc
+import os
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+from azul.service.config import Config
+from azul.service.runtime.precedence import favor_a_busy_loop
+from azul.service.runtime.server import Server
+
+
+def run(config: Config, ready: Callable[[Server], None], parent: int | None = None) -> None:
+    """Serves until SIGTERM or SIGINT, or until `parent` is no longer this process's parent."""
+    if sys.platform == "win32":
+        asyncio.run(_serve(config, ready, parent))
+    else:
+        from azul.service.runtime.loop import BatchingLoop
+
+        _allow_many_connections()
+        with asyncio.Runner(loop_factory=BatchingLoop) as runner:
+            runner.run(_serve(config, ready, parent))
+
+
+async def _serve(config: Config, ready: Callable[[Server], None], parent: int | None) -> None:
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        with suppress(NotImplementedError):  # on Windows, Ctrl-C cancels this task instead
+            loop.add_signal_handler(number, stop.set)
+
+    def watch_parent() -> None:
+        if os.getppid() == parent:
+            loop.call_later(0.2, watch_parent)
+        else:
+            stop.set()
+
+    async with Server(config) as server:
+        # Matches make little garbage in cycles, and each full collection pauses all of them.
+        gc.freeze()
+        gc.set_threshold(20_000, 20, 20)
+        if parent is not None:
+            watch_parent()
+        favoring = asyncio.create_task(favor_a_busy_loop())
+        ready(server)
+        await stop.wait()
+        favoring.cancel()
+
+
+def _allow_many_connections() -> None:
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 65_536 if hard == resource.RLIM_INFINITY else min(hard, 65_536)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -1,0 +1,1 @@
+"""Carries the calls over gRPC and HTTP."""

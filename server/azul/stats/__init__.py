@@ -1,0 +1,1 @@
+"""Ratings, the sequential test and schedules. Nothing here does I/O."""

@@ -1,0 +1,1 @@
+"""The replay viewer as a page that needs no other file."""
