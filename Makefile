@@ -8,7 +8,7 @@ KERNEL := $(wildcard server/azul/rules/*.py) $(shell grep -o 'server/azul/.*\.py
 PYTEST := $(BIN)/pytest -q -n auto --dist worksteal --ignore tests/clients
 
 .PHONY: demo build dev test test-slow test-clients test-web test-install lint bench generate \
-	snapshot clean
+	generate-web snapshot clean
 
 demo: build
 	@$(BIN)/azul demo
@@ -32,6 +32,10 @@ $(BUF): tools/package-lock.json
 	cd tools && npm ci
 	touch $@
 
+clients/web/node_modules: clients/web/package-lock.json
+	cd clients/web && npm ci --no-audit --no-fund
+	touch $@
+
 test: dev
 	$(PYTEST) -m 'not slow'
 
@@ -41,8 +45,8 @@ test-slow: dev
 test-clients: dev
 	$(MAKE) -C clients lint test
 
-test-web: dev
-	cd clients/web && npm ci && npm run lint && npm test
+test-web: dev clients/web/node_modules
+	cd clients/web && npm run lint && npm test
 
 test-install: dev
 	$(BIN)/python tools/check_install.py $(WAYS)
@@ -65,8 +69,13 @@ bench: dev
 	$(BIN)/python bench/search.py
 
 generate: dev
-	$(BIN)/python tools/generate.py
+	$(MAKE) generate-web
 	$(MAKE) -C clients generate
+
+# The quick part: all that Python and the web table need, without the other clients' stubs.
+generate-web: clients/web/node_modules
+	$(BIN)/python tools/generate.py
+	node clients/web/bundle.js
 
 # Records the public surface as it now is. Run it after adding to that surface.
 snapshot: dev $(BUF)

@@ -1,4 +1,7 @@
-"""Writes `azul.v1` and docs/api.md from proto/. With --check, fails if they are stale instead."""
+"""Writes `azul.v1`, docs/api.md and the web table's types from proto/.
+
+With --check, fails if they are stale instead.
+"""
 
 import os
 import subprocess
@@ -7,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from api_reference import reference
+from api_types import declarations
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -34,6 +38,7 @@ def generate(out: Path) -> dict[Path, bytes]:
         **{PACKAGE / path.name: path.read_bytes() for path in (out / "azul/v1").iterdir()},
         PACKAGE / "__init__.py": HEADER.encode(),
         ROOT / "docs/api.md": reference(descriptors).encode(),
+        ROOT / "clients/web/api.d.ts": declarations(descriptors).encode(),
     }
 
 

@@ -1,13 +1,30 @@
-// The JSON of the messages in proto/azul/v1, as far as the table reads them. A reply holds every
-// field but those of a `oneof`, `optional` ones and messages that are not set.
+// Generated from proto/azul/v1 by `make generate`: do not edit. docs/api.md explains each field.
+// A reply holds every field but those of a `oneof`, `optional` ones and messages that are not set.
 declare namespace Azul {
-  type Tile = `COLOR_${"BLUE" | "YELLOW" | "RED" | "BLACK" | "WHITE"}`;
-  type Color = Tile | "COLOR_UNSPECIFIED";
+  /** A request may leave out any field, at any depth. */
+  type Sparse<T> = T extends (infer Item)[] ? Sparse<Item>[] : { [K in keyof T]?: Sparse<T[K]> };
 
+  type Color =
+    | "COLOR_UNSPECIFIED"
+    | "COLOR_BLUE"
+    | "COLOR_YELLOW"
+    | "COLOR_RED"
+    | "COLOR_BLACK"
+    | "COLOR_WHITE";
+  type Phase =
+    | "PHASE_UNSPECIFIED"
+    | "PHASE_DEAL"
+    | "PHASE_DRAFT"
+    | "PHASE_TILING"
+    | "PHASE_OVER";
+  interface Move {
+    take?: Take;
+    place?: Place;
+  }
   interface Take {
     factory?: number;
     center?: boolean;
-    color: Tile;
+    color: Color;
     line?: number;
     floor?: boolean;
   }
@@ -15,93 +32,108 @@ declare namespace Azul {
     line: number;
     column: number;
   }
-  interface Move {
-    take?: Take;
-    place?: Place;
-  }
-
-  interface Board {
-    score: number;
-    lines: { color: Color; count: number }[];
-    wall: { spaces: Color[] }[];
-    floor: Tile[];
-    hasMarker: boolean;
-    floorSpaces: number;
-    floorCost: number;
-  }
-  type TileCounts = Record<"blue" | "yellow" | "red" | "black" | "white", number>;
   interface GameState {
     round: number;
-    phase: `PHASE_${"DEAL" | "DRAFT" | "TILING" | "OVER"}`;
+    phase: Phase;
     toMove: number;
-    factories: { tiles: Tile[] }[];
-    center: Tile[];
+    factories: Factory[];
+    center: Color[];
     markerInCenter: boolean;
     boards: Board[];
     bag: TileCounts;
     lid: TileCounts;
     position: string;
   }
+  interface Factory {
+    tiles: Color[];
+  }
+  interface TileCounts {
+    blue: number;
+    yellow: number;
+    red: number;
+    black: number;
+    white: number;
+  }
+  interface Board {
+    score: number;
+    lines: PatternLine[];
+    wall: WallRow[];
+    floor: Color[];
+    hasMarker: boolean;
+    floorSpaces: number;
+    floorCost: number;
+  }
+  interface PatternLine {
+    color: Color;
+    count: number;
+  }
+  interface WallRow {
+    spaces: Color[];
+  }
   interface Layout {
-    wall: { spaces: Color[] }[];
+    wall: WallRow[];
     floorCosts: number[];
   }
-
-  interface Rules {
-    preset: string;
-    discards: string;
-    unfinished: string;
-    floor: string;
-    wall: string;
+  interface ListBotsRequest {
   }
-  interface Clock {
-    moveSeconds: number;
-    reserveSeconds: number;
-    incrementSeconds: number;
-    onTimeout: string;
+  interface ListBotsResponse {
+    bots: BotInfo[];
+    maxAnalysisSeconds: number;
   }
-  interface Seat {
+  interface BotInfo {
     name: string;
+    description: string;
+    options: BotOption[];
+    analyzes: boolean;
+  }
+  interface BotOption {
+    name: string;
+    type: string;
+    defaultValue: string;
+  }
+  interface AnalyzeRequest {
+    position: string;
+    seconds: number;
+    nodes: number;
+    count: number;
     bot: string;
-    reserveSeconds?: number;
-    forfeited: boolean;
   }
-  interface Forfeit {
-    seat: number;
-    reason: string;
-    detail: string;
+  interface AnalyzeResponse {
+    candidates: Candidate[];
   }
-  interface Result {
-    ending: string;
-    scores: number[];
-    winners: number[];
-    ranks: number[];
-    forfeits: Forfeit[];
+  interface Candidate {
+    move: Move;
+    notation: string;
+    value: number;
+    line: Move[];
+    exact: boolean;
   }
-  interface MatchSummary {
-    id: string;
-    status: `MATCH_STATUS_${"WAITING" | "RUNNING" | "OVER"}`;
-    rules: Rules;
-    clock?: Clock;
-    seats: Seat[];
-    turn: number;
-    secondsLeft?: number;
-    lastEvent: number;
-    result?: Result;
-    private: boolean;
-    createTime?: string;
+  interface Effect {
+    color: Color;
+    taken: number;
+    toLine: number;
+    toFloor: number;
+    discarded: number;
+    toCenter: Color[];
+    takesMarker: boolean;
+    fillsLine: boolean;
+    floorCost: number;
+    wallPoints: number;
+    scoring: ScoringStep[];
   }
-  interface Match extends MatchSummary {
-    state: GameState;
-    legalMoves: Move[];
-    layout: Layout;
+  interface ScoringStep {
+    wallTiled?: WallTiled;
+    lineDropped?: LineDropped;
+    lineReturned?: LineReturned;
+    floorScored?: FloorScored;
+    roundEnded?: RoundEnded;
+    bonusScored?: BonusScored;
   }
-
   interface WallTiled {
     seat: number;
     line: number;
     column: number;
-    color: Tile;
+    color: Color;
     across: number;
     down: number;
     points: number;
@@ -111,13 +143,14 @@ declare namespace Azul {
   interface LineDropped {
     seat: number;
     line: number;
-    color: Tile;
+    color: Color;
     toFloor: number;
+    discarded: number;
   }
   interface LineReturned {
     seat: number;
     line: number;
-    color: Tile;
+    color: Color;
     tiles: number;
   }
   interface FloorScored {
@@ -126,88 +159,456 @@ declare namespace Azul {
     cost: number;
     score: number;
   }
+  interface RoundEnded {
+    round: number;
+    scores: number[];
+  }
   interface BonusScored {
     seat: number;
     row?: number;
     column?: number;
-    color?: Tile;
+    color?: Color;
     points: number;
     score: number;
   }
-  interface ScoringStep {
-    wallTiled?: WallTiled;
-    lineDropped?: LineDropped;
-    lineReturned?: LineReturned;
-    floorScored?: FloorScored;
-    bonusScored?: BonusScored;
+  type ErrorReason =
+    | "ERROR_REASON_UNSPECIFIED"
+    | "ERROR_REASON_MALFORMED_MOVE"
+    | "ERROR_REASON_TAKE_EXPECTED"
+    | "ERROR_REASON_PLACEMENT_EXPECTED"
+    | "ERROR_REASON_NO_SUCH_FACTORY"
+    | "ERROR_REASON_SOURCE_EMPTY"
+    | "ERROR_REASON_COLOR_NOT_IN_SOURCE"
+    | "ERROR_REASON_LINE_FULL"
+    | "ERROR_REASON_LINE_HOLDS_OTHER_COLOR"
+    | "ERROR_REASON_WALL_ROW_HAS_COLOR"
+    | "ERROR_REASON_FLOOR_NOT_ALLOWED"
+    | "ERROR_REASON_WRONG_LINE"
+    | "ERROR_REASON_WALL_SPACE_TAKEN"
+    | "ERROR_REASON_WALL_COLUMN_HAS_COLOR"
+    | "ERROR_REASON_MATCH_NOT_FOUND"
+    | "ERROR_REASON_MATCH_NOT_STARTED"
+    | "ERROR_REASON_MATCH_OVER"
+    | "ERROR_REASON_MATCH_FULL"
+    | "ERROR_REASON_SEAT_TAKEN"
+    | "ERROR_REASON_SEAT_FORFEITED"
+    | "ERROR_REASON_NOT_YOUR_TURN"
+    | "ERROR_REASON_WRONG_TURN"
+    | "ERROR_REASON_TIME_EXPIRED"
+    | "ERROR_REASON_REQUEST_ID_REUSED"
+    | "ERROR_REASON_EVENT_OUT_OF_RANGE"
+    | "ERROR_REASON_INVALID_FIELD"
+    | "ERROR_REASON_INVALID_POSITION"
+    | "ERROR_REASON_INVALID_RECORD"
+    | "ERROR_REASON_INVALID_DEAL"
+    | "ERROR_REASON_UNKNOWN_BOT"
+    | "ERROR_REASON_INVALID_BOT_OPTION"
+    | "ERROR_REASON_API_KEY_REQUIRED"
+    | "ERROR_REASON_WRONG_TOKEN"
+    | "ERROR_REASON_INVITATION_REQUIRED"
+    | "ERROR_REASON_RATE_LIMITED"
+    | "ERROR_REASON_TOO_MANY_MATCHES"
+    | "ERROR_REASON_TOO_MANY_STREAMS"
+    | "ERROR_REASON_STORAGE_FAILED"
+    | "ERROR_REASON_ANALYSIS_DISABLED"
+    | "ERROR_REASON_ANALYSIS_BUSY"
+    | "ERROR_REASON_ANALYSIS_FAILED"
+    | "ERROR_REASON_TEST_MODE_OFF"
+    | "ERROR_REASON_INJECTED_FAULT"
+    | "ERROR_REASON_SHUTTING_DOWN"
+    | "ERROR_REASON_INTERNAL_ERROR";
+  type Preset =
+    | "PRESET_UNSPECIFIED"
+    | "PRESET_OFFICIAL"
+    | "PRESET_HOUSE";
+  type DiscardRule =
+    | "DISCARD_RULE_UNSPECIFIED"
+    | "DISCARD_RULE_LID"
+    | "DISCARD_RULE_BAG";
+  type UnfinishedRule =
+    | "UNFINISHED_RULE_UNSPECIFIED"
+    | "UNFINISHED_RULE_KEEP"
+    | "UNFINISHED_RULE_RETURN";
+  type FloorRule =
+    | "FLOOR_RULE_UNSPECIFIED"
+    | "FLOOR_RULE_FREE"
+    | "FLOOR_RULE_FORCED";
+  type WallRule =
+    | "WALL_RULE_UNSPECIFIED"
+    | "WALL_RULE_COLORED"
+    | "WALL_RULE_GRAY";
+  interface Rules {
+    preset: Preset;
+    discards: DiscardRule;
+    unfinished: UnfinishedRule;
+    floor: FloorRule;
+    wall: WallRule;
+    maxRounds: number;
   }
-  interface Effect {
-    color: Tile;
-    taken: number;
-    toLine: number;
-    toFloor: number;
-    discarded: number;
-    toCenter: Tile[];
-    takesMarker: boolean;
-    fillsLine: boolean;
-    floorCost: number;
-    wallPoints: number;
-    scoring: ScoringStep[];
+  type MatchStatus =
+    | "MATCH_STATUS_UNSPECIFIED"
+    | "MATCH_STATUS_WAITING"
+    | "MATCH_STATUS_RUNNING"
+    | "MATCH_STATUS_OVER";
+  type Origin =
+    | "ORIGIN_UNSPECIFIED"
+    | "ORIGIN_NEW_GAME"
+    | "ORIGIN_POSITION"
+    | "ORIGIN_RECORD";
+  type TimeoutPolicy =
+    | "TIMEOUT_POLICY_UNSPECIFIED"
+    | "TIMEOUT_POLICY_FORFEIT"
+    | "TIMEOUT_POLICY_FALLBACK";
+  type Ending =
+    | "ENDING_UNSPECIFIED"
+    | "ENDING_ROW_COMPLETED"
+    | "ENDING_NO_TILES"
+    | "ENDING_ROUND_LIMIT"
+    | "ENDING_FORFEIT"
+    | "ENDING_ABORTED"
+    | "ENDING_EXPIRED";
+  type ForfeitReason =
+    | "FORFEIT_REASON_UNSPECIFIED"
+    | "FORFEIT_REASON_RESIGNED"
+    | "FORFEIT_REASON_TIMEOUT"
+    | "FORFEIT_REASON_ILLEGAL_MOVE"
+    | "FORFEIT_REASON_CRASHED"
+    | "FORFEIT_REASON_BAD_REPLY"
+    | "FORFEIT_REASON_FAILED_TO_START";
+  interface Match {
+    id: string;
+    status: MatchStatus;
+    rules: Rules;
+    clock?: Clock;
+    seats: Seat[];
+    turn: number;
+    state: GameState;
+    legalMoves: Move[];
+    secondsLeft?: number;
+    lastEvent: number;
+    result?: Result;
+    secretHash: string;
+    secret: string;
+    seedChosen: boolean;
+    dealsScripted: boolean;
+    origin: Origin;
+    firstPlayer: number;
+    private: boolean;
+    createTime?: string;
+    layout: Layout;
   }
-
+  interface Seat {
+    name: string;
+    bot: string;
+    reserveSeconds?: number;
+    forfeited: boolean;
+  }
+  interface Clock {
+    moveSeconds: number;
+    reserveSeconds: number;
+    incrementSeconds: number;
+    startupSeconds: number;
+    onTimeout: TimeoutPolicy;
+  }
+  interface Result {
+    ending: Ending;
+    scores: number[];
+    winners: number[];
+    ranks: number[];
+    forfeits: Forfeit[];
+    detail: string;
+  }
+  interface Forfeit {
+    seat: number;
+    reason: ForfeitReason;
+    detail: string;
+  }
+  type Chooser =
+    | "CHOOSER_UNSPECIFIED"
+    | "CHOOSER_PLAYER"
+    | "CHOOSER_REFEREE"
+    | "CHOOSER_RECORD";
+  interface Event {
+    number: number;
+    time?: string;
+    joined?: Joined;
+    started?: Started;
+    dealt?: Dealt;
+    moved?: Moved;
+    forfeited?: Forfeit;
+    ended?: Ended;
+  }
+  interface Frame {
+    event: Event;
+    state: GameState;
+  }
+  interface Joined {
+    seat: number;
+    name: string;
+    bot: string;
+  }
+  interface Started {
+  }
+  interface Dealt {
+    round: number;
+    factories: Factory[];
+    bagRefilled: boolean;
+    given: boolean;
+  }
   interface Moved {
     seat: number;
     turn: number;
     move: Move;
     notation: string;
     effect: Effect;
-    chooser: string;
+    chooser: Chooser;
+    seconds: number;
   }
-  interface Event {
+  interface Ended {
+    result: Result;
+    secret: string;
+  }
+  interface PlayRequest {
+    attach?: Attach;
+    ready?: Ready;
+    answer?: Answer;
+  }
+  interface PlayResponse {
+    start?: Start;
+    turn?: Turn;
+    refused?: Refused;
+    over?: Over;
+  }
+  interface Attach {
+    matchId: string;
+    token: string;
+  }
+  interface Ready {
+  }
+  interface Answer {
+    turn: number;
+    move?: Move;
+  }
+  interface Start {
+    matchId: string;
+    seat: number;
+    players: string[];
+    rules?: Rules;
+    rngSeed: string;
+    layout?: Layout;
+  }
+  interface Turn {
     number: number;
-    joined?: { seat: number; name: string; bot: string };
-    dealt?: { round: number; bagRefilled: boolean };
-    moved?: Moved;
-    forfeited?: Forfeit;
-    ended?: { result: Result };
+    seat: number;
+    state?: GameState;
+    legalMoves: Move[];
+    seconds?: number;
   }
-  interface Frame {
-    event: Event;
-    state: GameState;
+  interface Refused {
+    turn: number;
+    reason: string;
+    message: string;
   }
-  interface Replay {
+  interface Over {
+    result?: Result;
+  }
+  interface CreateMatchRequest {
+    players: number;
+    rules?: Rules;
+    clock?: Clock;
+    seats: SeatPlan[];
+    seed?: string;
+    firstPlayer?: number;
+    drawFirstPlayer?: boolean;
+    position?: string;
+    record?: string;
+    private: boolean;
+    requestId: string;
+    creatorToken: string;
+  }
+  interface SeatPlan {
+    bot: string;
+    name: string;
+  }
+  interface CreateMatchResponse {
+    match: Match;
+    creatorToken: string;
+    invitations: string[];
+  }
+  interface GetMatchRequest {
+    matchId: string;
+    token: string;
+  }
+  interface GetMatchResponse {
+    match: Match;
+  }
+  interface ListMatchesRequest {
+    pageSize: number;
+    pageToken: string;
+    status: MatchStatus;
+  }
+  interface ListMatchesResponse {
+    matches: Match[];
+    nextPageToken: string;
+  }
+  interface JoinMatchRequest {
+    matchId: string;
+    name: string;
+    seat?: number;
+    invitation: string;
+    requestId: string;
+    token: string;
+  }
+  interface JoinMatchResponse {
+    seat: number;
+    token: string;
+  }
+  interface SubmitMoveRequest {
+    matchId: string;
+    token: string;
+    turn: number;
+    move?: Move;
+    requestId: string;
+  }
+  interface SubmitMoveResponse {
+    event?: Event;
+  }
+  interface PreviewMoveRequest {
+    matchId: string;
+    token: string;
+    move?: Move;
+  }
+  interface PreviewMoveResponse {
+    effect: Effect;
+    turn: number;
+  }
+  interface ResignRequest {
+    matchId: string;
+    token: string;
+  }
+  interface ResignResponse {
+  }
+  interface AbortMatchRequest {
+    matchId: string;
+    creatorToken: string;
+  }
+  interface AbortMatchResponse {
+  }
+  interface DeleteMatchRequest {
+    matchId: string;
+    creatorToken: string;
+  }
+  interface DeleteMatchResponse {
+  }
+  interface WatchMatchRequest {
+    matchId: string;
+    token: string;
+    after: number;
+    withState: boolean;
+  }
+  interface WatchMatchResponse {
+    event?: Event;
+    state?: GameState;
+  }
+  interface PollEventsRequest {
+    matchId: string;
+    token: string;
+    after: number;
+    withState: boolean;
+    waitSeconds?: number;
+  }
+  interface PollEventsResponse {
+    frames: Frame[];
+    over: boolean;
+  }
+  interface GetRecordRequest {
+    matchId: string;
+    token: string;
+    turn?: number;
+  }
+  interface GetRecordResponse {
+    record: string;
+  }
+  interface ReplayRequest {
+    matchId?: string;
+    record?: string;
+    token: string;
+  }
+  interface ReplayResponse {
     match: Match;
     start: GameState;
     frames: Frame[];
   }
-
-  interface BotInfo {
-    name: string;
-    description: string;
-    options: { name: string; defaultValue: string }[];
-    analyzes: boolean;
+  interface CheckTestModeRequest {
   }
-  interface Candidate {
-    move: Move;
-    notation: string;
-    value: number;
-    exact: boolean;
+  interface CheckTestModeResponse {
+  }
+  interface ScriptDealsRequest {
+    matchId: string;
+    deals: Deal[];
+  }
+  interface Deal {
+    factories: Factory[];
+  }
+  interface ScriptDealsResponse {
+  }
+  interface StopClockRequest {
+    matchId: string;
+  }
+  interface StopClockResponse {
+  }
+  interface AdvanceClockRequest {
+    matchId: string;
+    seconds: number;
+  }
+  interface AdvanceClockResponse {
+    match?: Match;
+  }
+  interface DropStreamsRequest {
+    matchId: string;
+  }
+  interface DropStreamsResponse {
+    dropped: number;
+  }
+  interface FailNextCallRequest {
+    matchId?: string;
+    creatorToken?: string;
+    method: string;
+  }
+  interface FailNextCallResponse {
+  }
+  interface NextMatchRequest {
+    token: string;
+  }
+  interface NextMatchResponse {
+    matchId: string;
+    over: boolean;
+    entrant: string;
+    secretHash: string;
   }
 
-  /** What each method answers. */
-  interface Replies {
-    "MatchService/CreateMatch": { match: Match; creatorToken: string; invitations: string[] };
-    "MatchService/GetMatch": { match: Match };
-    "MatchService/ListMatches": { matches: MatchSummary[]; nextPageToken: string };
-    "MatchService/JoinMatch": { seat: number; token: string };
-    "MatchService/SubmitMove": { event: Event };
-    "MatchService/PreviewMove": { effect: Effect; turn: number };
-    "MatchService/Resign": {};
-    "MatchService/AbortMatch": {};
-    "MatchService/PollEvents": { frames: Frame[]; over: boolean };
-    "MatchService/GetRecord": { record: string };
-    "MatchService/Replay": Replay;
-    "BotService/ListBots": { bots: BotInfo[]; maxAnalysisSeconds: number };
-    "BotService/Analyze": { candidates: Candidate[] };
+  /** The calls with one request and one reply. */
+  interface Calls {
+    "BotService/ListBots": { request: Sparse<ListBotsRequest>; reply: ListBotsResponse };
+    "BotService/Analyze": { request: Sparse<AnalyzeRequest>; reply: AnalyzeResponse };
+    "MatchService/CreateMatch": { request: Sparse<CreateMatchRequest>; reply: CreateMatchResponse };
+    "MatchService/GetMatch": { request: Sparse<GetMatchRequest>; reply: GetMatchResponse };
+    "MatchService/ListMatches": { request: Sparse<ListMatchesRequest>; reply: ListMatchesResponse };
+    "MatchService/JoinMatch": { request: Sparse<JoinMatchRequest>; reply: JoinMatchResponse };
+    "MatchService/SubmitMove": { request: Sparse<SubmitMoveRequest>; reply: SubmitMoveResponse };
+    "MatchService/PreviewMove": { request: Sparse<PreviewMoveRequest>; reply: PreviewMoveResponse };
+    "MatchService/Resign": { request: Sparse<ResignRequest>; reply: ResignResponse };
+    "MatchService/AbortMatch": { request: Sparse<AbortMatchRequest>; reply: AbortMatchResponse };
+    "MatchService/DeleteMatch": { request: Sparse<DeleteMatchRequest>; reply: DeleteMatchResponse };
+    "MatchService/PollEvents": { request: Sparse<PollEventsRequest>; reply: PollEventsResponse };
+    "MatchService/GetRecord": { request: Sparse<GetRecordRequest>; reply: GetRecordResponse };
+    "MatchService/Replay": { request: Sparse<ReplayRequest>; reply: ReplayResponse };
+    "TestingService/CheckTestMode": { request: Sparse<CheckTestModeRequest>; reply: CheckTestModeResponse };
+    "TestingService/ScriptDeals": { request: Sparse<ScriptDealsRequest>; reply: ScriptDealsResponse };
+    "TestingService/StopClock": { request: Sparse<StopClockRequest>; reply: StopClockResponse };
+    "TestingService/AdvanceClock": { request: Sparse<AdvanceClockRequest>; reply: AdvanceClockResponse };
+    "TestingService/DropStreams": { request: Sparse<DropStreamsRequest>; reply: DropStreamsResponse };
+    "TestingService/FailNextCall": { request: Sparse<FailNextCallRequest>; reply: FailNextCallResponse };
+    "TournamentService/NextMatch": { request: Sparse<NextMatchRequest>; reply: NextMatchResponse };
   }
 }

@@ -41,7 +41,7 @@ def test_the_page_holds_the_analysis_of_each_move():
 
 def test_the_page_names_no_other_file_and_no_module_is_left_unjoined():
     page = replay_page(RECORD)
-    assert not re.search(r'url\((?!data:)|(href|src)="(?!data:)', page)
+    assert not re.search(r'url\((?!["\']?data:|#|%23)|(href|src)="(?!data:|#|%23)', page)
     assert not re.search(r"^(import|export) ", page, re.MULTILINE)
 
 

@@ -5,8 +5,6 @@ import gzip
 import hashlib
 import html
 import json
-import posixpath
-import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -19,10 +17,6 @@ from azul.rules import Move, Record
 from azul.v1.game_pb2 import Board, Factory, GameState
 from azul.wire.matches import record_to_replay
 from azul.wire.moves import move_to_proto
-
-_IMPORT = re.compile(r'^import (\{[^}]*\}) from "([^"]+)";$', re.MULTILINE)
-_EXPORT = re.compile(r"^export ((?:async function|function|class|const) (\w+))", re.MULTILINE)
-_STYLE_SHEETS = ("base", "controls", "tiles", "table", "market", "board", "replay")
 
 
 class _Candidate(Protocol):
@@ -45,14 +39,15 @@ def embedded_viewer(games: Mapping[str, Record]) -> str:
     data = {"page": _page("Replay", ""), "games": {k: _pack(game, ()) for k, game in games.items()}}
     text = json.dumps(data).replace("<", "\\u003c")
     return (
-        f"<style>{_style('launcher')}</style>\n"
+        f"<style>{_read('bundled/launcher.css')}</style>\n"
         f'<script type="application/json" id="azul-games">{text}</script>\n'
-        f'<script type="module">{_bundle("js/launcher.js")}</script>\n'
+        f'<script type="module">{_read("bundled/launcher.js")}</script>\n'
     )
 
 
 def _page(title: str, game: str) -> str:
-    script, style = _bundle("js/viewer.js"), "".join(map(_style, _STYLE_SHEETS))
+    script, style = _read("bundled/viewer.js"), _read("bundled/viewer.css")
+    icon = base64.b64encode(_read("static/art/blue.svg").encode()).decode()
     policy = (
         f"default-src 'none'; img-src data:; script-src {_hash(script)}; style-src {_hash(style)}"
     )
@@ -63,7 +58,7 @@ def _page(title: str, game: str) -> str:
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{html.escape(title)}</title>
-<link rel="icon" href="{_data_url("art/blue.svg")}">
+<link rel="icon" href="data:image/svg+xml;base64,{icon}">
 <style>{style}</style>
 </head>
 <body data-game="{game}">
@@ -114,43 +109,11 @@ def _part(read: Callable[[bytes], Message], serialized: bytes) -> dict[str, Any]
     return _json(read(serialized))
 
 
-@cache
-def _bundle(entry: str) -> str:
-    """A module and all that it imports as one script, each in a scope of its own.
-
-    It knows only named imports and exported declarations, with no cycle; the table uses no other.
-    """
-    scopes: dict[str, str] = {}
-
-    def add(path: str) -> None:
-        def link(found: re.Match[str]) -> str:
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), found[2]))
-            if target not in scopes:
-                add(target)
-            return f'const {found[1]} = modules["{target}"];'
-
-        source = _IMPORT.sub(link, _read(path))
-        names = ", ".join(name for _, name in _EXPORT.findall(source))
-        body = _EXPORT.sub(r"\1", source)
-        scopes[path] = f'modules["{path}"] = (() => {{\n{body}return {{ {names} }};\n}})();\n'
-
-    add(entry)
-    return "const modules = {};\n" + "".join(scopes.values())
-
-
-@cache
-def _style(name: str) -> str:
-    sheet = _read(f"css/{name}.css")
-    return re.sub(r"url\(\.\./(.+?)\)", lambda found: f"url({_data_url(found[1])})", sheet)
-
-
-def _data_url(path: str) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(_read(path).encode()).decode()
-
-
 def _hash(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
+@cache
 def _read(path: str) -> str:
-    return files("azul_table").joinpath("static", *path.split("/")).read_text(encoding="utf-8")
+    """A file of the web table. `make generate` writes those under `bundled`."""
+    return files("azul_table").joinpath(*path.split("/")).read_text(encoding="utf-8")

@@ -34,9 +34,9 @@ export const hooks = {
 
 /**
  * Makes a call once.
- * @template {keyof Azul.Replies} Method
- * @param {Method} method @param {object} request @param {AbortSignal} signal
- * @returns {Promise<Azul.Replies[Method]>}
+ * @template {keyof Azul.Calls} Method
+ * @param {Method} method @param {Azul.Calls[Method]["request"]} request @param {AbortSignal} signal
+ * @returns {Promise<Azul.Calls[Method]["reply"]>}
  */
 export async function callOnce(method, request, signal) {
   const key = recall("key", "");
@@ -65,9 +65,9 @@ export async function callOnce(method, request, signal) {
 /**
  * Makes a call, and repeats it until the server answers. That is safe for a call that changes
  * something as long as it carries a request id.
- * @template {keyof Azul.Replies} Method
- * @param {Method} method @param {object} request @param {AbortSignal} signal
- * @returns {Promise<Azul.Replies[Method]>}
+ * @template {keyof Azul.Calls} Method
+ * @param {Method} method @param {Azul.Calls[Method]["request"]} request @param {AbortSignal} signal
+ * @returns {Promise<Azul.Calls[Method]["reply"]>}
  */
 export async function call(method, request, signal) {
   for (let delay = 250; ; delay = Math.min(2 * delay, 3000)) {

@@ -10,7 +10,7 @@ import { h } from "../ui/dom.js";
 
 const PAGE_SIZE = 20;
 
-/** @type {Record<Azul.MatchSummary["status"], Azul.Tile>} */
+/** @type {Record<string, Azul.Color>} */
 const STATUS_TILES = {
   MATCH_STATUS_WAITING: "COLOR_YELLOW",
   MATCH_STATUS_RUNNING: "COLOR_BLUE",
@@ -56,7 +56,7 @@ export async function listMatches(list, signal) {
   }
 }
 
-/** @param {Azul.MatchSummary} match */
+/** @param {Azul.Match} match */
 function matchRow({ id, status, seats, rules, result, createTime }) {
   const names = seats.map(({ name }) => isolate(name || t.openSeat)).join(" · ");
   const when =

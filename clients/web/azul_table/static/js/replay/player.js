@@ -6,7 +6,7 @@ import { describeMove } from "../text/describe.js";
 import { t } from "../text/language.js";
 
 /** The frames worth stopping at. A game that begins with no deal begins with its first state.
- * @param {Azul.Replay} replay @returns {Azul.Frame[]} */
+ * @param {Azul.ReplayResponse} replay @returns {Azul.Frame[]} */
 export function stepsOf({ start, frames }) {
   const steps = frames.filter(
     ({ event }) => event.dealt || event.moved || event.forfeited || event.ended,

@@ -13,7 +13,7 @@ import { Player, stepsOf } from "./player.js";
 /**
  * A game being viewed. The viewer keeps its place and its analysis here, to outlast a redraw.
  * @typedef {object} Viewing
- * @property {Azul.Replay} replay
+ * @property {Azul.ReplayResponse} replay
  * @property {number} step
  * @property {Azul.Candidate[][]} analysis The best moves at each turn, as far as they are known.
  * @property {(position: string, played: string, signal: AbortSignal) => Promise<Azul.Candidate[]>} [analyze]

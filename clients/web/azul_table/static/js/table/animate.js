@@ -88,7 +88,7 @@ function afterTake(table, seat, { factory, color, line }, effect) {
   return state;
 }
 
-/** @param {Azul.Tile[]} tiles */
+/** @param {Azul.Color[]} tiles */
 function sorted(tiles) {
   return tiles.toSorted((a, b) => COLORS.indexOf(a) - COLORS.indexOf(b));
 }

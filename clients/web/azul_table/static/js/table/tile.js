@@ -2,9 +2,9 @@
 
 import { all, h } from "../ui/dom.js";
 
-/** @typedef {Azul.Tile | "marker"} Piece */
+/** @typedef {Azul.Color | "marker"} Piece */
 
-/** @type {Azul.Tile[]} In the order in which the server sorts tiles. */
+/** @type {Azul.Color[]} In the order in which the server sorts tiles. */
 export const COLORS = ["COLOR_BLUE", "COLOR_YELLOW", "COLOR_RED", "COLOR_BLACK", "COLOR_WHITE"];
 
 /** The name that the style sheets know a piece by. @param {Piece} piece */
@@ -27,7 +27,7 @@ export function tilesIn(place, piece) {
   return all(place, piece ? `.tile[data-color="${styleName(piece)}"]` : ".tile");
 }
 
-/** @param {Azul.Color} color @returns {color is Azul.Tile} */
+/** @param {Azul.Color} color */
 export function isTile(color) {
   return color !== "COLOR_UNSPECIFIED";
 }

@@ -13,9 +13,9 @@ export function clauses(...parts) {
   return parts.filter(Boolean).join(" · ");
 }
 
-/** @param {Azul.Tile[]} tiles */
+/** @param {Azul.Color[]} tiles */
 export function describeTiles(tiles) {
-  const count = (/** @type {Azul.Tile} */ color) => tiles.filter((tile) => tile === color).length;
+  const count = (/** @type {Azul.Color} */ color) => tiles.filter((tile) => tile === color).length;
   return [...new Set(tiles)].map((color) => t.tiles(count(color), color)).join(", ") || t.empty;
 }
 

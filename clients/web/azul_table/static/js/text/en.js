@@ -78,6 +78,7 @@ export const en = {
   noMatches: "No matches yet. Start the first one.",
   olderMatches: "Show older matches",
   openSeat: "Open seat",
+  /** @type {Words} */
   statuses: {
     MATCH_STATUS_WAITING: "Waiting",
     MATCH_STATUS_RUNNING: "In play",

@@ -5,7 +5,7 @@ import { t } from "../text/language.js";
 import { openDialog } from "./controls.js";
 import { h } from "./dom.js";
 
-/** @type {(Azul.Tile | null)[]} */
+/** @type {(Azul.Color | null)[]} */
 const EXAMPLE = [null, "COLOR_YELLOW", null, "COLOR_WHITE", "COLOR_BLUE", "COLOR_YELLOW"];
 
 export function openGuide() {
