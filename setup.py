@@ -37,6 +37,13 @@ REFEREE = [
     "server/azul/players/plugins/python_bot.py",
 ]
 
+# What a server writes at every move: the turn's message and the event.
+WIRE = [
+    "server/azul/wire/effects.py",
+    "server/azul/wire/views.py",
+    "server/azul/wire/writers.py",
+]
+
 CLONES = """#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 __attribute__((target_clones("avx2", "default")))
 #endif
@@ -67,7 +74,7 @@ def extensions() -> list[Extension]:
     flags = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
     # One group, so that the referee and the bots call the kernel natively.
     compiled: list[Extension] = mypycify(
-        [*flags, "--cache-dir=build/mypy", *sources, *REFEREE],
+        [*flags, "--cache-dir=build/mypy", *sources, *REFEREE, *WIRE],
         opt_level="3",
         debug_level="0",
         group_name="azul._native",

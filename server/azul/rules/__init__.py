@@ -4,6 +4,7 @@ from azul.rules import _game
 from azul.rules._chance import bot_seed, new_secret, secret_from_seed, secret_hash
 from azul.rules._game import Game
 from azul.rules._move import MOVE_COUNT, Move
+from azul.rules._options import RULE_OPTIONS as RULE_OPTIONS
 from azul.rules._options import Rules
 from azul.rules._record import Record, read_records
 

@@ -4,7 +4,8 @@ from dataclasses import asdict, dataclass
 from functools import lru_cache
 from typing import Any
 
-CHOICES = {
+# Each option's values. The enums of rules.proto number them in this order, from 1.
+RULE_OPTIONS = {
     "discards": ("lid", "bag"),
     "unfinished": ("keep", "return"),
     "floor": ("free", "forced"),
@@ -25,7 +26,7 @@ class Rules:
     max_rounds: int = 100
 
     def __post_init__(self) -> None:
-        for option, choices in CHOICES.items():
+        for option, choices in RULE_OPTIONS.items():
             if (value := getattr(self, option)) not in choices:
                 raise ValueError(f"{option} must be {' or '.join(choices)}, not {value!r:.40}")
         if type(self.max_rounds) is not int or not 1 <= self.max_rounds <= MOST_ROUNDS:
@@ -79,10 +80,10 @@ def _parse_option(word: str) -> tuple[str, str | int]:
     option = option.replace("-", "_")
     if option == "max_rounds":
         return option, int(value) if value.isdecimal() else value
-    if option not in CHOICES:
+    if option not in RULE_OPTIONS:
         raise ValueError(
             f"unknown rules {word!r:.40}: use official, house, gray, or OPTION=VALUE "
-            f"with {', '.join(CHOICES)} or max_rounds"
+            f"with {', '.join(RULE_OPTIONS)} or max_rounds"
         )
     return option, _OTHER_SPELLINGS.get(value, value)
 

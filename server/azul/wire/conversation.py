@@ -3,17 +3,11 @@
 from azul.match import Match
 from azul.rules import Game, bot_seed
 from azul.v1 import play_pb2
-from azul.wire.pieces import Pieces, field
 from azul.wire.results import result_to_proto
 from azul.wire.settings import rules_to_proto
-from azul.wire.state import layout_to_proto, legal_moves_field, state_bytes
-
-_TURN_FIELD = play_pb2.PlayResponse.TURN_FIELD_NUMBER
-_STATE_FIELD = play_pb2.Turn.STATE_FIELD_NUMBER
-_MOVES_FIELD = play_pb2.Turn.LEGAL_MOVES_FIELD_NUMBER
-_NUMBERS = Pieces[tuple[int, int]](
-    lambda key: play_pb2.Turn(number=key[0], seat=key[1]).SerializeToString()
-)
+from azul.wire.state import layout_to_proto
+from azul.wire.views import write_turn
+from azul.wire.writers import BinaryWriter
 
 
 def start_message(match: Match, seat: int, match_id: str = "") -> play_pb2.PlayResponse:
@@ -35,14 +29,9 @@ def turn_message(game: Game, number: int, seconds: float | None) -> play_pb2.Pla
 
 def turn_bytes(game: Game, number: int, seconds: float | None) -> bytes:
     """`turn_message`, serialized."""
-    pieces = [
-        _NUMBERS[number, game.to_move],
-        field(_STATE_FIELD, state_bytes(game)),
-        legal_moves_field(game, _MOVES_FIELD),
-    ]
-    if seconds is not None:
-        pieces.append(play_pb2.Turn(seconds=seconds).SerializeToString())
-    return field(_TURN_FIELD, b"".join(pieces))
+    out = BinaryWriter()
+    write_turn(out, play_pb2.PlayResponse.TURN_FIELD_NUMBER, game, number, seconds)
+    return out.finish()
 
 
 def over_message(match: Match) -> play_pb2.PlayResponse:

@@ -1,86 +1,107 @@
-"""What a move does, as a message."""
+"""What a move does, and the event that tells of it, written field by field as in `views`."""
 
-from operator import attrgetter
-from typing import Any
+from typing import Final
 
-from azul.rules import (
-    BonusScored,
-    Color,
-    Effect,
-    FloorScored,
-    LineDropped,
-    LineReturned,
-    RoundEnded,
-    WallTiled,
-)
+from mypy_extensions import i64
+
+from azul.match import Chooser, Match, Moved
+from azul.rules import Effect, FloorScored, LineDropped, LineReturned, RoundEnded, Step, WallTiled
 from azul.v1 import effect_pb2
-from azul.wire.moves import color_to_proto, tiles_to_proto
-from azul.wire.pieces import Pieces, field
+from azul.wire.views import write_move
+from azul.wire.writers import BinaryWriter, Writer
 
-_COUNTS = ("taken", "to_line", "to_floor", "discarded", "floor_cost", "wall_points")
-_PLAIN = (*_COUNTS, "takes_marker", "fills_line")
-_plain_fields = attrgetter(*_PLAIN)
-_SCORING_FIELD = effect_pb2.Effect.SCORING_FIELD_NUMBER
+CHOOSERS: Final[list[Chooser]] = ["player", "referee", "record"]  # in their enum's order, from 1
 
 
 def effect_to_proto(effect: Effect) -> effect_pb2.Effect:
-    return effect_pb2.Effect.FromString(effect_bytes(effect))
+    out = BinaryWriter()
+    _write_effect(out, effect)
+    return effect_pb2.Effect.FromString(out.finish())
 
 
-def effect_bytes(effect: Effect) -> bytes:
-    """The effect, serialized."""
-    move = _TILES[effect.color, effect.to_center] + _OUTCOMES[_plain_fields(effect)]
-    return b"".join((move, *map(_STEPS.__getitem__, effect.scoring))) if effect.scoring else move
+def moved_event_bytes(before: Match, entry: Moved) -> bytes:
+    """The serialized `Event` of a move that the match is about to take."""
+    out = BinaryWriter()
+    out.number(1, b"number", len(before.log) + 1)
+    moved = out.begin(6, b"moved")
+    out.number(1, b"seat", entry.seat)
+    out.number(2, b"turn", before.turn)
+    move = out.begin(3, b"move")
+    write_move(out, entry.move)
+    out.end(move)
+    out.text(4, b"notation", str(entry.move))
+    effect = out.begin(5, b"effect")
+    _write_effect(out, before.game.preview(entry.move))
+    out.end(effect)
+    out.number(6, b"chooser", CHOOSERS.index(entry.chooser) + 1)
+    if entry.seconds:
+        out.double(7, b"seconds", entry.seconds)
+    out.end(moved)
+    return out.finish()
 
 
-def _tiles(key: tuple[Color, str]) -> bytes:
-    message = effect_pb2.Effect(color=color_to_proto(key[0]), to_center=tiles_to_proto(key[1]))
-    return message.SerializeToString()
+def _write_effect(out: BinaryWriter, effect: Effect) -> None:
+    out.color(1, b"color", effect.color + 1)
+    out.number(2, b"taken", effect.taken)
+    out.number(3, b"toLine", effect.to_line)
+    out.number(4, b"toFloor", effect.to_floor)
+    out.number(5, b"discarded", effect.discarded)
+    out.tiles(6, b"toCenter", effect.to_center)
+    out.flag(7, b"takesMarker", effect.takes_marker)
+    out.flag(8, b"fillsLine", effect.fills_line)
+    out.number(9, b"floorCost", effect.floor_cost)
+    out.number(10, b"wallPoints", effect.wall_points)
+    for step in effect.scoring:
+        message = out.begin(11, b"")
+        _write_step(out, step)
+        out.end(message)
 
 
-def _outcome(values: tuple[Any, ...]) -> bytes:
-    return effect_pb2.Effect(**dict(zip(_PLAIN, values, strict=True))).SerializeToString()
-
-
-def _step(step: object) -> bytes:
-    message = effect_pb2.ScoringStep()
-    _fill_step(message, step)
-    return field(_SCORING_FIELD, message.SerializeToString())
-
-
-def _fill_step(message: effect_pb2.ScoringStep, step: object) -> None:
+def _write_step(out: BinaryWriter, step: Step) -> None:
     if isinstance(step, WallTiled):
-        tiled = message.wall_tiled
-        tiled.seat, tiled.line, tiled.column = step.seat, step.line + 1, step.column + 1
-        tiled.color, tiled.discarded = color_to_proto(step.color), step.discarded
-        tiled.across, tiled.down = step.across, step.down
-        tiled.points, tiled.score = step.points, step.score
-    elif isinstance(step, FloorScored):
-        floor = message.floor_scored
-        floor.seat, floor.spaces = step.seat, step.spaces
-        floor.cost, floor.score = step.cost, step.score
-    elif isinstance(step, RoundEnded):
-        message.round_ended.round = step.round
-        message.round_ended.scores.extend(step.scores)
+        kind = _begin_line_step(out, 1, b"wallTiled", step.seat, step.line)
+        out.number(3, b"column", step.column + 1)
+        out.color(4, b"color", step.color + 1)
+        out.number(5, b"across", step.across)
+        out.number(6, b"down", step.down)
+        out.number(7, b"points", step.points)
+        out.number(8, b"discarded", step.discarded)
+        out.number(9, b"score", step.score)
     elif isinstance(step, LineDropped):
-        dropped = message.line_dropped
-        dropped.seat, dropped.line = step.seat, step.line + 1
-        dropped.color = color_to_proto(step.color)
-        dropped.to_floor, dropped.discarded = step.to_floor, step.discarded
+        kind = _begin_line_step(out, 2, b"lineDropped", step.seat, step.line)
+        out.color(3, b"color", step.color + 1)
+        out.number(4, b"toFloor", step.to_floor)
+        out.number(5, b"discarded", step.discarded)
     elif isinstance(step, LineReturned):
-        returned = message.line_returned
-        returned.seat, returned.line = step.seat, step.line + 1
-        returned.color, returned.tiles = color_to_proto(step.color), step.tiles
+        kind = _begin_line_step(out, 3, b"lineReturned", step.seat, step.line)
+        out.color(3, b"color", step.color + 1)
+        out.number(4, b"tiles", step.tiles)
+    elif isinstance(step, FloorScored):
+        kind = out.begin(4, b"floorScored")
+        out.number(1, b"seat", step.seat)
+        out.number(2, b"spaces", step.spaces)
+        out.number(3, b"cost", step.cost)
+        out.number(4, b"score", step.score)
+    elif isinstance(step, RoundEnded):
+        kind = out.begin(5, b"roundEnded")
+        out.number(1, b"round", step.round)
+        out.numbers(2, b"scores", step.scores)
     else:
-        assert isinstance(step, BonusScored)
-        bonus = message.bonus_scored
-        bonus.seat, bonus.points, bonus.score = step.seat, step.points, step.score
-        if step.kind == "color":
-            bonus.color = color_to_proto(Color(step.index))
+        kind = out.begin(6, b"bonusScored")
+        out.number(1, b"seat", step.seat)
+        if step.kind == "row":
+            out.number(2, b"row", step.index + 1)
+        elif step.kind == "column":
+            out.number(3, b"column", step.index + 1)
         else:
-            setattr(bonus, step.kind, step.index + 1)
+            out.color(4, b"color", step.index + 1)
+        out.number(5, b"points", step.points)
+        out.number(6, b"score", step.score)
+    out.end(kind)
 
 
-_TILES = Pieces(_tiles)
-_OUTCOMES = Pieces(_outcome)
-_STEPS = Pieces(_step)
+def _begin_line_step(out: Writer, field: i64, name: bytes, seat: int, line: int) -> i64:
+    kind = out.begin(field, name)
+    out.number(1, b"seat", seat)
+    out.number(2, b"line", line + 1)
+    return kind

@@ -3,7 +3,7 @@
 from azul.match import Match, match_from_record
 from azul.rules import Record, secret_hash
 from azul.v1 import match_pb2, match_service_pb2
-from azul.wire.events import Narrator
+from azul.wire.events import event_to_proto
 from azul.wire.results import result_to_proto
 from azul.wire.settings import clock_to_proto, rules_to_proto
 from azul.wire.state import layout_to_proto, legal_moves_field, state_to_proto
@@ -46,12 +46,13 @@ def match_to_proto(match: Match) -> match_pb2.Match:
 
 def replay_to_proto(match: Match) -> match_service_pb2.ReplayResponse:
     """Every frame of a match, without times."""
-    narrator = Narrator(match.settings)
+    told = Match(match.settings)
     replay = match_service_pb2.ReplayResponse(match=match_to_proto(match))
-    state_to_proto(narrator.game, replay.start)
+    state_to_proto(told.game, replay.start)
     for entry in match.log:
-        frame = replay.frames.add(event=narrator.tell(entry))
-        state_to_proto(narrator.game, frame.state)
+        frame = replay.frames.add(event=event_to_proto(told, entry))
+        told.apply(entry)
+        state_to_proto(told.game, frame.state)
     return replay
 
 

@@ -6,13 +6,11 @@ from typing import cast
 
 from azul.rules import MOVE_COUNT, Color, MalformedMove, Move
 from azul.v1 import game_pb2
+from azul.wire.views import write_move
+from azul.wire.writers import BinaryWriter
 
 _LETTERS = "BYRKW"
 _NUMBERS = {letter: number for number, letter in enumerate("." + _LETTERS)}
-
-
-def color_to_proto(color: Color) -> "game_pb2.Color.ValueType":
-    return cast("game_pb2.Color.ValueType", color + 1)
 
 
 def tiles_to_proto(letters: str) -> "list[game_pb2.Color.ValueType]":
@@ -33,22 +31,9 @@ def tiles_from_proto(colors: Iterable[int]) -> str:
 @cache
 def move_to_proto(move: Move) -> game_pb2.Move:
     """The message is shared: copy it before changing it."""
-    message = game_pb2.Move()
-    if move.color is None:
-        assert move.line is not None and move.column is not None
-        message.place.line, message.place.column = move.line + 1, move.column + 1
-        return message
-    take = message.take
-    take.color = color_to_proto(move.color)
-    if move.factory is None:
-        take.center = True
-    else:
-        take.factory = move.factory + 1
-    if move.line is None:
-        take.floor = True
-    else:
-        take.line = move.line + 1
-    return message
+    out = BinaryWriter()
+    write_move(out, move)
+    return game_pb2.Move.FromString(out.finish())
 
 
 def move_from_proto(message: game_pb2.Move) -> Move:

@@ -5,16 +5,9 @@ from functools import lru_cache
 from typing import Any
 
 from azul.match import Clock
-from azul.rules import Rules
+from azul.rules import RULE_OPTIONS, Rules
 from azul.v1 import match_pb2, rules_pb2
 
-# Each option's values, in the order of its enum from 1.
-_OPTIONS = {
-    "discards": ("lid", "bag"),
-    "unfinished": ("keep", "return"),
-    "floor": ("free", "forced"),
-    "wall": ("colored", "gray"),
-}
 _PRESETS = {rules_pb2.PRESET_OFFICIAL: Rules.official(), rules_pb2.PRESET_HOUSE: Rules.house()}
 
 
@@ -22,7 +15,7 @@ _PRESETS = {rules_pb2.PRESET_OFFICIAL: Rules.official(), rules_pb2.PRESET_HOUSE:
 def rules_to_proto(rules: Rules) -> rules_pb2.Rules:
     """The message is shared: copy it before changing it."""
     message = rules_pb2.Rules(max_rounds=rules.max_rounds)
-    for option, values in _OPTIONS.items():
+    for option, values in RULE_OPTIONS.items():
         setattr(message, option, values.index(getattr(rules, option)) + 1)
     for preset, its_rules in _PRESETS.items():
         if rules == its_rules:
@@ -36,7 +29,7 @@ def rules_from_proto(message: rules_pb2.Rules) -> Rules:
     if preset is None:
         raise ValueError(f"preset has no value {message.preset}")
     options: dict[str, Any] = {"max_rounds": message.max_rounds or preset.max_rounds}
-    for option, values in _OPTIONS.items():
+    for option, values in RULE_OPTIONS.items():
         number = getattr(message, option)
         if not 0 <= number <= len(values):
             raise ValueError(f"{option} has no value {number}")

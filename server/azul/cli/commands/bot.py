@@ -9,7 +9,8 @@ from azul.cli.shared.entrants import ENTRANT, prepare, startup_option
 from azul.cli.shared.options import json_option, user_errors
 from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.spec import CommandSpec
-from azul.players.seats.stdio import ProtocolError, serve
+from azul.players.seats.stdio import serve
+from azul.wire.json_lines import ProtocolError
 
 
 @click.command("bot", epilog="Example: azul bot ./my_bot.py --server 127.0.0.1:50051 --match ID")

@@ -11,10 +11,10 @@ from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.spec import CommandSpec
 from azul.players.processes.child import Child, Launch
 from azul.players.sandbox.bubblewrap import Sandbox
-from azul.players.seats.messages import over_line, start_line, turn_line
-from azul.players.seats.replies import MAX_LINE, Answer, parse_reply
 from azul.players.seats.seat import SeatFailure, late, unready
 from azul.rules import Game, Move
+from azul.wire.conversation import over_message, start_message
+from azul.wire.json_lines import MAX_LINE, Answer, ProtocolError, line_of, parse_reply, turn_line
 
 MAX_STDERR = 64 * 2**20  # a game
 _PARTING_SECONDS = 1.0  # to read `over` and exit
@@ -36,7 +36,7 @@ class ProcessSeat:
         self._stderr = ""
 
     def start(self, match: Match, seat: int, seconds: float) -> None:
-        self.greet(start_line(match, seat), seconds)
+        self.greet(line_of(start_message(match, seat)), seconds)
 
     def launch(self) -> None:
         """Starts the process ahead of a game, unless it runs."""
@@ -74,7 +74,7 @@ class ProcessSeat:
         return answer.move, used
 
     def finish(self, match: Match) -> None:
-        self.part(over_line(match))
+        self.part(line_of(over_message(match)))
 
     def part(self, line: bytes) -> None:
         """`finish`, with the message ready made."""
@@ -135,7 +135,10 @@ class ProcessSeat:
                 raise SeatFailure("bad_reply", f"it wrote a line of more than {MAX_LINE} bytes")
             if newline:
                 self._unread = rest
-                return parse_reply(line)
+                try:
+                    return parse_reply(line)
+                except ProtocolError as error:
+                    raise SeatFailure("bad_reply", str(error)) from None
             if last_look:
                 raise TimeoutError
             last_look = monotonic() > deadline

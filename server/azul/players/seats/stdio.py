@@ -1,22 +1,16 @@
 """Runs a Python bot as a process that speaks JSON lines. It loads no protobuf, to start sooner."""
 
 import faulthandler
-import json
 import os
 import sys
 import traceback
 from pathlib import Path
-from typing import Any
 
-from azul.match import Result
 from azul.players.plugins.python_bot import SeatedBot
 from azul.players.plugins.registry import load
 from azul.players.plugins.spec import CommandSpec, FileSpec, PluginSpec, SpecError, parse_spec
-from azul.rules import Game, MalformedMove, Move, Rules
-
-
-class ProtocolError(ValueError):
-    """A line on stdin is not what a referee would say."""
+from azul.rules import MalformedMove
+from azul.wire.json_lines import READY_LINE, ProtocolError, answer_line, error_line, parse_message
 
 
 def claim_stdio() -> tuple[int, int]:
@@ -37,66 +31,22 @@ def serve(spec: PluginSpec | FileSpec) -> None:
     bot: SeatedBot | None = None
     with os.fdopen(reading, "rb") as lines:
         for line in filter(bytes.strip, lines):
-            kind, values = _read(line)
-            reply: object
+            kind, values = parse_message(line)
             if kind == "start":
-                bot, reply = SeatedBot(make, *values), {"ready": {}}
+                bot, reply = SeatedBot(make, *values), READY_LINE
             elif kind == "turn":
                 if bot is None:
                     raise ProtocolError("`turn` came before `start`")
                 try:
-                    reply = {"answer": {"turn": values[1], "move": _move(bot.choose(*values))}}
+                    reply = answer_line(values[1], bot.choose(*values))
                 except MalformedMove as error:
                     sys.stderr.write(bot_traceback(error))
-                    reply = {"error": str(error)}  # the referee refuses this, and quotes it
+                    reply = error_line(str(error))
             else:
                 if kind == "over" and bot is not None:
                     bot.finish(*values)
                 continue
-            os.write(writing, json.dumps(reply, separators=(",", ":")).encode() + b"\n")
-
-
-def _read(line: bytes) -> tuple[str, tuple[Any, ...]]:
-    try:
-        message = json.loads(line)
-        if (turn := message.get("turn")) is not None:
-            game = Game.from_position(turn["state"]["position"])
-            return "turn", (game, int(turn.get("number", 0)), turn.get("seconds"))
-        if (start := message.get("start")) is not None:
-            seat, seed = int(start.get("seat", 0)), int(start.get("rngSeed", 0))
-            return "start", (seat, list(start["players"]), _rules(start["rules"]), seed)
-        if (over := message.get("over")) is not None:
-            return "over", (_result(over["result"]),)
-    except KeyError as error:
-        raise ProtocolError(f"a message on stdin lacks the field {error}") from None
-    except (ValueError, TypeError, AttributeError, RecursionError) as error:
-        raise ProtocolError(f"stdin must carry one JSON message a line: {error}") from None
-    return "", ()
-
-
-def _rules(fields: dict[str, Any]) -> Rules:
-    names = ("discards", "unfinished", "floor", "wall")
-    options: dict[str, Any] = {name: fields[name].rpartition("_")[2].lower() for name in names}
-    return Rules(max_rounds=fields["maxRounds"], **options)
-
-
-def _result(fields: dict[str, Any]) -> Result:
-    forfeits = {
-        forfeit.get("seat", 0): forfeit["reason"].removeprefix("FORFEIT_REASON_").lower()
-        for forfeit in fields.get("forfeits", ())
-    }
-    ending = fields["ending"].removeprefix("ENDING_").lower()
-    winners, ranks = fields.get("winners", []), fields.get("ranks", [])
-    return Result(ending, fields["scores"], winners, ranks, forfeits)
-
-
-def _move(move: Move) -> object:
-    if move.color is None:
-        assert move.line is not None and move.column is not None
-        return {"place": {"line": move.line + 1, "column": move.column + 1}}
-    source = {"center": True} if move.factory is None else {"factory": move.factory + 1}
-    destination = {"floor": True} if move.line is None else {"line": move.line + 1}
-    return {"take": {**source, "color": f"COLOR_{move.color.name}", **destination}}
+            os.write(writing, reply)
 
 
 def bot_traceback(error: BaseException) -> str:

@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import AsyncGenerator
 
+from azul.match import Match
 from azul.service.access.keys import Caller
 from azul.service.errors import ApiError, invalid, not_found
 from azul.service.live.live_match import Table
 from azul.service.live.lobby import Lobby
 from azul.v1 import event_pb2
 from azul.v1 import match_service_pb2 as pb
-from azul.wire.events import Narrator
 from azul.wire.state import state_to_proto
 
 _WATCH_BATCH = 32  # all that a slow watcher holds
@@ -27,7 +27,7 @@ class _Cursor:
             message = f"`after` is {after}, but the last event is {table.stored}"
             raise ApiError("EVENT_OUT_OF_RANGE", message)
         self._store, self._table, self._after = lobby.store, table, after
-        self._narrator = Narrator(table.match.settings) if with_state else None
+        self._told = Match(table.match.settings) if with_state else None
 
     @property
     def behind(self) -> bool:
@@ -47,10 +47,10 @@ class _Cursor:
     def fill(self, frame: event_pb2.Frame | pb.WatchMatchResponse, event: bytes) -> None:
         self._after += 1
         frame.event.ParseFromString(event)
-        if narrator := self._narrator:
-            for entry in self._table.match.log[narrator.number : self._after]:
-                narrator.follow(entry)
-            state_to_proto(narrator.game, frame.state)
+        if told := self._told:
+            for entry in self._table.match.log[len(told.log) : self._after]:
+                told.apply(entry)
+            state_to_proto(told.game, frame.state)
 
 
 async def watch_match(

@@ -11,7 +11,7 @@ from azul.service.errors import ApiError
 from azul.service.live.timekeeping import Stopwatch
 from azul.store import EventRow, MatchRow
 from azul.v1 import match_pb2
-from azul.wire.events import Narrator
+from azul.wire.events import event_bytes, event_to_proto
 from azul.wire.matches import match_to_proto, summary_to_proto
 
 
@@ -83,7 +83,7 @@ class Table:
         self.alarm: asyncio.TimerHandle | None = None
         self.thinking: asyncio.Task[None] | None = None
         self.used_at = monotonic()
-        self._narrator: Narrator | None = None
+        self._narrator: Match | None = None
         self._notes: dict[int, tuple[bytes | None, bytes | None]] = {}
 
     @staticmethod
@@ -165,21 +165,20 @@ class Table:
 
     def unstored_events(self, time: bytes) -> list[EventRow]:
         """`time` is a serialized event that holds only a time, to merge into each."""
-        log, narrator = self.match.log, self._narrator
-        if narrator is None:
-            narrator = self._narrator = Narrator(self.match.settings)
-            for entry in log[: self.stored]:
-                narrator.follow(entry)
+        log, told = self.match.log, self._narrator
+        if told is None:
+            told = self._narrator = Match(self.match.settings, log[: self.stored])
         rows: list[EventRow] = []
         for entry in log[self.stored :]:
             if isinstance(entry, Ended):
-                last = narrator.tell(entry)
+                last = event_to_proto(told, entry)
                 last.ended.secret = self.row.secret.hex()
                 event = last.SerializeToString() + time
             else:
-                event = narrator.tell_bytes(entry) + time
-            request, token = self._notes.pop(narrator.number, (None, None))
-            rows.append((self.key, narrator.number, event, request, token))
+                event = event_bytes(told, entry) + time
+            told.apply(entry)
+            request, token = self._notes.pop(len(told.log), (None, None))
+            rows.append((self.key, len(told.log), event, request, token))
         return rows
 
     def revert(self, length: int) -> None:

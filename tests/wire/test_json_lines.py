@@ -1,16 +1,23 @@
 import json
+import subprocess
+import sys
 from random import Random
 
 import pytest
 from google.protobuf import json_format
 
 from azul import Game, Move, Rules
-from azul.players.seats.messages import move_json, turn_line
-from azul.players.seats.replies import Answer, parse_reply
-from azul.players.seats.seat import SeatFailure
-from azul.players.seats.stdio import _move
 from azul.v1 import play_pb2
 from azul.wire.conversation import turn_message
+from azul.wire.json_lines import (
+    Answer,
+    ProtocolError,
+    answer_line,
+    parse_message,
+    parse_reply,
+    turn_line,
+)
+from azul.wire.moves import move_from_proto
 
 
 @pytest.mark.parametrize(("seats", "rules"), [(2, "official"), (3, "house"), (4, "gray")])
@@ -22,10 +29,11 @@ def test_a_turn_is_canonical_json_with_its_default_values(seats, rules):
         canonical = json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
         assert json.loads(turn_line(game, number, seconds)) == canonical
         move = rng.choice(game.legal_moves())
-        assert _move(move) == json.loads(move_json(move))
-        reply = f'{{"answer":{{"turn":{number},"move":{move_json(move)}}}}}'
-        assert json_format.Parse(reply, play_pb2.PlayRequest()).answer.turn == number
-        assert parse_reply(reply.encode()) == Answer(move, number)
+        assert parse_message(turn_line(game, number, seconds)) == ("turn", (game, number, seconds))
+        reply = answer_line(number, move)
+        answer = json_format.Parse(reply, play_pb2.PlayRequest()).answer
+        assert (answer.turn, move_from_proto(answer.move)) == (number, move)
+        assert parse_reply(reply) == Answer(move, number)
         game.play(move)
         number += 1
 
@@ -69,9 +77,9 @@ def test_ready_may_be_written_in_many_ways(line):
     ids=lambda value: value[:40],
 )
 def test_a_bad_reply_is_explained(line, says):
-    with pytest.raises(SeatFailure) as failure:
+    with pytest.raises(ProtocolError) as failure:
         parse_reply(line.encode())
-    assert says in failure.value.detail
+    assert says in str(failure.value)
 
 
 def test_no_line_breaks_the_parser():
@@ -96,8 +104,13 @@ def test_no_line_breaks_the_parser():
         for line in (json.dumps(tree(4)).encode(), mutated(), rng.randbytes(rng.randrange(9))):
             try:
                 kinds.add(type(parse_reply(line)))
-            except SeatFailure as failure:
-                kinds.add(failure.reason)
-                assert len(failure.detail) < 1500
-                assert failure.detail.isprintable()
-    assert kinds == {Answer, type(None), "bad_reply"}
+            except ProtocolError as failure:
+                kinds.add(ProtocolError)
+                assert len(str(failure)) < 1500
+                assert str(failure).isprintable()
+    assert kinds == {Answer, type(None), ProtocolError}
+
+
+def test_a_bots_process_loads_no_protobuf():
+    program = "import sys, azul.players.seats.stdio; print('google.protobuf' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"

@@ -1,0 +1,179 @@
+"""The `Play` conversation as lines of JSON, for both of its ends: the referee and a bot's process.
+
+A line is a `PlayResponse` or a `PlayRequest` in canonical JSON, default values included. A bot may
+also reply in the shorter forms that people write. Only `line_of` loads protobuf, which a bot's
+process never calls, so that it starts sooner.
+"""
+
+import json
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from azul.match import Result
+from azul.rules import RULE_OPTIONS, Color, Game, MalformedMove, Move, Rules
+from azul.wire.views import write_move, write_turn
+from azul.wire.writers import JsonWriter
+
+if TYPE_CHECKING:
+    from google.protobuf.message import Message
+
+READY_LINE = b'{"ready":{}}\n'
+MAX_LINE = 64 * 1024
+
+_COLORS = {
+    word: color
+    for color in Color
+    for word in (f"COLOR_{color.name}", color.name, color.letter, str(color + 1))
+}
+
+
+class ProtocolError(ValueError):
+    """A line is not what the other end may say."""
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    move: Move
+    turn: int | None  # None if the reply names none
+
+
+def line_of(message: "Message") -> bytes:
+    """Any message. For a turn use `turn_line`, since protobuf prints one in milliseconds."""
+    from google.protobuf.json_format import MessageToDict
+
+    return _line(MessageToDict(message, always_print_fields_with_no_presence=True))
+
+
+def turn_line(game: Game, number: int, seconds: float | None) -> bytes:
+    out = JsonWriter()
+    write_turn(out, 2, game, number, seconds)
+    return out.finish() + b"\n"
+
+
+def answer_line(number: int, move: Move) -> bytes:
+    out = JsonWriter()
+    write_move(out, move)
+    return b'{"answer":{"turn":%d,"move":%b}}\n' % (number, out.finish())
+
+
+def error_line(message: str) -> bytes:
+    """A bot's word that it has no move. The referee refuses this line, and quotes the message."""
+    return _line({"error": message})
+
+
+def _line(fields: dict[str, Any]) -> bytes:
+    return json.dumps(fields, separators=(",", ":")).encode() + b"\n"
+
+
+def parse_message(line: bytes) -> tuple[str, tuple[Any, ...]]:
+    """What the referee says: its kind, and the arguments for the bot. An unknown kind is empty."""
+    try:
+        message = json.loads(line)
+        if (turn := message.get("turn")) is not None:
+            game = Game.from_position(turn["state"]["position"])
+            return "turn", (game, int(turn.get("number", 0)), turn.get("seconds"))
+        if (start := message.get("start")) is not None:
+            seat, seed = int(start.get("seat", 0)), int(start.get("rngSeed", 0))
+            return "start", (seat, list(start["players"]), _rules(start["rules"]), seed)
+        if (over := message.get("over")) is not None:
+            return "over", (_result(over["result"]),)
+    except KeyError as error:
+        raise ProtocolError(f"a message on stdin lacks the field {error}") from None
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise ProtocolError(f"stdin must carry one JSON message a line: {error}") from None
+    return "", ()
+
+
+def _rules(fields: dict[str, Any]) -> Rules:
+    options = {name: fields[name].rpartition("_")[2].lower() for name in RULE_OPTIONS}
+    return Rules(max_rounds=fields["maxRounds"], **options)
+
+
+def _result(fields: dict[str, Any]) -> Result:
+    forfeits = {
+        forfeit.get("seat", 0): forfeit["reason"].removeprefix("FORFEIT_REASON_").lower()
+        for forfeit in fields.get("forfeits", ())
+    }
+    ending = fields["ending"].removeprefix("ENDING_").lower()
+    winners, ranks = fields.get("winners", []), fields.get("ranks", [])
+    return Result(ending, fields["scores"], winners, ranks, forfeits)
+
+
+def parse_reply(line: bytes) -> Answer | None:
+    """An answer, or None for `ready`. Raises `ProtocolError` for anything else."""
+    text = line.decode(errors="replace").strip().lstrip("\ufeff")
+    try:
+        if text.startswith(("{", '"')):
+            return _reply(json.loads(text))
+        if text.lower() == "ready":
+            return None
+        return Answer(Move.parse(text), None)
+    except ProtocolError:
+        raise
+    except (json.JSONDecodeError, RecursionError):
+        problem = "it is not one whole JSON object"
+    except ValueError as error:
+        stray = isinstance(error, MalformedMove) and not text.startswith(("{", '"'))
+        problem = "it is neither JSON nor a move; print logs to stderr" if stray else str(error)
+    shown = repr(text[:120]) + ("..." if len(text) > 120 else "")
+    raise ProtocolError(f"cannot read the line {shown}: {problem[:200]}")
+
+
+def _reply(value: Any) -> Answer | None:
+    if isinstance(value, str):
+        return Answer(Move.parse(value), None)
+    fields = _fields(value, "a reply")
+    if "answer" in fields:
+        if isinstance(fields["answer"], str):
+            return _reply(fields["answer"])
+        fields = _fields(fields["answer"], "`answer`")
+    elif "ready" in fields:
+        return None
+    elif fields.keys() == {"error"}:
+        raise ProtocolError(str(fields["error"])[:300])
+    turn = _number(fields, "turn", 0, 2**31 - 1) if "turn" in fields else None
+    if not fields.keys() & {"move", "take", "place"}:
+        raise ValueError('it must be {"ready":{}} or {"answer":{"turn":N,"move":MOVE}}')
+    return Answer(_move(fields.get("move", fields)), turn)
+
+
+def _move(value: Any) -> Move:
+    if isinstance(value, str):
+        return Move.parse(value)
+    fields = _fields(value, "`move`")
+    if ("take" in fields) == ("place" in fields):
+        raise ValueError("`move` needs either `take` or `place`")
+    if "place" in fields:
+        place = _fields(fields["place"], "`place`")
+        return Move.place(_number(place, "line", 1, 5) - 1, _number(place, "column", 1, 5) - 1)
+    take = _fields(fields["take"], "`take`")
+    color = _COLORS.get(str(take.get("color")).upper())
+    if color is None:
+        raise ValueError("`color` must be a color, such as COLOR_RED")
+    return Move.take(
+        _either(take, "factory", 9, "center"), color, _either(take, "line", 5, "floor")
+    )
+
+
+def _either(take: dict[str, Any], name: str, highest: int, flag: str) -> int | None:
+    """An index from 0, or None if the flag is set. A struct may print both, one of them as zero."""
+    if take.get(flag) is not True:
+        return _number(take, name, 1, highest) - 1
+    if take.get(name):
+        raise ValueError(f"give `{name}` or `{flag}`, not both")
+    return None
+
+
+def _fields(value: Any, what: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError(f"{what} must be an object")
+    return {key.lower(): field for key, field in value.items() if field is not None}
+
+
+def _number(fields: dict[str, Any], name: str, lowest: int, highest: int) -> int:
+    value = fields.get(name)
+    if isinstance(value, str) and value.isdecimal() and len(value) < 12:
+        value = int(value)
+    if type(value) not in (int, float) or not lowest <= value <= highest or value % 1:  # type: ignore[operator]
+        raise ValueError(f"`{name}` must be a whole number from {lowest} to {highest}")
+    return int(value)  # type: ignore[arg-type]
