@@ -1,17 +1,9 @@
 """What keeps a busy server fast, and its new calls answered."""
 
-import asyncio
 import subprocess
 import sys
-from contextlib import closing
 
 import pytest
-
-from azul.match import Match, Settings
-from azul.service.counts import Counts
-from azul.service.live.committer import Committer
-from azul.service.live.live_match import Table
-from azul.store import Store
 
 # gRPC stays bound to the loops that it has met, so this runs in a process of its own.
 COUNT_PASSES = """
@@ -75,20 +67,3 @@ def test_a_burst_of_completions_takes_few_passes_of_the_loop():
 def test_other_threads_give_way_only_while_the_loop_is_busy(chosen, policies):
     printed = subprocess.check_output([sys.executable, "-c", WATCH_POLICIES, chosen], text=True)
     assert printed.splitlines() == policies
-
-
-@pytest.mark.parametrize(("changes", "held"), [(1, False), (400, True)])
-def test_a_long_queue_lets_new_calls_in_first_but_not_forever(changes, held):
-    async def calls_before_the_commit():
-        with closing(Store.serve(None)) as store:
-            committer = Committer(store, Counts(), stored=None, undone=None)
-            table, calls = Table(None, Match(Settings(2, b""))), 0
-            committer.calls_came_in = True
-            *_, last = [committer.change(table, lambda: None) for _ in range(changes)]
-            while not last.done():
-                committer.calls_came_in = True
-                calls += 1
-                await asyncio.sleep(0)
-            return calls
-
-    assert (asyncio.run(calls_before_the_commit()) > 20) == held

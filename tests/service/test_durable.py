@@ -1,3 +1,4 @@
+import os
 import shutil
 import signal
 import subprocess
@@ -158,7 +159,9 @@ def test_a_bots_move_that_could_not_be_stored_is_made_later(
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("strace"), reason="it needs strace")
+@pytest.mark.skipif(
+    not shutil.which("strace") and not os.environ.get("CI"), reason="it needs strace"
+)
 @pytest.mark.parametrize("sync", ["full", "normal"])
 def test_with_sync_full_each_move_is_flushed_to_the_disk(start_azul_server, tmp_path, sync):
     server = start_azul_server("--sync", sync, data=tmp_path / "data")
@@ -167,6 +170,7 @@ def test_with_sync_full_each_move_is_flushed_to_the_disk(start_azul_server, tmp_
     command = ["strace", "-e", "trace=fsync,fdatasync", "-o", trace, "-p", str(server.pid)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as tracer:
         if "attached" not in tracer.stderr.readline():
+            assert not os.environ.get("CI"), "CI must be allowed to trace"
             pytest.skip("this system does not allow tracing")
         wire.move(table, 10)
         tracer.send_signal(signal.SIGINT)

@@ -32,7 +32,9 @@ def data(originals, tmp_path):
 
 def contents(folder):
     # The -shm file is only an index of the log, which any reader may rebuild.
-    return {p.name: p.read_bytes() for p in folder.iterdir() if not p.name.endswith("-shm")}
+    return {
+        p.name: p.read_bytes() for p in folder.iterdir() if not p.name.endswith(("-shm", "lock"))
+    }
 
 
 def sql(statement):

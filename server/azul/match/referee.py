@@ -9,7 +9,7 @@ from azul.match.moved import Moved
 from azul.match.refused import Refused
 from azul.match.result import Result, ranks_of
 from azul.match.settings import Settings
-from azul.rules import Move, Phase
+from azul.rules import Game, Move, Phase
 
 _DEAL: Final = Phase.DEAL
 _DRAFT: Final = Phase.DRAFT
@@ -23,9 +23,11 @@ class Match:
     time used to `submit`, or calls `time_out`. So only time that it chooses to count is charged.
     """
 
-    def __init__(self, settings: Settings, log: Iterable[Entry] = ()) -> None:
+    def __init__(
+        self, settings: Settings, log: Iterable[Entry] = (), *, game: Game | None = None
+    ) -> None:
         self.settings: Final = settings
-        self.game = settings.new_game()
+        self.game = settings.new_game() if game is None else game
         self.log: list[Entry] = []
         self.seats: list[Joined | None] = [None] * settings.players
         self.started = False
@@ -40,6 +42,15 @@ class Match:
         self._has_reserve = settings.clock.reserve_seconds > 0
         for entry in log:
             self.apply(entry)
+
+    def copy(self) -> "Match":
+        """A match that can go on without changing this one."""
+        other = Match(self.settings, game=self.game.copy())
+        other.log, other.seats = self.log.copy(), self.seats.copy()
+        other.started, other.turn, other.result = self.started, self.turn, self.result
+        other.reserves, other.forfeits = self.reserves.copy(), self.forfeits.copy()
+        other.script, other._has_moved = self.script.copy(), self._has_moved.copy()
+        return other
 
     @property
     def names(self) -> list[str]:

@@ -1,8 +1,7 @@
 """The queries."""
 
-import os
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,20 +42,22 @@ class Store:
     Write between `begin` and `commit`, and call `rollback` if any of it fails.
     """
 
-    def __init__(self, connection: sqlite3.Connection, claim: int | None = None) -> None:
+    def __init__(
+        self, connection: sqlite3.Connection, release: Callable[[], None] | None = None
+    ) -> None:
         self._connection = connection
-        self._claim = claim
+        self._release = release
 
     @staticmethod
     def serve(folder: Path | None, sync: str = "normal") -> "Store":
         """The one writer of a folder, or of a temporary database if there is no folder."""
         if folder is None:
             return Store(files.open_temporary())
-        claim = files.claim(folder)
+        release = files.claim(folder)
         try:
-            return Store(files.open_for_serving(folder, sync), claim)
+            return Store(files.open_for_serving(folder, sync), release)
         except BaseException:
-            os.close(claim)
+            release()
             raise
 
     @staticmethod
@@ -65,9 +66,9 @@ class Store:
 
     def close(self) -> None:
         self._connection.close()
-        if self._claim is not None:
-            os.close(self._claim)
-            self._claim = None
+        if self._release is not None:
+            self._release()
+            self._release = None
 
     def begin(self) -> None:
         self._run("BEGIN")

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-import sys
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -19,36 +19,24 @@ class StoreError(Exception):
     """The database can't be opened, read or written. The text is a sentence for its operator."""
 
 
-def claim(folder: Path) -> int:
-    """Makes the folder if need be, and holds it against other servers until the result is closed.
+def claim(folder: Path) -> Callable[[], None]:
+    """Makes the folder if need be, and holds it against other servers until the result is called.
 
     The system lets go of it when the process dies, so no stale lock is ever left.
     """
+    from filelock import FileLock, Timeout  # slow to import, and a test server needs no folder
+
+    lock = FileLock(folder / "lock", mode=0o600, thread_local=False)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if sys.platform == "win32":
-            descriptor = os.open(folder / "lock", os.O_RDWR | os.O_CREAT)
-        else:
-            descriptor = os.open(folder, os.O_RDONLY)
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise StoreError(f"{folder} is already in use by another server") from None
     except FileExistsError:
         raise StoreError(f"{folder} is not a folder") from None
     except OSError as error:
         raise StoreError(f"cannot use {folder}: {error.strerror}") from None
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        os.close(descriptor)
-        if isinstance(error, BlockingIOError | PermissionError):
-            raise StoreError(f"{folder} is already in use by another server") from None
-        raise StoreError(f"cannot lock {folder}: {error.strerror}") from None
-    return descriptor
+    return lock.release
 
 
 def open_for_serving(folder: Path, sync: str) -> sqlite3.Connection:

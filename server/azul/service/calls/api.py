@@ -123,7 +123,6 @@ class Api:
             raise shutting_down()
         lobby.quotas.rate.admit(caller.peer)  # first, so that it also slows the guessing of keys
         lobby.keys.admit(caller)
-        lobby.committer.calls_came_in = True
 
     def _refusal(self, method: str, error: Exception) -> ApiError:
         refusal = as_api_error(error)

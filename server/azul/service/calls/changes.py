@@ -2,13 +2,14 @@
 
 import asyncio
 
-from azul.match import Forfeited, Match, Moved, Refused
+from azul.match import Forfeited, Joined, Match, Moved, Refused
 from azul.rules import Move
 from azul.service import request_text as fields
 from azul.service.access import keys as access
 from azul.service.access.keys import Caller
-from azul.service.errors import ApiError, invalid, not_found
-from azul.service.live.live_match import Table
+from azul.service.errors import ApiError, invalid
+from azul.service.live.draft import Draft
+from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
 from azul.v1 import match_service_pb2 as pb
 from azul.wire.moves import move_from_proto
@@ -17,63 +18,62 @@ from azul.wire.moves import move_from_proto
 async def join_match(
     lobby: Lobby, request: pb.JoinMatchRequest, caller: Caller
 ) -> pb.JoinMatchResponse:
-    table = lobby.table(request.match_id, caller)
+    live = await lobby.find(request.match_id, caller)
     name = fields.name(request.name, "name")
     token = access.token_for(request.token, request.request_id, "token")
     token_hash, asked = access.hash_of(token), access.request_hash(token, request.request_id)
     seat = request.seat if request.HasField("seat") else None
-    if table.row.private:
-        invited = table.invited_seat(request.invitation)
+    if live.row.private:
+        invited = live.invited_seat(request.invitation)
         if invited is None or seat not in (None, invited):
             message = "the match is private: joining takes the invitation for that seat"
             raise ApiError("INVITATION_REQUIRED", message)
         seat = invited
 
-    def join() -> int:
-        if token_hash in table.tokens:
-            first = table.joined(table.tokens[token_hash])
-            repeated = asked in table.requests
+    def join(draft: Draft) -> int:
+        if token_hash in draft.tokens:
+            first = draft.match.log[draft.tokens[token_hash] - 1]
+            assert isinstance(first, Joined)
+            repeated = asked in draft.requests
             if repeated and first.name == name and seat in (None, first.seat):
                 return first.seat
             if repeated and request.request_id:
                 raise ApiError("REQUEST_ID_REUSED", "this request id was used for another join")
             raise invalid("this `token` holds a seat already: make a new one for each seat")
-        number = len(table.match.log) + 1
-        taken = table.match.join(name, seat)
-        table.note(number, asked, token_hash)
+        number = len(draft.match.log) + 1
+        taken = draft.match.join(name, seat)
+        draft.note(number, asked, token_hash)
         return taken
 
-    return pb.JoinMatchResponse(seat=await lobby.committer.change(table, join), token=token)
+    return pb.JoinMatchResponse(seat=await lobby.change(live, join), token=token)
 
 
 async def submit_move(
     lobby: Lobby, request: pb.SubmitMoveRequest, caller: Caller
 ) -> pb.SubmitMoveResponse:
-    table = lobby.table(request.match_id, caller)
-    seat = table.seat_of(request.token)
+    live = await lobby.find(request.match_id, caller)
+    seat = live.seat_of(request.token)
     # The prefix lets a join and a move have the same id.
     asked = None
     if request.request_id:
         asked = b"m" + access.request_hash(request.token, request.request_id)
     move = move_from_proto(request.move)
-    number = await make_move(lobby, table, seat, request.turn, move, asked)
+    number = await make_move(lobby, live, seat, request.turn, move, asked)
     response = pb.SubmitMoveResponse()
-    if table.deleted:
-        raise not_found()
-    response.event.ParseFromString(lobby.store.events(table.key, number - 1, 1)[0])
+    response.event.ParseFromString((await live.events(number - 1, 1))[0])
     return response
 
 
 def make_move(
-    lobby: Lobby, table: Table, seat: int, turn: int, move: Move, asked: bytes | None = None
+    lobby: Lobby, live: LiveMatch, seat: int, turn: int, move: Move, asked: bytes | None = None
 ) -> "asyncio.Future[int]":
     """Stamps a move that has just arrived, and queues it. The result is its event's number."""
-    seconds = table.stopwatch.elapsed(turn, lobby.clock.now())
+    seconds = live.stopwatch.elapsed(turn, lobby.clock.now())
 
-    def play() -> int:
-        match = table.match
-        if asked is not None and asked in table.requests:
-            return _first_answer(match, table.requests[asked], turn, move)
+    def play(draft: Draft) -> int:
+        match = draft.match
+        if asked is not None and asked in draft.requests:
+            return _first_answer(match, draft.requests[asked], turn, move)
         number = len(match.log) + 1
         try:
             in_time = match.submit(seat, move, turn, seconds)
@@ -84,10 +84,10 @@ def make_move(
         if not in_time:
             raise ApiError("TIME_EXPIRED", f"the move for turn {turn} came after its deadline")
         if asked is not None:
-            table.note(number, asked)
+            draft.note(number, asked)
         return number
 
-    return lobby.committer.change(table, play)
+    return lobby.change(live, play)
 
 
 def _first_answer(match: Match, number: int, turn: int, move: Move) -> int:
@@ -111,44 +111,44 @@ def _timed_out(match: Match, seat: int, turn: int) -> bool:
 
 
 async def resign(lobby: Lobby, request: pb.ResignRequest, caller: Caller) -> pb.ResignResponse:
-    table = lobby.table(request.match_id, caller)
-    seat = table.seat_of(request.token)
+    live = await lobby.find(request.match_id, caller)
+    seat = live.seat_of(request.token)
 
-    def give_up() -> None:
-        earlier = table.match.forfeits.get(seat)
+    def give_up(draft: Draft) -> None:
+        earlier = draft.match.forfeits.get(seat)
         if earlier is None or earlier.reason != "resigned":
-            table.match.forfeit(Forfeited(seat, "resigned"))
+            draft.match.forfeit(Forfeited(seat, "resigned"))
 
-    await lobby.committer.change(table, give_up)
+    await lobby.change(live, give_up)
     return pb.ResignResponse()
 
 
 async def abort_match(
     lobby: Lobby, request: pb.AbortMatchRequest, caller: Caller
 ) -> pb.AbortMatchResponse:
-    table = lobby.table(request.match_id, caller)
-    who = _authority(lobby, table, request.creator_token, caller)
+    live = await lobby.find(request.match_id, caller)
+    who = _authority(lobby, live, request.creator_token, caller)
 
-    def abort() -> None:
-        result = table.match.result
+    def abort(draft: Draft) -> None:
+        result = draft.match.result
         if result is None or result.ending != "aborted":
-            table.match.call_off("aborted", f"{who} called the match off")
+            draft.match.call_off("aborted", f"{who} called the match off")
 
-    await lobby.committer.change(table, abort)
+    await lobby.change(live, abort)
     return pb.AbortMatchResponse()
 
 
 async def delete_match(
     lobby: Lobby, request: pb.DeleteMatchRequest, caller: Caller
 ) -> pb.DeleteMatchResponse:
-    table = lobby.table(request.match_id, caller)
-    _authority(lobby, table, request.creator_token, caller)
-    lobby.delete(table)
+    live = await lobby.find(request.match_id, caller)
+    _authority(lobby, live, request.creator_token, caller)
+    await lobby.delete(live)
     return pb.DeleteMatchResponse()
 
 
-def _authority(lobby: Lobby, table: Table, creator_token: str, caller: Caller) -> str:
-    if access.hash_of(creator_token) == table.row.creator:
+def _authority(lobby: Lobby, live: LiveMatch, creator_token: str, caller: Caller) -> str:
+    if access.hash_of(creator_token) == live.row.creator:
         return "its creator"
     if lobby.keys.is_admin(caller):
         return "an admin"

@@ -10,7 +10,7 @@ from azul.service import request_text as fields
 from azul.service.access import keys as access
 from azul.service.access.keys import Caller
 from azul.service.errors import ApiError, invalid
-from azul.service.live.live_match import Table, status_of
+from azul.service.live.live_match import LiveMatch, snapshot_of
 from azul.service.live.lobby import Lobby
 from azul.store import MatchRow
 from azul.v1 import match_pb2
@@ -29,7 +29,7 @@ async def create_match(
     lobby: Lobby, request: CreateMatchRequest, caller: Caller
 ) -> CreateMatchResponse:
     token = access.token_for(request.creator_token, request.request_id, "creator_token")
-    if first := _created_before(lobby, request, caller):
+    if first := await _created_before(lobby, request, caller):
         return _response(first, token)
     match = _new_match(request)
     lobby.quotas.rate.charge(caller.peer, len(match.log) / 10)
@@ -42,34 +42,37 @@ async def create_match(
             match.join(name, seat, str(spec))
         elif plan.name:
             raise invalid(f"`seats[{seat}].name` is for a hosted bot: a player is named on joining")
-    table = _created_before(lobby, request, caller)  # a repeat may have overtaken us meanwhile
-    if table is None:
-        table = Table(_row(request, token, match), match)
-        lobby.add(table, caller.peer)
-    return _response(table, token)
+    # A repeat of this request may have overtaken it meanwhile.
+    live = await _created_before(lobby, request, caller)
+    if live is None:
+        live = await lobby.add(_row(request, token, match), match, caller.peer)
+    return _response(live, token)
 
 
-def _created_before(lobby: Lobby, request: CreateMatchRequest, caller: Caller) -> Table | None:
+async def _created_before(
+    lobby: Lobby, request: CreateMatchRequest, caller: Caller
+) -> LiveMatch | None:
     if not request.request_id:
         return None
     hashed = access.request_hash(request.creator_token, request.request_id)
     match_id = lobby.store.created_by(hashed)
     if match_id is None:
         return None
-    table = lobby.table(match_id, caller)
-    if table.row.fingerprint != _fingerprint(request):
+    live = await lobby.find(match_id, caller)
+    if live.row.fingerprint != _fingerprint(request):
         raise ApiError("REQUEST_ID_REUSED", "this request id created a match with other settings")
-    return table
+    return live
 
 
-def _response(table: Table, token: str) -> CreateMatchResponse:
+def _response(live: LiveMatch, token: str) -> CreateMatchResponse:
     """The match as it was created, however far it has come since."""
-    row = table.row
-    created = Table(row, Match(table.match.settings, table.match.log[: row.opening]))
-    created.status = status_of(created.match)
-    invitations = _invitations(token, row.id, created.match) if row.private else []
+    row = live.row
+    created = Match(live.match.settings, live.match.log[: row.opening])
+    invitations = _invitations(token, row.id, created) if row.private else []
     return CreateMatchResponse(
-        match=created.snapshot(0.0), creator_token=token, invitations=invitations
+        match=snapshot_of(row, created, created.allowance),
+        creator_token=token,
+        invitations=invitations,
     )
 
 

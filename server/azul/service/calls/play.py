@@ -6,7 +6,8 @@ from collections.abc import Awaitable, Callable
 from azul.service.access.keys import Caller
 from azul.service.calls.changes import make_move
 from azul.service.errors import ApiError, as_api_error, invalid, shutting_down
-from azul.service.live.live_match import Listener, Table
+from azul.service.live.listener import Listener
+from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
 from azul.v1.play_pb2 import PlayRequest, PlayResponse, Refused
 from azul.wire.conversation import over_message, start_message, turn_bytes
@@ -28,10 +29,10 @@ async def play(lobby: Lobby, read: Read, write: Write, caller: Caller) -> None:
             raise invalid(f"no `attach` came within {_ATTACH_SECONDS} seconds") from None
         if first is None or not first.HasField("attach"):
             raise invalid("the first message must be `attach`")
-        table = lobby.table(first.attach.match_id, caller)
-        seat = table.seat_of(first.attach.token)
-        with table.listening(seat) as listener:
-            conversation = _Conversation(lobby, table, seat, listener, write, caller)
+        live = await lobby.find(first.attach.match_id, caller)
+        seat = live.seat_of(first.attach.token)
+        with live.listening(seat) as listener:
+            conversation = _Conversation(lobby, live, seat, listener, write, caller)
             hearing = asyncio.create_task(conversation.hear(read))
             try:
                 await conversation.speak()
@@ -43,36 +44,36 @@ class _Conversation:
     def __init__(
         self,
         lobby: Lobby,
-        table: Table,
+        live: LiveMatch,
         seat: int,
         listener: Listener,
         write: Write,
         caller: Caller,
     ) -> None:
-        self._lobby, self._table, self._seat = lobby, table, seat
+        self._lobby, self._live, self._seat = lobby, live, seat
         self._listener, self._write, self._caller = listener, write, caller
         self._refusal: tuple[PlayResponse, asyncio.Event] | None = None
 
     async def speak(self) -> None:
         """The only writer. It says what is true now, so a slow bot builds up no backlog."""
-        table, seat, listener, write = self._table, self._seat, self._listener, self._write
+        live, seat, listener, write = self._live, self._seat, self._listener, self._write
         greeted, offers = False, 0
         while True:
             listener.check()
-            match = table.match
+            match = live.match
             if self._refusal is not None:
                 (refusal, written), self._refusal = self._refusal, None
                 await write(refusal)
                 written.set()
             elif match.started and not greeted:
                 greeted = True
-                await write(start_message(match, seat, table.row.id))
+                await write(start_message(match, seat, live.row.id))
             elif match.result is not None:
                 await write(over_message(match))
                 return
-            elif offers != table.offers and match.game.to_move == seat:
-                offers = table.offers
-                seconds = table.seconds_left(self._lobby.clock.now())
+            elif offers != live.offers and match.game.to_move == seat:
+                offers = live.offers
+                seconds = live.seconds_left(self._lobby.clock.now())
                 await write(turn_bytes(match.game, match.turn, seconds))
             else:
                 await listener.wait()
@@ -94,7 +95,7 @@ class _Conversation:
         if request.HasField("answer"):
             answer = request.answer
             move = move_from_proto(answer.move)
-            await make_move(lobby, self._table, self._seat, answer.turn, move)
+            await make_move(lobby, self._live, self._seat, answer.turn, move)
         elif request.HasField("ready"):
             lobby.quotas.rate.admit(self._caller.peer)
         else:

@@ -6,7 +6,8 @@ from azul.match import record_of
 from azul.rules import Forfeit, Move, Record
 from azul.service import request_text as fields
 from azul.service.access.keys import Caller
-from azul.service.errors import as_api_error, invalid, not_found
+from azul.service.errors import as_api_error, invalid
+from azul.service.live.live_match import summary_of
 from azul.service.live.lobby import Lobby
 from azul.v1 import match_pb2
 from azul.v1 import match_service_pb2 as pb
@@ -20,8 +21,8 @@ _PAGE, _LARGEST_PAGE = 50, 200
 async def get_match(
     lobby: Lobby, request: pb.GetMatchRequest, caller: Caller
 ) -> pb.GetMatchResponse:
-    table = lobby.readable(request.match_id, request.token, caller)
-    return pb.GetMatchResponse(match=table.snapshot(lobby.clock.now()))
+    live = await lobby.readable(request.match_id, request.token, caller)
+    return pb.GetMatchResponse(match=live.snapshot(lobby.clock.now()))
 
 
 async def list_matches(
@@ -45,12 +46,13 @@ async def list_matches(
         if match_id not in lobby.live:
             await asyncio.sleep(0)  # loading a whole page at once would hold up play
         try:
-            listed = lobby.table(match_id, caller).summary()
+            live = await lobby.find(match_id, caller)
         except Exception as error:
             # A match that is damaged, or was deleted meanwhile, must not hide the others.
             if as_api_error(error).reason == "SHUTTING_DOWN":
                 raise
         else:
+            listed = summary_of(live.row, live.match)
             if request.status in (0, listed.status):
                 page.matches.append(listed)
     return page
@@ -59,7 +61,7 @@ async def list_matches(
 async def preview_move(
     lobby: Lobby, request: pb.PreviewMoveRequest, caller: Caller
 ) -> pb.PreviewMoveResponse:
-    match = lobby.readable(request.match_id, request.token, caller).match
+    match = (await lobby.readable(request.match_id, request.token, caller)).match
     move = move_from_proto(request.move)
     match.require_running()
     return pb.PreviewMoveResponse(effect=effect_to_proto(match.game.preview(move)), turn=match.turn)
@@ -68,7 +70,7 @@ async def preview_move(
 async def get_record(
     lobby: Lobby, request: pb.GetRecordRequest, caller: Caller
 ) -> pb.GetRecordResponse:
-    match = lobby.readable(request.match_id, request.token, caller).match
+    match = (await lobby.readable(request.match_id, request.token, caller)).match
     record = record_of(match, with_secret=match.result is not None)
     if request.HasField("turn"):
         if not 0 <= request.turn <= match.turn:
@@ -93,12 +95,10 @@ async def replay(lobby: Lobby, request: pb.ReplayRequest, caller: Caller) -> pb.
     if request.WhichOneof("source") == "record":
         response = record_to_replay(fields.record(request.record))
     else:
-        table = lobby.readable(request.match_id, request.token, caller)
-        events = lobby.store.events(table.key, 0, table.stored)
-        if len(events) < table.stored:
-            raise not_found()
-        response = replay_to_proto(table.match)
-        response.match.CopyFrom(table.snapshot(lobby.clock.now()))
+        live = await lobby.readable(request.match_id, request.token, caller)
+        response = replay_to_proto(live.match)
+        response.match.CopyFrom(live.snapshot(lobby.clock.now()))
+        events = await live.events(0, live.last_event)
         for frame, event in zip(response.frames, events, strict=True):
             frame.event.ParseFromString(event)  # with its time
     lobby.quotas.rate.charge(caller.peer, len(response.frames) / 5)

@@ -8,7 +8,8 @@ from azul.rules import Phase
 from azul.service.access.keys import Caller, hash_of
 from azul.service.config import MAX_ROUNDS
 from azul.service.errors import ApiError, invalid
-from azul.service.live.live_match import Table
+from azul.service.live.draft import Draft
+from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
 from azul.v1 import match_service_pb2
 from azul.v1 import testing_service_pb2 as pb
@@ -36,7 +37,8 @@ class Testing:
     async def script_deals(
         self, request: pb.ScriptDealsRequest, caller: Caller
     ) -> pb.ScriptDealsResponse:
-        match = self._lobby.table(request.match_id).match
+        live = await self._lobby.find(request.match_id)
+        match = live.match
         if match.result is not None:
             raise ApiError("MATCH_OVER", "the match is over")
         if len(request.deals) > MAX_ROUNDS:
@@ -47,42 +49,46 @@ class Testing:
                 script.append(_read_deal(deal, match, is_next=index == 0))
             except ValueError as error:
                 raise ApiError("INVALID_DEAL", f"deal {index + 1}: {error}") from None
-        match.script = script
+
+        def set_script(draft: Draft) -> None:
+            draft.match.script = list(script)
+
+        await self._lobby.change(live, set_script)
         return pb.ScriptDealsResponse()
 
     async def stop_clock(
         self, request: pb.StopClockRequest, caller: Caller
     ) -> pb.StopClockResponse:
-        table = self._lobby.table(request.match_id)
-        table.stopwatch.stop(self._lobby.clock.now())
-        self._lobby.turns.set_deadline(table)
+        live = await self._lobby.find(request.match_id)
+        live.stopwatch.stop(self._lobby.clock.now())
+        self._lobby.turns.set_deadline(live)
         return pb.StopClockResponse()
 
     async def advance_clock(
         self, request: pb.AdvanceClockRequest, caller: Caller
     ) -> pb.AdvanceClockResponse:
         lobby, seconds = self._lobby, request.seconds
-        table = lobby.table(request.match_id)
+        live = await lobby.find(request.match_id)
         if not 0 <= seconds <= 12 * MAX_SECONDS:
             raise invalid(f"`seconds` must be from 0 to {12 * MAX_SECONDS}")
-        while table.match.started and table.match.result is None:
-            if table.bot_to_move:  # it is timed in its worker, so none of this time is its own
-                await _next_event(lobby.table(request.match_id))
+        while live.match.started and live.match.result is None:
+            if live.bot_to_move:  # it is timed in its worker, so none of this time is its own
+                await _next_event(await lobby.find(request.match_id))
                 continue
-            left = table.seconds_left(lobby.clock.now())
+            left = live.seconds_left(lobby.clock.now())
             if left is None or seconds < left - 1e-9:
-                table.stopwatch.added += seconds
-                lobby.turns.set_deadline(table)
+                live.stopwatch.add(seconds)
+                lobby.turns.set_deadline(live)
                 break
             seconds = max(0.0, seconds - left)
-            await lobby.turns.time_out(table)
-        return pb.AdvanceClockResponse(match=table.snapshot(lobby.clock.now()))
+            await lobby.turns.time_out(live)
+        return pb.AdvanceClockResponse(match=live.snapshot(lobby.clock.now()))
 
     async def drop_streams(
         self, request: pb.DropStreamsRequest, caller: Caller
     ) -> pb.DropStreamsResponse:
-        table = self._lobby.table(request.match_id)
-        dropped = table.end_streams("INJECTED_FAULT", "a test dropped this stream")
+        live = await self._lobby.find(request.match_id)
+        dropped = live.end_streams("INJECTED_FAULT", "a test dropped this stream")
         return pb.DropStreamsResponse(dropped=dropped)
 
     async def fail_next_call(
@@ -93,7 +99,7 @@ class Testing:
         creating = bool(request.creator_token)
         target = hash_of(request.creator_token) if creating else request.match_id
         if not creating:
-            self._lobby.table(request.match_id)
+            await self._lobby.find(request.match_id)
         methods = [m for m in _UNARY if (m == "CreateMatch") == creating and m != "ListMatches"]
         if request.method and request.method not in methods:
             raise invalid(f"`method` must be empty or one of {', '.join(methods)}")
@@ -126,7 +132,7 @@ def _read_deal(deal: pb.Deal, match: Match, *, is_next: bool) -> tuple[str, ...]
     return factories
 
 
-async def _next_event(table: Table) -> None:
-    with table.listening() as listener:
+async def _next_event(live: LiveMatch) -> None:
+    with live.listening() as listener:
         await listener.wait()
         listener.check()

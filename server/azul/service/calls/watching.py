@@ -5,8 +5,8 @@ from collections.abc import AsyncGenerator
 
 from azul.match import Match
 from azul.service.access.keys import Caller
-from azul.service.errors import ApiError, invalid, not_found
-from azul.service.live.live_match import Table
+from azul.service.errors import ApiError, invalid
+from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
 from azul.v1 import event_pb2
 from azul.v1 import match_service_pb2 as pb
@@ -20,35 +20,32 @@ _POLL_SECONDS, _LONGEST_POLL = 25.0, 60.0
 class _Cursor:
     """A reader's place in a log."""
 
-    def __init__(self, lobby: Lobby, table: Table, after: int, with_state: bool) -> None:
+    def __init__(self, live: LiveMatch, after: int, with_state: bool) -> None:
         if after < 0:
             raise invalid("`after` can't be negative")
-        if after > table.stored:
-            message = f"`after` is {after}, but the last event is {table.stored}"
+        if after > live.last_event:
+            message = f"`after` is {after}, but the last event is {live.last_event}"
             raise ApiError("EVENT_OUT_OF_RANGE", message)
-        self._store, self._table, self._after = lobby.store, table, after
-        self._told = Match(table.match.settings) if with_state else None
+        self._live, self._after = live, after
+        self._told = Match(live.match.settings) if with_state else None
 
     @property
     def behind(self) -> bool:
-        return self._after < self._table.stored
+        return self._after < self._live.last_event
 
     @property
     def finished(self) -> bool:
-        return not self.behind and self._table.match.result is not None
+        return not self.behind and self._live.match.result is not None
 
-    def fetch(self, count: int) -> list[bytes]:
+    async def fetch(self, count: int) -> list[bytes]:
         """The next events. Pass each to `fill`."""
-        events = self._store.events(self._table.key, self._after, count)
-        if not events:
-            raise not_found()
-        return events
+        return await self._live.events(self._after, count)
 
     def fill(self, frame: event_pb2.Frame | pb.WatchMatchResponse, event: bytes) -> None:
         self._after += 1
         frame.event.ParseFromString(event)
         if told := self._told:
-            for entry in self._table.match.log[len(told.log) : self._after]:
+            for entry in self._live.match.log[len(told.log) : self._after]:
                 told.apply(entry)
             state_to_proto(told.game, frame.state)
 
@@ -56,16 +53,16 @@ class _Cursor:
 async def watch_match(
     lobby: Lobby, request: pb.WatchMatchRequest, caller: Caller
 ) -> AsyncGenerator[pb.WatchMatchResponse]:
-    table = lobby.readable(request.match_id, request.token, caller)
-    cursor = _Cursor(lobby, table, request.after, request.with_state)
-    lobby.quotas.rate.charge(caller.peer, (table.stored - request.after) / 5)
-    with lobby.quotas.streams.holding(caller.peer), table.listening() as listener:
+    live = await lobby.readable(request.match_id, request.token, caller)
+    cursor = _Cursor(live, request.after, request.with_state)
+    lobby.quotas.rate.charge(caller.peer, (live.last_event - request.after) / 5)
+    with lobby.quotas.streams.holding(caller.peer), live.listening() as listener:
         while not cursor.finished:
             listener.check()
             if not cursor.behind:
                 await listener.wait()
                 continue
-            for event in cursor.fetch(_WATCH_BATCH):
+            for event in await cursor.fetch(_WATCH_BATCH):
                 response = pb.WatchMatchResponse()
                 cursor.fill(response, event)
                 yield response
@@ -74,13 +71,13 @@ async def watch_match(
 async def poll_events(
     lobby: Lobby, request: pb.PollEventsRequest, caller: Caller
 ) -> pb.PollEventsResponse:
-    table = lobby.readable(request.match_id, request.token, caller)
-    cursor = _Cursor(lobby, table, request.after, request.with_state)
+    live = await lobby.readable(request.match_id, request.token, caller)
+    cursor = _Cursor(live, request.after, request.with_state)
     seconds = request.wait_seconds if request.HasField("wait_seconds") else _POLL_SECONDS
     if not seconds >= 0:
         raise invalid("`wait_seconds` must be 0 or more")
     if seconds and not cursor.behind and not cursor.finished:
-        with lobby.quotas.streams.holding(caller.peer), table.listening() as listener:
+        with lobby.quotas.streams.holding(caller.peer), live.listening() as listener:
             timer = asyncio.get_running_loop().call_later(
                 min(seconds, _LONGEST_POLL), listener.wake
             )
@@ -90,7 +87,7 @@ async def poll_events(
                 timer.cancel()
             listener.check()
     response = pb.PollEventsResponse()
-    for event in cursor.fetch(_POLL_BATCH) if cursor.behind else ():
+    for event in await cursor.fetch(_POLL_BATCH) if cursor.behind else ():
         cursor.fill(response.frames.add(), event)
     lobby.quotas.rate.charge(caller.peer, len(response.frames) / 10)
     response.over = cursor.finished

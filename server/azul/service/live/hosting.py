@@ -15,7 +15,8 @@ from azul.service import request_text as fields
 from azul.service.access.quotas import network_of
 from azul.service.config import Config
 from azul.service.errors import as_api_error
-from azul.service.live.live_match import Table
+from azul.service.live.draft import Draft
+from azul.service.live.live_match import LiveMatch
 
 _MOST_CHECKED = 1024
 
@@ -48,28 +49,28 @@ class Hosting:
             self._checked.clear()
         self._checked.add(spec)
 
-    async def think(self, table: Table) -> Callable[[], None]:
+    async def think(self, live: LiveMatch) -> Callable[[Draft], None]:
         """Asks the bot to move, and returns the change that follows from its answer."""
-        match = table.match
+        match = live.match
         seat, turn = match.game.to_move, match.turn
         allowance, cap = match.allowance, self._config.max_think_seconds
-        limit = cap if allowance is None or table.stopwatch.stopped else min(allowance, cap)
+        limit = cap if allowance is None or live.stopwatch.stopped else min(allowance, cap)
         attended = any(j and not j.bot and j.seat not in match.forfeits for j in match.seats)
-        place = nullcontext() if attended else self._unattended_place(table.creator)
+        place = nullcontext() if attended else self._unattended_place(live.creator)
         outcome: tuple[Move, float] | SeatFailure
         try:
-            async with place, self.lane(table.creator):
-                hosted = _hosted_seat(table, seat)
+            async with place, self.lane(live.creator):
+                hosted = _hosted_seat(live, seat)
                 outcome = await self.pool.choose(hosted, match.game.copy(), turn, limit)
         except SeatFailure as failure:
             outcome = failure
-            about = {"match": table.row.id, "bot": table.bot_to_move, "reason": failure.reason}
+            about = {"match": live.row.id, "bot": live.bot_to_move, "reason": failure.reason}
             _log.warning("hosted bot failed", extra=about | {"detail": failure.detail})
         except Exception as error:  # such as a worker that the system would not start
             outcome = SeatFailure("failed_to_start", as_api_error(error).message)
 
-        def change() -> None:
-            match = table.match
+        def change(draft: Draft) -> None:
+            match = draft.match
             if match.turn != turn or match.result is not None:
                 return
             if isinstance(outcome, SeatFailure):
@@ -77,16 +78,16 @@ class Hosting:
                 return
             move, seconds = outcome
             try:
-                match.submit(seat, move, turn, 0.0 if table.stopwatch.stopped else seconds)
+                match.submit(seat, move, turn, 0.0 if live.stopwatch.stopped else seconds)
             except IllegalMove as error:
                 match.forfeit(Forfeited(seat, "illegal_move", f"{move}: {error.message}"))
 
         return change
 
-    def release(self, table: Table) -> None:
-        for joined in table.match.seats:
+    def release(self, live: LiveMatch) -> None:
+        for joined in live.match.seats:
             if joined and joined.bot:
-                self.pool.release((table.row.id, joined.seat), table.match.result)
+                self.pool.release((live.row.id, joined.seat), live.match.result)
 
     async def close(self) -> None:
         await self.pool.close()
@@ -102,12 +103,12 @@ class Hosting:
             yield
 
 
-def _hosted_seat(table: Table, seat: int) -> HostedSeat:
-    match = table.match
-    spec = parse_spec(table.bot_to_move)
+def _hosted_seat(live: LiveMatch, seat: int) -> HostedSeat:
+    match = live.match
+    spec = parse_spec(live.bot_to_move)
     assert isinstance(spec, PluginSpec)
-    seed = bot_seed(table.row.secret, seat)
-    return HostedSeat((table.row.id, seat), spec, seat, match.names, match.game.rules, seed)
+    seed = bot_seed(live.row.secret, seat)
+    return HostedSeat((live.row.id, seat), spec, seat, match.names, match.game.rules, seed)
 
 
 def _fail(match: Match, seat: int, failure: SeatFailure) -> None:

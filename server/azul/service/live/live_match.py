@@ -1,109 +1,74 @@
 """A match in memory, with what the server adds to it: tokens, a stopwatch and listeners."""
 
-import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
 
-from azul.match import Dealt, Ended, Joined, Match
+from azul.match import Dealt, Joined, Match
 from azul.service.access.keys import HASH_BYTES, hash_of
-from azul.service.errors import ApiError
+from azul.service.errors import ApiError, not_found
+from azul.service.live.draft import Draft
+from azul.service.live.listener import Listener
 from azul.service.live.timekeeping import Stopwatch
-from azul.store import EventRow, MatchRow
+from azul.store import EventRow, MatchRow, Store
 from azul.v1 import match_pb2
-from azul.wire.events import event_bytes, event_to_proto
 from azul.wire.matches import match_to_proto, summary_to_proto
 
 
-class Listener:
-    """An open stream's place at a table. It holds no event: the stream reads them from the log."""
+class LiveMatch:
+    """All that it shows is stored. To change it, give `Lobby.change` a function of a `Draft`.
 
-    __slots__ = ("_waiter", "error", "seat")
-
-    def __init__(self, seat: int | None) -> None:
-        self.seat = seat  # a seat's stream sleeps through the turns of the others
-        self.error: ApiError | None = None
-        self._waiter: asyncio.Future[None] | None = None
-
-    def wait(self) -> "asyncio.Future[None]":
-        """Until the next `wake`. Look at the table first, with no `await` in between."""
-        self.check()
-        self._waiter = asyncio.get_running_loop().create_future()
-        return self._waiter
-
-    def wake(self) -> None:
-        if self._waiter is not None and not self._waiter.done():
-            self._waiter.set_result(None)
-
-    def end(self, error: ApiError) -> None:
-        self.error = self.error or error
-        self.wake()
-
-    def check(self) -> None:
-        if self.error is not None:
-            raise self.error
-
-
-class Table:
-    """Change `match` only through the `Committer`. Then all that others see of it is stored."""
+    Each commit replaces `match`, so read that attribute again after an `await`.
+    """
 
     __slots__ = (
-        "_narrator",
-        "_notes",
-        "alarm",
+        "_listeners",
+        "_requests",
+        "_store",
+        "_tokens",
+        "_used_at",
         "creator",
         "deleted",
         "key",
-        "listeners",
         "match",
         "offers",
-        "requests",
         "row",
-        "status",
         "stopwatch",
-        "stored",
-        "thinking",
-        "tokens",
-        "used_at",
     )
 
-    def __init__(self, row: MatchRow, match: Match) -> None:
-        self.key = 0  # until it is stored
-        self.row = row
-        self.match = match
-        self.stored = 0  # how many entries of the log are stored
-        self.status: int = match_pb2.MATCH_STATUS_WAITING  # as stored
+    def __init__(
+        self, store: Store, key: int, row: MatchRow, match: Match, log: list[EventRow], creator: str
+    ) -> None:
+        self.key, self.row, self.match = key, row, match
+        self.creator = creator  # the address that it was created from, if this process saw that
         self.deleted = False
-        self.creator = ""  # the address that it was created from, if this process saw that
-        self.tokens: dict[bytes, int] = {}  # a token's hash, and the number of its `joined` event
-        self.requests: dict[bytes, int] = {}  # a request's hash, and the number of its event
-        self.listeners: list[Listener] = []
         self.stopwatch = Stopwatch()
         self.offers = 0  # how often a turn was handed out
-        self.alarm: asyncio.TimerHandle | None = None
-        self.thinking: asyncio.Task[None] | None = None
-        self.used_at = monotonic()
-        self._narrator: Match | None = None
-        self._notes: dict[int, tuple[bytes | None, bytes | None]] = {}
+        self._store = store
+        self._requests = {request: number for _, number, _, request, _ in log if request}
+        self._tokens = {token: number for _, number, _, _, token in log if token}
+        self._listeners: list[Listener] = []
+        self._used_at = monotonic()
 
-    @staticmethod
-    def restored(key: int, row: MatchRow, match: Match, log: list[EventRow]) -> "Table":
-        table = Table(row, match)
-        table.key, table.stored, table.status = key, len(log), status_of(match)
-        table.requests = {request: number for _, number, _, request, _ in log if request}
-        table.tokens = {token: number for _, number, _, _, token in log if token}
-        return table
+    @property
+    def last_event(self) -> int:
+        return len(self.match.log)
+
+    async def events(self, after: int, count: int) -> list[bytes]:
+        """Up to `count` serialized events that follow the one numbered `after`."""
+        count = min(count, self.last_event - after)
+        events = self._store.events(self.key, after, count)
+        if len(events) < count:
+            raise not_found()
+        return events
 
     def seat_of(self, token: str) -> int:
-        number = self.tokens.get(hash_of(token))
+        number = self._tokens.get(hash_of(token))
         if number is None:
             raise ApiError("WRONG_TOKEN", "this is not the token of a seat in this match")
-        return self.joined(number).seat
-
-    def joined(self, number: int) -> Joined:
-        entry = self.match.log[number - 1]
-        assert isinstance(entry, Joined)
-        return entry
+        joined = self.match.log[number - 1]
+        assert isinstance(joined, Joined)
+        return joined.seat
 
     def invited_seat(self, invitation: str) -> int | None:
         hashes = self.row.invitations
@@ -113,7 +78,7 @@ class Table:
     def knows(self, token: str) -> bool:
         """Whether it is a seat's token, an invitation or the creator's token."""
         hashed = hash_of(token)
-        known = hashed in self.tokens or hashed == self.row.creator
+        known = hashed in self._tokens or hashed == self.row.creator
         return known or self.invited_seat(token) is not None
 
     @property
@@ -128,69 +93,57 @@ class Table:
         return max(0.0, allowance - self.stopwatch.elapsed(self.match.turn, now))
 
     def snapshot(self, now: float) -> match_pb2.Match:
-        message = described(self.row, self.match, match_to_proto(self.match))
-        if self.status == match_pb2.MATCH_STATUS_RUNNING:
-            seconds = self.seconds_left(now)
-            if seconds is not None:
-                message.seconds_left = seconds
-        return message
+        return snapshot_of(self.row, self.match, self.seconds_left(now))
 
-    def summary(self) -> match_pb2.Match:
-        return described(self.row, self.match, summary_to_proto(self.match))
+    def draft(self) -> Draft:
+        return Draft(self.match, self._tokens, self._requests)
+
+    def adopt(self, draft: Draft) -> None:
+        """Shows a draft that is stored, and wakes the streams that it concerns."""
+        news_for_all = status_of(draft.match) != status_of(self.match)
+        grew = len(draft.match.log) > self.last_event
+        self.match, self._tokens, self._requests = draft.match, draft.tokens, draft.requests
+        for listener in self._listeners:
+            if news_for_all or (grew and listener.seat is None):
+                listener.wake()
+
+    def offer_turn(self, begins: float) -> None:
+        """Starts the stopwatch, and wakes the streams of the seat to move."""
+        self.stopwatch.start(self.match.turn, begins)
+        self.offers += 1
+        to_move = self.match.game.to_move
+        for listener in self._listeners:
+            if listener.seat == to_move:
+                listener.wake()
+
+    def mark_deleted(self) -> None:
+        self.deleted = True
+        self.end_streams("MATCH_NOT_FOUND", "the match was deleted")
+
+    def mark_used(self) -> None:
+        self._used_at = monotonic()
+
+    def is_idle(self, seconds: float) -> bool:
+        """Whether nobody has used it for that long, and it holds nothing that is not stored."""
+        in_use = self._listeners or self.match.script or self.stopwatch.stopped
+        return not in_use and monotonic() - self._used_at > seconds
 
     @contextmanager
     def listening(self, seat: int | None = None) -> Iterator[Listener]:
         listener = Listener(seat)
-        self.listeners.append(listener)
+        self._listeners.append(listener)
         try:
             yield listener
         finally:
-            self.listeners.remove(listener)
-            self.used_at = monotonic()
+            self._listeners.remove(listener)
+            self.mark_used()
 
     def end_streams(self, reason: str, message: str) -> int:
         """Returns how many were open."""
-        still_open = [listener for listener in self.listeners if listener.error is None]
+        still_open = [listener for listener in self._listeners if listener.error is None]
         for listener in still_open:
             listener.end(ApiError(reason, message))
         return len(still_open)
-
-    def note(self, number: int, request: bytes | None, token: bytes | None = None) -> None:
-        """Stores the hashes of a request and a token with an event that is not stored yet."""
-        self._notes[number] = (request, token)
-        if request:
-            self.requests[request] = number
-        if token:
-            self.tokens[token] = number
-
-    def unstored_events(self, time: bytes) -> list[EventRow]:
-        """`time` is a serialized event that holds only a time, to merge into each."""
-        log, told = self.match.log, self._narrator
-        if told is None:
-            told = self._narrator = Match(self.match.settings, log[: self.stored])
-        rows: list[EventRow] = []
-        for entry in log[self.stored :]:
-            if isinstance(entry, Ended):
-                last = event_to_proto(told, entry)
-                last.ended.secret = self.row.secret.hex()
-                event = last.SerializeToString() + time
-            else:
-                event = event_bytes(told, entry) + time
-            told.apply(entry)
-            request, token = self._notes.pop(len(told.log), (None, None))
-            rows.append((self.key, len(told.log), event, request, token))
-        return rows
-
-    def revert(self, length: int) -> None:
-        """Forgets all but the first entries of the log."""
-        old = self.match
-        self.match = Match(old.settings, old.log[:length])
-        undealt = [e.factories for e in old.log[length:] if isinstance(e, Dealt) and e.given]
-        self.match.script = undealt + old.script
-        self.tokens = {token: n for token, n in self.tokens.items() if n <= length}
-        self.requests = {request: n for request, n in self.requests.items() if n <= length}
-        self._notes = {n: note for n, note in self._notes.items() if n <= length}
-        self._narrator = None
 
 
 def status_of(match: Match) -> int:
@@ -199,7 +152,19 @@ def status_of(match: Match) -> int:
     return match_pb2.MATCH_STATUS_RUNNING if match.started else match_pb2.MATCH_STATUS_WAITING
 
 
-def described(row: MatchRow, match: Match, message: match_pb2.Match) -> match_pb2.Match:
+def summary_of(row: MatchRow, match: Match) -> match_pb2.Match:
+    """What a list shows."""
+    return _described(row, match, summary_to_proto(match))
+
+
+def snapshot_of(row: MatchRow, match: Match, seconds_left: float | None) -> match_pb2.Match:
+    message = _described(row, match, match_to_proto(match))
+    if message.status == match_pb2.MATCH_STATUS_RUNNING and seconds_left is not None:
+        message.seconds_left = seconds_left
+    return message
+
+
+def _described(row: MatchRow, match: Match, message: match_pb2.Match) -> match_pb2.Match:
     """Adds what the server knows of a match to what the referee says of it."""
     header = match_pb2.Match.FromString(row.header)
     message.id, message.origin, message.private = row.id, header.origin, header.private

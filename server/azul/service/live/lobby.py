@@ -4,18 +4,19 @@ import logging
 import time
 from collections import OrderedDict
 
-from azul.match import Moved
+from azul.match import Match, Moved
 from azul.service.access.keys import Caller, Keys
 from azul.service.access.quotas import Quotas
 from azul.service.config import Config
 from azul.service.counts import Counts
 from azul.service.errors import ApiError, invalid, not_found, shutting_down
 from azul.service.live.committer import Committer
+from azul.service.live.draft import Draft
 from azul.service.live.hosting import Hosting
-from azul.service.live.live_match import Table, status_of
+from azul.service.live.live_match import LiveMatch
 from azul.service.live.timekeeping import FairClock
 from azul.service.live.turns import Turns
-from azul.store import Store, stored_match
+from azul.store import MatchRow, Store, stored_match
 
 _RECENTLY_FINISHED = 128  # players ask for the result and the record just after the end
 _EVENTS_LOADED_A_REQUEST = 100
@@ -24,7 +25,7 @@ _log = logging.getLogger("azul.service")
 
 
 class Lobby:
-    """What all handlers share. An unfinished match has at most one table."""
+    """What all handlers share. An unfinished match is in memory at most once."""
 
     def __init__(self, config: Config, store: Store) -> None:
         self.config, self.store = config, store
@@ -33,11 +34,12 @@ class Lobby:
         self.counts = Counts()
         self.clock = FairClock()
         self.committer = Committer(store, self.counts, self._stored, self._undone)
+        self.change = self.committer.change
         self.hosting = Hosting(config)
         self.turns = Turns(self.committer, self.hosting, self.clock)
         self.closing = False
-        self.live: dict[str, Table] = {}
-        self._finished: OrderedDict[str, Table] = OrderedDict()
+        self.live: dict[str, LiveMatch] = {}
+        self._finished: OrderedDict[str, LiveMatch] = OrderedDict()
         self._creators: dict[str, str] = {}  # the address behind each unfinished match, if known
 
         unfinished = store.unfinished()
@@ -45,62 +47,64 @@ class Lobby:
         self.to_resume = [match_id for match_id, driven in unfinished if driven]
         self._clocks_resume_at = self.clock.now() + config.resume_seconds
 
-    def table(self, match_id: str, caller: Caller | None = None) -> Table:
+    async def find(self, match_id: str, caller: Caller | None = None) -> LiveMatch:
         """If the match has to be loaded, that counts toward the caller's rate."""
         if self.closing:
             raise shutting_down()
-        table = self.live.get(match_id) or self._finished.get(match_id)
-        if table is None:
-            table = self._load(match_id)
+        live = self.live.get(match_id) or self._finished.get(match_id)
+        if live is None:
+            live = self._load(match_id)
             if caller is not None:
-                self.quotas.rate.charge(caller.peer, table.stored / _EVENTS_LOADED_A_REQUEST)
-        table.used_at = time.monotonic()
-        return table
+                self.quotas.rate.charge(caller.peer, live.last_event / _EVENTS_LOADED_A_REQUEST)
+        live.mark_used()
+        return live
 
-    def readable(self, match_id: str, token: str, caller: Caller) -> Table:
-        table = self.table(match_id, caller)
-        if table.row.private and not table.knows(token) and not self.keys.is_admin(caller):
+    async def readable(self, match_id: str, token: str, caller: Caller) -> LiveMatch:
+        live = await self.find(match_id, caller)
+        if live.row.private and not live.knows(token) and not self.keys.is_admin(caller):
             raise ApiError(
                 "WRONG_TOKEN",
                 "the match is private: give a seat's token, an invitation or the creator's token",
             )
-        return table
+        return live
 
-    def add(self, table: Table, peer: str) -> None:
+    async def add(self, row: MatchRow, match: Match, peer: str) -> LiveMatch:
         """Stores a new match at once, so that a racing repeat of its request finds it."""
+        draft = Draft.of_new(match)
 
-        def insert() -> None:
-            table.key = self.store.add_match(table.row, time.time())
-            self.committer.add_events([table])
+        def insert() -> int:
+            key = self.store.add_match(row, time.time())
+            self.committer.add_events([(key, row, draft)])
+            return key
 
         if self.closing:
             raise shutting_down()
         self.quotas.matches.take(peer)
         try:
-            self.committer.write(insert)
+            key = self.committer.write(insert)
         except ApiError:
             self.quotas.matches.give_back(peer)
             raise
-        self.live[table.row.id] = table
-        table.creator = self._creators[table.row.id] = peer
+        live = self.live[row.id] = LiveMatch(self.store, key, row, draft.before, [], peer)
+        self._creators[row.id] = peer
         self.counts.created += 1
-        _log.info("match created", extra={"match": table.row.id, "peer": peer})
-        self._stored(table)
+        _log.info("match created", extra={"match": row.id, "peer": peer})
+        self._stored(live, draft)
+        return live
 
-    def delete(self, table: Table) -> None:
+    async def delete(self, live: LiveMatch) -> None:
         self.committer.flush()
-        self.committer.write(lambda: self.store.delete(table.key))
-        table.deleted = True
-        table.end_streams("MATCH_NOT_FOUND", "the match was deleted")
-        self.turns.withdraw(table)
-        if table.match.result is None:
-            self._retire(table)
-        self._finished.pop(table.row.id, None)
-        _log.info("match deleted", extra={"match": table.row.id})
+        self.committer.write(lambda: self.store.delete(live.key))
+        live.mark_deleted()
+        self.turns.withdraw(live)
+        if live.match.result is None:
+            self._retire(live)
+        self._finished.pop(live.row.id, None)
+        _log.info("match deleted", extra={"match": live.row.id})
 
-    def unload(self, table: Table) -> None:
-        del self.live[table.row.id]
-        self.hosting.release(table)
+    def unload(self, live: LiveMatch) -> None:
+        del self.live[live.row.id]
+        self.hosting.release(live)
 
     def stop_play(self) -> None:
         """Stores what is queued, stops every clock and bot, and ends every stream."""
@@ -108,11 +112,11 @@ class Lobby:
         self.turns.close()
         self.committer.flush()
         error = shutting_down()
-        for table in self.live.values():
-            self.turns.withdraw(table)
-            table.end_streams(error.reason, error.message)
+        for live in self.live.values():
+            self.turns.withdraw(live)
+            live.end_streams(error.reason, error.message)
 
-    def _load(self, match_id: str) -> Table:
+    def _load(self, match_id: str) -> LiveMatch:
         if not match_id:
             raise invalid("`match_id` is missing")
         found = self.store.match(match_id)
@@ -120,39 +124,37 @@ class Lobby:
             raise not_found()
         key, row = found
         log = self.store.log(key)
-        table = Table.restored(key, row, stored_match(row, log), log)
-        if table.match.result is not None:
-            self._keep_for_a_while(table)
+        creator = self._creators.get(match_id, "")
+        live = LiveMatch(self.store, key, row, stored_match(row, log), log, creator)
+        if live.match.result is not None:
+            self._keep_for_a_while(live)
         else:
-            self.live[match_id] = table
-            table.creator = self._creators.get(match_id, "")
-            self.turns.hand_out(table, self._clocks_resume_at)
-        return table
+            self.live[match_id] = live
+            self.turns.hand_out(live, self._clocks_resume_at)
+        return live
 
-    def _stored(self, table: Table) -> None:
-        match, status = table.match, status_of(table.match)
-        for entry in match.log[table.stored :]:
+    def _stored(self, live: LiveMatch, draft: Draft) -> None:
+        entries = draft.match.log[live.last_event :]
+        live.adopt(draft)
+        if not entries:
+            return
+        for entry in entries:
             self.counts.moves += type(entry) is Moved
-        news_for_all = status != table.status
-        table.stored, table.status = len(match.log), status
-        self.turns.hand_out(table)
-        for listener in table.listeners:
-            if news_for_all or listener.seat is None:
-                listener.wake()
-        if match.result is not None:
-            self._retire(table)
-            self._keep_for_a_while(table)
-            self.counts.ended[match.result.ending] += 1
-            _log.info("match ended", extra={"match": table.row.id, "ending": match.result.ending})
+        self.turns.hand_out(live)
+        if (result := live.match.result) is not None:
+            self._retire(live)
+            self._keep_for_a_while(live)
+            self.counts.ended[result.ending] += 1
+            _log.info("match ended", extra={"match": live.row.id, "ending": result.ending})
 
-    def _undone(self, table: Table) -> None:
-        self.turns.hand_out_again(table)
+    def _undone(self, live: LiveMatch) -> None:
+        self.turns.hand_out_again(live)
 
-    def _retire(self, table: Table) -> None:
-        self.unload(table)
-        self.quotas.matches.give_back(self._creators.pop(table.row.id, ""))
+    def _retire(self, live: LiveMatch) -> None:
+        self.unload(live)
+        self.quotas.matches.give_back(self._creators.pop(live.row.id, ""))
 
-    def _keep_for_a_while(self, table: Table) -> None:
-        self._finished[table.row.id] = table
+    def _keep_for_a_while(self, live: LiveMatch) -> None:
+        self._finished[live.row.id] = live
         if len(self._finished) > _RECENTLY_FINISHED:
             self._finished.popitem(last=False)

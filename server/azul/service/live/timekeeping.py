@@ -58,6 +58,12 @@ class Stopwatch:
     def start(self, turn: int, at: float) -> None:
         self.turn, self.began, self.added = turn, at, 0.0
 
+    def reset(self) -> None:
+        self.turn = -1
+
+    def add(self, seconds: float) -> None:
+        self.added += seconds
+
     def elapsed(self, turn: int, now: float) -> float:
         if turn != self.turn:
             return 0.0

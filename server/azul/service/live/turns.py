@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from azul.service.live.committer import Committer
+from azul.service.live.draft import Draft
 from azul.service.live.hosting import Hosting
-from azul.service.live.live_match import Table
+from azul.service.live.live_match import LiveMatch
 from azul.service.live.timekeeping import FairClock
 
 _RETRY_SECONDS = 1.0
@@ -16,88 +17,87 @@ class Turns:
     def __init__(self, committer: Committer, hosting: Hosting, clock: FairClock) -> None:
         self._committer, self._hosting, self._clock = committer, hosting, clock
         self._loop = asyncio.get_running_loop()
+        self._alarms: dict[LiveMatch, asyncio.TimerHandle] = {}
+        self._thinking: dict[LiveMatch, asyncio.Task[None]] = {}
         self._closed = False
 
-    def hand_out(self, table: Table, not_before: float = 0.0) -> None:
+    def will_act(self, live: LiveMatch) -> bool:
+        """Whether a deadline or a hosted bot will move the match on."""
+        return live in self._alarms or live in self._thinking
+
+    def hand_out(self, live: LiveMatch, not_before: float = 0.0) -> None:
         """Begins the turn that is due, unless it has begun."""
-        match = table.match
+        match = live.match
         if not match.started or match.result is not None or self._closed:
-            self.withdraw(table)
-        elif table.stopwatch.turn != match.turn:
-            begins = max(self._clock.now(), not_before, table.stopwatch.began)
-            table.stopwatch.start(match.turn, begins)
-            table.offers += 1
-            if table.row.driven:
-                self._drive(table)
-            to_move = match.game.to_move
-            for listener in table.listeners:
-                if listener.seat == to_move:
-                    listener.wake()
+            self.withdraw(live)
+        elif live.stopwatch.turn != match.turn:
+            live.offer_turn(max(self._clock.now(), not_before, live.stopwatch.began))
+            if live.row.driven:
+                self._drive(live)
 
-    def withdraw(self, table: Table) -> None:
-        table.stopwatch.turn = -1
-        self._clear_alarm(table)
-        if table.thinking is not None:
-            table.thinking.cancel()
-            table.thinking = None
+    def withdraw(self, live: LiveMatch) -> None:
+        live.stopwatch.reset()
+        self._clear_alarm(live)
+        if thinking := self._thinking.pop(live, None):
+            thinking.cancel()
 
-    def hand_out_again(self, table: Table) -> None:
+    def hand_out_again(self, live: LiveMatch) -> None:
         """After a failed write the turn starts over, since the delay is the server's."""
-        self.withdraw(table)
-        self._set_alarm(table, _RETRY_SECONDS, self.hand_out)
+        self.withdraw(live)
+        self._set_alarm(live, _RETRY_SECONDS, self.hand_out)
 
-    def set_deadline(self, table: Table) -> None:
+    def set_deadline(self, live: LiveMatch) -> None:
         """Follows the stopwatch. Call it again if that is changed."""
-        watch, now = table.stopwatch, self._clock.now()
-        if watch.turn != table.match.turn:
+        watch, now = live.stopwatch, self._clock.now()
+        if watch.turn != live.match.turn:
             return
-        self._clear_alarm(table)
-        left = table.seconds_left(now)
-        if left is None or table.bot_to_move or watch.stopped:
+        self._clear_alarm(live)
+        left = live.seconds_left(now)
+        if left is None or live.bot_to_move or watch.stopped:
             return
         if left > 0:  # also when a stall has used up the wait, but not the player's time
             wait = left + max(0.0, watch.began - now)
-            self._set_alarm(table, wait + 0.001, self.set_deadline)
+            self._set_alarm(live, wait + 0.001, self.set_deadline)
         else:
-            self.time_out(table).add_done_callback(_nobody_waits)
+            self.time_out(live).add_done_callback(_nobody_waits)
 
-    def time_out(self, table: Table) -> "asyncio.Future[None]":
+    def time_out(self, live: LiveMatch) -> "asyncio.Future[None]":
         """Ends the open turn, unless a move that is queued already does."""
-        turn = table.match.turn
+        turn = live.match.turn
 
-        def change() -> None:
-            if table.match.turn == turn and table.match.result is None:
-                table.match.time_out()
+        def change(draft: Draft) -> None:
+            if draft.match.turn == turn and draft.match.result is None:
+                draft.match.time_out()
 
-        return self._committer.change(table, change)
+        return self._committer.change(live, change)
 
     def close(self) -> None:
         self._closed = True
 
-    def _drive(self, table: Table) -> None:
-        if table.bot_to_move:
-            self._clear_alarm(table)
-            table.thinking = self._loop.create_task(self._think(table))
+    def _drive(self, live: LiveMatch) -> None:
+        if live.bot_to_move:
+            self._clear_alarm(live)
+            self._thinking[live] = self._loop.create_task(self._think(live))
         else:
-            table.thinking = None
-            self.set_deadline(table)
+            self._thinking.pop(live, None)
+            self.set_deadline(live)
 
-    async def _think(self, table: Table) -> None:
-        change = await self._hosting.think(table)
-        self._committer.change(table, change).add_done_callback(_nobody_waits)
+    async def _think(self, live: LiveMatch) -> None:
+        change = await self._hosting.think(live)
+        self._committer.change(live, change).add_done_callback(_nobody_waits)
 
-    def _set_alarm(self, table: Table, seconds: float, then: Callable[[Table], None]) -> None:
+    def _set_alarm(self, live: LiveMatch, wait: float, then: Callable[[LiveMatch], None]) -> None:
         def ring() -> None:
-            self._clear_alarm(table)
-            then(table)
+            self._clear_alarm(live)
+            then(live)
 
+        self._clear_alarm(live)
         self._clock.want(1)
-        table.alarm = self._loop.call_later(seconds, ring)
+        self._alarms[live] = self._loop.call_later(wait, ring)
 
-    def _clear_alarm(self, table: Table) -> None:
-        if table.alarm is not None:
-            table.alarm.cancel()
-            table.alarm = None
+    def _clear_alarm(self, live: LiveMatch) -> None:
+        if alarm := self._alarms.pop(live, None):
+            alarm.cancel()
             self._clock.want(-1)
 
 

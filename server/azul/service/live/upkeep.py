@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from azul.service.errors import as_api_error
-from azul.service.live.live_match import Table
+from azul.service.live.draft import Draft
+from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
 from azul.v1 import event_pb2, match_pb2
 
@@ -19,7 +20,7 @@ async def keep_up(lobby: Lobby) -> None:
     config = lobby.config
     while lobby.to_resume:
         with _carrying_on():
-            lobby.table(lobby.to_resume.pop())
+            await lobby.find(lobby.to_resume.pop())
         await asyncio.sleep(0)
     amnesty_ends = time.monotonic() + min(_AMNESTY_SECONDS, config.expire_seconds)
     while True:
@@ -33,43 +34,41 @@ async def keep_up(lobby: Lobby) -> None:
 
 def _unload_idle(lobby: Lobby) -> None:
     lobby.committer.flush()
-    cutoff = time.monotonic() - lobby.config.idle_seconds
-    for table in [table for table in lobby.live.values() if table.used_at < cutoff]:
-        in_use = table.listeners or table.alarm or table.thinking
-        if not (in_use or table.match.script or table.stopwatch.stopped):
-            lobby.unload(table)
+    for live in list(lobby.live.values()):
+        if live.is_idle(lobby.config.idle_seconds) and not lobby.turns.will_act(live):
+            lobby.unload(live)
 
 
 async def _expire_abandoned(lobby: Lobby) -> None:
     cutoff = time.time() - lobby.config.expire_seconds
     for match_id in lobby.store.untouched(cutoff):
         with _carrying_on():
-            await _expire_if_abandoned(lobby, lobby.table(match_id), cutoff)
+            await _expire_if_abandoned(lobby, await lobby.find(match_id), cutoff)
         await asyncio.sleep(0)
 
 
-async def _expire_if_abandoned(lobby: Lobby, table: Table, cutoff: float) -> None:
+async def _expire_if_abandoned(lobby: Lobby, live: LiveMatch, cutoff: float) -> None:
     # A move does not update `touched`, which would double the pages that it writes.
-    last = _last_activity(lobby, table)
-    if table.alarm or table.thinking:  # the server itself will move this one on
+    last = await _last_activity(live)
+    if lobby.turns.will_act(live):
         last = time.time()
     if last >= cutoff:
-        lobby.committer.write(lambda: lobby.store.touch(table.key, last))
+        lobby.committer.write(lambda: lobby.store.touch(live.key, last))
         return
-    length = table.stored
+    length = live.last_event
 
-    def expire() -> None:
-        if len(table.match.log) == length and table.match.result is None:
+    def expire(draft: Draft) -> None:
+        if len(draft.match.log) == length and draft.match.result is None:
             seconds = lobby.config.expire_seconds
-            table.match.call_off("expired", f"nothing happened for {seconds:g} seconds")
+            draft.match.call_off("expired", f"nothing happened for {seconds:g} seconds")
 
-    await lobby.committer.change(table, expire)
+    await lobby.change(live, expire)
 
 
-def _last_activity(lobby: Lobby, table: Table) -> float:
-    for data in lobby.store.events(table.key, table.stored - 1, 1):
+async def _last_activity(live: LiveMatch) -> float:
+    for data in await live.events(max(0, live.last_event - 1), 1):
         return event_pb2.Event.FromString(data).time.ToNanoseconds() / 1e9
-    return match_pb2.Match.FromString(table.row.header).create_time.ToNanoseconds() / 1e9
+    return match_pb2.Match.FromString(live.row.header).create_time.ToNanoseconds() / 1e9
 
 
 @contextmanager

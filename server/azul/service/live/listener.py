@@ -1,0 +1,34 @@
+"""How an open stream waits for news of its match."""
+
+import asyncio
+
+from azul.service.errors import ApiError
+
+
+class Listener:
+    """One stream's wait. It holds no event: once woken, the stream reads the match itself."""
+
+    __slots__ = ("_waiter", "error", "seat")
+
+    def __init__(self, seat: int | None) -> None:
+        self.seat = seat  # a seat's stream sleeps through the turns of the others
+        self.error: ApiError | None = None
+        self._waiter: asyncio.Future[None] | None = None
+
+    def wait(self) -> "asyncio.Future[None]":
+        """Until the next `wake`. Look at the match first, with no `await` in between."""
+        self.check()
+        self._waiter = asyncio.get_running_loop().create_future()
+        return self._waiter
+
+    def wake(self) -> None:
+        if self._waiter is not None and not self._waiter.done():
+            self._waiter.set_result(None)
+
+    def end(self, error: ApiError) -> None:
+        self.error = self.error or error
+        self.wake()
+
+    def check(self) -> None:
+        if self.error is not None:
+            raise self.error
