@@ -92,7 +92,7 @@ class Match:
         """
         game = self.game
         if turn != self.turn or seat != game.to_move or self.result or not self.started:
-            self._refuse_turn(seat, turn)
+            self.refuse_turn(seat, turn)
         allowance = self.allowance
         if allowance is not None and seconds > allowance:
             self.time_out()
@@ -208,7 +208,8 @@ class Match:
         if seat in self.forfeits:
             raise Refused("SEAT_FORFEITED", "this seat has forfeited")
 
-    def _refuse_turn(self, seat: int, turn: int) -> None:
+    def refuse_turn(self, seat: int, turn: int) -> None:
+        """Raises the `Refused` for a move whose turn is not open to its seat."""
         self.require_running()
         self._require_playing(seat)
         if turn != self.turn:

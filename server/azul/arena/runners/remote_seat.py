@@ -4,17 +4,20 @@ import asyncio
 import secrets
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from azul.match import Match
+from azul.match import Match, Refused
 from azul.players.seats.seat import SeatFailure
-from azul.rules import Game, IllegalMove, Move
+from azul.rules import Game, Move
+from azul.service.errors import ApiError
 from azul.v1 import play_pb2
-from azul.wire.conversation import over_message, start_message, turn_message
+from azul.wire.conversation import over_message, start_message, turn_bytes
 from azul.wire.moves import move_from_proto
 
 _REMEMBERED = 16  # matches whose end an entrant can still hear after a broken stream
+_MOST_CALLS = 16
 _UNTIMED = 86_400.0
 
 
@@ -28,9 +31,28 @@ class Guest:
         self.left = threading.Event()
         self.seats: dict[str, RemoteSeat] = {}
         self.current: RemoteSeat | None = None
-        self.calls = 0
+        self._calls = 0
+        self._listeners: list[Callable[[], None]] = []  # one for each of its `Play` streams
         self._loop = loop
         self._news = asyncio.Event()
+
+    @contextmanager
+    def calling(self) -> Iterator[None]:
+        if self._calls >= _MOST_CALLS:
+            raise ApiError("TOO_MANY_STREAMS", f"an entrant may have {_MOST_CALLS} calls open")
+        self._calls += 1
+        try:
+            yield
+        finally:
+            self._calls -= 1
+
+    @contextmanager
+    def listening(self, on_news: Callable[[], None]) -> Iterator[None]:
+        self._listeners.append(on_news)
+        try:
+            yield
+        finally:
+            self._listeners.remove(on_news)
 
     def announce(self) -> None:
         """Wakes this entrant's calls, from any thread."""
@@ -41,6 +63,8 @@ class Guest:
             await self._news.wait()
 
     def _wake(self) -> None:
+        for on_news in self._listeners:
+            on_news()
         self._news.set()
         self._news = asyncio.Event()
 
@@ -53,10 +77,10 @@ class OpenTurn:
     began: float = field(default_factory=time.monotonic)
     answer: tuple[Move, float] | None = None
 
-    def message(self) -> play_pb2.PlayResponse:
+    def message(self) -> bytes:
         used = time.monotonic() - self.began
         left = None if self.seconds is None else max(0.0, self.seconds - used)
-        return turn_message(self.game, self.number, left)
+        return turn_bytes(self.game, self.number, left)
 
 
 class RemoteSeat:
@@ -71,11 +95,12 @@ class RemoteSeat:
         self._guest = guest
         self._match: Match | None = None
         self._answered = threading.Event()
-        self._accepted = -1
+        self._seat = 0
+        self._missed: int | None = None  # the turn in which its time ran out
         self._abandoned = False
 
     def start(self, match: Match, seat: int, seconds: float) -> None:
-        guest, self._match = self._guest, match
+        guest, self._match, self._seat = self._guest, match, seat
         self.opening = start_message(match, seat, self.match_id)
         guest.seats[self.match_id] = guest.current = self
         if len(guest.seats) > _REMEMBERED:
@@ -92,6 +117,7 @@ class RemoteSeat:
             self._answered.wait(_UNTIMED if seconds is None else seconds)
         self.turn = None
         if turn.answer is None:
+            self._missed = number
             raise SeatFailure("timeout", f"no legal move within {seconds or _UNTIMED:.3g} s")
         return turn.answer
 
@@ -114,19 +140,19 @@ class RemoteSeat:
         self.attached.set()
         self._answered.set()
 
-    def take(self, answer: play_pb2.Answer) -> play_pb2.Refused | None:
-        """Passes an answer on to the referee, or says why not."""
+    def take(self, answer: play_pb2.Answer) -> None:
+        """Passes an answer on to the referee, or raises `Refused` or `IllegalMove`."""
         now, turn = time.monotonic(), self.turn
-        if answer.turn == self._accepted:
-            return None  # a repeat
-        if turn is None or answer.turn != turn.number:
-            reason, message = "WRONG_TURN", f"turn {answer.turn} is not open to this seat"
-            return play_pb2.Refused(turn=answer.turn, reason=reason, message=message)
-        try:
-            move = move_from_proto(answer.move)
+        move = move_from_proto(answer.move)
+        if turn is not None and answer.turn == turn.number:
+            if turn.answer is not None:  # the referee's thread has yet to play it
+                raise Refused("WRONG_TURN", f"turn {answer.turn} is answered already")
             turn.game.copy().play(move)
-        except IllegalMove as error:
-            return play_pb2.Refused(turn=answer.turn, reason=error.reason, message=error.message)
-        self._accepted, turn.answer = turn.number, (move, now - turn.began)
-        self._answered.set()
-        return None
+            turn.answer = (move, now - turn.began)
+            self._answered.set()
+        elif answer.turn == self._missed:
+            message = f"the move for turn {answer.turn} came after its deadline"
+            raise Refused("TIME_EXPIRED", message)
+        else:
+            assert self._match is not None
+            self._match.refuse_turn(self._seat, answer.turn)

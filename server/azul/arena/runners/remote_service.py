@@ -2,20 +2,20 @@
 
 import asyncio
 import hashlib
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from typing import Any, NoReturn
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
 
 import grpc
 
-from azul.arena.runners.remote_seat import Guest, RemoteSeat
+from azul.arena.runners.remote_seat import Guest, OpenTurn, RemoteSeat
+from azul.service.access.keys import Caller
+from azul.service.calls import conversation
 from azul.service.errors import ApiError
-from azul.service.transport.grpc_binding import trailers_of
+from azul.service.transport.grpc_binding import parse, refuse, two_way
 from azul.v1 import match_service_pb2, play_pb2, tournament_pb2
 
 _POLL_SECONDS = 20
-_ATTACH_SECONDS = 10
-_CALLS_AN_ENTRANT = 16
 _Context = grpc.aio.ServicerContext[Any, Any]
 
 
@@ -24,116 +24,94 @@ def token_hash(token: str) -> bytes:
 
 
 class Service:
+    """It is the `Host` of every `Play` stream, since the token alone says who calls."""
+
     def __init__(self, guests: dict[bytes, Guest], secret_hash: str) -> None:
         self.over = False
         self._guests = guests
         self._secret_hash = secret_hash
 
     def handlers(self) -> list[grpc.GenericRpcHandler]:
-        unary, stream = grpc.unary_unary_rpc_method_handler, grpc.stream_stream_rpc_method_handler
+        unary = grpc.unary_unary_rpc_method_handler
         matches = {
-            "Play": stream(self._play, play_pb2.PlayRequest.FromString, _serialize),
-            "ListMatches": unary(self._list_matches, None, _serialize),
+            "Play": two_way(self._play, play_pb2.PlayRequest),
+            "ListMatches": unary(self._list_matches),
         }
-        tournament = {
-            "NextMatch": unary(
-                self._next_match, tournament_pb2.NextMatchRequest.FromString, _serialize
-            )
-        }
+        tournament: dict[str, Any] = {"NextMatch": unary(self._next_match)}
         return [
             grpc.method_handlers_generic_handler("azul.v1.MatchService", matches),
             grpc.method_handlers_generic_handler("azul.v1.TournamentService", tournament),
         ]
 
-    async def _list_matches(self, request: bytes, context: _Context) -> object:
-        """Clients call this to learn that a server is back."""
-        return match_service_pb2.ListMatchesResponse()
-
-    async def _next_match(
-        self, request: tournament_pb2.NextMatchRequest, context: _Context
-    ) -> tournament_pb2.NextMatchResponse:
-        async with self._admitted(request.token, context) as guest:
-            guest.arrived.set()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_POLL_SECONDS):
-                    await guest.until(lambda: guest.current or self.over)
-            seat = guest.current
-            if self.over:
-                guest.left.set()
-            return tournament_pb2.NextMatchResponse(
-                match_id=seat.match_id if seat and not self.over else "",
-                over=self.over,
-                entrant=guest.name,
-                secret_hash=self._secret_hash,
-            )
-
-    async def _play(self, requests: AsyncIterator[play_pb2.PlayRequest], context: _Context) -> None:
-        first = None
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_ATTACH_SECONDS):
-                first = await anext(requests, None)
-        if first is None or not first.HasField("attach"):
-            message = "the first message must be `attach`"
-            await _fail(context, grpc.StatusCode.INVALID_ARGUMENT, "INVALID_FIELD", message)
-        async with self._admitted(first.attach.token, context) as guest:
-            if (seat := guest.seats.get(first.attach.match_id)) is None:
-                message = "this entrant has no such match: call NextMatch"
-                await _fail(context, grpc.StatusCode.NOT_FOUND, "MATCH_NOT_FOUND", message)
-            await context.write(seat.opening)
+    async def attach(self, attach: play_pb2.Attach, on_news: Callable[[], None]) -> "_GuestSeat":
+        with ExitStack() as held:
+            guest = held.enter_context(self._admitted(attach.token))
+            if (seat := guest.seats.get(attach.match_id)) is None:
+                raise ApiError("MATCH_NOT_FOUND", "this entrant has no such match: call NextMatch")
+            held.enter_context(guest.listening(on_news))
             seat.attached.set()
-            writing = asyncio.Lock()
-            listener = asyncio.create_task(_listen(seat, requests, context, writing))
-            try:
-                await _tell(guest, seat, context, writing)
-            finally:
-                listener.cancel()
+            return _GuestSeat(seat, held.pop_all())
 
-    @asynccontextmanager
-    async def _admitted(self, token: str, context: _Context) -> AsyncIterator[Guest]:
-        if (guest := self._guests.get(token_hash(token))) is None:
-            message = "no entrant of this tournament has that token"
-            await _fail(context, grpc.StatusCode.PERMISSION_DENIED, "WRONG_TOKEN", message)
-        if guest.calls >= _CALLS_AN_ENTRANT:
-            message = f"an entrant may have {_CALLS_AN_ENTRANT} calls open"
-            await _fail(context, grpc.StatusCode.RESOURCE_EXHAUSTED, "TOO_MANY_STREAMS", message)
-        guest.calls += 1
+    def admit(self) -> None:
+        """A tournament limits an entrant's open calls, and not its requests."""
+
+    async def _play(self, read: conversation.Read, write: conversation.Write, _: Caller) -> None:
+        await conversation.play(self, read, write)
+
+    async def _list_matches(self, request: bytes, context: _Context) -> bytes:
+        """Clients call this to learn that a server is back."""
+        return match_service_pb2.ListMatchesResponse().SerializeToString()
+
+    async def _next_match(self, request: bytes, context: _Context) -> bytes:
         try:
+            with self._admitted(parse(tournament_pb2.NextMatchRequest, request).token) as guest:
+                guest.arrived.set()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_POLL_SECONDS):
+                        await guest.until(lambda: guest.current or self.over)
+        except ApiError as error:
+            refuse(context, error)
+            return b""
+        seat = guest.current
+        if self.over:
+            guest.left.set()
+        return tournament_pb2.NextMatchResponse(
+            match_id=seat.match_id if seat and not self.over else "",
+            over=self.over,
+            entrant=guest.name,
+            secret_hash=self._secret_hash,
+        ).SerializeToString()
+
+    @contextmanager
+    def _admitted(self, token: str) -> Iterator[Guest]:
+        if (guest := self._guests.get(token_hash(token))) is None:
+            raise ApiError("WRONG_TOKEN", "no entrant of this tournament has that token")
+        with guest.calling():
             yield guest
-        finally:
-            guest.calls -= 1
 
 
-async def _tell(guest: Guest, seat: RemoteSeat, context: _Context, writing: asyncio.Lock) -> None:
-    told = None
-    while True:
-        await guest.until(lambda: seat.closing or seat.turn not in (None, told))  # noqa: B023
-        closing, turn = seat.closing, seat.turn
-        async with writing:
-            if closing:
-                await context.write(closing)
-                return
-            if turn and turn.answer is None:
-                await context.write(turn.message())
-        told = turn
+class _GuestSeat:
+    """A `RemoteSeat` as one `Play` stream sees it."""
 
+    def __init__(self, seat: RemoteSeat, held: ExitStack) -> None:
+        self._seat, self._held = seat, held
+        self._told: OpenTurn | None = None
 
-async def _listen(
-    seat: RemoteSeat,
-    requests: AsyncIterator[play_pb2.PlayRequest],
-    context: _Context,
-    writing: asyncio.Lock,
-) -> None:
-    # A stream that breaks, or carries what is no message, is only deaf from then on.
-    with suppress(Exception):
-        async for request in requests:
-            if request.HasField("answer") and (refused := seat.take(request.answer)):
-                async with writing:
-                    await context.write(play_pb2.PlayResponse(refused=refused))
+    def start(self) -> play_pb2.PlayResponse:
+        return self._seat.opening
 
+    def over(self) -> play_pb2.PlayResponse | None:
+        return self._seat.closing
 
-def _serialize(message: Any) -> bytes:
-    return bytes(message.SerializeToString())
+    def new_turn(self) -> bytes | None:
+        turn = self._seat.turn
+        if turn is None or turn is self._told or turn.answer is not None:
+            return None
+        self._told = turn
+        return turn.message()
 
+    def answer(self, answer: play_pb2.Answer) -> None:
+        self._seat.take(answer)
 
-async def _fail(context: _Context, code: grpc.StatusCode, reason: str, message: str) -> NoReturn:
-    await context.abort(code, message, trailers_of(ApiError(reason, message, code)))
+    def leave(self) -> None:
+        self._held.close()

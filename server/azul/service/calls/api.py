@@ -10,6 +10,7 @@ from google.protobuf.descriptor import MethodDescriptor
 
 from azul.service.access.keys import Caller
 from azul.service.calls import bots, changes, creation, play, reads, watching
+from azul.service.calls.conversation import Read, Write
 from azul.service.calls.testing import Testing
 from azul.service.errors import ApiError, as_api_error, shutting_down
 from azul.service.live.lobby import Lobby
@@ -64,7 +65,7 @@ class Api:
             path_of(MATCH_SERVICE.methods_by_name["WatchMatch"]): self._watch_match
         }
 
-    async def play(self, read: play.Read, write: play.Write, caller: Caller) -> None:
+    async def play(self, read: Read, write: Write, caller: Caller) -> None:
         try:
             self._admit("Play", caller)
             await play.play(self._lobby, read, write, caller)

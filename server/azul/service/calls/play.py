@@ -1,112 +1,68 @@
-"""The `Play` stream: one seat's conversation with the referee."""
+"""`Play` on this server: a live match's seats, as the conversation needs them."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
+from contextlib import ExitStack
 
 from azul.service.access.keys import Caller
+from azul.service.calls import conversation
 from azul.service.calls.changes import make_move
-from azul.service.errors import ApiError, as_api_error, invalid, shutting_down
-from azul.service.live.listener import Listener
+from azul.service.calls.conversation import Read, Write
+from azul.service.errors import shutting_down
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
-from azul.v1.play_pb2 import PlayRequest, PlayResponse, Refused
+from azul.v1.play_pb2 import Answer, Attach, PlayResponse
 from azul.wire.conversation import over_message, start_message, turn_bytes
 from azul.wire.moves import move_from_proto
-
-Read = Callable[[], Awaitable[PlayRequest | None]]  # None once the bot has closed its side
-Write = Callable[[PlayResponse | bytes], Awaitable[None]]  # bytes: a serialized one
-
-_ATTACH_SECONDS = 30
-_FATAL = ("MATCH_NOT_FOUND", "SHUTTING_DOWN", "INTERNAL_ERROR")
 
 
 async def play(lobby: Lobby, read: Read, write: Write, caller: Caller) -> None:
     with lobby.quotas.streams.holding(caller.peer):
-        try:
-            async with asyncio.timeout(_ATTACH_SECONDS):
-                first = await read()
-        except TimeoutError:
-            raise invalid(f"no `attach` came within {_ATTACH_SECONDS} seconds") from None
-        if first is None or not first.HasField("attach"):
-            raise invalid("the first message must be `attach`")
-        live = await lobby.find(first.attach.match_id, caller)
-        seat = live.seat_of(first.attach.token)
-        with live.listening(seat) as listener:
-            conversation = _Conversation(lobby, live, seat, listener, write, caller)
-            hearing = asyncio.create_task(conversation.hear(read))
-            try:
-                await conversation.speak()
-            finally:
-                hearing.cancel()
+        await conversation.play(_LobbyHost(lobby, caller), read, write)
 
 
-class _Conversation:
+class _LobbyHost:
+    def __init__(self, lobby: Lobby, caller: Caller) -> None:
+        self._lobby, self._caller = lobby, caller
+
+    async def attach(self, attach: Attach, on_news: Callable[[], None]) -> "_LiveSeat":
+        live = await self._lobby.find(attach.match_id, self._caller)
+        return _LiveSeat(self._lobby, live, live.seat_of(attach.token), on_news)
+
+    def admit(self) -> None:
+        self._lobby.quotas.rate.admit(self._caller.peer)
+
+
+class _LiveSeat:
     def __init__(
-        self,
-        lobby: Lobby,
-        live: LiveMatch,
-        seat: int,
-        listener: Listener,
-        write: Write,
-        caller: Caller,
+        self, lobby: Lobby, live: LiveMatch, seat: int, on_news: Callable[[], None]
     ) -> None:
         self._lobby, self._live, self._seat = lobby, live, seat
-        self._listener, self._write, self._caller = listener, write, caller
-        self._refusal: tuple[PlayResponse, asyncio.Event] | None = None
+        self._offers = 0  # the match's count of offers when this stream last heard a turn
+        self._held = ExitStack()
+        self._listener = self._held.enter_context(live.listening(seat, on_news))
 
-    async def speak(self) -> None:
-        """The only writer. It says what is true now, so a slow bot builds up no backlog."""
-        live, seat, listener, write = self._live, self._seat, self._listener, self._write
-        greeted, offers = False, 0
-        while True:
-            listener.check()
-            match = live.match
-            if self._refusal is not None:
-                (refusal, written), self._refusal = self._refusal, None
-                await write(refusal)
-                written.set()
-            elif match.started and not greeted:
-                greeted = True
-                await write(start_message(match, seat, live.row.id))
-            elif match.result is not None:
-                await write(over_message(match))
-                return
-            elif offers != live.offers and match.game.to_move == seat:
-                offers = live.offers
-                seconds = live.seconds_left(self._lobby.clock.now())
-                await write(turn_bytes(match.game, match.turn, seconds))
-            else:
-                await listener.wait()
+    def start(self) -> PlayResponse | None:
+        match = self._live.match
+        return start_message(match, self._seat, self._live.row.id) if match.started else None
 
-    async def hear(self, read: Read) -> None:
-        try:
-            while (request := await read()) is not None:
-                try:
-                    await self._take(request)
-                except Exception as error:
-                    await self._refuse(request.answer.turn, as_api_error(error))
-        except Exception as error:
-            self._listener.end(as_api_error(error))
+    def over(self) -> PlayResponse | None:
+        self._listener.check()
+        match = self._live.match
+        return None if match.result is None else over_message(match)
 
-    async def _take(self, request: PlayRequest) -> None:
-        lobby = self._lobby
-        if lobby.closing:
+    def new_turn(self) -> bytes | None:
+        live, match = self._live, self._live.match
+        if self._offers == live.offers or match.game.to_move != self._seat:
+            return None
+        self._offers = live.offers
+        return turn_bytes(match.game, match.turn, live.seconds_left(self._lobby.clock.now()))
+
+    def answer(self, answer: Answer) -> "asyncio.Future[int]":
+        if self._lobby.closing:
             raise shutting_down()
-        if request.HasField("answer"):
-            answer = request.answer
-            move = move_from_proto(answer.move)
-            await make_move(lobby, self._live, self._seat, answer.turn, move)
-        elif request.HasField("ready"):
-            lobby.quotas.rate.admit(self._caller.peer)
-        else:
-            raise invalid("after `attach`, a message must be `answer` or `ready`")
+        move = move_from_proto(answer.move)
+        return make_move(self._lobby, self._live, self._seat, answer.turn, move)
 
-    async def _refuse(self, turn: int, error: ApiError) -> None:
-        if error.reason in _FATAL:
-            raise error
-        self._lobby.quotas.rate.admit(self._caller.peer)  # only a move that is played is free
-        written = asyncio.Event()
-        refused = Refused(turn=turn, reason=error.reason, message=error.message)
-        self._refusal = (PlayResponse(refused=refused), written)
-        self._listener.wake()
-        await written.wait()
+    def leave(self) -> None:
+        self._held.close()

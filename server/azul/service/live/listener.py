@@ -1,6 +1,7 @@
 """How an open stream waits for news of its match."""
 
 import asyncio
+from collections.abc import Callable
 
 from azul.service.errors import ApiError
 
@@ -8,11 +9,12 @@ from azul.service.errors import ApiError
 class Listener:
     """One stream's wait. It holds no event: once woken, the stream reads the match itself."""
 
-    __slots__ = ("_waiter", "error", "seat")
+    __slots__ = ("_on_wake", "_waiter", "error", "seat")
 
-    def __init__(self, seat: int | None) -> None:
+    def __init__(self, seat: int | None, on_wake: Callable[[], None] | None = None) -> None:
         self.seat = seat  # a seat's stream sleeps through the turns of the others
         self.error: ApiError | None = None
+        self._on_wake = on_wake  # for a stream that waits on many matches at once
         self._waiter: asyncio.Future[None] | None = None
 
     def wait(self) -> "asyncio.Future[None]":
@@ -22,7 +24,9 @@ class Listener:
         return self._waiter
 
     def wake(self) -> None:
-        if self._waiter is not None and not self._waiter.done():
+        if self._on_wake is not None:
+            self._on_wake()
+        elif self._waiter is not None and not self._waiter.done():
             self._waiter.set_result(None)
 
     def end(self, error: ApiError) -> None:

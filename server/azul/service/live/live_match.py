@@ -1,6 +1,6 @@
 """A match in memory, with what the server adds to it: tokens, a stopwatch and listeners."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 
@@ -129,8 +129,10 @@ class LiveMatch:
         return not in_use and monotonic() - self._used_at > seconds
 
     @contextmanager
-    def listening(self, seat: int | None = None) -> Iterator[Listener]:
-        listener = Listener(seat)
+    def listening(
+        self, seat: int | None = None, on_wake: Callable[[], None] | None = None
+    ) -> Iterator[Listener]:
+        listener = Listener(seat, on_wake)
         self._listeners.append(listener)
         try:
             yield listener

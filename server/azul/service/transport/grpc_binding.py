@@ -42,7 +42,7 @@ def add_service(
         handler = handlers[f"/{service.full_name}/{method.name}"]
         kind = GetMessageClass(method.input_type)
         if method.server_streaming:
-            bound[method.name] = (_two_way if method.client_streaming else _out)(handler, kind)
+            bound[method.name] = (two_way if method.client_streaming else _out)(handler, kind)
         else:
             bound[method.name] = _unary(handler, kind, partial(admit_if_large, method.name))
     server.add_generic_rpc_handlers(
@@ -113,7 +113,7 @@ def _out(
     return grpc.unary_stream_rpc_method_handler(serve)
 
 
-def _two_way(
+def two_way(
     handler: Callable[..., Awaitable[None]], kind: type[Message]
 ) -> "grpc.RpcMethodHandler[Any, Any]":
     async def serve(_: object, context: Context) -> None:

@@ -1,0 +1,260 @@
+"""The `Play` conversation, for any server that can offer a seat through `Host`.
+
+A stream runs two tasks, however many seats it plays. One reads the bot's requests, and passes them
+on. The other is the only writer. It says what is true of a seat at the moment of writing, so a slow
+bot builds up no backlog of turns.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
+from typing import Any, Protocol
+
+import grpc
+
+from azul.service.errors import ApiError, as_api_error, invalid
+from azul.v1.play_pb2 import Answer, Attach, PlayRequest, PlayResponse, Refused
+
+Read = Callable[[], Awaitable[Any]]  # the next request, or None once the bot has closed its side
+Write = Callable[[bytes], Awaitable[None]]
+
+_ATTACH_SECONDS = 30
+# An answer that fails for one of these, or as UNAVAILABLE, ends its conversation.
+_FATAL = ("MATCH_NOT_FOUND", "WRONG_TOKEN", "INTERNAL_ERROR")
+
+
+class AttachedSeat(Protocol):
+    """A seat as one stream sees it."""
+
+    def start(self) -> PlayResponse | None:
+        """The `start` message, once the match has started."""
+
+    def over(self) -> PlayResponse | None:
+        """The `over` message, once the match is over. Raises `ApiError` if the seat is lost."""
+
+    def new_turn(self) -> bytes | None:
+        """The serialized `turn` message, once for each time that a turn is handed to the seat."""
+
+    def answer(self, answer: Answer) -> "asyncio.Future[Any] | None":
+        """Plays a move, at once or when the future is done. Either may raise the refusal."""
+
+    def leave(self) -> None:
+        """The stream is done with the seat."""
+
+
+class Host(Protocol):
+    """A server, as one caller's stream sees it."""
+
+    async def attach(self, attach: Attach, on_news: Callable[[], None]) -> AttachedSeat:
+        """Finds the seat, and from then on calls `on_news` when it may have something to hear."""
+
+    def admit(self) -> None:
+        """Counts a request that played no move. Raises `ApiError` if there were too many."""
+
+
+async def play(host: Host, read: Read, write: Write) -> None:
+    """Serves a `Play` stream. Raises `ApiError` to end it with that status."""
+    try:
+        async with asyncio.timeout(_ATTACH_SECONDS):
+            first = await read()
+    except TimeoutError:
+        raise invalid(f"no `attach` came within {_ATTACH_SECONDS} seconds") from None
+    stream = Switchboard(host, most_unsettled=1)
+
+    async def hear() -> None:
+        conversation = stream.open(0, first or PlayRequest())
+        while (request := await read()) is not None:
+            if stream.is_full:
+                await stream.room()
+            conversation.hear(request)
+
+    with stream.hearing(hear()):
+        while True:
+            for conversation in await stream.with_news(1):
+                for message in conversation.say():
+                    await write(message)
+                if conversation.ended:
+                    if conversation.error is not None:
+                        raise conversation.error
+                    return
+
+
+class SeatConversation:
+    """What one seat has yet to hear. `ended` is set once `say` has returned the last of it."""
+
+    __slots__ = ("_greeted", "_refusals", "_seat", "_stream", "attaching", "ended", "error", "tag")
+
+    def __init__(self, stream: "Switchboard", tag: int, first: Any) -> None:
+        self.tag = tag
+        self.ended = False
+        self.error: ApiError | None = None
+        self._stream = stream
+        self._seat: AttachedSeat | None = None
+        self._greeted = False
+        self._refusals: list[bytes] = []
+        stream.begin_request()
+        self.attaching: asyncio.Task[None] | None = asyncio.create_task(self._attach(first))
+
+    def hear(self, request: Any) -> None:
+        """Takes a request that follows `attach`. Call it only once `attaching` is done."""
+        if self._seat is None:
+            return
+        self._stream.begin_request()
+        outcome = None
+        answer = request.answer
+        try:
+            if (kind := request.WhichOneof("kind")) == "answer":
+                outcome = self._seat.answer(answer)
+            elif kind == "ready":
+                self._stream.host.admit()
+            else:
+                raise invalid("after `attach`, a message must be `answer` or `ready`")
+        except Exception as error:
+            self._refuse(answer.turn, error)
+            return
+        if outcome is None:
+            self._stream.settle_requests(1)
+        else:
+            outcome.add_done_callback(partial(self._settle, answer.turn))
+
+    def say(self) -> list[bytes]:
+        """The serialized `PlayResponse` messages that are due now."""
+        messages, seat = self._refusals, self._seat
+        self._refusals = []
+        if messages:
+            self._stream.settle_requests(len(messages))
+        if seat is None:
+            self.ended = self.error is not None
+            return messages
+        try:
+            over = seat.over()
+            if not self._greeted and (start := seat.start()):
+                self._greeted = True
+                messages.append(start.SerializeToString())
+            if over is not None:
+                messages.append(over.SerializeToString())
+                self.ended = True
+            elif (turn := seat.new_turn()) is not None:
+                messages.append(turn)
+        except Exception as error:
+            self.error, self.ended = as_api_error(error), True
+        if self.ended:
+            self.leave()
+        return messages
+
+    def leave(self) -> None:
+        seat, self._seat = self._seat, None
+        if seat is not None:
+            seat.leave()
+
+    async def _attach(self, first: Any) -> None:
+        try:
+            if not first.HasField("attach"):
+                raise invalid("the first message must be `attach`")
+            self._seat = await self._stream.host.attach(first.attach, self._stir)
+        except Exception as error:
+            self.error = as_api_error(error)
+        self.attaching = None
+        self._stream.settle_requests(1)
+        self._stir()
+
+    def _stir(self) -> None:
+        self._stream.stir(self)
+
+    def _settle(self, turn: int, outcome: "asyncio.Future[Any]") -> None:
+        error = outcome.exception()
+        if isinstance(error, Exception):
+            self._refuse(turn, error)
+        else:
+            self._stream.settle_requests(1)
+
+    def _refuse(self, turn: int, cause: Exception) -> None:
+        """The request stays unsettled until `say`, so a bot that does not read is not heard."""
+        error = as_api_error(cause)
+        if self._seat is None:
+            self._stream.settle_requests(1)
+            return
+        try:
+            if error.reason in _FATAL or error.code == grpc.StatusCode.UNAVAILABLE:
+                raise error
+            self._stream.host.admit()
+        except ApiError as fatal:
+            self.error = fatal
+            self.leave()
+            self._stream.settle_requests(1)
+        else:
+            refused = Refused(turn=turn, reason=error.reason, message=error.message)
+            self._refusals.append(PlayResponse(refused=refused).SerializeToString())
+        self._stir()
+
+
+class Switchboard:
+    """Joins a stream's reader and writer to its conversations, which it knows by their tags.
+
+    A request is unsettled until it has taken effect, or the writer has taken its refusal.
+    """
+
+    def __init__(self, host: Host, most_unsettled: int) -> None:
+        self.host = host
+        self.conversations: dict[int, SeatConversation] = {}
+        self.is_full = False
+        self._unsettled, self._most_unsettled = 0, most_unsettled
+        self._stirred: dict[SeatConversation, None] = {}
+        self._news, self._room = asyncio.Event(), asyncio.Event()
+        self._failure: ApiError | None = None
+
+    def open(self, tag: int, first: Any) -> SeatConversation:
+        conversation = self.conversations[tag] = SeatConversation(self, tag, first)
+        return conversation
+
+    def stir(self, conversation: SeatConversation) -> None:
+        self._stirred[conversation] = None
+        self._news.set()
+
+    async def with_news(self, most: int) -> list[SeatConversation]:
+        """Waits for conversations that may have something to say, the earliest first."""
+        while not self._stirred and self._failure is None:
+            self._news.clear()
+            await self._news.wait()
+        if self._failure is not None:
+            raise self._failure
+        chosen = list(islice(self._stirred, most))
+        for conversation in chosen:
+            del self._stirred[conversation]
+        return chosen
+
+    def begin_request(self) -> None:
+        self._unsettled += 1
+        self.is_full = self._unsettled >= self._most_unsettled
+
+    def settle_requests(self, count: int) -> None:
+        self._unsettled -= count
+        if self.is_full and self._unsettled < self._most_unsettled:
+            self.is_full = False
+            self._room.set()
+
+    async def room(self) -> None:
+        """Waits until the stream is no longer full."""
+        self._room.clear()
+        await self._room.wait()
+
+    @contextmanager
+    def hearing(self, reader: Coroutine[Any, Any, None]) -> Iterator[None]:
+        """Runs the reader. An error in it ends the stream, and the stream's end frees each seat."""
+        task = asyncio.create_task(reader)
+        task.add_done_callback(self._reader_ended)
+        try:
+            yield
+        finally:
+            task.cancel()
+            for conversation in self.conversations.values():
+                if conversation.attaching is not None:
+                    conversation.attaching.cancel()
+                conversation.leave()
+
+    def _reader_ended(self, task: "asyncio.Task[None]") -> None:
+        if not task.cancelled() and isinstance(error := task.exception(), Exception):
+            self._failure = as_api_error(error)
+            self._news.set()
