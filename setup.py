@@ -33,6 +33,7 @@ REFEREE = [
     "server/azul/match/moved.py",
     "server/azul/match/records.py",
     "server/azul/match/referee.py",
+    "server/azul/match/settling.py",
     "server/azul/players/seats/inline.py",
     "server/azul/players/plugins/python_bot.py",
 ]

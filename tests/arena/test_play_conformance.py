@@ -11,7 +11,7 @@ from azul.arena.runners.remote import Venue, _Host, _serve
 from azul.arena.runners.remote_seat import Guest
 from azul.arena.runners.remote_service import Service, token_hash
 from azul.games.outcome import Pairing
-from azul.games.supervised import Table, TableClosed
+from azul.games.supervised import GameSupervisor, SupervisorClosed
 from azul.match import Settings
 from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.spec import parse_spec
@@ -29,7 +29,7 @@ class TournamentRun(Run):
 
     def __init__(self, channel, guests):
         super().__init__(channel, "", "", 30)
-        self.guests, self.host, self.table = guests, _Host(guests), Table(30, None)
+        self.guests, self.host, self.table = guests, _Host(guests), GameSupervisor(30, None)
 
     async def _do_start(self, step):
         start = step["start"]
@@ -46,7 +46,7 @@ class TournamentRun(Run):
         self._variables["match"] = "game"
 
     def referee(self, pairing):
-        with suppress(TableClosed):
+        with suppress(SupervisorClosed):
             self.host.play(self.table, [pairing])
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from azul.games.outcome import Pairing
-from azul.games.supervised import Table
+from azul.games.supervised import GameSupervisor
 from azul.match import Clock, Settings
 from azul.players.entrants.entrant import Entrant, with_distinct_names
 from azul.players.sandbox.bubblewrap import Sandbox, SandboxError
@@ -63,7 +63,7 @@ def pairing():
 
 @pytest.fixture(scope="session")
 def table():
-    with Table(startup_seconds=60) as table:
+    with GameSupervisor(startup_seconds=60) as table:
         yield table
 
 

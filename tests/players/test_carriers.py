@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from azul import Record, Rules
-from azul.games.supervised import Table
+from azul.games.supervised import GameSupervisor
 
 # It leans on all that a bot is given: its random numbers, the imaginary deals, the start message.
 DREAMER = """
@@ -45,7 +45,7 @@ def dreamer(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def as_plugin(dreamer, pairing):
-    with pytest.MonkeyPatch.context() as patch, Table(60) as table:
+    with pytest.MonkeyPatch.context() as patch, GameSupervisor(60) as table:
         patch.setenv("PYTHONPATH", str(dreamer.parent))
         [outcome] = table.play([pairing("random", "dreamer", rules=Rules.parse(RULES))])
     assert not outcome.forfeits
@@ -64,7 +64,7 @@ def test_a_file_and_a_process_play_as_the_plugin(play, dreamer, as_plugin, carri
 
 @pytest.mark.slow
 def test_a_sandboxed_file_plays_as_the_plugin(sandbox, pairing, dreamer, as_plugin):
-    with Table(60, sandbox) as table:
+    with GameSupervisor(60, sandbox) as table:
         [outcome] = table.play([pairing("random", str(dreamer), rules=Rules.parse(RULES))])
     assert Record.parse(outcome.record).entries == as_plugin
 

@@ -11,9 +11,11 @@ import time
 import pytest
 
 from azul import Record
-from azul.games.supervised import Table, TableClosed
+from azul.games.supervised import GameSupervisor, SupervisorClosed
 from azul.match import Clock, Match
-from azul.players.processes.child import Child, Launch
+from azul.players.processes import system
+from azul.players.processes.child import Launch
+from azul.players.processes.countdown import Countdown
 from azul.players.seats import process
 from azul.players.seats.process import ProcessSeat
 
@@ -76,7 +78,7 @@ def test_seats_that_fail_to_start_forfeit_together(play, script):
 def test_starting_has_its_own_allowance(play, pairing, script):
     slow = script(load="time.sleep(0.5)", turn="sys.exit()")
     assert play(slow, "random", seconds=30).seconds[0] == 0
-    with Table(startup_seconds=0.1) as table:
+    with GameSupervisor(startup_seconds=0.1) as table:
         [outcome] = table.play([pairing("cmd:sleep 600", "cmd:sleep 600")])
     assert [report.detail for report in outcome.forfeits] == ["not ready within 0.1 s"] * 2
 
@@ -106,9 +108,9 @@ def test_a_slow_harness_costs_the_bot_nothing(pairing, script, tmp_path, eventua
     seat.start(match, 0, 60)
     receive = seat._receive
 
-    def look_late(deadline):
-        eventually(lambda: answered.exists() and time.monotonic() > deadline)
-        return receive(deadline)
+    def look_late(countdown):
+        eventually(lambda: answered.exists() and countdown.is_up())
+        return receive(countdown)
 
     monkeypatch.setattr(seat, "_receive", look_late)
     move, seconds = seat.choose(match.game, 0, 0.01)
@@ -149,10 +151,10 @@ def test_no_process_outlives_the_run(script, tmp_path, running, eventually, inte
 
 def test_another_thread_can_close_a_table(pairing, script, tmp_path, running, eventually):
     game = pairing(hangs_with_a_daemon(script, tmp_path / "up"), "random", seconds=600)
-    table = Table(60)
+    table = GameSupervisor(60)
     closer = threading.Thread(target=lambda: eventually((tmp_path / "up").exists) and table.close())
     closer.start()
-    with pytest.raises(TableClosed):
+    with pytest.raises(SupervisorClosed):
         list(table.play([game]))
     closer.join()
     assert not running(tmp_path)
@@ -160,7 +162,7 @@ def test_another_thread_can_close_a_table(pairing, script, tmp_path, running, ev
 
 def test_the_last_game_s_result_reaches_the_bot(pairing, script, tmp_path):
     bot = script(over=f"open('{tmp_path}/over', 'w').write(line)")
-    with Table(60) as table:
+    with GameSupervisor(60) as table:
         [outcome] = table.play([pairing(bot, "random")])
     assert (
         json.loads((tmp_path / "over").read_text())["over"]["result"]["scores"]
@@ -170,15 +172,15 @@ def test_the_last_game_s_result_reaches_the_bot(pairing, script, tmp_path):
 
 def test_forgetting_stderr_never_takes_what_is_written_afterwards():
     """The keeper is held up until the child has had time to answer, as on a busy machine."""
-    child = Child(
+    child = system.start(
         Launch(["sh", "-c", "echo old >&2; echo $PPID; read x; echo new >&2; echo; read x"])
     )
-    keeper = int(child.read())
+    keeper = int(child.read(60))
     os.kill(keeper, signal.SIGSTOP)
     waking = threading.Timer(0.3, os.kill, (keeper, signal.SIGCONT))
     waking.start()
     child.forget_stderr()
-    child.write(b"\n")
-    child.read()
+    child.write(b"\n", Countdown())
+    child.read(60)
     waking.join()
     assert child.stop().stderr == "new\n"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from azul.games.supervised import Table
+from azul.games.supervised import GameSupervisor
 from azul.match import Match
 from azul.players.entrants.build import BuildError, build
 from azul.players.entrants.entrant import Entrant
@@ -36,7 +36,7 @@ def boxed(sandbox, pairing):
 
     def play(*bots, hidden=(), **limits):
         game = pairing(*bots)
-        with Table(60, Sandbox(**limits).hiding(game.entrants, *hidden)) as table:
+        with GameSupervisor(60, Sandbox(**limits).hiding(game.entrants, *hidden)) as table:
             return table.play_with(game, {})
 
     return play
@@ -158,7 +158,7 @@ def test_each_game_has_a_fresh_process_and_a_plugin_file_is_imported_inside(
     fresh = script(start="assert not os.path.exists('/tmp/seen'); open('/tmp/seen', 'w')")
     (file := tmp_path / "writer" / "writer.py").parent.mkdir()
     file.write_text("open(__file__ + '.escaped', 'w')")
-    with Table(60, sandbox) as table:
+    with GameSupervisor(60, sandbox) as table:
         games = [pairing(fresh, fresh), pairing(fresh, str(file))]
         played, refused = table.play(games)
     assert played.forfeits == []

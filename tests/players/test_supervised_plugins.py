@@ -2,7 +2,7 @@
 
 import pytest
 
-from azul.games.supervised import Table
+from azul.games.supervised import GameSupervisor
 
 PLUGIN = """
 import ctypes, os, sys, time
@@ -56,7 +56,7 @@ def site(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def table(site):
-    with Table(startup_seconds=3) as table:
+    with GameSupervisor(startup_seconds=3) as table:
         yield table
 
 
@@ -127,6 +127,6 @@ def test_games_left_unread_do_not_leak_into_the_next_batch(table, pairing):
 
 @pytest.mark.slow
 def test_an_installed_plugin_plays_in_the_sandbox(site, sandbox, pairing):
-    with Table(60, sandbox) as table:
+    with GameSupervisor(60, sandbox) as table:
         [outcome] = table.play([pairing("faulty:after=9", "random")])
     assert "ZeroDivisionError" in outcome.forfeits[0].stderr

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from random import Random
 
 from azul.arena.probes import Probe
-from azul.match import Forfeited, Match, Settings
+from azul.match import Forfeited, Match, SeatFailure, Settings, settle
 from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.spec import CommandSpec
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.players.sandbox.leases import lease_core
 from azul.players.seats.process import ProcessSeat
-from azul.players.seats.seat import SeatFailure
-from azul.rules import Game, IllegalMove, secret_from_seed
+from azul.rules import Game, secret_from_seed
 
 _ADVICE = {
     "failed_to_start": "It must load without an error, within --startup-seconds.",
@@ -63,6 +62,10 @@ def check(
         seat.close()
 
 
+def _give_up(failure: SeatFailure) -> None:
+    raise failure
+
+
 def _try(
     entrant: Entrant, seat: ProcessSeat, probe: Probe, limit: float, startup_seconds: float
 ) -> Finding:
@@ -83,10 +86,7 @@ def _try(
                 continue
             move, seconds = seat.choose(game, match.turn, limit)
             times.append(seconds)
-            try:
-                match.submit(own, move, match.turn)
-            except IllegalMove as error:
-                raise SeatFailure("illegal_move", f"{move}: {error}") from None
+            settle(match, move, before_forfeit=_give_up)
     except SeatFailure as failure:
         reason = failure.reason if started else "failed_to_start"
         advice = (_PROCESS_ADVICE if isinstance(entrant.spec, CommandSpec) else _ADVICE)[reason]

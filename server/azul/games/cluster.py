@@ -11,7 +11,7 @@ from azul.arena.setup.field import fingerprint, first_change
 from azul.arena.setup.plan import TournamentError
 from azul.arena.setup.tournament import Notify, Tournament
 from azul.games.outcome import Outcome, Pairing
-from azul.games.supervised import Table
+from azul.games.supervised import GameSupervisor
 from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.spec import PluginSpec, SpecError
 from azul.players.sandbox.bubblewrap import Sandbox
@@ -136,7 +136,7 @@ def _play(brief: _Brief, parcel: _Parcel) -> tuple[list[Outcome], float]:
         if (brief.run, entrant.name) not in _checked:
             _check(brief, entrant)
             _checked.add((brief.run, entrant.name))
-    with Table(startup_seconds=brief.startup_seconds, sandbox=brief.sandbox) as table:
+    with GameSupervisor(startup_seconds=brief.startup_seconds, sandbox=brief.sandbox) as table:
         outcomes, ends = [], []
         for outcome in table.play(parcel.pairings):
             outcomes.append(outcome)

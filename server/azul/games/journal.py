@@ -1,7 +1,6 @@
 """What a worker has done in its current game, in memory that outlasts it."""
 
 import mmap
-import os
 from typing import Final, final
 
 from azul.rules import Move
@@ -10,16 +9,15 @@ _SEATS: Final = 4
 _MAX_MOVES: Final = 2**20  # more than the longest game; pages that are never touched cost nothing
 _CELL: Final = 8
 _HEAD: Final = _SEATS + 1
+JOURNAL_BYTES: Final = _CELL * (_HEAD + 2 * _MAX_MOVES)
 
 
 @final
 class Journal:
     """A deadline a seat; whether seats are starting; each turn's move index plus 1 and seconds."""
 
-    def __init__(self, fd: int) -> None:
-        size = _CELL * (_HEAD + 2 * _MAX_MOVES)
-        os.ftruncate(fd, size)
-        self._memory = mmap.mmap(fd, size)
+    def __init__(self, memory: mmap.mmap) -> None:
+        self._memory = memory
         cells = memoryview(self._memory).cast("d")
         self.deadlines = cells[:_SEATS]
         self.starting = cells[_SEATS:_HEAD]

@@ -1,4 +1,4 @@
-"""Runs games on this machine. Each thread supervises one `Table`, whose process does the work."""
+"""Runs games on this machine. Each thread has a `GameSupervisor`, whose worker plays them."""
 
 import os
 import threading
@@ -9,9 +9,9 @@ from typing import Self
 
 from azul.arena.setup.tournament import Tournament
 from azul.games.outcome import Outcome, Pairing
-from azul.games.supervised import Table, TableClosed
+from azul.games.supervised import GameSupervisor, SupervisorClosed
 
-Play = Callable[[Table, list[Pairing]], Iterable[Outcome]]
+Play = Callable[[GameSupervisor, list[Pairing]], Iterable[Outcome]]
 
 
 def cores() -> int:
@@ -22,12 +22,14 @@ class LocalRunner:
     batch_seconds = 0.05
     min_batch = 1
 
-    def __init__(self, tournament: Tournament, workers: int, play: Play = Table.play) -> None:
+    def __init__(
+        self, tournament: Tournament, workers: int, play: Play = GameSupervisor.play
+    ) -> None:
         # Long enough that the others have work while the oldest batch holds up the count.
         self.backlog = 16 * workers
         self._tournament, self._play = tournament, play
         self._threads = ThreadPoolExecutor(workers, "table")
-        self._tables: dict[int, Table] = {}
+        self._tables: dict[int, GameSupervisor] = {}
         self._lock = threading.Lock()
         self._closed = False
 
@@ -48,10 +50,10 @@ class LocalRunner:
     def _work(self, pairings: list[Pairing]) -> tuple[list[Outcome], float]:
         with self._lock:
             if self._closed:
-                raise TableClosed
+                raise SupervisorClosed
             if (table := self._tables.get(threading.get_ident())) is None:
                 startup = self._tournament.manifest.plan.startup_seconds
-                table = Table(startup_seconds=startup, sandbox=self._tournament.sandbox)
+                table = GameSupervisor(startup_seconds=startup, sandbox=self._tournament.sandbox)
                 self._tables[threading.get_ident()] = table
         began = time.monotonic()
         return list(self._play(table, pairings)), time.monotonic() - began

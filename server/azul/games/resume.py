@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from azul.match import Match
-from azul.players.seats.seat import Seat, SeatFailure, late, unready
+from azul.match import Match, SeatFailure, late, unready
+from azul.players.seats.seat import Seat
 from azul.rules import Game, Move
 
 

@@ -1,46 +1,45 @@
 """Plays games in a worker process, and replaces the worker when a plugin hangs or kills it."""
 
-import pickle
-import sys
-import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from time import monotonic, sleep
 from typing import Self
 
-from azul.games.journal import Journal
+from azul.games.journal import JOURNAL_BYTES, Journal
 from azul.games.lineup import Lineup
 from azul.games.outcome import ForfeitReport, Outcome, Pairing
 from azul.games.resume import Past
 from azul.games.umpire import Umpire
-from azul.games.worker import LENGTH_BYTES, Batch, Setup
-from azul.players.processes.child import Child, Launch
+from azul.games.worker import Order, Setup
+from azul.players.processes.countdown import LOOK, Countdown
+from azul.players.processes.system import share_memory
+from azul.players.processes.worker import Worker, worker_launch
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.players.sandbox.leases import lease_core
 from azul.players.seats.seat import Seat
 
 STARTUP_SECONDS = 5.0
-_LOOK_EVERY = 0.02
 _GRACE = 0.05  # a plugin that returns this late forfeits just the same, but costs no new worker
 _QUICKEST_GAME = 0.0001
 _LONGEST_NAP = 0.005  # in which the quickest games fill no pipe
 _PARTING_SECONDS = 3.0
-_MAX_BLAMELESS_DEATHS = 3
+_TRIES = 3
 
 
-class TableClosed(Exception):
-    """The table was closed during a game."""
+class SupervisorClosed(Exception):
+    """The supervisor was closed during a game."""
 
 
-class TableError(RuntimeError):
-    """The worker keeps dying, and no plugin is to blame."""
+class WorkerError(RuntimeError):
+    """A game failed each time that it was tried, and no bot is to blame."""
 
 
-class Table:
+class GameSupervisor:
     """One game at a time, for one thread at a time; `close` may come from any thread.
 
-    With `echo`, what bots write to stderr is copied to ours.
+    `env` sets variables for the bots, or unsets those that it maps to None. With `echo`, what bots
+    write to stderr is copied to ours.
     """
 
     def __init__(
@@ -48,13 +47,13 @@ class Table:
         startup_seconds: float = STARTUP_SECONDS,
         sandbox: Sandbox | None = None,
         *,
+        env: Mapping[str, str | None] | None = None,
         echo: bool = False,
     ) -> None:
-        self._startup_seconds = startup_seconds
-        self._sandbox = sandbox
-        self._echo = echo
+        self._setup = Setup(startup_seconds, sandbox, echo)
+        self._env = env or {}
         self._lineup = Lineup(sandbox, echo)
-        self._worker: _Worker | None = None
+        self._worker: _GameWorker | None = None
         self._lock = threading.Lock()
         self._playing = self._closed = False
 
@@ -66,25 +65,24 @@ class Table:
 
     def play(self, pairings: Sequence[Pairing], with_secret: bool = False) -> Iterator[Outcome]:
         """Yields each game's outcome, in order. `with_secret` puts the secret in the records."""
-        done, past, blameless = 0, Past(), 0
+        done, past, failures = 0, Past(), 0
         with self._in_use():
             try:
                 while done < len(pairings):
                     worker = self._hire()
-                    resumed = past if past.moves or past.failures else None
-                    worker.send(Batch(pairings[done:], with_secret, resumed))
-                    while done < len(pairings) and (news := worker.receive(len(pairings) - done)):
+                    worker.order(Order(pairings[done:], with_secret, past))
+                    while done < len(pairings) and (news := worker.next_news(len(pairings) - done)):
                         if isinstance(news, ForfeitReport):
                             past.failures[news.seat] = news.reason, news.detail, news.stderr
                             continue
-                        done, past, blameless = done + 1, Past(), 0
+                        done, past, failures = done + 1, Past(), 0
                         yield news
                     if done < len(pairings):
                         self._worker = None
-                        blameless += not worker.examine(past)
-                        if blameless == _MAX_BLAMELESS_DEATHS and not self._closed:
+                        failures += not worker.find_culprit(past)
+                        if failures == _TRIES and not self._closed:
                             ended = worker.child.stop()
-                            raise TableError(f"the game worker failed: {ended}\n{ended.stderr}")
+                            raise WorkerError(f"the game worker failed: {ended}\n{ended.stderr}")
             finally:
                 if done < len(pairings) and self._worker:  # interrupted, or no longer wanted
                     self._worker.child.stop()
@@ -94,24 +92,24 @@ class Table:
         self, pairing: Pairing, own: Mapping[int, Seat], with_secret: bool = False
     ) -> Outcome:
         """Referees in this thread, with the caller's `own` seats; the others run as processes."""
-        with self._in_use(), lease_core(self._sandbox is not None):
+        setup = self._setup
+        with self._in_use(), lease_core(setup.sandbox is not None):
             seats: list[Seat] = []
             for index, entrant in enumerate(pairing.entrants):
                 seats.append(own[index] if index in own else self._lineup.seat(entrant, seats))
             try:
-                outcome = Umpire(self._startup_seconds, self._sandbox).play(
-                    pairing, seats, with_secret
-                )
+                umpire = Umpire(setup.startup_seconds, setup.sandbox)
+                outcome = umpire.play(pairing, seats, with_secret)
             except BaseException:
                 self._lineup.kill()
                 self._lineup.close()
                 raise
             if self._closed:
-                raise TableClosed  # its forfeits would be our doing
+                raise SupervisorClosed  # its forfeits would be our doing
             return outcome
 
     def close(self) -> None:
-        """Returns once every process of this table is gone."""
+        """Returns once every process of this supervisor is gone."""
         with self._lock:
             self._closed = True
             if not self._playing:
@@ -125,7 +123,7 @@ class Table:
     def _in_use(self) -> Iterator[None]:
         with self._lock:
             if self._closed:
-                raise TableClosed
+                raise SupervisorClosed
             self._playing = True
         try:
             yield
@@ -135,12 +133,12 @@ class Table:
                 if self._closed:
                     self._release()
 
-    def _hire(self) -> "_Worker":
+    def _hire(self) -> "_GameWorker":
         with self._lock:
             if self._closed:
-                raise TableClosed
+                raise SupervisorClosed
             if self._worker is None:
-                self._worker = _Worker(self._startup_seconds, self._sandbox, self._echo)
+                self._worker = _GameWorker(self._setup, self._env)
             return self._worker
 
     def _release(self) -> None:
@@ -150,44 +148,41 @@ class Table:
             self._worker = None
 
 
-class _Worker:
-    def __init__(self, startup_seconds: float, sandbox: Sandbox | None, echo: bool) -> None:
-        argv = [sys.executable, "-P", "-c", "from azul.games.worker import main; main()"]
-        with tempfile.TemporaryFile() as file:
-            self._journal = Journal(file.fileno())
-            self.child = Child(Launch(argv, pass_fds=[file.fileno()], echo=echo))
-            self.send(Setup(startup_seconds, sandbox, echo, file.fileno()))
-        self._unread = bytearray()
+class _GameWorker(Worker):
+    """A worker that plays games, and whose journal shows which plugin is running in it."""
+
+    def __init__(self, setup: Setup, env: Mapping[str, str | None]) -> None:
+        launch = worker_launch(Setup.__module__, env, setup.echo)
+        memory, name = share_memory(JOURNAL_BYTES, launch)
+        super().__init__(launch)
+        self._journal = Journal(memory)
         self._overdue: tuple[int, float] | None = None
+        self.send((setup, name))
 
-    def send(self, message: Setup | Batch) -> None:
+    def order(self, order: Order) -> None:
         self.child.forget_stderr()
-        self.child.write(pickle.dumps(message))
+        self.send(order)
 
-    def receive(self, games_left: int) -> Outcome | ForfeitReport | None:
+    def next_news(self, games_left: int) -> Outcome | ForfeitReport | None:
         """The next message, or None once the worker is dead. Kills it if a plugin is overdue."""
-        unread = self._unread
         while True:
-            end = LENGTH_BYTES + int.from_bytes(unread[:LENGTH_BYTES], "big")
-            if len(unread) >= end:
-                news: Outcome | ForfeitReport = pickle.loads(unread[LENGTH_BYTES:end])
-                del unread[:end]
+            if not self.has_message:
+                if games_left > 1:
+                    # Waking for each of many quick games would cost a good part of playing them.
+                    sleep(min(games_left * _QUICKEST_GAME, _LONGEST_NAP))
+                now = monotonic()  # first, so that a delay of ours makes nobody look late
+                if (running := self._journal.running()) and now > running[1] + _GRACE:
+                    self._overdue = running
+                    self.child.kill()
+            try:
+                news: Outcome | ForfeitReport = self.receive(Countdown(LOOK))
                 return news
-            if games_left > 1:
-                # Waking for each of many quick games would cost a good part of playing them.
-                sleep(min(games_left * _QUICKEST_GAME, _LONGEST_NAP))
-            data = self.child.read(monotonic() + _LOOK_EVERY)
-            if data == b"":
+            except EOFError:
                 return None
-            if data:
-                unread += data
+            except TimeoutError:
                 continue
-            now = monotonic()  # first, so that a delay of ours makes nobody look late
-            if (running := self._journal.running()) and now > running[1] + _GRACE:
-                self._overdue = running
-                self.child.kill()
 
-    def examine(self, past: Past) -> bool:
+    def find_culprit(self, past: Past) -> bool:
         """Adds what the dead worker did to `past`. Returns whether its death is explained."""
         ended = self.child.stop(_PARTING_SECONDS)
         past.moves.update(self._journal.moves())

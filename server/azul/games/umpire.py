@@ -1,15 +1,15 @@
 """Referees one game between seats of any kind."""
 
-import shlex
 from collections.abc import Callable, Sequence
 from typing import final
 
 from azul.games.journal import Journal
 from azul.games.outcome import ForfeitReport, Outcome, Pairing
-from azul.match import Forfeited, Match, record_of
+from azul.match import Forfeited, Match, SeatFailure, record_of, settle
+from azul.players.processes.system import command_line
 from azul.players.sandbox.bubblewrap import Sandbox
-from azul.players.seats.seat import Seat, SeatFailure, late
-from azul.rules import IllegalMove, Rules
+from azul.players.seats.seat import Seat
+from azul.rules import Rules
 
 
 @final
@@ -29,7 +29,7 @@ class _Stopwatch:
 
 @final
 class Umpire:
-    """Holds the stopwatch for a `Match`, and turns each seat's failure into a forfeit."""
+    """Holds the stopwatch for a `Match`, and writes a report of each forfeit."""
 
     def __init__(
         self,
@@ -61,13 +61,12 @@ class Umpire:
         if reports and match.result is None:
             match.forfeit(*[Forfeited(r.seat, r.reason, r.detail) for r in reports])
 
-        watches = [_Stopwatch() for _ in seats]
-        while stopped := self._run(match, seats, watches):
-            index = match.game.to_move
-            reports.append(self._report(pairing, match, index, seats[index], stopped))
-            match.forfeit(Forfeited(index, stopped.reason, reports[-1].detail))
+        def report(failure: SeatFailure) -> None:
+            mover = match.game.to_move
+            reports.append(self._report(pairing, match, mover, seats[mover], failure))
 
-        dismissed = [report.seat for report in reports]
+        watches = self._run(match, seats, report)
+        dismissed = [forfeit.seat for forfeit in reports]
         for index, seat in enumerate(seats):
             if index not in dismissed:
                 seat.finish(match)
@@ -79,26 +78,23 @@ class Umpire:
         return Outcome(record, match.result, totals, longest, [w.moves for w in watches], reports)
 
     def _run(
-        self, match: Match, seats: Sequence[Seat], watches: list[_Stopwatch]
-    ) -> SeatFailure | None:
-        """Plays until the match is over or the seat to move fails. This is the hot loop."""
+        self, match: Match, seats: Sequence[Seat], report: Callable[[SeatFailure], None]
+    ) -> list[_Stopwatch]:
+        """Plays until the match is over. This is the hot loop."""
         game, journal = match.game, self._journal
-        choosers = [seat.choose for seat in seats]
+        choosers, watches = [seat.choose for seat in seats], [_Stopwatch() for _ in seats]
         while match.result is None:
-            index, turn, limit = game.to_move, match.turn, match.allowance
+            index, turn = game.to_move, match.turn
             try:
-                move, seconds = choosers[index](game, turn, limit)
-                if limit is not None and seconds > limit:
-                    return late(limit)
-                match.submit(index, move, turn, seconds)
+                move, seconds = choosers[index](game, turn, match.allowance)
             except SeatFailure as failure:
-                return failure
-            except IllegalMove as error:
-                return SeatFailure("illegal_move", f"{move}: {error}")
-            watches[index].add(seconds)
-            if journal is not None:
-                journal.note(turn, move, seconds)
-        return None
+                settle(match, failure, 0.0, report)
+                continue
+            if settle(match, move, seconds, report):
+                watches[index].add(seconds)
+                if journal is not None:
+                    journal.note(turn, move, seconds)
+        return watches
 
     def _report(
         self, pairing: Pairing, match: Match, index: int, seat: Seat, failure: SeatFailure
@@ -131,12 +127,12 @@ class Umpire:
             seat=index,
             name=entrant.name,
             reason=failure.reason,
-            detail=failure.detail.encode(errors="replace").decode(),
+            detail=failure.detail,
             turn=match.turn,
             position=position,
             stderr=seat.dismiss(),
-            replay=shlex.join(replay + shared),
-            retry=shlex.join(retry + shared),
+            replay=command_line(replay + shared),
+            retry=command_line(retry + shared),
         )
         if self._on_forfeit:
             self._on_forfeit(report)

@@ -1,5 +1,6 @@
 """The referee: seats, turns, clocks and the log. It does no I/O, and time is passed in."""
 
+from azul.match.answers import SeatFailure, late, unready
 from azul.match.clock import NO_CLOCK, Clock
 from azul.match.fallback import fallback_move
 from azul.match.log import Dealt, Ended, Entry, Forfeited, Joined, Started
@@ -9,6 +10,7 @@ from azul.match.referee import Match
 from azul.match.refused import Refused
 from azul.match.result import Result
 from azul.match.settings import Settings
+from azul.match.settling import settle
 
 __all__ = [
     "NO_CLOCK",
@@ -23,9 +25,13 @@ __all__ = [
     "Moved",
     "Refused",
     "Result",
+    "SeatFailure",
     "Settings",
     "Started",
     "fallback_move",
+    "late",
     "match_from_record",
     "record_of",
+    "settle",
+    "unready",
 ]

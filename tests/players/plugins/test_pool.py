@@ -3,10 +3,10 @@ import asyncio
 import pytest
 
 from azul import Game, Rules
+from azul.match import SeatFailure
 from azul.players.hosted.pool import HostedSeat, WorkerPool
 from azul.players.hosted.pool_worker import MOST_BOTS
 from azul.players.plugins.spec import SpecError, parse_spec
-from azul.players.seats.seat import SeatFailure
 
 PLUGIN = """
 import os, time, azul

@@ -18,7 +18,7 @@ from azul.arena.setup.plan import TournamentError
 from azul.arena.setup.tournament import Notify, Tournament
 from azul.games.local import LocalRunner
 from azul.games.outcome import Outcome, Pairing
-from azul.games.supervised import Table, TableClosed
+from azul.games.supervised import GameSupervisor, SupervisorClosed
 
 _T = TypeVar("_T")
 _FAREWELL_SECONDS = 5
@@ -78,7 +78,7 @@ class _Host:
         self._lock = threading.Lock()
         self._stopped = False
 
-    def play(self, table: Table, pairings: list[Pairing]) -> list[Outcome]:
+    def play(self, table: GameSupervisor, pairings: list[Pairing]) -> list[Outcome]:
         """The pairings are of one set, so they have the same entrants."""
         names = sorted(e.name for e in pairings[0].entrants if e.name in self._guests)
         if not names:
@@ -94,7 +94,7 @@ class _Host:
             for seat in self._seats:
                 seat.abandon()
 
-    def _play_one(self, table: Table, pairing: Pairing) -> Outcome:
+    def _play_one(self, table: GameSupervisor, pairing: Pairing) -> Outcome:
         seats = {
             seat: RemoteSeat(self._guests[entrant.name])
             for seat, entrant in enumerate(pairing.entrants)
@@ -102,7 +102,7 @@ class _Host:
         }
         with self._lock:
             if self._stopped:
-                raise TableClosed
+                raise SupervisorClosed
             self._seats.update(seats.values())
         try:
             return table.play_with(pairing, dict(seats))

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from azul.match import Match, Refused
-from azul.players.seats.seat import SeatFailure
+from azul.match import Match, Refused, SeatFailure
 from azul.rules import Game, Move
 from azul.service.errors import ApiError
 from azul.v1 import play_pb2

@@ -11,10 +11,10 @@ from azul.arena.setup.field import REMOTE, change_since, entrant_from_json
 from azul.arena.setup.plan import TournamentError, game_secret
 from azul.arena.setup.tournament import Notify, sandbox_for
 from azul.games.outcome import ForfeitReport, Pairing
-from azul.games.supervised import Table
-from azul.match import Match, Settings
+from azul.games.supervised import GameSupervisor
+from azul.match import Match, SeatFailure, Settings
 from azul.players.seats.process import ProcessSeat
-from azul.players.seats.seat import Seat, SeatFailure
+from azul.players.seats.seat import Seat
 from azul.rules import Game, Move, Record
 
 _SURVIVED = "resigned"  # ends the game where the stored forfeit did not come again
@@ -46,7 +46,7 @@ def rerun(
                 notify(f"this is not the {entrant.name} that played: the file {change}")
             bot = stack.enter_context(closing(ProcessSeat(entrant, sandbox)))
             seats[forfeit["seat"]] = _Rehearsed(moves, bot, forfeit["turn"])
-        outcome = stack.enter_context(Table(plan.startup_seconds, sandbox)).play_with(
+        outcome = stack.enter_context(GameSupervisor(plan.startup_seconds, sandbox)).play_with(
             pairing, seats
         )
     again = {report.seat: report for report in outcome.forfeits if report.reason != _SURVIVED}

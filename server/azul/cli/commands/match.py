@@ -24,7 +24,7 @@ from azul.cli.shared.options import (
     user_errors,
 )
 from azul.games.outcome import Outcome, Pairing
-from azul.games.supervised import Table, TableError
+from azul.games.supervised import GameSupervisor, WorkerError
 from azul.match import Clock, Settings
 from azul.players.entrants.entrant import Entrant, with_distinct_names
 from azul.players.sandbox.bubblewrap import Sandbox
@@ -93,11 +93,11 @@ def command(
     sandbox = sandbox and sandbox.hiding(entrants)
     prepare(entrants, sandbox)
     notice_if_interpreted()
-    with user_errors(TableError), ExitStack() as stack:
+    with user_errors(WorkerError), ExitStack() as stack:
         if record:  # find out now if it can't be written, and keep what it holds until the end
             record.open("a").close()
-        table = stack.enter_context(Table(startup_seconds, sandbox, echo=verbose))
-        [outcome] = table.play([Pairing(tuple(entrants), settings)], with_secret=True)
+        supervisor = stack.enter_context(GameSupervisor(startup_seconds, sandbox, echo=verbose))
+        [outcome] = supervisor.play([Pairing(tuple(entrants), settings)], with_secret=True)
         if record:
             record.write_text(outcome.record, encoding="utf-8")
     _show([entrant.name for entrant in entrants], settings, outcome, as_json)

@@ -22,11 +22,20 @@ from azul.cli.shared.options import (
     user_errors,
 )
 from azul.cli.shared.records import games_in
-from azul.match import Dealt, Forfeited, Match, Moved, Settings, match_from_record, record_of
+from azul.match import (
+    Dealt,
+    Forfeited,
+    Match,
+    Moved,
+    SeatFailure,
+    Settings,
+    match_from_record,
+    record_of,
+    settle,
+)
 from azul.players.entrants.entrant import Entrant, with_distinct_names
 from azul.players.seats.process import ProcessSeat
-from azul.players.seats.seat import SeatFailure
-from azul.rules import IllegalMove, Rules, check_name, new_secret, secret_from_seed
+from azul.rules import Rules, check_name, new_secret, secret_from_seed
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _PERSON = 0
@@ -89,17 +98,17 @@ def command(
     prepare(entrants, None)
     notice_if_interpreted()
     with user_errors(), ExitStack() as stack:
-        table = _Table(match, names, record)
+        sitting = _Sitting(match, names, record)
         for seat, entrant in enumerate(entrants, 1):
-            table.bots[seat] = ProcessSeat(entrant)
-            stack.callback(table.bots[seat].close)
+            sitting.bots[seat] = ProcessSeat(entrant)
+            stack.callback(sitting.bots[seat].close)
             try:
-                table.bots[seat].start(match, seat, startup_seconds)
+                sitting.bots[seat].start(match, seat, startup_seconds)
             except SeatFailure as failure:
                 detail = f"{entrant.name} did not start: {failure.detail}"
-                last_words = table.bots[seat].dismiss().strip().splitlines()[-1:]
+                last_words = sitting.bots[seat].dismiss().strip().splitlines()[-1:]
                 raise click.ClickException(printable(": ".join([detail, *last_words]))) from None
-        table.play(seconds)
+        sitting.play(seconds)
 
 
 def _resumed(path: Path, bots: list[Entrant], secret: bytes) -> tuple[Match, str]:
@@ -121,7 +130,7 @@ def _resumed(path: Path, bots: list[Entrant], secret: bytes) -> tuple[Match, str
     return match, saved.players[_PERSON]
 
 
-class _Table:
+class _Sitting:
     """Asks each seat for its moves, and tells the person what happens."""
 
     def __init__(self, match: Match, names: list[str], record: Path | None) -> None:
@@ -158,14 +167,13 @@ class _Table:
         self.console.print(summarize(match.game, self.names, match.result))
 
     def _bot_move(self, seat: int, seconds: float) -> None:
-        match = self.match
+        match, bot = self.match, self.bots[seat]
         try:
-            move, used = self.bots[seat].choose(match.game, match.turn, seconds)
-            match.submit(seat, move, match.turn, used)
-        except (SeatFailure, IllegalMove) as failure:
-            reason = failure.reason if isinstance(failure, SeatFailure) else "illegal_move"
-            self.bots[seat].dismiss()
-            match.forfeit(Forfeited(seat, reason, str(failure)))
+            settle(match, *bot.choose(match.game, match.turn, seconds))
+        except SeatFailure as failure:
+            settle(match, failure)
+        if seat in match.forfeits:
+            bot.dismiss()
 
     def _catch_up(self) -> None:
         for entry in self.match.log[self.entries_told :]:

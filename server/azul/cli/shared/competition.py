@@ -24,7 +24,7 @@ from azul.cli.shared.options import (
     user_errors,
 )
 from azul.games.local import LocalRunner, cores
-from azul.games.supervised import TableError
+from azul.games.supervised import WorkerError
 from azul.match import Clock
 from azul.players.entrants.entrant import MANIFEST, Entrant
 from azul.players.plugins.spec import PluginSpec, SpecError
@@ -74,7 +74,7 @@ def play_options(command: _Command) -> _Command:
 
 
 def arena_errors() -> AbstractContextManager[None]:
-    return user_errors(TournamentError, SandboxError, TableError)
+    return user_errors(TournamentError, SandboxError, WorkerError)
 
 
 def plan_from(given: Mapping[str, Any]) -> Plan:

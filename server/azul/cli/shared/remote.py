@@ -9,8 +9,8 @@ from typing import TextIO
 import click
 
 from azul.cli.shared.options import notice, printable
+from azul.match import SeatFailure
 from azul.players.seats.guest import ProcessGuest, PythonGuest
-from azul.players.seats.seat import SeatFailure
 from azul.wire.results import result_from_proto
 from azul_client import AzulError, Client, IllegalMoveError, Seat, Start
 

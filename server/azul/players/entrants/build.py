@@ -4,14 +4,13 @@ import os
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from time import monotonic
 
 from azul.players.entrants.entrant import Entrant
 from azul.players.entrants.walk import walk
-from azul.players.processes.child import Child, Launch
+from azul.players.processes import system
+from azul.players.processes.child import MAX_STDERR, Launch
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.players.sandbox.leases import USERS
-from azul.players.seats.process import MAX_STDERR
 
 BUILD_SECONDS = 600.0
 
@@ -31,18 +30,16 @@ def build(entrant: Entrant, sandbox: Sandbox | None, seconds: float = BUILD_SECO
     """Builds in the entrant's folder, if it has a build command. Raises `BuildError`."""
     if not entrant.build:
         return
-    argv = ["/bin/sh", "-c", f"exec </dev/null >&2\n{entrant.build}"]
-    launch = Launch(argv, entrant.workplace, max_output=MAX_STDERR)
+    launch = Launch(system.shell_command(entrant.build), entrant.workplace, max_output=MAX_STDERR)
     if sandbox:
         launch = sandbox.enclose(launch, replace(entrant, folder=entrant.workplace), building=True)
-    started = monotonic()
     try:
-        ended = Child(launch).stop(grace=seconds)
+        ended = system.start(launch).stop(grace=seconds)
     finally:
         if sandbox and os.geteuid() == 0:
             _hand_back(entrant.workplace)
     if ended.cause != "exit" or ended.status:
-        why = f"it took over {seconds:g} s" if monotonic() - started >= seconds else str(ended)
+        why = f"it took over {seconds:g} s" if ended.cause == "asked" else str(ended)
         raise BuildError(f"the build of {entrant.name} failed: {why}", ended.stderr)
 
 

@@ -87,6 +87,12 @@ class Entrant:
         return (self.folder or Path()).resolve()
 
     @property
+    def manifest(self) -> Path | None:
+        """The `bot.toml` in its folder, if there is one."""
+        path = self.workplace / MANIFEST
+        return path if self.folder is not None and is_plain_file(path) else None
+
+    @property
     def argument(self) -> str:
         """How to name this entrant on a command line."""
         if self.folder is None or isinstance(self.spec, PluginSpec):

@@ -1,8 +1,6 @@
 """The process in which a server's hosted bots think. `WorkerPool` starts it and speaks to it."""
 
 import os
-import pickle
-import socket
 import sys
 import time
 import traceback
@@ -13,17 +11,16 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from azul.match import Result
+from azul.match import Result, SeatFailure
 from azul.players.plugins import registry
 from azul.players.plugins.bot import Analyst
 from azul.players.plugins.options import Option
 from azul.players.plugins.python_bot import SeatedBot
 from azul.players.plugins.spec import PluginSpec, SpecError
-from azul.players.processes.orphan import die_with_parent
-from azul.players.seats.seat import SeatFailure
+from azul.players.processes.system import lower_priority
+from azul.players.processes.worker import Channel
 from azul.rules import Game, MalformedMove, Rules
 
-LENGTH_BYTES = 4
 MOST_BOTS = 256  # a champion holds over a megabyte, and a caller can seat thousands
 
 
@@ -45,11 +42,6 @@ class BotSummary:
     description: str
     options: list[Option]
     analyzes: bool
-
-
-def frame(value: object) -> bytes:
-    body = pickle.dumps(value)
-    return len(body).to_bytes(LENGTH_BYTES) + body
 
 
 class _Jobs:
@@ -114,19 +106,15 @@ def _outcome(error: Exception, reason: str) -> Exception:
 
 def main() -> None:
     """Answers each request twice: once prepared, and once done. An error replaces what is left."""
-    die_with_parent(int(sys.argv[2]))
-    channel = socket.socket(fileno=int(sys.argv[1]))
-    channel.set_inheritable(False)
-    os.nice(5)  # the referee comes first
-    requests, jobs = channel.makefile("rb"), _Jobs()
-    while length := requests.read(LENGTH_BYTES):
-        name, arguments = pickle.loads(requests.read(int.from_bytes(length)))
+    channel, jobs = Channel(), _Jobs()
+    lower_priority()  # the referee comes first
+    for name, arguments in channel:
         reason = "failed_to_start"
         try:
             job = getattr(jobs, name)(*arguments)
-            channel.sendall(frame(None))
+            channel.send(None)
             reason, started = "crashed", time.perf_counter()
-            reply = frame((job(), time.perf_counter() - started))
+            channel.send((job(), time.perf_counter() - started))
         except Exception as error:
-            reply = frame(_outcome(error, reason))
-        channel.sendall(reply)
+            channel.send(_outcome(error, reason))
+    os._exit(0)  # a thread of a bot's would hold up a normal exit

@@ -6,14 +6,14 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from time import monotonic
 
-from azul.players.entrants.entrant import Entrant
-from azul.players.plugins.spec import CommandSpec
-from azul.players.processes.child import Child, Launch
+from azul.players.plugins.spec import CommandSpec, Spec
+from azul.players.processes import system
+from azul.players.processes.child import Launch
 from azul.players.sandbox import seccomp
 from azul.players.sandbox.leases import lease_user
 from azul.players.sandbox.mounts import mounts, program_of
+from azul.players.sandbox.occupant import Occupant
 from azul.players.sandbox.toolchains import SYSTEM_PATH, tools, user_site
 
 MEMORY_MB = 1024
@@ -29,16 +29,24 @@ class SandboxError(Exception):
     """The sandbox can't run on this machine."""
 
 
+class _Trial:
+    """The occupant of a sandbox that is only started to see whether it works."""
+
+    spec: Spec = CommandSpec((sys.executable,))
+    workplace = Path("/")
+    folder = file = manifest = None
+
+
 @dataclass(frozen=True)
 class Sandbox:
     """`processes` counts threads too. No bot sees `hidden`, or the files of other `entrants`."""
 
     memory_mb: int = MEMORY_MB
     processes: int = PROCESSES
-    entrants: tuple[Entrant, ...] = ()
+    entrants: tuple[Occupant, ...] = ()
     hidden: tuple[Path, ...] = ()
 
-    def hiding(self, entrants: Iterable[Entrant], *paths: Path | None) -> "Sandbox":
+    def hiding(self, entrants: Iterable[Occupant], *paths: Path | None) -> "Sandbox":
         hidden = tuple(path.resolve() for path in paths if path is not None)
         return replace(self, entrants=(*self.entrants, *entrants), hidden=self.hidden + hidden)
 
@@ -52,18 +60,19 @@ class Sandbox:
     def require(self) -> None:
         """Starts Python in a real sandbox, and raises `SandboxError` if that fails."""
         argv = (sys.executable, "-P", "-c", "import azul.rules")
-        trial = Entrant("trial", CommandSpec(argv[:1]))
-        child = Child(self.enclose(Launch(argv), trial))
-        child.read(monotonic() + 60)
-        ended = child.stop(grace=5)
+        ended = system.start(self.enclose(Launch(argv), _Trial())).stop(grace=60)
         if ended.cause != "exit" or ended.status:
             why = ended.stderr.strip().rpartition("\n")[2] or str(ended)
             raise SandboxError(f"the sandbox is not available: {why}")
 
-    def enclose(self, launch: Launch, entrant: Entrant, *, building: bool = False) -> Launch:
+    def enclose(self, launch: Launch, entrant: Occupant, *, building: bool = False) -> Launch:
         """The same launch inside the sandbox. A build may write to the entrant's folder."""
         if not seccomp.supported():
             raise SandboxError("the sandbox is not available: it needs Linux on x86-64 or ARM64")
+        try:
+            forbidden_calls = seccomp.program()
+        except RuntimeError:  # how pyseccomp says that the library is missing
+            raise SandboxError("the sandbox is not available: install libseccomp2") from None
         memory = max(self.memory_mb, _BUILD_MEMORY_MB) if building else self.memory_mb
         processes = max(self.processes, _BUILD_PROCESSES) if building else self.processes
         scratch = str(_MIB * (_BUILD_SCRATCH_MB if building else _SCRATCH_MB))
@@ -86,7 +95,7 @@ class Sandbox:
 
         rules, writing = os.pipe()
         launch.held.callback(os.close, rules)
-        os.write(writing, seccomp.program())
+        os.write(writing, forbidden_calls)
         os.close(writing)
         argv += [*rights, "--seccomp", str(rules), "--", *demotion, *limits, *launch.argv]
         env = _environment(entrant, memory)
@@ -116,7 +125,7 @@ def _helper(name: str) -> str:
     return found
 
 
-def _environment(entrant: Entrant, memory_mb: int) -> dict[str, str]:
+def _environment(entrant: Occupant, memory_mb: int) -> dict[str, str]:
     programs = [*tools(), *filter(None, [program_of(entrant)])]
     folders = [str(p.parent) for p in programs if str(p.parent) not in SYSTEM_PATH]
     python_path = [*filter(None, [os.environ.get("PYTHONPATH")]), *user_site()]

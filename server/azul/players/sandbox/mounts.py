@@ -5,8 +5,8 @@ import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from azul.players.entrants.entrant import MANIFEST, Entrant, is_plain_file
 from azul.players.plugins.spec import CommandSpec, PluginSpec
+from azul.players.sandbox.occupant import Occupant
 from azul.players.sandbox.toolchains import (
     installation,
     is_too_wide,
@@ -19,7 +19,7 @@ _NOT_A_BOTS = ("/dev", "/proc", "/sys", "/etc", "/usr/bin", "/usr/lib", "/usr/sh
 _COPIES = (".git", "__pycache__")  # in a folder that others share, these hold their code too
 
 
-def named_paths(entrant: Entrant) -> list[Path]:
+def named_paths(entrant: Occupant) -> list[Path]:
     """The files and folders that its specification names, other than installed programs.
 
     With a folder, only those in it: its author may have written the specification, which must
@@ -29,7 +29,7 @@ def named_paths(entrant: Entrant) -> list[Path]:
     return [p for p in paths if entrant.folder is None or p.is_relative_to(entrant.workplace)]
 
 
-def _mentioned(entrant: Entrant) -> list[Path]:
+def _mentioned(entrant: Occupant) -> list[Path]:
     if entrant.file is not None:
         return [entrant.file]
     if not isinstance(entrant.spec, CommandSpec):
@@ -43,7 +43,7 @@ def _mentioned(entrant: Entrant) -> list[Path]:
     return [p for p in found if not is_too_wide(p) and not _inside(p, map(Path, _NOT_A_BOTS))]
 
 
-def own_paths(entrant: Entrant, hidden: Sequence[Path] = ()) -> list[Path]:
+def own_paths(entrant: Occupant, hidden: Sequence[Path] = ()) -> list[Path]:
     """Its folder; or only what it names there, if that is the likes of a home folder."""
     named = named_paths(entrant)
     if entrant.folder is not None:
@@ -55,7 +55,7 @@ def own_paths(entrant: Entrant, hidden: Sequence[Path] = ()) -> list[Path]:
     return list(dict.fromkeys(fit + rest))
 
 
-def program_of(entrant: Entrant) -> Path | None:
+def program_of(entrant: Occupant) -> Path | None:
     """The installed program that its command starts, unless that is a language's usual one."""
     if not isinstance(entrant.spec, CommandSpec):
         return None
@@ -69,7 +69,7 @@ def program_of(entrant: Entrant) -> Path | None:
 
 
 def mounts(
-    entrant: Entrant, others: Iterable[Entrant], hidden: Sequence[Path], writable: bool
+    entrant: Occupant, others: Iterable[Occupant], hidden: Sequence[Path], writable: bool
 ) -> list[str]:
     """The arguments that make bubblewrap show these files."""
     own, named = own_paths(entrant, hidden), named_paths(entrant)
@@ -89,8 +89,7 @@ def mounts(
 
     plan = dict.fromkeys(shown, "--ro-bind")
     plan |= dict.fromkeys(own, "--bind" if writable else "--ro-bind")
-    manifest = entrant.workplace / MANIFEST
-    if writable and entrant.workplace in own and is_plain_file(manifest):
+    if writable and entrant.workplace in own and (manifest := entrant.manifest):
         plan[manifest] = "--ro-bind"  # or its build could keep the tournament from resuming
     plan |= {path: "hide" for path in secrets if path.exists() and path not in plan}
     arguments: list[str] = []

@@ -1,11 +1,11 @@
 """Any entrant as a guest at a server, where it is told of the game by the `Play` stream."""
 
+from azul.match import SeatFailure
 from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.python_bot import SeatedBot
 from azul.players.plugins.registry import load
 from azul.players.plugins.spec import CommandSpec
 from azul.players.seats.process import ProcessSeat
-from azul.players.seats.seat import SeatFailure
 from azul.rules import Game, Move
 from azul.v1 import match_pb2, play_pb2
 from azul.wire.json_lines import line_of

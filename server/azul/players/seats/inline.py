@@ -6,11 +6,10 @@ from contextlib import suppress
 from time import monotonic
 from typing import final
 
-from azul.match import Match
+from azul.match import Match, SeatFailure, unready
 from azul.players.plugins.bot import Bot
 from azul.players.plugins.python_bot import SeatedBot
 from azul.players.processes.keeper import TAIL_BYTES
-from azul.players.seats.seat import SeatFailure, unready
 from azul.players.seats.stdio import bot_traceback
 from azul.rules import Game, MalformedMove, Move, bot_seed
 

@@ -2,21 +2,19 @@
 
 import math
 import os
-import signal
 import sys
-from time import monotonic
 
-from azul.match import Match
+from azul.match import Match, SeatFailure, late, unready
 from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.spec import CommandSpec
-from azul.players.processes.child import Child, Launch
+from azul.players.processes import system
+from azul.players.processes.child import MAX_STDERR, Child, Launch
+from azul.players.processes.countdown import Countdown
 from azul.players.sandbox.bubblewrap import Sandbox
-from azul.players.seats.seat import SeatFailure, late, unready
 from azul.rules import Game, Move
 from azul.wire.conversation import over_message, start_message
 from azul.wire.json_lines import MAX_LINE, Answer, ProtocolError, line_of, parse_reply, turn_line
 
-MAX_STDERR = 64 * 2**20  # a game
 _PARTING_SECONDS = 1.0  # to read `over` and exit
 
 
@@ -42,7 +40,7 @@ class ProcessSeat:
         """Starts the process ahead of a game, unless it runs."""
         if self._child is None:
             self._unread, self._used = b"", False
-            self._child = Child(self._plan())
+            self._child = system.start(self._plan())
 
     def greet(self, line: bytes, seconds: float) -> None:
         """`start`, with the message ready made."""
@@ -60,13 +58,13 @@ class ProcessSeat:
 
     def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move, float]:
         limit = math.inf if seconds is None else seconds
-        started = self._send(turn_line(game, number, seconds), limit)
+        countdown = self._send(turn_line(game, number, seconds), limit)
         try:
-            answer = self._receive(started + limit)
+            answer = self._receive(countdown)
         except TimeoutError:
             raise late(limit) from None
-        used = min(monotonic() - started, limit)
-        self._signal(signal.SIGSTOP)
+        used = min(countdown.used(), limit)
+        self._set_suspended(True)
         if answer is None:
             raise SeatFailure("bad_reply", "it said `ready` where a move was due")
         if answer.turn not in (None, number):
@@ -79,8 +77,8 @@ class ProcessSeat:
     def part(self, line: bytes) -> None:
         """`finish`, with the message ready made."""
         assert self._child is not None
-        self._signal(signal.SIGCONT)
-        if not self._child.write(line, deadline=0.0) or not self._reusable:
+        self._set_suspended(False)
+        if not self._child.write(line, Countdown(0.0)) or not self._reusable:
             self.close()
 
     def dismiss(self) -> str:
@@ -111,22 +109,22 @@ class ProcessSeat:
 
     def _await_ready(self, line: bytes, seconds: float) -> None:
         try:
-            reply = self._receive(self._send(line, seconds) + seconds)
+            reply = self._receive(self._send(line, seconds))
         except TimeoutError:
             raise unready(seconds) from None
         if reply is not None:
             raise SeatFailure("bad_reply", 'it must reply to `start` with {"ready":{}}')
-        self._signal(signal.SIGSTOP)
+        self._set_suspended(True)
 
-    def _send(self, line: bytes, seconds: float) -> float:
-        """Returns when the bot's clock starts: once it has the line and may run."""
+    def _send(self, line: bytes, seconds: float) -> Countdown:
+        """Starts the bot's clock, once it has the line and may run."""
         assert self._child is not None
-        self._signal(signal.SIGCONT)
-        if not self._child.write(line, monotonic() + seconds):
+        self._set_suspended(False)
+        if not self._child.write(line, Countdown(seconds)):
             raise SeatFailure("timeout", "it does not read its stdin")
-        return monotonic()
+        return Countdown(seconds)
 
-    def _receive(self, deadline: float) -> Answer | None:
+    def _receive(self, countdown: Countdown) -> Answer | None:
         assert self._child is not None
         last_look = False
         while True:
@@ -141,8 +139,8 @@ class ProcessSeat:
                     raise SeatFailure("bad_reply", str(error)) from None
             if last_look:
                 raise TimeoutError
-            last_look = monotonic() > deadline
-            data = self._child.read(deadline)
+            last_look = countdown.is_up()
+            data = self._child.read_within(countdown)
             if data is None:
                 raise TimeoutError
             if not data and not line:
@@ -150,6 +148,6 @@ class ProcessSeat:
                 raise SeatFailure("bad_reply" if ended.cause == "output" else "crashed", str(ended))
             self._unread = line + (data or b"\n")
 
-    def _signal(self, number: int) -> None:
+    def _set_suspended(self, suspended: bool) -> None:
         if self._sandbox is not None and self._child is not None:
-            self._child.signal(number)
+            self._child.set_suspended(suspended)

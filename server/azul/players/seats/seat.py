@@ -6,26 +6,6 @@ from azul.match import Match
 from azul.rules import Game, Move
 
 
-class SeatFailure(Exception):
-    """The seat forfeits this game: timeout, crashed, bad_reply, illegal_move or resigned."""
-
-    def __init__(self, reason: str, detail: str) -> None:
-        super().__init__(reason, detail)
-        self.reason = reason
-        self.detail = detail
-
-    def __str__(self) -> str:
-        return self.detail
-
-
-def late(seconds: float) -> SeatFailure:
-    return SeatFailure("timeout", f"no move within {seconds:.3g} s")
-
-
-def unready(seconds: float) -> SeatFailure:
-    return SeatFailure("timeout", f"not ready within {seconds:.3g} s")
-
-
 class Seat(Protocol):
     """One player in one game. Each call blocks, but never past the `seconds` that it is given.
 

@@ -4,24 +4,13 @@ import faulthandler
 import os
 import sys
 import traceback
-from pathlib import Path
 
 from azul.players.plugins.python_bot import SeatedBot
 from azul.players.plugins.registry import load
 from azul.players.plugins.spec import CommandSpec, FileSpec, PluginSpec, SpecError, parse_spec
+from azul.players.processes.worker import claim_stdio
 from azul.rules import MalformedMove
 from azul.wire.json_lines import READY_LINE, ProtocolError, answer_line, error_line, parse_message
-
-
-def claim_stdio() -> tuple[int, int]:
-    """Takes stdin and stdout for a protocol. From now on prints, from C too, go to stderr."""
-    sys.stdout.flush()
-    fds = os.dup(0), os.dup(1)
-    with Path(os.devnull).open("rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    return fds
 
 
 def serve(spec: PluginSpec | FileSpec) -> None:

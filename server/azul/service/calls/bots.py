@@ -1,7 +1,7 @@
 """`BotService`: the installed bots, and analysis."""
 
+from azul.match import SeatFailure
 from azul.players.plugins.spec import SpecError
-from azul.players.seats.seat import SeatFailure
 from azul.rules import Phase
 from azul.service import request_text as fields
 from azul.service.access.keys import Caller

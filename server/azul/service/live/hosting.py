@@ -1,4 +1,4 @@
-"""Shares the worker processes between hosted bots and analyses, and judges what a bot answers."""
+"""Shares the worker processes between hosted bots and analyses."""
 
 import asyncio
 import logging
@@ -6,11 +6,10 @@ import weakref
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext
 
-from azul.match import Forfeited, Match
+from azul.match import SeatFailure, settle
 from azul.players.hosted.pool import HostedSeat, WorkerPool
 from azul.players.plugins.spec import PluginSpec, SpecError, parse_spec
-from azul.players.seats.seat import SeatFailure
-from azul.rules import IllegalMove, Move, bot_seed
+from azul.rules import Move, bot_seed
 from azul.service import request_text as fields
 from azul.service.access.quotas import network_of
 from azul.service.config import Config
@@ -57,30 +56,24 @@ class Hosting:
         limit = cap if allowance is None or live.stopwatch.stopped else min(allowance, cap)
         attended = any(j and not j.bot and j.seat not in match.forfeits for j in match.seats)
         place = nullcontext() if attended else self._unattended_place(live.creator)
-        outcome: tuple[Move, float] | SeatFailure
+        answer: Move | SeatFailure
+        seconds = 0.0
         try:
             async with place, self.lane(live.creator):
                 hosted = _hosted_seat(live, seat)
-                outcome = await self.pool.choose(hosted, match.game.copy(), turn, limit)
+                answer, seconds = await self.pool.choose(hosted, match.game.copy(), turn, limit)
         except SeatFailure as failure:
-            outcome = failure
+            answer = failure
             about = {"match": live.row.id, "bot": live.bot_to_move, "reason": failure.reason}
             _log.warning("hosted bot failed", extra=about | {"detail": failure.detail})
         except Exception as error:  # such as a worker that the system would not start
-            outcome = SeatFailure("failed_to_start", as_api_error(error).message)
+            answer = SeatFailure("failed_to_start", as_api_error(error).message)
 
         def change(draft: Draft) -> None:
             match = draft.match
             if match.turn != turn or match.result is not None:
                 return
-            if isinstance(outcome, SeatFailure):
-                _fail(match, seat, outcome)
-                return
-            move, seconds = outcome
-            try:
-                match.submit(seat, move, turn, 0.0 if live.stopwatch.stopped else seconds)
-            except IllegalMove as error:
-                match.forfeit(Forfeited(seat, "illegal_move", f"{move}: {error.message}"))
+            settle(match, answer, 0.0 if live.stopwatch.stopped else seconds)
 
         return change
 
@@ -109,10 +102,3 @@ def _hosted_seat(live: LiveMatch, seat: int) -> HostedSeat:
     assert isinstance(spec, PluginSpec)
     seed = bot_seed(live.row.secret, seat)
     return HostedSeat((live.row.id, seat), spec, seat, match.names, match.game.rules, seed)
-
-
-def _fail(match: Match, seat: int, failure: SeatFailure) -> None:
-    if failure.reason == "timeout" and match.settings.clock.on_timeout == "fallback":
-        match.time_out()
-    else:
-        match.forfeit(Forfeited(seat, failure.reason, failure.detail))

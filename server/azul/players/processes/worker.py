@@ -1,0 +1,86 @@
+"""A process that runs our own code beside bots: a `Worker` to us, and a `Channel` from within.
+
+Each message, in either direction, is a pickle behind its length.
+"""
+
+import faulthandler
+import os
+import pickle
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from azul.players.processes import system
+from azul.players.processes.child import Launch
+from azul.players.processes.countdown import Countdown
+
+_LENGTH_BYTES = 4
+
+
+def _frame(message: object) -> bytes:
+    body = pickle.dumps(message)
+    return len(body).to_bytes(_LENGTH_BYTES) + body
+
+
+def worker_launch(module: str, env: Mapping[str, str | None], echo: bool = False) -> Launch:
+    """Runs a module's `main` with our environment, changed by `env`, where None unsets."""
+    argv = [sys.executable, "-P", "-c", f"from {module} import main; main()"]
+    variables = {name: value for name, value in {**os.environ, **env}.items() if value is not None}
+    return Launch(argv, env=variables, echo=echo)
+
+
+class Worker:
+    def __init__(self, launch: Launch) -> None:
+        self.child = system.start(launch)
+        self._unread = bytearray()
+
+    @property
+    def has_message(self) -> bool:
+        return len(self._unread) >= self._end_of_message()
+
+    def send(self, message: object) -> None:
+        self.child.write(_frame(message), Countdown())
+
+    def receive(self, countdown: Countdown) -> Any:
+        """Raises `TimeoutError` if time runs out, and `EOFError` if the process is gone."""
+        while not self.has_message:
+            data = self.child.read_within(countdown)
+            if not data:
+                raise TimeoutError if data is None else EOFError
+            self._unread += data
+        end = self._end_of_message()
+        message = pickle.loads(self._unread[_LENGTH_BYTES:end])
+        del self._unread[:end]
+        return message
+
+    def _end_of_message(self) -> int:
+        return _LENGTH_BYTES + int.from_bytes(self._unread[:_LENGTH_BYTES])
+
+
+class Channel:
+    """The worker's own end. Iterating gives each message, until the parent closes the pipe."""
+
+    def __init__(self) -> None:
+        faulthandler.enable()
+        reading, writing = claim_stdio()
+        self._in, self._out = os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
+
+    def __iter__(self) -> Iterator[Any]:
+        while length := self._in.read(_LENGTH_BYTES):
+            yield pickle.loads(self._in.read(int.from_bytes(length)))
+
+    def send(self, message: object) -> None:
+        self._out.write(_frame(message))
+        self._out.flush()
+
+
+def claim_stdio() -> tuple[int, int]:
+    """Takes stdin and stdout for a protocol. From now on prints, from C too, go to stderr."""
+    sys.stdout.flush()
+    fds = os.dup(0), os.dup(1)
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return fds
