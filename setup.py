@@ -21,7 +21,6 @@ ROOTS = {
 INTERPRETED = [
     "server/azul/rules/_options.py",
     "server/azul/rules/_record.py",
-    "server/azul/rules/_text.py",
     "server/azul/rules/_values.py",
     "plugins/azul_bots/simple.py",
 ]
@@ -45,6 +44,8 @@ WIRE = [
     "server/azul/wire/writers.py",
 ]
 
+# The network's loops, by the names that mypyc gives them in C.
+VECTOR_LOOPS = ["network___add_rows", "network___load_sums", "network___Network___output"]
 CLONES = """#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 __attribute__((target_clones("avx2", "default")))
 #endif
@@ -85,22 +86,28 @@ def extensions() -> list[Extension]:
             # Without it gcc inlines none of our functions into another in a shared library.
             flags = [*extension.extra_compile_args, "-fno-semantic-interposition"]
             extension.extra_compile_args = flags
-            for source in extension.sources:
-                clone_for_avx2(Path(source))
+        clone_for_avx2([Path(source) for extension in compiled for source in extension.sources])
     return compiled
 
 
-def clone_for_avx2(source: Path) -> None:
+def clone_for_avx2(sources: list[Path]) -> None:
     """Has gcc compile the network's loops twice, and the loader choose what the processor can run.
 
     A flag for the whole library would make a wheel that crashes on an older processor.
     """
-    text = source.read_text(encoding="utf-8")
-    definition = r"^(?=\w+ CPyDef_network___(add_rows|load_sums|Network___output)\(.*\{$)"
-    if CLONES not in text:
-        cloned = re.sub(definition, CLONES, text, flags=re.MULTILINE)
-        if cloned != text:
-            source.write_text(cloned, encoding="utf-8")
+    missing = set(VECTOR_LOOPS)
+    definition = re.compile(rf"^\w+ CPyDef_({'|'.join(VECTOR_LOOPS)})\(.*\{{$", re.MULTILINE)
+    for source in sources:
+        text = source.read_text(encoding="utf-8")
+        found = definition.findall(text)
+        missing.difference_update(found)
+        if found and CLONES not in text:
+            source.write_text(definition.sub(rf"{CLONES}\g<0>", text), encoding="utf-8")
+    if missing:
+        sys.exit(
+            f"setup.py: the generated C does not define {', '.join(sorted(missing))}, so the"
+            " champion would run without AVX2. Bring VECTOR_LOOPS up to date."
+        )
 
 
 class CompileOrInterpret(build_ext):

@@ -20,7 +20,7 @@ WAYS = {
     "sdist": "the source distribution",
     "git": "a git URL",
     "no-compiler": "a machine with no C compiler",
-    "lowest": "the lowest versions of the dependencies",
+    "lowest": "the lowest versions of the dependencies, with every extra",
 }
 
 
@@ -39,7 +39,9 @@ def require(holds: object, what: str) -> None:
 
 def lowest_versions() -> list[str]:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    return [re.sub(r">=([\d.]+)[^;]*", r"==\1", line) for line in project["dependencies"]]
+    extras = project["optional-dependencies"]
+    lines = project["dependencies"] + [line for e in extras if e != "dev" for line in extras[e]]
+    return [re.sub(r">=([\d.]+)[^;]*", r"==\1", line) for line in lines]
 
 
 def install(way: str, python: str, sdist: Path) -> Path:
@@ -58,21 +60,26 @@ def install(way: str, python: str, sdist: Path) -> Path:
     return pip.parent
 
 
-def use(bin_folder: Path, compiled: bool) -> None:
+def use(bin_folder: Path, compiled: bool, extras: bool) -> None:
     azul = bin_folder / "azul"
     out, notices = run(azul, "match", "greedy", "champion:nodes=20", "--seed", 7, "--json")
     require(json.loads(out)["winners"], "a match has a winner")
     require(("not compiled" in notices) != compiled, "only an interpreted install says so")
 
     folder = bin_folder.parent / "tournament"
-    out, _ = run(azul, "tournament", "greedy", "random", "--games", 4, "--out", folder, "--json")
+    file = bin_folder.parent / "cup.toml"
+    file.write_text('[[entrant]]\nbot = "greedy"\n[[entrant]]\nbot = "random"\n', "utf-16")
+    out, _ = run(azul, "tournament", file, "--games", 4, "--out", folder, "--json")
     require(json.loads(out)["standings"][0]["name"] == "greedy", "greedy wins a tournament")
     require((folder / "report.html").exists(), "a tournament writes its report")
 
     run(azul, "new-bot", bin_folder.parent / "starter", "--lang", "python")
     run(azul, "check", bin_folder.parent / "starter")
-    _, said = run(bin_folder / "python", "-c", "import azul.env", code=1)
-    require("[env]" in said, "a missing extra says how to install it")
+    if extras:
+        run(bin_folder / "python", ROOT / "tools" / "use_extras.py")
+    else:
+        _, said = run(bin_folder / "python", "-c", "from azul.env import env", code=1)
+        require("[env]" in said, "a missing extra says how to install it")
 
     serve = [azul, "serve", "--memory", "--test-mode", "--port", "0", "--http-port", "0", "--json"]
     with subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
@@ -100,7 +107,11 @@ def main() -> None:
         run(sys.executable, "-m", "build", "--sdist", "--no-isolation", "-o", "dist", "clone")
         sdist = next(Path("dist").absolute().iterdir())
         for way in arguments.ways or WAYS:
-            use(install(way, arguments.python, sdist), compiled=way != "no-compiler")
+            use(
+                install(way, arguments.python, sdist),
+                compiled=way != "no-compiler",
+                extras=way == "lowest",
+            )
             print(f"Works: {WAYS[way]}", flush=True)
 
 

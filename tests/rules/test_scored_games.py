@@ -10,26 +10,30 @@ from azul.rules import Game, LineDropped, Phase, RoundEnded, Rules
 GAMES = Path(__file__).resolve().parents[3] / "shared" / "games"
 
 
+# Only the `detailed` games of a file give their winners and their numbers of legal moves.
 @pytest.mark.parametrize(
-    ("name", "count"), [("recorded", 32), ("engine", 60), ("gray", 30), ("edge", 14)]
+    ("name", "count", "detailed"),
+    [("recorded", 32, 30), ("engine", 60, 48), ("gray", 30, 30), ("edge", 14, 13)],
 )
-def test_games_replay_to_the_same_scores_winners_and_move_counts(name, count):
+def test_games_replay_to_the_same_scores_winners_and_move_counts(name, count, detailed):
     path = GAMES / f"{name}.jsonl"
     if not path.exists():
         pytest.skip(f"{path} is absent: these games are not ours to distribute")
     games = [json.loads(line) for line in path.read_text().splitlines()]
-    assert len(games) == count
+    assert (len(games), sum("winners" in given for given in games)) == (count, detailed)
     for given in games:
         rules, first = Rules(wall=given["wall"]), given["first_player"]
         game = Game(given["players"], rules=rules, first_player=first, manual_deals=True)
-        for round in given["rounds"]:
-            play_round(game, round)
+        counts = [play_round(game, round) for round in given["rounds"]]
         assert game.is_over
         assert game.scores == given["final_scores"]
-        assert game.winners == given.get("winners", game.winners)
+        if "winners" in given:
+            assert game.winners == given["winners"]
+            assert counts == [round["legal_counts"] for round in given["rounds"]]
 
 
 def play_round(game, given):
+    """Returns the number of legal moves before each take."""
     steps, counts = [], []
 
     def play(move):
@@ -40,7 +44,6 @@ def play_round(game, given):
     for move in given["moves"]:
         counts.append(len(game.legal_moves()))
         play(move)
-    assert counts == given.get("legal_counts", counts)
     placements = given.get("placements", [])
     chosen = [[f"{line}@{column}" for line, column in seat if column] for seat in placements]
     while game.phase is Phase.TILING:
@@ -52,3 +55,4 @@ def play_round(game, given):
     assert [list(step.scores) for step in steps if isinstance(step, RoundEnded)] == [
         given["scores"]
     ]
+    return counts
