@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from azul.arena.setup.plan import Plan, Size
+from azul.arena.setup.plan import AskedSize, Plan
 from azul.stats.ratings import final_fit
 from azul.stats.sprt import ELO_PER_LOGIT, Sprt, score_interval, score_of
 
@@ -143,7 +143,7 @@ def _ratings(trials: int, rng: np.random.Generator) -> None:
         ("swiss", 2, 60, 800, 540),
         ("swiss", 2, 60, 800, 3240),
     ):
-        plan = Plan(kind, seats).sized(Size(games), size)
+        plan = Plan(kind, seats).sized(AskedSize(games), size)
         elos, runs = (
             rng.permutation(np.linspace(0, spread, size)).tolist(),
             math.ceil(2 * trials / size),

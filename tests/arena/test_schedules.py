@@ -7,12 +7,12 @@ from itertools import combinations, pairwise, product
 
 import pytest
 
-from azul.arena.setup.plan import FORMATS, Plan, Size, deal_label
+from azul.arena.setup.plan import FORMATS, AskedSize, Plan, deal_label
 
 
 def games_of(format, entrants, seats, **size):
     """In a Swiss, the entrants stay ranked by their numbers."""
-    plan = Plan(format, seats).sized(Size(**size), entrants)
+    plan = Plan(format, seats).sized(AskedSize(**size), entrants)
     fixtures = [f for stage in plan.stages(entrants, lambda: range(entrants)) for f in stage]
     assert [fixture.number for fixture in fixtures] == list(range(1, plan.games + 1))
     return [fixture.entrants for fixture in fixtures]

@@ -72,15 +72,7 @@ def test_a_folder_of_entrants_ends_well_though_most_are_broken(azul, tmp_path):
     assert by_name(summary, "forfeits") == {"ada": 0, "absent": 4, "typo": 4}
     assert by_name(summary, "wins") == {"ada": 4, "absent": 0, "typo": 0}
     excluded = {entry["name"]: entry["reason"] for entry in summary["excluded"]}
-    assert set(excluded) == {
-        "unbuilt",
-        "garbled/",
-        "homeless/",
-        "long/",
-        "typo/",
-        "ada.py/",
-        "loop.py",
-    }
+    assert set(excluded) == {"unbuilt", "garbled", "homeless", "long", "typo-2", "ada.py", "loop"}
     assert "no compiler" in excluded["unbuilt"]
     assert "status 3; it said no compiler\n" in done.stderr
     assert "left out: late.zip\n" in done.stderr

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from azul.arena.setup.field import fingerprint
+from azul.arena.setup.fingerprints import fingerprint
 from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.spec import SpecError
 from azul.players.sandbox.mounts import mounts

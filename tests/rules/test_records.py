@@ -9,7 +9,8 @@ from dataclasses import replace
 
 import pytest
 
-from azul.rules import Forfeit, Move, Phase, Record, RecordError, Rules, check_name, read_records
+from azul.rules import Forfeit, Move, Phase, Record, RecordError, Rules, read_records
+from azul.text import check_name
 from tests.rules.helpers import played_record, positions
 
 TYPED = """\
@@ -54,6 +55,11 @@ def test_a_typed_record_replays_as_far_as_it_goes_and_is_written_the_same():
         lambda text: text.replace(": ", "："),
         lambda text: re.sub(r"(?<!:) ", ", ", text),
         lambda text: re.sub(r"(?<!:) ", ";", text),
+        lambda text: re.sub(r"(?<=[A-Z\d]) (?=[A-Z\d])", "/", text),
+        lambda text: re.sub(r"(?<=[A-Z\d]) (?=[A-Z\d])", " | ", text),
+        lambda text: re.sub(r"(?<=[A-Z]{4}) (?=[A-Z])", "-", text),
+        lambda text: re.sub(r"\b([BYRKW]{4})\b", r"[\1]", text),
+        lambda text: text.replace("Ada", "\u2068Ada\u2069"),
         lambda text: re.sub("(deal|scores)", r"\1:", text),
         lambda text: re.sub(r" (?=\w[BYRKW]\d)", "\n", text),
         lambda text: text.lower().replace("ada", "Ada").replace("grâce", "Grâce"),
@@ -85,9 +91,25 @@ def test_a_record_reads_the_same_however_it_is_saved(encoding):
         list(read_records(Trickle(data * 3 + "9R9".encode(encoding))))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+def test_a_long_file_keeps_every_name_wherever_it_stands(encoding):
+    rare = "é" if encoding == "cp1252" else "😀李é"
+    names = ["Ada"] * 150 + [rare * (1 + number % 20) for number in range(300)]
+    data = "".join(TYPED.replace("Grâce", name) for name in names).encode(encoding)
+    assert [record.players[1] for record in read(data)] == names
+
+
+def test_bytes_that_are_no_text_are_refused():
+    with pytest.raises(RecordError, match="line 1: this is not text"):
+        read(b"\x81\xff\x00")
+
+
 @pytest.mark.parametrize(
     "name",
     [
+        "€",
+        "×÷",
+        "علی\u200cرضا",
         "李雷",
         "مريم",
         "Bot #2",

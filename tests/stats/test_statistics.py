@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from azul.arena.setup.plan import FORMATS, Plan, Size
+from azul.arena.setup.plan import FORMATS, AskedSize, Plan
 from azul.stats.ratings import final_fit
 from azul.stats.sprt import Sprt, elo_of, score_interval, score_of
 from bench.statistics_check import PAIR_SHAPES, covers, duel, pair_chances, rating_coverage
@@ -100,6 +100,6 @@ def test_a_duel_s_interval_holds_the_truth_95_times_in_100():
 def test_the_ratings_intervals_hold_the_truth_about_95_times_in_100(
     format, seats, entrants, games, link
 ):
-    plan, rng = Plan(format, seats).sized(Size(games), entrants), np.random.default_rng(1)
+    plan, rng = Plan(format, seats).sized(AskedSize(games), entrants), np.random.default_rng(1)
     elos = rng.permutation(np.linspace(0, 400, entrants)).tolist()
     assert 0.9 < rating_coverage(plan, elos, link, 480 // entrants, rng)[0] < 0.99

@@ -1,5 +1,7 @@
 """The `azul` command. A subcommand's module loads only when it runs, so help answers at once."""
 
+import io
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -91,3 +93,6 @@ def _in_one_line() -> Iterator[None]:
 @click.version_option(package_name="azul-arena")
 def main() -> None:
     """Azul Arena: make programs play the board game Azul."""
+    # A terminal's encoding may lack a letter of a name. That is no reason to lose the results.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")

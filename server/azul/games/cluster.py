@@ -1,92 +1,143 @@
 """Runs games on a Dask cluster. Dask plays a batch again if its worker is lost."""
 
+import os
+import threading
 import time
 import uuid
+from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from importlib.metadata import version
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from azul.arena.setup.field import fingerprint, first_change
-from azul.arena.setup.plan import TournamentError
-from azul.arena.setup.tournament import Notify, Tournament
 from azul.games.outcome import Outcome, Pairing
-from azul.games.supervised import GameSupervisor
+from azul.games.supervised import STARTUP_SECONDS, GameSupervisor
 from azul.players.entrants.entrant import Entrant
-from azul.players.plugins.spec import PluginSpec, SpecError
+from azul.players.plugins.spec import PluginSpec
 from azul.players.sandbox.bubblewrap import Sandbox
 
+Fetch = Callable[[str], bytes]
+Place = Callable[[Entrant, Fetch], Entrant]
+
 _CONNECT_SECONDS = 10
-_checked: set[tuple[str, str]] = set()  # on a worker: each run's entrants whose files were right
+_RECOUNT_SECONDS = 5
+# Dask sets these for its workers. A bot gets this machine's values, as it would in a local game.
+_SET_BY_DASK = (
+    "PYTHONHASHSEED",
+    "OMP_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MALLOC_TRIM_THRESHOLD_",
+)
+
+# On a worker: where each entrant of each run lies. The lock keeps two threads from unpacking one.
+_placed: dict[tuple[str, Entrant], Entrant] = {}
+_placing = threading.Lock()
+
+
+class ClusterError(Exception):
+    """The cluster could not play some games. No entrant is to blame."""
 
 
 def require_dask() -> None:
     try:
         import distributed  # noqa: F401
     except ImportError:
-        raise TournamentError(
+        raise ClusterError(
             "--cluster needs the cluster extra: in the azul-arena checkout,"
             " run pip install '.[cluster]'"
         ) from None
 
 
 @dataclass(frozen=True)
-class _Brief:
+class _Briefing:
     """What a worker must know of a run."""
 
     run: str
     version: str
     startup_seconds: float
     sandbox: Sandbox | None
-    files: dict[str, dict[str, str]]
-    base: Path
-    out: Path
+    env: dict[str, str | None]
+    place: Place
+
+
+class _Shipment:
+    """Games for a worker, with the archives that it asked for. Dask does not search a class."""
+
+    def __init__(self, pairings: list[Pairing], archives: dict[str, bytes]) -> None:
+        self.pairings = pairings
+        self.archives = archives
+
+
+@dataclass
+class _Wanted(Exception):
+    """A worker's answer when it needs an archive before it can play."""
+
+    key: str
+    worker: str
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _Wanted, (self.key, self.worker)
 
 
 class ClusterRunner:
-    # Each batch starts a table of its own, so that no process stays behind on a worker.
+    """Plays lists of games on the workers of the scheduler at `address`.
+
+    `place(entrant, fetch)` runs on each worker, once for each entrant. It returns the entrant as it
+    lies on that worker, or raises `ClusterError`. It may call `fetch(key)` for the bytes that
+    `archive(key)` gives on this machine. If they have not come yet, `place` is stopped there, and
+    is started again when they have.
+    """
+
+    # Each batch starts a process of its own, so that none stays behind on a worker.
     batch_seconds = 3.0
     min_batch = 2  # the first game pays for the start, so only the others tell the pace
 
     def __init__(
-        self, tournament: Tournament, address: str, base: Path | None, notify: Notify
+        self,
+        address: str,
+        *,
+        startup_seconds: float = STARTUP_SECONDS,
+        sandbox: Sandbox | None = None,
+        place: Place,
+        archive: Fetch | None = None,
     ) -> None:
+        require_dask()
         from distributed import Client
 
         try:
             self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError, TypeError, RuntimeError) as error:
-            raise TournamentError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-        brief = _Brief(
-            uuid.uuid4().hex,
-            version("azul-arena"),
-            tournament.manifest.plan.startup_seconds,
-            tournament.sandbox,
-            tournament.folder.kept("files"),
-            base or Path.cwd(),
-            tournament.folder.path.resolve(),
-        )
+            raise ClusterError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        env = {name: os.environ.get(name) for name in _SET_BY_DASK}
+        briefing = _Briefing(uuid.uuid4().hex, _version(), startup_seconds, sandbox, env, place)
         # A task, since scattered data would be lost with its worker.
-        self._brief = self._client.submit(_same, brief, pure=False)
+        self._briefing = self._client.submit(_unchanged, briefing, pure=False)
+        self._archive = archive
         self._submitted = 0
         self._threads, self._counted = 0, -float("inf")
-        if not self._count_threads():
-            notify("waiting for the cluster's first worker")
+
+    @property
+    def threads(self) -> int:
+        """How many games the cluster can play at once. Workers come and go."""
+        if time.monotonic() > self._counted + _RECOUNT_SECONDS:
+            self._threads = sum(self._client.nthreads().values())
+            self._counted = time.monotonic()
+        return self._threads
 
     @property
     def backlog(self) -> int:
-        if time.monotonic() > self._counted + 5:  # workers come and go
-            self._threads, self._counted = self._count_threads(), time.monotonic()
-        return 4 * max(self._threads, 2)
+        return 4 * max(self.threads, 2)
 
-    def submit(self, pairings: list[Pairing]) -> "_Batch":
+    def submit(self, pairings: list[Pairing]) -> Future[tuple[list[Outcome], float]]:
+        """The outcomes in order, and the seconds that the games took, or a `ClusterError`."""
         self._submitted += 1
-        placed = [Pairing(tuple(map(_placed, p.entrants)), p.settings) for p in pairings]
-        return _Batch(
-            self._client.submit(
-                _play, self._brief, _Parcel(placed), pure=False, priority=-self._submitted
-            )
-        )
+        anchored = [replace(p, entrants=tuple(map(_anchored, p.entrants))) for p in pairings]
+        result: Future[tuple[list[Outcome], float]] = Future()
+        result.set_running_or_notify_cancel()
+        self._send(_Shipment(anchored, {}), result, -self._submitted, None)
+        return result
 
     def __enter__(self) -> Self:
         return self
@@ -94,71 +145,90 @@ class ClusterRunner:
     def __exit__(self, *_: object) -> None:
         self._client.close()
 
-    def _count_threads(self) -> int:
-        return sum(self._client.nthreads().values())
-
-
-class _Parcel:
-    """Keeps Dask from searching a batch for futures."""
-
-    def __init__(self, pairings: list[Pairing]) -> None:
-        self.pairings = pairings
-
-
-class _Batch:
-    def __init__(self, future: Any) -> None:
-        self._future = future
-
-    def result(self) -> tuple[list[Outcome], float]:
+    def _send(
+        self, shipment: _Shipment, result: Future[Any], priority: int, worker: str | None
+    ) -> None:
+        where = {"workers": [worker], "allow_other_workers": True} if worker else {}
         try:
-            result: tuple[list[Outcome], float] = self._future.result()
-        except TournamentError:
-            raise
+            task = self._client.submit(
+                _play, self._briefing, shipment, pure=False, priority=priority, **where
+            )
+            task.add_done_callback(partial(self._receive, shipment, result, priority))
+        except Exception as error:
+            result.set_exception(_failure(error))
+
+    def _receive(self, shipment: _Shipment, result: Future[Any], priority: int, task: Any) -> None:
+        try:
+            answer = task.result()
+            if isinstance(answer, _Wanted):
+                assert self._archive is not None
+                archives = shipment.archives | {answer.key: self._archive(answer.key)}
+                self._send(_Shipment(shipment.pairings, archives), result, priority, answer.worker)
+            else:
+                result.set_result(answer)
         except Exception as error:  # a lost scheduler, or anything at all from a worker
-            why = f"{type(error).__name__}: {error}".splitlines()[0]
-            raise TournamentError(f"the cluster failed ({why}). The same command resumes") from None
-        return result
+            result.set_exception(_failure(error))
 
 
-def _placed(entrant: Entrant) -> Entrant:
-    """A worker has another current folder."""
+def _version() -> str:
+    from importlib.metadata import version  # slow to import, and only a cluster needs it
+
+    return version("azul-arena")
+
+
+def _failure(error: Exception) -> ClusterError:
+    if isinstance(error, ClusterError):
+        return error
+    why = f"{type(error).__name__}: {error}".splitlines()[0]
+    return ClusterError(f"the cluster failed ({why})")
+
+
+def _anchored(entrant: Entrant) -> Entrant:
+    """Names the entrant's folder, since a worker has another current folder."""
     if isinstance(entrant.spec, PluginSpec):
         return replace(entrant, folder=None)
     return entrant if entrant.folder else replace(entrant, folder=Path.cwd())
 
 
-def _same(brief: _Brief) -> _Brief:
-    return brief
+# The rest runs on a worker.
 
 
-def _play(brief: _Brief, parcel: _Parcel) -> tuple[list[Outcome], float]:
-    for entrant in {entrant for pairing in parcel.pairings for entrant in pairing.entrants}:
-        if (brief.run, entrant.name) not in _checked:
-            _check(brief, entrant)
-            _checked.add((brief.run, entrant.name))
-    with GameSupervisor(startup_seconds=brief.startup_seconds, sandbox=brief.sandbox) as table:
-        outcomes, ends = [], []
-        for outcome in table.play(parcel.pairings):
+def _unchanged(briefing: _Briefing) -> _Briefing:
+    return briefing
+
+
+def _play(briefing: _Briefing, shipment: _Shipment) -> tuple[list[Outcome], float] | _Wanted:
+    try:
+        pairings = [
+            replace(p, entrants=tuple(_place(briefing, e, shipment) for e in p.entrants))
+            for p in shipment.pairings
+        ]
+    except _Wanted as wanted:
+        return wanted
+    outcomes, ends = [], []
+    with GameSupervisor(briefing.startup_seconds, briefing.sandbox, env=briefing.env) as supervisor:
+        for outcome in supervisor.play(pairings):
             outcomes.append(outcome)
             ends.append(time.monotonic())
     pace = (ends[-1] - ends[0]) / (len(ends) - 1) if len(ends) > 1 else ClusterRunner.batch_seconds
     return outcomes, pace * len(outcomes)
 
 
-def _check(brief: _Brief, entrant: Entrant) -> None:
-    """An entrant must not forfeit because a worker lacks its files."""
-    if version("azul-arena") != brief.version:
-        raise TournamentError(
-            f"a worker has azul-arena {version('azul-arena')}, not {brief.version}"
-        )
-    if brief.sandbox:
-        brief.sandbox.require()
-    try:
-        found = fingerprint(entrant, brief.base, brief.out, sandboxed=bool(brief.sandbox))
-        problem = first_change(brief.files[entrant.name], found, strict=False)
-    except SpecError as error:
-        problem = str(error)
-    if problem:
-        raise TournamentError(
-            f"a worker lacks {entrant.name} as it is here ({problem}): see docs/cluster.md"
-        )
+def _place(briefing: _Briefing, entrant: Entrant, shipment: _Shipment) -> Entrant:
+    from distributed import get_worker
+
+    def fetch(key: str) -> bytes:
+        if key not in shipment.archives:
+            raise _Wanted(key, get_worker().address)
+        return shipment.archives[key]
+
+    if placed := _placed.get((briefing.run, entrant)):
+        return placed
+    with _placing:
+        if (briefing.run, entrant) not in _placed:
+            if (here := _version()) != briefing.version:
+                raise ClusterError(f"a worker has azul-arena {here}, not {briefing.version}")
+            if briefing.sandbox:
+                briefing.sandbox.require()
+            _placed[briefing.run, entrant] = briefing.place(entrant, fetch)
+    return _placed[briefing.run, entrant]

@@ -1,4 +1,4 @@
-"""Runs games on this machine. Each thread has a `GameSupervisor`, whose worker plays them."""
+"""Runs games on this machine. Each thread supervises one worker process, which does the work."""
 
 import os
 import threading
@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
-from azul.arena.setup.tournament import Tournament
 from azul.games.outcome import Outcome, Pairing
-from azul.games.supervised import GameSupervisor, SupervisorClosed
+from azul.games.supervised import STARTUP_SECONDS, GameSupervisor, SupervisorClosed
+from azul.players.sandbox.bubblewrap import Sandbox
 
 Play = Callable[[GameSupervisor, list[Pairing]], Iterable[Outcome]]
 
@@ -19,21 +19,29 @@ def cores() -> int:
 
 
 class LocalRunner:
+    """Plays `workers` lists of games at a time. Leaving its `with` block ends every process."""
+
     batch_seconds = 0.05
     min_batch = 1
 
     def __init__(
-        self, tournament: Tournament, workers: int, play: Play = GameSupervisor.play
+        self,
+        workers: int,
+        *,
+        startup_seconds: float = STARTUP_SECONDS,
+        sandbox: Sandbox | None = None,
+        play: Play = GameSupervisor.play,
     ) -> None:
         # Long enough that the others have work while the oldest batch holds up the count.
         self.backlog = 16 * workers
-        self._tournament, self._play = tournament, play
-        self._threads = ThreadPoolExecutor(workers, "table")
-        self._tables: dict[int, GameSupervisor] = {}
+        self._startup_seconds, self._sandbox, self._play = startup_seconds, sandbox, play
+        self._threads = ThreadPoolExecutor(workers, "games")
+        self._supervisors: dict[int, GameSupervisor] = {}
         self._lock = threading.Lock()
         self._closed = False
 
     def submit(self, pairings: list[Pairing]) -> Future[tuple[list[Outcome], float]]:
+        """The outcomes in order, and the seconds that the games took."""
         return self._threads.submit(self._work, pairings)
 
     def __enter__(self) -> Self:
@@ -43,17 +51,18 @@ class LocalRunner:
         self._threads.shutdown(wait=False, cancel_futures=True)
         with self._lock:
             self._closed = True
-        for table in self._tables.values():
-            table.close()
+        for supervisor in self._supervisors.values():
+            supervisor.close()
         self._threads.shutdown()
 
     def _work(self, pairings: list[Pairing]) -> tuple[list[Outcome], float]:
         with self._lock:
             if self._closed:
                 raise SupervisorClosed
-            if (table := self._tables.get(threading.get_ident())) is None:
-                startup = self._tournament.manifest.plan.startup_seconds
-                table = GameSupervisor(startup_seconds=startup, sandbox=self._tournament.sandbox)
-                self._tables[threading.get_ident()] = table
+            if (supervisor := self._supervisors.get(threading.get_ident())) is None:
+                supervisor = GameSupervisor(
+                    startup_seconds=self._startup_seconds, sandbox=self._sandbox
+                )
+                self._supervisors[threading.get_ident()] = supervisor
         began = time.monotonic()
-        return list(self._play(table, pairings)), time.monotonic() - began
+        return list(self._play(supervisor, pairings)), time.monotonic() - began

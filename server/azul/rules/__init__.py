@@ -7,10 +7,6 @@ from azul.rules._move import MOVE_COUNT, Move
 from azul.rules._options import RULE_OPTIONS as RULE_OPTIONS
 from azul.rules._options import Rules
 from azul.rules._record import Record, read_records
-
-# These two serve the rest of the package, and are no part of the public API.
-from azul.rules._text import check_name as check_name
-from azul.rules._text import decode_text as decode_text
 from azul.rules._values import (
     FLOOR_COSTS,
     WALL_PATTERN,

@@ -12,7 +12,8 @@ A wall is 25 bits, bit `5 * row + column`.
 Other masks that look idle, such as `& 63` on a shift, let the C compiler drop a range check.
 """
 
-from typing import Final
+import operator
+from typing import Final, SupportsIndex
 
 from mypy_extensions import i64
 
@@ -47,6 +48,20 @@ def _set_bits(mask: int) -> bytes:
 
 _RUNS: Final = bytes([_run_length(entry >> 3, entry & 7) for entry in range(256)])
 NTH_BITS: Final = b"".join([_set_bits(mask) for mask in range(1024)])
+# The powers of 2 up to 2**35 all leave different remainders when they are divided by 37.
+_BIT_BY_REMAINDER: Final = bytes(
+    [next((bit for bit in range(36) if (1 << bit) % 37 == rest), 0) for rest in range(37)]
+)
+
+
+def as_int(number: SupportsIndex) -> int:
+    """Any integer, such as one of numpy's, as the `int` that compiled code insists on."""
+    return number if isinstance(number, int) else operator.index(number)
+
+
+def lowest_bit(wall: i64) -> i64:
+    """Where the lowest set bit of a wall is."""
+    return _BIT_BY_REMAINDER[(wall & -wall & WHOLE_WALL) % 37]
 
 
 def run_length(mask: i64, at: i64) -> i64:

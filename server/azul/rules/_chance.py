@@ -3,10 +3,12 @@
 import os
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Final, final
+from typing import Final, SupportsIndex, final
 
 from librt.strings import read_i32_be
 from mypy_extensions import i32, i64, mypyc_attr
+
+from azul.rules._bits import as_int
 
 SECRET_BYTES: Final = 32
 
@@ -37,8 +39,9 @@ def mix(value: i64) -> i64:
     return value ^ value >> 31
 
 
-def generator_from(seed: int) -> i64:
-    """The fast generator's state for any Python integer."""
+def generator_from(number: SupportsIndex) -> i64:
+    """The fast generator's state for any integer."""
+    seed = as_int(number)
     state: i64 = 0
     while not -(1 << 61) <= seed < 1 << 61:
         low: i64 = seed & (1 << 61) - 1
@@ -58,11 +61,12 @@ def new_secret() -> bytes:
     return os.urandom(SECRET_BYTES)
 
 
-def secret_from_seed(seed: int) -> bytes:
+def secret_from_seed(seed: SupportsIndex) -> bytes:
     """The secret that a small seed stands for."""
-    if not 0 <= seed < 1 << 64:
+    number = as_int(seed)
+    if not 0 <= number < 1 << 64:
         raise ValueError("a seed must be from 0 to 2**64 - 1")
-    return _sha256(b"azul/seed" + seed.to_bytes(8, "big"))
+    return _sha256(b"azul/seed" + number.to_bytes(8, "big"))
 
 
 def check_secret(secret: bytes) -> bytes:
@@ -76,11 +80,12 @@ def secret_hash(secret: bytes) -> bytes:
     return _sha256(check_secret(secret))
 
 
-def bot_seed(secret: bytes, seat: int) -> int:
+def bot_seed(secret: bytes, seat: SupportsIndex) -> int:
     """A seat's own random seed, below 2**53, from which the secret cannot be worked out."""
-    if not 0 <= seat < 4:
+    number = as_int(seat)
+    if not 0 <= number < 4:
         raise ValueError(f"a seat is from 0 to 3, not {seat}")
-    digest = _sha256(b"azul/bot" + check_secret(secret) + seat.to_bytes(4, "big"))
+    digest = _sha256(b"azul/bot" + check_secret(secret) + number.to_bytes(4, "big"))
     return int.from_bytes(digest[:8], "big") >> 11
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from random import getrandbits
-from typing import Final, final
+from typing import Final, SupportsIndex, final
 
 from mypy_extensions import i64, mypyc_attr
 
@@ -25,26 +25,26 @@ class Game:
 
     def __init__(
         self,
-        players: int = 2,
+        players: SupportsIndex = 2,
         *,
-        seed: int | None = None,
+        seed: SupportsIndex | None = None,
         secret: bytes | None = None,
         rules: Rules = _OFFICIAL,
-        first_player: int = 0,
+        first_player: SupportsIndex = 0,
         manual_deals: bool = False,
         _state: State | None = None,
     ) -> None:
         # A compiled class has one constructor, so copies come through here too, with `_state`.
         if _state is None:
             secret = _choose_secret(seed, secret, manual_deals)
-            _state = _start(players, rules, first_player, secret)
+            _state = _start(_bits.as_int(players), rules, _bits.as_int(first_player), secret)
         self._state = _state
         self._rules = rules
         self._secret = secret
         self._generator: i64 = _NO_GENERATOR
 
     @staticmethod
-    def from_position(text: str, *, seed: int | None = None) -> "Game":
+    def from_position(text: str, *, seed: SupportsIndex | None = None) -> "Game":
         """Load `position()`'s text. Deals are as for `public_copy`."""
         state, rules = _position.read_position(text)
         return _without_secret(state, rules, seed)
@@ -59,7 +59,7 @@ class Game:
         twin._generator = self._generator
         return twin
 
-    def public_copy(self, seed: int | None = None) -> "Game":
+    def public_copy(self, seed: SupportsIndex | None = None) -> "Game":
         """A copy without the secret: it imagines deals from `seed`, or else waits for each."""
         return _without_secret(self._state.copy(), self._rules, seed)
 
@@ -127,11 +127,12 @@ class Game:
     def boards(self) -> tuple[Board, ...]:
         return tuple([self.board(seat) for seat in range(self.players)])
 
-    def board(self, seat: int) -> Board:
+    def board(self, seat: SupportsIndex) -> Board:
         """A snapshot of one seat's board."""
-        if not 0 <= seat < self.players:
+        number = _bits.as_int(seat)
+        if not 0 <= number < self.players:
             raise IndexError(f"the seats are 0 to {self.players - 1}, not {seat}")
-        return _views.board_view(self._state, seat)
+        return _views.board_view(self._state, number)
 
     def legal_moves(self) -> list[Move]:
         """The legal moves, in the order of their `index`."""
@@ -145,7 +146,7 @@ class Game:
         """What `play` would do, short of the next deal."""
         return _views.effect(self._state, self._checked(move))
 
-    def playout(self, seed: int | None = None) -> int:
+    def playout(self, seed: SupportsIndex | None = None) -> int:
         """Play to the end on uniformly random moves and deals. Returns the number of moves."""
         return _playout.playout(self._state, _generator(seed))
 
@@ -157,7 +158,7 @@ class Game:
         """Fill the factories as `secret` decides for this round."""
         _dealing.deal_from_secret(self._awaiting_deal(), _chance.check_secret(secret))
 
-    def sample_deal(self, seed: int | None = None) -> list[str]:
+    def sample_deal(self, seed: SupportsIndex | None = None) -> list[str]:
         """A random deal from the bag and lid as they stand. Changes nothing."""
         state = State(self._state.players, 0, 1)
         state.bag, state.lid = self._state.bag, self._state.lid
@@ -284,7 +285,9 @@ class Game:
         return _unpickle, (self.position(), self._secret, self._generator)
 
 
-def _choose_secret(seed: int | None, secret: bytes | None, manual_deals: bool) -> bytes | None:
+def _choose_secret(
+    seed: SupportsIndex | None, secret: bytes | None, manual_deals: bool
+) -> bytes | None:
     if (seed is not None) + (secret is not None) + manual_deals > 1:
         raise ValueError("give only one of seed, secret and manual_deals")
     if manual_deals:
@@ -306,11 +309,11 @@ def _start(players: int, rules: Rules, first_player: int, secret: bytes | None) 
     return state
 
 
-def _generator(seed: int | None) -> i64:
+def _generator(seed: SupportsIndex | None) -> i64:
     return _chance.generator_from(getrandbits(60) if seed is None else seed)
 
 
-def _without_secret(state: State, rules: Rules, seed: int | None) -> Game:
+def _without_secret(state: State, rules: Rules, seed: SupportsIndex | None) -> Game:
     game = Game(rules=rules, _state=state)
     if seed is not None:
         game._generator = _chance.generator_from(seed)

@@ -3,7 +3,7 @@
 from typing import Final
 
 from librt.vecs import vec
-from mypy_extensions import i16, i64
+from mypy_extensions import i16, i64, u8
 
 from azul.rules._bits import (
     CENTER,
@@ -69,6 +69,24 @@ def legal_moves(state: State) -> list[Move]:
             indexes[at] = i16(source * 30 + offset)
             at += 1
     return [takes[i64(index)] for index in indexes]
+
+
+def mark_legal_moves(state: State, mask: vec[u8], at: i64) -> None:
+    """Set `mask[at + index]` to 1 for each legal move."""
+    if state.phase != DRAFT:
+        spaces = placements(state)
+        for space in range(i64(25)):
+            mask[at + FIRST_PLACEMENT + space] = u8(spaces >> space & 1)
+        return
+    sources = state.sources()
+    destinations = state.destinations(state.board(state.seat))
+    offsets = _OFFSETS
+    for source in range(i64(CENTER + 1)):
+        choices = (sources >> source & EACH) * 63 & destinations
+        while choices:
+            offset: i64 = offsets[(choices & -choices) * _DE_BRUIJN >> 58 & 63]
+            choices &= choices - 1
+            mask[at + source * 30 + offset] = 1
 
 
 def is_legal(state: State, index: i64) -> bool:

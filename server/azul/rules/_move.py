@@ -1,11 +1,11 @@
 """Moves and their notation. Every possible move exists once, in a table."""
 
 import unicodedata
-from typing import Final, final
+from typing import Final, SupportsIndex, final
 
 from mypy_extensions import i64, mypyc_attr
 
-from azul.rules._bits import CENTER, FLOOR, LETTERS
+from azul.rules._bits import CENTER, FLOOR, LETTERS, as_int
 from azul.rules._values import Color, MalformedMove
 
 # A take's index is (source * 5 + color) * 6 + destination, a placement's 300 + line * 5 + column.
@@ -58,24 +58,27 @@ class Move:
         return move
 
     @staticmethod
-    def take(factory: int | None, color: int, line: int | None) -> "Move":
+    def take(
+        factory: SupportsIndex | None, color: SupportsIndex, line: SupportsIndex | None
+    ) -> "Move":
         """Take `color` from a factory (None: the center) to a line (None: the floor)."""
         source = CENTER if factory is None else _checked("factory", factory, 9)
         destination = FLOOR if line is None else _checked("line", line, 5)
         return MOVES[(source * 5 + _checked("color", color, 5)) * 6 + destination]
 
     @staticmethod
-    def place(line: int, column: int) -> "Move":
+    def place(line: SupportsIndex, column: SupportsIndex) -> "Move":
         """Tile a full line to a column of the gray wall."""
         offset = _checked("line", line, 5) * 5 + _checked("column", column, 5)
         return MOVES[FIRST_PLACEMENT + offset]
 
     @staticmethod
-    def from_index(index: int) -> "Move":
+    def from_index(index: SupportsIndex) -> "Move":
         """The move whose `index` this is."""
-        if not 0 <= index < MOVE_COUNT:
-            raise _malformed(f"a move's index is from 0 to {MOVE_COUNT - 1}, not {index}")
-        return MOVES[index]
+        number = as_int(index)
+        if not 0 <= number < MOVE_COUNT:
+            raise _malformed(f"a move's index is from 0 to {MOVE_COUNT - 1}, not {number}")
+        return MOVES[number]
 
     def __str__(self) -> str:
         return self._text
@@ -104,7 +107,8 @@ def _malformed(message: str) -> MalformedMove:
     return MalformedMove("MALFORMED_MOVE", message)
 
 
-def _checked(what: str, index: int, count: int) -> int:
+def _checked(what: str, given: SupportsIndex, count: int) -> int:
+    index = as_int(given)
     if not 0 <= index < count:
         raise _malformed(f"there is no {what} {index + 1}: they go from 1 to {count}")
     return index

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from functools import lru_cache
+from numbers import Integral
 from typing import Any
 
 # Each option's values. The enums of rules.proto number them in this order, from 1.
@@ -29,6 +30,9 @@ class Rules:
         for option, choices in RULE_OPTIONS.items():
             if (value := getattr(self, option)) not in choices:
                 raise ValueError(f"{option} must be {' or '.join(choices)}, not {value!r:.40}")
+        rounds: object = self.max_rounds
+        if isinstance(rounds, Integral) and not isinstance(rounds, bool):  # one of numpy's, too
+            object.__setattr__(self, "max_rounds", int(rounds))
         if type(self.max_rounds) is not int or not 1 <= self.max_rounds <= MOST_ROUNDS:
             raise ValueError(
                 f"max_rounds must be a number from 1 to {MOST_ROUNDS}, not {self.max_rounds!r:.40}"

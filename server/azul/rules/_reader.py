@@ -10,10 +10,11 @@ from azul.rules._game import Game
 from azul.rules._move import Move
 from azul.rules._options import Rules
 from azul.rules._replay import Entry, Replay, numbers_text
-from azul.rules._text import LONGEST_LINE, check_name
 from azul.rules._values import Forfeit, IllegalMove, RecordError
+from azul.text import check_name
 
 FORMAT: Final = 1
+LONGEST_LINE: Final = 65_536
 _HEADERS: Final = ["player", "rules", "first", "position", "secret", "format"]
 _KEYWORD: Final = re.compile(
     r"[\s,;]*(player|rules|first|position|secret|format|round|deal|scores?|final|forfeit)"
@@ -26,7 +27,9 @@ _ODD_SPACE: Final = re.compile(r"[^\S ]")
 _QUOTED: Final = re.compile(r'\s*("(?:[^"\\]|\\.)*")[\s,;]*(?:#.*)?')
 _NAME_COMMENT: Final = re.compile(r"(?:^|\s)#.*")
 _DASH: Final = re.compile("[\u2010-\u2015\u2212]")
-_INVISIBLE: Final = re.compile("[\u200b-\u200f\u2060\u00ad]")
+_INVISIBLE: Final = re.compile("[\u200b-\u200f\u202a-\u202d\u2060\u2066-\u2069\u00ad]")
+# A factory's tiles, or a dash on its own for an empty factory. All else in a deal only separates.
+_FACTORY: Final = re.compile(r"[^\W_]+|(?<!\w)-(?!\w)")
 
 
 def name_text(name: str) -> str:
@@ -54,7 +57,9 @@ def _plain(text: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    return _plain(text).replace(",", " ").replace(";", " ").split()
+    return (
+        _plain(text).replace(",", " ").replace(";", " ").replace("/", " ").replace("|", " ").split()
+    )
 
 
 def _number(word: str, what: str) -> int:
@@ -71,7 +76,7 @@ def split_line(number: int, line: str) -> tuple[str, str]:
     if len(line) > LONGEST_LINE:
         raise RecordError(number, f"the line is longer than {LONGEST_LINE:,} characters")
     # Files that were joined keep their BOMs, and DOS ended a file with Ctrl-Z.
-    line = line.lstrip("\ufeff\u200b\x1a")
+    line = line.lstrip("\ufeff\u200b\u200e\u200f\x1a")
     found = _KEYWORD.match(line if line.isascii() else _ODD_SPACE.sub(" ", line))
     label = _LABEL.match(line) if ":" in line else None
     keyword = "" if found is None else found.group(1).lower()
@@ -183,8 +188,9 @@ class Reader:
         elif keyword == "round":
             _check_round(replay.game, " ".join(words).rstrip(" :."))
         elif keyword == "deal":
-            replay.deal(words)
-            self.entries.append(tuple(["" if word == "-" else word.upper() for word in words]))
+            tiles: list[str] = _FACTORY.findall(" ".join(words))
+            replay.deal(tiles)
+            self.entries.append(tuple(["" if word == "-" else word.upper() for word in tiles]))
         elif keyword == "forfeit":
             if len(words) != 2:
                 raise ValueError("a forfeit names a player and a reason: forfeit 2 timeout")

@@ -1,6 +1,7 @@
 """Records: a game as text that a person can type at a table. See docs/records.md."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,10 +10,12 @@ from typing import IO
 from azul.rules._game import Game
 from azul.rules._move import Move
 from azul.rules._options import Rules
-from azul.rules._reader import Reader, name_text, split_line
+from azul.rules._reader import LONGEST_LINE, Reader, name_text, split_line
 from azul.rules._replay import Replay, write_entries
-from azul.rules._text import check_name, decode_chunks, split_lines
 from azul.rules._values import Deal, Forfeit, RecordError
+from azul.text import check_name, decode_stream
+
+_LINE_END = re.compile("\r\n|\r|\n")
 
 
 @dataclass(slots=True)
@@ -33,7 +36,7 @@ class Record:
     @staticmethod
     def parse(text: str) -> "Record":
         """Read the one game in `text`, or raise RecordError."""
-        games = _read(split_lines([text]))
+        games = _read(_lines([text]))
         first = next(games, None)
         if first is None:
             raise RecordError(1, "there is no game in this record")
@@ -77,8 +80,26 @@ def read_records(source: IO[bytes] | str | os.PathLike[str]) -> Iterator[Record]
         with Path(source).open("rb") as file:
             yield from read_records(file)
     else:
-        chunks = iter(lambda: source.read(1 << 16) or None, None)
-        yield from map(_record, _read(split_lines(decode_chunks(chunks))))
+        yield from map(_record, _read(_lines(decode_stream(source))))
+
+
+def _lines(blocks: Iterable[str]) -> Iterator[str]:
+    """The lines of a stream. A line past LONGEST_LINE comes out cut, but still too long."""
+    pending, count = "", 0
+    try:
+        for block in blocks:
+            pending += block
+            # A CR at the end may be half of a CRLF.
+            held = "\r" if pending.endswith("\r") else ""
+            *lines, pending = _LINE_END.split(pending.removesuffix("\r"))
+            count += len(lines)
+            yield from lines
+            if len(pending) > LONGEST_LINE:
+                break
+            pending += held
+    except UnicodeError as error:
+        raise RecordError(count + 1, str(error)) from None
+    yield pending.removesuffix("\r")
 
 
 def _read(lines: Iterable[str]) -> Iterator[Reader]:

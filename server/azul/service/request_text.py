@@ -1,9 +1,10 @@
 """Reads the text fields of requests, within the server's limits."""
 
 from azul.players.plugins.spec import OptionError, PluginSpec, SpecError, parse_spec
-from azul.rules import Game, Record, RecordError, Rules, check_name
+from azul.rules import Game, Record, RecordError, Rules
 from azul.service.config import MAX_RECORD_CHARACTERS, MAX_ROUNDS, MAX_SPEC_CHARACTERS
 from azul.service.errors import ApiError, invalid
+from azul.text import check_name, legible
 
 
 def name(text: str, field: str) -> str:
@@ -51,7 +52,7 @@ def installed_bot(text: str) -> PluginSpec:
         raise bot_refusal(error) from None
     if not isinstance(spec, PluginSpec):
         raise ApiError("UNKNOWN_BOT", "a server hosts only installed bots, never a file or command")
-    if not str(spec).isprintable():  # everyone at the table is shown it
+    if legible(str(spec)) != str(spec):  # everyone at the table is shown it
         raise ApiError("INVALID_BOT_OPTION", "a bot's option can't hold a control character")
     return spec
 

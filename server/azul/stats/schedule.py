@@ -8,14 +8,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count, cycle, pairwise, permutations, repeat
 
-Table = tuple[int, ...]
+Group = tuple[int, ...]  # the entrants who share a table
 
 
-def rotated(table: Table, turns: int) -> Table:
+def rotated(table: Group, turns: int) -> Group:
     return table[turns:] + table[:turns]
 
 
-def round_robin(entrants: int, seats: int) -> Iterator[Table]:
+def round_robin(entrants: int, seats: int) -> Iterator[Group]:
     """Tables without end. After each `round_robin_lap` of them, all have played equally often."""
     if entrants == seats:
         return repeat(tuple(range(seats)))
@@ -28,7 +28,7 @@ def round_robin_lap(entrants: int, seats: int) -> int:
     return math.comb(entrants, 2) if seats == 2 else entrants
 
 
-def gauntlet(entrants: int, seats: int) -> Iterator[Table]:
+def gauntlet(entrants: int, seats: int) -> Iterator[Group]:
     """Tables without end, each with entrant 0."""
     for others in round_robin(entrants - 1, seats - 1):
         yield (0, *(other + 1 for other in others))
@@ -46,7 +46,7 @@ class Swiss:
         self._met: Counter[tuple[int, int]] = Counter()
         self._byes: Counter[int] = Counter()
 
-    def next_round(self, best_first: Sequence[int]) -> list[Table]:
+    def next_round(self, best_first: Sequence[int]) -> list[Group]:
         spare, worst_first = len(best_first) % self._seats, best_first[::-1]
         resting = sorted(worst_first, key=lambda entrant: self._byes[entrant])[:spare]
         self._byes.update(resting)
@@ -91,7 +91,7 @@ class SeatOrder:
     def __init__(self) -> None:
         self._follows: Counter[tuple[int, int]] = Counter()
 
-    def arrange(self, table: Table) -> Table:
+    def arrange(self, table: Group) -> Group:
         if len(table) == 2:
             return table
         first = table[0]
@@ -101,7 +101,7 @@ class SeatOrder:
         return ring[:-1]
 
 
-def _all_pairs(entrants: int) -> Iterator[Table]:
+def _all_pairs(entrants: int) -> Iterator[Group]:
     """By the circle method, so that nobody waits long for a game."""
     circle = list(range(entrants + entrants % 2))
     for _ in range(len(circle) - 1):
@@ -111,7 +111,7 @@ def _all_pairs(entrants: int) -> Iterator[Table]:
         circle.insert(1, circle.pop())
 
 
-def _balanced_sample(entrants: int, seats: int) -> Iterator[Table]:
+def _balanced_sample(entrants: int, seats: int) -> Iterator[Group]:
     """A cyclic design: each lap shifts one table around the circle of entrants.
 
     How often two entrants meet then depends only on their distance on the circle, and each lap's

@@ -12,14 +12,15 @@ from typing import Any
 
 import jinja2
 
-from azul.arena.results.folder import RECORDS, Folder, Manifest
-from azul.arena.results.forfeits import accounts, legible
-from azul.arena.results.played import Played
+from azul.arena.results.folder import RECORDS, TournamentFolder, TournamentManifest
+from azul.arena.results.forfeits import accounts
 from azul.arena.results.standings import Standing, duel_summary
+from azul.arena.results.stored_game import StoredGame
 from azul.arena.results.tally import Tally
 from azul.arena.setup.plan import Plan
 from azul.rules import Record
 from azul.stats.sprt import Z_95
+from azul.text import legible
 from azul.viewer.page import embedded_viewer
 
 _CROSS_TABLE = 64  # entrants
@@ -44,7 +45,9 @@ class _Axis:
         return f"{100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.2f}%"
 
 
-def render(folder: Folder, manifest: Manifest, tally: Tally, rows: list[Standing]) -> str:
+def render(
+    folder: TournamentFolder, manifest: TournamentManifest, tally: Tally, rows: list[Standing]
+) -> str:
     index = {name: number for number, name in enumerate(manifest.names)}
     order = [index[row.name] for row in rows]
     spreads = [_spread(tally.totals[entrant].scores) for entrant in order]
@@ -97,11 +100,11 @@ def describe_clock(plan: Plan) -> str:
     return ", ".join(parts)
 
 
-def _examples(games: Iterable[Played]) -> list[Played]:
+def _examples(games: Iterable[StoredGame]) -> list[StoredGame]:
     """The forfeited games to show: the first of each entrant and reason comes before any second."""
     seen: Counter[tuple[int, str]] = Counter()
 
-    def ranked() -> Iterator[tuple[int, int, Played]]:
+    def ranked() -> Iterator[tuple[int, int, StoredGame]]:
         for played in games:
             if kinds := [(played.entrants[f["seat"]], f["reason"]) for f in played.forfeits]:
                 seen.update(kinds)

@@ -9,15 +9,17 @@ from azul.arena.results.folder import (
     REPORT,
     STANDINGS_CSV,
     STANDINGS_JSON,
-    Folder,
-    Manifest,
+    TournamentFolder,
+    TournamentManifest,
 )
 from azul.arena.results.forfeits import accounts
 from azul.arena.results.standings import Standing, to_csv, to_json
 from azul.arena.results.tally import Tally
 
 
-def publish(folder: Folder, manifest: Manifest, tally: Tally, rows: list[Standing]) -> None:
+def publish(
+    folder: TournamentFolder, manifest: TournamentManifest, tally: Tally, rows: list[Standing]
+) -> None:
     summary = json.dumps(to_json(folder, manifest, tally, rows), indent=2, allow_nan=False)
     folder.write(STANDINGS_JSON, [summary, "\n"])
     folder.write(STANDINGS_CSV, [to_csv(rows)])
@@ -26,7 +28,7 @@ def publish(folder: Folder, manifest: Manifest, tally: Tally, rows: list[Standin
     folder.write(REPORT, [render(folder, manifest, tally, rows)])
 
 
-def _forfeits(folder: Folder, manifest: Manifest) -> Iterator[str]:
+def _forfeits(folder: TournamentFolder, manifest: TournamentManifest) -> Iterator[str]:
     for played in folder.results():
         for account in accounts(folder, manifest, played):
             yield "\n".join(account.lines()) + "\n\n"

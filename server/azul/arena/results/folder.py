@@ -4,7 +4,6 @@ Games are stored in scheduled order, so the finished ones are always the first N
 its line in results.jsonl is whole, and whatever follows the last such line is dropped on resuming.
 """
 
-import fcntl
 import json
 import os
 from collections.abc import Iterable, Iterator
@@ -13,12 +12,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from azul.arena.results.played import Played
+from filelock import FileLock, Timeout
+
+from azul.arena.results.stored_game import StoredGame
+from azul.arena.setup.entry_list import TOURNAMENT_MANIFEST
 from azul.arena.setup.plan import Plan, TournamentError
 from azul.rules import secret_hash
 
 VERSION = 1
-MANIFEST = "tournament.json"
+MANIFEST = TOURNAMENT_MANIFEST
 RESULTS = "results.jsonl"
 RECORDS = "games.azul"
 SECRET = "secret.txt"
@@ -27,13 +29,15 @@ STANDINGS_JSON = "standings.json"
 STANDINGS_CSV = "standings.csv"
 FORFEITS = "forfeits.txt"
 _FILES = (RESULTS, RECORDS, SECRET, REPORT, STANDINGS_JSON, STANDINGS_CSV, FORFEITS)
+_FIRST_PRIVATE = ("lock", "secret.json", "files.json")  # written before the manifest
 
 
 @dataclass(frozen=True)
-class Manifest:
+class TournamentManifest:
     """What is fixed before the first game. `excluded` maps a name to the reason.
 
-    `directory` is where the command ran, and so where an entrant with no folder is found.
+    `directory` is where the command ran, and so where an entrant with no folder is found. `unread`
+    has the paths of the excluded entries that could not be read.
     """
 
     name: str
@@ -43,13 +47,14 @@ class Manifest:
     secret_hash: str
     seeded: bool
     directory: str
+    unread: list[str]
 
     @property
     def names(self) -> list[str]:
         return [entrant["name"] for entrant in self.entrants]
 
 
-class Folder:
+class TournamentFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.private = path / "private"
@@ -63,21 +68,23 @@ class Folder:
         """Makes the folder if need be, and keeps other runs out. The lock dies with its process."""
         if not self.started:
             taken = [name for name in _FILES if (self.path / name).exists()]
-            if not (self.private / "lock").exists() and any(self.private.glob("*")):
+            if any(path.name not in _FIRST_PRIVATE for path in self.private.glob("[!.]*")):
                 taken.append(self.private.name)
             if taken:
                 raise TournamentError(
                     f"{self.path} holds {taken[0]} but no {MANIFEST}: choose another --out"
                 )
         self.private.mkdir(0o700, parents=True, exist_ok=True)
-        with (self.private / "lock").open("a") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise TournamentError(f"another run is using {self.path}") from None
+        try:
+            lock = FileLock(self.private / "lock").acquire(blocking=False)
+        except Timeout:
+            raise TournamentError(f"another run is using {self.path}") from None
+        with lock:
             yield
 
-    def create(self, manifest: Manifest, secret: bytes, files: dict[str, dict[str, str]]) -> None:
+    def create(
+        self, manifest: TournamentManifest, secret: bytes, files: dict[str, dict[str, str]]
+    ) -> None:
         self.keep("secret", secret.hex())
         self.keep("files", files)
         data = {
@@ -89,17 +96,18 @@ class Folder:
             "directory": manifest.directory,
             "entrants": manifest.entrants,
             "excluded": manifest.excluded,
+            "unread": manifest.unread,
         }
         self.write(MANIFEST, [json.dumps(data, indent=2), "\n"])
 
-    def manifest(self) -> Manifest:
+    def manifest(self) -> TournamentManifest:
         if not self.started:
             raise TournamentError(f"{self.path} is not a tournament's folder: it has no {MANIFEST}")
         with self._damage(MANIFEST):
             data = json.loads((self.path / MANIFEST).read_bytes())
             if data["azul_tournament"] > VERSION:
                 raise TournamentError(f"{self.path} was made by a newer version of azul-arena")
-            return Manifest(
+            return TournamentManifest(
                 data["name"],
                 Plan.from_json(data["settings"]),
                 data["entrants"],
@@ -107,6 +115,7 @@ class Folder:
                 data["secret_hash"],
                 data["seeded"],
                 data["directory"],
+                data.get("unread", []),
             )
 
     def keep(self, name: str, value: object) -> None:
@@ -136,7 +145,7 @@ class Folder:
     def publish_secret(self) -> None:
         self.write(SECRET, [self.secret().hex(), "\n"])
 
-    def results(self) -> Iterator[Played]:
+    def results(self) -> Iterator[StoredGame]:
         """The stored games, as a stream."""
         if not (self.path / RESULTS).exists():
             return
@@ -146,7 +155,7 @@ class Folder:
                 if not line.endswith(b"\n"):
                     return
                 try:
-                    played = Played.from_line(line)
+                    played = StoredGame.from_line(line)
                     if played.game != number:
                         raise ValueError(f"it holds game {played.game}")
                     _, end = played.record
@@ -158,14 +167,14 @@ class Folder:
                     return  # a power cut kept the line, but not the record
                 yield played
 
-    def record(self, played: Played) -> str:
+    def record(self, played: StoredGame) -> str:
         start, end = played.record
         with (self.path / RECORDS).open("rb") as file, self._damage(RECORDS):
             file.seek(start)
             return file.read(end - start).decode()
 
     @contextmanager
-    def appending(self, last: Played | None) -> Iterator["Log"]:
+    def appending(self, last: StoredGame | None) -> Iterator["GameAppender"]:
         """Drops whatever follows the `last` stored game, and opens the log there."""
         with (
             (self.path / RESULTS).open("a+b") as results,
@@ -175,7 +184,7 @@ class Folder:
             results.truncate(sum(len(results.readline()) for _ in range(last.game if last else 0)))
             results.seek(0, os.SEEK_END)
             end = games.truncate(last.record[1] if last else 0)
-            yield Log(results, games, end)
+            yield GameAppender(results, games, end)
             os.fsync(games.fileno())
             os.fsync(results.fileno())
 
@@ -212,13 +221,13 @@ class Folder:
             raise self.damaged(where, error) from None
 
 
-class Log:
+class GameAppender:
     """Appends games. A record is written before the line that points to it."""
 
     def __init__(self, results: IO[bytes], records: IO[bytes], end: int) -> None:
         self._results, self._records, self._end = results, records, end
 
-    def append(self, games: list[tuple[Played, str]]) -> None:
+    def append(self, games: list[tuple[StoredGame, str]]) -> None:
         for played, record in games:
             size = self._records.write(f"# game {played.game}\n{record}\n".encode())
             played.record = [self._end, self._end + size]

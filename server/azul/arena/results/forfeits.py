@@ -4,13 +4,14 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from azul.arena.results.folder import Folder, Manifest
-from azul.arena.results.played import Forfeit, Played
-from azul.arena.setup.field import REMOTE
+from azul.arena.results.folder import TournamentFolder, TournamentManifest
+from azul.arena.results.stored_game import StoredForfeit, StoredGame
+from azul.arena.setup.entry_list import REMOTE
+from azul.text import legible
 
 
 @dataclass(frozen=True)
-class Account:
+class ForfeitAccount:
     """`commands` show the forfeit again: its whole game, then its last position alone."""
 
     heading: str
@@ -32,16 +33,18 @@ class Account:
             yield f"  {label}: {command}"
 
 
-def heading(game: int, name: str, forfeit: Forfeit) -> str:
+def heading(game: int, name: str, forfeit: StoredForfeit) -> str:
     return legible(f"game {game}: {name} forfeited ({forfeit['reason']}): {forfeit['detail']}")
 
 
-def accounts(folder: Folder, manifest: Manifest, played: Played) -> Iterator[Account]:
+def accounts(
+    folder: TournamentFolder, manifest: TournamentManifest, played: StoredGame
+) -> Iterator[ForfeitAccount]:
     entrants = [manifest.entrants[index] for index in played.entrants]
     for forfeit in played.forfeits:
         entrant = entrants[forfeit["seat"]]
         replay = ["azul", "tournament", str(folder.path.absolute()), "--replay", str(played.game)]
-        yield Account(
+        yield ForfeitAccount(
             heading(played.game, entrant["name"], forfeit),
             played.game,
             entrant["name"],
@@ -55,10 +58,3 @@ def accounts(folder: Folder, manifest: Manifest, played: Played) -> Iterator[Acc
             if entrant["bot"] == str(REMOTE)
             else [shlex.join(replay), legible(forfeit["retry"])],
         )
-
-
-def legible(text: str) -> str:
-    """Escapes what could drive a terminal, or turn the text around."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, fields
 from itertools import islice
 from typing import Any
 
-from azul.arena.results.folder import Folder, Manifest
+from azul.arena.results.folder import TournamentFolder, TournamentManifest
 from azul.arena.results.tally import Tally, sets_of
 from azul.stats import sprt
 from azul.stats.ratings import SetResult, final_fit
@@ -31,7 +31,9 @@ class Standing:
     rating_high: float
 
 
-def standings(folder: Folder, manifest: Manifest, tally: Tally) -> list[Standing]:
+def standings(
+    folder: TournamentFolder, manifest: TournamentManifest, tally: Tally
+) -> list[Standing]:
     """Best first. The intervals take one more pass over the stored games."""
 
     def sets() -> Iterator[SetResult]:
@@ -63,7 +65,7 @@ def standings(folder: Folder, manifest: Manifest, tally: Tally) -> list[Standing
 
 
 def to_json(
-    folder: Folder, manifest: Manifest, tally: Tally, rows: list[Standing]
+    folder: TournamentFolder, manifest: TournamentManifest, tally: Tally, rows: list[Standing]
 ) -> dict[str, Any]:
     return {
         "games": tally.games,
@@ -83,7 +85,7 @@ def to_csv(rows: list[Standing]) -> str:
     return text.getvalue()
 
 
-def duel_summary(manifest: Manifest, tally: Tally) -> dict[str, Any]:
+def duel_summary(manifest: TournamentManifest, tally: Tally) -> dict[str, Any]:
     """How the first of two entrants did against the second."""
     new, old = tally.totals
     score, low, high = sprt.score_interval(tally.first)

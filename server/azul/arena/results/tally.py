@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from azul.arena.results.played import Played
+from azul.arena.results.stored_game import StoredGame
 
 SAMPLE_GAMES = 12
 FORFEITS_A_REASON = 3  # kept as examples, for each entrant
@@ -35,7 +35,7 @@ class Tally:
     def __init__(self, entrants: int, seats: int, planned: int) -> None:
         self.seats = seats
         self.games = 0
-        self.last: Played | None = None
+        self.last: StoredGame | None = None
         self.totals = [Totals() for _ in range(entrants)]
         self.points = [[0.0] * entrants for _ in range(entrants)]
         self.first = [0] * (2 * seats * (seats - 1) + 1)
@@ -43,14 +43,14 @@ class Tally:
         self.clean_games = 0
         self.seat_scores = [0] * seats
         self.seat_wins = [0.0] * seats
-        self.samples: list[Played] = []
-        self.forfeited: list[Played] = []
+        self.samples: list[StoredGame] = []
+        self.forfeited: list[StoredGame] = []
         # Odd, so that the samples show each rotation.
         self._sample_step = planned // SAMPLE_GAMES | 1
         self._first = self._starter = 0.0
         self._clean = True
 
-    def add(self, played: Played) -> None:
+    def add(self, played: StoredGame) -> None:
         entrants, ranks, points = played.entrants, played.ranks, played.points
         out = [forfeit["seat"] for forfeit in played.forfeits]
         winners = ranks.count(1)
@@ -102,7 +102,7 @@ class Tally:
 
         return sorted(range(len(scores)), key=merit, reverse=True)
 
-    def _add_forfeits(self, played: Played) -> None:
+    def _add_forfeits(self, played: StoredGame) -> None:
         self._clean = keep = False
         for forfeit in played.forfeits:
             reasons = self.totals[played.entrants[forfeit["seat"]]].forfeits
@@ -112,7 +112,7 @@ class Tally:
             self.forfeited.append(played)
 
 
-def sets_of(games: Iterable[Played], seats: int) -> Iterator[tuple[list[int], list[float]]]:
+def sets_of(games: Iterable[StoredGame], seats: int) -> Iterator[tuple[list[int], list[float]]]:
     """Each whole set's entrants, and their points in it."""
     points: dict[int, float] = {}
     for played in games:

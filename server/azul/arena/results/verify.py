@@ -2,11 +2,11 @@
 
 import json
 
-from azul.arena.results.folder import RECORDS, STANDINGS_JSON, Folder, Manifest
-from azul.arena.results.played import Played
+from azul.arena.results.folder import RECORDS, STANDINGS_JSON, TournamentFolder, TournamentManifest
+from azul.arena.results.restore import is_over, restore
 from azul.arena.results.standings import standings
-from azul.arena.runners.run import is_over, restore
-from azul.arena.setup.field import REMOTE
+from azul.arena.results.stored_game import StoredGame
+from azul.arena.setup.entry_list import REMOTE
 from azul.arena.setup.plan import TournamentError, deal_label, game_secret
 from azul.match import match_from_record
 from azul.rules import Move, Record
@@ -14,7 +14,7 @@ from azul.rules import Move, Record
 _COUNTED = ("name", "games", "wins", "draws", "losses", "forfeits", "score")
 
 
-def verify(folder: Folder) -> tuple[int, int]:
+def verify(folder: TournamentFolder) -> tuple[int, int]:
     """Returns the numbers of games and deals that were checked, or raises `TournamentError`."""
     manifest = folder.manifest()
     secret = folder.published_secret()
@@ -40,7 +40,7 @@ def verify(folder: Folder) -> tuple[int, int]:
     return tally.games, deals
 
 
-def _check_game(manifest: Manifest, played: Played, text: str, secret: bytes) -> int:
+def _check_game(manifest: TournamentManifest, played: StoredGame, text: str, secret: bytes) -> int:
     plan, entrants = manifest.plan, [manifest.entrants[i] for i in played.entrants]
     remote = any(entrant["bot"] == str(REMOTE) for entrant in entrants)
     run = int(played.deal.rpartition("/")[2]) if remote else None

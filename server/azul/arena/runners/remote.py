@@ -14,8 +14,8 @@ import grpc
 
 from azul.arena.runners.remote_seat import Guest, RemoteSeat
 from azul.arena.runners.remote_service import Service, token_hash
+from azul.arena.runners.tournament import Notify, Tournament
 from azul.arena.setup.plan import TournamentError
-from azul.arena.setup.tournament import Notify, Tournament
 from azul.games.local import LocalRunner
 from azul.games.outcome import Outcome, Pairing
 from azul.games.supervised import GameSupervisor, SupervisorClosed
@@ -58,7 +58,7 @@ def remote_runner(
             notify(f"listening on {address}; the tokens are in {folder.private / 'tokens.json'}")
             _await_guests(list(guests.values()), venue.wait_seconds, notify)
             host = _Host(guests)
-            with LocalRunner(tournament, workers, host.play) as runner:
+            with tournament.local_runner(workers, play=host.play) as runner:
                 try:
                     yield runner
                 finally:

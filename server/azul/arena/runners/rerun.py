@@ -5,11 +5,12 @@ So it reaches the same position even if the bots' choices depend on the clock.
 
 from contextlib import ExitStack, chdir, closing
 
-from azul.arena.results.folder import RECORDS, Folder
-from azul.arena.results.played import Forfeit, Played
-from azul.arena.setup.field import REMOTE, change_since, entrant_from_json
+from azul.arena.results.folder import RECORDS, TournamentFolder
+from azul.arena.results.stored_game import StoredForfeit, StoredGame
+from azul.arena.runners.tournament import Notify, sandbox_for
+from azul.arena.setup.entry_list import REMOTE, entrant_from_json
+from azul.arena.setup.fingerprints import change_since
 from azul.arena.setup.plan import TournamentError, game_secret
-from azul.arena.setup.tournament import Notify, sandbox_for
 from azul.games.outcome import ForfeitReport, Pairing
 from azul.games.supervised import GameSupervisor
 from azul.match import Match, SeatFailure, Settings
@@ -21,8 +22,8 @@ _SURVIVED = "resigned"  # ends the game where the stored forfeit did not come ag
 
 
 def rerun(
-    folder: Folder, number: int, notify: Notify
-) -> list[tuple[Forfeit, str, ForfeitReport | None]]:
+    folder: TournamentFolder, number: int, notify: Notify
+) -> list[tuple[StoredForfeit, str, ForfeitReport | None]]:
     """For each forfeit of a game: what was stored, the entrant's name, and what happened now."""
     manifest = folder.manifest()
     played = _find(folder, number)
@@ -53,7 +54,7 @@ def rerun(
     return [(f, entrants[f["seat"]].name, again.get(f["seat"])) for f in forfeits]
 
 
-def _find(folder: Folder, number: int) -> Played:
+def _find(folder: TournamentFolder, number: int) -> StoredGame:
     for played in folder.results():
         if played.game == number:
             return played

@@ -7,27 +7,24 @@ why a sequential test is unbiased, and why resuming needs only the number of sto
 import gc
 from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import AbstractContextManager, contextmanager
 from itertools import chain
 from typing import Protocol
 
-from azul.arena.results.folder import RESULTS, Folder, Log, Manifest
-from azul.arena.results.played import Played
+from azul.arena.results.folder import RESULTS, GameAppender
+from azul.arena.results.restore import is_over, restore
+from azul.arena.results.stored_game import StoredGame
 from azul.arena.results.tally import Tally
-from azul.arena.setup.field import REMOTE
+from azul.arena.runners.own_writes import noting_own_writes
+from azul.arena.runners.tournament import Tournament
+from azul.arena.setup.entry_list import REMOTE
 from azul.arena.setup.plan import Fixture, Plan, deal_label, game_secret
-from azul.arena.setup.tournament import Tournament
 from azul.games.outcome import Outcome, Pairing
 from azul.match import Settings
 
 _MAX_BATCH = 250
 _YOUNG_OBJECTS = 20_000
-_SHORT_TEST = 100  # a sequential test stops long before its cap, so its sample games come early
-
-
-class Batch(Protocol):
-    def result(self) -> tuple[list[Outcome], float]:
-        """Waits for the outcomes, and returns them with the seconds that they took."""
 
 
 class Runner(Protocol):
@@ -39,33 +36,8 @@ class Runner(Protocol):
     @property
     def backlog(self) -> int: ...
 
-    def submit(self, pairings: list[Pairing]) -> Batch: ...
-
-
-def restore(folder: Folder, manifest: Manifest) -> tuple[Tally, Iterator[Iterator[Fixture]]]:
-    """Counts the stored games, checking them against the schedule. Also returns the stages left."""
-    plan, entrants = manifest.plan, len(manifest.entrants)
-    tally = Tally(entrants, plan.seats, min(plan.games, _SHORT_TEST) if plan.sprt else plan.games)
-    stages, stored = plan.stages(entrants, tally.best_first), folder.results()
-    for stage in stages:
-        for fixture in stage:
-            if (played := next(stored, None)) is None:
-                return tally, chain([chain([fixture], stage)], stages)
-            try:
-                if tuple(played.entrants) != fixture.entrants:
-                    raise ValueError("the schedule has other entrants in this game")
-                tally.add(played)
-            except (ValueError, TypeError, LookupError, ArithmeticError) as error:
-                raise folder.damaged(f"{RESULTS}:{played.game}", error) from None
-    if next(stored, None):
-        raise folder.damaged(RESULTS, "it holds more games than were planned")
-    return tally, stages
-
-
-def is_over(plan: Plan, tally: Tally) -> bool:
-    if plan.sprt and tally.games % 2 == 0 and plan.sprt.verdict(tally.first):
-        return True
-    return tally.games == plan.games
+    def submit(self, pairings: list[Pairing]) -> Future[tuple[list[Outcome], float]]:
+        """The outcomes in order, and the seconds that the games took."""
 
 
 def run(
@@ -85,7 +57,12 @@ def run(
             raise folder.damaged(RESULTS, "it lacks games, though the secret is published")
         runs = folder.kept("runs", 0) + 1
         folder.keep("runs", runs)
-        with folder.appending(tally.last) as log, open_runner() as runner, _rare_collections():
+        with (
+            folder.appending(tally.last) as log,
+            noting_own_writes(tournament),
+            open_runner() as runner,
+            _rare_collections(),
+        ):
             dispatch = _Dispatch(tournament, runner, runs)
             for games in chain.from_iterable(map(dispatch.play, stages)):
                 over = _count(games, plan, tally, log)
@@ -107,7 +84,9 @@ def _rare_collections() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-def _count(games: list[tuple[Played, str]], plan: Plan, tally: Tally, log: Log) -> bool:
+def _count(
+    games: list[tuple[StoredGame, str]], plan: Plan, tally: Tally, log: GameAppender
+) -> bool:
     for count, (played, _) in enumerate(games, 1):
         tally.add(played)
         if is_over(plan, tally):
@@ -128,8 +107,10 @@ class _Dispatch:
         self._seconds_a_game = [runner.batch_seconds] * len(self._entrants)
         self._deal = ("", Settings(0, b""))
 
-    def play(self, stage: Iterator[Fixture]) -> Iterator[list[tuple[Played, str]]]:
-        pending: deque[tuple[list[Fixture], list[str], Batch]] = deque()
+    def play(self, stage: Iterator[Fixture]) -> Iterator[list[tuple[StoredGame, str]]]:
+        pending: deque[tuple[list[Fixture], list[str], Future[tuple[list[Outcome], float]]]] = (
+            deque()
+        )
         while True:
             while len(pending) < self._runner.backlog and (fixtures := self._next_batch(stage)):
                 labels = [self._label(fixture) for fixture in fixtures]
@@ -144,7 +125,7 @@ class _Dispatch:
                 known = self._seconds_a_game[entrant]
                 self._seconds_a_game[entrant] = max(seconds / len(fixtures), known / 2)
             yield [
-                (Played.of(fixture, label, outcome), outcome.record)
+                (StoredGame.of(fixture, label, outcome), outcome.record)
                 for fixture, label, outcome in zip(fixtures, labels, outcomes, strict=True)
             ]
 

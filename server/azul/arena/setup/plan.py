@@ -27,11 +27,11 @@ class Fixture(NamedTuple):
     """One game of the schedule. `number` counts from 1."""
 
     number: int
-    entrants: schedule.Table
+    entrants: schedule.Group
 
 
 @dataclass(frozen=True)
-class Size:
+class AskedSize:
     """How long the organizer wants a tournament to be."""
 
     games: int | None = None
@@ -83,7 +83,7 @@ class Plan:
             data["rounds"],
         )
 
-    def sized(self, size: Size, entrants: int) -> "Plan":
+    def sized(self, size: AskedSize, entrants: int) -> "Plan":
         """This plan with the smallest balanced number of games that is no less than was asked."""
         if not self.seats <= entrants <= MAX_ENTRANTS:
             raise TournamentError(
@@ -125,7 +125,7 @@ class Plan:
         """The games in scheduled order. A stage must be over before the next is asked for."""
         order, games = schedule.SeatOrder(), self.games // self.rounds
         swiss = schedule.Swiss(self.seats)
-        tables: Iterable[schedule.Table]
+        tables: Iterable[schedule.Group]
         for stage in range(self.rounds):
             if self.format == "swiss":
                 paired = swiss.next_round(best_first())

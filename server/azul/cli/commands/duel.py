@@ -10,12 +10,11 @@ from typing import Any
 
 import click
 
-from azul.arena.results.folder import FORFEITS, Folder, Manifest
-from azul.arena.results.forfeits import legible
+from azul.arena.results.folder import FORFEITS, TournamentFolder, TournamentManifest
 from azul.arena.results.tally import Tally
-from azul.arena.setup.field import REMOTE, Field
-from azul.arena.setup.plan import MAX_GAMES, Size, TournamentError
-from azul.arena.setup.tournament import Request
+from azul.arena.runners.tournament import TournamentRequest
+from azul.arena.setup.entry_list import REMOTE, EntryList
+from azul.arena.setup.plan import MAX_GAMES, AskedSize, TournamentError
 from azul.cli.shared.competition import (
     arena_errors,
     check_cluster,
@@ -26,6 +25,7 @@ from azul.cli.shared.competition import (
 )
 from azul.cli.shared.options import json_option, print_json
 from azul.stats.sprt import Sprt
+from azul.text import legible
 
 _MAX_GAMES = 20_000
 _COUNT = click.IntRange(1, MAX_GAMES)
@@ -77,11 +77,13 @@ def command(new: str, old: str, as_json: bool, **flags: Any) -> None:
         )
 
 
-def _request(new: str, old: str, given: dict[str, Any]) -> Request:
-    field = Field()
+def _request(new: str, old: str, given: dict[str, Any]) -> TournamentRequest:
+    entries = EntryList()
     for word in (new, old):
-        field.enter(word)
-    if len(field.entrants) != 2 or any(entrant.spec == REMOTE for entrant in field.entrants):
+        entries.enter(word)
+    if entries.unread:
+        raise TournamentError(entries.unread[0].reason)
+    if len(entries.entrants) != 2 or any(entrant.spec == REMOTE for entrant in entries.entrants):
         raise TournamentError("a duel is between two bots on this machine: see azul tournament")
     plan = plan_from(given)
     if "games" not in given:
@@ -91,22 +93,22 @@ def _request(new: str, old: str, given: dict[str, Any]) -> Request:
             raise TournamentError(str(error)) from None
     elif given.keys() & {"max_games", *_TEST_FLAGS}:
         raise TournamentError("--games runs no test: to limit a test, use --max-games alone")
-    size = Size(given.get("games") or given.get("max_games", _MAX_GAMES))
-    return Request(field, plan, size, "Duel", given.get("seed"))
+    size = AskedSize(given.get("games") or given.get("max_games", _MAX_GAMES))
+    return TournamentRequest(entries, plan, size, "Duel", given.get("seed"))
 
 
 @contextmanager
-def _folder(out: Path | None) -> Iterator[Folder]:
+def _folder(out: Path | None) -> Iterator[TournamentFolder]:
     """Without `out` it is temporary, and stays only if it has forfeits to look into."""
     path = out or Path(tempfile.mkdtemp(prefix="azul-duel-"))
     try:
-        yield Folder(path)
+        yield TournamentFolder(path)
     finally:
         if out is None and not (path / FORFEITS).exists():
             shutil.rmtree(path)
 
 
-def _status(manifest: Manifest, tally: Tally) -> list[str]:
+def _status(manifest: TournamentManifest, tally: Tally) -> list[str]:
     from azul.arena.results.standings import duel_summary
 
     now = duel_summary(manifest, tally)

@@ -35,7 +35,8 @@ from azul.match import (
 )
 from azul.players.entrants.entrant import Entrant, with_distinct_names
 from azul.players.seats.process import ProcessSeat
-from azul.rules import Rules, check_name, new_secret, secret_from_seed
+from azul.rules import Rules, new_secret, secret_from_seed
+from azul.text import check_name
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _PERSON = 0

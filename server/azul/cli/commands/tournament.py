@@ -8,14 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from azul.arena.results.folder import REPORT, Folder, Manifest
-from azul.arena.results.forfeits import legible
+from azul.arena.results.folder import REPORT, TournamentFolder, TournamentManifest
+from azul.arena.results.restore import restore
 from azul.arena.results.tally import Tally
-from azul.arena.runners.run import restore
-from azul.arena.setup import tournament_file as config
-from azul.arena.setup.field import REMOTE, Field, holds_results
-from azul.arena.setup.plan import FORMATS, MAX_GAMES, Size, TournamentError
-from azul.arena.setup.tournament import Request
+from azul.arena.runners.tournament import TournamentRequest
+from azul.arena.setup.entry_list import REMOTE, EntryList, holds_results
+from azul.arena.setup.plan import FORMATS, MAX_GAMES, AskedSize, TournamentError
 from azul.cli.shared.competition import (
     arena_errors,
     check_cluster,
@@ -27,6 +25,7 @@ from azul.cli.shared.competition import (
 from azul.cli.shared.entrants import evidence
 from azul.cli.shared.options import SECONDS, json_option, notice, print_json
 from azul.games.local import cores
+from azul.text import legible
 
 if TYPE_CHECKING:
     from azul.arena.runners.remote import Venue
@@ -86,7 +85,7 @@ def command(
                 "a tournament's folder is named alone, or with --verify or --replay."
                 " To resume it, repeat the command that started it"
             )
-        folder = Folder(Path(entrants[0]))
+        folder = TournamentFolder(Path(entrants[0]))
         if verify:
             _verify(folder, as_json)
         elif replay:
@@ -99,45 +98,47 @@ def command(
 def _organize(words: tuple[str, ...], given: dict[str, Any], dry_run: bool, as_json: bool) -> None:
     from azul.cli.rendering.standings import live_standings
 
-    file, field = None, Field()
+    file, entries = None, EntryList()
     if any(re.fullmatch(r"(?!cmd:)[^=]*\.toml", word, re.IGNORECASE) for word in words):
         if len(words) > 1:
             raise TournamentError("name either bots or one tournament file, not both")
+        from azul.arena.setup.tournament_file import read_file
+
         file = Path(words[0])
-        field, written = config.read_file(file)
+        entries, written = read_file(file)
         if given.keys() & {"games", "games_per_pair"}:
             written.pop("games", None)
             written.pop("games_per_pair", None)
         given = written | given
     else:
         for word in words:
-            field.enter(word)
-    if field.skipped:
-        skipped = ", ".join(field.skipped[:20]) + ", …" * (len(field.skipped) > 20)
+            entries.enter(word)
+    if entries.skipped:
+        skipped = ", ".join(entries.skipped[:20]) + ", …" * (len(entries.skipped) > 20)
         notice(f"only folders and .py files are entrants, so these are left out: {skipped}")
-    size = Size(given.get("games"), given.get("games_per_pair"), given.get("rounds"))
+    size = AskedSize(given.get("games"), given.get("games_per_pair"), given.get("rounds"))
     name = given.get("name", file.stem if file else "Tournament")
-    request = Request(field, plan_from(given), size, name, given.get("seed"), file)
-    request.plan.sized(size, len(field.entrants))  # finds a mistake before any build
+    request = TournamentRequest(entries, plan_from(given), size, name, given.get("seed"), file)
+    request.check()
     notice_entrants(request)
-    venue = _venue(field, given)
+    venue = _venue(entries, given)
     if dry_run:
         _estimate(request, given.get("workers", cores()), as_json)
         return
     check_cluster(given)
-    folder = Folder(given.setdefault("out", request.default_folder))
+    folder = TournamentFolder(given.setdefault("out", request.default_folder))
     with folder.locked():
         manifest, tally = play(folder, request, given, live_standings, venue, _announce)
         _conclude(folder, manifest, tally, as_json)
 
 
-def _announce(manifest: Manifest) -> None:
+def _announce(manifest: TournamentManifest) -> None:
     if not manifest.seeded:
         notice(f"the hash of the deals' secret, to announce: {manifest.secret_hash}")
 
 
-def _venue(field: Field, given: dict[str, Any]) -> "Venue | None":
-    if all(entrant.spec != REMOTE for entrant in field.entrants):
+def _venue(entries: EntryList, given: dict[str, Any]) -> "Venue | None":
+    if all(entrant.spec != REMOTE for entrant in entries.entrants):
         if flags := [key.replace("_", "-") for key in _VENUE_FLAGS if key in given]:
             raise TournamentError(f"--{flags[0]} is for remote entrants, such as remote:Ada")
         return None
@@ -164,8 +165,8 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def _estimate(request: Request, workers: int, as_json: bool) -> None:
-    for name, reason in request.field.excluded.items():
+def _estimate(request: TournamentRequest, workers: int, as_json: bool) -> None:
+    for name, reason in request.unread.items():
         notice(f"{name} is excluded: {reason}")
     names = [entrant.name for entrant in request.entrants]
     plan = request.sized(len(names), notice)
@@ -184,7 +185,12 @@ def _estimate(request: Request, workers: int, as_json: bool) -> None:
 
 
 def _conclude(
-    folder: Folder, manifest: Manifest, tally: Tally, as_json: bool, *, looking: bool = False
+    folder: TournamentFolder,
+    manifest: TournamentManifest,
+    tally: Tally,
+    as_json: bool,
+    *,
+    looking: bool = False,
 ) -> None:
     from azul.arena.report.publish import publish
     from azul.arena.results.standings import standings, to_json
@@ -209,7 +215,7 @@ def _conclude(
     click.echo(f"The report is {legible(str(folder.path / REPORT))}", err=True)
 
 
-def _verify(folder: Folder, as_json: bool) -> None:
+def _verify(folder: TournamentFolder, as_json: bool) -> None:
     from azul.arena.results.verify import verify
 
     games, deals = verify(folder)
@@ -223,7 +229,7 @@ def _verify(folder: Folder, as_json: bool) -> None:
         click.echo(f"Compare the secret's hash with the one announced at the start: {promised}")
 
 
-def _replay(folder: Folder, game: int, as_json: bool) -> None:
+def _replay(folder: TournamentFolder, game: int, as_json: bool) -> None:
     from azul.arena.runners.rerun import rerun
 
     for stored, name, again in rerun(folder, game, notice):

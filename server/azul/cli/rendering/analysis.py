@@ -6,10 +6,10 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 
 from azul.cli.rendering.board import render
-from azul.cli.shared.options import printable
 from azul.players.plugins.bot import Candidate
 from azul.players.plugins.review import Reviewed
 from azul.rules import Game, Record
+from azul.text import legible
 
 _NOTICEABLE = 0.5  # points; a smaller loss is within the error of a search
 _BAR = 12  # characters on each side of an even game
@@ -62,7 +62,7 @@ def position_view(game: Game, candidates: list[Candidate]) -> RenderableType:
 
 
 def record_view(number: int, record: Record, moves: list[Reviewed], count: int) -> RenderableType:
-    names = [printable(name) for name in record.players]
+    names = [legible(name) for name in record.players]
     title = f"Game {number}: {', '.join(names)}"
     if not moves:
         return f"{title}\nNo move was made."

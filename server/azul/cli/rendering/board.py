@@ -8,7 +8,6 @@ from rich.console import Group, RenderableType
 from rich.panel import Panel
 from rich.text import Text
 
-from azul.cli.shared.options import printable
 from azul.match import Result
 from azul.rules import (
     FLOOR_COSTS,
@@ -24,6 +23,7 @@ from azul.rules import (
     Step,
     WallTiled,
 )
+from azul.text import legible
 
 _TILES = {
     "B": "bold #ffffff on #1f6fd0",
@@ -57,7 +57,7 @@ def _status(game: Game, names: Sequence[str]) -> str:
     if game.phase is Phase.DEAL:
         return f"Round {game.round}: waiting for the deal"
     task = "take tiles" if game.phase is Phase.DRAFT else "tile the wall"
-    return f"Round {game.round}: {printable(names[game.to_move])} to {task}"
+    return f"Round {game.round}: {legible(names[game.to_move])} to {task}"
 
 
 def _tiles(letters: str) -> Text:
@@ -80,7 +80,7 @@ def _board(game: Game, seat: int, name: str) -> Panel:
     cost = f" -{board.floor_cost}" if board.floor_cost else ""
     rows.append(Text.assemble("F ", _tiles(floor), cost))
     moving = seat == game.to_move and game.phase in (Phase.DRAFT, Phase.TILING)
-    title = Text(f"{'> ' * moving}{printable(name)}")
+    title = Text(f"{'> ' * moving}{legible(name)}")
     title.truncate(_BOARD_WIDTH - 12, overflow="ellipsis")
     return Panel(
         Group(*rows),
@@ -93,7 +93,7 @@ def _board(game: Game, seat: int, name: str) -> Panel:
 
 def narrate(effect: Effect, names: Sequence[str]) -> list[str]:
     """A move and the scoring that it sets off, a sentence a line."""
-    names = [printable(name) for name in names]
+    names = [legible(name) for name in names]
     move = effect.move
     lines = []
     if move.column is None:
@@ -133,8 +133,8 @@ def summarize(game: Game, names: Sequence[str], result: Result | None) -> str:
     """The scores and who won, on one line."""
     scores = ", ".join(f"{name} {score}" for name, score in zip(names, game.scores, strict=True))
     if result is None:
-        return printable(f"{scores}: unfinished, in round {game.round}")
+        return legible(f"{scores}: unfinished, in round {game.round}")
     winners = " and ".join(names[seat] for seat in result.winners)
     verdict = f"won by {winners or 'nobody'}"
     forfeits = [f"{names[seat]} forfeited ({why})" for seat, why in result.forfeits.items()]
-    return printable("; ".join([f"{scores}: {verdict}", *forfeits]))
+    return legible("; ".join([f"{scores}: {verdict}", *forfeits]))

@@ -7,19 +7,19 @@ from contextlib import ExitStack, contextmanager
 
 import click
 
-from azul.arena.results.folder import Manifest
-from azul.arena.results.forfeits import heading, legible
+from azul.arena.results.folder import TournamentManifest
+from azul.arena.results.forfeits import heading
 from azul.arena.results.tally import Tally
-from azul.cli.shared.options import notice
+from azul.text import legible
 
-Status = Callable[[Manifest, Tally], list[str]]
+Status = Callable[[TournamentManifest, Tally], list[str]]
 _REDRAW_SECONDS = 0.25
 _LOG_SECONDS = 10.0
 _FORFEIT_WIDTH = 300
 
 
 @contextmanager
-def progress(manifest: Manifest, status: Status) -> Iterator[Callable[[Tally], None]]:
+def progress(manifest: TournamentManifest, status: Status) -> Iterator[Callable[[Tally], None]]:
     """A bar with live standings on a terminal, and otherwise a line now and then."""
     total, first, due = manifest.plan.games, True, 0.0
     announced: set[int] = set()
@@ -29,7 +29,7 @@ def progress(manifest: Manifest, status: Status) -> Iterator[Callable[[Tally], N
         def watch(tally: Tally) -> None:
             nonlocal first, due
             if first and tally.games:
-                notice(f"{tally.games:,} games are stored already")
+                click.echo(f"note: {tally.games:,} games are stored already", err=True)
             _announce_forfeits(manifest, tally, announced)
             if time.monotonic() >= due:
                 due = time.monotonic() + (_REDRAW_SECONDS if draw else _LOG_SECONDS)
@@ -45,7 +45,7 @@ def progress(manifest: Manifest, status: Status) -> Iterator[Callable[[Tally], N
         yield watch
 
 
-def _announce_forfeits(manifest: Manifest, tally: Tally, announced: set[int]) -> None:
+def _announce_forfeits(manifest: TournamentManifest, tally: Tally, announced: set[int]) -> None:
     """Tells of each entrant's first forfeit at once, so that nobody waits on a broken bot."""
     for played in tally.forfeited:
         for forfeit in played.forfeits:

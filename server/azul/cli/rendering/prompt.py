@@ -4,11 +4,11 @@ from typing import TextIO
 
 from rich.console import Console
 
-from azul.cli.shared.options import printable
 from azul.players.plugins import registry
 from azul.players.plugins.bot import Analyst
 from azul.players.plugins.spec import SpecError
 from azul.rules import Game, IllegalMove, Move, Phase
+from azul.text import legible
 
 HINT_SECONDS = 0.5
 _HELP = """\
@@ -28,7 +28,7 @@ def ask_for_move(game: Game, console: Console, keyboard: TextIO) -> Move | None:
         console.print(f"Your move ({example}), or help: ", end="", style="bold")
         line = keyboard.readline()
         if not line or not keyboard.isatty():
-            console.print(printable(line.strip()[:40]))
+            console.print(legible(line.strip()[:40]))
         word = line.strip().lstrip("\ufeff").lower()
         if not line or word in ("quit", "q", "exit"):
             return None
@@ -44,14 +44,14 @@ def ask_for_move(game: Game, console: Console, keyboard: TextIO) -> Move | None:
             try:
                 return game.preview(word).move
             except IllegalMove as error:
-                console.print(f"No: {printable(error.message)}.")
+                console.print(f"No: {legible(error.message)}.")
 
 
 def _hint(game: Game) -> str:
     try:
         bot = registry.load(registry.analyst())()
     except SpecError as error:
-        return f"No hint: {printable(str(error))}."
+        return f"No hint: {legible(str(error))}."
     assert isinstance(bot, Analyst)
     best = bot.analyze(game.public_copy(), seconds=HINT_SECONDS, nodes=None, count=3)
     return "Best, with the expected lead: " + ", ".join(

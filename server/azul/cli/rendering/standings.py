@@ -3,16 +3,16 @@
 import click
 from rich.cells import cell_len, set_cell_size
 
-from azul.arena.results.folder import FORFEITS, Folder, Manifest
-from azul.arena.results.forfeits import legible
+from azul.arena.results.folder import FORFEITS, TournamentFolder, TournamentManifest
 from azul.arena.results.standings import Standing
 from azul.arena.results.tally import Tally
 from azul.stats.ratings import fit
+from azul.text import legible
 
 _LIVE_ROWS = 12
 
 
-def live_standings(manifest: Manifest, tally: Tally) -> list[str]:
+def live_standings(manifest: TournamentManifest, tally: Tally) -> list[str]:
     elos, names = fit(tally.points, manifest.plan.format).elos, _padded(manifest.names)
     lines = []
     for rank, entrant in enumerate(
@@ -38,7 +38,7 @@ def print_standings(rows: list[Standing]) -> None:
         )
 
 
-def print_forfeits(folder: Folder, tally: Tally) -> None:
+def print_forfeits(folder: TournamentFolder, tally: Tally) -> None:
     if count := sum(totals.forfeits.total() for totals in tally.totals):
         click.echo(f"Forfeits: {count:,}, each in {legible(str(folder.path / FORFEITS))}", err=True)
 

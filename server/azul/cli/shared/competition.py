@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from azul.arena.results.folder import Folder, Manifest
+from azul.arena.results.folder import TournamentFolder, TournamentManifest
 from azul.arena.results.tally import Tally
 from azul.arena.runners.run import Runner, run
+from azul.arena.runners.tournament import Tournament, TournamentRequest, open_tournament
 from azul.arena.setup.plan import Plan, TournamentError
-from azul.arena.setup.tournament import Request, Tournament, open_tournament
 from azul.cli.rendering.progress import Status, progress
 from azul.cli.shared.entrants import notice_if_trusted
 from azul.cli.shared.options import (
@@ -23,7 +23,8 @@ from azul.cli.shared.options import (
     seed_option,
     user_errors,
 )
-from azul.games.local import LocalRunner, cores
+from azul.games.cluster import ClusterError, require_dask
+from azul.games.local import cores
 from azul.games.supervised import WorkerError
 from azul.match import Clock
 from azul.players.entrants.entrant import MANIFEST, Entrant
@@ -74,7 +75,7 @@ def play_options(command: _Command) -> _Command:
 
 
 def arena_errors() -> AbstractContextManager[None]:
-    return user_errors(TournamentError, SandboxError, WorkerError)
+    return user_errors(TournamentError, ClusterError, SandboxError, WorkerError)
 
 
 def plan_from(given: Mapping[str, Any]) -> Plan:
@@ -95,10 +96,10 @@ def plan_from(given: Mapping[str, Any]) -> Plan:
     )
 
 
-def notice_entrants(request: Request) -> None:
+def notice_entrants(request: TournamentRequest) -> None:
     """Says who is not who they seem: namesakes, and entries that are only an installed bot."""
     first: dict[str, Entrant] = {}
-    for asked, entrant in zip(request.field.entrants, request.entrants, strict=True):
+    for asked, entrant in zip(request.entries.entrants, request.entrants, strict=True):
         if first.setdefault(asked.name, asked) != asked:
             notice(f"the name {asked.name} is taken, so {asked.argument} plays as {entrant.name}")
         if _only_installed(entrant):
@@ -116,13 +117,13 @@ def _only_installed(entrant: Entrant) -> bool:
 
 
 def play(
-    folder: Folder,
-    request: Request,
+    folder: TournamentFolder,
+    request: TournamentRequest,
     given: Mapping[str, Any],
     status: Status,
     venue: "Venue | None" = None,
-    opened: Callable[[Manifest], None] = lambda _: None,
-) -> tuple[Manifest, Tally]:
+    opened: Callable[[TournamentManifest], None] = lambda _: None,
+) -> tuple[TournamentManifest, Tally]:
     """Starts or resumes the tournament, and plays it to its end. The caller holds the lock."""
     notice_if_interpreted()
     if not request.plan.sandbox:
@@ -139,12 +140,15 @@ def play(
 
 
 def _runner(
-    tournament: Tournament, request: Request, given: Mapping[str, Any], venue: "Venue | None"
+    tournament: Tournament,
+    request: TournamentRequest,
+    given: Mapping[str, Any],
+    venue: "Venue | None",
 ) -> Callable[[], AbstractContextManager[Runner]]:
     if "cluster" in given:
-        from azul.games.cluster import ClusterRunner
+        from azul.arena.runners.on_cluster import cluster_runner
 
-        return partial(ClusterRunner, tournament, given["cluster"], request.field.base, notice)
+        return partial(cluster_runner, tournament, given["cluster"], request.entries.base, notice)
     # A game between remote entrants takes no core of ours.
     spare = 0 if tournament.sandbox else len(tournament.remote) // tournament.manifest.plan.seats
     workers = given.get("workers", max(cores(), spare))
@@ -155,7 +159,7 @@ def _runner(
         else:
             notice(f"{workers} workers share {cores()} cores, so bots may lose on time")
     if venue is None:
-        return partial(LocalRunner, tournament, workers)
+        return partial(tournament.local_runner, workers)
     from azul.arena.runners.remote import remote_runner
 
     return partial(remote_runner, tournament, workers, venue, notice)
@@ -163,8 +167,6 @@ def _runner(
 
 def check_cluster(given: Mapping[str, Any]) -> None:
     if "cluster" in given:
-        from azul.games.cluster import require_dask
-
         if "workers" in given:
             raise TournamentError("a cluster has its own workers: leave out --workers")
         require_dask()

@@ -9,6 +9,7 @@ import click
 
 from azul.players.plugins.spec import Spec, SpecError, parse_spec
 from azul.rules import COMPILED, Rules
+from azul.text import legible
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -78,9 +79,7 @@ def notice(text: str) -> None:
     click.echo(f"note: {printable(text)}", err=True)
 
 
-def printable(text: str) -> str:
-    """The text with control characters escaped, so that it can't drive a terminal."""
-    return "".join(repr(c)[1:-1] if c < " " or "\x7f" <= c <= "\x9f" else c for c in text)
+printable = legible
 
 
 def notice_if_interpreted() -> None:

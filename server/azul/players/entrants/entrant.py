@@ -10,6 +10,7 @@ from pathlib import Path
 
 from azul.players.entrants.toml import parse_toml
 from azul.players.plugins.spec import CommandSpec, FileSpec, PluginSpec, Spec, SpecError, parse_spec
+from azul.text import repair_name
 
 MANIFEST = "bot.toml"
 _MAX_MANIFEST = 64 * 1024
@@ -177,4 +178,4 @@ def _name_of(spec: Spec) -> str:
 
 
 def _tidy(name: str) -> str:
-    return "".join(c if c.isprintable() else " " for c in name)[:_MAX_NAME].strip() or "bot"
+    return repair_name(name) or "bot"

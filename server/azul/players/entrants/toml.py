@@ -4,7 +4,7 @@ import re
 import tomllib
 from typing import Any
 
-from azul.rules import decode_text
+from azul.text import decode_text
 
 
 def parse_toml(data: bytes) -> dict[str, Any]:

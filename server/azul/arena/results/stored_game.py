@@ -10,7 +10,7 @@ from azul.games.outcome import Outcome
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
-class Forfeit(TypedDict):
+class StoredForfeit(TypedDict):
     seat: int
     reason: str
     detail: str
@@ -21,7 +21,7 @@ class Forfeit(TypedDict):
 
 
 @dataclass
-class Played:
+class StoredGame:
     """The lists are by seat. `record` is the span of bytes in games.azul, once it is stored."""
 
     game: int
@@ -33,15 +33,15 @@ class Played:
     moves: list[int]
     microseconds: list[int]
     longest: list[int]
-    forfeits: list[Forfeit]
+    forfeits: list[StoredForfeit]
     record: list[int]
 
     @classmethod
-    def of(cls, fixture: Fixture, deal: str, outcome: Outcome) -> "Played":
+    def of(cls, fixture: Fixture, deal: str, outcome: Outcome) -> "StoredGame":
         result = outcome.result
         # A report's `replay` is left out, since it holds the game's secret.
         forfeits = [
-            Forfeit(
+            StoredForfeit(
                 seat=report.seat,
                 reason=report.reason,
                 detail=report.detail,
@@ -70,7 +70,7 @@ class Played:
         return f"{_encode(vars(self))}\n".encode()
 
     @classmethod
-    def from_line(cls, line: bytes) -> "Played":
+    def from_line(cls, line: bytes) -> "StoredGame":
         return cls(**json.loads(line.decode()))
 
     @property

@@ -2,13 +2,17 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from azul.arena.results.folder import Folder, Manifest
-from azul.arena.setup.field import REMOTE, Field, entrant_to_json, fingerprint, first_change
-from azul.arena.setup.plan import Plan, Size, TournamentError
+from azul.arena.results.folder import TournamentFolder, TournamentManifest
+from azul.arena.setup.entry_list import REMOTE, EntryList, entrant_to_json
+from azul.arena.setup.fingerprints import Fingerprint, fingerprint, first_change
+from azul.arena.setup.plan import AskedSize, Plan, TournamentError
+from azul.games.local import LocalRunner
 from azul.players.entrants.build import BuildError, build
 from azul.players.entrants.entrant import Entrant, with_distinct_names
 from azul.players.sandbox.bubblewrap import Sandbox
@@ -18,19 +22,36 @@ Notify = Callable[[str], None]
 
 
 @dataclass(frozen=True)
-class Request:
+class TournamentRequest:
     """What the organizer asks for. The plan is not sized yet, since a build may fail."""
 
-    field: Field
+    entries: EntryList
     plan: Plan
-    size: Size
+    size: AskedSize
     name: str = "Tournament"
     seed: int | None = None
     file: Path | None = None
 
     @property
     def entrants(self) -> list[Entrant]:
-        return with_distinct_names(self.field.entrants)
+        return with_distinct_names(self.entries.entrants)
+
+    @property
+    def unread(self) -> dict[str, str]:
+        """Why each unread entry is excluded, under a name that no entrant has."""
+        unread = self.entries.unread
+        everyone = [*self.entrants, *(Entrant(entry.name, REMOTE) for entry in unread)]
+        names = [e.name for e in with_distinct_names(everyone)][len(self.entries.entrants) :]
+        return {name: entry.reason for name, entry in zip(names, unread, strict=True)}
+
+    def check(self) -> None:
+        """Finds the organizer's mistakes before any build."""
+        unread, count = self.entries.unread, len(self.entries.entrants)
+        if unread and count < self.plan.seats:
+            raise TournamentError(f"too few entrants are left. {unread[0].reason}")
+        if unread and unread[0].first and self.plan.format == "gauntlet":
+            raise TournamentError(f"the gauntlet needs {unread[0].name}. {unread[0].reason}")
+        self.plan.sized(self.size, count)
 
     @property
     def default_folder(self) -> Path:
@@ -51,7 +72,7 @@ class Request:
             notice = f"there will be {plan.games:,} games, and a pair shares {mean:,.1f} on average"
             notify(f"at {plan.seats} seats the tables are a balanced sample: {notice}")
         elif per_pair and per_pair % plan.seats:
-            rounded = per_pair - per_pair % -plan.seats
+            rounded = math.ceil(per_pair / plan.seats) * plan.seats
             notify(f"{per_pair:,} games a pair can't be balanced, so there will be {rounded:,}")
         return plan
 
@@ -60,14 +81,18 @@ class Request:
 class Tournament:
     """A tournament whose folder is locked and ready for its next game."""
 
-    folder: Folder
-    manifest: Manifest
+    folder: TournamentFolder
+    manifest: TournamentManifest
     entrants: list[Entrant]
     sandbox: Sandbox | None
 
     @property
     def remote(self) -> list[Entrant]:
         return [entrant for entrant in self.entrants if entrant.spec == REMOTE]
+
+    def local_runner(self, workers: int, **options: Any) -> LocalRunner:
+        startup = self.manifest.plan.startup_seconds
+        return LocalRunner(workers, startup_seconds=startup, sandbox=self.sandbox, **options)
 
 
 def sandbox_for(plan: Plan, entrants: list[Entrant], *hidden: Path) -> Sandbox | None:
@@ -78,20 +103,24 @@ def sandbox_for(plan: Plan, entrants: list[Entrant], *hidden: Path) -> Sandbox |
     return sandbox.hiding(entrants, *hidden)
 
 
-def open_tournament(folder: Folder, request: Request, notify: Notify) -> Tournament:
+def open_tournament(
+    folder: TournamentFolder, request: TournamentRequest, notify: Notify
+) -> Tournament:
     """The caller holds the folder's lock."""
     hidden = [path.resolve() for path in (folder.path, request.file) if path]
     sandbox = sandbox_for(request.plan, request.entrants, *hidden)
     if folder.started:
         manifest = folder.manifest()
-        entrants = [e for e in request.entrants if e.name not in manifest.excluded]
+        # An excluded entry stays out, even if it has been repaired since.
+        read = [e for e in request.entries.entrants if not _is_at(e, manifest.unread)]
+        entrants = [e for e in with_distinct_names(read) if e.name not in manifest.excluded]
         if change := _first_difference(folder, manifest, request, entrants):
             raise TournamentError(
                 f"{folder.path} holds a different tournament: {change}."
                 " Undo that to resume, or choose another --out"
             )
         return Tournament(folder, manifest, entrants, sandbox)
-    excluded = request.field.excluded | _build_all(request.entrants, sandbox, notify)
+    excluded = request.unread | _build_all(request.entrants, sandbox, notify)
     entrants = [entrant for entrant in request.entrants if entrant.name not in excluded]
     for name, reason in excluded.items():
         first, *output = reason.splitlines()
@@ -103,7 +132,7 @@ def open_tournament(folder: Folder, request: Request, notify: Notify) -> Tournam
         name, reason = next(reversed(excluded.items()))
         raise TournamentError(f"too few entrants are left. {name}: {reason.splitlines()[-1]}")
     secret = new_secret() if request.seed is None else secret_from_seed(request.seed)
-    manifest = Manifest(
+    manifest = TournamentManifest(
         request.name,
         request.sized(len(entrants), notify),
         [entrant_to_json(entrant) for entrant in entrants],
@@ -111,15 +140,20 @@ def open_tournament(folder: Folder, request: Request, notify: Notify) -> Tournam
         secret_hash(secret).hex(),
         request.seed is not None,
         str(Path.cwd()),
+        [str(entry.path) for entry in request.entries.unread],
     )
     files = {entrant.name: _files(entrant, request, folder) for entrant in entrants}
     folder.create(manifest, secret, files)
     return Tournament(folder, manifest, entrants, sandbox)
 
 
-def _files(entrant: Entrant, request: Request, folder: Folder) -> dict[str, str]:
+def _is_at(entrant: Entrant, paths: list[str]) -> bool:
+    return bool(paths) and (str(entrant.folder) in paths or str(entrant.file) in paths)
+
+
+def _files(entrant: Entrant, request: TournamentRequest, folder: TournamentFolder) -> Fingerprint:
     sandboxed = request.plan.sandbox is not None
-    return fingerprint(entrant, request.field.base, folder.path, sandboxed=sandboxed)
+    return fingerprint(entrant, request.entries.base, folder.path, sandboxed=sandboxed)
 
 
 def _build_all(entrants: list[Entrant], sandbox: Sandbox | None, notify: Notify) -> dict[str, str]:
@@ -138,7 +172,10 @@ def _build_all(entrants: list[Entrant], sandbox: Sandbox | None, notify: Notify)
 
 
 def _first_difference(
-    folder: Folder, manifest: Manifest, request: Request, entrants: list[Entrant]
+    folder: TournamentFolder,
+    manifest: TournamentManifest,
+    request: TournamentRequest,
+    entrants: list[Entrant],
 ) -> str | None:
     names = [entrant.name for entrant in entrants]
     if names != manifest.names:
@@ -161,7 +198,6 @@ def _first_difference(
             if given[key] != stored[key]:
                 return f"the {key} of {entrant.name} was {stored[key]}, and is now {given[key]}"
         prints = _files(entrant, request, folder)
-        # Only in the sandbox is it sure that a new file is not the bot's own work.
-        if change := first_change(files[entrant.name], prints, strict=bool(then["sandbox"])):
+        if change := first_change(files[entrant.name], prints, sandboxed=bool(then["sandbox"])):
             return f"the file {change} ({entrant.name})"
     return None

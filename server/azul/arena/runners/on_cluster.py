@@ -1,0 +1,66 @@
+"""Plays a tournament on Dask. Each worker must have the entrants' files at the same paths."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from azul.arena.runners.tournament import Notify, Tournament
+from azul.arena.setup.fingerprints import (
+    Fingerprint,
+    fingerprint,
+    first_change,
+    possible_output,
+)
+from azul.arena.setup.plan import TournamentError
+from azul.games.cluster import ClusterError, ClusterRunner, Fetch
+from azul.players.entrants.entrant import Entrant
+from azul.players.plugins.spec import SpecError
+
+
+@contextmanager
+def cluster_runner(
+    tournament: Tournament, address: str, base: Path | None, notify: Notify
+) -> Iterator[ClusterRunner]:
+    folder, sandbox = tournament.folder, tournament.sandbox
+    check = _SameFiles(
+        folder.kept("files"), base or Path.cwd(), folder.path.resolve(), bool(sandbox), time.time()
+    )
+    startup = tournament.manifest.plan.startup_seconds
+    with ClusterRunner(address, startup_seconds=startup, sandbox=sandbox, place=check) as runner:
+        if not runner.threads:
+            notify("waiting for the cluster's first worker")
+        try:
+            yield runner
+        except ClusterError as error:
+            raise TournamentError(f"{error}. The same command resumes") from None
+
+
+@dataclass(frozen=True)
+class _SameFiles:
+    """Runs on a worker, so that no entrant forfeits because the worker lacks its files."""
+
+    files: dict[str, Fingerprint]
+    base: Path
+    out: Path
+    sandboxed: bool
+    began: float
+
+    def __call__(self, entrant: Entrant, fetch: Fetch) -> Entrant:
+        expected = dict(self.files[entrant.name])
+        try:
+            found = fingerprint(entrant, self.base, self.out, sandboxed=self.sandboxed)
+            if not self.sandboxed:
+                # In a shared folder, the bot may have written these on another worker.
+                for name, path in possible_output(entrant, expected).items():
+                    if path.exists() and path.stat().st_mtime >= self.began:
+                        del expected[name]
+            problem = first_change(expected, found, sandboxed=False)
+        except SpecError as error:
+            problem = str(error)
+        if problem:
+            raise ClusterError(
+                f"a worker lacks {entrant.name} as it is here ({problem}): see docs/cluster.md"
+            )
+        return entrant
