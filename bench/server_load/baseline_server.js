@@ -7,7 +7,8 @@ const times = (count, make) => Array.from({ length: count }, make);
 const game = {
   name: "bench",
   disableUndo: true,
-  setup: () => ({
+  setup: (_, options) => ({
+    ...options,
     moves: 0,
     factories: times(5, () => [1, 2, 3, 4]),
     center: [1, 2, 3, 4],
@@ -27,7 +28,7 @@ const game = {
       G.boards[playerID].lines[line].color = color;
     },
   },
-  endIf: ({ G }) => (G.moves >= MOVES ? { draw: true } : undefined),
+  endIf: ({ G }) => (G.moves >= MOVES && !G.endless ? { draw: true } : undefined),
 };
 
 Server({ games: [game], origins: [] })

@@ -6,7 +6,7 @@ const WebSocket = require("ws");
 const STATE_ID = '"_stateID":';
 const below = (count) => Math.floor(Math.random() * count);
 
-module.exports = async function openTable(address) {
+function lobby(address) {
   const agent = new http.Agent({ keepAlive: true });
   const post = (path, body) =>
     new Promise((resolve, reject) => {
@@ -20,40 +20,51 @@ module.exports = async function openTable(address) {
       request.on("error", (error) => (request.reusedSocket ? resolve(post(path, body)) : reject(error)));
       request.end(JSON.stringify(body));
     });
+  return post;
+}
 
-  let hear = () => {};
-  const sockets = [];
-  for (const seat of [0, 1]) {
-    const socket = new WebSocket(`ws://${address}/socket.io/?EIO=4&transport=websocket`);
-    await once(socket, "message");
-    socket.send("40/bench,");
-    await once(socket, "message");
-    socket.on("message", (data) => (data.length === 1 ? socket.send("3") : hear(seat, data)));
-    socket.on("close", () => {
-      throw new Error("boardgame.io closed a socket");
-    });
-    sockets.push(socket);
+async function connect(address, hear) {
+  const socket = new WebSocket(`ws://${address}/socket.io/?EIO=4&transport=websocket`);
+  await once(socket, "message");
+  socket.send("40/bench,");
+  await once(socket, "message");
+  socket.on("message", (data) => (data.length === 1 ? socket.send("3") : hear(data)));
+  socket.on("close", () => {
+    throw new Error("boardgame.io closed a socket");
+  });
+  return (...message) => socket.send(`42/bench,${JSON.stringify(message)}`);
+}
+
+async function setUp(post, setupData) {
+  const { matchID } = await post("create", { numPlayers: 2, setupData });
+  const tokens = [];
+  for (const playerID of ["0", "1"]) {
+    tokens.push((await post(`${matchID}/join`, { playerID, playerName: "Bot" })).playerCredentials);
   }
-  const emit = (seat, ...message) => sockets[seat].send(`42/bench,${JSON.stringify(message)}`);
+  const move = (made) => {
+    const playerID = String(made % 2);
+    const payload = { type: "take", args: [below(5) + 1, below(5)], playerID, credentials: tokens[made % 2] };
+    return ["update", { type: "MAKE_MOVE", payload }, made, matchID, playerID];
+  };
+  return { matchID, tokens, move };
+}
+
+exports.openTable = async ({ servers: [{ address }], thinkMs }) => {
+  const post = lobby(address);
+  let hear = () => {};
+  const emit = [await connect(address, (data) => hear(0, data)), await connect(address, (data) => hear(1, data))];
 
   return async function playGame(mostMoves, onMove) {
-    const { matchID } = await post("create", { numPlayers: 2 });
-    const tokens = [];
-    for (const playerID of ["0", "1"]) {
-      tokens.push((await post(`${matchID}/join`, { playerID, playerName: "Bot" })).playerCredentials);
-    }
+    const { matchID, tokens, move: moveMessage } = await setUp(post);
     await new Promise((done) => {
       let synced = 0;
       let made = 0;
       let sentAt = 0;
-      const move = () => {
-        const seat = made % 2;
-        const playerID = String(seat);
-        const args = [below(5) + 1, below(5)];
-        const payload = { type: "take", args, playerID, credentials: tokens[seat] };
+      const send = () => {
         sentAt = performance.now();
-        emit(seat, "update", { type: "MAKE_MOVE", payload }, made, matchID, playerID);
+        emit[made % 2](...moveMessage(made));
       };
+      const move = thinkMs ? () => setTimeout(send, thinkMs) : send;
       hear = (seat, data) => {
         const head = data.latin1Slice(0, 60);
         if (!head.includes(matchID)) return; // the last game's
@@ -67,7 +78,24 @@ module.exports = async function openTable(address) {
         hear = () => {};
         done();
       };
-      for (const seat of [0, 1]) emit(seat, "sync", matchID, String(seat), tokens[seat], 2);
+      for (const seat of [0, 1]) emit[seat]("sync", matchID, String(seat), tokens[seat], 2);
     });
   };
 };
+
+exports.openShow = async ({ servers: [{ address }] }) => {
+  const { matchID, move } = await setUp(lobby(address), { endless: true });
+  const emit = await connect(address, () => {});
+  let made = 0;
+  return { id: matchID, move: () => emit(...move(made++)) };
+};
+
+exports.spectate = ({ servers: [{ address }] }, matchID, onFrame) =>
+  new Promise(async (seated) => {
+    const emit = await connect(address, (data) => {
+      const head = data.latin1Slice(0, 30);
+      if (head.includes('["sync"')) seated();
+      if (head.includes('["update"')) onFrame(true);
+    });
+    emit("sync", matchID, null, null, 2);
+  });
