@@ -1,0 +1,262 @@
+"""Reads and writes an entry as a zip archive. An archive comes from a stranger, so nothing in it
+is trusted: not its names, not its sizes and not the kinds of its files.
+"""
+
+import io
+import os
+import re
+import stat
+import zipfile
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from azul.players.entrants.entrant import MANIFEST
+from azul.players.entrants.walk import Entry, walk
+from azul.players.plugins.spec import SpecError
+
+_MIB = 2**20
+_MAX_LISTED = 50_000  # entries of any kind, also those that are dropped
+_MAX_DEPTH = 32
+_MAX_NAME_BYTES = 255
+_MAX_PATH_BYTES = 1024
+_CLUTTER = {"__macosx", "__pycache__", ".git", ".ds_store", "thumbs.db", "desktop.ini"}
+# A folder that holds one of these is a virtual environment, or a cache such as Cargo's `target`.
+_MARKS_OF_CLUTTER = ("pyvenv.cfg", "CACHEDIR.TAG")
+_ENCRYPTED_FLAG, _UTF8_FLAG = 0x1, 0x800
+_UNIX = 3
+
+
+class ArchiveError(SpecError):
+    """The archive is refused. The text tells its author why."""
+
+
+@dataclass(frozen=True)
+class ArchiveLimits:
+    packed_mb: int = 32
+    unpacked_mb: int = 128
+    files: int = 5000
+
+    def check_packed(self, size: int) -> None:
+        if size > self.packed_mb * _MIB:
+            raise ArchiveError(
+                f"the archive is too large: it has {size / _MIB:,.1f} MB,"
+                f" and the limit is {self.packed_mb} MB"
+            )
+
+    def check_contents(self, sizes: dict[str, int]) -> None:
+        if len(sizes) > self.files:
+            raise ArchiveError(f"the entry has too many files: the limit is {self.files:,}")
+        if (total := sum(sizes.values())) > self.unpacked_mb * _MIB:
+            largest = max(sizes, key=sizes.__getitem__)
+            raise ArchiveError(
+                f"the entry is too large: it unpacks to {total / _MIB:,.1f} MB, and the limit is"
+                f" {self.unpacked_mb} MB. Its largest file is {_shown(largest)}"
+            )
+
+
+@dataclass(frozen=True)
+class EntryFile:
+    data: bytes
+    executable: bool = False
+
+
+# An entry's files by their paths in its folder, with `/` between the parts.
+Files = dict[str, EntryFile]
+
+DEFAULT_LIMITS = ArchiveLimits()
+
+
+def unpack(archive: Path, into: Path, limits: ArchiveLimits = DEFAULT_LIMITS) -> None:
+    """Makes the new folder `into` from a zip file, ready for `Entrant.from_folder`."""
+    write_folder(read_path(archive, limits), into)
+
+
+def read_path(path: Path, limits: ArchiveLimits = DEFAULT_LIMITS) -> Files:
+    """The entry that a folder, a zip file or a lone Python file holds."""
+    if path.is_dir():
+        return _as_entry(_read_folder(path, limits))
+    if not stat.S_ISREG(path.stat().st_mode):
+        raise ArchiveError(f"{path} is not a folder or a plain file")
+    limits.check_packed(path.stat().st_size)
+    return read_upload(path.read_bytes(), path.name, limits)
+
+
+def read_upload(data: bytes, filename: str = "", limits: ArchiveLimits = DEFAULT_LIMITS) -> Files:
+    """The entry that a zip holds. If `filename` ends in `.py`, the data is that lone file."""
+    limits.check_packed(len(data))
+    if filename.lower().endswith(".py"):
+        return _as_entry({_safe_path(filename): EntryFile(data)})
+    # Listing takes seconds if there are very many entries, so count their signatures first.
+    if data.count(b"PK\x01\x02") > _MAX_LISTED:
+        raise ArchiveError(f"the entry has too many files: the limit is {limits.files:,}")
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            members = _members(archive)
+            limits.check_contents({path: member.file_size for path, member in members.items()})
+            return _as_entry({path: _read(archive, member) for path, member in members.items()})
+    except ArchiveError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
+        raise ArchiveError(f"this is not a zip archive, or it is damaged: {error}") from None
+
+
+def write_zip(files: Files) -> bytes:
+    """The files as an archive, with nothing of when or where they were made."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for path, file in sorted(files.items()):
+            member = zipfile.ZipInfo(path)
+            member.create_system = _UNIX
+            member.external_attr = (stat.S_IFREG | _mode(file)) << 16
+            archive.writestr(member, file.data, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def write_folder(files: Files, into: Path) -> None:
+    """`into` must not exist, so that no link in it can lead a file elsewhere."""
+    into.mkdir(parents=True)
+    for path, file in files.items():
+        target = into / path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(file.data)
+        target.chmod(_mode(file))
+
+
+def _mode(file: EntryFile) -> int:
+    return 0o755 if file.executable else 0o644
+
+
+def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+    """The files worth keeping, by their safe paths. It unpacks nothing."""
+    listed = [(_safe_path(_name_of(member)), member) for member in archive.infolist()]
+    marked = {path.rpartition("/")[0] for path, _ in listed if path.endswith(_MARKS_OF_CLUTTER)} - {
+        ""
+    }
+    members: dict[str, zipfile.ZipInfo] = {}
+    for path, member in listed:
+        if member.filename.endswith(("/", "\\")) or not path or _is_clutter(path):
+            continue
+        if marked and not marked.isdisjoint(_folders_of(path)):
+            continue
+        if stat.S_ISLNK(member.external_attr >> 16):
+            raise ArchiveError(
+                f"{_shown(path)} is a link, which could reach outside the entry's folder:"
+                " put the file itself there"
+            )
+        if member.flag_bits & _ENCRYPTED_FLAG:
+            raise ArchiveError("the archive has a password: make it again without one")
+        # Python unpacks the other methods with no bound on memory.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ArchiveError("the archive has an unusual compression: make it again with Deflate")
+        if members.setdefault(path, member) is not member:
+            raise ArchiveError(f"the archive holds {_shown(path)} twice")
+    return members
+
+
+def _name_of(member: zipfile.ZipInfo) -> str:
+    """macOS writes names in UTF-8 without setting the flag that says so."""
+    if not member.flag_bits & _UTF8_FLAG:
+        with suppress(UnicodeError):
+            return member.filename.encode("cp437").decode()
+    return member.filename
+
+
+def _safe_path(name: str) -> str:
+    """The name as a path inside the entry's folder. Windows may write backslashes."""
+    path = PurePosixPath(name.replace("\\", "/"))
+    if path.is_absolute() or ".." in path.parts or any(re.match(r"\w:", p) for p in path.parts):
+        raise ArchiveError(f"{_shown(name)} reaches outside the entry's folder")
+    if re.search("[\0-\x1f\ud800-\udfff]", name.removesuffix("Icon\r")):
+        raise ArchiveError(f"{_shown(name)} has a character that a file's name can't have")
+    too_long = any(len(part.encode()) > _MAX_NAME_BYTES for part in path.parts)
+    if too_long or len(path.parts) > _MAX_DEPTH or len(name.encode()) > _MAX_PATH_BYTES:
+        raise ArchiveError(f"the path {_shown(name)} is too long or too deep")
+    return "/".join(path.parts)
+
+
+def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> EntryFile:
+    with archive.open(member) as file:
+        # With no size, `read` would unpack all that is there, whatever the archive has declared.
+        return _entry_file(file.read(member.file_size + 1), member.external_attr >> 16)
+
+
+def _entry_file(data: bytes, mode: int) -> EntryFile:
+    """Windows keeps no modes, so a script or a program is also known by its first bytes."""
+    return EntryFile(data, bool(mode & stat.S_IXUSR) or data.startswith((b"#!", b"\x7fELF")))
+
+
+def _read_folder(folder: Path, limits: ArchiveLimits) -> Files:
+    def is_cluttered(entry: Entry) -> bool:
+        marked = any(os.path.lexists(Path(entry, mark)) for mark in _MARKS_OF_CLUTTER)
+        return marked or _is_clutter(entry.name)
+
+    root = folder.resolve()
+    found: dict[str, Path] = {}
+    for entry in walk(root, skip=is_cluttered):
+        path = Path(entry).relative_to(root).as_posix()
+        if entry.is_dir(follow_symlinks=False) or _is_clutter(path):
+            continue
+        if not Path(os.path.realpath(entry)).is_relative_to(root):
+            raise ArchiveError(f"{_shown(path)} is a link that reaches outside the entry's folder")
+        if entry.is_file():
+            found[_safe_path(path)] = Path(entry)
+        if len(found) > limits.files:
+            break
+    limits.check_contents({path: file.stat().st_size for path, file in found.items()})
+    return {path: _entry_file(f.read_bytes(), f.stat().st_mode) for path, f in found.items()}
+
+
+def _is_clutter(path: str) -> bool:
+    parts = path.lower().split("/")
+    made_by_macos = parts[-1].startswith("._") or parts[-1] == "icon\r"
+    return made_by_macos or not _CLUTTER.isdisjoint(parts) or "node_modules/.bin/" in path
+
+
+def _folders_of(path: str) -> list[str]:
+    return [path[: slash.start()] for slash in re.finditer("/", path)]
+
+
+def _as_entry(files: Files) -> Files:
+    """Finds the bot's own folder among the files, and gives a lone Python bot its manifest."""
+    if not files:
+        raise ArchiveError("the entry holds no file")
+    if clash := files.keys() & {folder for path in files for folder in _folders_of(path)}:
+        raise ArchiveError(f"{_shown(min(clash))} is both a file and a folder")
+    if manifest := _topmost(files, re.escape(MANIFEST), "bots"):
+        inside = _beside(manifest, files)
+        inside[MANIFEST] = inside.pop(manifest.rpartition("/")[2])  # it may be Bot.toml
+        return inside
+    if misnamed := _topmost(files, re.escape(MANIFEST) + r"\.\w+", "bots"):
+        raise ArchiveError(f"the entry has no {MANIFEST}, only {_shown(misnamed)}: rename it")
+    script = _topmost(files, r"bot\.py", "bots") or _topmost(files, r"[^/]+\.py", "Python files")
+    if script is None:
+        raise ArchiveError(
+            f'the entry has no {MANIFEST}: add one, with a line such as bot = "bot.py" or'
+            ' bot = "cmd:./mybot"'
+        )
+    name = script.rpartition("/")[2].replace('"', '\\"')
+    return _beside(script, files) | {MANIFEST: EntryFile(f'bot = "./{name}"\n'.encode())}
+
+
+def _topmost(files: Files, name: str, kind: str) -> str | None:
+    """The one file with a name of this pattern that lies least deep."""
+    found = [path for path in files if re.fullmatch(name, path.rpartition("/")[2], re.IGNORECASE)]
+    found.sort(key=lambda path: (path.count("/"), path))
+    if len(found) > 1 and found[0].count("/") == found[1].count("/"):
+        raise ArchiveError(
+            f"the entry holds several {kind}, such as {_shown(found[0])} and {_shown(found[1])}:"
+            f" put one {MANIFEST} at its top, which names the bot"
+        )
+    return found[0] if found else None
+
+
+def _beside(path: str, files: Files) -> Files:
+    """The files in the folder of `path`, with that folder as the top."""
+    folder = path[: path.rfind("/") + 1]
+    return {p.removeprefix(folder): file for p, file in files.items() if p.startswith(folder)}
+
+
+def _shown(name: str) -> str:
+    return repr(name[:80])
