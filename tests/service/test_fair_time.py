@@ -161,7 +161,7 @@ def test_the_bots_of_one_address_do_not_queue_in_front_of_those_of_another(
 
             async def call(request, peer="crowd"):
                 name = type(request).__name__.removesuffix("Request")
-                handler = server.api.unary[f"/azul.v1.MatchService/{name}"]
+                handler = server.api.handlers[f"/azul.v1.MatchService/{name}"]
                 return await handler(request, Caller("", peer))
 
             request = CreateMatchRequest(seats=[{"bot": f"unruly:gate={gate}"}] * 2)

@@ -7,9 +7,10 @@ from azul import Game, MalformedMove, Rules
 from azul.match import Forfeited, Match, Settings
 from azul.rules import secret_from_seed
 from azul.v1 import event_pb2, game_pb2, rules_pb2
+from azul.v1.event_pb2 import Frame
 from azul.wire.conversation import turn_message
 from azul.wire.events import entry_from_proto
-from azul.wire.matches import replay_to_proto
+from azul.wire.matches import frames_of
 from azul.wire.moves import move_from_proto
 from azul.wire.settings import rules_from_proto, rules_to_proto
 
@@ -57,7 +58,7 @@ def test_a_turn_tells_every_public_fact_and_every_legal_move(players):
 @pytest.mark.parametrize(("seed", "rules"), list(enumerate(ALL_RULES)))
 def test_events_give_back_the_log_and_account_for_every_wall_tile_and_point(seed, rules):
     match = played(rules, seed)
-    frames = replay_to_proto(match).frames
+    frames = list(map(Frame.FromString, frames_of(match)))
     stored = [event_pb2.Event.FromString(frame.event.SerializeToString()) for frame in frames]
     assert [entry_from_proto(event) for event in stored] == match.log
     assert [event.number for event in stored] == list(range(1, len(stored) + 1))

@@ -36,6 +36,9 @@ class Config:
     metrics_port: int | None = None
     allowed_origins: tuple[str, ...] = ()
     table: bool = True
+    front_page: str = "index.html"  # the web table's file that is served at /
+    shares_ports: bool = False  # true for each of the servers that `--processes` runs
+    drain_seconds: float = 0.0
 
     data: Path | None = None  # None keeps nothing
     sync: str = "normal"

@@ -1,12 +1,16 @@
 """A match as a snapshot, and as frames for a viewer."""
 
+from collections.abc import Iterator
+
 from azul.match import Match, match_from_record
 from azul.rules import Record, secret_hash
 from azul.v1 import match_pb2, match_service_pb2
-from azul.wire.events import event_to_proto
+from azul.v1.event_pb2 import Frame
+from azul.wire.events import event_bytes
 from azul.wire.results import result_to_proto
 from azul.wire.settings import clock_to_proto, rules_to_proto
-from azul.wire.state import layout_to_proto, legal_moves_field, state_to_proto
+from azul.wire.state import layout_to_proto, legal_moves_field, state_bytes, state_to_proto
+from azul.wire.writers import BinaryWriter
 
 
 def summary_to_proto(match: Match) -> match_pb2.Match:
@@ -44,22 +48,29 @@ def match_to_proto(match: Match) -> match_pb2.Match:
     return message
 
 
-def replay_to_proto(match: Match) -> match_service_pb2.ReplayResponse:
-    """Every frame of a match, without times."""
+def frames_of(match: Match) -> Iterator[bytes]:
+    """Every frame of a match, serialized and without times."""
     told = Match(match.settings)
-    replay = match_service_pb2.ReplayResponse(match=match_to_proto(match))
-    state_to_proto(told.game, replay.start)
     for entry in match.log:
-        frame = replay.frames.add(event=event_to_proto(told, entry))
+        out = BinaryWriter()
+        out.serialized(Frame.EVENT_FIELD_NUMBER, event_bytes(told, entry))
         told.apply(entry)
-        state_to_proto(told.game, frame.state)
-    return replay
+        out.serialized(Frame.STATE_FIELD_NUMBER, state_bytes(told.game))
+        yield out.finish()
 
 
 def record_to_replay(record: Record) -> match_service_pb2.ReplayResponse:
     """Every frame of a record."""
     match = match_from_record(record, record.secret or b"")
-    replay = replay_to_proto(match)
+    replay = replay_without_frames(record, match)
+    replay.frames.extend(map(Frame.FromString, frames_of(match)))
+    return replay
+
+
+def replay_without_frames(record: Record, match: Match) -> match_service_pb2.ReplayResponse:
+    """The start and the end of a record, whose match is given."""
+    replay = match_service_pb2.ReplayResponse(match=match_to_proto(match))
+    state_to_proto(match.settings.new_game(), replay.start)
     replay.match.origin = match_pb2.ORIGIN_RECORD
     replay.match.secret = match.settings.secret.hex()
     if match.result is None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 
 from azul.service.errors import ApiError, invalid
+from azul.service.tracing import Trace
 
 HASH_BYTES = 32
 
@@ -17,6 +18,7 @@ class Caller:
     key: str = field(repr=False)
     peer: str
     admitted: bool = False
+    trace: Trace | None = None
 
 
 class Keys:

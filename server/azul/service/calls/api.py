@@ -1,23 +1,21 @@
 """Every call by its path, with keys, limits and errors applied, for any transport to carry."""
 
 import re
-from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, aclosing
+from dataclasses import dataclass
 from functools import partial
+from time import perf_counter
 from typing import Any
-
-from google.protobuf.descriptor import MethodDescriptor
 
 from azul.service.access.keys import Caller
 from azul.service.calls import bots, changes, creation, play, reads, watching
-from azul.service.calls.conversation import Read, Write
 from azul.service.calls.testing import Testing
+from azul.service.counts import Latencies
 from azul.service.errors import ApiError, as_api_error, shutting_down
 from azul.service.live.lobby import Lobby
+from azul.service.tracing import current_trace
 from azul.v1 import bot_service_pb2, match_service_pb2, testing_service_pb2
-
-Unary = Callable[[Any, Caller], Awaitable[Any]]
-Stream = Callable[[Any, Caller], AsyncGenerator[Any]]
 
 MATCH_SERVICE = match_service_pb2.DESCRIPTOR.services_by_name["MatchService"]
 BOT_SERVICE = bot_service_pb2.DESCRIPTOR.services_by_name["BotService"]
@@ -27,7 +25,9 @@ SERVICES = (MATCH_SERVICE, BOT_SERVICE, TESTING_SERVICE)
 _LARGE_BYTES = 2048  # past this, reading a request can cost more than answering it
 _BYTES_A_REQUEST = 256
 
-_UNARY: dict[str, Callable[[Lobby, Any, Caller], Awaitable[Any]]] = {
+# By its method's shape, a handler is `async (lobby, request, caller)`, an async generator of the
+# same, or `async (lobby, read, write, caller)`. A reply is a message, or the bytes of one.
+_HANDLERS: dict[str, Callable[..., Any]] = {
     "CreateMatch": creation.create_match,
     "GetMatch": reads.get_match,
     "ListMatches": reads.list_matches,
@@ -37,40 +37,52 @@ _UNARY: dict[str, Callable[[Lobby, Any, Caller], Awaitable[Any]]] = {
     "Resign": changes.resign,
     "AbortMatch": changes.abort_match,
     "DeleteMatch": changes.delete_match,
+    "WatchMatch": watching.watch_match,
     "PollEvents": watching.poll_events,
+    "Play": play.play,
     "GetRecord": reads.get_record,
-    "Replay": reads.replay,
+    "Replay": watching.replay,
     "ListBots": bots.list_bots,
     "Analyze": bots.analyze,
 }
 
 
-def path_of(method: MethodDescriptor) -> str:
+@dataclass(frozen=True)
+class Extension:
+    """One more service for a server to offer."""
+
+    service: Any  # its descriptor
+    handlers: Mapping[str, Callable[..., Any]]  # by method name; they take the lobby first
+    # Entered once the store is open and before any call, and left after the last call.
+    running: Callable[[Lobby], AbstractAsyncContextManager[object]] | None = None
+    # Is given the name of every call to the server, and may raise `ApiError` to refuse it.
+    guard: Callable[[str, Caller], None] | None = None
+
+
+def path_of(method: Any) -> str:
     return f"/{method.containing_service.full_name}/{method.name}"
 
 
 class Api:
-    """`unary`, `streams`, `play` and `admit_if_large` raise only `ApiError`."""
+    """`handlers` has one for each of `methods`, by its path. They raise only `ApiError`."""
 
-    def __init__(self, lobby: Lobby) -> None:
+    def __init__(self, lobby: Lobby, extensions: Sequence[Extension] = ()) -> None:
         self._lobby = lobby
         self._testing = Testing(lobby)
-        self.unary: dict[str, Unary] = {
-            path_of(method): self._guarded(method)
-            for service in SERVICES
-            for method in service.methods
-            if not method.server_streaming
-        }
-        self.streams: dict[str, Stream] = {
-            path_of(MATCH_SERVICE.methods_by_name["WatchMatch"]): self._watch_match
-        }
-
-    async def play(self, read: Read, write: Write, caller: Caller) -> None:
-        try:
-            self._admit("Play", caller)
-            await play.play(self._lobby, read, write, caller)
-        except Exception as error:
-            raise self._refusal("Play", error) from None
+        self._guards = [extension.guard for extension in extensions if extension.guard]
+        self.long_work = lobby.long_work
+        self.services = [*SERVICES, *(extension.service for extension in extensions)]
+        self.methods: list[Any] = []
+        self.handlers: dict[str, Callable[..., Any]] = {}
+        for service in SERVICES:
+            for method in service.methods:
+                if service is TESTING_SERVICE:
+                    self._add(method, self._testing_handler(method.name))
+                elif method.name in _HANDLERS:
+                    self._add(method, partial(_HANDLERS[method.name], lobby))
+        for extension in extensions:
+            for name, handler in extension.handlers.items():
+                self._add(extension.service.methods_by_name[name], partial(handler, lobby))
 
     def admit_if_large(self, method: str, caller: Caller, size: int) -> None:
         """Call this before parsing a request, so that a refused caller costs little."""
@@ -83,39 +95,63 @@ class Api:
         caller.admitted = True
         self._lobby.quotas.rate.charge(caller.peer, size / _BYTES_A_REQUEST)
 
-    async def _watch_match(self, request: Any, caller: Caller) -> AsyncGenerator[Any]:
-        try:
-            self._admit("WatchMatch", caller)
-            async with aclosing(watching.watch_match(self._lobby, request, caller)) as responses:
-                async for response in responses:
-                    yield response
-        except Exception as error:
-            raise self._refusal("WatchMatch", error) from None
-
-    def _guarded(self, method: MethodDescriptor) -> Unary:
-        name, test_mode = method.name, self._lobby.config.test_mode
-        handler: Unary
-        if method.containing_service is not TESTING_SERVICE:
-            handler = partial(_UNARY[name], self._lobby)
-        elif test_mode:
-            handler = getattr(self._testing, re.sub(r"\B(?=[A-Z])", "_", name).lower())
+    def _add(self, method: Any, handler: Callable[..., Any]) -> None:
+        self.methods.append(method)
+        self._lobby.counts.calls[method.name] = 0
+        if method.client_streaming:
+            self.handlers[path_of(method)] = partial(self._converse, method.name, handler)
+        elif method.server_streaming:
+            self.handlers[path_of(method)] = partial(self._stream, method.name, handler)
         else:
-            handler = _test_mode_off
-        may_lose_reply = test_mode and method.containing_service is MATCH_SERVICE
+            self.handlers[path_of(method)] = self._unary(method, handler)
+
+    def _testing_handler(self, name: str) -> Any:
+        if not self._lobby.config.test_mode:
+            return _test_mode_off
+        return getattr(self._testing, re.sub(r"\B(?=[A-Z])", "_", name).lower())
+
+    def _unary(self, method: Any, handler: Callable[..., Any]) -> Callable[..., Awaitable[Any]]:
+        name, lobby = method.name, self._lobby
+        may_lose_reply = lobby.config.test_mode and method.containing_service is MATCH_SERVICE
+        latencies = lobby.counts.latencies[name] = Latencies()
 
         async def call(request: Any, caller: Caller) -> Any:
+            began = perf_counter()
             try:
                 self._admit(name, caller)
-                response = await handler(request, caller)
+                reply = await handler(request, caller)
                 if may_lose_reply:
                     self._testing.lose_reply(name, request)
+                return reply
             except Exception as error:
                 raise self._refusal(name, error) from None
-            return response
+            finally:
+                latencies.add(perf_counter() - began)
 
         return call
 
+    async def _stream(
+        self, name: str, handler: Callable[..., Any], request: Any, caller: Caller
+    ) -> AsyncGenerator[Any]:
+        try:
+            self._admit(name, caller)
+            async with aclosing(handler(request, caller)) as replies:
+                async for reply in replies:
+                    yield reply
+        except Exception as error:
+            raise self._refusal(name, error) from None
+
+    async def _converse(
+        self, name: str, handler: Callable[..., Any], read: Any, write: Any, caller: Caller
+    ) -> None:
+        try:
+            self._admit(name, caller)
+            await handler(read, write, caller)
+        except Exception as error:
+            raise self._refusal(name, error) from None
+
     def _admit(self, method: str, caller: Caller) -> None:
+        current_trace.set(caller.trace)
         if caller.admitted:
             return
         lobby = self._lobby
@@ -124,6 +160,8 @@ class Api:
             raise shutting_down()
         lobby.quotas.rate.admit(caller.peer)  # first, so that it also slows the guessing of keys
         lobby.keys.admit(caller)
+        for guard in self._guards:
+            guard(method, caller)
 
     def _refusal(self, method: str, error: Exception) -> ApiError:
         refusal = as_api_error(error)

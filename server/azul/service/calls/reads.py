@@ -4,7 +4,6 @@ import asyncio
 
 from azul.match import record_of
 from azul.rules import Forfeit, Move, Record
-from azul.service import request_text as fields
 from azul.service.access.keys import Caller
 from azul.service.errors import as_api_error, invalid
 from azul.service.live.live_match import summary_of
@@ -12,7 +11,6 @@ from azul.service.live.lobby import Lobby
 from azul.v1 import match_pb2
 from azul.v1 import match_service_pb2 as pb
 from azul.wire.effects import effect_to_proto
-from azul.wire.matches import record_to_replay, replay_to_proto
 from azul.wire.moves import move_from_proto
 
 _PAGE, _LARGEST_PAGE = 50, 200
@@ -87,19 +85,3 @@ def _cut(record: Record, turn: int) -> None:
             del record.entries[index:]
             return
         moves += isinstance(entry, Move)
-
-
-async def replay(lobby: Lobby, request: pb.ReplayRequest, caller: Caller) -> pb.ReplayResponse:
-    if request.WhichOneof("source") is None:
-        raise invalid("give `match_id` or `record`")
-    if request.WhichOneof("source") == "record":
-        response = record_to_replay(fields.record(request.record))
-    else:
-        live = await lobby.readable(request.match_id, request.token, caller)
-        response = replay_to_proto(live.match)
-        response.match.CopyFrom(live.snapshot(lobby.clock.now()))
-        events = await live.events(0, live.last_event)
-        for frame, event in zip(response.frames, events, strict=True):
-            frame.event.ParseFromString(event)  # with its time
-    lobby.quotas.rate.charge(caller.peer, len(response.frames) / 5)
-    return response

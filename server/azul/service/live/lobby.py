@@ -16,6 +16,7 @@ from azul.service.live.hosting import Hosting
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.timekeeping import FairClock
 from azul.service.live.turns import Turns
+from azul.service.long_work import LongWork
 from azul.store import MatchRow, Store, stored_match
 
 _RECENTLY_FINISHED = 128  # players ask for the result and the record just after the end
@@ -31,6 +32,7 @@ class Lobby:
         self.config, self.store = config, store
         self.keys = Keys(config.api_key, config.admin_key)
         self.quotas = Quotas(config)
+        self.long_work = LongWork(self.quotas.rate)
         self.counts = Counts()
         self.clock = FairClock()
         self.committer = Committer(store, self.counts, self._stored, self._undone)

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
+from azul.service.tracing import current_trace
+
 _STANDARD = {*vars(logging.makeLogRecord({})), "message", "color_message"}
 
 
@@ -27,6 +29,7 @@ class _Handler(logging.Handler):
         line: dict[str, object] = {"time": time, "level": record.levelname.lower()}
         line["event"] = record.getMessage()
         line |= {key: value for key, value in vars(record).items() if key not in _STANDARD}
+        line |= current_trace.get() or {}
         if record.exc_info:
             line["traceback"] = logging.Formatter().formatException(record.exc_info)
         if self._dropped:

@@ -5,27 +5,31 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from azul.service.config import Config
-from azul.service.runtime.precedence import favor_a_busy_loop
-from azul.service.runtime.server import Server
+from azul.service.runtime.server import Extension, Server
 
 
-def run(config: Config, ready: Callable[[Server], None], parent: int | None = None) -> None:
+def run(
+    config: Config,
+    ready: Callable[[Server], None],
+    parent: int | None = None,
+    extensions: Sequence[Extension] = (),
+) -> None:
     """Serves until SIGTERM or SIGINT, or until `parent` is no longer this process's parent."""
     if sys.platform == "win32":
-        asyncio.run(_serve(config, ready, parent))
+        asyncio.run(_serve(Server(config, extensions), ready, parent))
     else:
         from azul.service.runtime.loop import BatchingLoop
 
         _allow_many_connections()
         with asyncio.Runner(loop_factory=BatchingLoop) as runner:
-            runner.run(_serve(config, ready, parent))
+            runner.run(_serve(Server(config, extensions), ready, parent))
 
 
-async def _serve(config: Config, ready: Callable[[Server], None], parent: int | None) -> None:
+async def _serve(server: Server, ready: Callable[[Server], None], parent: int | None) -> None:
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         with suppress(NotImplementedError):  # on Windows, Ctrl-C cancels this task instead
@@ -37,16 +41,14 @@ async def _serve(config: Config, ready: Callable[[Server], None], parent: int | 
         else:
             stop.set()
 
-    async with Server(config) as server:
+    async with server:
         # Matches make little garbage in cycles, and each full collection pauses all of them.
         gc.freeze()
         gc.set_threshold(20_000, 20, 20)
         if parent is not None:
             watch_parent()
-        favoring = asyncio.create_task(favor_a_busy_loop())
         ready(server)
         await stop.wait()
-        favoring.cancel()
 
 
 def _allow_many_connections() -> None:

@@ -1,19 +1,39 @@
 """Serves the server's counts to Prometheus, from a thread of its own."""
 
 from collections.abc import Callable, Iterator
+from itertools import accumulate, product
 
 from prometheus_client import CollectorRegistry, ProcessCollector, start_http_server
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.core import (
+    CounterMetricFamily,
+    GaugeMetricFamily,
+    HistogramMetricFamily,
+    Metric,
+)
 from prometheus_client.registry import Collector
+from prometheus_client.utils import floatToGoString
 
+from azul.service.counts import LATENCY_BOUNDS, Counts
 from azul.service.live.lobby import Lobby
+from azul.v1.errors_pb2 import ErrorReason
+from azul.v1.match_pb2 import Ending
+
+# The first value of an enum is the unspecified one.
+_REASONS = [name.removeprefix("ERROR_REASON_") for name in ErrorReason.keys()[1:]]
+_ENDINGS = [name.removeprefix("ENDING_").lower() for name in Ending.keys()[1:]]
 
 
-def serve_metrics(lobby: Lobby, host: str, port: int) -> tuple[int, Callable[[], None]]:
-    """Returns the port, and the way to stop."""
+def metrics_of(lobby: Lobby) -> CollectorRegistry:
     registry = CollectorRegistry()
-    registry.register(_Collector(lobby))
+    registry.register(_LobbyCollector(lobby))
     ProcessCollector(registry=registry)
+    return registry
+
+
+def serve_metrics(
+    registry: CollectorRegistry, host: str, port: int
+) -> tuple[int, Callable[[], None]]:
+    """Returns the port, and the way to stop."""
     server, _ = start_http_server(port, host, registry)
 
     def stop() -> None:
@@ -23,7 +43,7 @@ def serve_metrics(lobby: Lobby, host: str, port: int) -> tuple[int, Callable[[],
     return server.server_port, stop
 
 
-class _Collector(Collector):
+class _LobbyCollector(Collector):
     def __init__(self, lobby: Lobby) -> None:
         self._lobby = lobby
 
@@ -44,12 +64,30 @@ class _Collector(Collector):
             ("stalled_seconds", "Delay that no player was charged for.", lobby.clock.stalled),
         ):
             yield CounterMetricFamily(f"azul_{name}", text, total)
-        for name, text, labels, counter in (
-            ("calls", "Calls received.", ["method"], counts.calls),
-            ("refusals", "Calls that failed.", ["method", "reason"], counts.refusals),
-            ("matches_ended", "Matches ended.", ["ending"], counts.ended),
-        ):
-            family = CounterMetricFamily(f"azul_{name}", text, labels=labels)
-            for key, count in list(counter.items()):  # one step, so the loop can't change it midway
-                family.add_metric([key] if isinstance(key, str) else key, count)
-            yield family
+        yield from _labelled_counters(counts)
+        yield _latencies(counts)
+
+
+def _labelled_counters(counts: Counts) -> Iterator[Metric]:
+    """Every series is there from the start, since Prometheus sees no rise in one that is new."""
+    calls = CounterMetricFamily("azul_calls", "Calls received.", labels=["method"])
+    for method, count in counts.calls.items():
+        calls.add_metric([method], count)
+    refusals = CounterMetricFamily(
+        "azul_refusals", "Calls that failed.", labels=["method", "reason"]
+    )
+    for key in product(counts.calls, _REASONS):
+        refusals.add_metric(key, counts.refusals[key])
+    ended = CounterMetricFamily("azul_matches_ended", "Matches ended.", labels=["ending"])
+    for ending in _ENDINGS:
+        ended.add_metric([ending], counts.ended[ending])
+    yield from (calls, refusals, ended)
+
+
+def _latencies(counts: Counts) -> Metric:
+    family = HistogramMetricFamily("azul_call_seconds", "Time to answer a call.", labels=["method"])
+    bounds = [*map(floatToGoString, LATENCY_BOUNDS), "+Inf"]
+    for method, latencies in counts.latencies.items():
+        buckets = list(zip(bounds, accumulate(latencies.buckets), strict=True))
+        family.add_metric([method], buckets, latencies.seconds)
+    return family

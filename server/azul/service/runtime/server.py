@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from typing import Any
 
@@ -9,17 +10,18 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from azul.service.calls.api import MATCH_SERVICE, SERVICES, TESTING_SERVICE, Api, path_of
+from azul.service.calls.api import TESTING_SERVICE, Api, Extension
 from azul.service.config import Config, ServerError
 from azul.service.live.lobby import Lobby
 from azul.service.live.upkeep import keep_up
-from azul.service.transport import grpc_listener as listening
+from azul.service.transport import grpc_listener, ports
 from azul.service.transport.grpc_binding import add_service
+from azul.service.transport.tls import Tls
 from azul.store import Store, StoreError
 
-__all__ = ["Config", "Server", "ServerError"]
+__all__ = ["Config", "Extension", "Server", "ServerError"]
 
-_DRAIN_SECONDS = 3
+_FINISH_SECONDS = 3  # for the calls that are under way when the ports close
 
 _log = logging.getLogger("azul.service")
 
@@ -30,11 +32,13 @@ class Server:
     api: Api
     grpc_address: str
 
-    def __init__(self, config: Config) -> None:
-        self.config = config
+    def __init__(self, config: Config, extensions: Sequence[Extension] = ()) -> None:
+        self.config, self._extensions = config, extensions
         self.http_address: str | None = None
         self.metrics_address: str | None = None
         self._stack = AsyncExitStack()
+        self._port_closers: list[Callable[[float], Awaitable[None]]] = []
+        self._stopping = False
 
     @property
     def addresses(self) -> dict[str, str | None]:
@@ -56,7 +60,11 @@ class Server:
 
     async def __aexit__(self, *_: object) -> None:
         _log.info("stopping")
-        await self._stack.aclose()
+        async with self._stack:
+            # Calls are still served while a load balancer learns to send them elsewhere.
+            self._stopping = True
+            await self._health.enter_graceful_shutdown()
+            await asyncio.sleep(self.config.drain_seconds)
         _log.info("stopped")
 
     async def _start(self) -> None:
@@ -65,73 +73,82 @@ class Server:
         # Before the data is opened, so that a taken port leaves no trace.
         for port in (None if config.unix else config.port, config.http_port, config.metrics_port):
             if port is not None:
-                listening.free_address(config.host, port)
+                ports.free_address(config.host, port, config.shares_ports)
+        tls = Tls(*config.tls) if config.tls else None
         store = Store.serve(config.data, config.sync)
         stack.callback(store.close)
-        lobby = Lobby(config, store)
+        lobby = self._lobby = Lobby(config, store)
         stack.push_async_callback(lobby.hosting.close)
-        self.api = Api(lobby)
+        self.api = Api(lobby, self._extensions)
+        for extension in self._extensions:
+            if extension.running is not None:
+                await stack.enter_async_context(extension.running(lobby))
 
-        checks = await self._serve_grpc()
+        stack.push_async_callback(self._close_ports)
+        await self._serve_grpc()
         if config.http_port is not None:
-            await self._serve_http(config.http_port)
+            await self._serve_http(config.http_port, tls)
         if config.metrics_port is not None:
-            self._serve_metrics(lobby, config.metrics_port)
+            self._serve_metrics(config.metrics_port)
 
         # These run first at the end: streams must end before their servers can drain.
         stack.callback(lobby.stop_play)
         stack.callback(asyncio.create_task(keep_up(lobby)).cancel)
-        stack.push_async_callback(checks.enter_graceful_shutdown)
         about = {"data": config.data, "unfinished": lobby.quotas.matches.held}
         _log.info("serving", extra={**self.addresses, **about})
         if config.exposed and config.api_key and not config.tls:
             _log.warning("keys and tokens travel unencrypted: add --tls-cert and --tls-key")
 
-    async def _serve_grpc(self) -> Any:
-        config, api = self.config, self.api
-        server = listening.new_server()
-        handlers = {**api.unary, **api.streams}
-        handlers[path_of(MATCH_SERVICE.methods_by_name["Play"])] = api.play  # type: ignore[assignment]
-        for service in SERVICES:
-            add_service(server, service, handlers, api.admit_if_large)
-        offered = [s.full_name for s in SERVICES if config.test_mode or s is not TESTING_SERVICE]
-        checks = await _add_health_and_reflection(server, offered)
-        if config.unix is not None:
-            self.grpc_address = listening.listen_unix(server, config.unix, config.tls)
-        else:
-            self.grpc_address = listening.listen(server, config.host, config.port, config.tls)
-        await server.start()
-        self._stack.push_async_callback(server.stop, _DRAIN_SECONDS)
-        return checks
+    def _unready(self) -> str:
+        """Why a load balancer should send no calls here now, or ""."""
+        return "the server is stopping" if self._stopping else ""
 
-    async def _serve_http(self, port: int) -> None:
-        from azul.service.transport.http import start_http
+    async def _serve_grpc(self) -> None:
+        config, api = self.config, self.api
+        server = grpc_listener.new_server(config.shares_ports)
+        for service in api.services:
+            add_service(server, service, api.handlers, api.admit_if_large)
+        offered = [s for s in api.services if config.test_mode or s is not TESTING_SERVICE]
+        self._health = await _add_health_and_reflection(server, [s.full_name for s in offered])
+        if config.unix is not None:
+            self.grpc_address = grpc_listener.listen_unix(server, config.unix, config.tls)
+        else:
+            self.grpc_address = grpc_listener.listen(
+                server, config.host, config.port, config.tls, config.shares_ports
+            )
+        await server.start()
+        self._port_closers.append(server.stop)
+
+    async def _serve_http(self, port: int, tls: Tls | None) -> None:
+        from azul.service.transport.http import HttpListener, OriginGuard, Router, TableFiles
 
         config = self.config
         try:
-            http = await start_http(
-                self.api,
-                host=listening.free_address(config.host, port),
-                port=port,
-                allowed_origins=config.allowed_origins,
-                table=config.table,
-                loopback_only=not config.exposed,
-                tls=config.tls,
-            )
-        except OSError as error:
-            raise ServerError(f"cannot listen on {config.host}:{port}: {error}") from None
+            guard = OriginGuard(config.allowed_origins, loopback_only=not config.exposed)
         except ValueError as error:
             raise ServerError(str(error)) from None
-        self._stack.push_async_callback(http.close)
-        self.http_address = http.address
+        table = TableFiles(config.front_page) if config.table else None
+        listener = HttpListener(Router(self.api, guard, table, self._unready).route)
+        bound = ports.bind(config.host, port, config.shares_ports)
+        self.http_address = ports.joined(*bound.getsockname()[:2])
+        try:
+            await listener.start(bound, tls.context if tls else None)
+        except OSError as error:
+            raise ServerError(f"cannot listen on {self.http_address}: {error.strerror}") from None
+        self._port_closers.append(listener.stop)
 
-    def _serve_metrics(self, lobby: Lobby, port: int) -> None:
-        from azul.service.runtime.prometheus import serve_metrics
+    def _serve_metrics(self, port: int) -> None:
+        from azul.service.runtime.prometheus import metrics_of, serve_metrics
 
-        host = listening.free_address(self.config.host, port)
-        port, stop = serve_metrics(lobby, host, port)
+        # The process that runs several servers gathers their metrics, and serves them itself.
+        host = "127.0.0.1" if self.config.shares_ports else self.config.host
+        host, _ = ports.free_address(host, port)
+        port, stop = serve_metrics(metrics_of(self._lobby), host, port)
         self._stack.callback(stop)
-        self.metrics_address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        self.metrics_address = ports.joined(host, port)
+
+    async def _close_ports(self) -> None:
+        await asyncio.gather(*(close(_FINISH_SECONDS) for close in self._port_closers))
 
 
 async def _add_health_and_reflection(server: grpc.aio.Server, services: list[str]) -> Any:

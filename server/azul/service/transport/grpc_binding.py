@@ -11,10 +11,11 @@ import grpc
 from google.protobuf.descriptor import ServiceDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
-from google.rpc import error_details_pb2, status_pb2
 
 from azul.service.access.keys import Caller
-from azul.service.errors import DOMAIN, ApiError, invalid
+from azul.service.errors import ApiError, invalid
+from azul.service.tracing import trace_of
+from azul.service.transport.statuses import status_bytes
 
 Context = grpc.aio.ServicerContext[Any, Any]
 
@@ -39,7 +40,9 @@ def add_service(
     """
     bound = {}
     for method in service.methods:
-        handler = handlers[f"/{service.full_name}/{method.name}"]
+        handler = handlers.get(f"/{service.full_name}/{method.name}")
+        if handler is None:
+            continue
         kind = GetMessageClass(method.input_type)
         if method.server_streaming:
             bound[method.name] = (two_way if method.client_streaming else _out)(handler, kind)
@@ -53,18 +56,18 @@ def add_service(
 
 
 def caller_of(context: Context) -> Caller:
-    key = ""
-    for name, value in context.invocation_metadata() or ():
-        if name == "authorization" and isinstance(value, str) and value[:7].lower() == "bearer ":
-            key = value[7:].strip()
+    headers: dict[str, Any] = dict(context.invocation_metadata() or ())  # type: ignore[arg-type]
+    scheme, _, key = headers.get("authorization", "").partition(" ")
     kind, _, address = context.peer().partition(":")  # such as ipv6:%5B::1%5D:50051
-    return Caller(key, unquote(address).rpartition(":")[0].strip("[]") if "ipv" in kind else kind)
+    return Caller(
+        key.strip() if scheme.lower() == "bearer" else "",
+        unquote(address).rpartition(":")[0].strip("[]") if "ipv" in kind else kind,
+        trace=trace_of(headers.get("traceparent", ""), headers.get("x-request-id", "")),
+    )
 
 
 def trailers_of(error: ApiError) -> tuple[tuple[str, bytes]]:
-    status = status_pb2.Status(code=error.code.value[0], message=error.message)
-    status.details.add().Pack(error_details_pb2.ErrorInfo(reason=error.reason, domain=DOMAIN))
-    return (("grpc-status-details-bin", status.SerializeToString()),)
+    return (("grpc-status-details-bin", status_bytes(error)),)
 
 
 def refuse(context: Context, error: ApiError) -> None:
@@ -81,6 +84,10 @@ def parse(kind: type[Message], data: bytes | None) -> Any:
         raise invalid(f"the request is not a well-formed {kind.DESCRIPTOR.name}") from None
 
 
+def serialized(reply: Message | bytes) -> bytes:
+    return reply if isinstance(reply, bytes) else reply.SerializeToString()
+
+
 def _unary(
     handler: Callable[[Any, Caller], Awaitable[Message]],
     kind: type[Message],
@@ -90,7 +97,7 @@ def _unary(
         try:
             caller = caller_of(context)
             admit_if_large(caller, len(data or b""))
-            return (await handler(parse(kind, data), caller)).SerializeToString()
+            return serialized(await handler(parse(kind, data), caller))
         except ApiError as error:
             refuse(context, error)
             return b""
@@ -138,7 +145,7 @@ async def _open(context: Context) -> Callable[[Message | bytes], Awaitable[None]
 
     async def write(message: Message | bytes) -> None:
         try:
-            await context.write(message if type(message) is bytes else message.SerializeToString())  # type: ignore[union-attr]
+            await context.write(serialized(message))
         except grpc.aio.BaseError:
             raise asyncio.CancelledError from None
 

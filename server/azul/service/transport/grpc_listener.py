@@ -1,18 +1,21 @@
 """Makes a gRPC server, and gives it a port or a Unix socket, with or without TLS."""
 
 import socket
-import ssl
-import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import grpc
 
 from azul.service.config import MAX_MESSAGE_BYTES, ServerError
+from azul.service.transport.ports import free_address, joined
+from azul.service.transport.tls import Tls
 
 
-def new_server() -> grpc.aio.Server:
+def new_server(shared: bool = False) -> grpc.aio.Server:
+    """Only if it is `shared` can other processes listen on its port. That is gRPC's default."""
     options = {
-        "grpc.so_reuseport": 0,  # or a second server would silently share the port
+        "grpc.so_reuseport": int(shared),
         "grpc.max_receive_message_length": MAX_MESSAGE_BYTES,
         # Past these, a burst of new calls is cancelled before any handler sees it.
         "grpc.server.max_pending_requests": 50_000,
@@ -21,8 +24,9 @@ def new_server() -> grpc.aio.Server:
         # Messages are small, so a wider window gains nothing, and each probe costs a round trip.
         "grpc.http2.bdp_probe": 0,
         "grpc.enable_channelz": 0,
-        # Notice peers that have vanished, and let clients do the same.
-        "grpc.keepalive_time_ms": 60_000,
+        # Notice peers that have vanished, and let clients do the same. The pings also keep a proxy
+        # from ending an idle stream, which nginx does after 60 silent seconds.
+        "grpc.keepalive_time_ms": 45_000,
         "grpc.keepalive_timeout_ms": 60_000,
         "grpc.keepalive_permit_without_calls": 1,
         "grpc.http2.min_ping_interval_without_data_ms": 1000,
@@ -32,13 +36,30 @@ def new_server() -> grpc.aio.Server:
 
 
 def listen(
-    server: grpc.aio.Server, host: str, port: int, tls: tuple[Path, Path] | None = None
+    server: grpc.aio.Server,
+    host: str,
+    port: int,
+    tls: tuple[Path, Path] | None = None,
+    shared: bool = False,
 ) -> str:
     """Returns the address, with the port that was chosen. Raises `ServerError`."""
-    address = free_address(host, port)
-    if ":" in address:
-        address = f"[{address}]"
-    return f"{address}:{_add_port(server, f'{address}:{port}', tls)}"
+    # Given a name, gRPC binds any one of its addresses, and it never says why it fails.
+    address, free_port = free_address(host, port, shared)
+    if address != "0.0.0.0":
+        return joined(address, _add_port(server, joined(address, port), tls))
+    with _ipv6_taken(free_port):
+        return joined(address, _add_port(server, joined(address, free_port), tls))
+
+
+@contextmanager
+def _ipv6_taken(port: int) -> Iterator[None]:
+    """gRPC reads 0.0.0.0 as every address of IPv6 too, unless it can't have the port there."""
+    with ExitStack() as stack:
+        with suppress(OSError):  # the machine has no IPv6, or another program has the port
+            taken = stack.enter_context(socket.socket(socket.AF_INET6))
+            taken.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
+            taken.bind(("::", port))
+        yield
 
 
 def listen_unix(server: grpc.aio.Server, path: Path, tls: tuple[Path, Path] | None = None) -> str:
@@ -59,40 +80,12 @@ def listen_unix(server: grpc.aio.Server, path: Path, tls: tuple[Path, Path] | No
     return f"unix:{path}"
 
 
-def free_address(host: str, port: int) -> str:
-    """The host as one numeric address, on which the port is free.
-
-    Given a name, gRPC is content to bind any one of its addresses; and it never says why it fails.
-    """
-    try:
-        found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
-        family, _, _, _, address = min(found, key=lambda each: each[0] != socket.AF_INET)
-        with socket.socket(family) as probe:
-            if sys.platform != "win32":
-                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            probe.bind(address)
-    except (OSError, UnicodeError) as error:
-        cause = getattr(error, "strerror", None) or "that is no host name"
-        raise ServerError(f"cannot listen on {host}:{port}: {cause.lower()}") from None
-    return str(address[0])
-
-
 def _add_port(server: grpc.aio.Server, address: str, tls: tuple[Path, Path] | None) -> int:
     try:
         if tls is None:
             return server.add_insecure_port(address)
-        return server.add_secure_port(address, _credentials(*tls))
+        files = Tls(*tls)
+        credentials = grpc.ssl_server_credentials([(files.key, files.chain)])
+        return server.add_secure_port(address, credentials)
     except RuntimeError:
         raise ServerError(f"cannot listen on {address}") from None
-
-
-def _credentials(cert: Path, key: Path) -> grpc.ServerCredentials:
-    try:
-        pair = (key.read_bytes(), cert.read_bytes())
-        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(cert, key, password="")
-    except ssl.SSLError:
-        message = f"{cert} and {key} are not a PEM certificate and its unencrypted key"
-        raise ServerError(message) from None
-    except OSError as error:
-        raise ServerError(f"cannot read {error.filename}: {error.strerror}") from None
-    return grpc.ssl_server_credentials([pair])

@@ -1,13 +1,14 @@
 """Keeps pages of other sites away from the server, unless their origin is allowed."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from ipaddress import ip_address
-from typing import Any
 from urllib.parse import urlsplit
 
-from azul.service.transport.http.asgi import App, Receive, Scope, Send, header, refuse, respond
+from azul.service.transport.http.exchange import Exchange
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+_READABLE_HEADERS = b"azul-reason, grpc-status, grpc-message, grpc-status-details-bin"
 
 
 def normal_origin(text: str) -> str:
@@ -29,50 +30,49 @@ def normal_origin(text: str) -> str:
 class OriginGuard:
     """Refuses such a page's request outright: CORS alone would only hide the answer from it."""
 
-    def __init__(self, app: App, allowed: Iterable[str], loopback_only: bool) -> None:
-        self._app = app
-        self._allowed = {normal_origin(origin) for origin in allowed}
-        self._allowed_hosts = {origin.partition("://")[2] for origin in self._allowed}
+    def __init__(self, allowed: Iterable[str], loopback_only: bool) -> None:
+        self._allowed = {normal_origin(origin).encode() for origin in allowed}
+        self._allowed_hosts = {origin.partition(b"://")[2] for origin in self._allowed}
         self._loopback_only = loopback_only
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        host, origin = header(scope, b"host").lower(), header(scope, b"origin")
-        if self._loopback_only and not self._may_be_called(host):
+    def lets_pass(self, exchange: Exchange) -> bool:
+        """If not, the exchange has been answered: with a refusal, or as a CORS preflight."""
+        host, origin = exchange.headers.get(b"host", b"").lower(), exchange.headers.get(b"origin")
+        if self._loopback_only and not _names_loopback(host) and host not in self._allowed_hosts:
             # A site can point its own name at 127.0.0.1, and then its pages are of this origin.
-            message = f"this server is not {host}; behind a proxy, pass --allow-origin"
-            await refuse(send, 403, "permission_denied", message)
-        elif not origin or origin.lower() == f"{scope['scheme']}://{host}":
-            await self._app(scope, receive, send)
-        elif origin.lower() in self._allowed or "*" in self._allowed:
-            await self._share(origin, scope, receive, send)
-        else:
-            message = f"the origin {origin} is not allowed; the server takes --allow-origin"
-            await refuse(send, 403, "permission_denied", message)
-
-    def _may_be_called(self, host: str) -> bool:
-        if not host or host in self._allowed_hosts:
+            name = exchange.header(b"host")
+            message = f"this server is not {name}; behind a proxy, pass --allow-origin"
+        elif not origin or origin.lower() == exchange.peer.scheme + b"://" + host:
             return True
-        try:
-            name = urlsplit(f"//{host}").hostname or ""
-            return name.rpartition(".")[2] == "localhost" or ip_address(name).is_loopback
-        except ValueError:
-            return False
+        elif origin.lower() in self._allowed or b"*" in self._allowed:
+            return _share(exchange, origin)
+        else:
+            name = exchange.header(b"origin")
+            message = f"the origin {name} is not allowed; the server takes --allow-origin"
+        exchange.refuse(403, "permission_denied", message)
+        return False
 
-    async def _share(self, origin: str, scope: Scope, receive: Receive, send: Send) -> None:
-        shared = [(b"access-control-allow-origin", origin.encode("latin-1")), (b"vary", b"Origin")]
-        if scope["method"] == "OPTIONS":
-            asked = header(scope, b"access-control-request-headers").encode("latin-1")
-            permits = [
-                (b"access-control-allow-methods", b"POST"),
-                (b"access-control-allow-headers", asked),
-                (b"access-control-max-age", b"7200"),
-            ]
-            await respond(send, 204, shared + permits)
-            return
 
-        async def send_shared(message: dict[str, Any]) -> None:
-            if message["type"] == "http.response.start":
-                message = {**message, "headers": [*message["headers"], *shared]}
-            await send(message)
+@lru_cache(maxsize=16)
+def _names_loopback(host: bytes) -> bool:
+    try:
+        name = urlsplit(f"//{host.decode()}").hostname or ""
+        return not host or name.rpartition(".")[2] == "localhost" or ip_address(name).is_loopback
+    except ValueError:
+        return False
 
-        await self._app(scope, receive, send_shared)
+
+def _share(exchange: Exchange, origin: bytes) -> bool:
+    """Values can be sent back as they came, because the parser lets no line break into one."""
+    exchange.add_headers(b"access-control-allow-origin: %b\r\nvary: Origin\r\n" % origin)
+    if exchange.method != b"OPTIONS":
+        exchange.add_headers(b"access-control-expose-headers: %b\r\n" % _READABLE_HEADERS)
+        return True
+    asked = exchange.headers.get(b"access-control-request-headers", b"")
+    exchange.respond(
+        204,
+        b"access-control-allow-methods: POST\r\n"
+        b"access-control-allow-headers: %b\r\n"
+        b"access-control-max-age: 7200\r\n" % asked,
+    )
+    return False

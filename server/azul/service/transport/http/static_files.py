@@ -4,7 +4,7 @@ import hashlib
 from importlib.resources import files
 from pathlib import Path
 
-from azul.service.transport.http.asgi import Receive, Scope, Send, header, refuse, respond
+from azul.service.transport.http.exchange import Exchange
 
 # Not `mimetypes`, which reads the system's settings, and those can be wrong for .js.
 _TYPES = {
@@ -16,18 +16,19 @@ _TYPES = {
     ".svg": b"image/svg+xml",
 }
 _POLICY = b"default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
-_HEADERS = [
-    (b"cache-control", b"no-cache"),
-    (b"content-security-policy", _POLICY),
-    (b"referrer-policy", b"same-origin"),
-    (b"x-content-type-options", b"nosniff"),
-]
+_HEADERS = (
+    b"cache-control: no-cache\r\n"
+    b"content-security-policy: %b\r\n"
+    b"referrer-policy: same-origin\r\n"
+    b"x-content-type-options: nosniff\r\n" % _POLICY
+)
 
 
 class TableFiles:
     """Looks paths up in a list made at the start, so that no request can name another file."""
 
-    def __init__(self) -> None:
+    def __init__(self, front_page: str) -> None:
+        self._front_page = f"/{front_page}"
         root = Path(str(files("azul_table"))) / "static"
         self._paths = {
             f"/{path.relative_to(root).as_posix()}": path
@@ -35,15 +36,15 @@ class TableFiles:
             if path.suffix in _TYPES
         }
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        path = self._paths.get("/index.html" if scope["path"] == "/" else scope["path"])
+    def serve(self, exchange: Exchange) -> None:
+        path = self._paths.get(self._front_page if exchange.path == "/" else exchange.path)
         if path is None:
-            await refuse(send, 404, "not_found", "there is no such page")
+            exchange.refuse(404, "not_found", "there is no such page")
             return
         body = path.read_bytes()
-        tag = f'"{hashlib.sha256(body).hexdigest()[:16]}"'
-        headers = [*_HEADERS, (b"content-type", _TYPES[path.suffix]), (b"etag", tag.encode())]
-        if header(scope, b"if-none-match") == tag:
-            await respond(send, 304, headers)
+        tag = b'"%b"' % hashlib.sha256(body).hexdigest()[:16].encode()
+        headers = _HEADERS + b"content-type: %b\r\netag: %b\r\n" % (_TYPES[path.suffix], tag)
+        if exchange.headers.get(b"if-none-match") == tag:
+            exchange.respond(304, headers)
         else:
-            await respond(send, 200, headers, body)
+            exchange.respond(200, headers, body)

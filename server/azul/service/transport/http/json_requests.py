@@ -1,4 +1,4 @@
-"""Says what is wrong with a JSON request, and what would be right.
+"""Reads a JSON request strictly, and says what is wrong with it and what would be right.
 
 Protobuf's parser reads a text that stands for a message as a list of one-letter fields, so that
 `"move": "3R2"` has "no field named 3" and `"clock": ""` passes. Nor does it list an enum's values.
@@ -9,17 +9,29 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from google.protobuf import json_format
+from google.protobuf.message import Message
+
+from azul.service.errors import invalid
+
 _MOST_VALUES = 20_000  # twice those of the longest script of deals; each takes microseconds to read
 
 
-def check_shape(value: object, message: Any) -> None:
-    """Raises ValueError unless `value` fits the descriptor. Scalars are left to the parser."""
-    if any(islice(_check_message(value, message, ""), _MOST_VALUES, None)):
-        raise ValueError(f"the body holds more than {_MOST_VALUES} values")
+def parse_json(kind: type[Message], data: bytes) -> Message:
+    """Raises `ApiError`, also for a misspelled field."""
+    try:
+        fields = json.loads(data or b"{}")
+        if any(islice(_check_message(fields, kind.DESCRIPTOR, ""), _MOST_VALUES, None)):
+            raise ValueError(f"the body holds more than {_MOST_VALUES} values")
+        return json_format.ParseDict(fields, kind())
+    except RecursionError:
+        raise invalid("the body is nested too deeply") from None
+    except Exception as error:  # protobuf lets many kinds through, beside its ParseError
+        raise invalid(" ".join(str(error).split()).encode(errors="replace").decode()) from None
 
 
 def _check_message(value: object, message: Any, path: str) -> Iterator[str]:
-    """Yields the path of each value, as it checks them."""
+    """Yields the path of each value, as it checks them. Scalars are left to the parser."""
     where = f"`{path}`" if path else "the body"
     if not isinstance(value, dict):
         raise ValueError(f"{where} must be a JSON object, not {_shown(value)}; {_offer(message)}")
@@ -32,6 +44,10 @@ def _check_message(value: object, message: Any, path: str) -> Iterator[str]:
         inner = f"{path}.{name}" if path else name
         if not field.is_repeated:
             yield from _check_item(item, field, inner)
+        elif field.message_type is not None and field.message_type.GetOptions().map_entry:
+            if not isinstance(item, dict):
+                raise ValueError(f"`{inner}` must be a JSON object, not {_shown(item)}")
+            yield from (f"{inner}.{key}" for key in item)
         elif isinstance(item, list):
             for index, each in enumerate(item):
                 yield from _check_item(each, field, f"{inner}[{index}]")
