@@ -37,9 +37,10 @@ REFEREE = [
     "server/azul/players/plugins/python_bot.py",
 ]
 
-# What a server writes at every move: the turn's message and the event.
+# What a server writes at every move: the turn's message, the event, and a reply's JSON.
 WIRE = [
     "server/azul/wire/effects.py",
+    "server/azul/wire/transcoder.py",
     "server/azul/wire/views.py",
     "server/azul/wire/writers.py",
 ]

@@ -18,7 +18,7 @@ may also say `match_id`) and a 64-bit number as a string. [Embedding](embedding.
 """
 
 
-class _File:
+class CommentedFile:
     def __init__(self, file: pb.FileDescriptorProto) -> None:
         self.proto = file
         self._comments = {
@@ -31,7 +31,7 @@ class _File:
 
 
 def reference(files: pb.FileDescriptorSet) -> str:
-    ours = [_File(file) for file in files.file]
+    ours = [CommentedFile(file) for file in files.file]
     lines = [_INTRODUCTION]
     for title, section in (("Services", _services), ("Messages", _messages), ("Enums", _enums)):
         lines.append(f"## {title}\n")
@@ -45,7 +45,7 @@ def _link(type_name: str) -> str:
     return f"`{name[1:]}`" if name == type_name else f"[{name}](#{name.lower()})"
 
 
-def _services(file: _File) -> Iterator[str]:
+def _services(file: CommentedFile) -> Iterator[str]:
     for i, service in enumerate(file.proto.service):
         path = (file.proto.SERVICE_FIELD_NUMBER, i)
         yield f"### {service.name}\n\n{file.comment(*path)}\n"
@@ -56,7 +56,7 @@ def _services(file: _File) -> Iterator[str]:
             yield f"#### {method.name}\n\n{takes} → {gives}\n\n{comment}\n"
 
 
-def _messages(file: _File) -> Iterator[str]:
+def _messages(file: CommentedFile) -> Iterator[str]:
     for i, message in enumerate(file.proto.message_type):
         path = (file.proto.MESSAGE_TYPE_FIELD_NUMBER, i)
         yield f"### {message.name}\n\n{file.comment(*path)}\n"
@@ -80,7 +80,7 @@ def _type(message: pb.DescriptorProto, field: pb.FieldDescriptorProto) -> str:
     return name
 
 
-def _enums(file: _File) -> Iterator[str]:
+def _enums(file: CommentedFile) -> Iterator[str]:
     for i, enum in enumerate(file.proto.enum_type):
         path = (file.proto.ENUM_TYPE_FIELD_NUMBER, i)
         yield f"### {enum.name}\n\n{file.comment(*path)}\n"

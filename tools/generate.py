@@ -1,4 +1,4 @@
-"""Writes `azul.v1`, docs/api.md and the web table's types from proto/.
+"""Writes `azul.v1`, its OpenAPI description, docs/api.md and the web table's types from proto/.
 
 With --check, fails if they are stale instead.
 """
@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from api_openapi import openapi
 from api_reference import reference
 from api_types import declarations
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
@@ -37,6 +38,7 @@ def generate(out: Path) -> dict[Path, bytes]:
     return {
         **{PACKAGE / path.name: path.read_bytes() for path in (out / "azul/v1").iterdir()},
         PACKAGE / "__init__.py": HEADER.encode(),
+        PACKAGE / "openapi.json": openapi(descriptors).encode(),
         ROOT / "docs/api.md": reference(descriptors).encode(),
         ROOT / "clients/web/api.d.ts": declarations(descriptors).encode(),
     }

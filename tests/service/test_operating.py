@@ -185,7 +185,8 @@ def test_metrics_and_logs_tell_what_happened(start_azul_server):
         'azul_refusals_total{method="Resign",reason="WRONG_TOKEN"}': 1,
     }
     assert expected.items() <= metrics(server).items()
-    names = {name.partition("{")[0] for name in metrics(server) if name.startswith("azul_")}
+    names = {re.sub(r"(_bucket|_count|_sum)?{.*", "", name) for name in metrics(server)}
+    names = {name for name in names if name.startswith("azul_")}
     assert names == set(re.findall(r"`(azul_\w+)", MANUAL))
 
 

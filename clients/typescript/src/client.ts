@@ -140,10 +140,11 @@ export class BaseClient {
       for (;;) {
         try {
           for await (const frame of this.matches.watchMatch(request, { signal })) {
-            const event = frame.event as Event;
-            request.after = event.number;
+            const { event } = frame;
             this.#connection.reached = true;
             pauses.reset();
+            if (!event) continue; // a heartbeat, which an idle watch gets over HTTP
+            request.after = event.number;
             yield { event, state: frame.state as GameState };
             if (event.kind.case === "ended") return;
           }

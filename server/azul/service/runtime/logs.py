@@ -17,8 +17,9 @@ _STANDARD = {*vars(logging.makeLogRecord({})), "message", "color_message"}
 class _Handler(logging.Handler):
     """Writes from a thread, and drops lines that nobody reads: a full pipe must not stop play."""
 
-    def __init__(self) -> None:
+    def __init__(self, fields: dict[str, object]) -> None:
         super().__init__()
+        self._fields = fields
         self._lines: queue.Queue[bytes | None] = queue.Queue(10_000)
         self._dropped = 0
         self._writer = threading.Thread(target=self._write, name="log", daemon=True)
@@ -29,6 +30,7 @@ class _Handler(logging.Handler):
         line: dict[str, object] = {"time": time, "level": record.levelname.lower()}
         line["event"] = record.getMessage()
         line |= {key: value for key, value in vars(record).items() if key not in _STANDARD}
+        line |= self._fields
         line |= current_trace.get() or {}
         if record.exc_info:
             line["traceback"] = logging.Formatter().formatException(record.exc_info)
@@ -53,11 +55,14 @@ class _Handler(logging.Handler):
 
 
 @contextmanager
-def json_logs(level: str) -> Iterator[None]:
-    """Takes over the logging of the whole process, so it is for a command, not a library."""
+def json_logs(level: str, **fields: object) -> Iterator[None]:
+    """Takes over the logging of the whole process, so it is for a command, not a library.
+
+    Every line gets the `fields`.
+    """
     # Or gRPC's core adds a line of plain text for each peer that leaves or fails a handshake.
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
-    handler, root = _Handler(), logging.getLogger()
+    handler, root = _Handler(fields), logging.getLogger()
     root.addHandler(handler)
     logging.getLogger("azul").setLevel(level.upper())
     try:

@@ -29,10 +29,11 @@ def run(
             runner.run(_serve(Server(config, extensions), ready, parent))
 
 
-async def _serve(server: Server, ready: Callable[[Server], None], parent: int | None) -> None:
+def stop_signal(parent: int | None) -> asyncio.Event:
+    """An event that SIGTERM, SIGINT or the end of `parent` sets."""
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
-        with suppress(NotImplementedError):  # on Windows, Ctrl-C cancels this task instead
+        with suppress(NotImplementedError):  # on Windows, Ctrl-C cancels the main task instead
             loop.add_signal_handler(number, stop.set)
 
     def watch_parent() -> None:
@@ -41,12 +42,19 @@ async def _serve(server: Server, ready: Callable[[Server], None], parent: int | 
         else:
             stop.set()
 
+    if parent is not None:
+        watch_parent()
+    return stop
+
+
+async def _serve(server: Server, ready: Callable[[Server], None], parent: int | None) -> None:
+    stop = stop_signal(parent)
     async with server:
         # Matches make little garbage in cycles, and each full collection pauses all of them.
         gc.freeze()
         gc.set_threshold(20_000, 20, 20)
-        if parent is not None:
-            watch_parent()
+        # While another thread runs Python, the loop waits this long after each system call.
+        sys.setswitchinterval(0.0005)
         ready(server)
         await stop.wait()
 

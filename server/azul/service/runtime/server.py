@@ -15,6 +15,7 @@ from azul.service.config import Config, ServerError
 from azul.service.live.lobby import Lobby
 from azul.service.live.upkeep import keep_up
 from azul.service.transport import grpc_listener, ports
+from azul.service.transport.grpc_acceptors import accept_many
 from azul.service.transport.grpc_binding import add_service
 from azul.service.transport.tls import Tls
 from azul.store import Store, StoreError
@@ -106,8 +107,9 @@ class Server:
     async def _serve_grpc(self) -> None:
         config, api = self.config, self.api
         server = grpc_listener.new_server(config.shares_ports)
+        busiest: dict[str, Any] = {}
         for service in api.services:
-            add_service(server, service, api.handlers, api.admit_if_large)
+            busiest |= add_service(server, service, api.handlers, api.admit_if_large)
         offered = [s for s in api.services if config.test_mode or s is not TESTING_SERVICE]
         self._health = await _add_health_and_reflection(server, [s.full_name for s in offered])
         if config.unix is not None:
@@ -117,6 +119,7 @@ class Server:
                 server, config.host, config.port, config.tls, config.shares_ports
             )
         await server.start()
+        accept_many(server, busiest)
         self._port_closers.append(server.stop)
 
     async def _serve_http(self, port: int, tls: Tls | None) -> None:

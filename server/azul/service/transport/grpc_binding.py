@@ -31,12 +31,14 @@ def add_service(
     service: ServiceDescriptor,
     handlers: Mapping[str, Any],
     admit_if_large: Callable[[str, Caller, int], None],
-) -> None:
+) -> dict[str, Any]:
     """Serves each method with the handler under its path, such as `/azul.v1.BotService/Analyze`.
 
     A handler is `async (request, caller)`, an async generator of the same, or for a two-way stream
     `async (read, write, caller)`. It raises only `ApiError`, and so does `admit_if_large`, which
     is asked before a unary request is parsed. Those of the streams are always cheap to parse.
+
+    Returns gRPC's handlers for the busiest methods, by their paths, for `accept_many`.
     """
     bound = {}
     for method in service.methods:
@@ -53,6 +55,7 @@ def add_service(
     )
     busiest = {name: bound[name] for name in _BUSIEST if name in bound}
     server.add_registered_method_handlers(service.full_name, busiest)
+    return {f"/{service.full_name}/{name}": handler for name, handler in busiest.items()}
 
 
 def caller_of(context: Context) -> Caller:

@@ -1,14 +1,12 @@
 """Makes a gRPC server, and gives it a port or a Unix socket, with or without TLS."""
 
 import socket
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import grpc
 
 from azul.service.config import MAX_MESSAGE_BYTES, ServerError
-from azul.service.transport.ports import free_address, joined
+from azul.service.transport.ports import EVERY_IPV4_ADDRESS, free_address, joined, without_ipv6
 from azul.service.transport.tls import Tls
 
 
@@ -45,21 +43,10 @@ def listen(
     """Returns the address, with the port that was chosen. Raises `ServerError`."""
     # Given a name, gRPC binds any one of its addresses, and it never says why it fails.
     address, free_port = free_address(host, port, shared)
-    if address != "0.0.0.0":
+    if address == EVERY_IPV4_ADDRESS:
+        port = free_port  # `without_ipv6` must know it
+    with without_ipv6(address, port):
         return joined(address, _add_port(server, joined(address, port), tls))
-    with _ipv6_taken(free_port):
-        return joined(address, _add_port(server, joined(address, free_port), tls))
-
-
-@contextmanager
-def _ipv6_taken(port: int) -> Iterator[None]:
-    """gRPC reads 0.0.0.0 as every address of IPv6 too, unless it can't have the port there."""
-    with ExitStack() as stack:
-        with suppress(OSError):  # the machine has no IPv6, or another program has the port
-            taken = stack.enter_context(socket.socket(socket.AF_INET6))
-            taken.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
-            taken.bind(("::", port))
-        yield
 
 
 def listen_unix(server: grpc.aio.Server, path: Path, tls: tuple[Path, Path] | None = None) -> str:

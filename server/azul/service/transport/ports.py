@@ -2,8 +2,12 @@
 
 import socket
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 from azul.service.config import ServerError
+
+EVERY_IPV4_ADDRESS = "0.0.0.0"
 
 
 def joined(host: str, port: int) -> str:
@@ -40,3 +44,15 @@ def free_address(host: str, port: int, shared: bool = False) -> tuple[str, int]:
     with bind(host, port, shared) as probe:
         address: tuple[str, int] = probe.getsockname()[:2]
         return address
+
+
+@contextmanager
+def without_ipv6(host: str, port: int) -> Iterator[None]:
+    """gRPC takes 0.0.0.0 to mean IPv6 too, unless that port is taken there. So this takes it."""
+    with ExitStack() as stack:
+        if host == EVERY_IPV4_ADDRESS:
+            with suppress(OSError):  # the machine has no IPv6, or the port is taken already
+                taken = stack.enter_context(socket.socket(socket.AF_INET6))
+                taken.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
+                taken.bind(("::", port))
+        yield

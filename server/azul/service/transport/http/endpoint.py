@@ -33,7 +33,7 @@ class Endpoint:
         self._dialects = STREAM_DIALECTS if self._streams else UNARY_DIALECTS
         self._request_type = GetMessageClass(method.input_type)
         self._request_json = codecs[method.input_type]
-        self._reply_json = codecs[method.output_type]
+        self._reply_json = codecs[method.output_type].transcoder
 
     async def serve(self, exchange: Exchange) -> None:
         content_type = exchange.headers.get(b"content-type", b"").partition(b";")[0]
@@ -102,12 +102,13 @@ class Endpoint:
             exchange.finish(dialect.end(None))
 
     async def _json(self, data: bytes, peer: str) -> bytes:
-        codec = self._reply_json
         if len(data) <= _LONG_BYTES:
-            return codec.encode(data)
-        return codec.join(
-            [cut async for cut in self._api.long_work.in_slices(codec.cut(data), peer)]
-        )
+            return self._reply_json.encode(data)
+        rest, parts = self._reply_json.cut(data)
+        for part, messages in parts.items():
+            in_slices = self._api.long_work.in_slices(messages, peer)
+            parts[part] = [part.transcoder.encode(message) async for message in in_slices]
+        return self._reply_json.join(rest, parts)
 
     def _advice(self) -> str:
         first, second, *_ = (name.decode() for name in self._dialects)
