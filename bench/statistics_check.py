@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azul.arena.setup.plan import AskedSize, Plan
-from azul.stats.ratings import final_fit
+from azul.stats.ratings import SetResults, fit, fit_swiss
 from azul.stats.sprt import ELO_PER_LOGIT, Sprt, score_interval, score_of
 
 Array = NDArray[Any]
@@ -61,34 +61,50 @@ def covers(pairs: list[int], elo: float) -> bool:
     return low <= score_of(elo) <= high
 
 
-def rating_coverage(
-    plan: Plan, elos: list[float], link: float, trials: int, rng: np.random.Generator
-) -> tuple[float, float]:
-    """The share of intervals that hold the truth, and their median margin.
+def play_sets(tables: Array, logits: Array, link: float, rng: np.random.Generator) -> Array:
+    """For each set, how often each of its entrants finished ahead of each other one.
 
     Ranks follow Plackett-Luce: strength plus Gumbel noise. With chance `link` a set keeps each
     entrant's noise for all its games, and with chance `-link` each seat's.
     """
-    size, seats, logits = len(elos), plan.seats, np.array(elos) / ELO_PER_LOGIT
-    held, margins = 0, []
+    seats = tables.shape[1]
+    noise = rng.gumbel(size=(len(tables), seats, seats))  # by set, game and entrant
+    linked = rng.random(len(tables)) < abs(link)
+    for game in range(1, seats):
+        noise[linked, game] = np.roll(noise[linked, 0], game if link < 0 else 0, axis=1)
+    merit = logits[tables][:, None, :] + noise
+    ahead: Array = (merit[..., :, None] > merit[..., None, :]).sum(axis=1)
+    return ahead
+
+
+def simulate_tournament(
+    plan: Plan, elos: Array, link: float, rng: np.random.Generator
+) -> tuple[Array, list[tuple[list[int], list[float]]]]:
+    """The points that each entrant took from each other, and each set's entrants and points."""
+    points = np.zeros((len(elos), len(elos)))
+    sets: list[tuple[list[int], list[float]]] = []
+    for stage in plan.stages(len(elos), lambda: _best_first(points)):
+        tables = np.array([fixture.entrants for fixture in islice(stage, 0, None, plan.seats)])
+        ahead = play_sets(tables, elos / ELO_PER_LOGIT, link, rng)
+        np.add.at(points, (tables[:, :, None], tables[:, None, :]), ahead)
+        sets += zip(tables.tolist(), ahead.sum(axis=2).tolist(), strict=True)
+    return points, sets
+
+
+def rating_coverage(
+    plan: Plan, elos: list[float], link: float, trials: int, rng: np.random.Generator
+) -> tuple[float, float]:
+    """The share of intervals that hold the truth, and their median margin."""
+    held, margins = [], []
     for _ in range(trials):
-        points = np.zeros((size, size))
-        sets: list[tuple[list[int], list[float]]] = []
-        for stage in plan.stages(size, lambda p=points: _best_first(p)):  # type: ignore[misc]
-            tables = np.array([fixture.entrants for fixture in islice(stage, 0, None, seats)])
-            noise = rng.gumbel(size=(len(tables), seats, seats))  # by set, game and entrant
-            linked = rng.random(len(tables)) < abs(link)
-            for game in range(1, seats):
-                noise[linked, game] = np.roll(noise[linked, 0], game if link < 0 else 0, axis=1)
-            merit = logits[tables][:, None, :] + noise
-            ahead = (merit[..., :, None] > merit[..., None, :]).sum(axis=1)
-            np.add.at(points, (tables[:, :, None], tables[:, None, :]), ahead)
-            sets += zip(tables.tolist(), ahead.sum(axis=2).tolist(), strict=True)
-        fitted = final_fit(points.tolist(), plan.format, sets.__iter__)
-        for rating, truth in zip(fitted.ratings(sets), elos - fitted.weights @ elos, strict=True):
-            held += abs(rating.elo - truth) <= rating.margin
-            margins.append(rating.margin)
-    return held / len(margins), float(np.median(margins))
+        results = SetResults()
+        for players, points in simulate_tournament(plan, np.array(elos), link, rng)[1]:
+            results.add(players, points)
+        ratings = (fit_swiss if plan.format == "swiss" else fit)(results, len(elos))
+        truth = elos - ratings.weights @ elos
+        held.append(np.abs(ratings.elos - truth) <= ratings.margins)
+        margins.append(ratings.margins)
+    return float(np.mean(held)), float(np.median(margins))
 
 
 def _best_first(points: Array) -> list[int]:
@@ -138,6 +154,7 @@ def _ratings(trials: int, rng: np.random.Generator) -> None:
         ("round-robin", 2, 60, 800, 3540),
         ("round-robin", 3, 8, 400, 480),
         ("round-robin", 4, 60, 800, 1440),
+        ("round-robin", 4, 1000, 800, 24_000),
         ("gauntlet", 2, 8, 400, 700),
         ("swiss", 2, 60, 200, 540),
         ("swiss", 2, 60, 800, 540),

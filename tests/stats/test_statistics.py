@@ -8,19 +8,18 @@ import pytest
 from scipy.optimize import minimize
 
 from azul.arena.setup.plan import FORMATS, AskedSize, Plan
-from azul.stats.ratings import final_fit
+from azul.stats.ratings import SetResults, fit, fit_swiss
 from azul.stats.sprt import Sprt, elo_of, score_interval, score_of
 from bench.statistics_check import PAIR_SHAPES, covers, duel, pair_chances, rating_coverage
 
 
 def rated(entrants, *sets, format="round-robin"):
     """Each set is two entrants, and the first one's points of two."""
-    points = np.zeros((entrants, entrants))
+    results = SetResults()
     for a, b, won in sets:
-        points[a, b] += won
-        points[b, a] += 2 - won
-    results = [((a, b), (won, 2 - won)) for a, b, won in sets]
-    return final_fit(points.tolist(), format, results.__iter__).ratings(results)
+        results.add((a, b), (won, 2 - won))
+    ratings = (fit_swiss if format == "swiss" else fit)(results, entrants)
+    return [ratings[entrant] for entrant in range(entrants)]
 
 
 def test_three_wins_in_four_are_a_lead_of_191():

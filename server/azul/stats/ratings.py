@@ -1,31 +1,28 @@
-"""Bradley-Terry ratings, with intervals that treat a rotated set as one sample.
+"""Ratings on the Elo scale, with intervals that treat a rotated set as one sample.
 
 A game counts as one comparison for each two of its seats. docs/ratings.md has the method.
 """
 
-import math
-from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from itertools import islice
+from functools import cache
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
+from threadpoolctl import ThreadpoolController
 
+from azul.stats.bradley_terry import Array, Comparisons, Strengths, chance
+from azul.stats.set_results import SetResults
 from azul.stats.sprt import ELO_PER_LOGIT, Z_95
+from azul.stats.uncertainty import Uncertainty
 
-Array = NDArray[np.float64]
-Matrix = Sequence[Sequence[float]]
-# A set's table, and the points that each of its entrants took from the others in the whole set.
-SetResult = tuple[Sequence[int], Sequence[float]]
+__all__ = ["EXACT_PLAYERS", "Rating", "Ratings", "SetResults", "fit", "fit_swiss"]
 
-# The numbers of imagined draws that a Swiss chooses from; other formats take the first.
-_PRIORS = (1.0, 1.5, 2.0, 3.0, 4.5, 7.0, 10.0, 15.0)
-# Added to the observed variance of each entrant's points, so that a few like sets can't pass for
-# certainty. bench/statistics_check.py measures the coverage that results.
-_PRIOR_VARIANCE = 0.75
+EXACT_PLAYERS = 300  # beyond this many, the intervals are estimated
+_SWISS_PRIORS = (1.0, 1.5, 2.0, 3.0, 4.5, 7.0, 10.0, 15.0)  # numbers of imagined draws
 _WEIGHT_PRIOR = 5.0  # keeps the weight of a few games near 1
 _REWEIGHTINGS = 2
-_CHUNK = 4096
 
 
 @dataclass(frozen=True)
@@ -36,112 +33,100 @@ class Rating:
     margin: float
 
 
-def fit(points: Matrix, format: str) -> "Fit":
-    """Fits `points[a][b]`, what a took from b: 1 for each game ahead, and 1/2 for each level.
+class Ratings:
+    """`elos` and `margins` have an entry for each player. `weights` says which mean is 0."""
 
-    A Swiss pairs winners with winners, which spreads a plain fit far too wide. So there the games
-    also decide how hard the ratings are pulled together.
+    def __init__(self, strengths: Strengths, anchor: int | None, exact: bool) -> None:
+        self._uncertainty = Uncertainty(strengths, exact)
+        if anchor is None:
+            # With a plain mean, one player that lost every game would lend its huge uncertainty
+            # to everyone's interval.
+            precisions = self._uncertainty.precisions()
+            self.weights: Array = precisions / precisions.sum()
+        else:
+            self.weights = np.zeros(strengths.met.size)
+            self.weights[anchor] = 1
+        self.elos: Array = ELO_PER_LOGIT * (strengths.logits - self.weights @ strengths.logits)
+        self.margins: Array = _margin(self._uncertainty.variances(self.weights))
+        if anchor is not None:
+            self.margins[anchor] = 0
+
+    def __getitem__(self, player: int) -> Rating:
+        return Rating(float(self.elos[player]), float(self.margins[player]))
+
+    def gap(self, player: int, other: int) -> Rating:
+        """The player's lead over the other. Its margin leaves out the errors that they share."""
+        difference = np.zeros(len(self.elos))
+        difference[player] += 1
+        difference[other] -= 1
+        with _one_thread():
+            variance = self._uncertainty.variance_of(difference)
+        return Rating(float(self.elos @ difference), float(_margin(variance)))
+
+
+def fit(
+    results: SetResults, size: int, *, anchor: int | None = None, start: ArrayLike = ()
+) -> Ratings:
+    """Rates the players 0 to `size - 1`. The `anchor` is rated 0, or else the field's mean is.
+
+    `start` holds the `elos` of an earlier fit, which may have had fewer players. It saves time,
+    and does not change the result.
     """
-    priors = _PRIORS if format == "swiss" else _PRIORS[:1]
-    return max((Fit(points, prior) for prior in priors), key=Fit.evidence)
+    with _one_thread():
+        strengths = Strengths(Comparisons(results, size), 1.0, 1.0, _logits_near(start, size))
+        return Ratings(strengths, anchor, exact=size <= EXACT_PLAYERS)
 
 
-def final_fit(points: Matrix, format: str, sets: Callable[[], Iterable[SetResult]]) -> "Fit":
-    """`fit`, for when the sets are at hand.
+def fit_swiss(results: SetResults, size: int) -> Ratings:
+    """A Swiss pairs winners with winners, which spreads a plain fit far too wide.
 
-    Where luck cancels within a set, its even results would pass for a field of equals, and a Swiss
-    would be pulled together too hard. So its games are weighted by how much its sets really vary.
+    So here the games also decide how hard the ratings are pulled together. Where luck cancels
+    within a set, its even results would pass for a field of equals. So the games are weighted by
+    how much the sets really vary.
     """
-    fitted = fit(points, format)
-    for _ in range(_REWEIGHTINGS if format == "swiss" else 0):
-        weight = fitted.fair_weight(sets())
-        fitted = max((Fit(points, prior, weight) for prior in _PRIORS), key=Fit.evidence)
-    return fitted
+    with _one_thread():
+        met = Comparisons(results, size)
+        best = _with_best_prior(met, 1.0, np.zeros(size))
+        for _ in range(_REWEIGHTINGS):
+            # The variance that independent games would have, over the variance that the sets have.
+            expected = 2 * best.curvature.between.sum() / best.weight
+            observed = Uncertainty(best, exact=True).scatter()
+            weight = (expected + _WEIGHT_PRIOR) / (observed + _WEIGHT_PRIOR)
+            best = _with_best_prior(met, weight, best.logits)
+        return Ratings(best, None, exact=True)
 
 
-class Fit:
-    """Each entrant is given `prior` draws against a rating of 0, so that no rating is infinite.
-
-    A game counts as `weight` games.
-    """
-
-    def __init__(self, points: Matrix, prior: float, weight: float = 1.0) -> None:
-        self._weight = weight
-        won = self._won = weight * np.array(points, dtype=np.float64)
-        self._games, self._prior = won + won.T, prior
-        self._logits = self._maximize(won.sum(axis=1))
-        self._inverse = np.linalg.inv(self._information(self._logits))
-        # Zero is a mean weighted by precision. With a plain mean, one entrant that lost every game
-        # would lend its huge uncertainty to everyone's interval.
-        plain = np.eye(len(won)) - 1 / len(won)
-        weights = 1 / np.diag(plain @ self._inverse @ plain.T)
-        self.weights: Array = weights / weights.sum()
-
-    @property
-    def elos(self) -> list[float]:
-        return [float(x) for x in ELO_PER_LOGIT * (self._logits - self.weights @ self._logits)]
-
-    def evidence(self) -> float:
-        """The log-likelihood of the prior, by Laplace's approximation and up to a constant."""
-        logits, half = self._logits, self._prior / 2
-        games = -(self._won * np.logaddexp(0, logits - logits[:, None])).sum()
-        draws = -half * (np.logaddexp(0, logits) + np.logaddexp(0, -logits)).sum()
-        scale = len(logits) * (math.lgamma(2 * half) - 2 * math.lgamma(half))
-        return float(games + draws + scale + np.linalg.slogdet(self._inverse)[1] / 2)
-
-    def ratings(self, sets: Iterable[SetResult]) -> list[Rating]:
-        """Adds the margins, from how much whole sets differed from what the fit expects."""
-        size = len(self._logits)
-        scatter = self._weight**2 * self._scatter(sets)
-        # A known prior would add a quarter of itself. A Swiss only estimates it, hence the half.
-        scatter += max(_PRIOR_VARIANCE, self._prior / 2) * np.eye(size)
-        spread = (np.eye(size) - self.weights) @ self._inverse
-        margins = Z_95 * ELO_PER_LOGIT * np.sqrt(np.diag(spread @ scatter @ spread.T))
-        return [Rating(elo, float(margin)) for elo, margin in zip(self.elos, margins, strict=True)]
-
-    def fair_weight(self, sets: Iterable[SetResult]) -> float:
-        """The variance that independent games would have, over the variance that the sets have."""
-        chances = _chance(self._logits[:, None] - self._logits)
-        expected = (self._games * chances * (1 - chances)).sum() / self._weight
-        return float((expected + _WEIGHT_PRIOR) / (np.trace(self._scatter(sets)) + _WEIGHT_PRIOR))
-
-    def _scatter(self, sets: Iterable[SetResult]) -> Array:
-        scatter, remaining = np.zeros_like(self._inverse), iter(sets)
-        while chunk := list(islice(remaining, _CHUNK)):
-            self._add_scatter(scatter, chunk)
-        return scatter
-
-    def _add_scatter(self, scatter: Array, sets: list[SetResult]) -> None:
-        tables = np.array([table for table, _ in sets])
-        seats = tables.shape[1]
-        rows, columns = tables[:, :, None], tables[:, None, :]
-        chances = _chance(self._logits[rows] - self._logits[columns])
-        surprise = np.array([points for _, points in sets]) - seats * (chances.sum(axis=2) - 0.5)
-        # A set pulls the fit toward itself, which hides part of its surprise: the HC2 correction.
-        inverse = self._inverse
-        gaps = inverse[rows, rows] + inverse[columns, columns] - 2 * inverse[rows, columns]
-        leverage = (seats * chances * (1 - chances) * gaps).sum(axis=(1, 2)) / 2 / (seats - 1)
-        surprise /= np.sqrt(1 - np.minimum(self._weight * leverage, 0.9))[:, None]
-        np.add.at(scatter, (rows, columns), surprise[:, :, None] * surprise[:, None, :])
-
-    def _maximize(self, points: Array) -> Array:
-        logits: Array = np.zeros(len(points))
-        for _ in range(500):
-            expected = (self._games * _chance(logits[:, None] - logits)).sum(axis=1)
-            slope = points - expected + self._prior * (0.5 - _chance(logits))
-            step = np.linalg.solve(self._information(logits), slope)
-            longest = float(np.abs(step).max())
-            logits = logits + step / max(1.0, 2 * longest)  # a full Newton step can overshoot
-            if longest < 1e-9:
-                break
-        return logits
-
-    def _information(self, logits: Array) -> Array:
-        chances, alone = _chance(logits[:, None] - logits), _chance(logits)
-        pairs = self._games * chances * (1 - chances)
-        information: Array = np.diag(pairs.sum(axis=1) + self._prior * alone * (1 - alone)) - pairs
-        return information
+def _with_best_prior(met: Comparisons, weight: float, start: Array) -> Strengths:
+    fits = []
+    for prior in _SWISS_PRIORS:
+        fits.append(Strengths(met, prior, weight, start))
+        start = fits[-1].logits
+    return max(fits, key=Strengths.evidence)
 
 
-def _chance(logits: Array) -> Array:
-    return 0.5 + 0.5 * np.tanh(logits / 2)
+def _logits_near(elos: ArrayLike, size: int) -> Array:
+    """Shifts earlier ratings until the imagined draws balance, as they do in a finished fit."""
+    logits = np.zeros(size)
+    known = np.asarray(elos, np.float64)[:size] / ELO_PER_LOGIT
+    if known.size:
+        known = known - np.median(known)
+        for _ in range(8):
+            known = known - 4 * (chance(known).mean() - 0.5)
+        logits[: known.size] = known
+    return logits
+
+
+def _margin(variance: ArrayLike) -> Array:
+    margin: Array = Z_95 * ELO_PER_LOGIT * np.sqrt(variance)
+    return margin
+
+
+def _one_thread() -> AbstractContextManager[object]:
+    """BLAS's threads cost more than they save here, and would take cores from the games."""
+    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1)
+    return limit
+
+
+@cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()

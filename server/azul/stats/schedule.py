@@ -55,14 +55,22 @@ class Swiss:
         while waiting:
             table = [waiting.pop(0)]
             while len(table) < self._seats:
-                table.append(min(waiting, key=lambda entrant: self._meetings(entrant, table)))
+                table.append(self._least_met(waiting, table))
                 waiting.remove(table[-1])
             tables.append(table)
         for index in reversed(range(len(tables))):
-            self._untangle(tables, index)
+            if self._rematches(tables[index]):
+                self._untangle(tables, index)
         for table in tables:
             self._met.update(permutations(table, 2))
         return [tuple(table) for table in tables]
+
+    def _least_met(self, waiting: list[int], table: list[int]) -> int:
+        """The best placed of those who have met this table's entrants least often."""
+        for entrant in waiting:
+            if not self._meetings(entrant, table):
+                return entrant
+        return min(waiting, key=lambda entrant: self._meetings(entrant, table))
 
     def _meetings(self, entrant: int, others: Sequence[int]) -> int:
         return sum(self._met[entrant, other] for other in others)

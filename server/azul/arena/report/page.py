@@ -117,7 +117,10 @@ def _examples(games: Iterable[StoredGame]) -> list[StoredGame]:
 def _cross_table(tally: Tally, order: list[int]) -> list[list[tuple[float, int]]]:
     """Each row's points against each column, and their number of games."""
     points = tally.points
-    return [[(points[a][b], round(points[a][b] + points[b][a])) for b in order] for a in order]
+    return [
+        [(points[a][b] - tally.void[a, b], round(points[a][b] + points[b][a])) for b in order]
+        for a in order
+    ]
 
 
 def _spread(scores: Counter[int]) -> dict[str, float] | None:

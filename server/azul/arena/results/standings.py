@@ -3,15 +3,16 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields
-from itertools import islice
 from typing import Any
 
 from azul.arena.results.folder import TournamentFolder, TournamentManifest
-from azul.arena.results.tally import Tally, sets_of
+from azul.arena.results.tally import Tally
 from azul.stats import sprt
-from azul.stats.ratings import SetResult, final_fit
+from azul.stats.ratings import Ratings, fit, fit_swiss
+
+# The decimals that JSON and CSV show, by the first word of a key.
+_DECIMALS = {"score": 4, "rating": 1, "elo": 1, "llr": 3}
 
 
 @dataclass(frozen=True)
@@ -31,16 +32,15 @@ class Standing:
     rating_high: float
 
 
-def standings(
-    folder: TournamentFolder, manifest: TournamentManifest, tally: Tally
-) -> list[Standing]:
-    """Best first. The intervals take one more pass over the stored games."""
+def fit_ratings(manifest: TournamentManifest, tally: Tally) -> Ratings:
+    fitter = fit_swiss if manifest.plan.format == "swiss" else fit
+    return fitter(tally.set_results(), len(tally.totals))
 
-    def sets() -> Iterator[SetResult]:
-        return sets_of(islice(folder.results(), tally.games), tally.seats)
 
-    ratings = final_fit(tally.points, manifest.plan.format, sets).ratings(sets())
-    elos = [_tenths(rating.elo) for rating in ratings]
+def standings(manifest: TournamentManifest, tally: Tally) -> list[Standing]:
+    """Best first. Ratings that agree to a tenth of a point share a rank."""
+    ratings = fit_ratings(manifest, tally)
+    elos = [round(elo, 1) for elo in ratings.elos.tolist()]
     best_first = sorted(range(len(elos)), key=lambda entrant: -elos[entrant])
     ordered, names = [elos[entrant] for entrant in best_first], manifest.names
     rows = []
@@ -55,10 +55,10 @@ def standings(
                 totals.draws,
                 totals.games - totals.wins - totals.draws,
                 totals.forfeits.total(),
-                round(tally.score(entrant), 4),
-                elos[entrant],
-                _tenths(rating.elo - rating.margin),
-                _tenths(rating.elo + rating.margin),
+                tally.score(entrant),
+                rating.elo,
+                rating.elo - rating.margin,
+                rating.elo + rating.margin,
             )
         )
     return rows
@@ -70,7 +70,7 @@ def to_json(
     return {
         "games": tally.games,
         "finished": folder.published_secret() is not None,
-        "standings": [asdict(row) for row in rows],
+        "standings": [rounded(asdict(row)) for row in rows],
         "excluded": [{"name": name, "reason": why} for name, why in manifest.excluded.items()],
     }
 
@@ -81,7 +81,7 @@ def to_csv(rows: list[Standing]) -> str:
     text.seek(1)
     writer = csv.DictWriter(text, [column.name for column in fields(Standing)])
     writer.writeheader()
-    writer.writerows(asdict(row) | {"name": _inert(row.name)} for row in rows)
+    writer.writerows(rounded(asdict(row)) | {"name": _inert(row.name)} for row in rows)
     return text.getvalue()
 
 
@@ -97,22 +97,31 @@ def duel_summary(manifest: TournamentManifest, tally: Tally) -> dict[str, Any]:
         "draws": tally.games - new.wins - old.wins,
         "losses": old.wins,
         "forfeits": [new.forfeits.total(), old.forfeits.total()],
+        "both_forfeited": round(2 * new.void),
         "pairs": tally.first,
-        "score": round(score, 4),
-        "score_low": round(low, 4),
-        "score_high": round(high, 4),
-        "elo": _tenths(sprt.elo_of(score, tally.games)),
-        "elo_low": _tenths(sprt.elo_of(low, tally.games)),
-        "elo_high": _tenths(sprt.elo_of(high, tally.games)),
+        "score": score,
+        "score_low": low,
+        "score_high": high,
+        "elo": sprt.elo_of(score, tally.games),
+        "elo_low": sprt.elo_of(low, tally.games),
+        "elo_high": sprt.elo_of(high, tally.games),
     }
     if test := manifest.plan.sprt:
         summary["verdict"] = test.verdict(tally.first) or "undecided"
-        summary["sprt"] = asdict(test) | {"llr": round(test.llr(tally.first), 3)}
+        summary["sprt"] = asdict(test) | {"llr": test.llr(tally.first)}
     return summary
 
 
-def _tenths(value: float) -> float:
-    return round(value, 1) + 0.0  # never -0.0
+def rounded(figures: dict[str, Any]) -> dict[str, Any]:
+    """For JSON and CSV only. A figure that is rounded twice can print wrong."""
+
+    def shortened(key: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return rounded(value)
+        decimals = _DECIMALS.get(key.partition("_")[0])
+        return value if decimals is None else round(value, decimals) + 0.0  # never -0.0
+
+    return {key: shortened(key, value) for key, value in figures.items()}
 
 
 def _inert(name: str) -> str:

@@ -1,23 +1,29 @@
-"""Running totals of a tournament. Their size depends on the entrants, never on the games."""
+"""Running totals of a tournament, from which its standings and its report are made."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import permutations
 
 from azul.arena.results.stored_game import StoredGame
+from azul.stats.set_results import SetResults
 
 SAMPLE_GAMES = 12
 FORFEITS_A_REASON = 3  # kept as examples, for each entrant
+_KINDS_OF_SETS = 10_000  # counted one by one, before they are packed
 
 
 @dataclass(slots=True)
 class Totals:
-    """One entrant's. `scores` counts the final scores of its games in which nobody forfeited."""
+    """One entrant's. `scores` counts the final scores of its games in which nobody forfeited.
+
+    `void` is the part of `points` that it took from rivals in games that both of them forfeited.
+    """
 
     games: int = 0
     wins: int = 0
     draws: int = 0
     points: float = 0.0
+    void: float = 0.0
     moves: int = 0
     microseconds: int = 0
     longest: int = 0
@@ -28,8 +34,12 @@ class Totals:
 class Tally:
     """Takes games in scheduled order.
 
-    `points[a][b]` is what a took from b. `first` and `starter` count whole sets by the half points
-    of entrant 0 and of the first seat; the latter leaves out sets with a forfeit.
+    `points[a][b]` is what a took from b. Two entrants that forfeit one game are level there. That
+    counts as a tie for pairings and ratings, but gives neither of them a score, so `void[a, b]`
+    has those points again.
+
+    `first` counts the whole sets by the half points that entrant 0 took in them. `starter` does the
+    same for the first seat, and leaves out the sets with a forfeit.
     """
 
     def __init__(self, entrants: int, seats: int, planned: int) -> None:
@@ -37,7 +47,8 @@ class Tally:
         self.games = 0
         self.last: StoredGame | None = None
         self.totals = [Totals() for _ in range(entrants)]
-        self.points = [[0.0] * entrants for _ in range(entrants)]
+        self.points = [defaultdict[int, float](float) for _ in range(entrants)]
+        self.void = defaultdict[tuple[int, int], float](float)
         self.first = [0] * (2 * seats * (seats - 1) + 1)
         self.starter = [0] * len(self.first)
         self.clean_games = 0
@@ -47,7 +58,10 @@ class Tally:
         self.forfeited: list[StoredGame] = []
         # Odd, so that the samples show each rotation.
         self._sample_step = planned // SAMPLE_GAMES | 1
-        self._first = self._starter = 0.0
+        self._set: dict[int, float] = {}  # each entrant's points in the set being played
+        self._like_sets = Counter[tuple[tuple[int, float], ...]]()
+        self._packed_sets = SetResults()
+        self._starter = 0.0
         self._clean = True
 
     def add(self, played: StoredGame) -> None:
@@ -71,8 +85,7 @@ class Tally:
                 totals.scores[played.scores[seat]] += 1
                 self.seat_scores[seat] += played.scores[seat]
                 self.seat_wins[seat] += (rank == 1) / winners
-            if entrant == 0:
-                self._first += points[seat]
+            self._set[entrant] = self._set.get(entrant, 0.0) + points[seat]
         self._starter += points[0]
         if out:
             self._add_forfeits(played)
@@ -83,24 +96,48 @@ class Tally:
         self.games += 1
         self.last = played
         if self.games % self.seats == 0:
-            self.first[int(2 * self._first)] += 0 in entrants
-            self.starter[int(2 * self._starter)] += self._clean
-            self._first, self._starter, self._clean = 0.0, 0.0, True
+            self._close_set()
 
     def score(self, entrant: int) -> float:
         """The share of the points that it could have taken."""
         totals = self.totals[entrant]
-        return totals.points / (totals.games * (self.seats - 1)) if totals.games else 0.5
+        return self._share(totals.points - totals.void, totals.games)
 
     def best_first(self) -> list[int]:
-        """By score, then by the scores of those beaten. It uses no fit, so any machine agrees."""
-        scores = [self.score(entrant) for entrant in range(len(self.totals))]
+        """By points, then by the points of those beaten. It uses no fit, so any machine agrees."""
+        shares = [self._share(totals.points, totals.games) for totals in self.totals]
 
         def merit(entrant: int) -> tuple[float, int]:
-            beaten = zip(self.points[entrant], scores, strict=True)
-            return scores[entrant], sum(int(points * score * 1e6) for points, score in beaten)
+            beaten = self.points[entrant].items()
+            return shares[entrant], sum(int(taken * shares[other] * 1e6) for other, taken in beaten)
 
-        return sorted(range(len(scores)), key=merit, reverse=True)
+        return sorted(range(len(shares)), key=merit, reverse=True)
+
+    def set_results(self) -> SetResults:
+        """All the games so far, for fitting ratings."""
+        results = self._packed_sets.copy()
+        self._pack_into(results)
+        if self._set:
+            results.add(list(self._set), list(self._set.values()), self.games % self.seats)
+        return results
+
+    def _share(self, points: float, games: int) -> float:
+        return points / (games * (self.seats - 1)) if games else 0.5
+
+    def _close_set(self) -> None:
+        if 0 in self._set:
+            self.first[int(2 * self._set[0])] += 1
+        self.starter[int(2 * self._starter)] += self._clean
+        self._like_sets[tuple(self._set.items())] += 1
+        if len(self._like_sets) == _KINDS_OF_SETS:
+            self._pack_into(self._packed_sets)
+            self._like_sets.clear()
+        self._set, self._starter, self._clean = {}, 0.0, True
+
+    def _pack_into(self, results: SetResults) -> None:
+        for kind, times in self._like_sets.items():
+            players, points = zip(*kind, strict=True)
+            results.add(players, points, times=times)
 
     def _add_forfeits(self, played: StoredGame) -> None:
         self._clean = keep = False
@@ -108,16 +145,9 @@ class Tally:
             reasons = self.totals[played.entrants[forfeit["seat"]]].forfeits
             reasons[forfeit["reason"]] += 1
             keep = keep or reasons[forfeit["reason"]] <= FORFEITS_A_REASON
+        out = [played.entrants[forfeit["seat"]] for forfeit in played.forfeits]
+        for entrant, other in permutations(out, 2):
+            self.totals[entrant].void += 0.5
+            self.void[entrant, other] += 0.5
         if keep:
             self.forfeited.append(played)
-
-
-def sets_of(games: Iterable[StoredGame], seats: int) -> Iterator[tuple[list[int], list[float]]]:
-    """Each whole set's entrants, and their points in it."""
-    points: dict[int, float] = {}
-    for played in games:
-        for entrant, gained in zip(played.entrants, played.points, strict=True):
-            points[entrant] = points.get(entrant, 0.0) + gained
-        if played.game % seats == 0:
-            yield list(points), list(points.values())
-            points = {}

@@ -1,17 +1,22 @@
 """Checks a finished tournament from its public files alone."""
 
 import json
+from statistics import median
+from typing import Any
 
 from azul.arena.results.folder import RECORDS, STANDINGS_JSON, TournamentFolder, TournamentManifest
 from azul.arena.results.restore import is_over, restore
 from azul.arena.results.standings import standings
 from azul.arena.results.stored_game import StoredGame
+from azul.arena.results.tally import Tally
 from azul.arena.setup.entry_list import REMOTE
 from azul.arena.setup.plan import TournamentError, deal_label, game_secret
 from azul.match import match_from_record
 from azul.rules import Move, Record
+from azul.stats.ratings import EXACT_PLAYERS
 
-_COUNTED = ("name", "games", "wins", "draws", "losses", "forfeits", "score")
+_COUNTED = ("games", "wins", "draws", "losses", "forfeits")
+_RATING_TOLERANCE = 0.5  # another machine, or another release, may round a fit otherwise
 
 
 def verify(folder: TournamentFolder) -> tuple[int, int]:
@@ -31,13 +36,33 @@ def verify(folder: TournamentFolder) -> tuple[int, int]:
             raise TournamentError(f"{folder.path / RECORDS}: game {played.game}: {error}") from None
     try:
         published = json.loads((folder.path / STANDINGS_JSON).read_bytes())["standings"]
-        for row, claimed in zip(standings(folder, manifest, tally), published, strict=True):
-            same = all(claimed[key] == getattr(row, key) for key in _COUNTED)
-            if not same or abs(claimed["rating"] - row.rating) > 0.5:
-                raise ValueError(f"the games give other figures at rank {row.rank}")
+        _check_standings(manifest, tally, published)
     except (ValueError, LookupError, TypeError) as error:
         raise folder.damaged(STANDINGS_JSON, error) from None
     return tally.games, deals
+
+
+def _check_standings(
+    manifest: TournamentManifest, tally: Tally, published: list[dict[str, Any]]
+) -> None:
+    rows = {row.name: row for row in standings(manifest, tally)}
+    if sorted(claimed["name"] for claimed in published) != sorted(rows):
+        raise ValueError("it does not list the tournament's entrants")
+    totals = dict(zip(manifest.names, tally.totals, strict=True))
+    ratings = [claimed["rating"] for claimed in published]
+    shift = median(claimed["rating"] - rows[claimed["name"]].rating for claimed in published)
+    shift = shift if len(rows) > EXACT_PLAYERS else 0  # there, the place of 0 is an estimate
+    for claimed, due in zip(published, sorted(ratings, reverse=True), strict=True):
+        row, own = rows[claimed["name"]], totals[claimed["name"]]
+        # The first release gave half a point to each of two entrants that forfeited one game.
+        with_void = own.points / (own.games * (tally.seats - 1)) if own.games else row.score
+        if (
+            any(claimed[key] != getattr(row, key) for key in _COUNTED)
+            or claimed["score"] not in (round(row.score, 4), round(with_void, 4))
+            or not abs(claimed["rating"] - shift - row.rating) <= _RATING_TOLERANCE
+            or (claimed["rating"], claimed["rank"]) != (due, ratings.index(due) + 1)
+        ):
+            raise ValueError(f"the games give other figures at rank {row.rank}")
 
 
 def _check_game(manifest: TournamentManifest, played: StoredGame, text: str, secret: bytes) -> int:

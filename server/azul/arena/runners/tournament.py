@@ -5,6 +5,7 @@ import json
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from azul.arena.setup.plan import AskedSize, Plan, TournamentError
 from azul.games.local import LocalRunner
 from azul.players.entrants.build import BuildError, build
 from azul.players.entrants.entrant import Entrant, with_distinct_names
+from azul.players.plugins.spec import PluginSpec
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.rules import new_secret, secret_from_seed, secret_hash
 
@@ -32,7 +34,7 @@ class TournamentRequest:
     seed: int | None = None
     file: Path | None = None
 
-    @property
+    @cached_property
     def entrants(self) -> list[Entrant]:
         return with_distinct_names(self.entries.entrants)
 
@@ -142,8 +144,7 @@ def open_tournament(
         str(Path.cwd()),
         [str(entry.path) for entry in request.entries.unread],
     )
-    files = {entrant.name: _files(entrant, request, folder) for entrant in entrants}
-    folder.create(manifest, secret, files)
+    folder.create(manifest, secret, _fingerprints(entrants, request, folder))
     return Tournament(folder, manifest, entrants, sandbox)
 
 
@@ -151,9 +152,22 @@ def _is_at(entrant: Entrant, paths: list[str]) -> bool:
     return bool(paths) and (str(entrant.folder) in paths or str(entrant.file) in paths)
 
 
-def _files(entrant: Entrant, request: TournamentRequest, folder: TournamentFolder) -> Fingerprint:
+def _fingerprints(
+    entrants: list[Entrant], request: TournamentRequest, folder: TournamentFolder
+) -> dict[str, Fingerprint]:
+    """By name. A bot that has entered many times, perhaps with other options, is read once."""
     sandboxed = request.plan.sandbox is not None
-    return fingerprint(entrant, request.entries.base, folder.path, sandboxed=sandboxed)
+    by_bot: dict[object, Fingerprint] = {}
+    by_name = {}
+    for entrant in entrants:
+        spec = entrant.spec
+        bot = spec.name if isinstance(spec, PluginSpec) else (spec, entrant.folder)
+        if bot not in by_bot:
+            by_bot[bot] = fingerprint(
+                entrant, request.entries.base, folder.path, sandboxed=sandboxed
+            )
+        by_name[entrant.name] = by_bot[bot]
+    return by_name
 
 
 def _build_all(entrants: list[Entrant], sandbox: Sandbox | None, notify: Notify) -> dict[str, str]:
@@ -191,13 +205,14 @@ def _first_difference(
             return "it was started with a seed"
     elif secret_hash(secret_from_seed(request.seed)).hex() != manifest.secret_hash:
         return "its seed was another" if manifest.seeded else "it was started with no seed"
-    files = folder.kept("files")
+    files, prints = folder.kept("files"), _fingerprints(entrants, request, folder)
     for entrant, stored in zip(entrants, manifest.entrants, strict=True):
         given = entrant_to_json(entrant)
         for key in ("bot", "build"):
             if given[key] != stored[key]:
                 return f"the {key} of {entrant.name} was {stored[key]}, and is now {given[key]}"
-        prints = _files(entrant, request, folder)
-        if change := first_change(files[entrant.name], prints, sandboxed=bool(then["sandbox"])):
+        if change := first_change(
+            files[entrant.name], prints[entrant.name], sandboxed=bool(then["sandbox"])
+        ):
             return f"the file {change} ({entrant.name})"
     return None

@@ -50,7 +50,7 @@ def command(new: str, old: str, as_json: bool, **flags: Any) -> None:
     They play pairs of games, on the same deals with the seats swapped, until a sequential test
     (SPRT) passes or fails NEW.
     """
-    from azul.arena.results.standings import duel_summary, standings
+    from azul.arena.results.standings import duel_summary, rounded, standings
     from azul.cli.rendering.standings import print_forfeits
 
     given = {key: value for key, value in flags.items() if value is not None}
@@ -63,11 +63,11 @@ def command(new: str, old: str, as_json: bool, **flags: Any) -> None:
             if "out" in given or tally.forfeited:
                 from azul.arena.report.publish import publish
 
-                publish(folder, manifest, tally, standings(folder, manifest, tally))
+                publish(folder, manifest, tally, standings(manifest, tally))
                 print_forfeits(folder, tally)
     summary = duel_summary(manifest, tally)
     if as_json:
-        print_json(summary)
+        print_json(rounded(summary))
     else:
         click.echo("\n".join([*_status(manifest, tally), *_conclusion(summary)]))
     if forfeited := tally.games - tally.clean_games:
@@ -125,6 +125,8 @@ def _status(manifest: TournamentManifest, tally: Tally) -> list[str]:
     ]
     if any(now["forfeits"]):
         lines.append("Forfeits: {new} {forfeits[0]:,}, {old} {forfeits[1]:,}".format_map(now))
+    if both := now["both_forfeited"]:
+        lines[-1] += f"; the {both:,} games that both forfeited count as drawn"
     if test := manifest.plan.sprt:
         lines.append(
             f"SPRT of {test.elo0:g} against {test.elo1:g} Elo: LLR {now['sprt']['llr']:.2f}"

@@ -196,7 +196,7 @@ def _conclude(
     from azul.arena.results.standings import standings, to_json
     from azul.cli.rendering.standings import print_forfeits, print_standings
 
-    rows = standings(folder, manifest, tally)
+    rows = standings(manifest, tally)
     summary = to_json(folder, manifest, tally, rows)
     if not summary["finished"]:
         notice(f"it is not over: {tally.games:,} of {manifest.plan.games:,} games are played")

@@ -4,24 +4,23 @@ import click
 from rich.cells import cell_len, set_cell_size
 
 from azul.arena.results.folder import FORFEITS, TournamentFolder, TournamentManifest
-from azul.arena.results.standings import Standing
+from azul.arena.results.standings import Standing, fit_ratings
 from azul.arena.results.tally import Tally
-from azul.stats.ratings import fit
 from azul.text import legible
 
 _LIVE_ROWS = 12
 
 
 def live_standings(manifest: TournamentManifest, tally: Tally) -> list[str]:
-    elos, names = fit(tally.points, manifest.plan.format).elos, _padded(manifest.names)
+    elos, names = fit_ratings(manifest, tally).elos.tolist(), manifest.names
+    leaders = sorted(range(len(elos)), key=lambda entrant: -elos[entrant])[:_LIVE_ROWS]
+    padded = _padded([names[entrant] for entrant in leaders])
     lines = []
-    for rank, entrant in enumerate(
-        sorted(range(len(elos)), key=lambda e: -elos[e])[:_LIVE_ROWS], 1
-    ):
+    for rank, (entrant, name) in enumerate(zip(leaders, padded, strict=True), 1):
         totals = tally.totals[entrant]
         forfeits = f", {totals.forfeits.total():,} forfeited" if totals.forfeits else ""
         lines.append(
-            f"{rank:3}. {names[entrant]} {round(elos[entrant]):+5}"
+            f"{rank:3}. {name} {round(elos[entrant]):+5}"
             f"  {tally.score(entrant):6.1%} of {totals.games:,}{forfeits}"
         )
     return lines
