@@ -17,7 +17,9 @@ from azul.service.transport.http.exchange import Exchange, Handler
 
 TICK_SECONDS = 5.0
 _TICKS_TO_HEARTBEAT = 4  # proxies commonly give up on a stream after 60 silent seconds
-_TICKS_TO_CLOSE = 16  # longer than a proxy keeps an idle connection, so that it closes first
+# How long a connection may be idle, a request may take to arrive, or a reply may lie unread. It is
+# longer than a proxy keeps an idle connection, so that the proxy is the one that closes it.
+_TICKS_TO_CLOSE = 16
 
 _MOST_HEAD_BYTES = 64 * 1024
 _MOST_BODY_BYTES = 2 * MAX_MESSAGE_BYTES  # leaves room for an envelope, and for base64
@@ -62,11 +64,15 @@ class HttpConnection(asyncio.Protocol):
 
     def close_when_idle(self) -> None:
         self.closing = True
-        if self._answering is None and not self._waiting:
+        if self._is_idle:
             self._transport.close()
 
     def abort(self) -> None:
         self._transport.abort()
+
+    @property
+    def _is_idle(self) -> bool:
+        return self._answering is None and not self._waiting
 
     async def _answer_in_order(self) -> None:
         try:
@@ -87,6 +93,7 @@ class HttpConnection(asyncio.Protocol):
         except Exception:
             _log.exception("internal error")
         finally:
+            self._answering = None
             self._transport.close()
 
     def _tick(self) -> None:
@@ -103,7 +110,7 @@ class HttpConnection(asyncio.Protocol):
     def _give_up(self, status: int, code: str, message: str) -> None:
         """Ends a connection on which no further request can be read."""
         self.closing = True
-        if self._answering is None and not self._waiting:
+        if self._is_idle:
             Exchange(self, b"", "", {}, None, False).refuse(status, code, message)
             self._transport.close()
         else:
@@ -166,6 +173,7 @@ class HttpConnection(asyncio.Protocol):
 
     def on_message_begin(self) -> None:
         self._url, self._headers = b"", {}
+        self._silent_ticks = 0
 
     def on_url(self, url: bytes) -> None:
         self._url += url
@@ -176,7 +184,7 @@ class HttpConnection(asyncio.Protocol):
 
     def on_headers_complete(self) -> None:
         self._in_body = True
-        if b"expect" in self._headers and self._answering is None:
+        if b"expect" in self._headers and self._is_idle and not self._parser.should_upgrade():
             self.write(b"HTTP/1.1 100 Continue\r\n\r\n")
 
     def on_body(self, data: bytes) -> None:

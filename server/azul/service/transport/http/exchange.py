@@ -10,6 +10,7 @@ from typing import Protocol
 
 JSON_TYPE = b"content-type: application/json\r\n"
 
+_PROXY_HEADERS = (b"via", b"forwarded", b"x-forwarded-for")
 _STATUS_LINES = {s.value: f"HTTP/1.1 {s.value} {s.phrase}\r\n".encode() for s in HTTPStatus}
 
 
@@ -78,8 +79,14 @@ class Exchange:
         self.respond(status, JSON_TYPE + headers, body)
 
     def begin(self, headers: bytes, heartbeat: bytes) -> None:
-        """Starts a stream. `heartbeat` is sent whenever the stream has long been silent."""
-        self._heartbeat = heartbeat
+        """Starts a stream. `heartbeat` is sent to a proxy when the stream has long been silent.
+
+        A proxy would end such a stream. Other callers get no heartbeat, because the protocols have
+        none but an empty message, and an older program may expect an event in every message.
+        """
+        # By default nginx adds no header, but it speaks HTTP/1.0.
+        if not self._chunked or any(name in self.headers for name in _PROXY_HEADERS):
+            self._heartbeat = heartbeat
         headers += b"x-accel-buffering: no\r\n"  # or nginx holds messages back to fill a buffer
         if self._chunked:
             headers += b"transfer-encoding: chunked\r\n"

@@ -3,12 +3,14 @@
 import asyncio
 import socket
 import ssl
+import sys
 from contextlib import suppress
 
 from azul.service.transport.http.connection import HttpConnection
 from azul.service.transport.http.exchange import Handler
 
 _BACKLOG = 4096
+_PROBE_SECONDS = 45
 
 
 class HttpListener:
@@ -17,6 +19,10 @@ class HttpListener:
         self._connections: set[HttpConnection] = set()
 
     async def start(self, bound: socket.socket, tls: ssl.SSLContext | None = None) -> None:
+        # Connections inherit these. TCP then notices a watcher that vanished from an idle stream.
+        bound.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        if sys.platform == "linux":
+            bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, _PROBE_SECONDS)
         self._server = await asyncio.get_running_loop().create_server(
             lambda: HttpConnection(self._handler, self._connections),
             sock=bound,
@@ -25,7 +31,7 @@ class HttpListener:
         )
 
     async def stop(self, seconds: float) -> None:
-        """Gives the requests that have arrived so long to be answered."""
+        """Waits up to that long for the answers to the requests that have arrived."""
         self._server.close()
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):

@@ -1,0 +1,304 @@
+"""HTTP/1.1 as clients and proxies really speak it, byte by byte over a socket."""
+
+import asyncio
+import gzip
+import http.client
+import json
+import random
+import socket
+import struct
+from contextlib import asynccontextmanager
+
+import pytest
+
+from azul.service.transport.http import HttpListener, connection
+from tests.service.support import WAIT
+
+CREATE = "/azul.v1.MatchService/CreateMatch"
+
+
+def head(line, **headers):
+    lines = [line, "Host: localhost", *(f"{k.replace('_', '-')}: {v}" for k, v in headers.items())]
+    return ("\r\n".join(lines) + "\r\n\r\n").encode()
+
+
+def post(path, fields, version="1.1", **headers):
+    body = json.dumps(fields).encode()
+    line = f"POST {path} HTTP/{version}"
+    return head(line, Content_Type="application/json", Content_Length=len(body), **headers) + body
+
+
+class Socket:
+    def __init__(self, server):
+        host, port = server.http_address.split(":")
+        self.socket = socket.create_connection((host, int(port)), WAIT)
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.send, self.file = self.socket.sendall, self.socket.makefile("rb")
+
+    def reply(self, has_body=True):
+        status = int(self.file.readline().split()[1])
+        headers = http.client.parse_headers(self.file)
+        return status, headers, self.file.read(int(headers.get("content-length", 0)) * has_body)
+
+    def seats(self):
+        status, _, body = self.reply()
+        assert status == 200, body
+        return len(json.loads(body)["match"]["seats"])
+
+    def is_closed(self):
+        return self.file.read(1) == b""
+
+
+@pytest.fixture
+def client(azul_server):
+    logged = len(azul_server.log)
+    opened = Socket(azul_server)
+    with opened.socket, opened.file:
+        yield opened
+    assert '"level": "error"' not in azul_server.log[logged:]
+
+
+def test_pipelined_requests_are_answered_in_order_however_they_are_cut(client):
+    rng = random.Random(1)
+    players = [rng.randint(2, 4) for _ in range(40)]
+    data = b"".join(post(CREATE, {"players": count}) for count in players)
+    while data:
+        size = rng.choice([1, 2, 7, 60, 900])
+        client.send(data[:size])
+        data = data[size:]
+    assert [client.seats() for _ in players] == players
+
+
+def test_a_request_behind_a_waiting_poll_is_answered_after_it(client, wire):
+    match_id = wire.CreateMatch().match.id
+    poll = post("/azul.v1.MatchService/PollEvents", {"matchId": match_id, "waitSeconds": 0.1})
+    client.send(poll + post(CREATE, {"players": 3}) * 3)
+    assert json.loads(client.reply()[2]) == {"frames": [], "over": False}
+    assert [client.seats() for _ in range(3)] == [3, 3, 3]
+    client.send(post(CREATE, {}))
+    assert client.seats() == 2
+
+
+def test_a_chunked_body_is_read_and_its_trailers_are_no_headers(client):
+    start = head(
+        f"POST {CREATE} HTTP/1.1", Content_Type="application/json", Transfer_Encoding="chunked"
+    )
+    chunks = b'5;note=x\r\n{"pla\r\n9\r\nyers": 4}\r\n0\r\nContent-Type: text/plain\r\n\r\n'
+    client.send((start + chunks) * 2)
+    assert [client.seats(), client.seats()] == [4, 4]
+
+
+OFFER_OF_HTTP2 = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2_Settings": ""}
+
+
+@pytest.mark.parametrize("offer", [{}, OFFER_OF_HTTP2], ids=["plain", "offers HTTP/2"])
+def test_a_client_that_waits_to_send_its_body_is_told_once_to_go_on(client, offer):
+    request = post(CREATE, {"players": 3}, Expect="100-continue", **offer)
+    client.send(request[:-14])
+    assert client.reply()[0] == 100
+    client.send(request[-14:])
+    assert client.seats() == 3
+
+
+def test_an_offer_of_http2_is_ignored_and_the_body_is_kept(client):
+    client.send(post(CREATE, {"players": 3}, **OFFER_OF_HTTP2) * 2)
+    assert [client.seats(), client.seats()] == [3, 3]
+
+
+@pytest.mark.parametrize("path", ["/", "/healthz", "/openapi.json", "/nothing"])
+def test_head_gives_the_headers_of_get_and_no_body(client, path):
+    client.send(head(f"HEAD {path} HTTP/1.1") + head(f"GET {path} HTTP/1.1"))
+    status, headers, _ = client.reply(has_body=False)
+    status_of_get, _, body = client.reply()
+    assert (status, int(headers["content-length"])) == (status_of_get, len(body))
+
+
+@pytest.mark.parametrize(
+    "target",
+    [f"{CREATE}?cache=1", f"http://localhost{CREATE}", CREATE.replace("Match", "%4Datch")],
+)
+def test_a_path_may_have_a_query_a_host_or_escapes(client, target):
+    client.send(post(target, {}))
+    assert client.seats() == 2
+
+
+@pytest.mark.parametrize("how", [{"version": "1.0"}, {"Connection": "close"}])
+def test_a_connection_that_is_not_kept_alive_ends_after_its_reply(client, how):
+    client.send(post(CREATE, {}, **how))
+    status, headers, _ = client.reply()
+    assert (status, headers["connection"], client.is_closed()) == (200, "close", True)
+
+
+@pytest.mark.parametrize(
+    ("data", "status", "saying"),
+    [
+        (b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", 400, "gRPC has a port of its own"),
+        (b"\x16\x03\x01\x02\x00\x01", 400, "not an HTTP/1.1 request"),
+        (head("POST / HTTP/1.1", Content_Length=-1), 400, "not an HTTP"),
+        (head("POST / HTTP/1.1", Content_Length=1, Transfer_Encoding="chunked"), 400, "not an"),
+        (head("CONNECT localhost:1 HTTP/1.1"), 405, "no proxy"),
+        (b"GET / HTTP/1.1\r\nCookie: " + b"x" * (2**16 - 23), 431, "too long"),
+    ],
+    ids=["gRPC", "TLS", "negative length", "two lengths", "CONNECT", "long header"],
+)
+def test_what_is_no_request_is_told_so_and_ends_the_connection(client, data, status, saying):
+    client.send(data)
+    answered, _, body = client.reply()
+    assert (answered, client.is_closed()) == (status, True)
+    assert saying in json.loads(body)["message"]
+
+
+def test_a_request_before_a_broken_one_is_still_answered(client):
+    client.send(post(CREATE, {}) + b"\0\0\0\0")
+    assert client.seats() == 2
+
+
+def test_the_connection_outlives_a_body_that_is_too_long(client):
+    client.send(post(CREATE, {"record": "x" * 10 * 2**20}) + post(CREATE, {}))
+    status, _, body = client.reply()
+    assert (status, json.loads(body)["message"]) == (429, "a request has at most 1048576 bytes")
+    assert client.seats() == 2
+
+
+@pytest.mark.parametrize(
+    ("accepted", "packed"), [("br, gzip", True), ("gzip;q=0.5", True), ("gzip;q=0", False)]
+)
+def test_a_long_reply_is_compressed_for_a_client_that_takes_gzip(client, wire, accepted, packed):
+    table = wire.start()
+    wire.move(table, 10)
+    replay = ("/azul.v1.MatchService/Replay", {"matchId": table.id})
+    client.send(post(*replay) + post(*replay, Accept_Encoding=accepted))
+    plain, (_, headers, body) = client.reply()[2], client.reply()
+    assert ("content-encoding" in headers) == packed
+    assert (gzip.decompress(body) if packed else body) == plain
+
+
+def test_a_stream_sends_its_headers_at_once_and_leaves_the_connection_usable(client, wire):
+    created = wire.CreateMatch()
+    body = json.dumps({"matchId": created.match.id}).encode()
+    line, kind = "POST /azul.v1.MatchService/WatchMatch HTTP/1.1", "application/connect+json"
+    client.send(head(line, Content_Type=kind, Content_Length=5 + len(body)))
+    client.send(struct.pack(">BI", 0, len(body)) + body)
+    assert client.reply()[1]["transfer-encoding"] == "chunked"
+    wire.AbortMatch(match_id=created.match.id, creator_token=created.creator_token)
+    chunks = []
+    while size := int(client.file.readline(), 16):
+        chunks.append(client.file.read(size + 2)[:-2])
+    assert client.file.readline() == b"\r\n"
+    assert b'"ended"' in chunks[-2] and chunks[-1] == b"\2\0\0\0\2{}"
+    client.send(post(CREATE, {}))
+    assert client.seats() == 2
+
+
+# The rest need a faster clock than a real server has, so they run the listener in this process.
+
+
+@asynccontextmanager
+async def connected(handler):
+    listener, bound = HttpListener(handler), socket.create_server(("127.0.0.1", 0))
+    await listener.start(bound)
+    reader, writer = await asyncio.open_connection(*bound.getsockname())
+    try:
+        async with asyncio.timeout(WAIT):
+            yield listener, reader, writer
+    finally:
+        writer.close()
+        await listener.stop(0)
+
+
+@pytest.fixture
+def quick_ticks(monkeypatch):
+    monkeypatch.setattr(connection, "TICK_SECONDS", 0.005)
+
+
+@pytest.mark.parametrize(
+    "sent", [b"", b"GET / HT", head("POST / HTTP/1.1", Content_Length=9) + b"half"]
+)
+def test_a_connection_that_is_idle_or_stuck_in_a_request_is_closed(quick_ticks, sent):
+    async def run():
+        async with connected(None) as (_, reader, writer):
+            writer.write(sent)
+            return await reader.read()
+
+    assert asyncio.run(run()) == b""
+
+
+@pytest.mark.parametrize(
+    ("request_head", "beats"),
+    [
+        (head("GET / HTTP/1.1"), False),
+        (head("GET / HTTP/1.1", X_Forwarded_For="127.0.0.2"), True),
+        (head("GET / HTTP/1.0"), True),
+    ],
+    ids=["direct", "most proxies", "nginx by default"],
+)
+def test_an_idle_stream_stays_open_and_only_a_proxy_gets_heartbeats(
+    quick_ticks, request_head, beats
+):
+    async def stream(exchange):
+        exchange.begin(b"", b"beat")
+        for _ in range(40):
+            await asyncio.sleep(connection.TICK_SECONDS)
+        exchange.finish(b"end")
+
+    async def run():
+        async with connected(stream) as (_, reader, writer):
+            writer.write(request_head)
+            return await reader.readuntil(b"end")
+
+    assert (b"beat" in asyncio.run(run())) == beats
+
+
+def test_a_stream_waits_for_a_reader_that_is_behind_and_loses_nothing():
+    pieces, sent = [bytes([number]) * 2**18 for number in range(200)], []
+
+    async def stream(exchange):
+        exchange.begin(b"", b"")
+        for piece in pieces:
+            await exchange.send(piece)
+            sent.append(piece)
+
+    async def run():
+        async with connected(stream) as (_, reader, writer):
+            writer.write(head("GET / HTTP/1.0"))
+            await reader.readuntil(b"\r\n\r\n")
+            await asyncio.sleep(0.05)
+            assert len(sent) < len(pieces) / 2
+            return await reader.read()
+
+    assert asyncio.run(run()) == b"".join(pieces)
+
+
+def test_a_client_that_asks_but_never_reads_gets_few_answers_and_is_dropped(quick_ticks):
+    answered = []
+
+    async def answer(exchange):
+        answered.append(exchange.path)
+        exchange.respond(200, body=bytes(2**20))
+
+    async def run():
+        async with connected(answer) as (listener, _, writer):
+            writer.write(head("GET / HTTP/1.1") * 200)
+            while not answered or listener._connections:
+                await asyncio.sleep(0.01)
+
+    asyncio.run(run())
+    assert len(answered) < 50
+
+
+def test_a_stop_answers_the_request_under_way_and_then_closes():
+    async def run():
+        arrived = asyncio.Event()
+
+        async def slowly(exchange):
+            arrived.set()
+            await asyncio.sleep(0.05)
+            exchange.respond(200, body=b"done")
+
+        async with connected(slowly) as (listener, reader, writer):
+            writer.write(head("GET / HTTP/1.1"))
+            await arrived.wait()
+            await listener.stop(WAIT)
+            return await reader.read()
+
+    assert asyncio.run(run()).endswith(b"connection: close\r\n\r\ndone")

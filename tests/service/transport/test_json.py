@@ -1,0 +1,97 @@
+"""The fast ways to and from JSON agree with protobuf's own, for every message of the API."""
+
+import json
+import random
+
+import pytest
+from google.protobuf import json_format
+from google.protobuf.descriptor import FieldDescriptor as Field
+from google.protobuf.message_factory import GetMessageClass
+
+from azul.service.errors import ApiError
+from azul.service.transport.http.json_codec import JsonCodecs
+from azul.service.transport.http.json_requests import parse_json
+from tests.service.support import METHODS
+
+TEXTS = ["", "Ada", "אדה 🟦", '"seats":[]', ',"frames":[],', "\\", "\n\0\x7f\u2028", "x" * 200]
+SCALARS = {
+    Field.CPPTYPE_BOOL: [False, True],
+    Field.CPPTYPE_DOUBLE: [0.0, 30.0, -0.1, 1e-9, 1e300, float("inf")],
+    Field.CPPTYPE_INT32: [0, 1, -1, 300, 2**31 - 1],
+    Field.CPPTYPE_INT64: [0, -1, 2**63 - 1],
+    Field.CPPTYPE_STRING: TEXTS,
+    Field.CPPTYPE_UINT32: [0, 2**32 - 1],
+    Field.CPPTYPE_UINT64: [0, 7, 2**64 - 1],
+}
+ODD_VALUES = [
+    *(None, True, 0, 1, -1, 7, 2.0, 2.5, 2**31, 2**64, 1e400, [], [None], [{}], [1], {}, {"a": 1}),
+    *("", "1", " 1", "1.0", "1e1", "true", "NaN", "COLOR_RED", "red", "\ud800"),
+]
+
+
+@pytest.fixture(scope="module")
+def codecs():
+    return JsonCodecs(method.containing_service.file for method in METHODS.values())
+
+
+def scalar(field, rng):
+    if field.enum_type:
+        return rng.choice(field.enum_type.values).number
+    return rng.choice(SCALARS[field.cpp_type])
+
+
+def filled(message, rng):
+    if message.DESCRIPTOR.full_name == "google.protobuf.Timestamp":
+        message.FromMicroseconds(rng.choice([0, 1_800_000_000_000_000, 1_800_000_000_120_000]))
+        return message
+    message.SetInParent()
+    for field in message.DESCRIPTOR.fields:
+        value = getattr(message, field.name)
+        for _ in range(rng.randrange(3)):
+            if field.message_type is None and field.is_repeated:
+                value.append(scalar(field, rng))
+            elif field.message_type is None:
+                setattr(message, field.name, scalar(field, rng))
+            elif field.message_type.GetOptions().map_entry:
+                value[rng.choice(TEXTS)] = scalar(field.message_type.fields[1], rng)
+            else:
+                filled(value.add() if field.is_repeated else value, rng)
+    return message
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_a_reply_has_the_json_that_protobuf_would_write(codecs, name):
+    rng, kind = random.Random(name), METHODS[name].output_type
+    for _ in range(6):
+        reply = filled(GetMessageClass(kind)(), rng)
+        expected = json_format.MessageToDict(reply, always_print_fields_with_no_presence=True)
+        text = codecs[kind].transcoder.encode(reply.SerializeToString())
+        assert json.loads(text, object_pairs_hook=without_repeats) == expected
+
+
+def without_repeats(members):
+    assert len(dict(members)) == len(members)
+    return dict(members)
+
+
+def outcome(read, *arguments):
+    try:
+        return read(*arguments).SerializeToString(deterministic=True)
+    except ApiError as error:
+        return error.message
+
+
+@pytest.mark.filterwarnings("ignore:Bool value")
+@pytest.mark.parametrize("name", METHODS)
+def test_a_short_request_is_read_or_refused_just_as_a_long_one(codecs, name):
+    kind = METHODS[name].input_type
+    bodies = [b"", b"null", b"[]", b"\xef\xbb\xbf{}", b"{} {}", b'{"unknown": null}']
+    for field in kind.fields:
+        bodies += [json.dumps({field.json_name: value}).encode() for value in ODD_VALUES]
+    rng = random.Random(name)
+    for by_proto_name in (False, True) * 3:
+        request = filled(GetMessageClass(kind)(), rng)
+        text = json_format.MessageToJson(request, preserving_proto_field_name=by_proto_name)
+        bodies.append(json.dumps(json.loads(text)).encode())
+    strict = {body: outcome(parse_json, GetMessageClass(kind), body) for body in bodies}
+    assert {body: outcome(codecs[kind].decode, body) for body in bodies} == strict
