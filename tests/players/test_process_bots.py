@@ -179,7 +179,7 @@ def test_forgetting_stderr_never_takes_what_is_written_afterwards():
     os.kill(keeper, signal.SIGSTOP)
     waking = threading.Timer(0.3, os.kill, (keeper, signal.SIGCONT))
     waking.start()
-    child.forget_stderr()
+    child.take_stderr(forget=True)
     child.write(b"\n", Countdown())
     child.read(60)
     waking.join()

@@ -3,30 +3,30 @@
 import mmap
 from typing import Final, final
 
+from azul.players.seats.watch import WATCH_CELLS, Watch
 from azul.rules import Move
 
-_SEATS: Final = 4
 _MAX_MOVES: Final = 2**20  # more than the longest game; pages that are never touched cost nothing
 _CELL: Final = 8
-_HEAD: Final = _SEATS + 1
+_HEAD: Final = WATCH_CELLS + 1
 JOURNAL_BYTES: Final = _CELL * (_HEAD + 2 * _MAX_MOVES)
 
 
 @final
 class Journal:
-    """A deadline a seat; whether seats are starting; each turn's move index plus 1 and seconds."""
+    """Cells of one number each, in this order.
+
+    First come the plugins' deadlines, and one cell that says whether the seats are starting. Then
+    each turn has a cell for its move's index plus 1, and further on a cell for its seconds.
+    """
 
     def __init__(self, memory: mmap.mmap) -> None:
         self._memory = memory
-        cells = memoryview(self._memory).cast("d")
-        self.deadlines = cells[:_SEATS]
-        self.starting = cells[_SEATS:_HEAD]
+        cells = memoryview(memory).cast("d")
+        self.watch = Watch(cells[:WATCH_CELLS])
+        self.starting = cells[WATCH_CELLS:_HEAD]
         self._indexes = cells[_HEAD : _HEAD + _MAX_MOVES]
         self._seconds = cells[_HEAD + _MAX_MOVES :]
-
-    def running(self) -> tuple[int, float] | None:
-        """The seat whose plugin is running, and its deadline."""
-        return next(((seat, when) for seat, when in enumerate(self.deadlines) if when), None)
 
     def note(self, turn: int, move: Move, seconds: float) -> None:
         self._seconds[turn] = seconds

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from time import monotonic, sleep
+from time import sleep
 from typing import Self
 
 from azul.games.journal import JOURNAL_BYTES, Journal
@@ -12,6 +12,7 @@ from azul.games.outcome import ForfeitReport, Outcome, Pairing
 from azul.games.resume import Past
 from azul.games.umpire import Umpire
 from azul.games.worker import Order, Setup
+from azul.players.processes.child import Exit, LaunchError
 from azul.players.processes.countdown import LOOK, Countdown
 from azul.players.processes.system import share_memory
 from azul.players.processes.worker import Worker, worker_launch
@@ -25,6 +26,7 @@ _QUICKEST_GAME = 0.0001
 _LONGEST_NAP = 0.005  # in which the quickest games fill no pipe
 _PARTING_SECONDS = 3.0
 _TRIES = 3
+_RETRY_SECONDS = 0.5
 
 
 class SupervisorClosed(Exception):
@@ -64,25 +66,30 @@ class GameSupervisor:
         self.close()
 
     def play(self, pairings: Sequence[Pairing], with_secret: bool = False) -> Iterator[Outcome]:
-        """Yields each game's outcome, in order. `with_secret` puts the secret in the records."""
+        """Yields each game's outcome, in order. `with_secret` puts the secret in the records.
+
+        A game that fails through no bot's fault is played again from its start.
+        """
         done, past, failures = 0, Past(), 0
         with self._in_use():
             try:
                 while done < len(pairings):
-                    worker = self._hire()
-                    worker.order(Order(pairings[done:], with_secret, past))
-                    while done < len(pairings) and (news := worker.next_news(len(pairings) - done)):
-                        if isinstance(news, ForfeitReport):
-                            past.failures[news.seat] = news.reason, news.detail, news.stderr
-                            continue
-                        done, past, failures = done + 1, Past(), 0
-                        yield news
-                    if done < len(pairings):
+                    try:
+                        worker = self._hire()
+                        worker.order(Order(pairings[done:], with_secret, past))
+                        while news := worker.next_news(len(pairings) - done):
+                            if isinstance(news, ForfeitReport):
+                                past.failures[news.seat] = news.reason, news.detail, news.stderr
+                                continue
+                            done, past, failures = done + 1, Past(), 0
+                            yield news
+                            if done == len(pairings):
+                                return
                         self._worker = None
-                        failures += not worker.find_culprit(past)
-                        if failures == _TRIES and not self._closed:
-                            ended = worker.child.stop()
-                            raise WorkerError(f"the game worker failed: {ended}\n{ended.stderr}")
+                        worker.find_culprit(past, first_failure=not failures)
+                    except LaunchError as error:
+                        past, failures = Past(), failures + 1
+                        self._before_another_try(failures, error)
             finally:
                 if done < len(pairings) and self._worker:  # interrupted, or no longer wanted
                     self._worker.child.stop()
@@ -141,6 +148,13 @@ class GameSupervisor:
                 self._worker = _GameWorker(self._setup, self._env)
             return self._worker
 
+    def _before_another_try(self, failures: int, error: LaunchError) -> None:
+        if self._closed:
+            raise SupervisorClosed from None
+        if failures == _TRIES:
+            raise WorkerError(f"a game failed {_TRIES} times, by no bot's fault: {error}") from None
+        sleep((failures - 1) * _RETRY_SECONDS)  # what the machine lacked may be free by then
+
     def _release(self) -> None:
         self._lineup.close()
         if self._worker:
@@ -153,25 +167,30 @@ class _GameWorker(Worker):
 
     def __init__(self, setup: Setup, env: Mapping[str, str | None]) -> None:
         launch = worker_launch(Setup.__module__, env, setup.echo)
-        memory, name = share_memory(JOURNAL_BYTES, launch)
+        try:
+            memory, name = share_memory(JOURNAL_BYTES, launch)
+        except OSError as error:
+            raise LaunchError(f"cannot share memory with a worker: {error.strerror}") from None
         super().__init__(launch)
         self._journal = Journal(memory)
         self._overdue: tuple[int, float] | None = None
         self.send((setup, name))
 
     def order(self, order: Order) -> None:
-        self.child.forget_stderr()
+        self.child.take_stderr(forget=True)
+        self._journal.watch.look()
         self.send(order)
 
     def next_news(self, games_left: int) -> Outcome | ForfeitReport | None:
         """The next message, or None once the worker is dead. Kills it if a plugin is overdue."""
+        watch = self._journal.watch
         while True:
             if not self.has_message:
                 if games_left > 1:
                     # Waking for each of many quick games would cost a good part of playing them.
                     sleep(min(games_left * _QUICKEST_GAME, _LONGEST_NAP))
-                now = monotonic()  # first, so that a delay of ours makes nobody look late
-                if (running := self._journal.running()) and now > running[1] + _GRACE:
+                now = watch.look()
+                if (running := watch.running()) and now > watch.extended(running[1]) + _GRACE:
                     self._overdue = running
                     self.child.kill()
             try:
@@ -182,17 +201,21 @@ class _GameWorker(Worker):
             except TimeoutError:
                 continue
 
-    def find_culprit(self, past: Past) -> bool:
-        """Adds what the dead worker did to `past`. Returns whether its death is explained."""
+    def find_culprit(self, past: Past, first_failure: bool) -> None:
+        """Adds what the dead worker did to `past`. Raises `LaunchError` if no plugin killed it."""
         ended = self.child.stop(_PARTING_SECONDS)
         past.moves.update(self._journal.moves())
-        running = self._journal.running()
+        running = self._journal.watch.running()
         if self._overdue not in (None, running):
-            return True  # it returned just before the kill, so nobody now running is to blame
-        if running is None:
-            return False
+            return  # it returned just before the kill, so nobody now running is to blame
+        if running is None or (ended.from_outside and first_failure):
+            raise LaunchError(_last_words(ended))
         reason, detail = ("timeout", "") if self._overdue else ("crashed", str(ended))
         if self._journal.starting[0]:
             reason = "failed_to_start"
         past.failures[running[0]] = reason, detail, ended.stderr
-        return True
+
+
+def _last_words(ended: Exit) -> str:
+    last_line = ended.stderr.strip().rpartition("\n")[2]
+    return f"the worker ended ({ended}): {last_line}".removesuffix(": ")

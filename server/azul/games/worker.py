@@ -61,7 +61,7 @@ def main() -> None:
                 seats: list[Seat] = []
                 for entrant in pairing.entrants:
                     if isinstance(entrant.spec, PluginSpec) and setup.sandbox is None:
-                        seats.append(InlineSeat(_maker(entrant.spec), journal.deadlines))
+                        seats.append(InlineSeat(_maker(entrant.spec), journal.watch))
                     else:
                         seats.append(lineup.seat(entrant, seats))
                 if past:

@@ -9,12 +9,14 @@ import asyncio
 import os
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from time import monotonic
 from typing import Any
 
 from azul.match import Result, SeatFailure, late
 from azul.players.hosted.pool_worker import BotSummary, HostedSeat
 from azul.players.plugins.bot import Candidate
 from azul.players.plugins.spec import PluginSpec, SpecError
+from azul.players.processes.child import LaunchError
 from azul.players.processes.countdown import Countdown
 from azul.players.processes.worker import Worker, worker_launch
 from azul.rules import Game, Move
@@ -25,6 +27,7 @@ _STARTUP_SECONDS = 30.0  # to import the plugins and make a bot
 _FINISH_SECONDS = 2.0
 _ANALYSIS_OVERRUN_SECONDS = 2.0
 _GRACE_SECONDS = 0.05  # for an answer's way back, which is not the bot's time
+_REST_SECONDS = 5.0  # before we try again to start a worker that the system refused
 
 _Job = tuple[str, tuple[object, ...]]  # a method of pool_worker's `_Jobs`, and its arguments
 
@@ -37,11 +40,16 @@ class _Host:
         self._jobs: set[Future[Any]] = set()
         self._thread = ThreadPoolExecutor(1, "hosted-bots")
         self._worker: Worker | None = None
+        self._rests_until = 0.0
         self._closed = False
 
     @property
-    def load(self) -> tuple[int, int]:
-        return len(self._jobs), self.seats
+    def rests(self) -> bool:
+        return monotonic() < self._rests_until
+
+    @property
+    def load(self) -> tuple[bool, int, int]:
+        return self.rests, len(self._jobs), self.seats
 
     async def run(self, job: _Job, limit: float) -> tuple[Any, float]:
         """The job's result and its seconds. A job that has begun runs on if its caller leaves."""
@@ -61,7 +69,7 @@ class _Host:
             await asyncio.wrap_future(self._thread.submit(self._dismiss))
             self._thread.shutdown(wait=False)
 
-    def _exchange(self, job: _Job, limit: float) -> tuple[Any, float]:
+    def _exchange(self, job: _Job, limit: float, may_retry: bool = True) -> tuple[Any, float]:
         used, prepared = self._worker is not None, False
         worker = self._hire()
         try:
@@ -69,14 +77,14 @@ class _Host:
             _raise_or_return(worker.receive(Countdown(_STARTUP_SECONDS)))
             prepared, countdown = True, Countdown(limit + _GRACE_SECONDS)
             result, seconds = _raise_or_return(worker.receive(countdown))
-            return result, seconds
+            return result, min(seconds, countdown.used())
         except (TimeoutError, EOFError) as error:
             is_late = isinstance(error, TimeoutError)
         self._worker = None
         ended = worker.child.stop(grace=0.0 if is_late else 1.0)
-        # Another bot may have left the process broken.
-        if self._closed or (used and not prepared):
-            return self._exchange(job, limit)
+        # Another bot may have left the process broken, or somebody may have killed it.
+        if self._closed or (may_retry and (ended.from_outside or (used and not prepared))):
+            return self._exchange(job, limit, may_retry=False)
         if is_late:
             failure = late(limit if prepared else _STARTUP_SECONDS)
         else:
@@ -87,7 +95,11 @@ class _Host:
         if self._worker is None and not self._closed:
             keys = [n for n in os.environ if n.startswith("AZUL_") and n.endswith("_KEY")]
             launch = worker_launch(HostedSeat.__module__, dict.fromkeys(keys), echo=True)
-            self._worker = Worker(launch)
+            try:
+                self._worker = Worker(launch)
+            except LaunchError:
+                self._rests_until = monotonic() + _REST_SECONDS
+                raise
         if self._worker is None or self._closed:
             raise asyncio.CancelledError
         return self._worker
@@ -104,7 +116,10 @@ def _raise_or_return(reply: Any) -> Any:
 
 
 class WorkerPool:
-    """Up to `size` workers, each started when it is first needed."""
+    """Up to `size` workers, each started when it is first needed.
+
+    A call raises `LaunchError` only if no worker runs and none can be started.
+    """
 
     def __init__(self, size: int) -> None:
         self._hosts = [_Host() for _ in range(size)]
@@ -157,11 +172,17 @@ class WorkerPool:
 
     async def _run(self, job: _Job, limit: float, key: object = None) -> tuple[Any, float]:
         """Runs a job in the home of the seat `key`, or else in the idlest worker."""
-        host = self._homes.get(key) or min(self._hosts, key=lambda host: host.load)
-        if key is not None and key not in self._homes:
-            self._homes[key] = host
-            host.seats += 1
-        return await host.run(job, limit)
+        while True:
+            host = self._homes.get(key) or min(self._hosts, key=lambda host: host.load)
+            if key is not None and key not in self._homes:
+                self._homes[key] = host
+                host.seats += 1
+            try:
+                return await host.run(job, limit)
+            except LaunchError:
+                self._leave_home(key)
+                if all(host.rests for host in self._hosts):
+                    raise
 
     def _leave_home(self, key: object) -> _Host | None:
         if host := self._homes.pop(key, None):
@@ -169,5 +190,5 @@ class WorkerPool:
         return host
 
     async def _release(self, host: _Host, key: object, result: Result | None) -> None:
-        with suppress(SeatFailure):  # the game is over, so nothing is left to lose
+        with suppress(SeatFailure, LaunchError):  # the game is over, so nothing is left to lose
             await host.run(("release", (key, result)), _FINISH_SECONDS)

@@ -14,6 +14,13 @@ from pathlib import Path
 from azul.players.processes.countdown import Countdown
 
 MAX_STDERR = 64 * 2**20  # for a bot in one game, or for a build
+TAIL_BYTES = 4096
+_SET_UP_SECONDS = 120.0
+_KILL_SIGNALS = (-9, -15)  # SIGKILL and SIGTERM
+
+
+class LaunchError(OSError):
+    """The machine or our own set-up failed a process. That is never the fault of a bot."""
 
 
 @dataclass
@@ -27,22 +34,33 @@ class Launch:
     max_output: int = 0
     max_memory: int = 0
     echo: bool = False  # copy its stderr to ours
+    announces: bool = False  # it writes one byte to stdout when our own set-up is done
     held: ExitStack = field(default_factory=ExitStack)
 
 
 @dataclass(frozen=True)
 class Exit:
-    """How a process ended. `cause` is exit, asked, output or memory."""
+    """How a process ended, with the last of its stderr.
+
+    `cause` is exit, asked (we stopped it), output or memory (a limit), or lost (its keeper died).
+    """
 
     cause: str
     status: int | None
     stderr: str
+
+    @property
+    def from_outside(self) -> bool:
+        """Whether it looks ended by an operator, or by a system that ran out of memory."""
+        return self.cause == "lost" or (self.cause == "exit" and self.status in _KILL_SIGNALS)
 
     def __str__(self) -> str:
         if self.cause == "output":
             return "it wrote more to stderr than the limit"
         if self.cause == "memory":
             return "it used more memory than the limit"
+        if self.cause == "lost":
+            return "the process that watched over it was killed"
         if self.cause == "asked" or self.status is None:
             return "it closed its stdout"
         if self.status < 0:
@@ -61,11 +79,12 @@ class Child(ABC):
         """Returns False if time runs out first. A closed pipe shows at the next `read`."""
 
     @abstractmethod
-    def read(self, seconds: float) -> bytes | None:
+    def read(self, seconds: float, most: int = 1 << 16) -> bytes | None:
         """Some output; empty at its end; None if there is none within `seconds`."""
 
     @abstractmethod
-    def forget_stderr(self) -> None: ...
+    def take_stderr(self, forget: bool = False) -> str:
+        """Its stderr since the last call. `forget` also restarts the tail and the limit's count."""
 
     @abstractmethod
     def set_suspended(self, suspended: bool) -> None:
@@ -83,12 +102,17 @@ class Child(ABC):
     def _release(self) -> Exit:
         """Frees all that was held for a process that is gone."""
 
-    def read_within(self, countdown: Countdown) -> bytes | None:
+    def read_within(self, countdown: Countdown, most: int = 1 << 16) -> bytes | None:
         """Output that is waiting is returned even when time is up: it may be we who are late."""
         for seconds in countdown.waits():
-            if (data := self.read(seconds)) is not None:
+            if (data := self.read(seconds, most)) is not None:
                 return data
         return None
+
+    def await_announcement(self) -> None:
+        if not self.read_within(Countdown(_SET_UP_SECONDS), most=1):
+            ended = self.stop(grace=1.0)
+            raise LaunchError(ended.stderr.strip().rpartition("\n")[2] or str(ended))
 
     def stop(self, grace: float = 0.0) -> Exit:
         """Closes its stdin, kills what is left after `grace` seconds, and frees everything."""

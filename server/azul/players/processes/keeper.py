@@ -12,11 +12,41 @@ import signal
 import sys
 import time
 
-TAIL_BYTES = 4096
-FORGET = b"\n"  # asks it to forget the stderr so far, and is its answer; no report starts so
+KEPT_BYTES = 64 * 1024
+# Our two requests. It answers either with the stderr that is new, and after FORGET starts afresh.
+TAKE, FORGET = b"t", b"f"
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _MEMORY_INTERVAL = 0.05
 _LINUX = sys.platform == "linux"
+
+
+class Stderr:
+    """The end of what a child has written to stderr, and how much of it nobody has taken yet."""
+
+    def __init__(self, echo: bool) -> None:
+        self.echo = echo
+        self.end = b""
+        self.written = 0
+        self._new = 0
+
+    def add(self, data: bytes) -> None:
+        self.end = (self.end + data)[-KEPT_BYTES:]
+        self.written += len(data)
+        self._new += len(data)
+        if self.echo:
+            try:
+                os.write(2, data)
+            except OSError:
+                self.echo = False
+
+    def take(self, forget: bool = False) -> str:
+        new = self.end[-self._new :].decode(errors="replace") if self._new else ""
+        if self._new > KEPT_BYTES:
+            new = f"[{self._new - KEPT_BYTES} bytes are left out]\n{new}"
+        self._new = 0
+        if forget:
+            self.end, self.written = b"", 0
+        return new
 
 
 def _prctl(option: int, value: int) -> None:
@@ -73,10 +103,8 @@ class _Keeper:
         self.child = _spawn(argv, cwd, stderr)
         os.close(stderr)
         os.set_blocking(self.output, False)
-        self.echo = echo
+        self.stderr = Stderr(echo)
         self.status: int | None = None
-        self.tail = b""
-        self.written = 0
 
     def watch(self, line: int, wakeup: int, max_output: int, max_memory: int) -> str:
         """Returns why the child must go: exit, asked, output or memory."""
@@ -94,11 +122,11 @@ class _Keeper:
                 if self.status is not None:
                     return "exit"
             if line in ready:
-                if not os.read(line, 4096):
+                if not (request := os.read(line, 1)):
                     return "asked"
-                self.tail, self.written = b"", 0
-                os.write(line, FORGET)
-            if max_output and self.written > max_output:
+                self.drain()  # one read empties the pipe, so this is all that came before
+                _send(line, self.stderr.take(forget=request == FORGET))
+            if max_output and self.stderr.written > max_output:
                 return "output"
             if max_memory and time.monotonic() - measured >= _MEMORY_INTERVAL:
                 measured = time.monotonic()
@@ -110,13 +138,7 @@ class _Keeper:
             data = os.read(self.output, 1 << 16)
         except BlockingIOError:
             return None
-        self.tail = (self.tail + data[-TAIL_BYTES:])[-TAIL_BYTES:]
-        self.written += len(data)
-        if self.echo:
-            try:
-                os.write(2, data)
-            except OSError:
-                self.echo = False
+        self.stderr.add(data)
         return len(data)
 
     def reap(self) -> bool:
@@ -145,6 +167,12 @@ class _Keeper:
             pause = min(2 * pause, 0.02)
 
 
+def _send(line: int, value: "int | str | tuple[str, int | None, bytes, str]") -> None:
+    data = marshal.dumps(value)
+    while data:
+        data = data[os.write(line, data) :]
+
+
 def _kill(pid: int) -> None:
     try:  # noqa: SIM105  (contextlib is slow to import)
         os.kill(pid, signal.SIGKILL)
@@ -167,7 +195,7 @@ def main() -> None:
     os.close(1)
     cause = "asked"
     try:
-        os.write(line, keeper.child.to_bytes(4, "big"))
+        _send(line, keeper.child)
         cause = keeper.watch(line, wakeup, max_output, max_memory)
     except OSError:
         pass  # the line is broken: our parent is gone
@@ -176,7 +204,7 @@ def main() -> None:
     while keeper.drain():
         pass
     try:
-        os.write(line, marshal.dumps((cause, keeper.status, keeper.tail)))
+        _send(line, (cause, keeper.status, keeper.stderr.end, keeper.stderr.take()))
     finally:
         os._exit(0)
 

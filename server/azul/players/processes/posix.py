@@ -13,10 +13,11 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from azul.players.processes.child import Child, Exit, Launch
+from azul.players.processes.child import TAIL_BYTES, Child, Exit, Launch, LaunchError
 from azul.players.processes.countdown import Countdown
-from azul.players.processes.keeper import FORGET
+from azul.players.processes.keeper import FORGET, KEPT_BYTES, TAKE
 
 assert sys.platform != "win32"
 
@@ -26,11 +27,16 @@ _KEEPER = str(Path(__file__).with_name("keeper.py"))
 class PosixChild(Child):
     def __init__(self, launch: Launch) -> None:
         self._held = launch.held
+        self._report: Exit | None = None
+        self._last_stderr = ""
         self._line, theirs = socket.socketpair()
         self._held.enter_context(self._line).setblocking(True)  # whatever the default timeout is
+        self._replies = self._held.enter_context(self._line.makefile("rb"))
         numbers = (theirs.fileno(), launch.max_output, launch.max_memory, int(launch.echo))
         keeper = [sys.executable, "-I", "-S", _KEEPER, *map(str, numbers), str(launch.cwd)]
         with theirs:
+            # Room for the keeper's last report, so that it can exit before we read that.
+            theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 5 * KEPT_BYTES)
             self._keeper = subprocess.Popen(
                 [*keeper, *launch.argv],
                 bufsize=0,
@@ -47,8 +53,9 @@ class PosixChild(Child):
         os.set_blocking(self._stdin.fileno(), False)
         self._readable = _poller(self._stdout.fileno(), select.POLLIN)
         self._writable = _poller(self._stdin.fileno(), select.POLLOUT)
-        self._group = int.from_bytes(self._line.recv(4, socket.MSG_WAITALL))
-        assert self._group, "the keeper did not start"
+        self._group: int = self._hear()
+        if not self._group:
+            raise LaunchError(f"its keeper failed, with status {self._keeper.wait()}")
 
     def write(self, data: bytes, countdown: Countdown) -> bool:
         while data:
@@ -61,17 +68,17 @@ class PosixChild(Child):
                 break
         return True
 
-    def read(self, seconds: float) -> bytes | None:
-        return (
-            os.read(self._stdout.fileno(), 1 << 16) if self._readable.poll(1000 * seconds) else None
-        )
+    def read(self, seconds: float, most: int = 1 << 16) -> bytes | None:
+        return os.read(self._stdout.fileno(), most) if self._readable.poll(1000 * seconds) else None
 
-    def forget_stderr(self) -> None:
-        """Waits for the keeper, which could otherwise forget what the child writes next, too."""
-        with suppress(OSError):
-            self._line.send(FORGET)
-            if self._line.recv(1, socket.MSG_PEEK) == FORGET:  # or else it is the last report
-                self._line.recv(1)
+    def take_stderr(self, forget: bool = False) -> str:
+        new = None
+        if self._report is None:
+            with suppress(OSError):
+                self._line.send(FORGET if forget else TAKE)
+            new = self._hear()
+        last, self._last_stderr = self._last_stderr, ""
+        return new or last
 
     def set_suspended(self, suspended: bool) -> None:
         with suppress(ProcessLookupError, PermissionError):  # macOS refuses a group that is dead
@@ -87,10 +94,22 @@ class PosixChild(Child):
         _wait(_poller(self._line.fileno(), select.POLLIN), countdown)
 
     def _release(self) -> Exit:
-        with self._held, suppress(OSError, EOFError):
-            cause, status, tail = marshal.loads(self._line.recv(1 << 16))
-            return Exit(cause, status, tail.decode(errors="replace"))
-        return Exit("exit", -signal.SIGKILL, "")  # the keeper was killed
+        with self._held:
+            while self._report is None:
+                self._hear()
+        return self._report
+
+    def _hear(self) -> Any:
+        """The keeper's next reply. Its last report may come in place of any, and is put aside."""
+        try:
+            reply = marshal.load(self._replies)
+        except (OSError, EOFError):
+            reply = "lost", None, b"", ""
+        if not isinstance(reply, tuple):
+            return reply
+        cause, status, end, self._last_stderr = reply
+        self._report = Exit(cause, status, end[-TAIL_BYTES:].decode(errors="replace"))
+        return None
 
 
 def _poller(fd: int, event: int) -> "select.poll":

@@ -1,6 +1,6 @@
 """All that differs between operating systems. Each has one module with these same names."""
 
-from azul.players.processes.child import Child, Launch
+from azul.players.processes.child import Child, Launch, LaunchError
 from azul.players.processes.posix import PosixChild as _SystemChild
 from azul.players.processes.posix import (
     command_line,
@@ -21,9 +21,14 @@ __all__ = [
 
 
 def start(launch: Launch) -> Child:
-    """A program that can't be run exits with 127."""
+    """Raises `LaunchError` if the machine fails. A program that can't be run exits with 127."""
     try:
-        return _SystemChild(launch)
-    except BaseException:
+        child = _SystemChild(launch)
+    except BaseException as error:
         launch.held.close()
+        if isinstance(error, OSError):
+            raise LaunchError(f"cannot start a process: {error.strerror or error}") from None
         raise
+    if launch.announces:
+        child.await_announcement()
+    return child

@@ -8,6 +8,8 @@ import os
 import pickle
 import sys
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +33,10 @@ def worker_launch(module: str, env: Mapping[str, str | None], echo: bool = False
 
 
 class Worker:
+    """Raises `LaunchError` if the process does not get as far as opening its `Channel`."""
+
     def __init__(self, launch: Launch) -> None:
-        self.child = system.start(launch)
+        self.child = system.start(replace(launch, announces=True))
         self._unread = bytearray()
 
     @property
@@ -65,6 +69,7 @@ class Channel:
         faulthandler.enable()
         reading, writing = claim_stdio()
         self._in, self._out = os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
+        os.write(writing, b"\n")  # the announcement that `Worker` waits for
 
     def __iter__(self) -> Iterator[Any]:
         while length := self._in.read(_LENGTH_BYTES):
@@ -82,5 +87,7 @@ def claim_stdio() -> tuple[int, int]:
     with Path(os.devnull).open("rb") as nothing:
         os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)
+    if isinstance(sys.stderr, TextIOWrapper):
+        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
     sys.stdout = sys.stderr
     return fds

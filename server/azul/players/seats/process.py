@@ -8,7 +8,7 @@ from azul.match import Match, SeatFailure, late, unready
 from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.spec import CommandSpec
 from azul.players.processes import system
-from azul.players.processes.child import MAX_STDERR, Child, Launch
+from azul.players.processes.child import MAX_STDERR, Child, Launch, LaunchError
 from azul.players.processes.countdown import Countdown
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.rules import Game, Move
@@ -46,7 +46,7 @@ class ProcessSeat:
         """`start`, with the message ready made."""
         self._stderr = ""
         if self._child is not None and self._used:
-            self._child.forget_stderr()
+            self._child.take_stderr(forget=True)
             try:
                 return self._await_ready(line, seconds)
             except SeatFailure:  # a bot may play one game and no more
@@ -122,7 +122,7 @@ class ProcessSeat:
         self._set_suspended(False)
         if not self._child.write(line, Countdown(seconds)):
             raise SeatFailure("timeout", "it does not read its stdin")
-        return Countdown(seconds)
+        return Countdown(seconds, shared_core=self._sandbox is not None)
 
     def _receive(self, countdown: Countdown) -> Answer | None:
         assert self._child is not None
@@ -145,6 +145,8 @@ class ProcessSeat:
                 raise TimeoutError
             if not data and not line:
                 ended = self._child.stop(_PARTING_SECONDS)
+                if ended.cause == "lost":
+                    raise LaunchError(f"{self._entrant.name} was ended: {ended}")
                 raise SeatFailure("bad_reply" if ended.cause == "output" else "crashed", str(ended))
             self._unread = line + (data or b"\n")
 
