@@ -49,6 +49,11 @@ class Stderr:
         return new
 
 
+# Windows imports this module for `Stderr` alone, so its type check must stop here.
+TYPE_CHECKING = False  # the module `typing` is slow to import
+assert not TYPE_CHECKING or sys.platform != "win32"
+
+
 def _prctl(option: int, value: int) -> None:
     if _LINUX:
         import ctypes

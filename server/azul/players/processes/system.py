@@ -1,23 +1,23 @@
 """All that differs between operating systems. Each has one module with these same names."""
 
-from azul.players.processes.child import Child, Launch, LaunchError
-from azul.players.processes.posix import PosixChild as _SystemChild
-from azul.players.processes.posix import (
-    command_line,
-    lower_priority,
-    open_memory,
-    share_memory,
-    shell_command,
-)
+import sys
 
-__all__ = [
-    "command_line",
-    "lower_priority",
-    "open_memory",
-    "share_memory",
-    "shell_command",
-    "start",
-]
+from azul.players.processes.child import Child, Launch, LaunchError
+
+if sys.platform == "win32":
+    from azul.players.processes import windows as _system
+
+    _SystemChild = _system.WindowsChild
+else:
+    from azul.players.processes import posix as _system
+
+    _SystemChild = _system.PosixChild
+
+command_line = _system.command_line
+lower_priority = _system.lower_priority
+open_memory = _system.open_memory
+share_memory = _system.share_memory
+shell_command = _system.shell_command
 
 
 def start(launch: Launch) -> Child:
