@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -9,12 +10,14 @@ from pathlib import Path
 
 import pytest
 
+import azul_bots
 from azul.games.supervised import GameSupervisor
 from azul.match import Match
 from azul.players.entrants.build import BuildError, build
 from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.spec import parse_spec
-from azul.players.sandbox.bubblewrap import Sandbox
+from azul.players.sandbox.bubblewrap import Sandbox, SandboxError
+from azul.players.sandbox.mounts import Secrets, mounts
 from azul.players.seats.process import ProcessSeat
 
 ATTEMPT = """
@@ -205,3 +208,89 @@ def test_no_sandboxed_process_outlives_a_killed_runner(
         finally:
             runner.kill()
     eventually(lambda: not running(tmp_path) and not running("sleep\x00600.4242"))
+
+
+def test_a_bot_has_a_user_name_and_a_localhost(boxed, script):
+    bot = script(
+        load=f"""{ATTEMPT}
+import getpass, pwd, socket
+names = [getpass.getuser(), pwd.getpwuid(os.getuid())[0]]
+report(names=names, at=socket.gethostbyname('localhost'))"""
+    )
+    assert facts(boxed(bot, "cmd:false")) == {"names": ["bot", "bot"], "at": "127.0.0.1"}
+
+
+def test_an_entrant_gets_the_allowed_packages_but_not_the_built_in_bots(
+    sandbox, pairing, plugin, tmp_path
+):
+    (packages := tmp_path / "packages").mkdir()
+    (packages / "allowed.py").write_text("X = 1")
+    weights = Path(azul_bots.__file__).parent / "champion" / "weights"
+    assert list(weights.iterdir())
+    ada = plugin(
+        load=f"import allowed; assert not os.path.exists('{weights}')",
+        turn="import azul_bots.champion",
+    )
+    with GameSupervisor(60, Sandbox(packages=packages)) as supervisor:
+        [outcome] = supervisor.play([pairing("champion:nodes=9", str(ada))])
+    assert outcome.result.forfeits == {1: "crashed"}
+    assert "hides the built-in bots" in outcome.forfeits[0].detail
+
+
+def test_an_entrant_cannot_name_a_built_in_bot(tmp_path):
+    (tmp_path / "bot.toml").write_text('bot = "Champion:level=9"')
+    with pytest.raises(BuildError, match="names the built-in bot champion"):
+        build(Entrant.parse(str(tmp_path)), Sandbox())
+    build(Entrant.parse(str(tmp_path)), None)
+    build(Entrant("boss", parse_spec("greedy"), tmp_path), Sandbox())  # as the organizer names it
+
+
+def test_many_rivals_in_a_bot_s_folder_are_hidden_by_few_mounts(sandbox, pairing, script, tmp_path):
+    bot = script(
+        load=f"""{ATTEMPT}
+os.chdir('{tmp_path}/bot')
+report(files=sorted(os.listdir()), link=can(lambda: open('link').read()))"""
+    )
+    files = [tmp_path / "bot" / f"rival{number}.py" for number in range(200)]
+    for file in (*files, tmp_path / "bot" / "weights"):
+        file.write_text("x")
+    (tmp_path / "bot" / "link").symlink_to(files[0])
+    (tmp_path / "bot" / ".git").mkdir()
+    game = pairing(bot, "cmd:false")
+    field = [*game.entrants, *(Entrant.parse(str(file)) for file in files)]
+    with GameSupervisor(60, Sandbox().hiding(field)) as supervisor:
+        seen = facts(supervisor.play_with(game, {}))
+    assert seen == {"files": ["bot.py", "link", "weights"], "link": False}
+    arguments = mounts(field[0], Secrets(field, (), building=False), writable=False)
+    assert not set(map(str, files[1:])) & set(arguments)
+
+
+def wrap_bwrap(folder, monkeypatch, lines):
+    (folder / "bwrap").write_text(f'#!/bin/sh\n{lines}\nexec {shutil.which("bwrap")} "$@"\n')
+    (folder / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
+
+
+@pytest.mark.slow
+def test_the_sandbox_s_own_start_takes_none_of_the_bot_s_time(
+    sandbox, pairing, tmp_path, monkeypatch
+):
+    wrap_bwrap(tmp_path, monkeypatch, "sleep 3")
+    ready = "cmd:sh -c 'read start; echo ready; read turn'"
+    with GameSupervisor(2, sandbox) as supervisor:
+        outcome = supervisor.play_with(pairing(ready, "cmd:false"), {})
+    assert outcome.result.forfeits == {1: "failed_to_start"}
+
+
+def test_apparmor_s_refusal_comes_with_its_remedy(sandbox, tmp_path, monkeypatch):
+    wrap_bwrap(
+        tmp_path, monkeypatch, "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1"
+    )
+    with pytest.raises(SandboxError, match=r"AppArmor.*apparmor_restrict_unprivileged_userns=0"):
+        Sandbox().require()
+
+
+def test_a_sandbox_that_breaks_is_no_forfeit(sandbox, pairing, tmp_path, monkeypatch):
+    wrap_bwrap(tmp_path, monkeypatch, "echo 'bwrap: no space left' >&2; exit 1")
+    with GameSupervisor(60, sandbox) as supervisor, pytest.raises(OSError, match="no space left"):
+        supervisor.play_with(pairing("random", "random"), {})

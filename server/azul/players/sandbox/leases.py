@@ -7,6 +7,7 @@ holder dies. Nothing listens on it.
 import errno
 import os
 import socket
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -17,7 +18,7 @@ USERS = range(60_600, 61_184)  # no system hands these out, and a container's 65
 @contextmanager
 def lease_core(wanted: bool = True) -> Iterator[None]:
     """Pins this thread, and the processes that it starts, to the core with the fewest games."""
-    if not wanted:
+    if sys.platform != "linux" or not wanted:
         yield
         return
     allowed = os.sched_getaffinity(0)
@@ -39,6 +40,8 @@ def lease_user() -> Iterator[int]:
 
 @contextmanager
 def _lease(offers: Iterable[tuple[str, int]]) -> Iterator[int]:
+    if sys.platform != "linux":
+        raise OSError(errno.ENOSYS, "the sandbox needs Linux")
     with socket.socket(socket.AF_UNIX) as holder:
         for name, value in offers:
             try:

@@ -2,12 +2,16 @@
 
 import os
 import shutil
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from azul.players.plugins.spec import CommandSpec, PluginSpec
 from azul.players.sandbox.occupant import Occupant
 from azul.players.sandbox.toolchains import (
+    built_in_bots,
     installation,
     is_too_wide,
     python_paths,
@@ -17,6 +21,7 @@ from azul.players.sandbox.toolchains import (
 
 _NOT_A_BOTS = ("/dev", "/proc", "/sys", "/etc", "/usr/bin", "/usr/lib", "/usr/share", "/run")
 _COPIES = (".git", "__pycache__")  # in a folder that others share, these hold their code too
+_CROWD = 8
 
 
 def named_paths(entrant: Occupant) -> list[Path]:
@@ -43,9 +48,8 @@ def _mentioned(entrant: Occupant) -> list[Path]:
     return [p for p in found if not is_too_wide(p) and not _inside(p, map(Path, _NOT_A_BOTS))]
 
 
-def own_paths(entrant: Occupant, hidden: Sequence[Path] = ()) -> list[Path]:
+def own_paths(entrant: Occupant, named: list[Path], hidden: Sequence[Path]) -> list[Path]:
     """Its folder; or only what it names there, if that is the likes of a home folder."""
-    named = named_paths(entrant)
     if entrant.folder is not None:
         folders = [entrant.workplace]
     else:
@@ -68,47 +72,92 @@ def program_of(entrant: Occupant) -> Path | None:
     return Path(found).absolute() if found else None
 
 
+class Secrets:
+    """What a sandbox must hide, gathered once so that a launch costs the same in any field.
+
+    Each hidden path costs a mount. A folder that holds many of them is a crowd: it is hidden as a
+    whole, and the rest of its content is shown again. A build could not write to such a folder.
+    """
+
+    def __init__(self, others: Iterable[Occupant], hidden: Sequence[Path], building: bool) -> None:
+        self.hidden = hidden
+        paths = set(hidden)
+        for other in others:
+            named = named_paths(other)
+            paths.update(own_paths(other, named, hidden), filter(Path.is_file, named))
+        self.crowds: dict[Path, list[Path]] = {}
+        for folder, count in Counter(path.parent for path in paths).items():
+            if count > _CROWD and not building:
+                with suppress(OSError):
+                    rest = [path for path in folder.iterdir() if path not in paths]
+                    if len(rest) < count:
+                        self.crowds[folder] = rest
+        self._secret = sorted(f"{path}/" for path in paths if path.parent not in self.crowds)
+
+    def within(self, folder: Path) -> list[Path]:
+        """The secrets at or below the folder, but for those that lie directly in a crowd."""
+        # In sorted order, "0" comes right after "/".
+        first, last = (bisect_left(self._secret, f"{folder}{end}") for end in "/0")
+        return list(map(Path, self._secret[first:last]))
+
+
 def mounts(
-    entrant: Occupant, others: Iterable[Occupant], hidden: Sequence[Path], writable: bool
+    entrant: Occupant, secrets: Secrets, writable: bool, packages: Path | None = None
 ) -> list[str]:
     """The arguments that make bubblewrap show these files."""
-    own, named = own_paths(entrant, hidden), named_paths(entrant)
+    named = [path for path in named_paths(entrant) if path not in secrets.hidden]
+    own = [path for path in own_paths(entrant, named, secrets.hidden) if path.exists()]
+    plan = dict.fromkeys(_shared_paths(entrant, packages), "--ro-bind")
+    plan |= dict.fromkeys(own, "--bind" if writable else "--ro-bind")
+    hide = {path for shown in plan for path in secrets.within(shown) if path not in named}
+    hide -= plan.keys()
+    crowds = [folder for folder in secrets.crowds if _inside(folder, plan)]
+    for folder in own:
+        if any(path.is_relative_to(folder) for path in (*hide, *crowds)):
+            hide.update(folder / name for name in _COPIES)
+    if writable and entrant.workplace in own and (manifest := entrant.manifest):
+        plan[manifest] = "--ro-bind"  # or its build could keep the tournament from resuming
+    plan |= {path: "hide" for path in hide if path.exists() and path not in plan}
+    if not isinstance(entrant.spec, PluginSpec) or entrant.names_a_plugin:
+        plan |= dict.fromkeys(built_in_bots(), "hide")
+
+    arguments: list[str] = []
+    sealing: list[str] = []
+    placed: dict[Path, str] = {}
+    for path in sorted({*plan, *crowds}):  # a folder comes before what lies in it
+        around = next((placed[above] for above in (path, *path.parents) if above in placed), "hide")
+        how = plan.get(path, around)
+        if path in crowds and how != "hide":
+            placed[path] = "hide"
+            arguments += [*_parents(path, around), "--tmpfs", str(path)]
+            sealing += ["--remount-ro", str(path)]
+            for part in (*secrets.crowds[path], *(p for p in named if p.parent == path)):
+                if part.is_symlink():
+                    arguments += ["--symlink", str(part.readlink()), str(part)]
+                elif part not in plan and part not in placed and part.exists():
+                    placed[part] = how
+                    arguments += [how, str(part), str(part)]
+        elif how != around:
+            placed[path] = how
+            if how != "hide":
+                arguments += [*_parents(path, around), how, str(path), str(path)]
+            elif path.is_dir():
+                arguments += ["--tmpfs", str(path)]
+                sealing += ["--remount-ro", str(path)]
+            else:
+                arguments += ["--ro-bind", os.devnull, str(path)]
+    arguments += [*_parents(entrant.directory / "_", "hide")]
+    return arguments + sealing
+
+
+def _shared_paths(entrant: Occupant, packages: Path | None) -> list[Path]:
+    """The system, the languages, and the Python packages that the entrant may use."""
     programs = [*tools(), *filter(None, [program_of(entrant)])]
     shown = [path for program in programs for path in installation(program)]
     shown += python_paths(isinstance(entrant.spec, PluginSpec))
     system = system_paths()
-    shown = system + [path for path in shown if path.exists() and not _inside(path, system)]
-
-    secrets = set(hidden)
-    for other in others:
-        theirs = own_paths(other, hidden) + [p for p in named_paths(other) if p.is_file()]
-        secrets.update(path for path in theirs if path not in own and path not in named)
-    for folder in own:
-        if any(path.is_relative_to(folder) for path in secrets):
-            secrets.update(folder / name for name in _COPIES)
-
-    plan = dict.fromkeys(shown, "--ro-bind")
-    plan |= dict.fromkeys(own, "--bind" if writable else "--ro-bind")
-    if writable and entrant.workplace in own and (manifest := entrant.manifest):
-        plan[manifest] = "--ro-bind"  # or its build could keep the tournament from resuming
-    plan |= {path: "hide" for path in secrets if path.exists() and path not in plan}
-    arguments: list[str] = []
-    sealing: list[str] = []
-    placed: dict[Path, str] = {}
-    for path, how in sorted(plan.items()):  # a folder comes before what lies in it
-        around = next((placed[parent] for parent in path.parents if parent in placed), "hide")
-        if how == around:
-            continue
-        placed[path] = how
-        if how != "hide":
-            arguments += [*_parents(path, around), how, str(path), str(path)]
-        elif path.is_dir():
-            arguments += ["--tmpfs", str(path)]
-            sealing += ["--remount-ro", str(path)]
-        else:
-            arguments += ["--ro-bind", os.devnull, str(path)]
-    arguments += [*_parents(entrant.workplace / "_", "hide")]
-    return arguments + sealing
+    shown = [path for path in shown if path.exists() and not _inside(path, system)]
+    return system + shown + ([packages] if packages and packages.is_dir() else [])
 
 
 def _parents(path: Path, around: str) -> list[str]:

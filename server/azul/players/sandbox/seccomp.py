@@ -30,7 +30,8 @@ def supported() -> bool:
 @cache
 def program() -> bytes:
     """Compiled by libseccomp. It also kills a 32-bit program, whose calls have other numbers."""
-    assert sys.platform == "linux"
+    if sys.platform != "linux":
+        raise NotImplementedError
     import pyseccomp
 
     rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)

@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from azul.players.plugins import hooks
+from azul.players.plugins.registry import OWN_DISTRIBUTION
 
 SYSTEM = tuple(map(Path, ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")))
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin")
@@ -36,9 +37,15 @@ def system_paths() -> list[Path]:
 
 def is_too_wide(folder: Path) -> bool:
     """Whether showing this folder would show much that is no part of any one bot or tool."""
-    homes = [Path("~").expanduser().resolve(), Path("/home"), Path("/root")]
-    shared = [Path("/tmp"), Path("/var/tmp"), Path(os.environ.get("TMPDIR") or "/tmp").resolve()]
-    return any(path.is_relative_to(folder) for path in (*homes, *shared, *SYSTEM, Path("/etc")))
+    return folder in _wide_folders(os.environ.get("HOME"), os.environ.get("TMPDIR") or "/tmp")
+
+
+@cache
+def _wide_folders(home: str | None, temporary: str) -> frozenset[Path]:
+    homes = [Path(home or "~").expanduser().resolve(), Path("/home"), Path("/root")]
+    shared = [Path("/tmp"), Path("/var/tmp"), Path(temporary).resolve()]
+    wide = (*homes, *shared, *SYSTEM, Path("/etc"))
+    return frozenset(folder for path in wide for folder in (path, *path.parents))
 
 
 def installation(program: Path) -> list[Path]:
@@ -81,16 +88,39 @@ def python_paths(with_plugins: bool) -> tuple[Path, ...]:
     paths = installation(Path(sys.executable))
     paths += [Path(sys.base_prefix, part) for part in ("lib", "lib64") if sys.base_prefix != "/usr"]
     paths += map(Path, site.getsitepackages() + user_site())
-    names = {"azul", "azul_client"} | {
-        point.module.partition(".")[0]
-        for point in entry_points(group=hooks.PROJECT)
-        if with_plugins or (point.dist and point.dist.name == "azul-arena")
-    }
-    for spec in filter(None, map(find_spec, sorted(names))):
-        paths += map(Path, spec.submodule_search_locations or [spec.origin or ""])
+    names = {"azul", "azul_client"} | (_plugin_packages() if with_plugins else set())
+    paths += _locations(names)
     if with_plugins:
         paths += map(Path, filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)))
     return tuple(p for p in paths if p.is_absolute() and p.exists() and not is_too_wide(p))
+
+
+@cache
+def built_in_bots() -> tuple[Path, ...]:
+    """Each copy of the built-in bots, with their weights, that a sandbox might otherwise show."""
+    names = _plugin_packages(OWN_DISTRIBUTION)
+    paths = _locations(names)
+    for python in (Path(sys.executable), *(tool for tool in tools() if "python" in tool.name)):
+        for library in (path for path in installation(python) if path.name in ("lib", "lib64")):
+            paths += [
+                found for name in names for found in library.glob(f"python*/*-packages/{name}")
+            ]
+    return tuple({*paths, *(path.resolve() for path in paths)})
+
+
+def _plugin_packages(distribution: str | None = None) -> set[str]:
+    return {
+        point.module.partition(".")[0]
+        for point in entry_points(group=hooks.PROJECT)
+        if distribution is None or (point.dist and point.dist.name == distribution)
+    }
+
+
+def _locations(packages: set[str]) -> list[Path]:
+    specs = filter(None, map(find_spec, sorted(packages)))
+    return [
+        Path(p) for spec in specs for p in spec.submodule_search_locations or [spec.origin or ""]
+    ]
 
 
 def user_site() -> list[str]:
