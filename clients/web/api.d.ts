@@ -388,6 +388,8 @@ declare namespace Azul {
   interface Answer {
     turn: number;
     move?: Move;
+    value?: number;
+    note: string;
   }
   interface Start {
     matchId: string;

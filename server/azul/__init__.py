@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from azul.match import Result
+    from azul.match import Answer, Result
     from azul.players.plugins.bot import Bot, Candidate
     from azul.players.plugins.hooks import hookimpl
     from azul.players.plugins.turn import Turn
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
+    "Answer",
     "Bot",
     "Candidate",
     "Color",
@@ -43,6 +44,7 @@ __all__ = [
 ]
 
 _OUTSIDE_RULES = {
+    "Answer": "azul.match",
     "Bot": "azul.players.plugins.bot",
     "Candidate": "azul.players.plugins.bot",
     "Result": "azul.match",

@@ -6,6 +6,7 @@ from dataclasses import MISSING, fields
 import pytest
 
 from azul.games.outcome import ForfeitReport, Outcome, Pairing
+from azul.games.thoughts import Thought
 from azul.match import Clock, Result, Settings
 from azul.players.entrants.entrant import Entrant
 from azul.rules import Game, Rules, secret_from_seed
@@ -14,7 +15,8 @@ SETTINGS = Settings(2, secret_from_seed(1), Rules.house(), 1, Clock(2, 30), Game
 PAIRING = Pairing((Entrant.parse("random"), Entrant.parse("greedy")), SETTINGS)
 RESULT = Result("forfeit", [3, 4], [0], [1, 2], {1: "timeout"})
 REPORT = ForfeitReport(1, "greedy", "timeout", "late", 7, "position", "stderr", "replay", "retry")
-OUTCOME = Outcome("record", RESULT, [0.5, 0.25], [0.2, 0.1], [4, 3], [REPORT])
+THOUGHT = Thought(0, 3, 1.5, "note", "stderr")
+OUTCOME = Outcome("record", RESULT, [0.5, 0.25], [0.2, 0.1], [4, 3], [REPORT], [THOUGHT])
 
 
 @pytest.mark.parametrize("value", [SETTINGS, PAIRING, OUTCOME], ids=lambda v: type(v).__name__)

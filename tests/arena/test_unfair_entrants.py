@@ -8,7 +8,7 @@ import pytest
 from azul.arena.setup.fingerprints import fingerprint
 from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.spec import SpecError
-from azul.players.sandbox.mounts import mounts
+from azul.players.sandbox.mounts import Secrets, mounts
 from tests.arena.conftest import by_name
 
 CUP = ("entrants", "--sandbox", "--games", 2, "--workers", 1)
@@ -67,7 +67,7 @@ def test_a_link_that_cannot_be_followed_stops_no_other_entrant(field):
     ada, eve = field('bot = "bot.py"')
     (eve / "bot.py").symlink_to("x" * 300)
     entrants = [Entrant.from_folder(ada), Entrant.from_folder(eve)]
-    assert str(ada) in mounts(entrants[0], entrants, (), writable=False)
+    assert str(ada) in mounts(entrants[0], Secrets(entrants, (), building=False), writable=False)
 
 
 def test_a_manifest_that_is_a_link_is_not_quoted(field, tmp_path):

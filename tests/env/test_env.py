@@ -106,7 +106,7 @@ def test_a_seed_fixes_the_later_games_which_all_differ():
     assert len(set(openings())) == 3
 
 
-@pytest.mark.parametrize("bots", [["greedy"], ["greedy"] * 2, [None, "nobody"], [None, "cmd:x"]])
+@pytest.mark.parametrize("bots", [["greedy"], ["greedy"] * 2, [None, "nobody"], [None, "bot.py"]])
 def test_opponents_that_cannot_be_seated_are_refused_at_once(bots):
     with pytest.raises(ValueError, match="bot"):
         env(bots=bots)

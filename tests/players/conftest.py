@@ -49,6 +49,59 @@ def script(tmp_path):
     return write
 
 
+PLUGIN = """\
+import json, os, sys, time
+import azul
+{load}
+class Bot:
+    def __init__(self, pick: int = 0):
+        self.pick, self.moves = pick, 0
+
+    def choose(self, turn):
+        self.moves += 1
+        move = turn.game.legal_moves()[self.pick % turn.game.move_count()]
+{turn}
+        return move
+
+    def analyze(self, game, *, seconds, nodes, count):
+        return [azul.Candidate(game.legal_moves()[self.pick], len(os.listdir()))]
+
+@azul.hookimpl
+def azul_bots():
+    return {{"{name}": Bot}}
+"""
+
+
+@pytest.fixture
+def plugin(tmp_path):
+    """Writes a Python bot into a folder of its own, with a `bot.toml` and any other files."""
+
+    def write(load="", turn="pass", name="ada", **files):
+        (folder := tmp_path / name).mkdir()
+        turn = textwrap.indent(textwrap.dedent(turn), " " * 8)
+        source = PLUGIN.format(load=textwrap.dedent(load), turn=turn, name=name)
+        for file, text in {"bot_py": source, "bot_toml": 'bot = "bot.py"', **files}.items():
+            (folder / ".".join(file.rsplit("_", 1))).write_text(text, encoding="utf-8")
+        return folder
+
+    return write
+
+
+@pytest.fixture
+def installed(plugin, monkeypatch):
+    """Installs such a bot as a plugin, for the processes that the test starts."""
+
+    def install(**parts):
+        folder = plugin(**parts)
+        (info := folder / "ada-1.dist-info").mkdir()
+        (info / "METADATA").write_text("Metadata-Version: 2.1\nName: ada\nVersion: 1\n")
+        (info / "entry_points.txt").write_text("[azul]\nada = bot\n")
+        monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+        return "ada"
+
+    return install
+
+
 @pytest.fixture(scope="session")
 def pairing():
     def make(*bots, seed=7, seconds=30.0, **settings):

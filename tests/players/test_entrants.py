@@ -27,6 +27,8 @@ def test_a_manifest_reads_as_editors_save_it(tmp_path, encoding):
         ("bot = cmd:x", "line 1"),
         ("bot = “cmd:x”", "use plain quotes"),
         ('bot = "x"\nbot = "y"', "give each key once$"),
+        ("a." * 30_000 + "a=1", "more than 32 parts"),
+        ("[" + '"\\"" . ' * 8000 + "a]", "more than 32 parts"),
         ("#" * 70_000, "larger than"),
     ],
     ids=lambda value: str(value)[:20],
@@ -61,3 +63,15 @@ def test_an_entrant_in_a_folder_can_be_named_on_a_command_line(play, script, tmp
     command = script().rpartition(" ")[0] + " bot.py"
     entrant = Entrant("ada", parse_spec(command), tmp_path / "bot")
     assert play(entrant.argument, entrant).forfeits == []
+
+
+def test_a_folder_takes_options_on_top_of_its_own(tmp_path):
+    (tmp_path / "bot.toml").write_text(f'name = "ada"\nbot = "bot.py:a=1,b=2" # {"x." * 99}')
+    entrant = Entrant.parse(f"{tmp_path}:b=3,path=x/y.py")
+    assert entrant.spec == parse_spec("bot.py:a=1,b=3,path=x/y.py")
+    assert entrant.name == "ada:b=3,path=x/y.py"
+    assert Entrant.parse(entrant.argument).spec == entrant.spec
+    assert Entrant.parse(str(tmp_path / "bot.toml")) == Entrant.parse(str(tmp_path))
+    (tmp_path / "bot.toml").write_text('bot = "cmd:./x"')
+    with pytest.raises(SpecError, match="takes no options"):
+        Entrant.parse(f"{tmp_path}:b=3")

@@ -6,11 +6,10 @@ from random import Random
 import pytest
 from google.protobuf import json_format
 
-from azul import Game, Move, Rules
+from azul import Answer, Game, Move, Rules
 from azul.v1 import play_pb2
 from azul.wire.conversation import turn_message
 from azul.wire.json_lines import (
-    Answer,
     ProtocolError,
     answer_line,
     parse_message,
@@ -33,7 +32,7 @@ def test_a_turn_is_canonical_json_with_its_default_values(seats, rules):
         reply = answer_line(number, move)
         answer = json_format.Parse(reply, play_pb2.PlayRequest()).answer
         assert (answer.turn, move_from_proto(answer.move)) == (number, move)
-        assert parse_reply(reply) == Answer(move, number)
+        assert parse_reply(reply) == (move, number)
         game.play(move)
         number += 1
 
@@ -53,7 +52,7 @@ def test_a_turn_is_canonical_json_with_its_default_values(seats, rules):
     ],
 )
 def test_a_move_may_be_written_in_many_ways(line):
-    assert parse_reply(line.encode()) == Answer(Move.parse("3R2"), None)
+    assert parse_reply(line.encode()) == (Move.parse("3R2"), None)
 
 
 @pytest.mark.parametrize("line", [b'{"ready":{}}', b'{"ready": true}\r', b"READY"])
@@ -108,9 +107,35 @@ def test_no_line_breaks_the_parser():
                 kinds.add(ProtocolError)
                 assert len(str(failure)) < 1500
                 assert str(failure).isprintable()
-    assert kinds == {Answer, type(None), ProtocolError}
+    assert kinds == {tuple, type(None), ProtocolError}
 
 
 def test_a_bots_process_loads_no_protobuf():
     program = "import sys, azul.players.seats.stdio; print('google.protobuf' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
+
+
+def test_a_value_and_a_note_are_canonical_json():
+    answer = Answer("3R2", -1.5, 'a "note"\nin שתי lines')
+    line = answer_line(4, answer)
+    message = json_format.Parse(line, play_pb2.PlayRequest()).answer
+    assert (message.value, message.note) == (answer.value, answer.note)
+    assert parse_reply(line) == (answer, 4)
+
+
+@pytest.mark.parametrize(
+    ("fields", "value", "note"),
+    [
+        ('"value":"2.5"', 2.5, ""),
+        ('"value":-nan,"note":7', None, "7"),
+        ('"value": +Inf,"note":""', None, ""),
+        ('"note":"","value":Infinity', None, ""),
+        ('"value":1e999', None, ""),
+        ('"value":[1],"note":"a\tb \\ud800"', None, "a\tb ?"),
+        (f'"note":"{"x" * 5000}"', None, "x" * 1000),
+    ],
+    ids=range(7),
+)
+def test_an_odd_value_or_note_costs_no_game(fields, value, note):
+    answer, _ = parse_reply(f'{{"answer":{{"move":"3R2",{fields}}}}}'.encode())
+    assert (str(answer.move), answer.value, answer.note) == ("3R2", value, note)

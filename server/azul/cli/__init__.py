@@ -21,6 +21,7 @@ _SECTIONS = {
     "Write a bot": {
         "new-bot": "Start a bot in one of six languages.",
         "check": "Take a bot through ordinary and rare positions.",
+        "ask": "Ask a bot about one position, or one move of a record.",
         "duel": "Find out whether a change made a bot stronger.",
         "bots": "List the installed bots.",
         "bot": "Seat a bot at a server, or run it as a process.",

@@ -1,4 +1,4 @@
-"""The turn-by-turn (AEC) environment: agents in some seats, and plugin bots in the others."""
+"""The turn-by-turn (AEC) environment: agents in some seats, and bots in the others."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -11,12 +11,10 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from azul.env._observation import highest, observe
-from azul.match import Result
+from azul.match import Answer, Result
 from azul.match.result import ranks_of
-from azul.players.plugins import registry
+from azul.players.loader import load_player
 from azul.players.plugins.bot import Bot
-from azul.players.plugins.python_bot import SeatedBot
-from azul.players.plugins.spec import CommandSpec, parse_spec
 from azul.rules import MOVE_COUNT, Game, Move, Rules, bot_seed, secret_from_seed
 
 Opponent = str | Callable[[], Bot]
@@ -25,7 +23,7 @@ Opponent = str | Callable[[], Bot]
 class AzulEnv(AECEnv):  # type: ignore[misc]
     """Azul for 2 to 4 seats. An action is a `Move.index`, and the only reward comes at the end.
 
-    `bots` has an entry for each seat: None for an agent, or else a bot's specification or class.
+    `bots` has an entry for each seat: None for an agent, or else a bot in any form, or its class.
     `first_player=None` draws the first player at each reset.
     """
 
@@ -54,8 +52,7 @@ class AzulEnv(AECEnv):  # type: ignore[misc]
             raise ValueError(f"render_mode must be ansi, human or None, not {render_mode!r}")
         self.render_mode = render_mode
         self._first_player = first_player
-        self._makers = {seat: _maker(bot) for seat, bot in enumerate(bots) if bot is not None}
-        self._bots: dict[int, SeatedBot] = {}
+        self._bots = {seat: load_player(bot) for seat, bot in enumerate(bots) if bot is not None}
         self._names = [f"player_{seat}" for seat in range(players)]
         self._seats = {name: seat for seat, name in enumerate(self._names) if bots[seat] is None}
         self._rng = Random()
@@ -91,10 +88,8 @@ class AzulEnv(AECEnv):  # type: ignore[misc]
         players, rules = self._game.players, self._game.rules
         first = self._rng.randrange(players) if self._first_player is None else self._first_player
         self._game = Game(players, secret=secret, rules=rules, first_player=first)
-        self._bots = {
-            seat: SeatedBot(make, seat, self._names, rules, bot_seed(secret, seat))
-            for seat, make in self._makers.items()
-        }
+        for seat, bot in self._bots.items():
+            bot.start(seat, self._names, rules, bot_seed(secret, seat))
         self._moves = 0
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -124,13 +119,15 @@ class AzulEnv(AECEnv):  # type: ignore[misc]
         return str(self._game) if self.render_mode == "ansi" else None
 
     def close(self) -> None:
-        self._bots.clear()
+        for bot in self._bots.values():
+            bot.close()
 
     def _pass_turn(self) -> None:
         """Let the bots move until it is an agent's turn, or the game is over."""
         game = self._game
         while not game.is_over and game.to_move in self._bots:
-            game.play(self._bots[game.to_move].choose(game, self._moves, None))
+            answer = self._bots[game.to_move].choose(game, self._moves, None)
+            game.play(answer.move if isinstance(answer, Answer) else answer)
             self._moves += 1
         if game.ending is None:
             self.agent_selection = self._names[game.to_move]
@@ -157,12 +154,3 @@ class AzulEnv(AECEnv):  # type: ignore[misc]
 def env(players: int = 2, **options: Any) -> AECEnv:
     """`AzulEnv` in PettingZoo's wrapper that refuses calls out of order."""
     return OrderEnforcingWrapper(AzulEnv(players, **options))
-
-
-def _maker(bot: Opponent) -> Callable[[], Bot]:
-    if not isinstance(bot, str):
-        return bot
-    spec = parse_spec(bot)
-    if isinstance(spec, CommandSpec):
-        raise ValueError("an opponent must be a plugin bot, not a command")
-    return registry.load(spec)

@@ -13,9 +13,9 @@ _KEPT = 8
 
 
 class Lineup:
-    def __init__(self, sandbox: Sandbox | None, echo: bool) -> None:
+    def __init__(self, sandbox: Sandbox | None, reuse: bool) -> None:
         self._sandbox = sandbox
-        self._echo = echo
+        self._reuse = reuse
         self._seats: list[tuple[Entrant, ProcessSeat]] = []  # the most recently used last
 
     def seat(self, entrant: Entrant, taken: Sequence[object]) -> "ProcessSeat":
@@ -24,7 +24,7 @@ class Lineup:
 
         kept = next((k for k in self._seats if k[0] == entrant and k[1] not in taken), None)
         if kept is None:
-            kept = entrant, ProcessSeat(entrant, self._sandbox, echo=self._echo)
+            kept = entrant, ProcessSeat(entrant, self._sandbox, reuse=self._reuse)
         else:
             self._seats.remove(kept)
         self._seats.append(kept)

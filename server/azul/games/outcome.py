@@ -1,7 +1,8 @@
 """A game to play, and how it went. All of it pickles, and what every game sends does so tersely."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from azul.games.thoughts import Thought
 from azul.match import Result, Settings
 from azul.players.entrants.entrant import Entrant
 
@@ -38,7 +39,10 @@ class ForfeitReport:
 
 @dataclass(slots=True)
 class Outcome:
-    """`seconds`, `longest` and `moves` are a seat's total time, slowest move and own moves."""
+    """`seconds`, `longest` and `moves` are a seat's total time, slowest move and own moves.
+
+    `thoughts` is empty unless logs are kept. Show each only to the owner of its seat.
+    """
 
     record: str
     result: Result
@@ -46,12 +50,13 @@ class Outcome:
     longest: list[float]
     moves: list[int]
     forfeits: list[ForfeitReport]
+    thoughts: list[Thought] = field(default_factory=list)
 
     def __reduce__(self) -> tuple[object, ...]:
         end = self.result
         result = end.ending, end.scores, end.winners, end.ranks, end.forfeits
         times = self.seconds, self.longest, self.moves
-        return _unpickle, (self.record, result, times, self.forfeits)
+        return _unpickle, (self.record, result, times, self.forfeits, self.thoughts)
 
 
 def _unpickle(
@@ -59,5 +64,6 @@ def _unpickle(
     result: tuple[str, list[int], list[int], list[int], dict[int, str]],
     times: tuple[list[float], list[float], list[int]],
     forfeits: list[ForfeitReport],
+    thoughts: list[Thought],
 ) -> Outcome:
-    return Outcome(record, Result(*result), *times, forfeits)
+    return Outcome(record, Result(*result), *times, forfeits, thoughts)

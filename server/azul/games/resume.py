@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from azul.match import Match, SeatFailure, late, unready
+from azul.match import Answer, Match, SeatFailure, late, unready
 from azul.players.seats.seat import Seat
 from azul.rules import Game, Move
 
@@ -39,7 +39,7 @@ class ResumedSeat:
         if not self._failure and not self._past.moves:
             self._wake()
 
-    def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move, float]:
+    def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move | Answer, float]:
         if number in self._past.moves:
             self._missed.append((game.copy(), number, seconds))
             return self._past.moves[number]

@@ -1,7 +1,7 @@
 """Plays games in a worker process, and replaces the worker when a plugin hangs or kills it."""
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from time import sleep
 from typing import Self
@@ -10,6 +10,7 @@ from azul.games.journal import JOURNAL_BYTES, Journal
 from azul.games.lineup import Lineup
 from azul.games.outcome import ForfeitReport, Outcome, Pairing
 from azul.games.resume import Past
+from azul.games.thoughts import LOG_BYTES, Thought
 from azul.games.umpire import Umpire
 from azul.games.worker import Order, Setup
 from azul.players.processes.child import Exit, LaunchError
@@ -40,8 +41,8 @@ class WorkerError(RuntimeError):
 class GameSupervisor:
     """One game at a time, for one thread at a time; `close` may come from any thread.
 
-    `env` sets variables for the bots, or unsets those that it maps to None. With `echo`, what bots
-    write to stderr is copied to ours.
+    `env` sets variables for the bots, or unsets those that it maps to None. With `log_bytes`, an
+    outcome keeps that much of each seat's thoughts. `on_thought` hears each one as it arises.
     """
 
     def __init__(
@@ -50,11 +51,14 @@ class GameSupervisor:
         sandbox: Sandbox | None = None,
         *,
         env: Mapping[str, str | None] | None = None,
-        echo: bool = False,
+        log_bytes: int = 0,
+        on_thought: Callable[[Thought], None] | None = None,
     ) -> None:
-        self._setup = Setup(startup_seconds, sandbox, echo)
+        log_bytes = log_bytes or (LOG_BYTES if on_thought else 0)
+        self._setup = Setup(startup_seconds, sandbox, log_bytes, on_thought is not None)
+        self._on_thought = on_thought
         self._env = env or {}
-        self._lineup = Lineup(sandbox, echo)
+        self._lineup = Lineup(sandbox, reuse=True)
         self._worker: _GameWorker | None = None
         self._lock = threading.Lock()
         self._playing = self._closed = False
@@ -80,11 +84,13 @@ class GameSupervisor:
                         while news := worker.next_news(len(pairings) - done):
                             if isinstance(news, ForfeitReport):
                                 past.failures[news.seat] = news.reason, news.detail, news.stderr
-                                continue
-                            done, past, failures = done + 1, Past(), 0
-                            yield news
-                            if done == len(pairings):
-                                return
+                            elif isinstance(news, Outcome):
+                                done, past, failures = done + 1, Past(), 0
+                                yield news
+                                if done == len(pairings):
+                                    return
+                            elif self._on_thought:
+                                self._on_thought(news)
                         self._worker = None
                         worker.find_culprit(past, first_failure=not failures)
                     except LaunchError as error:
@@ -105,7 +111,7 @@ class GameSupervisor:
             for index, entrant in enumerate(pairing.entrants):
                 seats.append(own[index] if index in own else self._lineup.seat(entrant, seats))
             try:
-                umpire = Umpire(setup.startup_seconds, setup.sandbox)
+                umpire = Umpire(setup.startup_seconds, setup.sandbox, log_bytes=setup.log_bytes)
                 outcome = umpire.play(pairing, seats, with_secret)
             except BaseException:
                 self._lineup.kill()
@@ -166,7 +172,7 @@ class _GameWorker(Worker):
     """A worker that plays games, and whose journal shows which plugin is running in it."""
 
     def __init__(self, setup: Setup, env: Mapping[str, str | None]) -> None:
-        launch = worker_launch(Setup.__module__, env, setup.echo)
+        launch = worker_launch(Setup.__module__, env)
         try:
             memory, name = share_memory(JOURNAL_BYTES, launch)
         except OSError as error:
@@ -181,7 +187,7 @@ class _GameWorker(Worker):
         self._journal.watch.look()
         self.send(order)
 
-    def next_news(self, games_left: int) -> Outcome | ForfeitReport | None:
+    def next_news(self, games_left: int) -> Outcome | ForfeitReport | Thought | None:
         """The next message, or None once the worker is dead. Kills it if a plugin is overdue."""
         watch = self._journal.watch
         while True:
@@ -194,7 +200,7 @@ class _GameWorker(Worker):
                     self._overdue = running
                     self.child.kill()
             try:
-                news: Outcome | ForfeitReport = self.receive(Countdown(LOOK))
+                news: Outcome | ForfeitReport | Thought = self.receive(Countdown(LOOK))
                 return news
             except EOFError:
                 return None

@@ -5,11 +5,12 @@ from typing import final
 
 from azul.games.journal import Journal
 from azul.games.outcome import ForfeitReport, Outcome, Pairing
+from azul.games.thoughts import LoggedSeat, Thought
 from azul.match import Forfeited, Match, SeatFailure, record_of, settle
 from azul.players.processes.system import command_line
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.players.seats.seat import Seat
-from azul.rules import Rules
+from azul.rules import Move, Rules
 
 
 @final
@@ -37,17 +38,25 @@ class Umpire:
         sandbox: Sandbox | None,
         journal: Journal | None = None,
         on_forfeit: Callable[[ForfeitReport], None] | None = None,
+        log_bytes: int = 0,
+        on_thought: Callable[[Thought], None] | None = None,
     ) -> None:
         self._startup_seconds = startup_seconds
         self._sandbox = sandbox
         self._journal = journal
         self._on_forfeit = on_forfeit
+        self._log_bytes = log_bytes
+        self._on_thought = on_thought
 
     def play(self, pairing: Pairing, seats: Sequence[Seat], with_secret: bool) -> Outcome:
         match = Match(pairing.settings)
         for entrant in pairing.entrants:
             match.join(entrant.name)
         reports: list[ForfeitReport] = []
+        thoughts: list[Thought] = []
+        if self._log_bytes:
+            seats = [LoggedSeat(it, thoughts, self._log_bytes, self._on_thought) for it in seats]
+        unready: list[Forfeited] = []
         if self._journal:
             self._journal.starting[0] = 1.0
         for index, seat in enumerate(seats):  # one by one, so that none slows another's start
@@ -56,10 +65,11 @@ class Umpire:
             except SeatFailure as failure:
                 failure.reason = "failed_to_start"
                 reports.append(self._report(pairing, match, index, seat, failure))
+                unready.append(Forfeited(index, failure.reason, failure.public))
         if self._journal:
             self._journal.starting[0] = 0.0
         if reports and match.result is None:
-            match.forfeit(*[Forfeited(r.seat, r.reason, r.detail) for r in reports])
+            match.forfeit(*unready)
 
         def report(failure: SeatFailure) -> None:
             mover = match.game.to_move
@@ -75,7 +85,8 @@ class Umpire:
         assert match.result is not None
         record = str(record_of(match, with_secret=with_secret))
         totals, longest = [w.seconds for w in watches], [w.longest for w in watches]
-        return Outcome(record, match.result, totals, longest, [w.moves for w in watches], reports)
+        moves = [w.moves for w in watches]
+        return Outcome(record, match.result, totals, longest, moves, reports, thoughts)
 
     def _run(
         self, match: Match, seats: Sequence[Seat], report: Callable[[SeatFailure], None]
@@ -86,14 +97,14 @@ class Umpire:
         while match.result is None:
             index, turn = game.to_move, match.turn
             try:
-                move, seconds = choosers[index](game, turn, match.allowance)
+                answer, seconds = choosers[index](game, turn, match.allowance)
             except SeatFailure as failure:
                 settle(match, failure, 0.0, report)
                 continue
-            if settle(match, move, seconds, report):
+            if settle(match, answer, seconds, report):
                 watches[index].add(seconds)
                 if journal is not None:
-                    journal.note(turn, move, seconds)
+                    journal.note(turn, answer if isinstance(answer, Move) else answer.move, seconds)
         return watches
 
     def _report(

@@ -29,7 +29,8 @@ from azul.players.seats.seat import Seat
 class Setup:
     startup_seconds: float
     sandbox: Sandbox | None
-    echo: bool
+    log_bytes: int
+    tells_thoughts: bool  # sends each `Thought` as it arises, and ends each bot after its game
 
 
 @dataclass(frozen=True)
@@ -52,15 +53,20 @@ def main() -> None:
     messages = iter(channel)
     setup, journal_name = next(messages)
     journal = Journal(open_memory(JOURNAL_BYTES, journal_name))
-    umpire = Umpire(setup.startup_seconds, setup.sandbox, journal, channel.send)
-    lineup = Lineup(setup.sandbox, setup.echo)
+    tell = channel.send if setup.tells_thoughts else None
+    umpire = Umpire(
+        setup.startup_seconds, setup.sandbox, journal, channel.send, setup.log_bytes, tell
+    )
+    lineup = Lineup(setup.sandbox, reuse=not setup.tells_thoughts)
+    # Only in a process of its own can all that a plugin prints be told from what others print.
+    inline = setup.sandbox is None and not setup.log_bytes
     with lease_core(setup.sandbox is not None):
         for order in messages:
             past = order.past if order.past.moves or order.past.failures else None
             for pairing in order.pairings:
                 seats: list[Seat] = []
                 for entrant in pairing.entrants:
-                    if isinstance(entrant.spec, PluginSpec) and setup.sandbox is None:
+                    if isinstance(entrant.spec, PluginSpec) and inline:
                         seats.append(InlineSeat(_maker(entrant.spec), journal.watch))
                     else:
                         seats.append(lineup.seat(entrant, seats))

@@ -1,6 +1,6 @@
 """The referee: seats, turns, clocks and the log. It does no I/O, and time is passed in."""
 
-from azul.match.answers import SeatFailure, late, unready
+from azul.match.answers import Answer, SeatFailure, late, unready
 from azul.match.clock import NO_CLOCK, Clock
 from azul.match.fallback import fallback_move
 from azul.match.log import Dealt, Ended, Entry, Forfeited, Joined, Started
@@ -14,6 +14,7 @@ from azul.match.settling import settle
 
 __all__ = [
     "NO_CLOCK",
+    "Answer",
     "Chooser",
     "Clock",
     "Dealt",

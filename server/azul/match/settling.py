@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from azul.match.answers import SeatFailure, late
+from azul.match.answers import Answer, SeatFailure, late
 from azul.match.log import Forfeited
 from azul.match.referee import Match
 from azul.rules import IllegalMove, Move
@@ -10,7 +10,7 @@ from azul.rules import IllegalMove, Move
 
 def settle(
     match: Match,
-    answer: Move | SeatFailure,
+    answer: Move | Answer | SeatFailure,
     seconds: float = 0.0,
     before_forfeit: Callable[[SeatFailure], None] | None = None,
 ) -> bool:
@@ -28,6 +28,8 @@ def settle(
                 return match.submit(seat, answer, match.turn, seconds)
             except IllegalMove as error:
                 failure = SeatFailure("illegal_move", f"{answer}: {error.message}")
+    elif isinstance(answer, Answer):
+        return settle(match, answer.move, seconds, before_forfeit)
     else:
         failure = answer
     if failure.reason == "timeout" and match.settings.clock.on_timeout == "fallback":
@@ -35,5 +37,5 @@ def settle(
         return False
     if before_forfeit is not None:
         before_forfeit(failure)
-    match.forfeit(Forfeited(seat, failure.reason, failure.detail))
+    match.forfeit(Forfeited(seat, failure.reason, failure.public))
     return False

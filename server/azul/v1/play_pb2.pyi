@@ -156,8 +156,16 @@ class Answer(_message.Message):
 
     TURN_FIELD_NUMBER: _builtins.int
     MOVE_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
     turn: _builtins.int
     """The `number` of the turn that this answers. It makes a repeat harmless."""
+    value: _builtins.float
+    """The final lead in points that the bot expects for itself."""
+    note: _builtins.str
+    """A remark for the bot's owner, cut at 1,000 characters. A tournament that keeps logs stores it
+    with `value`. A server keeps neither, and no opponent ever hears them.
+    """
     @_builtins.property
     def move(self) -> _game_pb2.Move:
         """One of the turn's legal moves."""
@@ -167,12 +175,16 @@ class Answer(_message.Message):
         *,
         turn: _builtins.int = ...,
         move: _game_pb2.Move | None = ...,
+        value: _builtins.float | None = ...,
+        note: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["move", b"move"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_value", b"_value", "move", b"move", "value", b"value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["move", b"move", "turn", b"turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_value", b"_value", "move", b"move", "note", b"note", "turn", b"turn", "value", b"value"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__value: _TypeAlias = _typing.Literal["value"]  # noqa: Y015
+    _WhichOneofArgType__value: _TypeAlias = _typing.Literal["_value", b"_value"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__value) -> _WhichOneofReturnType__value | None: ...
 
 Global___Answer: _TypeAlias = Answer  # noqa: Y015
 

@@ -1,7 +1,7 @@
 """What the referee says to a bot, whether over the `Play` stream or on a process's stdin."""
 
 from azul.match import Match
-from azul.rules import Game, bot_seed
+from azul.rules import Game, Rules, bot_seed
 from azul.v1 import play_pb2
 from azul.wire.results import result_to_proto
 from azul.wire.settings import rules_to_proto
@@ -11,13 +11,19 @@ from azul.wire.writers import BinaryWriter
 
 
 def start_message(match: Match, seat: int, match_id: str = "") -> play_pb2.PlayResponse:
-    rules = match.game.rules
+    seed = bot_seed(match.settings.secret, seat)
+    return start_of(seat, match.names, match.game.rules, seed, match_id)
+
+
+def start_of(
+    seat: int, players: list[str], rules: Rules, rng_seed: int, match_id: str = ""
+) -> play_pb2.PlayResponse:
     start = play_pb2.Start(
         match_id=match_id,
         seat=seat,
-        players=match.names,
+        players=players,
         rules=rules_to_proto(rules),
-        rng_seed=bot_seed(match.settings.secret, seat),
+        rng_seed=rng_seed,
         layout=layout_to_proto(rules.wall),
     )
     return play_pb2.PlayResponse(start=start)

@@ -6,10 +6,10 @@ process never calls, so that it starts sooner.
 """
 
 import json
-from dataclasses import dataclass
+import re
 from typing import TYPE_CHECKING, Any
 
-from azul.match import Result
+from azul.match import Answer, Result
 from azul.rules import RULE_OPTIONS, Color, Game, MalformedMove, Move, Rules
 from azul.wire.views import write_move, write_turn
 from azul.wire.writers import JsonWriter
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 READY_LINE = b'{"ready":{}}\n'
 MAX_LINE = 64 * 1024
 
+# How C, Go, Rust and Python print a value that is no finite number. It must not cost the game.
+_NOT_FINITE = re.compile(r'("value"\s*:\s*)[-+]?(?:nan|inf(?:inity)?)\b', re.IGNORECASE)
 _COLORS = {
     word: color
     for color in Color
@@ -29,12 +31,6 @@ _COLORS = {
 
 class ProtocolError(ValueError):
     """A line is not what the other end may say."""
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    move: Move
-    turn: int | None  # None if the reply names none
 
 
 def line_of(message: "Message") -> bytes:
@@ -50,10 +46,13 @@ def turn_line(game: Game, number: int, seconds: float | None) -> bytes:
     return out.finish() + b"\n"
 
 
-def answer_line(number: int, move: Move) -> bytes:
-    out = JsonWriter()
-    write_move(out, move)
-    return b'{"answer":{"turn":%d,"move":%b}}\n' % (number, out.finish())
+def answer_line(number: int, answer: Move | Answer) -> bytes:
+    out, thought = JsonWriter(), ""
+    write_move(out, answer.move if isinstance(answer, Answer) else answer)
+    if isinstance(answer, Answer):
+        thought = "" if answer.value is None else f',"value":{answer.value!r}'
+        thought += f',"note":{json.dumps(answer.note)}'
+    return b'{"answer":{"turn":%d,"move":%b%b}}\n' % (number, out.finish(), thought.encode())
 
 
 def error_line(message: str) -> bytes:
@@ -99,15 +98,15 @@ def _result(fields: dict[str, Any]) -> Result:
     return Result(ending, fields["scores"], winners, ranks, forfeits)
 
 
-def parse_reply(line: bytes) -> Answer | None:
-    """An answer, or None for `ready`. Raises `ProtocolError` for anything else."""
+def parse_reply(line: bytes) -> tuple[Move | Answer, int | None] | None:
+    """An answer and the turn that it names, or None for `ready`. Else raises `ProtocolError`."""
     text = line.decode(errors="replace").strip().lstrip("\ufeff")
     try:
         if text.startswith(("{", '"')):
-            return _reply(json.loads(text))
+            return _reply(json.loads(_NOT_FINITE.sub(r"\1null", text), strict=False))
         if text.lower() == "ready":
             return None
-        return Answer(Move.parse(text), None)
+        return Move.parse(text), None
     except ProtocolError:
         raise
     except (json.JSONDecodeError, RecursionError):
@@ -119,9 +118,9 @@ def parse_reply(line: bytes) -> Answer | None:
     raise ProtocolError(f"cannot read the line {shown}: {problem[:200]}")
 
 
-def _reply(value: Any) -> Answer | None:
+def _reply(value: Any) -> tuple[Move | Answer, int | None] | None:
     if isinstance(value, str):
-        return Answer(Move.parse(value), None)
+        return Move.parse(value), None
     fields = _fields(value, "a reply")
     if "answer" in fields:
         if isinstance(fields["answer"], str):
@@ -130,11 +129,14 @@ def _reply(value: Any) -> Answer | None:
     elif "ready" in fields:
         return None
     elif fields.keys() == {"error"}:
-        raise ProtocolError(str(fields["error"])[:300])
+        raise ProtocolError(str(fields["error"])[:1000])
     turn = _number(fields, "turn", 0, 2**31 - 1) if "turn" in fields else None
     if not fields.keys() & {"move", "take", "place"}:
         raise ValueError('it must be {"ready":{}} or {"answer":{"turn":N,"move":MOVE}}')
-    return Answer(_move(fields.get("move", fields)), turn)
+    move = _move(fields.get("move", fields))
+    if "value" in fields or "note" in fields:
+        return Answer(move, fields.get("value"), fields.get("note", "")), turn
+    return move, turn
 
 
 def _move(value: Any) -> Move:

@@ -13,7 +13,7 @@ from azul.arena.setup.fingerprints import change_since
 from azul.arena.setup.plan import TournamentError, game_secret
 from azul.games.outcome import ForfeitReport, Pairing
 from azul.games.supervised import GameSupervisor
-from azul.match import Match, SeatFailure, Settings
+from azul.match import Answer, Match, SeatFailure, Settings
 from azul.players.seats.process import ProcessSeat
 from azul.players.seats.seat import Seat
 from azul.rules import Game, Move, Record
@@ -91,7 +91,8 @@ class _Rehearsed(_Recorded):
         self._bot.start(match, seat, seconds)
 
     def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move, float]:
-        move, used = self._bot.choose(game, number, seconds)
+        answer, used = self._bot.choose(game, number, seconds)
+        move = answer.move if isinstance(answer, Answer) else answer
         if move not in game.legal_moves():
             return move, used  # for the referee to refuse
         return super().choose(game, number, seconds)[0], used

@@ -14,7 +14,8 @@ from azul.arena.setup.entry_list import REMOTE, EntryList, entrant_to_json
 from azul.arena.setup.fingerprints import Fingerprint, fingerprint, first_change
 from azul.arena.setup.plan import AskedSize, Plan, TournamentError
 from azul.games.local import LocalRunner
-from azul.players.entrants.build import BuildError, build
+from azul.players.entrants import requirements
+from azul.players.entrants.build import BuildError, build, refusal
 from azul.players.entrants.entrant import Entrant, with_distinct_names
 from azul.players.plugins.spec import PluginSpec
 from azul.players.sandbox.bubblewrap import Sandbox
@@ -182,7 +183,13 @@ def _build_all(entrants: list[Entrant], sandbox: Sandbox | None, notify: Notify)
                 failures[key] = None
             except BuildError as error:
                 failures[key] = f"{error}\n{error.output}".strip()
-    return {e.name: why for e in entrants if (why := failures.get((e.workplace, e.build)))}
+        if unmet := requirements.warning(entrant):
+            notify(unmet)
+    return {
+        e.name: why
+        for e in entrants
+        if (why := (sandbox and refusal(e)) or failures.get((e.workplace, e.build)))
+    }
 
 
 def _first_difference(

@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.progress import track
 
 from azul.cli.rendering import analysis as _analysis
+from azul.cli.shared.entrants import ENTRANT, prepare
 from azul.cli.shared.options import (
-    BOT,
     SECONDS,
     json_option,
     notice_if_interpreted,
@@ -18,10 +18,12 @@ from azul.cli.shared.options import (
     user_errors,
 )
 from azul.cli.shared.records import games_in
+from azul.players.entrants.entrant import Entrant
+from azul.players.loader import analyst_for
 from azul.players.plugins import registry
-from azul.players.plugins.bot import Analyst, Candidate
+from azul.players.plugins.bot import Candidate
 from azul.players.plugins.review import Analyze, Reviewed, review
-from azul.players.plugins.spec import CommandSpec, Spec
+from azul.players.seats.analyst import NoAnalyst
 from azul.rules import Game, Move, Phase, Record
 
 _POSITION_SECONDS = 1.0
@@ -49,7 +51,7 @@ _RECORD_SECONDS = 0.1
     metavar="N",
     help="How many best moves, or costliest moves, to show (5).",
 )
-@click.option("--bot", "spec", type=BOT, help="The plugin that analyzes (champion).")
+@click.option("--bot", "entrant", type=ENTRANT, help="The bot that analyzes (champion).")
 @click.option(
     "--html",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -62,7 +64,7 @@ def command(
     seconds: float | None,
     nodes: int | None,
     count: int,
-    spec: Spec | None,
+    entrant: Entrant | None,
     html: Path | None,
     as_json: bool,
 ) -> None:
@@ -82,7 +84,7 @@ def command(
         seconds = _POSITION_SECONDS if is_position else _RECORD_SECONDS
     notice_if_interpreted()
     with user_errors():
-        analyze = _analyzer(spec or registry.analyst(), seconds, nodes)
+        analyze = _analyzer(entrant or Entrant.of(registry.analyst()), seconds, nodes)
         if is_position:
             _position(text, analyze, count, as_json)
         else:
@@ -102,10 +104,12 @@ def _is_file(text: str) -> bool:
         return False
 
 
-def _analyzer(spec: Spec, seconds: float | None, nodes: int | None) -> Analyze:
-    bot = None if isinstance(spec, CommandSpec) else registry.load(spec)()
-    if not isinstance(bot, Analyst):
-        raise click.UsageError(f"{spec} does not analyze. `azul bots` lists those that do.")
+def _analyzer(entrant: Entrant, seconds: float | None, nodes: int | None) -> Analyze:
+    prepare([entrant], None)
+    try:
+        bot = analyst_for(entrant)
+    except NoAnalyst as error:
+        raise click.UsageError(str(error)) from None
 
     def analyze(game: Game, count: int) -> list[Candidate]:
         candidates = list(bot.analyze(game, seconds=seconds, nodes=nodes, count=count))

@@ -1,5 +1,6 @@
 """`azul bot`: seats a bot at a server, or runs it as a process."""
 
+import os
 import sys
 from contextlib import closing
 
@@ -58,21 +59,21 @@ def command(
     if stdio:
         if isinstance(spec, CommandSpec):
             raise click.UsageError("--stdio is for a Python bot; this one is a process already.")
-        if bot.build:
-            prepare([bot], None)
+        prepare([bot], None)
         with user_errors(ProtocolError):
+            os.chdir(bot.directory)
             serve(spec)
         return
 
     from azul.cli.shared import remote as _remote  # gRPC is slow to import
-    from azul.players.seats.guest import ProcessGuest, PythonGuest
+    from azul.players.loader import player_for
+    from azul.players.seats.guest import Guest
     from azul_client import AzulError, Client
 
     prepare([bot], None)
     sys.stdout, results = sys.stderr, sys.stdout  # a bot's prints must not mix with the results
     with user_errors(AzulError):
-        is_process = isinstance(spec, CommandSpec)
-        guest = ProcessGuest(bot, startup_seconds) if is_process else PythonGuest(bot)
+        guest = Guest(player_for(bot, startup_seconds))
         with closing(guest), Client(server, api_key=api_key, tls=tls_ca or tls) as client:
             visit = _remote.Visit(client, guest, results, as_json)
             if tournament and token:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from azul.cli.shared.entrants import ENTRANT
+from azul.cli.shared.entrants import ENTRANT, prepare
 from azul.cli.shared.options import (
     json_option,
     notice_if_interpreted,
@@ -20,14 +20,13 @@ from azul.cli.shared.options import (
     user_errors,
 )
 from azul.players.entrants.entrant import Entrant, with_distinct_names
-from azul.players.plugins.spec import CommandSpec
 from azul.rules import Game, Rules
 
 if TYPE_CHECKING:
     from rich.console import Console
 
     from azul.match import Result
-    from azul.players.seats.guest import PythonGuest
+    from azul.players.seats.guest import Guest
     from azul_client import AsyncClient, AsyncSeat
 
 _RECENT_LINES = 8
@@ -50,7 +49,7 @@ def _champion() -> Entrant:
 def command(
     first: Entrant, second: Entrant, delay: float, rules: Rules, seed: int | None, as_json: bool
 ) -> None:
-    """Start a server, seat two plugin bots at it over gRPC, and watch them play.
+    """Start a server, seat two bots at it over gRPC, and watch them play.
 
     By default champion plays greedy. With no terminal there is no delay, and the boards are shown
     once a round.
@@ -58,19 +57,19 @@ def command(
     from rich.console import Console
 
     from azul.cli.rendering.board import summarize
-    from azul.players.seats.guest import PythonGuest
+    from azul.players.loader import player_for
+    from azul.players.seats.guest import Guest
     from azul.service.runtime.server import ServerError
     from azul_client import AzulError
 
     if math.isnan(delay):  # which FloatRange lets through
         raise click.UsageError("--delay must be a number from 0 to 60.")
     entrants = with_distinct_names([first, second])
-    if any(isinstance(entrant.spec, CommandSpec) for entrant in entrants):
-        raise click.UsageError("The demo is for Python bots; `azul match` takes a process too.")
+    prepare(entrants, None)
     notice_if_interpreted()
     console = Console(file=sys.stdout, markup=False, emoji=False, highlight=False, quiet=as_json)
     with user_errors(ServerError, AzulError), redirect_stdout(sys.stderr):  # for a bot's prints
-        guests = {entrant.name: PythonGuest(entrant) for entrant in entrants}
+        guests = {entrant.name: Guest(player_for(entrant)) for entrant in entrants}
         game, result = asyncio.run(_play(guests, rules, seed, console, delay))
     if as_json:
         print_json({"players": list(guests), "scores": result.scores, "winners": result.winners})
@@ -78,7 +77,7 @@ def command(
 
 
 async def _play(
-    guests: dict[str, "PythonGuest"],
+    guests: dict[str, "Guest"],
     rules: Rules,
     seed: int | None,
     console: "Console",
@@ -104,7 +103,7 @@ async def _play(
         return watching.result()
 
 
-async def _sit(name: str, guest: "PythonGuest", seat: "AsyncSeat") -> None:
+async def _sit(name: str, guest: "Guest", seat: "AsyncSeat") -> None:
     try:
         # In a thread, so that the server and the screen go on while a bot thinks.
         result = await seat.play(

@@ -1,7 +1,8 @@
 """`azul match`: plays one refereed game."""
 
-from contextlib import ExitStack
+import json
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import click
@@ -18,17 +19,18 @@ from azul.cli.shared.options import (
     json_option,
     notice_if_interpreted,
     print_json,
-    printable,
     rules_option,
     seed_option,
     user_errors,
 )
 from azul.games.outcome import Outcome, Pairing
 from azul.games.supervised import GameSupervisor, WorkerError
+from azul.games.thoughts import LOG_BYTES, START_UP, Thought
 from azul.match import Clock, Settings
 from azul.players.entrants.entrant import Entrant, with_distinct_names
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.rules import Game, Rules, new_secret, secret_from_seed
+from azul.text import legible
 
 DEFAULT_SECONDS = 10.0
 
@@ -48,7 +50,12 @@ DEFAULT_SECONDS = 10.0
 @click.option(
     "--record", type=click.Path(dir_okay=False, path_type=Path), help="Write the game to this file."
 )
-@click.option("--verbose", "-v", is_flag=True, help="Show what the bots print.")
+@click.option(
+    "--logs",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write each bot's values, notes and stderr to this file, move by move.",
+)
+@click.option("--verbose", "-v", is_flag=True, help="Show what each bot prints, and at which move.")
 @json_option
 def command(
     bots: tuple[Entrant, ...],
@@ -63,6 +70,7 @@ def command(
     startup_seconds: float,
     sandbox: Sandbox | None,
     record: Path | None,
+    logs: Path | None,
     verbose: bool,
     as_json: bool,
 ) -> None:
@@ -93,14 +101,34 @@ def command(
     sandbox = sandbox and sandbox.hiding(entrants)
     prepare(entrants, sandbox)
     notice_if_interpreted()
-    with user_errors(WorkerError), ExitStack() as stack:
-        if record:  # find out now if it can't be written, and keep what it holds until the end
-            record.open("a").close()
-        supervisor = stack.enter_context(GameSupervisor(startup_seconds, sandbox, echo=verbose))
-        [outcome] = supervisor.play([Pairing(tuple(entrants), settings)], with_secret=True)
+    names = [entrant.name for entrant in entrants]
+    with user_errors(WorkerError):
+        for file in filter(None, [record, logs]):
+            file.open("a").close()  # fails now if it can't be written, and keeps what it holds
+        if record and logs and record.samefile(logs):
+            raise click.UsageError("--record and --logs need a file each.")
+        with GameSupervisor(
+            startup_seconds,
+            sandbox,
+            log_bytes=LOG_BYTES if logs else 0,
+            on_thought=partial(_tell, names) if verbose else None,
+        ) as supervisor:
+            [outcome] = supervisor.play([Pairing(tuple(entrants), settings)], with_secret=True)
         if record:
             record.write_text(outcome.record, encoding="utf-8")
-    _show([entrant.name for entrant in entrants], settings, outcome, as_json)
+        if logs:
+            lines = (json.dumps(asdict(thought)) + "\n" for thought in outcome.thoughts)
+            logs.write_text("".join(lines), encoding="utf-8")
+    _show(names, settings, outcome, as_json)
+
+
+def _tell(names: list[str], thought: Thought) -> None:
+    when = "start" if thought.turn == START_UP else f"move {thought.turn + 1}"
+    lines = thought.stderr.expandtabs().splitlines()
+    lines += [] if thought.value is None else [f"value {thought.value:+g}"]
+    lines += [f"note: {line}" for line in thought.note.splitlines()]
+    for line in lines:
+        click.echo(legible(f"[{names[thought.seat]}, {when}] {line}"), err=True)
 
 
 def _secret(seed: int | None, text: str | None) -> bytes:
@@ -120,8 +148,8 @@ def _show(names: list[str], settings: Settings, outcome: Outcome, as_json: bool)
     result = outcome.result
     for report in outcome.forfeits:
         heading = f"{report.name} forfeits ({report.reason}): {report.detail}"
-        lines = [printable(heading), *evidence(report.position, report.stderr)]
-        click.echo("\n".join([*lines, printable(f"  replay: {report.replay}")]), err=True)
+        lines = [legible(heading), *evidence(report.position, report.stderr)]
+        click.echo("\n".join([*lines, legible(f"  replay: {report.replay}")]), err=True)
     if as_json:
         print_json(
             {

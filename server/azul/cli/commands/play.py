@@ -172,7 +172,7 @@ class _Sitting:
         try:
             settle(match, *bot.choose(match.game, match.turn, seconds))
         except SeatFailure as failure:
-            settle(match, failure)
+            settle(match, SeatFailure(failure.reason, failure.detail))  # the bot is our own
         if seat in match.forfeits:
             bot.dismiss()
 

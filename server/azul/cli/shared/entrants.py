@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import click
 
 from azul.cli.shared.options import SECONDS, notice, printable, user_errors
+from azul.players.entrants import requirements
 from azul.players.entrants.build import BuildError, build
 from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.spec import PluginSpec, SpecError
@@ -78,10 +79,13 @@ def prepare(entrants: Iterable[Entrant], sandbox: Sandbox | None) -> None:
     for entrant in {(e.spec, e.folder): e for e in entrants}.values():
         with user_errors(BuildError):
             entrant.verify()
+            if unmet := requirements.warning(entrant):
+                notice(unmet)
             try:
                 build(entrant, sandbox)
             except BuildError as error:
-                click.echo("\n".join(map(printable, error.output.splitlines())), err=True)
+                for line in error.output.splitlines():
+                    click.echo(printable(line), err=True)
                 raise
 
 

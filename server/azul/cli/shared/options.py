@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from azul.players.plugins.spec import Spec, SpecError, parse_spec
+from azul.players.plugins.spec import SpecError
 from azul.rules import COMPILED, Rules
 from azul.text import legible
 
@@ -24,16 +24,6 @@ class _RulesType(click.ParamType[Rules]):
             self.fail(str(error), param, ctx)
 
 
-class _SpecType(click.ParamType[Spec]):
-    name = "bot"
-
-    def convert(self, value: Any, param: Any, ctx: Any) -> Spec:
-        try:
-            return parse_spec(str(value))
-        except SpecError as error:
-            self.fail(str(error), param, ctx)
-
-
 class _SecondsType(click.ParamType[float]):
     name = "seconds"
 
@@ -45,7 +35,6 @@ class _SecondsType(click.ParamType[float]):
 
 
 RULES = _RulesType()
-BOT = _SpecType()
 SECONDS = _SecondsType()
 SEED = click.IntRange(0, 2**64 - 1)
 

@@ -10,7 +10,7 @@ import click
 
 from azul.cli.shared.options import notice, printable
 from azul.match import SeatFailure
-from azul.players.seats.guest import ProcessGuest, PythonGuest
+from azul.players.seats.guest import Guest
 from azul.wire.results import result_from_proto
 from azul_client import AzulError, Client, IllegalMoveError, Seat, Start
 
@@ -20,7 +20,7 @@ _RETRY_SECONDS = 0.25
 @dataclass
 class Visit:
     client: Client
-    guest: PythonGuest | ProcessGuest
+    guest: Guest
     results: TextIO
     as_json: bool
 

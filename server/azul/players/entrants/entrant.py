@@ -5,11 +5,21 @@ import os
 import re
 import shlex
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from azul.players.entrants.toml import parse_toml
-from azul.players.plugins.spec import CommandSpec, FileSpec, PluginSpec, Spec, SpecError, parse_spec
+from azul.players.plugins.spec import (
+    MAX_LENGTH,
+    CommandSpec,
+    FileSpec,
+    PluginSpec,
+    Spec,
+    SpecError,
+    parse_choice,
+    parse_spec,
+)
 from azul.text import repair_name
 
 MANIFEST = "bot.toml"
@@ -21,7 +31,7 @@ _MAX_NAME = 56  # leaves room for a number within a record's limit
 class Entrant:
     """`folder` is where a file or command is found, built and run; by default the current one.
 
-    `build` is a line for `sh`.
+    `build` is a line for the system's shell: `sh`, or `cmd.exe` on Windows.
     """
 
     name: str
@@ -31,11 +41,22 @@ class Entrant:
 
     @classmethod
     def parse(cls, text: str) -> "Entrant":
-        """Reads a specification, or the path of a folder that holds `bot.toml`. Runs nothing."""
-        if os.path.isfile(os.path.join(text, MANIFEST)) and text:  # noqa: PTH113, PTH118
-            return cls.from_folder(Path(text))
-        if "/" in text and os.path.isdir(text):  # noqa: PTH112  (Path raises on a long name)
-            raise no_manifest(Path(text))
+        """Reads a bot in any form: a specification, or a folder that holds `bot.toml`.
+
+        Options may follow a folder, as in `./ada:depth=2`. It runs nothing.
+        """
+        # By os.path, since Path raises on a name that is too long.
+        colons = [colon.start() for colon in re.finditer(":", text[:MAX_LENGTH])]
+        for end in (len(text), *colons):
+            path, choice = os.path.expanduser(text[:end]), text[end + 1 :]  # noqa: PTH111
+            is_path = "/" in path or os.sep in path
+            if Path(path).name == MANIFEST and os.path.isfile(path):  # noqa: PTH113
+                return cls.from_folder(Path(path).parent).choosing(choice)
+            if path and os.path.isfile(os.path.join(path, MANIFEST)):  # noqa: PTH113, PTH118
+                if not choice or is_path or not _is_installed(path):
+                    return cls.from_folder(Path(path)).choosing(choice)
+            elif is_path and os.path.isdir(path):  # noqa: PTH112
+                raise no_manifest(Path(path))
         return cls.of(parse_spec(text))
 
     @classmethod
@@ -68,6 +89,20 @@ class Entrant:
             raise SpecError(f"{path}: {error}") from None
         return cls(_tidy(values.get("name", folder.name)), spec, folder, values.get("build"))
 
+    def choosing(self, choice: str) -> "Entrant":
+        """The entrant with these options, as in `depth=2`, on top of those that it has."""
+        if not choice:
+            return self
+        spec, (name, options) = self.spec, parse_choice(choice)
+        if isinstance(spec, CommandSpec):
+            raise SpecError(
+                f"{self.name} is a command, which takes no options: edit its {MANIFEST}"
+            )
+        spec = replace(spec, options=tuple(dict(spec.options + options).items()))
+        if name:
+            spec = replace(spec, name=name)
+        return replace(self, name=_tidy(f"{self.name}:{choice.strip()}"), spec=spec)
+
     @property
     def file(self) -> Path | None:
         """The absolute path of a `.py` entrant."""
@@ -84,8 +119,24 @@ class Entrant:
 
     @property
     def workplace(self) -> Path:
-        """The absolute folder in which it runs."""
+        """The absolute folder from which its paths start."""
         return (self.folder or Path()).resolve()
+
+    @property
+    def directory(self) -> Path:
+        """The folder in which it runs. For a `.py` file on its own, that is the file's folder."""
+        file = self.file
+        return file.parent if file and not self.build and not self.manifest else self.workplace
+
+    @property
+    def names_a_plugin(self) -> bool:
+        """Whether it is an installed bot by its own `bot.toml`, and not by the organizer's word."""
+        if not isinstance(self.spec, PluginSpec) or self.manifest is None:
+            return False
+        with suppress(SpecError):
+            written = Entrant.from_folder(self.workplace).spec
+            return isinstance(written, PluginSpec) and written.name == self.spec.name
+        return False
 
     @property
     def manifest(self) -> Path | None:
@@ -98,11 +149,13 @@ class Entrant:
         """How to name this entrant on a command line."""
         if self.folder is None or isinstance(self.spec, PluginSpec):
             return str(self.spec)
-        try:
-            if Entrant.from_folder(self.folder).spec == self.spec:
+        with suppress(SpecError):
+            written = Entrant.from_folder(self.folder)
+            if written.spec == self.spec:
                 return str(self.workplace)
-        except SpecError:
-            pass
+            choice = str(self.spec).partition(".py:")[2]
+            if isinstance(self.spec, FileSpec) and written.choosing(choice).spec == self.spec:
+                return f"{self.workplace}:{choice}"
         if isinstance(self.spec, FileSpec):
             return str(self.anchored)
         return "cmd:" + shlex.join(["env", "-C", str(self.workplace), *self.spec.argv])
@@ -130,7 +183,16 @@ class Entrant:
             if not found:
                 path = str(self.spec.path)
                 hint = f". To run a command, write 'cmd:{path}'" if " " in path else ""
+                for other in self.file.parent.glob("*.[pP][yY]"):
+                    if other.name.lower() == self.file.name.lower():
+                        hint = f", but there is {other.name}: names must match exactly"
                 raise SpecError(f"{path}: no such file{hint}")
+
+
+def _is_installed(name: str) -> bool:
+    from azul.players.plugins.registry import installed
+
+    return name.lower() in installed().bots
 
 
 def no_manifest(folder: Path) -> SpecError:

@@ -6,7 +6,9 @@ anew at its next turn, at no cost to it.
 """
 
 import asyncio
+import math
 import os
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from time import monotonic
@@ -17,7 +19,7 @@ from azul.players.hosted.pool_worker import BotSummary, HostedSeat
 from azul.players.plugins.bot import Candidate
 from azul.players.plugins.spec import PluginSpec, SpecError
 from azul.players.processes.child import LaunchError
-from azul.players.processes.countdown import Countdown
+from azul.players.processes.countdown import STALL, Countdown
 from azul.players.processes.worker import Worker, worker_launch
 from azul.rules import Game, Move
 
@@ -35,8 +37,9 @@ _Job = tuple[str, tuple[object, ...]]  # a method of pool_worker's `_Jobs`, and 
 class _Host:
     """One worker, and the thread that hands it its jobs in the order in which they came."""
 
-    def __init__(self) -> None:
+    def __init__(self, pace: Callable[[], float]) -> None:
         self.seats = 0
+        self._pace = pace
         self._jobs: set[Future[Any]] = set()
         self._thread = ThreadPoolExecutor(1, "hosted-bots")
         self._worker: Worker | None = None
@@ -73,11 +76,12 @@ class _Host:
         used, prepared = self._worker is not None, False
         worker = self._hire()
         try:
-            worker.send(job)
+            worker.send((job, self._pace()))
             _raise_or_return(worker.receive(Countdown(_STARTUP_SECONDS)))
             prepared, countdown = True, Countdown(limit + _GRACE_SECONDS)
             result, seconds = _raise_or_return(worker.receive(countdown))
-            return result, min(seconds, countdown.used())
+            # The worker's own count is the more exact, but it runs on while the machine stalls.
+            return result, min(seconds, countdown.used() + STALL)
         except (TimeoutError, EOFError) as error:
             is_late = isinstance(error, TimeoutError)
         self._worker = None
@@ -118,11 +122,13 @@ def _raise_or_return(reply: Any) -> Any:
 class WorkerPool:
     """Up to `size` workers, each started when it is first needed.
 
-    A call raises `LaunchError` only if no worker runs and none can be started.
+    `pace` is asked as each job begins. A bot is told to think no longer than that, but it is late
+    only after its own limit. A call raises `LaunchError` only if no worker runs and none can be
+    started.
     """
 
-    def __init__(self, size: int) -> None:
-        self._hosts = [_Host() for _ in range(size)]
+    def __init__(self, size: int, pace: Callable[[], float] = lambda: math.inf) -> None:
+        self._hosts = [_Host(pace) for _ in range(size)]
         self._homes: dict[object, _Host] = {}
         self._releasing: set[asyncio.Task[None]] = set()
         self._bots: list[BotSummary] | None = None

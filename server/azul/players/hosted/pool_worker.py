@@ -1,5 +1,6 @@
 """The process in which a server's hosted bots think. `WorkerPool` starts it and speaks to it."""
 
+import math
 import os
 import sys
 import time
@@ -7,11 +8,10 @@ import traceback
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from random import Random
 from typing import Any
 
-from azul.match import Result, SeatFailure
+from azul.match import Answer, Result, SeatFailure
 from azul.players.plugins import registry
 from azul.players.plugins.bot import Analyst
 from azul.players.plugins.options import Option
@@ -19,8 +19,9 @@ from azul.players.plugins.python_bot import SeatedBot
 from azul.players.plugins.spec import PluginSpec, SpecError
 from azul.players.processes.system import lower_priority
 from azul.players.processes.worker import Channel
-from azul.rules import Game, MalformedMove, Rules
+from azul.rules import Game, MalformedMove, Move, Rules
 
+_SHORTEST_ANALYSIS = 0.05
 MOST_BOTS = 256  # a champion holds over a megabyte, and a caller can seat thousands
 
 
@@ -48,6 +49,7 @@ class _Jobs:
     """Each public method does a job's untimed preparation, and returns its timed part."""
 
     def __init__(self) -> None:
+        self.pace = math.inf  # the most that a bot is told to think, so that the queue keeps moving
         self._seated: OrderedDict[object, SeatedBot] = OrderedDict()  # the last to move is last
         self._dropped: dict[object, Random] = {}  # each one's generator, so that its game repeats
 
@@ -57,7 +59,8 @@ class _Jobs:
         if seat.key not in self._seated:
             self._seat(seat)
         self._seated.move_to_end(seat.key)
-        return partial(self._seated[seat.key].choose, game, number, seconds)
+        bot = self._seated[seat.key]
+        return lambda: _move_of(bot.choose(game, number, min(seconds, self.pace)))
 
     def release(self, key: object, result: Result | None) -> Callable[[], object]:
         self._dropped.pop(key, None)
@@ -82,6 +85,8 @@ class _Jobs:
         bot = registry.load(spec)()
         if not isinstance(bot, Analyst):
             raise SpecError(f"{spec.name} does not analyze")
+        if limits["nodes"] is None:  # a search by nodes must repeat
+            limits["seconds"] = min(limits["seconds"], max(self.pace, _SHORTEST_ANALYSIS))
         return lambda: list(bot.analyze(game, **limits))
 
     def _seat(self, seat: HostedSeat) -> None:
@@ -92,6 +97,11 @@ class _Jobs:
         bot = SeatedBot(make, seat.seat, seat.players, seat.rules, seat.rng_seed)
         bot.rng = self._dropped.pop(seat.key, bot.rng)
         self._seated[seat.key] = bot
+
+
+def _move_of(answer: Move | Answer) -> Move:
+    """A hosted bot has no owner at the table, so its value and its note go to nobody."""
+    return answer.move if isinstance(answer, Answer) else answer
 
 
 def _outcome(error: Exception, reason: str) -> Exception:
@@ -108,7 +118,7 @@ def main() -> None:
     """Answers each request twice: once prepared, and once done. An error replaces what is left."""
     channel, jobs = Channel(), _Jobs()
     lower_priority()  # the referee comes first
-    for name, arguments in channel:
+    for (name, arguments), jobs.pace in channel:
         reason = "failed_to_start"
         try:
             job = getattr(jobs, name)(*arguments)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
+from azul.match import Answer
 from azul.players.plugins.turn import Turn
 from azul.rules import Game, Move
 
@@ -24,8 +25,8 @@ class Bot(Protocol):
     `analyze(game, *, seconds, nodes, count)`.
     """
 
-    def choose(self, turn: Turn) -> Move | str:
-        """Returns a legal move, or its notation."""
+    def choose(self, turn: Turn) -> Move | str | Answer:
+        """Returns a legal move, its notation, or an `Answer` that adds a value and a note."""
 
 
 @runtime_checkable

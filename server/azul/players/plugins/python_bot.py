@@ -7,7 +7,7 @@ from typing import Any, final
 
 from mypy_extensions import mypyc_attr
 
-from azul.match import Result
+from azul.match import Answer, Result
 from azul.players.plugins.bot import Bot
 from azul.players.plugins.turn import Turn
 from azul.rules import Game, MalformedMove, Move, Rules
@@ -29,15 +29,19 @@ class SeatedBot:
         if start := getattr(self._bot, "start", None):
             start(seat, list(players), rules)
 
-    def choose(self, game: Game, number: int, seconds: float | None) -> Move:
+    def choose(self, game: Game, number: int, seconds: float | None) -> Move | Answer:
         """Asks for a move; `game` is not touched. Raises `MalformedMove` if the reply is none."""
         own = game.public_copy(self._seed + number)
         reply: object = self._bot.choose(Turn(own, self._seat, number, seconds, self.rng))
         if isinstance(reply, Move):
             return reply
+        if isinstance(reply, Answer):
+            return reply
         if isinstance(reply, str):
             return Move.parse(reply)
-        raise MalformedMove("MALFORMED_MOVE", f"choose returned {reprlib.repr(reply)}, not a move")
+        hint = ": for an index, use Move.from_index" if hasattr(reply, "__index__") else ""
+        problem = f"choose returned {reprlib.repr(reply)}, not a move{hint}"
+        raise MalformedMove("MALFORMED_MOVE", problem)
 
     def finish(self, result: Result) -> None:
         if finish := getattr(self._bot, "finish", None):

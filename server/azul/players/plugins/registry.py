@@ -1,27 +1,24 @@
 """Finds bots, in installed plugins and in plugin files, and loads the one that is named."""
 
 import difflib
-import hashlib
 import inspect
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from functools import cache, partial
-from importlib.machinery import SourceFileLoader
 from importlib.metadata import entry_points
-from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
-from types import ModuleType
 
 import pluggy
 
 from azul.players.plugins import hooks
 from azul.players.plugins.bot import Bot
+from azul.players.plugins.files import import_file
 from azul.players.plugins.options import Option, convert, options_of
 from azul.players.plugins.spec import NAME, FileSpec, OptionError, PluginSpec, SpecError
 
-_OWN_DISTRIBUTION = "azul-arena"
+OWN_DISTRIBUTION = "azul-arena"
 
 
 @dataclass(frozen=True)
@@ -84,7 +81,7 @@ def installed() -> Registry:
     registry = Registry()
     points = [(p.dist.name if p.dist else p.name, p) for p in entry_points(group=hooks.PROJECT)]
     # One by one, since pluggy's own loader stops at the first broken plugin.
-    for source, point in sorted(points, key=lambda pair: (pair[0] != _OWN_DISTRIBUTION, pair[0])):
+    for source, point in sorted(points, key=lambda pair: (pair[0] != OWN_DISTRIBUTION, pair[0])):
         registry.add(source, point.load)
     return registry
 
@@ -95,7 +92,7 @@ def from_file(path: Path) -> Registry:
     if not path.is_file():
         raise SpecError(f"{path}: no such file")
     registry = Registry()
-    if error := registry.add(str(path), partial(_import_file, path.resolve())):
+    if error := registry.add(str(path), partial(import_file, path.resolve())):
         raise SpecError(registry.problems[0]) from error
     return registry
 
@@ -116,16 +113,14 @@ def load(spec: PluginSpec | FileSpec) -> Callable[[], Bot]:
     """A callable that makes the bot. A ValueError from its class becomes an `OptionError`."""
     info = describe(spec)
     options = convert(info.name, info.factory, spec.options)
-    if not options:
-        return info.factory
+    return partial(_make, info.name, info.factory, options) if options else info.factory
 
-    def make() -> Bot:
-        try:
-            return info.factory(**options)
-        except ValueError as error:
-            raise OptionError(f"{info.name}: {error}") from error
 
-    return make
+def _make(name: str, factory: Callable[..., Bot], options: dict[str, object]) -> Bot:
+    try:
+        return factory(**options)
+    except ValueError as error:
+        raise OptionError(f"{name}: {error}") from error
 
 
 def analyst() -> PluginSpec:
@@ -154,16 +149,3 @@ def _ask(plugin: object) -> dict[str, Callable[..., Bot]]:
         if not callable(factory):
             raise TypeError(f"azul_bots must map {name} to a class, not to an instance")
     return {name.lower(): factory for name, factory in answers[0].items()}
-
-
-def _import_file(path: Path) -> ModuleType:
-    # A name of its own, since two entrants may both be bot.py, and one may be random.py.
-    name = f"azul_plugin_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
-    loader = SourceFileLoader(name, str(path))
-    spec = spec_from_loader(name, loader)
-    assert spec is not None
-    module = sys.modules[name] = module_from_spec(spec)
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # for the modules beside it
-    loader.exec_module(module)
-    return module

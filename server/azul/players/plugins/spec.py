@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,17 +68,26 @@ def parse_spec(text: str) -> Spec:
         return _command(text[4:])
     file = re.fullmatch(r"(.*?\.py)(?::(.*))?", text, re.IGNORECASE | re.DOTALL)
     if file and not re.match(r"[\w.-]+:\s*\w+\s*=", file[1]):  # not `name:key=some.py`
-        name, _, rest = (file[2] or "").partition(":")
-        if "=" in name:
-            return FileSpec(Path(file[1]), None, _options(file[2]))
-        return FileSpec(Path(file[1]), _name(name) if name else None, _options(rest))
+        return FileSpec(Path(file[1]), *parse_choice(file[2] or ""))
     name, _, rest = text.partition(":")
     return PluginSpec(_name(name), _options(rest))
 
 
+def parse_choice(text: str) -> tuple[str | None, Options]:
+    """What may follow a file or a folder: a bot's name, options, or both, as in `name:key=1`."""
+    name, _, rest = text.partition(":")
+    if "=" in name:
+        return None, _options(text)
+    return _name(name) if name else None, _options(rest)
+
+
 def _command(line: str) -> CommandSpec:
+    words = shlex.shlex(line, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if sys.platform == "win32":
+        words.escape = ""  # there a backslash parts the folders of a path
     try:
-        argv = shlex.split(line)
+        argv = list(words)
     except ValueError as error:
         raise SpecError(f"cannot split the command {line!r}: {error}") from None
     if not argv or not argv[0]:
@@ -89,7 +99,8 @@ def _name(text: str) -> str:
     name = text.strip().lower()
     if not NAME.fullmatch(name):
         raise SpecError(
-            f"{text[:80]!r} is not a bot: give a name such as greedy, a .py file, or cmd:COMMAND"
+            f"{text[:80]!r} is not a bot: give a name such as greedy, a .py file, a folder with a"
+            " bot.toml, or cmd:COMMAND"
         )
     return name
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from time import perf_counter
 from typing import Final, final
 
-from azul.match import Match, SeatFailure, unready
+from azul.match import Answer, Match, SeatFailure, unready
 from azul.players.plugins.bot import Bot
 from azul.players.plugins.python_bot import SeatedBot
 from azul.players.processes.child import TAIL_BYTES
@@ -44,7 +44,7 @@ class InlineSeat:
         if used > seconds:
             raise unready(seconds)
 
-    def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move, float]:
+    def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move | Answer, float]:
         started = perf_counter()
         deadline = started + (_NO_LIMIT if seconds is None else seconds)
         self._deadlines[self._seat] = deadline

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from azul.match import Match
+from azul.match import Answer, Match
 from azul.rules import Game, Move
 
 
@@ -15,7 +15,7 @@ class Seat(Protocol):
     def start(self, match: Match, seat: int, seconds: float) -> None:
         """Returns once the player is ready. Any `SeatFailure` counts as `failed_to_start`."""
 
-    def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move, float]:
+    def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move | Answer, float]:
         """Returns a move and the seconds to charge, or raises `SeatFailure`. Only reads `game`."""
 
     def finish(self, match: Match) -> None:

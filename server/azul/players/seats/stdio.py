@@ -4,7 +4,9 @@ import faulthandler
 import os
 import sys
 import traceback
+from contextlib import suppress
 
+from azul.players.plugins.files import act_as_script
 from azul.players.plugins.python_bot import SeatedBot
 from azul.players.plugins.registry import load
 from azul.players.plugins.spec import CommandSpec, FileSpec, PluginSpec, SpecError, parse_spec
@@ -12,11 +14,28 @@ from azul.players.processes.worker import claim_stdio
 from azul.rules import MalformedMove
 from azul.wire.json_lines import READY_LINE, ProtocolError, answer_line, error_line, parse_message
 
+SAY_WHEN_LOADED = "--say-when-loaded"
 
-def serve(spec: PluginSpec | FileSpec) -> None:
-    """Plays games until stdin ends. What the bot prints, also at import, goes to stderr."""
+
+def serve(spec: PluginSpec | FileSpec, say_when_loaded: bool = False) -> None:
+    """Plays games until stdin ends. What the bot prints, also at import, goes to stderr.
+
+    With `say_when_loaded`, it first makes a bot on trial, and says `ready` or what is wrong.
+    """
     reading, writing = claim_stdio()
-    make = load(spec)
+    stderr = sys.stderr
+    try:
+        if isinstance(spec, FileSpec) and spec.path.is_file():
+            act_as_script(spec.path)
+        make = load(spec)
+        if say_when_loaded:
+            make()
+            os.write(writing, READY_LINE)
+    except SpecError as error:
+        if not say_when_loaded or isinstance(error.__cause__, ImportError):
+            raise  # the parent can tell more from stderr
+        os.write(writing, error_line(str(error)))
+        return
     bot: SeatedBot | None = None
     with os.fdopen(reading, "rb") as lines:
         for line in filter(bytes.strip, lines):
@@ -35,6 +54,8 @@ def serve(spec: PluginSpec | FileSpec) -> None:
                 if kind == "over" and bot is not None:
                     bot.finish(*values)
                 continue
+            with suppress(ValueError):  # the bot may have closed it
+                stderr.flush()  # so that an unfinished line counts to this move
             os.write(writing, reply)
 
 
@@ -56,7 +77,7 @@ def main() -> None:
     spec = parse_spec(sys.argv[1])
     assert not isinstance(spec, CommandSpec)
     try:
-        serve(spec)
+        serve(spec, SAY_WHEN_LOADED in sys.argv)
     except Exception as error:
         sys.stderr.write(bot_traceback(error))
         sys.stderr.flush()

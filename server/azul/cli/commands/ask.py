@@ -1,0 +1,104 @@
+"""`azul ask`: asks one bot about one position."""
+
+import re
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from azul.cli.shared.entrants import ENTRANT, prepare, sandbox_options, startup_option
+from azul.cli.shared.options import SECONDS, json_option, print_json, user_errors
+from azul.cli.shared.records import games_in
+from azul.games.asking import Question, Reply, ask
+from azul.players.entrants.entrant import Entrant
+from azul.players.sandbox.bubblewrap import Sandbox
+from azul.rules import Game
+from azul.text import legible
+
+
+@click.command("ask", epilog="Example: azul ask ./my_bot.py game.txt --move 12")
+@click.argument("bot", type=ENTRANT)
+@click.argument("words", metavar="POSITION | FILE", nargs=-1, required=True)
+@click.option("--move", type=click.IntRange(1), metavar="N", help="Ask for the record's Nth move.")
+@click.option("--game", "only", type=click.IntRange(1), metavar="N", help="The file's Nth game.")
+@click.option("--fresh", is_flag=True, help="Don't show the bot its earlier turns first.")
+@click.option("--seconds", type=SECONDS, default=10.0, help="The limit for a move (10).")
+@startup_option
+@sandbox_options
+@json_option
+def command(
+    bot: Entrant,
+    words: tuple[str, ...],
+    move: int | None,
+    only: int | None,
+    fresh: bool,
+    seconds: float,
+    startup_seconds: float,
+    sandbox: Sandbox | None,
+    as_json: bool,
+) -> None:
+    """Ask a bot for its move, and print that with its time, value, note and stderr.
+
+    POSITION is a line that starts with azul1. FILE is a record, or - for stdin; without --move the
+    bot is asked where the record stops. It exits with 1 if the bot would have forfeited.
+    """
+    text = " ".join(words)
+    with user_errors(ValueError):
+        if re.match(r"\s*azul\d+\s", text, re.IGNORECASE) and not Path(text[:200]).is_file():
+            if move or only:
+                raise click.UsageError("--move and --game take a file, not a position.")
+            question = _about_position(Game.from_position(text))
+        elif len(words) > 1:
+            raise click.UsageError("Give one file, or a position that starts with azul1.")
+        else:
+            [(_, record)] = games_in(text, only, just_one=True)
+            question = Question.about(record, move and move - 1)
+    prepare([bot], sandbox)
+    with user_errors():
+        asked = replace(question, earlier=()) if fresh else question
+        reply = ask(bot, asked, seconds, startup_seconds, sandbox)
+    if as_json:
+        print_json(_facts(question, reply))
+    else:
+        click.echo("\n".join(map(legible, _lines(question, reply))))
+    sys.exit(1 if reply.failure else 0)
+
+
+def _about_position(game: Game) -> Question:
+    if not game.move_count():
+        why = "the game is over" if game.is_over else "the position waits for a deal"
+        raise ValueError(f"no move is due: {why}")
+    return Question(game, [f"Player {seat + 1}" for seat in range(game.players)])
+
+
+def _facts(question: Question, reply: Reply) -> dict[str, object]:
+    answer, failure = reply.answer, reply.failure
+    return {
+        "position": question.game.position(),
+        "seat": question.game.to_move,
+        "turn": reply.turn,
+        "move": answer and str(answer.move),
+        "seconds": round(reply.seconds, 6),
+        "value": answer and answer.value,
+        "note": answer.note if answer else "",
+        "stderr": reply.stderr,
+        "played": question.played and str(question.played),
+        "reason": failure.reason if failure else "",
+        "detail": failure.detail if failure else "",
+    }
+
+
+def _lines(question: Question, reply: Reply) -> list[str]:
+    lines = [f"position: {question.game.position()}"]
+    if answer := reply.answer:
+        played = f" (the record has {question.played})" if question.played else ""
+        lines += [f"move:     {answer.move}{played}", f"time:     {reply.seconds:.3f} s"]
+        lines += [] if answer.value is None else [f"value:    {answer.value:+g}"]
+        lines += [f"note:     {line}" for line in answer.note.splitlines()]
+    lines += [f"stderr:   {line}" for line in reply.stderr.expandtabs().splitlines()]
+    if failure := reply.failure:
+        early = reply.turn is not None and reply.turn < question.turn
+        when = f" at move {(reply.turn or 0) + 1}, which --fresh skips" if early else ""
+        lines.append(f"forfeit:  {failure.reason}{when}: {failure.detail}")
+    return lines

@@ -1,0 +1,96 @@
+"""What each bot thought, move by move: its value, its note and what it printed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from azul.match import Answer, Match
+from azul.players.seats.seat import Seat
+from azul.rules import Game, Move
+
+LOG_BYTES = 256 * 1024  # for one seat in one game
+START_UP = -1
+_CUT = "[the rest of this game's log is left out]"
+
+
+@dataclass(frozen=True, slots=True)
+class Thought:
+    """`turn` counts the moves made before this one.
+
+    It is `START_UP` for what the bot printed before the game. For what it printed after the game,
+    it is the number of moves in the game.
+    """
+
+    seat: int
+    turn: int
+    value: float | None = None
+    note: str = ""
+    stderr: str = ""
+
+
+class _Room:
+    """Lets text through until a number of bytes is used up."""
+
+    def __init__(self, size: int) -> None:
+        self._left = size - len(_CUT)
+
+    def fit(self, text: str) -> str:
+        if self._left < 0:
+            return ""
+        data, left = text.encode(), self._left
+        self._left -= len(data)
+        return text if self._left >= 0 else data[:left].decode(errors="ignore") + _CUT
+
+
+class LoggedSeat:
+    """Passes everything on to a seat, and adds what it thought to `kept`.
+
+    Notes have a quarter of `size` to themselves, so that a flood of stderr can't push them out.
+    `on_thought` hears each thought at once, before it is cut to fit.
+    """
+
+    def __init__(
+        self,
+        seat: Seat,
+        kept: list[Thought],
+        size: int,
+        on_thought: Callable[[Thought], None] | None = None,
+    ) -> None:
+        self._seat = seat
+        self._kept = kept
+        self._on_thought = on_thought
+        self._notes, self._stderr = _Room(size // 4), _Room(size - size // 4)
+        self._take_stderr: Callable[[], str] = getattr(seat, "take_stderr", str)
+
+    def start(self, match: Match, seat: int, seconds: float) -> None:
+        self._index = seat
+        try:
+            self._seat.start(match, seat, seconds)
+        finally:
+            self._add(START_UP)
+
+    def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move | Answer, float]:
+        answer: Move | Answer | None = None
+        try:
+            answer, used = self._seat.choose(game, number, seconds)
+            return answer, used
+        finally:
+            self._add(number, answer)
+
+    def finish(self, match: Match) -> None:
+        self._seat.finish(match)
+        self._add(match.turn)
+
+    def dismiss(self) -> str:
+        return self._seat.dismiss()
+
+    def _add(self, turn: int, answer: Move | Answer | None = None) -> None:
+        value, note = (answer.value, answer.note) if isinstance(answer, Answer) else (None, "")
+        nothing = Thought(self._index, turn)
+        thought = Thought(self._index, turn, value, note, self._take_stderr())
+        if self._on_thought and thought != nothing:
+            self._on_thought(thought)
+        thought = replace(
+            thought, note=self._notes.fit(note), stderr=self._stderr.fit(thought.stderr)
+        )
+        if thought != nothing:
+            self._kept.append(thought)

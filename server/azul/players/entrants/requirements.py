@@ -1,0 +1,56 @@
+"""Compares an entrant's `requirements.txt` with what is installed. Nothing is ever installed."""
+
+import re
+import sys
+from importlib.metadata import distributions
+from pathlib import Path
+
+from azul.players.entrants.entrant import Entrant, is_plain_file
+from azul.players.processes.system import command_line
+from azul.text import decode_text
+
+REQUIREMENTS = "requirements.txt"
+_MOST_BYTES = 256 * 1024
+_LONGEST_LINE = 500
+_MOST_NAMED = 5
+
+
+def unmet(folder: Path, packages: Path | None = None) -> list[str]:
+    """The file's lines that neither this Python nor the folder `packages` satisfies."""
+    try:
+        if not is_plain_file(folder / REQUIREMENTS):
+            return []
+        with (folder / REQUIREMENTS).open("rb") as file:
+            text = decode_text(file.read(_MOST_BYTES))
+    except (OSError, ValueError):
+        return []
+    places = [str(packages), *sys.path] if packages else sys.path
+    # A comment or one of pip's options, such as --hash, ends a requirement.
+    lines = (re.split(r"(?:^|\s)(?:#|-|\\$)", line)[0].strip() for line in text.splitlines())
+    wanted = dict.fromkeys(line[:_LONGEST_LINE] for line in lines if line)
+    return [line for line in wanted if not _is_met(line, places)]
+
+
+def warning(entrant: Entrant, packages: Path | None = None) -> str | None:
+    """A sentence for a Python bot that asks for packages that are not there."""
+    if entrant.file is None or not (missing := unmet(entrant.directory, packages)):
+        return None
+    more = f" and {len(missing) - _MOST_NAMED} more" if len(missing) > _MOST_NAMED else ""
+    install = [sys.executable, "-m", "pip", "install", "-r", str(entrant.directory / REQUIREMENTS)]
+    return (
+        f"the {REQUIREMENTS} of {entrant.name} asks for {', '.join(missing[:_MOST_NAMED])}{more},"
+        f" which is not installed. If you trust the file, run: {command_line(install)}"
+    )
+
+
+def _is_met(line: str, places: list[str]) -> bool:
+    from packaging.requirements import Requirement
+
+    try:
+        wanted = Requirement(line)
+        if wanted.marker and not wanted.marker.evaluate():
+            return True
+    except (ValueError, KeyError, RecursionError):  # such as a path, or a link to a repository
+        return False
+    found = next(iter(distributions(name=wanted.name, path=places)), None)
+    return found is not None and wanted.specifier.contains(found.version, prereleases=True)
