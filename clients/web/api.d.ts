@@ -541,6 +541,316 @@ declare namespace Azul {
     start: GameState;
     frames: Frame[];
   }
+  type LeagueReason =
+    | "LEAGUE_REASON_UNSPECIFIED"
+    | "LEAGUE_REASON_NOT_IN_LEAGUE"
+    | "LEAGUE_REASON_NAME_TAKEN"
+    | "LEAGUE_REASON_INVALID_ENTRY"
+    | "LEAGUE_REASON_DAILY_LIMIT"
+    | "LEAGUE_REASON_SUBMISSIONS_CLOSED"
+    | "LEAGUE_REASON_DISQUALIFIED"
+    | "LEAGUE_REASON_NOT_READY";
+  type VersionStatus =
+    | "VERSION_STATUS_UNSPECIFIED"
+    | "VERSION_STATUS_WAITING"
+    | "VERSION_STATUS_BUILDING"
+    | "VERSION_STATUS_CHECKING"
+    | "VERSION_STATUS_ACCEPTED"
+    | "VERSION_STATUS_REFUSED"
+    | "VERSION_STATUS_SUSPENDED";
+  type GameKind =
+    | "GAME_KIND_UNSPECIFIED"
+    | "GAME_KIND_RATED"
+    | "GAME_KIND_UNRATED"
+    | "GAME_KIND_GRADED";
+  type GameResult =
+    | "GAME_RESULT_UNSPECIFIED"
+    | "GAME_RESULT_WIN"
+    | "GAME_RESULT_DRAW"
+    | "GAME_RESULT_LOSS"
+    | "GAME_RESULT_FORFEIT";
+  interface GetLeagueRequest {
+  }
+  interface GetLeagueResponse {
+    name: string;
+    seats: number;
+    rules?: Rules;
+    clock?: Clock;
+    deadline?: string;
+    closed: boolean;
+    paused: boolean;
+    publicLeaderboard: boolean;
+    signUp: boolean;
+    packages: string[];
+    archiveMb: number;
+    submissionsADay: number;
+    grpcPort: number;
+    organizer: boolean;
+    entrant: string;
+    startupSeconds: number;
+    memoryMb: number;
+  }
+  interface SignUpRequest {
+    code: string;
+    name: string;
+    token: string;
+  }
+  interface SignUpResponse {
+    name: string;
+    token: string;
+  }
+  interface GetLeaderboardRequest {
+    offset: number;
+    pageSize: number;
+    search: string;
+  }
+  interface GetLeaderboardResponse {
+    rows: LeaderboardRow[];
+    total: number;
+    games: number;
+  }
+  interface LeaderboardRow {
+    rank: number;
+    name: string;
+    version: number;
+    rating: number;
+    margin: number;
+    games: number;
+    boss: boolean;
+    provisional: boolean;
+  }
+  interface GetEntrantRequest {
+    entrant: string;
+  }
+  interface GetEntrantResponse {
+    name: string;
+    row?: LeaderboardRow;
+    versions: Version[];
+    history: RatingPoint[];
+    rivals: RivalRecord[];
+    boss: boolean;
+    disqualified: boolean;
+    desk?: EntrantDesk;
+  }
+  interface EntrantDesk {
+    members: string[];
+    submissionsLeft: number;
+    gamesWaiting: number;
+    disqualifiedFor: string;
+  }
+  interface Version {
+    number: number;
+    status: VersionStatus;
+    active: boolean;
+    submitTime?: string;
+    rating: number;
+    margin: number;
+    games: number;
+    comparedWith: number;
+    chanceBetter: number;
+    hash: string;
+  }
+  interface RatingPoint {
+    version: number;
+    games: number;
+    time?: string;
+    rating: number;
+    margin: number;
+  }
+  interface RivalRecord {
+    rival: string;
+    wins: number;
+    draws: number;
+    losses: number;
+  }
+  interface ListGamesRequest {
+    entrant: string;
+    rival: string;
+    result: GameResult;
+    version: number;
+    pageSize: number;
+    pageToken: string;
+  }
+  interface ListGamesResponse {
+    games: LeagueGame[];
+    nextPageToken: string;
+  }
+  interface LeagueGame {
+    matchId: string;
+    kind: GameKind;
+    time?: string;
+    seats: LeagueSeat[];
+  }
+  interface LeagueSeat {
+    name: string;
+    version: number;
+    score: number;
+    rank: number;
+    result: GameResult;
+  }
+  interface GetGameRequest {
+    matchId: string;
+  }
+  interface GetGameResponse {
+    game?: LeagueGame;
+    replay?: ReplayResponse;
+    record: string;
+  }
+  interface GetFinalRequest {
+  }
+  interface GetFinalResponse {
+    games: number;
+    played: number;
+    secretHash: string;
+    rows: LeaderboardRow[];
+  }
+  interface SubmitRequest {
+    data: string;
+    filename: string;
+    offset: number;
+    size: string;
+    requestId: string;
+  }
+  interface SubmitResponse {
+    version?: Version;
+  }
+  interface GetVersionRequest {
+    entrant: string;
+    version: number;
+  }
+  interface GetVersionResponse {
+    version?: Version;
+    waitingBehind: number;
+    positionsDone: number;
+    positions: number;
+    failures: BotFailure[];
+  }
+  interface BotFailure {
+    during: string;
+    problem: string;
+    advice: string;
+    output: string;
+    command: string;
+  }
+  interface ActivateVersionRequest {
+    entrant: string;
+    version: number;
+  }
+  interface ActivateVersionResponse {
+  }
+  interface RequestGamesRequest {
+    rival: string;
+    rivalVersion: number;
+    games: number;
+    requestId: string;
+  }
+  interface RequestGamesResponse {
+    games: number;
+  }
+  interface GetGameLogRequest {
+    matchId: string;
+  }
+  interface GetGameLogResponse {
+    logs: SeatLog[];
+  }
+  interface SeatLog {
+    seat: number;
+    moves: MoveLog[];
+    forfeit?: BotFailure;
+  }
+  interface MoveLog {
+    turn: number;
+    stderr: string;
+    note: string;
+    value?: number;
+  }
+  interface GetSourceRequest {
+    entrant: string;
+    version: number;
+    offset: number;
+  }
+  interface GetSourceResponse {
+    data: string;
+    size: number;
+  }
+  interface GetOverviewRequest {
+  }
+  interface GetOverviewResponse {
+    entries: EntryOverview[];
+    bosses: string[];
+    suspicions: Suspicion[];
+    working: number;
+    unchecked: number;
+    fault: string;
+  }
+  interface EntryOverview {
+    name: string;
+    members: Member[];
+    activeVersion: number;
+    latest?: Version;
+    disqualified: boolean;
+  }
+  interface Member {
+    id: string;
+    name: string;
+    email: string;
+    entrant: string;
+    token: string;
+    revoked: boolean;
+  }
+  interface Suspicion {
+    entrant: string;
+    version: number;
+    weightsFile: string;
+    resembles: string;
+    agreement: number;
+    usualAgreement: number;
+  }
+  interface InviteRequest {
+    roster: string;
+  }
+  interface InviteResponse {
+    members: Member[];
+  }
+  interface ReplaceTokenRequest {
+    memberId: string;
+    revoke: boolean;
+  }
+  interface ReplaceTokenResponse {
+    member?: Member;
+  }
+  interface UpdateLeagueRequest {
+    paused?: boolean;
+    closed?: boolean;
+  }
+  interface UpdateLeagueResponse {
+  }
+  interface DisqualifyRequest {
+    entrant: string;
+    reason: string;
+    undo: boolean;
+  }
+  interface DisqualifyResponse {
+  }
+  interface StartFinalRequest {
+    best: number;
+    games: number;
+  }
+  interface StartFinalResponse {
+  }
+  interface StartGradingRequest {
+    bosses: string[];
+    games: number;
+  }
+  interface StartGradingResponse {
+  }
+  interface GetGradesRequest {
+  }
+  interface GetGradesResponse {
+    games: number;
+    played: number;
+    csv: string;
+  }
   interface CheckTestModeRequest {
   }
   interface CheckTestModeResponse {
@@ -605,6 +915,27 @@ declare namespace Azul {
     "MatchService/PollEvents": { request: Sparse<PollEventsRequest>; reply: PollEventsResponse };
     "MatchService/GetRecord": { request: Sparse<GetRecordRequest>; reply: GetRecordResponse };
     "MatchService/Replay": { request: Sparse<ReplayRequest>; reply: ReplayResponse };
+    "LeagueService/GetLeague": { request: Sparse<GetLeagueRequest>; reply: GetLeagueResponse };
+    "LeagueService/SignUp": { request: Sparse<SignUpRequest>; reply: SignUpResponse };
+    "LeagueService/GetLeaderboard": { request: Sparse<GetLeaderboardRequest>; reply: GetLeaderboardResponse };
+    "LeagueService/GetEntrant": { request: Sparse<GetEntrantRequest>; reply: GetEntrantResponse };
+    "LeagueService/ListGames": { request: Sparse<ListGamesRequest>; reply: ListGamesResponse };
+    "LeagueService/GetGame": { request: Sparse<GetGameRequest>; reply: GetGameResponse };
+    "LeagueService/GetFinal": { request: Sparse<GetFinalRequest>; reply: GetFinalResponse };
+    "LeagueService/Submit": { request: Sparse<SubmitRequest>; reply: SubmitResponse };
+    "LeagueService/GetVersion": { request: Sparse<GetVersionRequest>; reply: GetVersionResponse };
+    "LeagueService/ActivateVersion": { request: Sparse<ActivateVersionRequest>; reply: ActivateVersionResponse };
+    "LeagueService/RequestGames": { request: Sparse<RequestGamesRequest>; reply: RequestGamesResponse };
+    "LeagueService/GetGameLog": { request: Sparse<GetGameLogRequest>; reply: GetGameLogResponse };
+    "LeagueService/GetSource": { request: Sparse<GetSourceRequest>; reply: GetSourceResponse };
+    "LeagueService/GetOverview": { request: Sparse<GetOverviewRequest>; reply: GetOverviewResponse };
+    "LeagueService/Invite": { request: Sparse<InviteRequest>; reply: InviteResponse };
+    "LeagueService/ReplaceToken": { request: Sparse<ReplaceTokenRequest>; reply: ReplaceTokenResponse };
+    "LeagueService/UpdateLeague": { request: Sparse<UpdateLeagueRequest>; reply: UpdateLeagueResponse };
+    "LeagueService/Disqualify": { request: Sparse<DisqualifyRequest>; reply: DisqualifyResponse };
+    "LeagueService/StartFinal": { request: Sparse<StartFinalRequest>; reply: StartFinalResponse };
+    "LeagueService/StartGrading": { request: Sparse<StartGradingRequest>; reply: StartGradingResponse };
+    "LeagueService/GetGrades": { request: Sparse<GetGradesRequest>; reply: GetGradesResponse };
     "TestingService/CheckTestMode": { request: Sparse<CheckTestModeRequest>; reply: CheckTestModeResponse };
     "TestingService/ScriptDeals": { request: Sparse<ScriptDealsRequest>; reply: ScriptDealsResponse };
     "TestingService/StopClock": { request: Sparse<StopClockRequest>; reply: StopClockResponse };
