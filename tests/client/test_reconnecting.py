@@ -1,4 +1,6 @@
+import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -9,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from azul.testing import ServerProcess
-from azul_client import AzulError, DeniedError, UnavailableError, format_move
+from azul_client import AzulError, DeniedError, UnavailableError, _link, format_move
 
 
 def test_a_lost_reply_is_made_good_and_each_call_takes_effect_once(client):
@@ -181,3 +183,21 @@ def test_a_rate_limit_is_waited_out_also_on_a_unix_socket(connect, stingy):
             hasty.list_matches()
     patient = connect(stingy.address)
     assert len({patient.create_match().id for _ in range(3)}) == 3
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="freezes the server with a signal")
+def test_a_silent_connection_is_noticed_by_the_clients_own_limits(start_azul_server, monkeypatch):
+    """The limits are cut to a tenth. gRPC's own limit for a ping is longer than this test waits."""
+    pings = ("grpc.keepalive_time", "grpc.http2.ping_timeout")
+    options = [(key, n // 10 if key.startswith(pings) else n) for key, n in _link._OPTIONS]
+    monkeypatch.setattr(_link, "_OPTIONS", options)
+    server = start_azul_server()
+    with server.client(retry_seconds=0) as client, ThreadPoolExecutor(1) as threads:
+        match = client.create_match(bots=[None, "random"])
+        frames = client.watch(match.id)
+        next(frames)
+        os.kill(server.pid, signal.SIGSTOP)
+        try:
+            assert isinstance(threads.submit(next, frames).exception(40), UnavailableError)
+        finally:
+            server.kill()

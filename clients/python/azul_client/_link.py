@@ -30,9 +30,11 @@ _OPTIONS = (
     ("grpc.use_local_subchannel_pool", 1),
     # Despite its name, this limits one attempt to connect.
     ("grpc.min_reconnect_backoff_ms", 5000),
-    # Notices a connection that died in silence under a waiting stream.
-    ("grpc.keepalive_time_ms", 30_000),
-    ("grpc.keepalive_timeout_ms", 20_000),
+    # Notices a connection that died in silence under a waiting stream. gRPC's core waits for a
+    # ping's answer as long as its own ping timeout says, whatever the keepalive timeout is.
+    ("grpc.keepalive_time_ms", 15_000),
+    ("grpc.keepalive_timeout_ms", 10_000),
+    ("grpc.http2.ping_timeout_ms", 10_000),
     ("grpc.http2.max_pings_without_data", 0),
     ("grpc.max_receive_message_length", 64 << 20),
 )
@@ -105,8 +107,10 @@ class Attempts:
         return from_rpc(failure).reason == self._call.done_if_repeat_fails_with
 
     def failed(self, failure: grpc.RpcError) -> float:
+        return self.refused(from_rpc(failure))
+
+    def refused(self, error: AzulError) -> float:
         link, now = self._link, time.monotonic()
-        error = from_rpc(failure)
         link.reached |= bool(error.reason)
         repeatable = self._call is None or self._call.repeatable
         if self._since is None:
