@@ -405,6 +405,7 @@ declare namespace Azul {
     state?: GameState;
     legalMoves: Move[];
     seconds?: number;
+    matchId?: string;
   }
   interface Refused {
     turn: number;
@@ -413,6 +414,30 @@ declare namespace Azul {
   }
   interface Over {
     result?: Result;
+  }
+  interface PlayManyRequest {
+    requests: SeatRequest[];
+  }
+  interface PlayManyResponse {
+    responses: SeatResponse[];
+  }
+  interface SeatRequest {
+    attach?: Attach;
+    answer?: Answer;
+    tag: number;
+  }
+  interface SeatResponse {
+    start?: Start;
+    turn?: Turn;
+    refused?: Refused;
+    over?: Over;
+    failed?: Failed;
+    tag: number;
+  }
+  interface Failed {
+    reason: string;
+    message: string;
+    code: number;
   }
   interface CreateMatchRequest {
     players: number;

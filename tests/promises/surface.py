@@ -22,7 +22,7 @@ MODULES = ["azul", "azul.rules", "azul.env", "azul.testing", "azul_client"]
 class PreferSource:
     @staticmethod
     def find_spec(name, path=None, target=None):
-        if name.startswith("azul.rules."):
+        if name.startswith(("azul.", "azul_bots.")):  # compiled code cannot call the source
             return FileFinder(path[0], (SourceFileLoader, [".py"])).find_spec(name)
         return None
 

@@ -8,7 +8,7 @@ from google.protobuf import json_format
 
 from azul import Answer, Game, Move, Rules
 from azul.v1 import play_pb2
-from azul.wire.conversation import turn_message
+from azul.wire.conversation import turn_bytes
 from azul.wire.json_lines import (
     ProtocolError,
     answer_line,
@@ -24,7 +24,7 @@ def test_a_turn_is_canonical_json_with_its_default_values(seats, rules):
     game, rng, number = Game(seats, seed=3, rules=Rules.parse(rules)), Random(3), 0
     while not game.is_over:
         seconds = rng.choice([None, 0.1, 30, 1e-7])
-        message = turn_message(game, number, seconds)
+        message = play_pb2.PlayResponse.FromString(turn_bytes(game, number, seconds))
         canonical = json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
         assert json.loads(turn_line(game, number, seconds)) == canonical
         move = rng.choice(game.legal_moves())

@@ -6,9 +6,9 @@ import pytest
 from azul import Game, MalformedMove, Rules
 from azul.match import Forfeited, Match, Settings
 from azul.rules import secret_from_seed
-from azul.v1 import event_pb2, game_pb2, rules_pb2
+from azul.v1 import event_pb2, game_pb2, play_pb2, rules_pb2
 from azul.v1.event_pb2 import Frame
-from azul.wire.conversation import turn_message
+from azul.wire.conversation import turn_bytes
 from azul.wire.events import entry_from_proto
 from azul.wire.matches import frames_of
 from azul.wire.moves import move_from_proto
@@ -42,7 +42,7 @@ def played(rules, seed):
 def test_a_turn_tells_every_public_fact_and_every_legal_move(players):
     game, rng = Game(players, seed=1, rules=Rules(wall="gray")), random.Random(1)
     while not game.is_over:
-        turn = turn_message(game, 0, None).turn
+        turn = play_pb2.PlayResponse.FromString(turn_bytes(game, 0, None)).turn
         state = turn.state
         assert [move_from_proto(move) for move in turn.legal_moves] == game.legal_moves()
         assert tuple(letters(factory.tiles) for factory in state.factories) == game.factories

@@ -234,6 +234,9 @@ class Game:
     def tile_points(wall: i64, row: i64, column: i64) -> i64:
         return _bits.tile_points(wall, row, column)
 
+    def floor_tiles(self, seat: i64) -> i64:
+        return self._state.board(seat).floor
+
     def floor_spaces(self, seat: i64) -> i64:
         return self._state.board(seat).spaces
 

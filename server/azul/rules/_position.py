@@ -2,15 +2,17 @@
 
 from typing import Final
 
-from mypy_extensions import i64
+from librt.strings import StringWriter
+from mypy_extensions import i32, i64
 
 from azul.rules._bits import (
     COLOR_NAMES,
     EACH,
     FLOOR_SPACES,
     LANE,
+    LETTERS,
+    in_lane,
     lane,
-    letters,
     parse_color,
     parse_letters,
     smaller,
@@ -20,41 +22,70 @@ from azul.rules._consistency import check_position, tiles_outside_bag
 from azul.rules._options import Rules
 from azul.rules._state import GRAY, State, new_state
 from azul.rules._tableau import Tableau, printed_column
-from azul.rules._views import factories, line_text, row_text
+from azul.rules._views import row_text
 
 VERSION: Final = "azul1"
 LONGEST: Final = 2000
 _PHASES: Final = ["deal", "draft", "tiling", "over"]
+_OPENINGS: Final[dict[int, str]] = {}  # the first two fields, for each rule set that was met
 
 
 def write_position(state: State, rules: Rules) -> str:
-    fields = [
-        VERSION,
-        str(rules).replace(" ", ","),
-        str(state.round),
-        _PHASES[state.phase],
-        str(state.seat + 1),
-        str(state.starter + 1),
-        "/".join([tiles or "-" for tiles in factories(state)]),
-        _write_pile(state.center, state.marker != 0),
-        _write_counts(state.bag),
-        _write_counts(state.lid),
-    ]
+    """A server writes one for every move, so this makes no strings on the way."""
+    out = StringWriter()
+    out.write(_opening(state, rules))
+    _write_number(out, state.round, " ")
+    out.write(_PHASES[state.phase])
+    out.write(" ")
+    _write_number(out, state.seat + 1, " ")
+    _write_number(out, state.starter + 1, " ")
+    for factory in range(state.factory_count()):
+        _write_pile(out, state.factory(factory), marker=False)
+        out.write("/" if factory < state.factory_count() - 1 else " ")
+    _write_pile(out, state.center, state.marker != 0)
+    _write_counts(out, state.bag)
+    _write_counts(out, state.lid)
     for seat in range(state.players):
         board = state.board(seat)
-        lines = "/".join([line_text(board, line) or "-" for line in range(i64(5))])
-        wall = "/".join([row_text(board, row) for row in range(i64(5))])
-        floor = _write_pile(board.floor, state.has_marker(seat))
-        fields.append(f"{board.score}:{lines}:{wall}:{floor}")
-    return " ".join(fields)
+        out.write(" ")
+        _write_number(out, board.score, ":")
+        for line in range(i64(5)):
+            _write_pile(out, in_lane(board.count(line), board.color(line)), marker=False)
+            out.write("/" if line < 4 else ":")
+        for row in range(i64(5)):
+            out.write(row_text(board, row))
+            out.write("/" if row < 4 else ":")
+        _write_pile(out, board.floor, state.has_marker(seat))
+    return out.getvalue()
 
 
-def _write_pile(tiles: i64, marker: bool) -> str:
-    return "*" + letters(tiles) if marker else letters(tiles) or "-"
+def _opening(state: State, rules: Rules) -> str:
+    key = state.max_rounds << 4 | state.options
+    text = _OPENINGS.get(key)
+    if text is None:
+        text = _OPENINGS[key] = f"{VERSION} {str(rules).replace(' ', ',')} "
+    return text
 
 
-def _write_counts(tiles: i64) -> str:
-    return ",".join([str(lane(tiles, color)) for color in range(i64(5))])
+def _write_number(out: StringWriter, number: i64, then: str) -> None:
+    if number >= 10:
+        _write_number(out, number // 10, "")
+    out.append(i32(ord("0") + number % 10))
+    out.write(then)
+
+
+def _write_pile(out: StringWriter, tiles: i64, marker: bool) -> None:
+    if marker or not tiles:
+        out.write("*" if marker else "-")
+    for color in range(i64(5)):
+        for _ in range(lane(tiles, color)):
+            out.append(i32(ord(LETTERS[color])))
+
+
+def _write_counts(out: StringWriter, tiles: i64) -> None:
+    out.write(" ")
+    for color in range(i64(5)):
+        _write_number(out, lane(tiles, color), "," if color < 4 else "")
 
 
 def read_position(text: str) -> tuple[State, Rules]:

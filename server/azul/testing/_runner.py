@@ -11,7 +11,7 @@ from google.protobuf.message_factory import GetMessageClass
 
 from azul.testing._matching import Mismatch, Variables, difference, lookup
 from azul.testing._scenarios import Step, kind_of
-from azul.v1 import match_service_pb2, play_pb2
+from azul.v1 import match_service_pb2
 from azul_client import AzulError, parse_move
 from azul_client._errors import from_rpc
 from azul_client._link import method_for, methods
@@ -29,6 +29,8 @@ class Run:
         self._timeout = timeout
         self._variables = Variables(adminKey=admin_key)
         self._named: dict[str, Any] = {}
+        self._opened: dict[str, str] = {}  # the RPC behind each name
+        self._unread: dict[Any, list[Any]] = {}  # of each `PlayMany` stream
         self._open: list[Any] = []
         self._created: dict[str, str] = {}
         self._waits_out_limit = True
@@ -103,6 +105,7 @@ class Run:
         two_way = _METHODS[step["open"]].client_streaming
         call = method(metadata=metadata) if two_way else method(request, metadata=metadata)
         self._named[step["as"]] = call
+        self._opened[step["as"]] = step["open"]
         self._open.append(call)
         if two_way:
             await self._write(call, request)
@@ -110,11 +113,13 @@ class Run:
     async def _do_send(self, step: Step) -> None:
         call = self._call_named(step["send"])
         if not hasattr(call, "write"):
-            raise Mismatch("only a Play stream takes more requests")
-        await self._write(call, self._request("Play", step.get("request", {})))
+            raise Mismatch("only a two-way stream takes more requests")
+        await self._write(call, self._request(self._opened[step["send"]], step.get("request", {})))
 
     async def _do_receive(self, step: Step) -> Any:
         call = self._call_named(step["receive"])
+        if "tag" in step:
+            return await self._receive_tagged(call, step["tag"])
         reply = await self._answer(call.read() if hasattr(call, "read") else call)
         if reply is grpc.aio.EOF:
             if not step.get("end"):
@@ -123,6 +128,17 @@ class Run:
         if step.get("end"):
             raise Mismatch(f"the stream goes on, with {str(_json(reply))[:200]}")
         return _json(reply)
+
+    async def _receive_tagged(self, call: Any, tag: int) -> Any:
+        """One seat's next response, however the server has grouped them into messages."""
+        unread = self._unread.setdefault(call, [])
+        while not (its_own := [response for response in unread if response.tag == tag]):
+            reply = await self._answer(call.read() if hasattr(call, "read") else call)
+            if not hasattr(reply, "responses"):
+                raise Mismatch("this is no PlayMany stream, or it has ended")
+            unread += reply.responses
+        unread.remove(its_own[0])
+        return _json(its_own[0])
 
     async def _do_repeat(self, step: Step) -> None:
         self._waits_out_limit = step.get("error") != "RATE_LIMITED"
@@ -159,7 +175,6 @@ class Run:
             raise from_rpc(error) from None
 
     async def _write(self, call: Any, request: Message) -> None:
-        assert isinstance(request, play_pb2.PlayRequest)
         with suppress(AzulError, asyncio.InvalidStateError):  # the next receive says why
             await self._answer(call.write(request))
 

@@ -18,7 +18,7 @@ _KINDS: dict[str, dict[str, type]] = {
     "call": {"call": str, "request": dict, "key": str, **_OUTCOME},
     "open": {"open": str, "as": str, "request": dict},
     "send": {"send": str, "request": dict},
-    "receive": {"receive": str, "end": bool, **_OUTCOME},
+    "receive": {"receive": str, "end": bool, "tag": int, **_OUTCOME},
     "start": {"start": dict, "deals": list},
     "move": {"move": str, "seat": int, "turn": int, **_OUTCOME},
     "repeat": {"repeat": int, "steps": list, "error": str, "code": str},

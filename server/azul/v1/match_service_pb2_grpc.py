@@ -103,6 +103,11 @@ class MatchServiceStub:
                 request_serializer=azul_dot_v1_dot_play__pb2.PlayRequest.SerializeToString,
                 response_deserializer=azul_dot_v1_dot_play__pb2.PlayResponse.FromString,
                 _registered_method=True)
+        self.PlayMany = channel.stream_stream(
+                '/azul.v1.MatchService/PlayMany',
+                request_serializer=azul_dot_v1_dot_play__pb2.PlayManyRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_play__pb2.PlayManyResponse.FromString,
+                _registered_method=True)
         self.GetRecord = channel.unary_unary(
                 '/azul.v1.MatchService/GetRecord',
                 request_serializer=azul_dot_v1_dot_match__service__pb2.GetRecordRequest.SerializeToString,
@@ -225,6 +230,18 @@ class MatchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PlayMany(self, request_iterator, context):
+        """Plays any number of seats, in any matches, over one stream. Each seat has the conversation of
+        `Play` under a tag of its own, and a message carries many of them. What would end a seat's
+        `Play` stream is a `failed` for that seat alone. Each seat counts as an open stream, and each
+        `attach` as a request. The stream ends once you have closed your side and no seat is left. If
+        it breaks, attach the seats again on a new one. Not served over HTTP.
+        Fails with TOO_MANY_STREAMS.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetRecord(self, request, context):
         """Returns a match so far as a text record. Changes nothing.
         """
@@ -302,6 +319,11 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     servicer.Play,
                     request_deserializer=azul_dot_v1_dot_play__pb2.PlayRequest.FromString,
                     response_serializer=azul_dot_v1_dot_play__pb2.PlayResponse.SerializeToString,
+            ),
+            'PlayMany': grpc.stream_stream_rpc_method_handler(
+                    servicer.PlayMany,
+                    request_deserializer=azul_dot_v1_dot_play__pb2.PlayManyRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_play__pb2.PlayManyResponse.SerializeToString,
             ),
             'GetRecord': grpc.unary_unary_rpc_method_handler(
                     servicer.GetRecord,
@@ -646,6 +668,33 @@ class MatchService:
             '/azul.v1.MatchService/Play',
             azul_dot_v1_dot_play__pb2.PlayRequest.SerializeToString,
             azul_dot_v1_dot_play__pb2.PlayResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PlayMany(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/azul.v1.MatchService/PlayMany',
+            azul_dot_v1_dot_play__pb2.PlayManyRequest.SerializeToString,
+            azul_dot_v1_dot_play__pb2.PlayManyResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -91,6 +91,14 @@ class MatchServiceStub:
     nothing: attach again, and a turn that is still open is sent again. Not served over HTTP.
     Fails with WRONG_TOKEN or TOO_MANY_STREAMS. A bad answer gets `refused`, and the stream goes on.
     """
+    PlayMany: _grpc.StreamStreamMultiCallable[_play_pb2.PlayManyRequest, _play_pb2.PlayManyResponse]
+    """Plays any number of seats, in any matches, over one stream. Each seat has the conversation of
+    `Play` under a tag of its own, and a message carries many of them. What would end a seat's
+    `Play` stream is a `failed` for that seat alone. Each seat counts as an open stream, and each
+    `attach` as a request. The stream ends once you have closed your side and no seat is left. If
+    it breaks, attach the seats again on a new one. Not served over HTTP.
+    Fails with TOO_MANY_STREAMS.
+    """
     GetRecord: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.GetRecordRequest, _match_service_pb2.GetRecordResponse]
     """Returns a match so far as a text record. Changes nothing."""
     Replay: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ReplayRequest, _match_service_pb2.ReplayResponse]
@@ -159,6 +167,14 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """Plays a seat over one stream: send `attach`, then answer each `turn`. A broken stream forfeits
     nothing: attach again, and a turn that is still open is sent again. Not served over HTTP.
     Fails with WRONG_TOKEN or TOO_MANY_STREAMS. A bad answer gets `refused`, and the stream goes on.
+    """
+    PlayMany: _aio.StreamStreamMultiCallable[_play_pb2.PlayManyRequest, _play_pb2.PlayManyResponse]  # type: ignore[assignment]
+    """Plays any number of seats, in any matches, over one stream. Each seat has the conversation of
+    `Play` under a tag of its own, and a message carries many of them. What would end a seat's
+    `Play` stream is a `failed` for that seat alone. Each seat counts as an open stream, and each
+    `attach` as a request. The stream ends once you have closed your side and no seat is left. If
+    it breaks, attach the seats again on a new one. Not served over HTTP.
+    Fails with TOO_MANY_STREAMS.
     """
     GetRecord: _aio.UnaryUnaryMultiCallable[_match_service_pb2.GetRecordRequest, _match_service_pb2.GetRecordResponse]  # type: ignore[assignment]
     """Returns a match so far as a text record. Changes nothing."""
@@ -297,6 +313,20 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         """Plays a seat over one stream: send `attach`, then answer each `turn`. A broken stream forfeits
         nothing: attach again, and a turn that is still open is sent again. Not served over HTTP.
         Fails with WRONG_TOKEN or TOO_MANY_STREAMS. A bad answer gets `refused`, and the stream goes on.
+        """
+
+    @_abc_1.abstractmethod
+    def PlayMany(
+        self,
+        request_iterator: _MaybeAsyncIterator[_play_pb2.PlayManyRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_play_pb2.PlayManyResponse], _abc.AsyncIterator[_play_pb2.PlayManyResponse]]:
+        """Plays any number of seats, in any matches, over one stream. Each seat has the conversation of
+        `Play` under a tag of its own, and a message carries many of them. What would end a seat's
+        `Play` stream is a `failed` for that seat alone. Each seat counts as an open stream, and each
+        `attach` as a request. The stream ends once you have closed your side and no seat is left. If
+        it breaks, attach the seats again on a new one. Not served over HTTP.
+        Fails with TOO_MANY_STREAMS.
         """
 
     @_abc_1.abstractmethod

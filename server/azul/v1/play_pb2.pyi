@@ -249,12 +249,15 @@ class Turn(_message.Message):
     STATE_FIELD_NUMBER: _builtins.int
     LEGAL_MOVES_FIELD_NUMBER: _builtins.int
     SECONDS_FIELD_NUMBER: _builtins.int
+    MATCH_ID_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """How many moves have been made."""
     seat: _builtins.int
     """The seat to move, which is the bot's."""
     seconds: _builtins.float
     """The time left for this move; absent without a clock."""
+    match_id: _builtins.str
+    """The match; absent for a process."""
     @_builtins.property
     def state(self) -> _game_pb2.GameState:
         """The game."""
@@ -273,13 +276,19 @@ class Turn(_message.Message):
         state: _game_pb2.GameState | None = ...,
         legal_moves: _abc.Iterable[_game_pb2.Move] | None = ...,
         seconds: _builtins.float | None = ...,
+        match_id: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "seconds", b"seconds", "state", b"state"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_match_id", b"_match_id", "_seconds", b"_seconds", "match_id", b"match_id", "seconds", b"seconds", "state", b"state"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "legal_moves", b"legal_moves", "number", b"number", "seat", b"seat", "seconds", b"seconds", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_match_id", b"_match_id", "_seconds", b"_seconds", "legal_moves", b"legal_moves", "match_id", b"match_id", "number", b"number", "seat", b"seat", "seconds", b"seconds", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__match_id: _TypeAlias = _typing.Literal["match_id"]  # noqa: Y015
+    _WhichOneofArgType__match_id: _TypeAlias = _typing.Literal["_match_id", b"_match_id"]  # noqa: Y015
     _WhichOneofReturnType__seconds: _TypeAlias = _typing.Literal["seconds"]  # noqa: Y015
     _WhichOneofArgType__seconds: _TypeAlias = _typing.Literal["_seconds", b"_seconds"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__match_id) -> _WhichOneofReturnType__match_id | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seconds) -> _WhichOneofReturnType__seconds | None: ...
 
 Global___Turn: _TypeAlias = Turn  # noqa: Y015
@@ -337,3 +346,175 @@ class Over(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Over: _TypeAlias = Over  # noqa: Y015
+
+@_typing.final
+class PlayManyRequest(_message.Message):
+    """What a farm of bots says on `PlayMany`: any number of requests, each for one seat."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUESTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def requests(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatRequest]:
+        """They are taken in this order."""
+
+    def __init__(
+        self,
+        *,
+        requests: _abc.Iterable[Global___SeatRequest] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["requests", b"requests"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayManyRequest: _TypeAlias = PlayManyRequest  # noqa: Y015
+
+@_typing.final
+class PlayManyResponse(_message.Message):
+    """What the referee says on `PlayMany`: all that is due, for at most 256 seats in one message."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESPONSES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def responses(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatResponse]:
+        """Those for one seat are in the order that `Play` would give them."""
+
+    def __init__(
+        self,
+        *,
+        responses: _abc.Iterable[Global___SeatResponse] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["responses", b"responses"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayManyResponse: _TypeAlias = PlayManyResponse  # noqa: Y015
+
+@_typing.final
+class SeatRequest(_message.Message):
+    """A `PlayRequest` for one of a stream's seats."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ATTACH_FIELD_NUMBER: _builtins.int
+    ANSWER_FIELD_NUMBER: _builtins.int
+    TAG_FIELD_NUMBER: _builtins.int
+    tag: _builtins.int
+    """Your own number for the seat. Give each `attach` a tag that this stream has not used, because
+    an answer that is still on its way when a seat ends gets a `failed` under the old tag.
+    """
+    @_builtins.property
+    def attach(self) -> Global___Attach:
+        """The first request with a tag, which ties the tag to a seat."""
+
+    @_builtins.property
+    def answer(self) -> Global___Answer:
+        """The reply to `turn`."""
+
+    def __init__(
+        self,
+        *,
+        attach: Global___Attach | None = ...,
+        answer: Global___Answer | None = ...,
+        tag: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "attach", b"attach", "kind", b"kind"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "attach", b"attach", "kind", b"kind", "tag", b"tag"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["attach", "answer"]  # noqa: Y015
+    _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
+
+Global___SeatRequest: _TypeAlias = SeatRequest  # noqa: Y015
+
+@_typing.final
+class SeatResponse(_message.Message):
+    """A `PlayResponse` for one of a stream's seats. Skip a kind or a tag that you don't know."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    START_FIELD_NUMBER: _builtins.int
+    TURN_FIELD_NUMBER: _builtins.int
+    REFUSED_FIELD_NUMBER: _builtins.int
+    OVER_FIELD_NUMBER: _builtins.int
+    FAILED_FIELD_NUMBER: _builtins.int
+    TAG_FIELD_NUMBER: _builtins.int
+    tag: _builtins.int
+    """The `tag` of the seat's `attach`."""
+    @_builtins.property
+    def start(self) -> Global___Start:
+        """The match has started. A seat hears it again each time that it attaches."""
+
+    @_builtins.property
+    def turn(self) -> Global___Turn:
+        """A move is due. It also confirms that the seat's earlier moves are stored."""
+
+    @_builtins.property
+    def refused(self) -> Global___Refused:
+        """The answer was not played. The seat stays attached."""
+
+    @_builtins.property
+    def over(self) -> Global___Over:
+        """The match is over, and the seat is no longer attached."""
+
+    @_builtins.property
+    def failed(self) -> Global___Failed:
+        """The seat is not attached, or no longer is. The stream's other seats play on."""
+
+    def __init__(
+        self,
+        *,
+        start: Global___Start | None = ...,
+        turn: Global___Turn | None = ...,
+        refused: Global___Refused | None = ...,
+        over: Global___Over | None = ...,
+        failed: Global___Failed | None = ...,
+        tag: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["failed", b"failed", "kind", b"kind", "over", b"over", "refused", b"refused", "start", b"start", "turn", b"turn"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["failed", b"failed", "kind", b"kind", "over", b"over", "refused", b"refused", "start", b"start", "tag", b"tag", "turn", b"turn"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["start", "turn", "refused", "over", "failed"]  # noqa: Y015
+    _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
+
+Global___SeatResponse: _TypeAlias = SeatResponse  # noqa: Y015
+
+@_typing.final
+class Failed(_message.Message):
+    """The error with which a `Play` stream for this seat would have ended. It forfeits nothing. After
+    the code UNAVAILABLE or the reason RATE_LIMITED, pause and attach again.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REASON_FIELD_NUMBER: _builtins.int
+    MESSAGE_FIELD_NUMBER: _builtins.int
+    CODE_FIELD_NUMBER: _builtins.int
+    reason: _builtins.str
+    """A name from `ErrorReason` without its prefix, such as `WRONG_TOKEN`."""
+    message: _builtins.str
+    """The reason as a sentence."""
+    code: _builtins.int
+    """The number of the gRPC status code, such as 14 for UNAVAILABLE."""
+    def __init__(
+        self,
+        *,
+        reason: _builtins.str = ...,
+        message: _builtins.str = ...,
+        code: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "message", b"message", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Failed: _TypeAlias = Failed  # noqa: Y015

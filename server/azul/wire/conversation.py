@@ -29,14 +29,10 @@ def start_of(
     return play_pb2.PlayResponse(start=start)
 
 
-def turn_message(game: Game, number: int, seconds: float | None) -> play_pb2.PlayResponse:
-    return play_pb2.PlayResponse.FromString(turn_bytes(game, number, seconds))
-
-
-def turn_bytes(game: Game, number: int, seconds: float | None) -> bytes:
-    """`turn_message`, serialized."""
+def turn_bytes(game: Game, number: int, seconds: float | None, match_id: str = "") -> bytes:
+    """The serialized `PlayResponse` that asks for a move."""
     out = BinaryWriter()
-    write_turn(out, play_pb2.PlayResponse.TURN_FIELD_NUMBER, game, number, seconds)
+    write_turn(out, game, number, seconds, match_id)
     return out.finish()
 
 

@@ -46,7 +46,10 @@ def _write_effect(out: BinaryWriter, effect: Effect) -> None:
     out.number(3, b"toLine", effect.to_line)
     out.number(4, b"toFloor", effect.to_floor)
     out.number(5, b"discarded", effect.discarded)
-    out.tiles(6, b"toCenter", effect.to_center)
+    tiles = out.begin_tiles(6, b"toCenter")
+    for letter in effect.to_center:
+        out.tile("BYRKW".find(letter) + 1)
+    out.end_tiles(tiles)
     out.flag(7, b"takesMarker", effect.takes_marker)
     out.flag(8, b"fillsLine", effect.fills_line)
     out.number(9, b"floorCost", effect.floor_cost)

@@ -42,7 +42,7 @@ def line_of(message: "Message") -> bytes:
 
 def turn_line(game: Game, number: int, seconds: float | None) -> bytes:
     out = JsonWriter()
-    write_turn(out, 2, game, number, seconds)
+    write_turn(out, game, number, seconds, "")
     return out.finish() + b"\n"
 
 

@@ -6,10 +6,9 @@ names its field twice: by number for the binary form, and by its JSON name. The 
 hold both forms against the contract.
 """
 
-from struct import pack
 from typing import Final, final
 
-from librt.strings import BytesWriter
+from librt.strings import BytesWriter, write_f64_le
 from mypy_extensions import i64, u8
 
 # The kinds of value in the binary form, which share a byte with the field's number.
@@ -17,7 +16,7 @@ _VARINT: Final = 0
 _DOUBLE: Final = 1
 _SIZED: Final = 2
 
-_COMMA: Final = 0x2C
+_COMMA: Final[u8] = 0x2C
 _COLOR_NAMES: Final = [
     b"COLOR_UNSPECIFIED",
     b"COLOR_BLUE",
@@ -26,8 +25,6 @@ _COLOR_NAMES: Final = [
     b"COLOR_BLACK",
     b"COLOR_WHITE",
 ]
-# A `Color`'s number by the character code of its letter. Any other character is an empty space.
-_COLOR_NUMBERS: Final = bytes(["BYRKW".find(chr(code)) + 1 for code in range(128)])
 
 
 class Writer:
@@ -56,12 +53,22 @@ class Writer:
     def color(self, field: i64, name: bytes, value: i64) -> None:
         self.enum(field, name, value, _COLOR_NAMES)
 
-    def tiles(self, field: i64, name: bytes, letters: str) -> None:
-        """A repeated `Color`, from at most 127 letters."""
+    def begin_tiles(self, field: i64, name: bytes) -> i64:
+        """Opens a repeated `Color`. Add each with `tile`, and pass the result to `end_tiles`."""
+        raise NotImplementedError
+
+    def tile(self, color: i64) -> None:
+        raise NotImplementedError
+
+    def end_tiles(self, start: i64) -> None:
+        raise NotImplementedError
+
+    def item(self, field: i64, binary: bytes, json: bytes) -> None:
+        """A list's item that was written ahead of time, in both forms."""
         raise NotImplementedError
 
     def text(self, field: i64, name: bytes, value: str) -> None:
-        """For the game's own notation only, in which JSON has nothing to escape."""
+        """For the game's notation and a match's id only, in which JSON has nothing to escape."""
         raise NotImplementedError
 
     def begin(self, field: i64, name: bytes) -> i64:
@@ -87,12 +94,12 @@ class BinaryWriter(Writer):
 
     def number(self, field: i64, name: bytes, value: i64) -> None:
         if value:
-            self._bytes.append(field << 3 | _VARINT)
+            self._bytes.append(u8(field << 3 | _VARINT))
             self._varint(value)
 
     def double(self, field: i64, name: bytes, value: float) -> None:
-        self._bytes.append(field << 3 | _DOUBLE)
-        self._bytes.write(pack("<d", value))
+        self._bytes.append(u8(field << 3 | _DOUBLE))
+        write_f64_le(self._bytes, value)
 
     def flag(self, field: i64, name: bytes, value: bool) -> None:
         self.number(field, name, 1 if value else 0)
@@ -100,12 +107,20 @@ class BinaryWriter(Writer):
     def enum(self, field: i64, name: bytes, value: i64, names: list[bytes]) -> None:
         self.number(field, name, value)
 
-    def tiles(self, field: i64, name: bytes, letters: str) -> None:
-        if letters:
-            self._bytes.append(field << 3 | _SIZED)
-            self._bytes.append(len(letters))
-            for at in range(len(letters)):
-                self._bytes.append(color_number(letters, at))
+    def begin_tiles(self, field: i64, name: bytes) -> i64:
+        return self.begin(field, name)
+
+    def tile(self, color: i64) -> None:
+        self._bytes.append(u8(color))
+
+    def end_tiles(self, start: i64) -> None:
+        if len(self._bytes) > start:
+            self.end(start)
+        else:
+            self._bytes.truncate(start - 2)
+
+    def item(self, field: i64, binary: bytes, json: bytes) -> None:
+        self.serialized(field, binary)
 
     def text(self, field: i64, name: bytes, value: str) -> None:
         self.serialized(field, value.encode())
@@ -118,12 +133,12 @@ class BinaryWriter(Writer):
 
     def serialized(self, field: i64, message: bytes) -> None:
         """A submessage that is in binary already."""
-        self._bytes.append(field << 3 | _SIZED)
+        self._bytes.append(u8(field << 3 | _SIZED))
         self._varint(len(message))
         self._bytes.write(message)
 
     def begin(self, field: i64, name: bytes) -> i64:
-        self._bytes.append(field << 3 | _SIZED)
+        self._bytes.append(u8(field << 3 | _SIZED))
         self._bytes.append(0)  # the length, which `end` fills in
         return len(self._bytes)
 
@@ -139,9 +154,9 @@ class BinaryWriter(Writer):
 
     def _varint(self, value: i64) -> None:
         while value >= 128:
-            self._bytes.append(value & 127 | 128)
+            self._bytes.append(u8(value & 127 | 128))
             value >>= 7
-        self._bytes.append(value)
+        self._bytes.append(u8(value))
 
 
 @final
@@ -174,11 +189,19 @@ class JsonWriter(Writer):
         self._name(name)
         self._quoted(names[value])
 
-    def tiles(self, field: i64, name: bytes, letters: str) -> None:
+    def begin_tiles(self, field: i64, name: bytes) -> i64:
         self.begin_list(name)
-        for at in range(len(letters)):
-            self._quoted(_COLOR_NAMES[color_number(letters, at)])
+        return 0
+
+    def tile(self, color: i64) -> None:
+        self._quoted(_COLOR_NAMES[color])
+
+    def end_tiles(self, start: i64) -> None:
         self.end_list()
+
+    def item(self, field: i64, binary: bytes, json: bytes) -> None:
+        self._bytes.write(json)
+        self._bytes.append(_COMMA)
 
     def text(self, field: i64, name: bytes, value: str) -> None:
         self._name(name)
@@ -213,15 +236,10 @@ class JsonWriter(Writer):
     def _digits(self, value: i64) -> None:
         if value >= 10:
             self._digits(value // 10)
-        self._bytes.append(ord("0") + value % 10)
+        self._bytes.append(u8(ord("0") + value % 10))
 
     def _close(self, bracket: bytes) -> None:
         last = len(self._bytes) - 1
         if self._bytes[last] == _COMMA:
             self._bytes.truncate(last)
         self._bytes.write(bracket)
-
-
-def color_number(letters: str, at: i64) -> i64:
-    """The number in the contract's `Color` of one tile among letters."""
-    return _COLOR_NUMBERS[ord(letters[at])]

@@ -76,10 +76,10 @@ class OpenTurn:
     began: float = field(default_factory=time.monotonic)
     answer: tuple[Move, float] | None = None
 
-    def message(self) -> bytes:
+    def message(self, match_id: str) -> bytes:
         used = time.monotonic() - self.began
         left = None if self.seconds is None else max(0.0, self.seconds - used)
-        return turn_bytes(self.game, self.number, left)
+        return turn_bytes(self.game, self.number, left, match_id)
 
 
 class RemoteSeat:

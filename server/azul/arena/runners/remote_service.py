@@ -108,7 +108,7 @@ class _GuestSeat:
         if turn is None or turn is self._told or turn.answer is not None:
             return None
         self._told = turn
-        return turn.message()
+        return turn.message(self._seat.match_id)
 
     def answer(self, answer: play_pb2.Answer) -> None:
         self._seat.take(answer)

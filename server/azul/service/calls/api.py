@@ -40,6 +40,7 @@ _HANDLERS: dict[str, Callable[..., Any]] = {
     "WatchMatch": watching.watch_match,
     "PollEvents": watching.poll_events,
     "Play": play.play,
+    "PlayMany": play.play_many,
     "GetRecord": reads.get_record,
     "Replay": watching.replay,
     "ListBots": bots.list_bots,

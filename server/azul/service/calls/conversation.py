@@ -84,8 +84,6 @@ async def play(host: Host, read: Read, write: Write) -> None:
 class SeatConversation:
     """What one seat has yet to hear. `ended` is set once `say` has returned the last of it."""
 
-    __slots__ = ("_greeted", "_refusals", "_seat", "_stream", "attaching", "ended", "error", "tag")
-
     def __init__(self, stream: "Switchboard", tag: int, first: Any) -> None:
         self.tag = tag
         self.ended = False
@@ -94,6 +92,7 @@ class SeatConversation:
         self._seat: AttachedSeat | None = None
         self._greeted = False
         self._refusals: list[bytes] = []
+        self._unsaid = 0  # requests that failed, which stay unsettled until `say` tells of them
         stream.begin_request()
         self.attaching: asyncio.Task[None] | None = asyncio.create_task(self._attach(first))
 
@@ -110,7 +109,7 @@ class SeatConversation:
             elif kind == "ready":
                 self._stream.host.admit()
             else:
-                raise invalid("after `attach`, a message must be `answer` or `ready`")
+                raise invalid("the seat is attached already, and this is no `answer`")
         except Exception as error:
             self._refuse(answer.turn, error)
             return
@@ -123,25 +122,26 @@ class SeatConversation:
         """The serialized `PlayResponse` messages that are due now."""
         messages, seat = self._refusals, self._seat
         self._refusals = []
-        if messages:
-            self._stream.settle_requests(len(messages))
-        if seat is None:
-            self.ended = self.error is not None
-            return messages
+        if self._unsaid:
+            self._stream.settle_requests(self._unsaid)
+            self._unsaid = 0
+        over = None
         try:
-            over = seat.over()
-            if not self._greeted and (start := seat.start()):
-                self._greeted = True
-                messages.append(start.SerializeToString())
-            if over is not None:
-                messages.append(over.SerializeToString())
-                self.ended = True
-            elif (turn := seat.new_turn()) is not None:
-                messages.append(turn)
+            if seat is not None:
+                over = seat.over()
+                if not self._greeted and (start := seat.start()):
+                    self._greeted = True
+                    messages.append(start.SerializeToString())
+                if over is not None:
+                    messages.append(over.SerializeToString())
+                elif (turn := seat.new_turn()) is not None:
+                    messages.append(turn)
         except Exception as error:
-            self.error, self.ended = as_api_error(error), True
-        if self.ended:
+            self.error = as_api_error(error)
+        if over is not None or self.error is not None:
+            self.ended = True
             self.leave()
+            self._stream.close(self)
         return messages
 
     def leave(self) -> None:
@@ -156,8 +156,10 @@ class SeatConversation:
             self._seat = await self._stream.host.attach(first.attach, self._stir)
         except Exception as error:
             self.error = as_api_error(error)
+            self._unsaid += 1
+        else:
+            self._stream.settle_requests(1)
         self.attaching = None
-        self._stream.settle_requests(1)
         self._stir()
 
     def _stir(self) -> None:
@@ -171,7 +173,6 @@ class SeatConversation:
             self._stream.settle_requests(1)
 
     def _refuse(self, turn: int, cause: Exception) -> None:
-        """The request stays unsettled until `say`, so a bot that does not read is not heard."""
         error = as_api_error(cause)
         if self._seat is None:
             self._stream.settle_requests(1)
@@ -183,17 +184,18 @@ class SeatConversation:
         except ApiError as fatal:
             self.error = fatal
             self.leave()
-            self._stream.settle_requests(1)
         else:
             refused = Refused(turn=turn, reason=error.reason, message=error.message)
             self._refusals.append(PlayResponse(refused=refused).SerializeToString())
+        self._unsaid += 1
         self._stir()
 
 
 class Switchboard:
     """Joins a stream's reader and writer to its conversations, which it knows by their tags.
 
-    A request is unsettled until it has taken effect, or the writer has taken its refusal.
+    A request is unsettled until it has taken effect, or the writer has taken its refusal. The
+    reader waits while too many are, so a bot that does not read its stream is not heard either.
     """
 
     def __init__(self, host: Host, most_unsettled: int) -> None:
@@ -203,19 +205,28 @@ class Switchboard:
         self._unsettled, self._most_unsettled = 0, most_unsettled
         self._stirred: dict[SeatConversation, None] = {}
         self._news, self._room = asyncio.Event(), asyncio.Event()
+        self._all_heard = False
         self._failure: ApiError | None = None
 
     def open(self, tag: int, first: Any) -> SeatConversation:
         conversation = self.conversations[tag] = SeatConversation(self, tag, first)
         return conversation
 
+    def close(self, conversation: SeatConversation) -> None:
+        del self.conversations[conversation.tag]
+
     def stir(self, conversation: SeatConversation) -> None:
         self._stirred[conversation] = None
         self._news.set()
 
     async def with_news(self, most: int) -> list[SeatConversation]:
-        """Waits for conversations that may have something to say, the earliest first."""
+        """Waits for conversations that may have something to say, the earliest first.
+
+        Returns none once the bot has closed its side and every conversation has ended.
+        """
         while not self._stirred and self._failure is None:
+            if self._all_heard and not self.conversations:
+                break
             self._news.clear()
             await self._news.wait()
         if self._failure is not None:
@@ -257,4 +268,5 @@ class Switchboard:
     def _reader_ended(self, task: "asyncio.Task[None]") -> None:
         if not task.cancelled() and isinstance(error := task.exception(), Exception):
             self._failure = as_api_error(error)
-            self._news.set()
+        self._all_heard = True
+        self._news.set()

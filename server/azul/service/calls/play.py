@@ -1,11 +1,11 @@
-"""`Play` on this server: a live match's seats, as the conversation needs them."""
+"""`Play` and `PlayMany` on this server: a live match's seats, as the conversation needs them."""
 
 import asyncio
 from collections.abc import Callable
 from contextlib import ExitStack
 
 from azul.service.access.keys import Caller
-from azul.service.calls import conversation
+from azul.service.calls import conversation, many_seats
 from azul.service.calls.changes import make_move
 from azul.service.calls.conversation import Read, Write
 from azul.service.errors import shutting_down
@@ -21,6 +21,11 @@ async def play(lobby: Lobby, read: Read, write: Write, caller: Caller) -> None:
         await conversation.play(_LobbyHost(lobby, caller), read, write)
 
 
+async def play_many(lobby: Lobby, read: Read, write: Write, caller: Caller) -> None:
+    with lobby.quotas.streams.holding(caller.peer):
+        await many_seats.play_many(_CountingHost(lobby, caller), read, write)
+
+
 class _LobbyHost:
     def __init__(self, lobby: Lobby, caller: Caller) -> None:
         self._lobby, self._caller = lobby, caller
@@ -33,6 +38,18 @@ class _LobbyHost:
         self._lobby.quotas.rate.admit(self._caller.peer)
 
 
+class _CountingHost(_LobbyHost):
+    """Counts each seat toward the caller's limits, as if it had a `Play` stream of its own."""
+
+    async def attach(self, attach: Attach, on_news: Callable[[], None]) -> "_LiveSeat":
+        self.admit()
+        with ExitStack() as held:
+            held.enter_context(self._lobby.quotas.streams.holding(self._caller.peer))
+            seat = await super().attach(attach, on_news)
+            seat.hold(held.pop_all())
+            return seat
+
+
 class _LiveSeat:
     def __init__(
         self, lobby: Lobby, live: LiveMatch, seat: int, on_news: Callable[[], None]
@@ -41,6 +58,10 @@ class _LiveSeat:
         self._offers = 0  # the match's count of offers when this stream last heard a turn
         self._held = ExitStack()
         self._listener = self._held.enter_context(live.listening(seat, on_news))
+
+    def hold(self, more: ExitStack) -> None:
+        """Keeps something until the stream leaves the seat."""
+        self._held.push(more)
 
     def start(self) -> PlayResponse | None:
         match = self._live.match
@@ -56,7 +77,8 @@ class _LiveSeat:
         if self._offers == live.offers or match.game.to_move != self._seat:
             return None
         self._offers = live.offers
-        return turn_bytes(match.game, match.turn, live.seconds_left(self._lobby.clock.now()))
+        seconds = live.seconds_left(self._lobby.clock.now())
+        return turn_bytes(match.game, match.turn, seconds, live.row.id)
 
     def answer(self, answer: Answer) -> "asyncio.Future[int]":
         if self._lobby.closing:
