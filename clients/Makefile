@@ -86,6 +86,7 @@ lint-go:
 
 build-go:
 	cd go && go build -o ../.build/go-bot ./examples/bot
+	cd go && go build -o ../.build/go-farm ./examples/farm
 	cd $(DRIVERS)/go && go build -o $(CURDIR)/.build/go-driver
 
 test-go: $(AZUL_BIN)

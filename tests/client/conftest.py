@@ -17,6 +17,10 @@ class Awaited:
         value = getattr(self._target, name)
         if not callable(value):
             return value
+        if name == "play_many":
+            return lambda seats, choose, **k: self._wait(
+                value(seats, lambda turns: asyncio.to_thread(choose, turns), **k)
+            )
         if name == "play":  # the test's function may block on this very loop
             return lambda choose, **k: self._wait(
                 value(lambda t: asyncio.to_thread(choose, t), **k)

@@ -13,7 +13,7 @@ import pytest
 
 from azul.rules import Record
 from azul.v1.match_pb2 import ENDING_ROW_COMPLETED
-from tests.clients.driver import LANGUAGES, PATIENCE, example_bot_command
+from tests.clients.driver import CLIENTS, LANGUAGES, PATIENCE, example_bot_command
 from tests.clients.scenes import answer_turns, moves_of
 
 
@@ -72,6 +72,14 @@ def test_the_example_bot_plays_a_game_and_beats_random(language, need_language, 
     assert score() == referee.list_matches().matches[0].result.scores[0]
     match = referee.create_match(2, seed=7, bots=[None, "random"]).id
     assert score(match) > referee.get_match(match).result.scores[1]
+
+
+def test_the_go_farm_plays_all_its_matches_to_the_end(need_language, server, referee):
+    need_language("go")
+    env = {**os.environ, "AZUL_SERVER": server.address}
+    subprocess.run([CLIENTS / ".build/go-farm", "20"], env=env, check=True, timeout=PATIENCE)
+    matches = referee.list_matches(page_size=20).matches
+    assert [(m.seats[0].name, bool(m.result.winners)) for m in matches] == [("Go 1", True)] * 20
 
 
 def test_four_languages_enter_one_tournament(everyone, tmp_path):

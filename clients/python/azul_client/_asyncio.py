@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import aclosing, suppress
 from typing import Any, Self
 
@@ -13,7 +13,9 @@ from azul.v1 import match_pb2, match_service_pb2, play_pb2
 from azul_client._calls import PROBE, Calls, SeatCalls
 from azul_client._conversation import Conversation
 from azul_client._either import Awaiting
-from azul_client._errors import NotFoundError, closed, cut_short
+from azul_client._errors import AzulError, NotFoundError, closed, cut_short
+from azul_client._farm import Farm
+from azul_client._gathering import AsyncGathered
 from azul_client._link import ATTEMPT_SECONDS, Attempts, Call, method_for
 
 
@@ -86,6 +88,47 @@ class AsyncClient(Calls[AsyncSeat], Awaiting):
 
     def seat(self, match_id: str, token: str, index: int | None = None) -> AsyncSeat:
         return AsyncSeat(self, match_id, token, index)
+
+    async def play_many(
+        self,
+        seats: Iterable[AsyncSeat],
+        choose: Callable[[list[play_pb2.Turn]], object],
+        *,
+        on_start: Callable[[play_pb2.Start], object] | None = None,
+        on_error: Callable[[AsyncSeat, AzulError], object] | None = None,
+    ) -> list[match_pb2.Result | None]:
+        """As `Client.play_many`. `choose` may return an awaitable."""
+        farm = Farm(self._link, seats, on_start, on_error)
+        stream: Any = None
+
+        async def send(messages: Iterable[play_pb2.PlayManyRequest]) -> None:
+            with suppress(grpc.RpcError, asyncio.InvalidStateError):  # the next read says why
+                for message in messages:
+                    await stream.write(message)
+
+        async def attach() -> AsyncGathered:
+            nonlocal stream
+            stream = self._method(play_pb2.PlayManyRequest)(metadata=self._link.metadata)
+            gathered = AsyncGathered(stream)  # the server takes no more unless it is read
+            try:
+                await send(farm.attach())
+            except asyncio.CancelledError:
+                gathered.cancel()
+                raise
+            return gathered
+
+        async with aclosing(self._follow(attach)) as arrivals:
+            while not farm.done:
+                if (messages := await anext(arrivals, None)) is None:
+                    raise cut_short()
+                if turns := farm.hear(messages):
+                    moves = choose(turns)
+                    farm.choose(await moves if inspect.isawaitable(moves) else moves)
+                await send(farm.answers())
+                if farm.pause is not None:
+                    await asyncio.sleep(farm.pause)
+                    await send(farm.attach_again())
+        return farm.results
 
     async def play_tournament(
         self,

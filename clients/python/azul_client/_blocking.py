@@ -1,7 +1,7 @@
 """The client that blocks."""
 
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
 from queue import SimpleQueue
 from typing import Any, Self
@@ -13,7 +13,9 @@ from azul.v1 import match_pb2, match_service_pb2, play_pb2
 from azul_client._calls import PROBE, Calls, SeatCalls
 from azul_client._conversation import Conversation
 from azul_client._either import Blocking
-from azul_client._errors import NotFoundError, closed, cut_short
+from azul_client._errors import AzulError, NotFoundError, closed, cut_short
+from azul_client._farm import Farm
+from azul_client._gathering import Gathered
 from azul_client._link import ATTEMPT_SECONDS, Attempts, Call, method_for
 
 
@@ -80,6 +82,50 @@ class Client(Calls[Seat], Blocking):
 
     def seat(self, match_id: str, token: str, index: int | None = None) -> Seat:
         return Seat(self, match_id, token, index)
+
+    def play_many(
+        self,
+        seats: Iterable[Seat],
+        choose: Callable[[list[play_pb2.Turn]], object],
+        *,
+        on_start: Callable[[play_pb2.Start], object] | None = None,
+        on_error: Callable[[Seat, AzulError], object] | None = None,
+    ) -> list[match_pb2.Result | None]:
+        """Plays every seat to its match's end on one stream, and returns a result for each.
+
+        `choose` gets all the turns that are waiting, and returns a move for each. One seat's error,
+        such as an illegal move, is raised here and leaves every turn open. With `on_error`, that
+        seat is left with None for its result, and the others play on.
+        """
+        farm = Farm(self._link, seats, on_start, on_error)
+        outbox: SimpleQueue[play_pb2.PlayManyRequest | None] = SimpleQueue()
+
+        def send(messages: Iterable[play_pb2.PlayManyRequest]) -> None:
+            for message in messages:
+                outbox.put(message)
+
+        def attach() -> Gathered:
+            nonlocal outbox
+            outbox.put(None)  # ends the thread that gRPC reads the old one with
+            outbox = SimpleQueue()
+            send(farm.attach())
+            play = self._method(play_pb2.PlayManyRequest)
+            return Gathered(play(iter(outbox.get, None), metadata=self._link.metadata))
+
+        try:
+            with closing(self._follow(attach)) as arrivals:
+                while not farm.done:
+                    if (messages := next(arrivals, None)) is None:
+                        raise cut_short()
+                    if turns := farm.hear(messages):
+                        farm.choose(choose(turns))
+                    send(farm.answers())
+                    if farm.pause is not None:
+                        self._sleep(farm.pause)
+                        send(farm.attach_again())
+        finally:
+            outbox.put(None)
+        return farm.results
 
     def play_tournament(
         self,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import grpc
 
 from azul.v1 import play_pb2
-from azul_client._errors import invalid, typed
+from azul_client._errors import AzulError, invalid, typed
 from azul_client._values import parse_move
 
 # The turn went by. What comes next on the stream says what became of it.
@@ -26,7 +26,7 @@ class Conversation:
         self._on_start = on_start
         self._answered: tuple[int, str] | None = None
 
-    def hear(self, message: play_pb2.PlayResponse) -> play_pb2.Turn | None:
+    def hear(self, message: play_pb2.PlayResponse | play_pb2.SeatResponse) -> play_pb2.Turn | None:
         self.pause = None
         match message.WhichOneof("kind"):
             case "turn":
@@ -39,16 +39,20 @@ class Conversation:
                 on_start(message.start)
             case "refused" if message.refused.reason == "RATE_LIMITED":
                 self.pause = _PAUSE_SECONDS
-            case "refused" if message.refused.reason == "STORAGE_FAILED":
-                pass  # the server pauses, and then sends the turn again
-            case "refused" if message.refused.reason not in _TOO_LATE:
-                refused = message.refused
-                if refused.reason == "MALFORMED_MOVE":
-                    raise invalid(refused.message, refused.reason)
-                raise typed(refused.reason, refused.message, grpc.StatusCode.FAILED_PRECONDITION)
+            case "refused" if error := refusal_error(message.refused):
+                raise error
         return None
 
     def choose(self, turn: play_pb2.Turn, move: object) -> None:
         answer = play_pb2.Answer(turn=turn.number, move=parse_move(move))
         self.answer = play_pb2.PlayRequest(answer=answer)
         self._answered = (turn.number, turn.state.position)
+
+
+def refusal_error(refused: play_pb2.Refused) -> AzulError | None:
+    """The error for a refused answer, or None if the conversation goes on by itself."""
+    if refused.reason in _TOO_LATE or refused.reason == "STORAGE_FAILED":
+        return None  # after a failed write the server pauses, and then sends the turn again
+    if refused.reason == "MALFORMED_MOVE":
+        return invalid(refused.message, refused.reason)
+    return typed(refused.reason, refused.message, grpc.StatusCode.FAILED_PRECONDITION)
