@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from time import thread_time
+from time import perf_counter, thread_time
 from typing import TypeVar
 
 from azul.service.access.quotas import Rate
@@ -11,6 +11,7 @@ from azul.service.access.quotas import Rate
 _T = TypeVar("_T")
 
 _SLICE_SECONDS = 0.001
+_MANY_BYTES = 2**20  # from this size on, `bytes.join` lets other threads run
 _SECONDS_A_REQUEST = 0.0002  # about the CPU time of an ordinary call
 
 
@@ -33,13 +34,21 @@ class LongWork:
 
         The loop over them must not await anything else, or others' work would be charged too.
         """
-        began = thread_time()
+        began = perf_counter()
+        cpu_before = None  # asking costs a system call, so the first slice is not charged
         for item in items:
             yield item
-            if (used := thread_time() - began) > _SLICE_SECONDS:
-                self._rate.charge(peer, used / _SECONDS_A_REQUEST)
+            if perf_counter() - began > _SLICE_SECONDS:
+                if cpu_before is not None:
+                    self._rate.charge(peer, (thread_time() - cpu_before) / _SECONDS_A_REQUEST)
                 await self.give_way()
-                began = thread_time()
+                began, cpu_before = perf_counter(), thread_time()
+
+    async def joined(self, pieces: list[bytes], peer: str) -> bytes:
+        """`b"".join(pieces)`, in the thread if that is a lot to copy."""
+        if sum(map(len, pieces)) < _MANY_BYTES:
+            return b"".join(pieces)
+        return await self.in_thread(lambda: b"".join(pieces), peer)
 
     async def in_thread(self, work: Callable[[], _T], peer: str) -> _T:
         """For work that can't be cut into slices. It must touch nothing that the loop changes."""

@@ -53,7 +53,7 @@ class Transcoder:
         for part, messages in parts.items():
             for index in range(len(messages)):
                 messages[index] = part.transcoder.encode(messages[index])
-        return self._remember(data, self.join(rest, parts))
+        return self._remember(data, b"".join(self.pieces(rest, parts)))
 
     def cut(self, data: bytes) -> tuple[bytes, dict[Part, list[bytes]]]:
         """The fields that are not parts, and the messages in each part."""
@@ -78,17 +78,29 @@ class Transcoder:
                 messages[0] += data[at - size : at]
         return rest, parts
 
-    def join(self, rest: bytes, parts: dict[Part, list[bytes]]) -> bytes:
-        """Takes what `cut` gave, with each part's messages replaced by their JSON."""
+    def pieces(self, rest: bytes, parts: dict[Part, list[bytes]]) -> list[bytes]:
+        """The message's JSON, to be joined.
+
+        It takes what `cut` gave, with each part's messages replaced by their JSON.
+        """
         plain = self.encode(rest)[:-1]
-        members: list[bytes] = []
-        for part, texts in parts.items():
+        for part in parts:
             if part.repeated:
                 plain = _without(plain, part.key + b"[]")
-                members.append(b"".join([part.key, b"[", b",".join(texts), b"]"]))
+        pieces = [plain]
+        for part, texts in parts.items():
+            if len(pieces) > 1 or plain != b"{":
+                pieces.append(b",")
+            pieces.append(part.key)
+            if part.repeated:
+                for index in range(len(texts)):
+                    pieces.append(b"," if index else b"[")
+                    pieces.append(texts[index])
+                pieces.append(b"]")
             else:
-                members.append(part.key + texts[0])
-        return b"".join([plain, b"" if plain == b"{" else b",", b",".join(members), b"}"])
+                pieces.append(texts[0])
+        pieces.append(b"}")
+        return pieces
 
     def _remember(self, data: bytes, text: bytes) -> bytes:
         size = len(data) + len(text) + _BYTES_AN_ENTRY

@@ -1,5 +1,6 @@
 """The fast ways to and from JSON agree with protobuf's own, for every message of the API."""
 
+import asyncio
 import json
 import random
 
@@ -8,7 +9,9 @@ from google.protobuf import json_format
 from google.protobuf.descriptor import FieldDescriptor as Field
 from google.protobuf.message_factory import GetMessageClass
 
+from azul.service.access.quotas import Rate
 from azul.service.errors import ApiError
+from azul.service.long_work import LongWork
 from azul.service.transport.http.json_codec import JsonCodecs
 from azul.service.transport.http.json_requests import parse_json
 from tests.service.support import METHODS
@@ -65,8 +68,10 @@ def test_a_reply_has_the_json_that_protobuf_would_write(codecs, name):
     for _ in range(6):
         reply = filled(GetMessageClass(kind)(), rng)
         expected = json_format.MessageToDict(reply, always_print_fields_with_no_presence=True)
-        text = codecs[kind].transcoder.encode(reply.SerializeToString())
-        assert json.loads(text, object_pairs_hook=without_repeats) == expected
+        data = reply.SerializeToString()
+        sliced = asyncio.run(codecs[kind].encode_in_slices(data, LongWork(Rate(0)), ""))
+        for text in (codecs[kind].encode(data), sliced):
+            assert json.loads(text, object_pairs_hook=without_repeats) == expected
 
 
 def without_repeats(members):

@@ -33,7 +33,7 @@ class Endpoint:
         self._dialects = STREAM_DIALECTS if self._streams else UNARY_DIALECTS
         self._request_type = GetMessageClass(method.input_type)
         self._request_json = codecs[method.input_type]
-        self._reply_json = codecs[method.output_type].transcoder
+        self._reply_json = codecs[method.output_type]
 
     async def serve(self, exchange: Exchange) -> None:
         content_type = exchange.headers.get(b"content-type", b"").partition(b";")[0]
@@ -104,11 +104,7 @@ class Endpoint:
     async def _json(self, data: bytes, peer: str) -> bytes:
         if len(data) <= _LONG_BYTES:
             return self._reply_json.encode(data)
-        rest, parts = self._reply_json.cut(data)
-        for part, messages in parts.items():
-            in_slices = self._api.long_work.in_slices(messages, peer)
-            parts[part] = [part.transcoder.encode(message) async for message in in_slices]
-        return self._reply_json.join(rest, parts)
+        return await self._reply_json.encode_in_slices(data, self._api.long_work, peer)
 
     def _advice(self) -> str:
         first, second, *_ = (name.decode() for name in self._dialects)

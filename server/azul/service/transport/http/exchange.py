@@ -10,6 +10,7 @@ from typing import Protocol
 
 JSON_TYPE = b"content-type: application/json\r\n"
 
+_MOST_COPIED_BYTES = 100_000  # up to here, copying a body costs less than a second write
 _PROXY_HEADERS = (b"via", b"forwarded", b"x-forwarded-for")
 _STATUS_LINES = {s.value: f"HTTP/1.1 {s.value} {s.phrase}\r\n".encode() for s in HTTPStatus}
 
@@ -71,7 +72,14 @@ class Exchange:
     def respond(self, status: int, headers: bytes = b"", body: bytes = b"") -> None:
         if status not in (204, 304):
             headers += b"content-length: %d\r\n" % len(body)
-        self.peer.write(self._head(status, headers) + (b"" if self.method == b"HEAD" else body))
+        head = self._head(status, headers)
+        if self.method == b"HEAD":
+            self.peer.write(head)
+        elif len(body) < _MOST_COPIED_BYTES:
+            self.peer.write(head + body)
+        else:
+            self.peer.write(head)
+            self.peer.write(body)
 
     def refuse(self, status: int, code: str, message: str, headers: bytes = b"") -> None:
         """Answers in the shape of a Connect error."""

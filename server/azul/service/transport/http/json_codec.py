@@ -9,6 +9,7 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from protobuf.wkt import FileDescriptorSet
 
+from azul.service.long_work import LongWork
 from azul.service.transport.http.json_requests import parse_json
 from azul.wire.transcoder import Transcoder
 
@@ -28,6 +29,18 @@ class JsonCodec:
             with suppress(Exception):  # `parse_json` then says what is wrong
                 return self._kind.FromString(self._fast_kind.from_json(data).to_binary())
         return parse_json(self._kind, data)
+
+    def encode(self, data: bytes) -> bytes:
+        """Takes a serialized message."""
+        return self.transcoder.encode(data)
+
+    async def encode_in_slices(self, data: bytes, long_work: LongWork, peer: str) -> bytes:
+        """The same as `encode`, for a message so long that other calls must not wait for it."""
+        rest, parts = self.transcoder.cut(data)
+        for part, messages in parts.items():
+            in_slices = long_work.in_slices(messages, peer)
+            parts[part] = [part.transcoder.encode(message) async for message in in_slices]
+        return await long_work.joined(self.transcoder.pieces(rest, parts), peer)
 
     def _encode(self, data: bytes) -> bytes:
         text: str = self._fast_kind.from_binary(data).to_json(always_emit_implicit=True)
