@@ -71,6 +71,10 @@ def _messages(file: CommentedFile) -> Iterator[str]:
 def _type(message: pb.DescriptorProto, field: pb.FieldDescriptorProto) -> str:
     scalar = _Field.Type.Name(field.type).removeprefix("TYPE_").lower()
     name = _link(field.type_name) if field.type_name else scalar
+    for nested in message.nested_type:
+        if nested.options.map_entry and field.type_name.endswith(f".{message.name}.{nested.name}"):
+            key, value = (_type(nested, part) for part in nested.field)
+            return f"map from {key} to {value}"
     if field.label == _Field.LABEL_REPEATED:
         return f"repeated {name}"
     if field.proto3_optional:

@@ -25,7 +25,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_UNSPECIFIED: _ErrorReason.ValueType  # 0
     """Never sent."""
     ERROR_REASON_MALFORMED_MOVE: _ErrorReason.ValueType  # 1
-    """INVALID_ARGUMENT: A part of the move is missing or out of range."""
+    """INVALID_ARGUMENT: A part of the move is missing or out of range, or its notation is wrong."""
     ERROR_REASON_TAKE_EXPECTED: _ErrorReason.ValueType  # 2
     """FAILED_PRECONDITION: The draft is on, and the move is a `Place`."""
     ERROR_REASON_PLACEMENT_EXPECTED: _ErrorReason.ValueType  # 3
@@ -79,7 +79,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_INVALID_RECORD: _ErrorReason.ValueType  # 27
     """INVALID_ARGUMENT: The record is wrong, or is finished where it must not be."""
     ERROR_REASON_INVALID_DEAL: _ErrorReason.ValueType  # 28
-    """INVALID_ARGUMENT: The bag could not give a scripted deal."""
+    """INVALID_ARGUMENT: The bag could not give a deal that the creator or a test gave."""
     ERROR_REASON_UNKNOWN_BOT: _ErrorReason.ValueType  # 29
     """INVALID_ARGUMENT: No installed bot has this name, or it can't do what is asked."""
     ERROR_REASON_INVALID_BOT_OPTION: _ErrorReason.ValueType  # 30
@@ -112,6 +112,24 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """UNAVAILABLE: The server is stopping. Repeat the call once it is back."""
     ERROR_REASON_INTERNAL_ERROR: _ErrorReason.ValueType  # 44
     """INTERNAL: The server has a fault; its log has the details."""
+    ERROR_REASON_DATABASE_UNAVAILABLE: _ErrorReason.ValueType  # 45
+    """UNAVAILABLE: The database is out of reach, and the call may have taken effect. Repeat it."""
+    ERROR_REASON_ADMIN_KEY_REQUIRED: _ErrorReason.ValueType  # 46
+    """PERMISSION_DENIED: The call, or one of its fields, is for the admin only."""
+    ERROR_REASON_INVALID_CURSOR: _ErrorReason.ValueType  # 47
+    """INVALID_ARGUMENT: `after` is not a cursor that this feed gave."""
+    ERROR_REASON_MATCH_PAUSED: _ErrorReason.ValueType  # 48
+    """FAILED_PRECONDITION: The match is paused."""
+    ERROR_REASON_MATCH_STARTED: _ErrorReason.ValueType  # 49
+    """FAILED_PRECONDITION: The match has started, so a player can resign but not leave."""
+    ERROR_REASON_MATCH_NOT_OVER: _ErrorReason.ValueType  # 50
+    """FAILED_PRECONDITION: The match has not ended yet."""
+    ERROR_REASON_TOO_FEW_MOVES: _ErrorReason.ValueType  # 51
+    """FAILED_PRECONDITION: Fewer moves stand than were to be taken back."""
+    ERROR_REASON_TOO_MANY_CHANGES: _ErrorReason.ValueType  # 52
+    """FAILED_PRECONDITION: The match has had its limit of 500 take-backs, pauses and changes of
+    seat, or of 2,000 moves taken back.
+    """
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call failed. `google.rpc.ErrorInfo.reason` holds one of these names without the prefix
@@ -122,7 +140,7 @@ class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
 ERROR_REASON_UNSPECIFIED: ErrorReason.ValueType  # 0
 """Never sent."""
 ERROR_REASON_MALFORMED_MOVE: ErrorReason.ValueType  # 1
-"""INVALID_ARGUMENT: A part of the move is missing or out of range."""
+"""INVALID_ARGUMENT: A part of the move is missing or out of range, or its notation is wrong."""
 ERROR_REASON_TAKE_EXPECTED: ErrorReason.ValueType  # 2
 """FAILED_PRECONDITION: The draft is on, and the move is a `Place`."""
 ERROR_REASON_PLACEMENT_EXPECTED: ErrorReason.ValueType  # 3
@@ -176,7 +194,7 @@ ERROR_REASON_INVALID_POSITION: ErrorReason.ValueType  # 26
 ERROR_REASON_INVALID_RECORD: ErrorReason.ValueType  # 27
 """INVALID_ARGUMENT: The record is wrong, or is finished where it must not be."""
 ERROR_REASON_INVALID_DEAL: ErrorReason.ValueType  # 28
-"""INVALID_ARGUMENT: The bag could not give a scripted deal."""
+"""INVALID_ARGUMENT: The bag could not give a deal that the creator or a test gave."""
 ERROR_REASON_UNKNOWN_BOT: ErrorReason.ValueType  # 29
 """INVALID_ARGUMENT: No installed bot has this name, or it can't do what is asked."""
 ERROR_REASON_INVALID_BOT_OPTION: ErrorReason.ValueType  # 30
@@ -209,4 +227,22 @@ ERROR_REASON_SHUTTING_DOWN: ErrorReason.ValueType  # 43
 """UNAVAILABLE: The server is stopping. Repeat the call once it is back."""
 ERROR_REASON_INTERNAL_ERROR: ErrorReason.ValueType  # 44
 """INTERNAL: The server has a fault; its log has the details."""
+ERROR_REASON_DATABASE_UNAVAILABLE: ErrorReason.ValueType  # 45
+"""UNAVAILABLE: The database is out of reach, and the call may have taken effect. Repeat it."""
+ERROR_REASON_ADMIN_KEY_REQUIRED: ErrorReason.ValueType  # 46
+"""PERMISSION_DENIED: The call, or one of its fields, is for the admin only."""
+ERROR_REASON_INVALID_CURSOR: ErrorReason.ValueType  # 47
+"""INVALID_ARGUMENT: `after` is not a cursor that this feed gave."""
+ERROR_REASON_MATCH_PAUSED: ErrorReason.ValueType  # 48
+"""FAILED_PRECONDITION: The match is paused."""
+ERROR_REASON_MATCH_STARTED: ErrorReason.ValueType  # 49
+"""FAILED_PRECONDITION: The match has started, so a player can resign but not leave."""
+ERROR_REASON_MATCH_NOT_OVER: ErrorReason.ValueType  # 50
+"""FAILED_PRECONDITION: The match has not ended yet."""
+ERROR_REASON_TOO_FEW_MOVES: ErrorReason.ValueType  # 51
+"""FAILED_PRECONDITION: Fewer moves stand than were to be taken back."""
+ERROR_REASON_TOO_MANY_CHANGES: ErrorReason.ValueType  # 52
+"""FAILED_PRECONDITION: The match has had its limit of 500 take-backs, pauses and changes of
+seat, or of 2,000 moves taken back.
+"""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015

@@ -65,6 +65,13 @@ class Event(_message.Message):
     MOVED_FIELD_NUMBER: _builtins.int
     FORFEITED_FIELD_NUMBER: _builtins.int
     ENDED_FIELD_NUMBER: _builtins.int
+    TAKEN_BACK_FIELD_NUMBER: _builtins.int
+    REASSIGNED_FIELD_NUMBER: _builtins.int
+    LEFT_FIELD_NUMBER: _builtins.int
+    PAUSED_FIELD_NUMBER: _builtins.int
+    RESUMED_FIELD_NUMBER: _builtins.int
+    REMATCHED_FIELD_NUMBER: _builtins.int
+    ERASED_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """1 for the first event, then rising by one with no gap."""
     @_builtins.property
@@ -93,7 +100,35 @@ class Event(_message.Message):
 
     @_builtins.property
     def ended(self) -> Global___Ended:
-        """The match is over. This is always the last event."""
+        """The match is over. Only `rematched` and `erased` can follow it."""
+
+    @_builtins.property
+    def taken_back(self) -> Global___TakenBack:
+        """The last moves are undone."""
+
+    @_builtins.property
+    def reassigned(self) -> Global___Reassigned:
+        """A seat changes hands, or is opened again."""
+
+    @_builtins.property
+    def left(self) -> Global___Left:
+        """A player gives up a seat before the match starts."""
+
+    @_builtins.property
+    def paused(self) -> Global___Paused:
+        """Play and the clock stop."""
+
+    @_builtins.property
+    def resumed(self) -> Global___Resumed:
+        """Play and the clock go on."""
+
+    @_builtins.property
+    def rematched(self) -> Global___Rematched:
+        """A rematch is created."""
+
+    @_builtins.property
+    def erased(self) -> Global___Erased:
+        """A player's name and id are removed from the match."""
 
     def __init__(
         self,
@@ -106,12 +141,19 @@ class Event(_message.Message):
         moved: Global___Moved | None = ...,
         forfeited: _match_pb2.Forfeit | None = ...,
         ended: Global___Ended | None = ...,
+        taken_back: Global___TakenBack | None = ...,
+        reassigned: Global___Reassigned | None = ...,
+        left: Global___Left | None = ...,
+        paused: Global___Paused | None = ...,
+        resumed: Global___Resumed | None = ...,
+        rematched: Global___Rematched | None = ...,
+        erased: Global___Erased | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["dealt", b"dealt", "ended", b"ended", "forfeited", b"forfeited", "joined", b"joined", "kind", b"kind", "moved", b"moved", "started", b"started", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["dealt", b"dealt", "ended", b"ended", "erased", b"erased", "forfeited", b"forfeited", "joined", b"joined", "kind", b"kind", "left", b"left", "moved", b"moved", "paused", b"paused", "reassigned", b"reassigned", "rematched", b"rematched", "resumed", b"resumed", "started", b"started", "taken_back", b"taken_back", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["dealt", b"dealt", "ended", b"ended", "forfeited", b"forfeited", "joined", b"joined", "kind", b"kind", "moved", b"moved", "number", b"number", "started", b"started", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dealt", b"dealt", "ended", b"ended", "erased", b"erased", "forfeited", b"forfeited", "joined", b"joined", "kind", b"kind", "left", b"left", "moved", b"moved", "number", b"number", "paused", b"paused", "reassigned", b"reassigned", "rematched", b"rematched", "resumed", b"resumed", "started", b"started", "taken_back", b"taken_back", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["joined", "started", "dealt", "moved", "forfeited", "ended"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["joined", "started", "dealt", "moved", "forfeited", "ended", "taken_back", "reassigned", "left", "paused", "resumed", "rematched", "erased"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -209,7 +251,7 @@ class Dealt(_message.Message):
     bag_refilled: _builtins.bool
     """Whether the lid was poured into the bag during this deal."""
     given: _builtins.bool
-    """True if a record or a test gave this deal, rather than the secret."""
+    """True if this deal does not come from the secret, as when a record or the creator gave it."""
     @_builtins.property
     def factories(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Factory]:
         """Every factory in order. The last ones are short or empty if the tiles ran out."""
@@ -246,7 +288,7 @@ class Moved(_message.Message):
     seat: _builtins.int
     """Who moves."""
     turn: _builtins.int
-    """How many moves came before this one."""
+    """The turn that it answers, as in `Match.turn`."""
     notation: _builtins.str
     """The move in notation, such as `3R2`."""
     chooser: Global___Chooser.ValueType
@@ -307,3 +349,176 @@ class Ended(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Ended: _TypeAlias = Ended  # noqa: Y015
+
+@_typing.final
+class TakenBack(_message.Message):
+    """The last moves are undone, with any deal that followed them. Their events stay in the log."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MOVES_FIELD_NUMBER: _builtins.int
+    FIRST_EVENT_FIELD_NUMBER: _builtins.int
+    TURN_FIELD_NUMBER: _builtins.int
+    POSITION_FIELD_NUMBER: _builtins.int
+    moves: _builtins.int
+    """How many moves."""
+    first_event: _builtins.int
+    """The number of the earliest `moved` event that is undone. Every later `moved` and `dealt` event
+    up to this one is undone too. Forfeits stay.
+    """
+    turn: _builtins.int
+    """The number of the turn that now opens, as in `Match.turn`."""
+    position: _builtins.str
+    """The game as it now stands, as in `GameState.position`."""
+    def __init__(
+        self,
+        *,
+        moves: _builtins.int = ...,
+        first_event: _builtins.int = ...,
+        turn: _builtins.int = ...,
+        position: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["first_event", b"first_event", "moves", b"moves", "position", b"position", "turn", b"turn"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TakenBack: _TypeAlias = TakenBack  # noqa: Y015
+
+@_typing.final
+class Reassigned(_message.Message):
+    """A seat changes hands, or is opened again. Its old token has stopped working."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Which seat."""
+    name: _builtins.str
+    """The name of who sits there now; empty if the seat is open."""
+    bot: _builtins.str
+    """The specification of the hosted bot, if it is one."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        name: _builtins.str = ...,
+        bot: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "name", b"name", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Reassigned: _TypeAlias = Reassigned  # noqa: Y015
+
+@_typing.final
+class Left(_message.Message):
+    """A player gives up a seat before the match starts. The seat is open again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Which seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Left: _TypeAlias = Left  # noqa: Y015
+
+@_typing.final
+class Paused(_message.Message):
+    """Play and the clock stop."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SECONDS_FIELD_NUMBER: _builtins.int
+    seconds: _builtins.float
+    """The time that the seat to move has used in this turn so far. It stays used."""
+    def __init__(
+        self,
+        *,
+        seconds: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seconds", b"seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Paused: _TypeAlias = Paused  # noqa: Y015
+
+@_typing.final
+class Resumed(_message.Message):
+    """Play and the clock go on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Resumed: _TypeAlias = Resumed  # noqa: Y015
+
+@_typing.final
+class Rematched(_message.Message):
+    """A rematch is created."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The new match."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Rematched: _TypeAlias = Rematched  # noqa: Y015
+
+@_typing.final
+class Erased(_message.Message):
+    """A player's name and id are removed. The seat's earlier events now give the name `Anonymous`, so
+    change any copy of them that you keep.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Which seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Erased: _TypeAlias = Erased  # noqa: Y015

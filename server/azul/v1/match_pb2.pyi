@@ -31,9 +31,9 @@ class _MatchStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_MatchStat
     MATCH_STATUS_UNSPECIFIED: _MatchStatus.ValueType  # 0
     """Never sent."""
     MATCH_STATUS_WAITING: _MatchStatus.ValueType  # 1
-    """Some seat is still open."""
+    """Play has not begun, because some seat is still open."""
     MATCH_STATUS_RUNNING: _MatchStatus.ValueType  # 2
-    """Every seat is taken, and a move is due."""
+    """Play has begun, and there is no result yet."""
     MATCH_STATUS_OVER: _MatchStatus.ValueType  # 3
     """It has a result."""
 
@@ -43,9 +43,9 @@ class MatchStatus(_MatchStatus, metaclass=_MatchStatusEnumTypeWrapper):
 MATCH_STATUS_UNSPECIFIED: MatchStatus.ValueType  # 0
 """Never sent."""
 MATCH_STATUS_WAITING: MatchStatus.ValueType  # 1
-"""Some seat is still open."""
+"""Play has not begun, because some seat is still open."""
 MATCH_STATUS_RUNNING: MatchStatus.ValueType  # 2
-"""Every seat is taken, and a move is due."""
+"""Play has begun, and there is no result yet."""
 MATCH_STATUS_OVER: MatchStatus.ValueType  # 3
 """It has a result."""
 Global___MatchStatus: _TypeAlias = MatchStatus  # noqa: Y015
@@ -192,6 +192,26 @@ class Match(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ID_FIELD_NUMBER: _builtins.int
     STATUS_FIELD_NUMBER: _builtins.int
     RULES_FIELD_NUMBER: _builtins.int
@@ -212,12 +232,24 @@ class Match(_message.Message):
     PRIVATE_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     LAYOUT_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    TO_MOVE_FIELD_NUMBER: _builtins.int
+    DEADLINE_FIELD_NUMBER: _builtins.int
+    PAUSED_FIELD_NUMBER: _builtins.int
+    MOVES_TAKEN_BACK_FIELD_NUMBER: _builtins.int
+    MOVES_FIELD_NUMBER: _builtins.int
+    EXPIRE_SECONDS_FIELD_NUMBER: _builtins.int
+    DEALS_FIELD_NUMBER: _builtins.int
+    REMATCH_ID_FIELD_NUMBER: _builtins.int
+    REMATCH_OF_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Names the match in every call."""
     status: Global___MatchStatus.ValueType
     """Whether it waits, runs or is over."""
     turn: _builtins.int
-    """How many moves have been made. The next `SubmitMove` must carry this number."""
+    """The number of the open turn, which the next `SubmitMove` must carry. It starts at 0, and rises
+    by one with each move and with each `TakeBack`, so no number is ever used twice.
+    """
     seconds_left: _builtins.float
     """The time left for the move now due; absent without a clock."""
     last_event: _builtins.int
@@ -229,13 +261,29 @@ class Match(_message.Message):
     seed_chosen: _builtins.bool
     """True if the creator chose a seed, and so can know every deal."""
     deals_scripted: _builtins.bool
-    """True if a test scripted deals, which then don't come from the secret."""
+    """True if some deals don't come from the secret, as when the creator or a test gave them."""
     origin: Global___Origin.ValueType
     """How the game began."""
     first_player: _builtins.int
     """The seat that starts the first round."""
     private: _builtins.bool
     """True if the match is unlisted, and takes a token to read and an invitation to join."""
+    to_move: _builtins.int
+    """The seat whose move is awaited. Absent unless the match is running, and also while it is paused
+    or that seat is open.
+    """
+    paused: _builtins.bool
+    """True between `PauseMatch` and `ResumeMatch`. The status stays RUNNING."""
+    moves_taken_back: _builtins.int
+    """How many moves have been taken back in all."""
+    moves: _builtins.int
+    """How many moves stand: those made, less those taken back."""
+    expire_seconds: _builtins.float
+    """The match's own expiry, as in `CreateMatchRequest`; absent if the server's applies."""
+    rematch_id: _builtins.str
+    """The id of its rematch, once somebody has asked for one."""
+    rematch_of: _builtins.str
+    """The id of the match whose rematch this is, if it is one."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
         """The rules, with every option set."""
@@ -268,6 +316,20 @@ class Match(_message.Message):
     def layout(self) -> _game_pb2.Layout:
         """What is printed on each board."""
 
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The creator's labels. Only the creator and the admin are shown them."""
+
+    @_builtins.property
+    def deadline(self) -> _timestamp_pb2.Timestamp:
+        """When the time of `to_move` runs out. Absent without a clock, and for a hosted bot. An outage of
+        the server or of its database moves it later.
+        """
+
+    @_builtins.property
+    def deals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The deals that it was created with. Only the creator and the admin are shown them."""
+
     def __init__(
         self,
         *,
@@ -291,14 +353,33 @@ class Match(_message.Message):
         private: _builtins.bool = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         layout: _game_pb2.Layout | None = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        to_move: _builtins.int | None = ...,
+        deadline: _timestamp_pb2.Timestamp | None = ...,
+        paused: _builtins.bool = ...,
+        moves_taken_back: _builtins.int = ...,
+        moves: _builtins.int = ...,
+        expire_seconds: _builtins.float | None = ...,
+        deals: _abc.Iterable[_builtins.str] | None = ...,
+        rematch_id: _builtins.str = ...,
+        rematch_of: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds_left", b"_seconds_left", "clock", b"clock", "create_time", b"create_time", "layout", b"layout", "result", b"result", "rules", b"rules", "seconds_left", b"seconds_left", "state", b"state"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_expire_seconds", b"_expire_seconds", "_seconds_left", b"_seconds_left", "_to_move", b"_to_move", "clock", b"clock", "create_time", b"create_time", "deadline", b"deadline", "expire_seconds", b"expire_seconds", "layout", b"layout", "result", b"result", "rules", b"rules", "seconds_left", b"seconds_left", "state", b"state", "to_move", b"to_move"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds_left", b"_seconds_left", "clock", b"clock", "create_time", b"create_time", "deals_scripted", b"deals_scripted", "first_player", b"first_player", "id", b"id", "last_event", b"last_event", "layout", b"layout", "legal_moves", b"legal_moves", "origin", b"origin", "private", b"private", "result", b"result", "rules", b"rules", "seats", b"seats", "seconds_left", b"seconds_left", "secret", b"secret", "secret_hash", b"secret_hash", "seed_chosen", b"seed_chosen", "state", b"state", "status", b"status", "turn", b"turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expire_seconds", b"_expire_seconds", "_seconds_left", b"_seconds_left", "_to_move", b"_to_move", "clock", b"clock", "create_time", b"create_time", "deadline", b"deadline", "deals", b"deals", "deals_scripted", b"deals_scripted", "expire_seconds", b"expire_seconds", "first_player", b"first_player", "id", b"id", "labels", b"labels", "last_event", b"last_event", "layout", b"layout", "legal_moves", b"legal_moves", "moves", b"moves", "moves_taken_back", b"moves_taken_back", "origin", b"origin", "paused", b"paused", "private", b"private", "rematch_id", b"rematch_id", "rematch_of", b"rematch_of", "result", b"result", "rules", b"rules", "seats", b"seats", "seconds_left", b"seconds_left", "secret", b"secret", "secret_hash", b"secret_hash", "seed_chosen", b"seed_chosen", "state", b"state", "status", b"status", "to_move", b"to_move", "turn", b"turn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__expire_seconds: _TypeAlias = _typing.Literal["expire_seconds"]  # noqa: Y015
+    _WhichOneofArgType__expire_seconds: _TypeAlias = _typing.Literal["_expire_seconds", b"_expire_seconds"]  # noqa: Y015
     _WhichOneofReturnType__seconds_left: _TypeAlias = _typing.Literal["seconds_left"]  # noqa: Y015
     _WhichOneofArgType__seconds_left: _TypeAlias = _typing.Literal["_seconds_left", b"_seconds_left"]  # noqa: Y015
+    _WhichOneofReturnType__to_move: _TypeAlias = _typing.Literal["to_move"]  # noqa: Y015
+    _WhichOneofArgType__to_move: _TypeAlias = _typing.Literal["_to_move", b"_to_move"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__expire_seconds) -> _WhichOneofReturnType__expire_seconds | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seconds_left) -> _WhichOneofReturnType__seconds_left | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__to_move) -> _WhichOneofReturnType__to_move | None: ...
 
 Global___Match: _TypeAlias = Match  # noqa: Y015
 
@@ -312,14 +393,20 @@ class Seat(_message.Message):
     BOT_FIELD_NUMBER: _builtins.int
     RESERVE_SECONDS_FIELD_NUMBER: _builtins.int
     FORFEITED_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    ERASED_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The player's name; empty while the seat is open. It is a stranger's text: escape it."""
     bot: _builtins.str
     """The specification of the hosted bot that plays here, if one does."""
     reserve_seconds: _builtins.float
-    """The reserve as it stood when this seat last moved; absent if the clock has none."""
+    """The reserve after this seat's last move or timeout; absent if the clock has none."""
     forfeited: _builtins.bool
     """Whether this seat has forfeited."""
+    player_id: _builtins.str
+    """The creator's own name for the player. Only the creator and the admin are shown it."""
+    erased: _builtins.bool
+    """True if `ErasePlayer` removed the player's name, which now reads `Anonymous`."""
     def __init__(
         self,
         *,
@@ -327,10 +414,12 @@ class Seat(_message.Message):
         bot: _builtins.str = ...,
         reserve_seconds: _builtins.float | None = ...,
         forfeited: _builtins.bool = ...,
+        player_id: _builtins.str = ...,
+        erased: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_reserve_seconds", b"_reserve_seconds", "reserve_seconds", b"reserve_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reserve_seconds", b"_reserve_seconds", "bot", b"bot", "forfeited", b"forfeited", "name", b"name", "reserve_seconds", b"reserve_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reserve_seconds", b"_reserve_seconds", "bot", b"bot", "erased", b"erased", "forfeited", b"forfeited", "name", b"name", "player_id", b"player_id", "reserve_seconds", b"reserve_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__reserve_seconds: _TypeAlias = _typing.Literal["reserve_seconds"]  # noqa: Y015
     _WhichOneofArgType__reserve_seconds: _TypeAlias = _typing.Literal["_reserve_seconds", b"_reserve_seconds"]  # noqa: Y015

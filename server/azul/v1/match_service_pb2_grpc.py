@@ -3,6 +3,8 @@
 import grpc
 import warnings
 
+from azul.v1 import feed_pb2 as azul_dot_v1_dot_feed__pb2
+from azul.v1 import manage_pb2 as azul_dot_v1_dot_manage__pb2
 from azul.v1 import match_service_pb2 as azul_dot_v1_dot_match__service__pb2
 from azul.v1 import play_pb2 as azul_dot_v1_dot_play__pb2
 
@@ -34,7 +36,10 @@ class MatchServiceStub:
     effect, so repeat it with the same request id. Besides the reasons named below, any call can fail
     with INVALID_FIELD, API_KEY_REQUIRED, RATE_LIMITED, SHUTTING_DOWN or INTERNAL_ERROR; any that
     names a match with MATCH_NOT_FOUND; any that reads a private match with WRONG_TOKEN; and any that
-    changes a match with STORAGE_FAILED. A key travels as the header `authorization: Bearer KEY`.
+    changes a match with STORAGE_FAILED. On PostgreSQL, any can fail with DATABASE_UNAVAILABLE.
+
+    A key travels as the header `authorization: Bearer KEY`. A call needs no key if its `token` is
+    that of a seat in the match that it names, so a player's device never has to hold the API key.
     """
 
     def __init__(self, channel):
@@ -118,6 +123,51 @@ class MatchServiceStub:
                 request_serializer=azul_dot_v1_dot_match__service__pb2.ReplayRequest.SerializeToString,
                 response_deserializer=azul_dot_v1_dot_match__service__pb2.ReplayResponse.FromString,
                 _registered_method=True)
+        self.TakeBack = channel.unary_unary(
+                '/azul.v1.MatchService/TakeBack',
+                request_serializer=azul_dot_v1_dot_manage__pb2.TakeBackRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_manage__pb2.TakeBackResponse.FromString,
+                _registered_method=True)
+        self.ReassignSeat = channel.unary_unary(
+                '/azul.v1.MatchService/ReassignSeat',
+                request_serializer=azul_dot_v1_dot_manage__pb2.ReassignSeatRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_manage__pb2.ReassignSeatResponse.FromString,
+                _registered_method=True)
+        self.LeaveMatch = channel.unary_unary(
+                '/azul.v1.MatchService/LeaveMatch',
+                request_serializer=azul_dot_v1_dot_manage__pb2.LeaveMatchRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_manage__pb2.LeaveMatchResponse.FromString,
+                _registered_method=True)
+        self.PauseMatch = channel.unary_unary(
+                '/azul.v1.MatchService/PauseMatch',
+                request_serializer=azul_dot_v1_dot_manage__pb2.PauseMatchRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_manage__pb2.PauseMatchResponse.FromString,
+                _registered_method=True)
+        self.ResumeMatch = channel.unary_unary(
+                '/azul.v1.MatchService/ResumeMatch',
+                request_serializer=azul_dot_v1_dot_manage__pb2.ResumeMatchRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_manage__pb2.ResumeMatchResponse.FromString,
+                _registered_method=True)
+        self.Rematch = channel.unary_unary(
+                '/azul.v1.MatchService/Rematch',
+                request_serializer=azul_dot_v1_dot_manage__pb2.RematchRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_manage__pb2.RematchResponse.FromString,
+                _registered_method=True)
+        self.ErasePlayer = channel.unary_unary(
+                '/azul.v1.MatchService/ErasePlayer',
+                request_serializer=azul_dot_v1_dot_manage__pb2.ErasePlayerRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_manage__pb2.ErasePlayerResponse.FromString,
+                _registered_method=True)
+        self.WatchFeed = channel.unary_stream(
+                '/azul.v1.MatchService/WatchFeed',
+                request_serializer=azul_dot_v1_dot_feed__pb2.WatchFeedRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_feed__pb2.WatchFeedResponse.FromString,
+                _registered_method=True)
+        self.PollFeed = channel.unary_unary(
+                '/azul.v1.MatchService/PollFeed',
+                request_serializer=azul_dot_v1_dot_feed__pb2.PollFeedRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_feed__pb2.PollFeedResponse.FromString,
+                _registered_method=True)
 
 
 class MatchServiceServicer:
@@ -128,13 +178,16 @@ class MatchServiceServicer:
     effect, so repeat it with the same request id. Besides the reasons named below, any call can fail
     with INVALID_FIELD, API_KEY_REQUIRED, RATE_LIMITED, SHUTTING_DOWN or INTERNAL_ERROR; any that
     names a match with MATCH_NOT_FOUND; any that reads a private match with WRONG_TOKEN; and any that
-    changes a match with STORAGE_FAILED. A key travels as the header `authorization: Bearer KEY`.
+    changes a match with STORAGE_FAILED. On PostgreSQL, any can fail with DATABASE_UNAVAILABLE.
+
+    A key travels as the header `authorization: Bearer KEY`. A call needs no key if its `token` is
+    that of a seat in the match that it names, so a player's device never has to hold the API key.
     """
 
     def CreateMatch(self, request, context):
         """Creates a match, and seats its hosted bots. It starts once every seat is taken.
-        Fails with INVALID_POSITION, INVALID_RECORD, UNKNOWN_BOT, INVALID_BOT_OPTION,
-        REQUEST_ID_REUSED or TOO_MANY_MATCHES.
+        Fails with INVALID_POSITION, INVALID_RECORD, INVALID_DEAL, UNKNOWN_BOT, INVALID_BOT_OPTION,
+        SEAT_FORFEITED, REQUEST_ID_REUSED or TOO_MANY_MATCHES.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -148,7 +201,8 @@ class MatchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListMatches(self, request, context):
-        """Lists the matches that are not private, newest first. Changes nothing.
+        """Lists matches, newest first. Changes nothing.
+        Fails with ADMIN_KEY_REQUIRED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -156,7 +210,8 @@ class MatchServiceServicer:
 
     def JoinMatch(self, request, context):
         """Takes an open seat. Taking the last one starts the match and its clock.
-        Fails with MATCH_FULL, SEAT_TAKEN, INVITATION_REQUIRED, MATCH_OVER or REQUEST_ID_REUSED.
+        Fails with MATCH_FULL, SEAT_TAKEN, INVITATION_REQUIRED, MATCH_OVER, WRONG_TOKEN or
+        REQUEST_ID_REUSED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -164,8 +219,9 @@ class MatchServiceServicer:
 
     def SubmitMove(self, request, context):
         """Plays a move, and answers once it is stored.
-        Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, SEAT_FORFEITED, WRONG_TURN,
-        NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED or the reason why the move is illegal.
+        Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, MATCH_PAUSED, SEAT_FORFEITED,
+        WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED or the reason why the move is
+        illegal.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -224,7 +280,8 @@ class MatchServiceServicer:
     def Play(self, request_iterator, context):
         """Plays a seat over one stream: send `attach`, then answer each `turn`. A broken stream forfeits
         nothing: attach again, and a turn that is still open is sent again. Not served over HTTP.
-        Fails with WRONG_TOKEN or TOO_MANY_STREAMS. A bad answer gets `refused`, and the stream goes on.
+        Fails with WRONG_TOKEN or TOO_MANY_STREAMS. A bad answer gets `refused`, and the stream goes
+        on.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -252,6 +309,86 @@ class MatchServiceServicer:
     def Replay(self, request, context):
         """Returns every frame of a match or of a record, for a viewer. Changes nothing.
         Fails with INVALID_RECORD.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def TakeBack(self, request, context):
+        """Undoes the last moves, and gives their time back. A round that is reached again gets the deal
+        that it had, unless other discards have made that deal impossible.
+        Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, TOO_FEW_MOVES, WRONG_TURN,
+        TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReassignSeat(self, request, context):
+        """Gives a seat to a new token or to a hosted bot, or opens it again. The old token stops working,
+        and its streams end with WRONG_TOKEN. Filling the last open seat starts the match.
+        Fails with WRONG_TOKEN, MATCH_OVER, SEAT_FORFEITED, UNKNOWN_BOT, INVALID_BOT_OPTION,
+        TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def LeaveMatch(self, request, context):
+        """Gives up a seat in a match that has not started. Repeating it is harmless.
+        Fails with WRONG_TOKEN, MATCH_STARTED, MATCH_OVER or TOO_MANY_CHANGES.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PauseMatch(self, request, context):
+        """Stops play, the clock and the expiry. Pausing a paused match changes nothing.
+        Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResumeMatch(self, request, context):
+        """Lets a paused match go on. Resuming one that is not paused changes nothing.
+        Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER or REQUEST_ID_REUSED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Rematch(self, request, context):
+        """Takes your seat in the rematch of a finished match, and creates the rematch if you are the
+        first to ask. It starts once every player has asked. Repeating it is harmless.
+        Fails with WRONG_TOKEN, MATCH_NOT_OVER, MATCH_NOT_STARTED, MATCH_OVER, SEAT_TAKEN, UNKNOWN_BOT
+        or TOO_MANY_MATCHES.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ErasePlayer(self, request, context):
+        """Removes a player's name and id from one match or from all. The games stay, and so does the
+        seat's token. Repeating it is harmless.
+        Fails with WRONG_TOKEN or ADMIN_KEY_REQUIRED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchFeed(self, request, context):
+        """Streams every event of every match after a cursor, in one order, and never ends by itself.
+        Changes nothing. If it breaks, call any server again with the last cursor that you handled.
+        Fails with ADMIN_KEY_REQUIRED, INVALID_CURSOR or TOO_MANY_STREAMS.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PollFeed(self, request, context):
+        """Returns the feed's entries after a cursor, and waits if there is none yet. Changes nothing.
+        Fails with ADMIN_KEY_REQUIRED, INVALID_CURSOR or TOO_MANY_STREAMS.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -335,6 +472,51 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     request_deserializer=azul_dot_v1_dot_match__service__pb2.ReplayRequest.FromString,
                     response_serializer=azul_dot_v1_dot_match__service__pb2.ReplayResponse.SerializeToString,
             ),
+            'TakeBack': grpc.unary_unary_rpc_method_handler(
+                    servicer.TakeBack,
+                    request_deserializer=azul_dot_v1_dot_manage__pb2.TakeBackRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_manage__pb2.TakeBackResponse.SerializeToString,
+            ),
+            'ReassignSeat': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReassignSeat,
+                    request_deserializer=azul_dot_v1_dot_manage__pb2.ReassignSeatRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_manage__pb2.ReassignSeatResponse.SerializeToString,
+            ),
+            'LeaveMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.LeaveMatch,
+                    request_deserializer=azul_dot_v1_dot_manage__pb2.LeaveMatchRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_manage__pb2.LeaveMatchResponse.SerializeToString,
+            ),
+            'PauseMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.PauseMatch,
+                    request_deserializer=azul_dot_v1_dot_manage__pb2.PauseMatchRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_manage__pb2.PauseMatchResponse.SerializeToString,
+            ),
+            'ResumeMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResumeMatch,
+                    request_deserializer=azul_dot_v1_dot_manage__pb2.ResumeMatchRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_manage__pb2.ResumeMatchResponse.SerializeToString,
+            ),
+            'Rematch': grpc.unary_unary_rpc_method_handler(
+                    servicer.Rematch,
+                    request_deserializer=azul_dot_v1_dot_manage__pb2.RematchRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_manage__pb2.RematchResponse.SerializeToString,
+            ),
+            'ErasePlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.ErasePlayer,
+                    request_deserializer=azul_dot_v1_dot_manage__pb2.ErasePlayerRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_manage__pb2.ErasePlayerResponse.SerializeToString,
+            ),
+            'WatchFeed': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchFeed,
+                    request_deserializer=azul_dot_v1_dot_feed__pb2.WatchFeedRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_feed__pb2.WatchFeedResponse.SerializeToString,
+            ),
+            'PollFeed': grpc.unary_unary_rpc_method_handler(
+                    servicer.PollFeed,
+                    request_deserializer=azul_dot_v1_dot_feed__pb2.PollFeedRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_feed__pb2.PollFeedResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'azul.v1.MatchService', rpc_method_handlers)
@@ -351,7 +533,10 @@ class MatchService:
     effect, so repeat it with the same request id. Besides the reasons named below, any call can fail
     with INVALID_FIELD, API_KEY_REQUIRED, RATE_LIMITED, SHUTTING_DOWN or INTERNAL_ERROR; any that
     names a match with MATCH_NOT_FOUND; any that reads a private match with WRONG_TOKEN; and any that
-    changes a match with STORAGE_FAILED. A key travels as the header `authorization: Bearer KEY`.
+    changes a match with STORAGE_FAILED. On PostgreSQL, any can fail with DATABASE_UNAVAILABLE.
+
+    A key travels as the header `authorization: Bearer KEY`. A call needs no key if its `token` is
+    that of a seat in the match that it names, so a player's device never has to hold the API key.
     """
 
     @staticmethod
@@ -749,6 +934,249 @@ class MatchService:
             '/azul.v1.MatchService/Replay',
             azul_dot_v1_dot_match__service__pb2.ReplayRequest.SerializeToString,
             azul_dot_v1_dot_match__service__pb2.ReplayResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def TakeBack(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.MatchService/TakeBack',
+            azul_dot_v1_dot_manage__pb2.TakeBackRequest.SerializeToString,
+            azul_dot_v1_dot_manage__pb2.TakeBackResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReassignSeat(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.MatchService/ReassignSeat',
+            azul_dot_v1_dot_manage__pb2.ReassignSeatRequest.SerializeToString,
+            azul_dot_v1_dot_manage__pb2.ReassignSeatResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def LeaveMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.MatchService/LeaveMatch',
+            azul_dot_v1_dot_manage__pb2.LeaveMatchRequest.SerializeToString,
+            azul_dot_v1_dot_manage__pb2.LeaveMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PauseMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.MatchService/PauseMatch',
+            azul_dot_v1_dot_manage__pb2.PauseMatchRequest.SerializeToString,
+            azul_dot_v1_dot_manage__pb2.PauseMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResumeMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.MatchService/ResumeMatch',
+            azul_dot_v1_dot_manage__pb2.ResumeMatchRequest.SerializeToString,
+            azul_dot_v1_dot_manage__pb2.ResumeMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Rematch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.MatchService/Rematch',
+            azul_dot_v1_dot_manage__pb2.RematchRequest.SerializeToString,
+            azul_dot_v1_dot_manage__pb2.RematchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ErasePlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.MatchService/ErasePlayer',
+            azul_dot_v1_dot_manage__pb2.ErasePlayerRequest.SerializeToString,
+            azul_dot_v1_dot_manage__pb2.ErasePlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchFeed(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/azul.v1.MatchService/WatchFeed',
+            azul_dot_v1_dot_feed__pb2.WatchFeedRequest.SerializeToString,
+            azul_dot_v1_dot_feed__pb2.WatchFeedResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PollFeed(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.MatchService/PollFeed',
+            azul_dot_v1_dot_feed__pb2.PollFeedRequest.SerializeToString,
+            azul_dot_v1_dot_feed__pb2.PollFeedResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -60,23 +60,55 @@ class ScriptDealsRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     MATCH_ID_FIELD_NUMBER: _builtins.int
     DEALS_FIELD_NUMBER: _builtins.int
+    NEXT_MATCH_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
+    next_match: _builtins.bool
+    """True, in place of `match_id`, to script the next match that is created with all of `labels`.
+    It is for an app that creates a match and fills its seats in one step.
+    """
     @_builtins.property
     def deals(self) -> _containers.RepeatedCompositeFieldContainer[Global___Deal]:
         """One deal a round. They replace any that are still scripted."""
+
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """With `next_match`: the labels that the match must have; none for any match."""
 
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
         deals: _abc.Iterable[Global___Deal] | None = ...,
+        next_match: _builtins.bool = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deals", b"deals", "match_id", b"match_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deals", b"deals", "labels", b"labels", "match_id", b"match_id", "next_match", b"next_match"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -219,16 +251,22 @@ class DropStreamsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
+    WAIT_FOR_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
+    wait_for: _builtins.int
+    """First waits until this many streams are open, for 10 seconds at most. It keeps the call from
+    overtaking a stream that is still opening.
+    """
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
+        wait_for: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "wait_for", b"wait_for"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -304,3 +342,90 @@ class FailNextCallResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___FailNextCallResponse: _TypeAlias = FailNextCallResponse  # noqa: Y015
+
+@_typing.final
+class ListNamedEndingsRequest(_message.Message):
+    """Asks for the named endings."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListNamedEndingsRequest: _TypeAlias = ListNamedEndingsRequest  # noqa: Y015
+
+@_typing.final
+class ListNamedEndingsResponse(_message.Message):
+    """The named endings."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENDINGS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def endings(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedEnding]:
+        """The endings, by name."""
+
+    def __init__(
+        self,
+        *,
+        endings: _abc.Iterable[Global___NamedEnding] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["endings", b"endings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListNamedEndingsResponse: _TypeAlias = ListNamedEndingsResponse  # noqa: Y015
+
+@_typing.final
+class NamedEnding(_message.Message):
+    """A game that one move ends in a known way. Create a match from `position`, fill its seats, and
+    let `seat` play `notation`.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    POSITION_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    NOTATION_FIELD_NUMBER: _builtins.int
+    RESULT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its name, such as `tie`."""
+    description: _builtins.str
+    """One sentence about it."""
+    position: _builtins.str
+    """The position, for `CreateMatch`."""
+    seat: _builtins.int
+    """The seat to move."""
+    notation: _builtins.str
+    """The move that ends the game."""
+    @_builtins.property
+    def result(self) -> _match_pb2.Result:
+        """How the match then comes out."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        description: _builtins.str = ...,
+        position: _builtins.str = ...,
+        seat: _builtins.int = ...,
+        notation: _builtins.str = ...,
+        result: _match_pb2.Result | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "name", b"name", "notation", b"notation", "position", b"position", "result", b"result", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NamedEnding: _TypeAlias = NamedEnding  # noqa: Y015

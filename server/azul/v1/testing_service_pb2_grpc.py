@@ -67,6 +67,11 @@ class TestingServiceStub:
                 request_serializer=azul_dot_v1_dot_testing__service__pb2.FailNextCallRequest.SerializeToString,
                 response_deserializer=azul_dot_v1_dot_testing__service__pb2.FailNextCallResponse.FromString,
                 _registered_method=True)
+        self.ListNamedEndings = channel.unary_unary(
+                '/azul.v1.TestingService/ListNamedEndings',
+                request_serializer=azul_dot_v1_dot_testing__service__pb2.ListNamedEndingsRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_testing__service__pb2.ListNamedEndingsResponse.FromString,
+                _registered_method=True)
 
 
 class TestingServiceServicer:
@@ -100,7 +105,8 @@ class TestingServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def AdvanceClock(self, request, context):
-        """Moves the match's clock forward, and answers once every timeout in that span is stored.
+        """Moves the match's clock forward, and answers once every timeout in that span is stored. The
+        time also counts toward the match's expiry, and is added to the times of its later events.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -115,6 +121,13 @@ class TestingServiceServicer:
 
     def FailNextCall(self, request, context):
         """Makes one call take effect and then fail with INJECTED_FAULT, as if its reply were lost.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListNamedEndings(self, request, context):
+        """Lists positions that are one move from a chosen ending, such as a tie. Changes nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -152,6 +165,11 @@ def add_TestingServiceServicer_to_server(servicer, server):
                     servicer.FailNextCall,
                     request_deserializer=azul_dot_v1_dot_testing__service__pb2.FailNextCallRequest.FromString,
                     response_serializer=azul_dot_v1_dot_testing__service__pb2.FailNextCallResponse.SerializeToString,
+            ),
+            'ListNamedEndings': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListNamedEndings,
+                    request_deserializer=azul_dot_v1_dot_testing__service__pb2.ListNamedEndingsRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_testing__service__pb2.ListNamedEndingsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -319,6 +337,33 @@ class TestingService:
             '/azul.v1.TestingService/FailNextCall',
             azul_dot_v1_dot_testing__service__pb2.FailNextCallRequest.SerializeToString,
             azul_dot_v1_dot_testing__service__pb2.FailNextCallResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListNamedEndings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.TestingService/ListNamedEndings',
+            azul_dot_v1_dot_testing__service__pb2.ListNamedEndingsRequest.SerializeToString,
+            azul_dot_v1_dot_testing__service__pb2.ListNamedEndingsResponse.FromString,
             options,
             channel_credentials,
             insecure,

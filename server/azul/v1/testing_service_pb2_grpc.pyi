@@ -47,11 +47,15 @@ class TestingServiceStub:
     StopClock: _grpc.UnaryUnaryMultiCallable[_testing_service_pb2.StopClockRequest, _testing_service_pb2.StopClockResponse]
     """Stops the match's clock: from now on only `AdvanceClock` moves it."""
     AdvanceClock: _grpc.UnaryUnaryMultiCallable[_testing_service_pb2.AdvanceClockRequest, _testing_service_pb2.AdvanceClockResponse]
-    """Moves the match's clock forward, and answers once every timeout in that span is stored."""
+    """Moves the match's clock forward, and answers once every timeout in that span is stored. The
+    time also counts toward the match's expiry, and is added to the times of its later events.
+    """
     DropStreams: _grpc.UnaryUnaryMultiCallable[_testing_service_pb2.DropStreamsRequest, _testing_service_pb2.DropStreamsResponse]
     """Ends the match's open `WatchMatch`, `PollEvents` and `Play` calls with INJECTED_FAULT."""
     FailNextCall: _grpc.UnaryUnaryMultiCallable[_testing_service_pb2.FailNextCallRequest, _testing_service_pb2.FailNextCallResponse]
     """Makes one call take effect and then fail with INJECTED_FAULT, as if its reply were lost."""
+    ListNamedEndings: _grpc.UnaryUnaryMultiCallable[_testing_service_pb2.ListNamedEndingsRequest, _testing_service_pb2.ListNamedEndingsResponse]
+    """Lists positions that are one move from a chosen ending, such as a tie. Changes nothing."""
 
 @_typing.type_check_only
 class TestingServiceAsyncStub(TestingServiceStub):
@@ -72,11 +76,15 @@ class TestingServiceAsyncStub(TestingServiceStub):
     StopClock: _aio.UnaryUnaryMultiCallable[_testing_service_pb2.StopClockRequest, _testing_service_pb2.StopClockResponse]  # type: ignore[assignment]
     """Stops the match's clock: from now on only `AdvanceClock` moves it."""
     AdvanceClock: _aio.UnaryUnaryMultiCallable[_testing_service_pb2.AdvanceClockRequest, _testing_service_pb2.AdvanceClockResponse]  # type: ignore[assignment]
-    """Moves the match's clock forward, and answers once every timeout in that span is stored."""
+    """Moves the match's clock forward, and answers once every timeout in that span is stored. The
+    time also counts toward the match's expiry, and is added to the times of its later events.
+    """
     DropStreams: _aio.UnaryUnaryMultiCallable[_testing_service_pb2.DropStreamsRequest, _testing_service_pb2.DropStreamsResponse]  # type: ignore[assignment]
     """Ends the match's open `WatchMatch`, `PollEvents` and `Play` calls with INJECTED_FAULT."""
     FailNextCall: _aio.UnaryUnaryMultiCallable[_testing_service_pb2.FailNextCallRequest, _testing_service_pb2.FailNextCallResponse]  # type: ignore[assignment]
     """Makes one call take effect and then fail with INJECTED_FAULT, as if its reply were lost."""
+    ListNamedEndings: _aio.UnaryUnaryMultiCallable[_testing_service_pb2.ListNamedEndingsRequest, _testing_service_pb2.ListNamedEndingsResponse]  # type: ignore[assignment]
+    """Lists positions that are one move from a chosen ending, such as a tie. Changes nothing."""
 
 class TestingServiceServicer(metaclass=_abc_1.ABCMeta):
     """Scripts a match, its clock and its faults. Each call touches one match, so tests can share a
@@ -118,7 +126,9 @@ class TestingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _testing_service_pb2.AdvanceClockRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_testing_service_pb2.AdvanceClockResponse, _abc.Awaitable[_testing_service_pb2.AdvanceClockResponse]]:
-        """Moves the match's clock forward, and answers once every timeout in that span is stored."""
+        """Moves the match's clock forward, and answers once every timeout in that span is stored. The
+        time also counts toward the match's expiry, and is added to the times of its later events.
+        """
 
     @_abc_1.abstractmethod
     def DropStreams(
@@ -135,5 +145,13 @@ class TestingServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_testing_service_pb2.FailNextCallResponse, _abc.Awaitable[_testing_service_pb2.FailNextCallResponse]]:
         """Makes one call take effect and then fail with INJECTED_FAULT, as if its reply were lost."""
+
+    @_abc_1.abstractmethod
+    def ListNamedEndings(
+        self,
+        request: _testing_service_pb2.ListNamedEndingsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_testing_service_pb2.ListNamedEndingsResponse, _abc.Awaitable[_testing_service_pb2.ListNamedEndingsResponse]]:
+        """Lists positions that are one move from a chosen ending, such as a tie. Changes nothing."""
 
 def add_TestingServiceServicer_to_server(servicer: TestingServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
