@@ -3,9 +3,23 @@
 from azul.match.answers import Answer, SeatFailure, late, unready
 from azul.match.clock import NO_CLOCK, Clock
 from azul.match.fallback import fallback_move
-from azul.match.log import Dealt, Ended, Entry, Forfeited, Joined, Started
+from azul.match.log import (
+    Dealt,
+    Ended,
+    Entry,
+    Erased,
+    Forfeited,
+    Joined,
+    Left,
+    Paused,
+    Reassigned,
+    Rematched,
+    Resumed,
+    Started,
+    TakenBack,
+)
 from azul.match.moved import Chooser, Moved
-from azul.match.records import match_from_record, record_of
+from azul.match.records import match_from_record, record_of, record_text
 from azul.match.referee import Match
 from azul.match.refused import Refused
 from azul.match.result import Result
@@ -20,19 +34,27 @@ __all__ = [
     "Dealt",
     "Ended",
     "Entry",
+    "Erased",
     "Forfeited",
     "Joined",
+    "Left",
     "Match",
     "Moved",
+    "Paused",
+    "Reassigned",
     "Refused",
+    "Rematched",
     "Result",
     "SeatFailure",
+    "Resumed",
     "Settings",
     "Started",
+    "TakenBack",
     "fallback_move",
     "late",
     "match_from_record",
     "record_of",
     "settle",
     "unready",
+    "record_text",
 ]

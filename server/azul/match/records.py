@@ -1,7 +1,7 @@
 """A match as a record, and a record as a match."""
 
 from azul.match.clock import NO_CLOCK, Clock
-from azul.match.log import Dealt, Forfeited
+from azul.match.log import Dealt, Forfeited, standing
 from azul.match.moved import Moved
 from azul.match.referee import Match
 from azul.match.settings import Settings
@@ -9,9 +9,10 @@ from azul.rules import Forfeit, Move, Record
 
 
 def record_of(match: Match, *, with_secret: bool = False) -> Record:
-    """The match so far. `with_secret` adds the secret if every deal came from it."""
+    """The game as it stands. `with_secret` adds the secret if every deal came from it."""
     entries: list[tuple[str, ...] | Move | Forfeit] = []
-    for entry in match.log:
+    log = match.log
+    for entry in [log[index] for index in standing(log)] if match.moves_taken_back else log:
         if isinstance(entry, Moved):
             entries.append(entry.move)
         elif isinstance(entry, Dealt):
@@ -28,6 +29,14 @@ def record_of(match: Match, *, with_secret: bool = False) -> Record:
         position=settings.position,
         secret=settings.secret if with_secret else None,
     )
+
+
+def record_text(match: Match, *, with_secret: bool = False) -> str:
+    """`record_of` as text, with a comment that says if moves were taken back."""
+    text = str(record_of(match, with_secret=with_secret))
+    if match.moves_taken_back:
+        return f"# moves taken back: {match.moves_taken_back}\n{text}"
+    return text
 
 
 def match_from_record(record: Record, secret: bytes = b"", clock: Clock = NO_CLOCK) -> Match:

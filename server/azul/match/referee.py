@@ -1,10 +1,27 @@
 """Decides whose turn it is, who ran out of time and who won."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Final, Literal, final
 
 from azul.match.fallback import fallback_move
-from azul.match.log import Dealt, Ended, Entry, Forfeited, Joined, Started
+from azul.match.log import (
+    ANONYMOUS,
+    Dealt,
+    Ended,
+    Entry,
+    Erased,
+    Forfeited,
+    Joined,
+    Left,
+    Paused,
+    Reassigned,
+    Rematched,
+    Resumed,
+    Started,
+    TakenBack,
+    standing,
+)
 from azul.match.moved import Moved
 from azul.match.refused import Refused
 from azul.match.result import Result, ranks_of
@@ -19,8 +36,9 @@ _DRAFT: Final = Phase.DRAFT
 class Match:
     """A match is its log: `Match(settings, log)` restores one, and each method appends to `log`.
 
-    The caller holds the stopwatch. It reads `allowance` when it hands out a turn, and passes the
-    time used to `submit`, or calls `time_out`. So only time that it chooses to count is charged.
+    The caller holds the stopwatch. It starts it whenever `opened` changes, reads `allowance`, and
+    passes the time used to `submit`, or calls `time_out`. So only time that it chooses to count is
+    charged. `managing` has the acts that are no part of play, such as a take-back.
     """
 
     def __init__(
@@ -31,12 +49,19 @@ class Match:
         self.log: list[Entry] = []
         self.seats: list[Joined | None] = [None] * settings.players
         self.started = False
-        self.turn = 0
+        self.paused = False
+        self.turn = 0  # rises with each move and each take-back, so no number is used twice
+        self.moves = 0  # how many stand
+        self.moves_taken_back = 0
+        self.opened = 0  # the number of the entry from which the open turn is timed
+        self.used = 0.0  # the seconds of the open turn that were used before a pause
         self.reserves = [settings.clock.reserve_seconds] * settings.players
         self.forfeits: dict[int, Forfeited] = {}
         self.result: Result | None = None
+        self.rematch_id = ""
         self.script: list[tuple[str, ...]] = []  # deals to use before those of the secret
         self._has_moved = [False] * settings.players
+        self._undone_deals: dict[int, Dealt] = {}  # by round
         # Read at every move, and compiled code reads its own attributes quickest.
         self._move_seconds = settings.clock.move_seconds
         self._has_reserve = settings.clock.reserve_seconds > 0
@@ -45,45 +70,61 @@ class Match:
 
     def copy(self) -> "Match":
         """A match that can go on without changing this one."""
-        other = Match(self.settings, game=self.game.copy())
-        other.log, other.seats = self.log.copy(), self.seats.copy()
-        other.started, other.turn, other.result = self.started, self.turn, self.result
-        other.reserves, other.forfeits = self.reserves.copy(), self.forfeits.copy()
-        other.script, other._has_moved = self.script.copy(), self._has_moved.copy()
-        return other
+        twin = Match(self.settings, game=self.game.copy())
+        twin.log, twin.seats, twin.script = self.log.copy(), self.seats.copy(), self.script.copy()
+        twin.started, twin.paused, twin.result = self.started, self.paused, self.result
+        twin.turn, twin.moves, twin.moves_taken_back = self.turn, self.moves, self.moves_taken_back
+        twin.opened, twin.used, twin.rematch_id = self.opened, self.used, self.rematch_id
+        twin.reserves, twin.forfeits = self.reserves.copy(), self.forfeits.copy()
+        twin._has_moved, twin._undone_deals = self._has_moved.copy(), self._undone_deals.copy()
+        return twin
 
     @property
     def names(self) -> list[str]:
         return [seat.name if seat else "" for seat in self.seats]
 
     @property
+    def awaited(self) -> int | None:
+        """The seat whose move is awaited; None if play waits for anything else, or is over."""
+        game = self.game
+        if not self.started or self.paused or self.result is not None:
+            return None
+        if game.phase is _DEAL or game.is_over or len(self.forfeits) >= len(self.seats) - 1:
+            return None
+        seat = game.to_move
+        return None if self.seats[seat] is None or seat in self.forfeits else seat
+
+    @property
     def allowance(self) -> float | None:
-        """The seconds that the seat to move has for this turn; None without a clock."""
+        """The seconds that the seat to move has, counted from `opened`; None without a clock."""
         seat = self.game.to_move
         seconds = self._move_seconds
         if self._has_reserve:
             seconds = min(seconds, self.reserves[seat]) if seconds else self.reserves[seat]
         elif not seconds:
             return None
-        return seconds if self._has_moved[seat] else seconds + self.settings.clock.startup_seconds
+        if not self._has_moved[seat]:
+            seconds += self.settings.clock.startup_seconds
+        return max(0.0, seconds - self.used)
 
     def join(self, name: str, seat: int | None = None, bot: str = "") -> int:
         """Takes a seat, by default the first open one. Taking the last starts the match."""
-        if self.result is not None and not self.started:
-            raise Refused("MATCH_OVER", "the match is over")
-        if self.started:
+        if all(self.seats) and self.started:
             raise Refused("MATCH_FULL", "every seat is taken")
+        self.require_unfinished()
         if seat is None:
             seat = self.seats.index(None)
-        elif not 0 <= seat < len(self.seats):
-            raise Refused("INVALID_FIELD", f"seat must be from 0 to {len(self.seats) - 1}")
-        elif self.seats[seat] is not None:
+        self.require_seat(seat)
+        if self.seats[seat] is not None:
             raise Refused("SEAT_TAKEN", "that seat is taken")
         self.apply(Joined(seat, name, bot))
-        if all(self.seats):
-            self.apply(Started())
-            self._advance()
+        self.start_if_full()
         return seat
+
+    def start_if_full(self) -> None:
+        if not self.started and all(self.seats):
+            self.apply(Started())
+            self.advance()
 
     def submit(self, seat: int, move: Move, turn: int, seconds: float = 0.0) -> bool:
         """Plays a move that took `seconds`. If that is too long, times out and returns False.
@@ -93,22 +134,24 @@ class Match:
         game = self.game
         if turn != self.turn or seat != game.to_move or self.result or not self.started:
             self.refuse_turn(seat, turn)
+        self._require_unpaused()
         allowance = self.allowance
         if allowance is not None and seconds > allowance:
             self.time_out()
             return False
-        self._play(Moved(seat, move, seconds))
+        self._play(Moved(seat, move, self.used + seconds))
         if game.phase is not _DRAFT or self.forfeits:
-            self._advance()
+            self.advance()
         return True
 
     def time_out(self) -> None:
         """Ends the turn of the seat to move, as the clock's policy says."""
         self.require_running()
-        seat, allowance = self.game.to_move, self.allowance or 0.0
+        self._require_unpaused()
+        seat, allowance = self.game.to_move, self.used + (self.allowance or 0.0)
         if self.settings.clock.on_timeout == "fallback":
             self._play(Moved(seat, fallback_move(self.game), allowance, "referee"))
-            self._advance()
+            self.advance()
         else:
             self.forfeit(Forfeited(seat, "timeout", f"no move within {allowance:.3g} s"))
 
@@ -116,22 +159,32 @@ class Match:
         """Drops seats out. Several can go at once, so that none wins by failing last."""
         self.require_running()
         for forfeit in forfeits:
-            self._require_playing(forfeit.seat)
+            self.require_playing(forfeit.seat)
         for forfeit in forfeits:
             self.apply(forfeit)
-        self._advance()
+        self.advance()
 
     def call_off(self, ending: Literal["aborted", "expired"], detail: str) -> None:
         """Ends the match with no winner."""
-        if self.result is not None:
-            raise Refused("MATCH_OVER", "the match is over")
+        self.require_unfinished()
         self.apply(Ended(Result(ending, self.game.scores, [], [], self._reasons()), detail))
 
-    def require_running(self) -> None:
+    def require_unfinished(self) -> None:
         if self.result is not None:
             raise Refused("MATCH_OVER", "the match is over")
+
+    def require_running(self) -> None:
+        self.require_unfinished()
         if not self.started:
             raise Refused("MATCH_NOT_STARTED", "the match has not started: a seat is still open")
+
+    def require_seat(self, seat: int) -> None:
+        if not 0 <= seat < len(self.seats):
+            raise Refused("INVALID_FIELD", f"seat must be from 0 to {len(self.seats) - 1}")
+
+    def require_playing(self, seat: int) -> None:
+        if seat in self.forfeits:
+            raise Refused("SEAT_FORFEITED", "this seat has forfeited")
 
     def apply(self, entry: Entry) -> None:
         """Takes one entry as it stands, and adds none that would follow from it."""
@@ -140,14 +193,34 @@ class Match:
             return
         if isinstance(entry, Dealt):
             self.game.deal(entry.factories)
+            self._open_turn()
         elif isinstance(entry, Joined):
-            self.seats[entry.seat] = entry
+            self._seat(entry.seat, entry)
         elif isinstance(entry, Started):
             self.started = True
+            self._open_turn()
         elif isinstance(entry, Forfeited):
             self.forfeits[entry.seat] = entry
+            if entry.reason == "timeout" and self.started and entry.seat == self.game.to_move:
+                self._charge(entry.seat, self.used + (self.allowance or 0.0), 0.0)
+        elif isinstance(entry, Ended):
+            self.result, self.paused = entry.result, False
+        elif isinstance(entry, TakenBack):
+            self._undo(entry)
+        elif isinstance(entry, Reassigned):
+            self._seat(
+                entry.seat, Joined(entry.seat, entry.name, entry.bot) if entry.name else None
+            )
+        elif isinstance(entry, Left):
+            self._seat(entry.seat, None)
+        elif isinstance(entry, Paused):
+            self.paused, self.used = True, entry.seconds
+        elif isinstance(entry, Resumed):
+            self.paused, self.opened = False, len(self.log) + 1
+        elif isinstance(entry, Rematched):
+            self.rematch_id = entry.match_id
         else:
-            self.result = entry.result
+            self._erase(entry)
         self.log.append(entry)
 
     def end_if_decided(self) -> bool:
@@ -164,24 +237,10 @@ class Match:
         self.apply(Ended(Result(ending, game.scores, winners, ranks, self._reasons())))
         return True
 
-    def _play(self, moved: Moved) -> None:
-        self.game.play(moved.move)
-        self.log.append(moved)
-        self.turn += 1
-        if moved.chooser == "record":
-            return
-        seat = moved.seat
-        if self._has_reserve:
-            clock = self.settings.clock
-            free = 0.0 if self._has_moved[seat] else clock.startup_seconds
-            left = self.reserves[seat] - max(0.0, moved.seconds - free)
-            self.reserves[seat] = max(0.0, left) + clock.increment_seconds
-        self._has_moved[seat] = True
-
-    def _advance(self) -> None:
+    def advance(self) -> None:
         """Deals, and plays for forfeited seats, until a player must move or the match is over."""
         game = self.game
-        while self.result is None and not self.end_if_decided():
+        while self.result is None and not self.end_if_decided() and not self.paused:
             if game.phase is _DEAL:
                 self._deal()
             elif game.to_move in self.forfeits:
@@ -189,29 +248,107 @@ class Match:
             else:
                 return
 
+    def _open_turn(self) -> None:
+        """Times a turn afresh, from the entry that is about to be added to the log."""
+        self.opened, self.used = len(self.log) + 1, 0.0
+
+    def _play(self, moved: Moved) -> None:
+        self.game.play(moved.move)
+        self._open_turn()
+        self.log.append(moved)
+        self.turn += 1
+        self.moves += 1
+        if moved.chooser != "record":
+            increment = self.settings.clock.increment_seconds if self._has_reserve else 0.0
+            self._charge(moved.seat, moved.seconds, increment)
+
+    def _charge(self, seat: int, seconds: float, increment: float) -> None:
+        if self._has_reserve:
+            free = 0.0 if self._has_moved[seat] else self.settings.clock.startup_seconds
+            left = self.reserves[seat] - max(0.0, seconds - free)
+            self.reserves[seat] = max(0.0, left) + increment
+        self._has_moved[seat] = True
+
+    def _seat(self, seat: int, holder: Joined | None) -> None:
+        before, self.seats[seat] = self.seats[seat], holder
+        # A person who only gets a new token goes on with the time that is left.
+        same_clock = before is not None and holder is not None and not before.bot and not holder.bot
+        if seat == self.game.to_move and not same_clock:
+            self._open_turn()
+
+    def _undo(self, taken_back: TakenBack) -> None:
+        """Plays the game again from its start, without the moves that are taken back."""
+        log, kept = self.log, standing([*self.log, taken_back])
+        earlier = Match(self.settings, [log[index] for index in kept])
+        undone = [log[index] for index in sorted(set(standing(log)).difference(kept))]
+        deals = [entry for entry in undone if isinstance(entry, Dealt)]
+        for round_number, dealt in enumerate(deals, earlier.game.round + 1):
+            self._undone_deals.setdefault(round_number, dealt)
+        self.game.copy_from(earlier.game)
+        for seat in range(len(self.seats)):
+            if seat not in self.forfeits:
+                self.reserves[seat] = earlier.reserves[seat]
+                self._has_moved[seat] = earlier._has_moved[seat]
+        self.turn += 1
+        self.moves = earlier.moves
+        self.moves_taken_back += taken_back.moves
+        self._open_turn()
+
+    def _erase(self, erased: Erased) -> None:
+        holder = self.seats[erased.seat]
+        for number, entry in enumerate(self.log, 1):
+            if isinstance(entry, Joined | Reassigned) and entry.seat == erased.seat:
+                if number in erased.events:
+                    entry = self.log[number - 1] = replace(entry, name=ANONYMOUS)
+                if holder is not None:  # the last of these entries names the holder
+                    self.seats[erased.seat] = Joined(erased.seat, entry.name, entry.bot)
+
     def _deal(self) -> None:
-        if not self.script:
-            self.game.deal_from(self.settings.secret)
-            self.log.append(Dealt(self.game.factories))
+        game = self.game
+        if game.round in self._undone_deals and self._deal_again(self._undone_deals[game.round]):
             return
-        try:
-            self.game.deal(self.script.pop(0))
-        except ValueError as error:
-            self.call_off("aborted", f"the deal scripted for round {self.game.round}: {error}")
+        given = self._given_deal()
+        if given is None:
+            game.deal_from(self.settings.secret)
         else:
-            self.log.append(Dealt(self.game.factories, given=True))
+            try:
+                game.deal(given)
+            except ValueError as error:
+                self.call_off("aborted", f"the deal scripted for round {game.round}: {error}")
+                return
+        self._open_turn()
+        self.log.append(Dealt(game.factories, given is not None))
+
+    def _deal_again(self, undone: Dealt) -> bool:
+        """Repeats a deal that was taken back, unless other discards have made it impossible."""
+        drawn = self.game.copy()
+        drawn.deal_from(self.settings.secret)
+        try:
+            self.apply(Dealt(undone.factories, undone.given or drawn.factories != undone.factories))
+        except ValueError:
+            return False
+        return True
+
+    def _given_deal(self) -> tuple[str, ...] | None:
+        if self.script:
+            return self.script.pop(0)
+        deals = self.settings.deals
+        if not deals:
+            return None
+        made = sum(isinstance(self.log[index], Dealt) for index in standing(self.log))
+        return deals[made] if made < len(deals) else None
 
     def _reasons(self) -> dict[int, str]:
         return {seat: forfeit.reason for seat, forfeit in self.forfeits.items()}
 
-    def _require_playing(self, seat: int) -> None:
-        if seat in self.forfeits:
-            raise Refused("SEAT_FORFEITED", "this seat has forfeited")
+    def _require_unpaused(self) -> None:
+        if self.paused:
+            raise Refused("MATCH_PAUSED", "the match is paused")
 
     def refuse_turn(self, seat: int, turn: int) -> None:
         """Raises the `Refused` for a move whose turn is not open to its seat."""
         self.require_running()
-        self._require_playing(seat)
+        self.require_playing(seat)
         if turn != self.turn:
             raise Refused("WRONG_TURN", f"the move answers turn {turn}, but it is turn {self.turn}")
         raise Refused("NOT_YOUR_TURN", "it is another seat's turn")

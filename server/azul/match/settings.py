@@ -16,6 +16,7 @@ class Settings:
     first_player: int = 0
     clock: Clock = NO_CLOCK
     position: str | None = None
+    deals: tuple[tuple[str, ...], ...] = ()  # the first deals, in place of the secret's
 
     def new_game(self) -> Game:
         """The game before the log's first entry. It waits for each deal, so holds no secret."""
@@ -28,4 +29,4 @@ class Settings:
     def __reduce__(self) -> tuple[object, ...]:
         # Several times quicker than a frozen dataclass's own way, and a tournament sends millions.
         fields = self.players, self.secret, self.rules, self.first_player, self.clock, self.position
-        return Settings, fields
+        return Settings, (*fields, self.deals) if self.deals else fields

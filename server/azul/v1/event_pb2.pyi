@@ -501,23 +501,29 @@ Global___Rematched: _TypeAlias = Rematched  # noqa: Y015
 
 @_typing.final
 class Erased(_message.Message):
-    """A player's name and id are removed. The seat's earlier events now give the name `Anonymous`, so
-    change any copy of them that you keep.
-    """
+    """A player's name and id are removed."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     SEAT_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """Which seat."""
+    @_builtins.property
+    def events(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The numbers of the earlier events whose name now reads `Anonymous`. Change any copy of them
+        that you keep.
+        """
+
     def __init__(
         self,
         *,
         seat: _builtins.int = ...,
+        events: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

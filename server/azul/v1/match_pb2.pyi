@@ -394,7 +394,6 @@ class Seat(_message.Message):
     RESERVE_SECONDS_FIELD_NUMBER: _builtins.int
     FORFEITED_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
-    ERASED_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The player's name; empty while the seat is open. It is a stranger's text: escape it."""
     bot: _builtins.str
@@ -405,8 +404,6 @@ class Seat(_message.Message):
     """Whether this seat has forfeited."""
     player_id: _builtins.str
     """The creator's own name for the player. Only the creator and the admin are shown it."""
-    erased: _builtins.bool
-    """True if `ErasePlayer` removed the player's name, which now reads `Anonymous`."""
     def __init__(
         self,
         *,
@@ -415,11 +412,10 @@ class Seat(_message.Message):
         reserve_seconds: _builtins.float | None = ...,
         forfeited: _builtins.bool = ...,
         player_id: _builtins.str = ...,
-        erased: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_reserve_seconds", b"_reserve_seconds", "reserve_seconds", b"reserve_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reserve_seconds", b"_reserve_seconds", "bot", b"bot", "erased", b"erased", "forfeited", b"forfeited", "name", b"name", "player_id", b"player_id", "reserve_seconds", b"reserve_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reserve_seconds", b"_reserve_seconds", "bot", b"bot", "forfeited", b"forfeited", "name", b"name", "player_id", b"player_id", "reserve_seconds", b"reserve_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__reserve_seconds: _TypeAlias = _typing.Literal["reserve_seconds"]  # noqa: Y015
     _WhichOneofArgType__reserve_seconds: _TypeAlias = _typing.Literal["_reserve_seconds", b"_reserve_seconds"]  # noqa: Y015

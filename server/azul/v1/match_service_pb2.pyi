@@ -967,7 +967,9 @@ class ReplayResponse(_message.Message):
     FRAMES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def match(self) -> _match_pb2.Match:
-        """The match after its last event. A record has no id, clock or times."""
+        """The match after its last event. A record has no id, clock or times. An unfinished record is
+        RUNNING, or WAITING if it stops where a deal is due.
+        """
 
     @_builtins.property
     def start(self) -> _game_pb2.GameState:

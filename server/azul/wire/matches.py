@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from azul.match import Match, match_from_record
-from azul.rules import Record, secret_hash
+from azul.rules import Phase, Record, secret_hash
 from azul.v1 import match_pb2, match_service_pb2
 from azul.v1.event_pb2 import Frame
 from azul.wire.events import event_bytes
@@ -21,6 +21,11 @@ def summary_to_proto(match: Match) -> match_pb2.Match:
         rules=rules_to_proto(match.game.rules),
         clock=clock_to_proto(clock) if clock.runs else None,
         turn=match.turn,
+        to_move=match.awaited,
+        paused=match.paused,
+        moves=match.moves,
+        moves_taken_back=match.moves_taken_back,
+        rematch_id=match.rematch_id,
         last_event=len(match.log),
         secret_hash=secret_hash(settings.secret).hex() if settings.secret else "",
         first_player=settings.first_player,
@@ -60,7 +65,7 @@ def frames_of(match: Match) -> Iterator[bytes]:
 
 
 def record_to_replay(record: Record) -> match_service_pb2.ReplayResponse:
-    """Every frame of a record."""
+    """Every frame of a record. An unfinished one is running, or waiting if a deal is due."""
     match = match_from_record(record, record.secret or b"")
     replay = replay_without_frames(record, match)
     replay.frames.extend(map(Frame.FromString, frames_of(match)))
@@ -73,8 +78,11 @@ def replay_without_frames(record: Record, match: Match) -> match_service_pb2.Rep
     state_to_proto(match.settings.new_game(), replay.start)
     replay.match.origin = match_pb2.ORIGIN_RECORD
     replay.match.secret = match.settings.secret.hex()
-    if match.result is None:
+    if match.result is None and match.game.phase is not Phase.DEAL:
         replay.match.status = match_pb2.MATCH_STATUS_RUNNING
+        replay.match.to_move = match.game.to_move
+        legal_moves = legal_moves_field(match.game, match_pb2.Match.LEGAL_MOVES_FIELD_NUMBER)
+        replay.match.MergeFromString(legal_moves)
     for seat, name in zip(replay.match.seats, record.players, strict=True):
         seat.name = name
     return replay

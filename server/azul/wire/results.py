@@ -40,8 +40,7 @@ def ended_to_proto(ended: Ended, forfeits: Iterable[Forfeited]) -> match_pb2.Res
 
 def result_to_proto(match: Match) -> match_pb2.Result:
     """The result of a match that is over."""
-    ended = match.log[-1]
-    assert isinstance(ended, Ended)
+    ended = next(entry for entry in reversed(match.log) if isinstance(entry, Ended))
     return ended_to_proto(ended, match.forfeits.values())
 
 

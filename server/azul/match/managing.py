@@ -1,0 +1,97 @@
+"""What can be done to a match besides playing it. Each act is one entry in its log."""
+
+from azul.match.log import (
+    Erased,
+    Joined,
+    Left,
+    Paused,
+    Reassigned,
+    Rematched,
+    Resumed,
+    TakenBack,
+)
+from azul.match.referee import Match
+from azul.match.refused import Refused
+
+# These bound the length of a log, and so the work of loading or replaying it.
+MOST_CHANGES = 300
+MOST_MOVES_TAKEN_BACK = 2000
+
+
+def take_back(match: Match, moves: int) -> None:
+    """Undoes the last moves. The turn's number goes up, so no late answer fits the new turn."""
+    if moves < 1:
+        raise Refused("INVALID_FIELD", "`moves` must be at least 1")
+    match.require_running()
+    if moves > match.moves:
+        raise Refused("TOO_FEW_MOVES", f"only {match.moves} moves stand, not {moves}")
+    if match.moves_taken_back + moves > MOST_MOVES_TAKEN_BACK:
+        message = f"a match can take back {MOST_MOVES_TAKEN_BACK} moves in all"
+        raise Refused("TOO_MANY_CHANGES", message)
+    _require_room(match)
+    match.apply(TakenBack(moves))
+    match.advance()
+
+
+def pause(match: Match, seconds: float = 0.0) -> None:
+    """Stops play. `seconds` is the time that the seat to move has used since `match.opened`."""
+    match.require_running()
+    if not match.paused:
+        _require_room(match)
+        match.apply(Paused(match.used + min(seconds, match.allowance or 0.0)))
+
+
+def resume(match: Match) -> None:
+    match.require_running()
+    if match.paused:
+        match.apply(Resumed())
+        match.advance()
+
+
+def reassign(match: Match, seat: int, name: str, bot: str = "") -> None:
+    """Gives a seat to somebody, or opens it if `name` is empty."""
+    match.require_seat(seat)
+    match.require_unfinished()
+    match.require_playing(seat)
+    _require_room(match)
+    match.apply(Reassigned(seat, name, bot))
+    match.start_if_full()
+
+
+def leave(match: Match, seat: int) -> None:
+    match.require_unfinished()
+    if match.started:
+        raise Refused("MATCH_STARTED", "the match has started: resign instead")
+    _require_room(match)
+    match.apply(Left(seat))
+
+
+def require_rematch_possible(match: Match) -> None:
+    if match.result is None:
+        raise Refused("MATCH_NOT_OVER", "the match has not ended yet")
+    if not match.started:
+        raise Refused("MATCH_NOT_STARTED", "the match was called off before it started")
+
+
+def name_rematch(match: Match, match_id: str) -> None:
+    require_rematch_possible(match)
+    if not match.rematch_id:
+        match.apply(Rematched(match_id))
+
+
+def erase(match: Match, seat: int, first: int = 1, last: int | None = None) -> None:
+    """Removes the names that a seat was given by the events numbered `first` to `last`."""
+    match.require_seat(seat)
+    events = tuple(
+        number
+        for number, entry in enumerate(match.log[first - 1 : last], first)
+        if isinstance(entry, Joined | Reassigned) and entry.seat == seat and entry.name
+    )
+    match.apply(Erased(seat, events))
+
+
+def _require_room(match: Match) -> None:
+    changes = sum(isinstance(entry, TakenBack | Paused | Reassigned | Left) for entry in match.log)
+    if changes >= MOST_CHANGES:
+        message = f"a match can have {MOST_CHANGES} take-backs, pauses and changes of seat in all"
+        raise Refused("TOO_MANY_CHANGES", message)
