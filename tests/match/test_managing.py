@@ -18,7 +18,20 @@ from azul.rules import secret_from_seed
 from azul.wire.events import entry_from_proto, event_to_proto
 from tests.match.test_referee import DEAL, finish, move, reason, started
 
-FACTS = ["game", "log", "seats", "turn", "moves", "opened", "used", "paused", "reserves", "result", "awaited", "allowance"]
+FACTS = [
+    "game",
+    "log",
+    "seats",
+    "turn",
+    "moves",
+    "opened",
+    "used",
+    "paused",
+    "reserves",
+    "result",
+    "awaited",
+    "allowance",
+]
 
 
 def facts(match):

@@ -4,6 +4,7 @@ Replies are the messages of `azul.v1`; the ones that a bot meets most are named 
 """
 
 from azul.v1.event_pb2 import Event
+from azul.v1.feed_pb2 import FeedEntry
 from azul.v1.game_pb2 import GameState, Move
 from azul.v1.match_pb2 import Match, Result
 from azul.v1.play_pb2 import Start, Turn
@@ -31,6 +32,7 @@ __all__ = [
     "CreatedMatch",
     "DeniedError",
     "Event",
+    "FeedEntry",
     "GameState",
     "IllegalMoveError",
     "InvalidRequestError",

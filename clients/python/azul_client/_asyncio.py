@@ -9,7 +9,7 @@ from typing import Any, Self
 import grpc
 from google.protobuf.message import Message
 
-from azul.v1 import match_pb2, match_service_pb2, play_pb2
+from azul.v1 import feed_pb2, match_pb2, match_service_pb2, play_pb2
 from azul_client._calls import PROBE, Calls, SeatCalls
 from azul_client._conversation import Conversation
 from azul_client._either import Awaiting
@@ -144,11 +144,15 @@ class AsyncClient(Calls[AsyncSeat], Awaiting):
                     await self.seat(reply.match_id, token).play(choose, on_start=on_start)
 
     async def watch(
-        self, match_id: str, *, after: int = 0, token: str = ""
+        self, match_id: str, *, after: int = 0, token: str = "", until_rematch: bool = False
     ) -> AsyncGenerator[match_service_pb2.WatchMatchResponse, None]:
         """Each `.event` after number `after` with the `.state` after it, until the match's last."""
         request = match_service_pb2.WatchMatchRequest(
-            match_id=match_id, token=token, after=after, with_state=True
+            match_id=match_id,
+            token=token,
+            after=after,
+            with_state=True,
+            until_rematch=until_rematch,
         )
 
         async def watch() -> Any:
@@ -158,6 +162,18 @@ class AsyncClient(Calls[AsyncSeat], Awaiting):
             async for frame in frames:
                 request.after = frame.event.number
                 yield frame
+
+    async def watch_feed(self, *, after: str = "") -> AsyncGenerator[feed_pb2.FeedEntry, None]:
+        """Every event of every match after a cursor, for ever. It resumes by itself."""
+        request = feed_pb2.WatchFeedRequest(after=after)
+
+        async def watch() -> Any:
+            return self._method(type(request))(request, metadata=self._link.metadata)
+
+        async with aclosing(self._follow(watch)) as replies:
+            async for reply in replies:
+                request.after = reply.entry.cursor
+                yield reply.entry
 
     async def _perform(self, call: Call) -> Any:
         link, attempts = self._link, Attempts(self._link, call)
@@ -209,7 +225,7 @@ class AsyncClient(Calls[AsyncSeat], Awaiting):
         if self._closed:
             raise closed()
         if self._channel is None:
-            self._channel = self._link.open_channel(grpc.aio)
+            self._channel = self._link.open_asyncio_channel()
         if request not in self._methods:
             self._methods[request] = method_for(self._channel, request)
         return self._methods[request]

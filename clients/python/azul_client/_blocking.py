@@ -9,7 +9,7 @@ from typing import Any, Self
 import grpc
 from google.protobuf.message import Message
 
-from azul.v1 import match_pb2, match_service_pb2, play_pb2
+from azul.v1 import feed_pb2, match_pb2, match_service_pb2, play_pb2
 from azul_client._calls import PROBE, Calls, SeatCalls
 from azul_client._conversation import Conversation
 from azul_client._either import Blocking
@@ -66,7 +66,7 @@ class Client(Calls[Seat], Blocking):
     """Talks to an Azul server, and retries safely. Threads can share one."""
 
     def _setup(self) -> None:
-        self._channel = self._link.open_channel(grpc)
+        self._channel = self._link.open_channel()
         self._closed = threading.Event()
 
     def __enter__(self) -> Self:
@@ -141,17 +141,30 @@ class Client(Calls[Seat], Blocking):
                     self.seat(reply.match_id, token).play(choose, on_start=on_start)
 
     def watch(
-        self, match_id: str, *, after: int = 0, token: str = ""
+        self, match_id: str, *, after: int = 0, token: str = "", until_rematch: bool = False
     ) -> Generator[match_service_pb2.WatchMatchResponse, None, None]:
         """Each `.event` after number `after` with the `.state` after it, until the match's last."""
         request = match_service_pb2.WatchMatchRequest(
-            match_id=match_id, token=token, after=after, with_state=True
+            match_id=match_id,
+            token=token,
+            after=after,
+            with_state=True,
+            until_rematch=until_rematch,
         )
         watch = self._method(type(request))
         with closing(self._follow(lambda: watch(request, metadata=self._link.metadata))) as frames:
             for frame in frames:
                 request.after = frame.event.number
                 yield frame
+
+    def watch_feed(self, *, after: str = "") -> Generator[feed_pb2.FeedEntry, None, None]:
+        """Every event of every match after a cursor, for ever. It resumes by itself."""
+        request = feed_pb2.WatchFeedRequest(after=after)
+        watch = self._method(type(request))
+        with closing(self._follow(lambda: watch(request, metadata=self._link.metadata))) as replies:
+            for reply in replies:
+                request.after = reply.entry.cursor
+                yield reply.entry
 
     def _perform(self, call: Call) -> Any:
         link, attempts = self._link, Attempts(self._link, call)
@@ -185,7 +198,7 @@ class Client(Calls[Seat], Blocking):
             except grpc.RpcError as error:
                 pause = attempts.failed(error)
             finally:
-                stream.cancel()
+                _end(stream)
             self._sleep(pause)
             self._perform(PROBE)
             attempts.server_answered()
@@ -200,3 +213,10 @@ class Client(Calls[Seat], Blocking):
     def _sleep(self, seconds: float) -> None:
         if seconds and self._closed.wait(seconds):
             raise closed()
+
+
+def _end(stream: Any) -> None:
+    if isinstance(stream, Generator):  # an interceptor may wrap the call in one
+        stream.close()
+    else:
+        stream.cancel()

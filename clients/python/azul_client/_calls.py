@@ -1,4 +1,4 @@
-"""Every unary call, written once for both clients."""
+"""The unary calls that create, play and read matches, written once for both clients."""
 
 # Each method states its result's type; `_call` gives that result, or a coroutine for it.
 # mypy: warn-return-any=False
@@ -6,24 +6,26 @@
 import hashlib
 import os
 import secrets
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Any, Generic, Literal, TypeVar
 
 from google.protobuf.message import Message
 
 from azul.v1 import bot_service_pb2 as bots_pb2
-from azul.v1 import effect_pb2, event_pb2, match_pb2, tournament_pb2
+from azul.v1 import effect_pb2, event_pb2, manage_pb2, match_pb2, rules_service_pb2, tournament_pb2
 from azul.v1 import match_service_pb2 as pb2
-from azul.v1 import testing_service_pb2 as testing_pb2
-from azul_client._either import either
+from azul_client._either import either, nothing
 from azul_client._errors import invalid
 from azul_client._link import Call, Link
+from azul_client._managing import ManagingCalls
+from azul_client._test_mode import ScriptingCalls
 from azul_client._values import (
     Clock,
     clock_message,
-    deal_message,
+    deal_text,
     enum_value,
     parse_move,
     rules_message,
@@ -42,15 +44,12 @@ class CreatedMatch:
     match: match_pb2.Match = field(repr=False)
 
 
-def _nothing(reply: object) -> None:
-    return None
+# Proves that the server is there. It names no match, so it sets off no injected fault. A client
+# that has only a seat's token is refused, which proves as much.
+PROBE = Call(pb2.ListMatchesRequest(page_size=1), nothing, done_if_fails_with="API_KEY_REQUIRED")
 
 
-# Proves that the server is there. It names no match, so it sets off no injected fault.
-PROBE = Call(pb2.ListMatchesRequest(page_size=1), _nothing)
-
-
-class Calls(ABC, Generic[_Seat]):
+class Calls(ManagingCalls, ScriptingCalls, Generic[_Seat]):
     def __init__(
         self,
         address: str | None = None,
@@ -59,6 +58,7 @@ class Calls(ABC, Generic[_Seat]):
         tls: bool | str | os.PathLike[str] = False,
         connect_seconds: float = 5.0,
         retry_seconds: float = 60.0,
+        interceptors: Sequence[Any] = (),
     ) -> None:
         """Connects on first use.
 
@@ -66,8 +66,9 @@ class Calls(ABC, Generic[_Seat]):
         `api_key` is `$AZUL_API_KEY` by default. `tls` is True for the public authorities, or the
         file of a certificate to trust. A call keeps trying for `connect_seconds` if the server has
         never answered, and for `retry_seconds` once it has; 0 turns retries off.
+        `interceptors` are gRPC's own, of `grpc` or `grpc.aio`; they see every attempt of a call.
         """
-        self._link = Link(address, api_key, tls, connect_seconds, retry_seconds)
+        self._link = Link(address, api_key, tls, connect_seconds, retry_seconds, interceptors)
         self._methods: dict[type[Message], Any] = {}
         self._setup()
 
@@ -77,13 +78,6 @@ class Calls(ABC, Generic[_Seat]):
 
     @abstractmethod
     def _setup(self) -> None: ...
-
-    @abstractmethod
-    def _perform(self, call: Call) -> Any:
-        """The call's result, or on the asyncio client a coroutine that gives it."""
-
-    def _call(self, request: Message, result: Callable[[Any], Any], **how: Any) -> Any:
-        return self._perform(Call(request, result, **how))
 
     @abstractmethod
     def seat(self, match_id: str, token: str, index: int | None = None) -> _Seat:
@@ -103,16 +97,23 @@ class Calls(ABC, Generic[_Seat]):
         record: str | None = None,
         private: bool = False,
         creator_token: str | None = None,
+        labels: Mapping[str, str] | None = None,
+        player_ids: Sequence[str | None] = (),
+        expire_seconds: float | None = None,
+        deals: Sequence[str | Sequence[str]] = (),
     ) -> CreatedMatch:
         """Creates a match, which starts once every seat is taken.
 
         `rules` is text such as `house wall=gray`, an `azul.Rules` or a message. `bots` names a
         hosted bot for each seat, or None for an open one. A number for `clock` is seconds a move.
+        `player_ids` has an entry a seat too. An `expire_seconds` of 0 means never.
         """
         if position is not None and record is not None:
             raise invalid("a match starts from a position or a record, not both")
         if isinstance(bots, str):
             raise invalid(f"bots is a list with an entry a seat, such as [None, {bots!r:.40}]")
+        if isinstance(player_ids, str) or isinstance(deals, str):
+            raise invalid("player_ids and deals are lists, with an entry a seat or a round")
         if isinstance(first_player, str) and first_player != "draw":
             raise invalid(f"first_player is a seat from 0 or 'draw', not {first_player!r:.40}")
         if seed is not None and not 0 <= seed < 1 << 64:
@@ -121,12 +122,17 @@ class Calls(ABC, Generic[_Seat]):
             players=players or 0,
             rules=rules_message(rules),
             clock=clock_message(clock),
-            seats=[b if isinstance(b, pb2.SeatPlan) else pb2.SeatPlan(bot=b or "") for b in bots],
+            labels=labels,
+            expire_seconds=expire_seconds,
+            deals=map(deal_text, deals),
             seed=seed,
             private=private,
             request_id=secrets.token_hex(16),
             creator_token=creator_token or secrets.token_hex(24),
         )
+        for bot, player_id in zip_longest(bots, player_ids):
+            plan = request.seats.add(player_id=player_id)
+            plan.MergeFrom(bot if isinstance(bot, pb2.SeatPlan) else pb2.SeatPlan(bot=bot))
         if first_player == "draw":
             request.draw_first_player = True
         elif first_player is not None:
@@ -155,9 +161,25 @@ class Calls(ABC, Generic[_Seat]):
         *,
         page_size: int = 0,
         page_token: str = "",
+        labels: Mapping[str, str] | None = None,
+        player_id: str = "",
+        to_move: bool = False,
+        include_private: bool = False,
+        creator_token: str = "",
     ) -> pb2.ListMatchesResponse:
-        """One page of the public matches, newest first: `.matches` and `.next_page_token`."""
-        request = pb2.ListMatchesRequest(page_size=page_size, page_token=page_token)
+        """One page of matches, newest first: `.matches` and `.next_page_token`.
+
+        The filters from `labels` on take the admin key, or else the `creator_token` of the matches.
+        """
+        request = pb2.ListMatchesRequest(
+            page_size=page_size,
+            page_token=page_token,
+            labels=labels,
+            player_id=player_id,
+            to_move=to_move,
+            include_private=include_private,
+            creator_token=creator_token,
+        )
         if status is not None:
             request.status = match_pb2.MatchStatus.ValueType(enum_value(request, "status", status))
         return self._call(request, lambda reply: reply)
@@ -171,8 +193,13 @@ class Calls(ABC, Generic[_Seat]):
         seat: int | None = None,
         invitation: str = "",
         token: str | None = None,
+        player_id: str = "",
+        creator_token: str = "",
     ) -> _Seat:
-        """Takes a seat. The same call with the seat's `token` gives that seat again."""
+        """Takes a seat. The same call with the seat's `token` gives that seat again.
+
+        Giving the seat a `player_id` takes the creator's token, or the admin key.
+        """
         own = token or secrets.token_hex(24)
         request = pb2.JoinMatchRequest(
             match_id=match_id,
@@ -180,15 +207,31 @@ class Calls(ABC, Generic[_Seat]):
             seat=seat,
             invitation=invitation,
             token=own,
+            player_id=player_id,
+            creator_token=creator_token,
             request_id=hashlib.sha256(f"join {match_id} {own}".encode()).hexdigest()[:32],
         )
         return self._call(request, lambda reply: self.seat(match_id, own, reply.seat))
+
+    @either
+    def rematch(self, match_id: str, token: str) -> _Seat:
+        """Takes a seat's place in the rematch of its finished match. It starts once all have."""
+        request = manage_pb2.RematchRequest(match_id=match_id, token=token)
+        return self._call(request, lambda reply: self.seat(reply.match.id, token, reply.seat))
 
     @either
     def preview(self, match_id: str, move: object, *, token: str = "") -> effect_pb2.Effect:
         """What a move by the seat to move would do."""
         request = pb2.PreviewMoveRequest(match_id=match_id, token=token, move=parse_move(move))
         return self._call(request, lambda reply: reply.effect)
+
+    @either
+    def evaluate(self, position: str, move: object = None) -> rules_service_pb2.EvaluateResponse:
+        """Any position's `.state` and `.legal_moves`; with a move, `.effect` and `.next_state`."""
+        request = rules_service_pb2.EvaluateRequest(
+            position=position, move=None if move is None else parse_move(move)
+        )
+        return self._call(request, lambda reply: reply)
 
     @either
     def poll_events(
@@ -199,6 +242,7 @@ class Calls(ABC, Generic[_Seat]):
         with_state: bool = False,
         wait_seconds: float | None = None,
         token: str = "",
+        until_rematch: bool = False,
     ) -> pb2.PollEventsResponse:
         """The next events as `.frames`, after a wait if there is none yet; and `.over`."""
         request = pb2.PollEventsRequest(
@@ -207,6 +251,7 @@ class Calls(ABC, Generic[_Seat]):
             after=after,
             with_state=with_state,
             wait_seconds=wait_seconds,
+            until_rematch=until_rematch,
         )
         return self._call(request, lambda reply: reply, waits=60.0)
 
@@ -231,13 +276,13 @@ class Calls(ABC, Generic[_Seat]):
     def abort_match(self, match_id: str, creator_token: str = "") -> None:
         """Ends a match with no winner. It takes the creator's token, or the admin key."""
         request = pb2.AbortMatchRequest(match_id=match_id, creator_token=creator_token)
-        return self._call(request, _nothing)
+        return self._call(request, nothing)
 
     @either
     def delete_match(self, match_id: str, creator_token: str = "") -> None:
         """Removes a match for good. It takes the creator's token, or the admin key."""
         request = pb2.DeleteMatchRequest(match_id=match_id, creator_token=creator_token)
-        return self._call(request, _nothing, done_if_repeat_fails_with="MATCH_NOT_FOUND")
+        return self._call(request, nothing, done_if_repeat_fails_with="MATCH_NOT_FOUND")
 
     @either
     def list_bots(self) -> list[bots_pb2.BotInfo]:
@@ -259,46 +304,6 @@ class Calls(ABC, Generic[_Seat]):
         """At a tournament, waits for an entrant's next match: `.match_id`, `.over` or neither."""
         request = tournament_pb2.NextMatchRequest(token=token)
         return self._call(request, lambda reply: reply, waits=20.0)
-
-    @either
-    def check_test_mode(self) -> None:
-        """Fails with TEST_MODE_OFF unless the server is in test mode, as the calls below do."""
-        return self._call(testing_pb2.CheckTestModeRequest(), _nothing)
-
-    @either
-    def script_deals(self, match_id: str, *deals: str | Sequence[str]) -> None:
-        """Sets the next deals, each like `BBYR KKWW RRRB YYWK BRKW` or a list of its factories."""
-        request = testing_pb2.ScriptDealsRequest(match_id=match_id, deals=map(deal_message, deals))
-        return self._call(request, _nothing)
-
-    @either
-    def stop_clock(self, match_id: str) -> None:
-        """From now on only `advance_clock` moves the match's clock."""
-        return self._call(testing_pb2.StopClockRequest(match_id=match_id), _nothing)
-
-    @either
-    def advance_clock(self, match_id: str, seconds: float) -> match_pb2.Match:
-        """Lets time pass, and returns the match afterward."""
-        request = testing_pb2.AdvanceClockRequest(match_id=match_id, seconds=seconds)
-        return self._call(request, lambda reply: reply.match, repeatable=False)
-
-    @either
-    def drop_streams(self, match_id: str) -> int:
-        """Breaks the match's open streams, and returns how many there were."""
-        request = testing_pb2.DropStreamsRequest(match_id=match_id)
-        return self._call(request, lambda reply: reply.dropped)
-
-    @either
-    def fail_next_call(
-        self, match_id: str | None = None, *, method: str = "", creator_token: str | None = None
-    ) -> None:
-        """Makes the next call on a match, or the next create with a token, lose its reply."""
-        if (match_id is None) == (creator_token is None):
-            raise invalid("fail_next_call takes either a match id or a creator's token")
-        request = testing_pb2.FailNextCallRequest(method=method)
-        target = "match_id" if creator_token is None else "creator_token"
-        setattr(request, target, match_id or creator_token or "")
-        return self._call(request, _nothing)
 
 
 @dataclass(frozen=True)
@@ -327,7 +332,13 @@ class SeatCalls:
     def resign(self) -> None:
         """Forfeits the seat."""
         request = pb2.ResignRequest(match_id=self.match_id, token=self.token)
-        return self._client._call(request, _nothing)
+        return self._client._call(request, nothing)
+
+    @either
+    def leave(self) -> None:
+        """Gives the seat up, in a match that has not started."""
+        request = manage_pb2.LeaveMatchRequest(match_id=self.match_id, token=self.token)
+        return self._client._call(request, nothing)
 
     @either
     def get_match(self) -> match_pb2.Match:

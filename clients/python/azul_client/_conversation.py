@@ -10,6 +10,9 @@ from azul_client._values import parse_move
 
 # The turn went by. What comes next on the stream says what became of it.
 _TOO_LATE = {"WRONG_TURN", "NOT_YOUR_TURN", "TIME_EXPIRED", "SEAT_FORFEITED", "MATCH_OVER"}
+# The server sends the turn again once it can take a move.
+_ASKED_AGAIN = {"STORAGE_FAILED", "MATCH_PAUSED"}
+_TRY_AGAIN = {"RATE_LIMITED", "DATABASE_UNAVAILABLE"}
 _PAUSE_SECONDS = 0.25
 
 
@@ -37,7 +40,7 @@ class Conversation:
             case "start" if self._on_start is not None:
                 on_start, self._on_start = self._on_start, None
                 on_start(message.start)
-            case "refused" if message.refused.reason == "RATE_LIMITED":
+            case "refused" if message.refused.reason in _TRY_AGAIN:
                 self.pause = _PAUSE_SECONDS
             case "refused" if error := refusal_error(message.refused):
                 raise error
@@ -51,8 +54,8 @@ class Conversation:
 
 def refusal_error(refused: play_pb2.Refused) -> AzulError | None:
     """The error for a refused answer, or None if the conversation goes on by itself."""
-    if refused.reason in _TOO_LATE or refused.reason == "STORAGE_FAILED":
-        return None  # after a failed write the server pauses, and then sends the turn again
+    if refused.reason in _TOO_LATE or refused.reason in _ASKED_AGAIN:
+        return None
     if refused.reason == "MALFORMED_MOVE":
         return invalid(refused.message, refused.reason)
     return typed(refused.reason, refused.message, grpc.StatusCode.FAILED_PRECONDITION)

@@ -4,7 +4,7 @@ import os
 import random
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,12 +14,25 @@ import grpc
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
-from azul.v1 import bot_service_pb2, match_service_pb2, testing_service_pb2, tournament_pb2
+from azul.v1 import (
+    bot_service_pb2,
+    match_service_pb2,
+    rules_service_pb2,
+    testing_service_pb2,
+    tournament_pb2,
+)
 from azul_client._errors import AzulError, UnavailableError, from_rpc, invalid
 
 # Longer than any call but a poll or an analysis, which add their own time.
 ATTEMPT_SECONDS = 30.0
 
+_SERVICE_FILES = (
+    match_service_pb2,
+    rules_service_pb2,
+    bot_service_pb2,
+    testing_service_pb2,
+    tournament_pb2,
+)
 _JITTER = random.Random()  # its own, so that a retry leaves a seeded bot's choices alone
 _ADDRESS = re.compile(r"unix:.+|(?P<host>\[[0-9a-fA-F:.]+\]|[\w.-]+):(?P<port>[0-9]{1,5})")
 _LOOPBACK = re.compile(r"localhost|127\.[0-9.]+|\[::1\]")
@@ -50,7 +63,9 @@ class Link:
         tls: bool | str | os.PathLike[str],
         connect_seconds: float,
         retry_seconds: float,
+        interceptors: Sequence[Any],
     ) -> None:
+        self._interceptors = list(interceptors)
         self.address = str(address or os.environ.get("AZUL_SERVER") or "127.0.0.1:50051").strip()
         found = _ADDRESS.fullmatch(self.address)
         if not found or not 0 < int(found["port"] or 1) < 65536:
@@ -65,12 +80,17 @@ class Link:
         self.retry_seconds = retry_seconds
         self.reached = False
 
-    def open_channel(self, library: Any) -> Any:
-        """A channel of `grpc` or `grpc.aio`."""
+    def open_channel(self) -> Any:
+        return grpc.intercept_channel(self._connect(grpc), *self._interceptors)
+
+    def open_asyncio_channel(self) -> Any:
+        return self._connect(grpc.aio, interceptors=self._interceptors)
+
+    def _connect(self, library: Any, **more: Any) -> Any:
         options = [*_OPTIONS, ("grpc.enable_http_proxy", int(not self._local))]
         if self._credentials is None:
-            return library.insecure_channel(self.address, options)
-        return library.secure_channel(self.address, self._credentials, options)
+            return library.insecure_channel(self.address, options, **more)
+        return library.secure_channel(self.address, self._credentials, options, **more)
 
 
 @dataclass(slots=True)
@@ -81,6 +101,7 @@ class Call:
     result: Callable[[Any], Any]
     waits: float = 0.0  # seconds that the server may rightly take
     repeatable: bool = True
+    done_if_fails_with: str | None = None
     done_if_repeat_fails_with: str | None = None
 
 
@@ -101,10 +122,13 @@ class Attempts:
         self._since = None
 
     def took_effect(self, failure: grpc.RpcError) -> bool:
-        """Whether this failure shows that an earlier attempt worked and lost its reply."""
-        if self._call is None or self._since is None:
+        """Whether the call has done its job all the same, as when an earlier attempt worked."""
+        if self._call is None:
             return False
-        return from_rpc(failure).reason == self._call.done_if_repeat_fails_with
+        reason = from_rpc(failure).reason
+        self._link.reached |= bool(reason)
+        repeated = self._since is not None and reason == self._call.done_if_repeat_fails_with
+        return repeated or reason == self._call.done_if_fails_with
 
     def failed(self, failure: grpc.RpcError) -> float:
         return self.refused(from_rpc(failure))
@@ -158,7 +182,7 @@ def methods() -> dict[str, Any]:
     """Every RPC's descriptor, by the full name of its request."""
     return {
         method.input_type.full_name: method
-        for module in (match_service_pb2, bot_service_pb2, testing_service_pb2, tournament_pb2)
+        for module in _SERVICE_FILES
         for service in module.DESCRIPTOR.services_by_name.values()
         for method in service.methods
     }

@@ -107,6 +107,11 @@ def deal_message(deal: str | Sequence[str]) -> testing_service_pb2.Deal:
     return message
 
 
+def deal_text(deal: str | Sequence[str]) -> str:
+    """A deal as a record writes it."""
+    return deal if isinstance(deal, str) else " ".join(tiles or "-" for tiles in deal)
+
+
 def enum_value(message: Message, field: str, word: str) -> int:
     """The number of the field's enum value whose name ends in this word."""
     enum = message.DESCRIPTOR.fields_by_name[field].enum_type
