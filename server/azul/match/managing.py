@@ -1,6 +1,7 @@
 """What can be done to a match besides playing it. Each act is one entry in its log."""
 
 from azul.match.log import (
+    ANONYMOUS,
     Erased,
     Joined,
     Left,
@@ -79,15 +80,17 @@ def name_rematch(match: Match, match_id: str) -> None:
         match.apply(Rematched(match_id))
 
 
-def erase(match: Match, seat: int, first: int = 1, last: int | None = None) -> None:
-    """Removes the names that a seat was given by the events numbered `first` to `last`."""
+def erase(match: Match, seat: int, last: int | None = None) -> None:
+    """Removes, from the whole log, the names that a seat had up to the entry numbered `last`."""
     match.require_seat(seat)
-    events = tuple(
-        number
-        for number, entry in enumerate(match.log[first - 1 : last], first)
+    names = {
+        number: entry.name
+        for number, entry in enumerate(match.log, 1)
         if isinstance(entry, Joined | Reassigned) and entry.seat == seat and entry.name
-    )
-    match.apply(Erased(seat, events))
+    }
+    gone = {name for number, name in names.items() if last is None or number <= last}
+    gone.discard(ANONYMOUS)
+    match.apply(Erased(seat, tuple(number for number, name in names.items() if name in gone)))
 
 
 def _require_room(match: Match) -> None:

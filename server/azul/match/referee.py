@@ -48,6 +48,7 @@ class Match:
         self.game = settings.new_game() if game is None else game
         self.log: list[Entry] = []
         self.seats: list[Joined | None] = [None] * settings.players
+        self.seated_at = [0] * settings.players  # the number of the entry that last changed each
         self.started = False
         self.paused = False
         self.turn = 0  # rises with each move and each take-back, so no number is used twice
@@ -72,6 +73,7 @@ class Match:
         """A match that can go on without changing this one."""
         twin = Match(self.settings, game=self.game.copy())
         twin.log, twin.seats, twin.script = self.log.copy(), self.seats.copy(), self.script.copy()
+        twin.seated_at = self.seated_at  # replaced whenever it changes
         twin.started, twin.paused, twin.result = self.started, self.paused, self.result
         twin.turn, twin.moves, twin.moves_taken_back = self.turn, self.moves, self.moves_taken_back
         twin.opened, twin.used, twin.rematch_id = self.opened, self.used, self.rematch_id
@@ -271,6 +273,8 @@ class Match:
 
     def _seat(self, seat: int, holder: Joined | None) -> None:
         before, self.seats[seat] = self.seats[seat], holder
+        self.seated_at = self.seated_at.copy()
+        self.seated_at[seat] = len(self.log) + 1
         # A person who only gets a new token goes on with the time that is left.
         same_clock = before is not None and holder is not None and not before.bot and not holder.bot
         if seat == self.game.to_move and not same_clock:

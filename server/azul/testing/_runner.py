@@ -11,7 +11,7 @@ from google.protobuf.message_factory import GetMessageClass
 
 from azul.testing._matching import Mismatch, Variables, difference, lookup
 from azul.testing._scenarios import Step, kind_of
-from azul.v1 import match_service_pb2
+from azul.v1 import manage_pb2, match_service_pb2, play_pb2
 from azul_client import AzulError, parse_move
 from azul_client._errors import from_rpc
 from azul_client._link import method_for, methods
@@ -101,7 +101,8 @@ class Run:
 
     async def _do_open(self, step: Step) -> None:
         request = self._request(step["open"], step.get("request", {}))
-        method, metadata = method_for(self._channel, type(request)), _metadata(self._key)
+        method = method_for(self._channel, type(request))
+        metadata = _metadata(self._variables.fill(step.get("key", self._key)))
         two_way = _METHODS[step["open"]].client_streaming
         call = method(metadata=metadata) if two_way else method(request, metadata=metadata)
         self._named[step["as"]] = call
@@ -120,7 +121,13 @@ class Run:
         call = self._call_named(step["receive"])
         if "tag" in step:
             return await self._receive_tagged(call, step["tag"])
-        reply = await self._answer(call.read() if hasattr(call, "read") else call)
+        where = self._variables.fill(step.get("where", {}))
+        if not hasattr(call, "read"):
+            reply = await self._answer(call)
+        else:
+            reply = await self._answer(call.read())
+            while reply is not grpc.aio.EOF and difference(where, _json(reply)):
+                reply = await self._answer(call.read())
         if reply is grpc.aio.EOF:
             if not step.get("end"):
                 raise Mismatch("the stream has ended")
@@ -133,7 +140,6 @@ class Run:
         """One seat's next response, however the server has grouped them into messages."""
         unread = self._unread.setdefault(call, [])
         while not (its_own := [response for response in unread if response.tag == tag]):
-            reply = await self._answer(call.read() if hasattr(call, "read") else call)
             if not hasattr(reply, "responses"):
                 raise Mismatch("this is no PlayMany stream, or it has ended")
             unread += reply.responses
@@ -166,6 +172,8 @@ class Run:
                 await asyncio.sleep(0.1)
         if isinstance(reply, match_service_pb2.CreateMatchResponse):
             self._created.setdefault(reply.match.id, reply.creator_token)
+        if isinstance(reply, manage_pb2.RematchResponse):
+            self._created[reply.match.id] = self._created.get(reply.match.rematch_of, "")
         return _json(reply)
 
     async def _answer(self, awaitable: Any) -> Any:

@@ -16,9 +16,9 @@ _OUTCOME = {"expect": dict, "save": dict, "error": str, "code": str}
 # Each kind of step, with the type of every key that it may have.
 _KINDS: dict[str, dict[str, type]] = {
     "call": {"call": str, "request": dict, "key": str, **_OUTCOME},
-    "open": {"open": str, "as": str, "request": dict},
+    "open": {"open": str, "as": str, "request": dict, "key": str},
     "send": {"send": str, "request": dict},
-    "receive": {"receive": str, "end": bool, "tag": int, **_OUTCOME},
+    "receive": {"receive": str, "end": bool, "tag": int, "where": dict, **_OUTCOME},
     "start": {"start": dict, "deals": list},
     "move": {"move": str, "seat": int, "turn": int, **_OUTCOME},
     "repeat": {"repeat": int, "steps": list, "error": str, "code": str},
