@@ -12,7 +12,6 @@ from azul_client._values import parse_move
 _TOO_LATE = {"WRONG_TURN", "NOT_YOUR_TURN", "TIME_EXPIRED", "SEAT_FORFEITED", "MATCH_OVER"}
 # The server sends the turn again once it can take a move.
 _ASKED_AGAIN = {"STORAGE_FAILED", "MATCH_PAUSED"}
-_TRY_AGAIN = {"RATE_LIMITED", "DATABASE_UNAVAILABLE"}
 _PAUSE_SECONDS = 0.25
 
 
@@ -40,7 +39,7 @@ class Conversation:
             case "start" if self._on_start is not None:
                 on_start, self._on_start = self._on_start, None
                 on_start(message.start)
-            case "refused" if message.refused.reason in _TRY_AGAIN:
+            case "refused" if message.refused.reason == "RATE_LIMITED":
                 self.pause = _PAUSE_SECONDS
             case "refused" if error := refusal_error(message.refused):
                 raise error

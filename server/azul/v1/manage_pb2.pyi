@@ -116,8 +116,8 @@ class ReassignSeatRequest(_message.Message):
     an open seat is to move.
     """
     name: _builtins.str
-    """The name at the table. By default the seat keeps its name. An open seat has none, so a token
-    needs one there, and a bot is named by its specification.
+    """The name at the table. By default the seat keeps its name. If it has none of its own, a bot is
+    named by its specification, and a person as `Player 1` and so on.
     """
     player_id: _builtins.str
     """The seat's player id, as in `SeatPlan`; empty for none. If absent, the seat keeps its id,
@@ -194,7 +194,9 @@ class LeaveMatchRequest(_message.Message):
     match_id: _builtins.str
     """The match."""
     token: _builtins.str
-    """The seat's token, which then stops working. The seat's invitation still works."""
+    """The seat's token, which then stops working. The seat's invitation still works. A seat that
+    anyone can join loses its player id.
+    """
     def __init__(
         self,
         *,
@@ -391,7 +393,7 @@ class ErasePlayerRequest(_message.Message):
     creator_token: _builtins.str
     """The creator's token. Not needed with the admin key."""
     player_id: _builtins.str
-    """The seats that have this player id."""
+    """The seats that have this player id, or had it."""
     seat: _builtins.int
     """One seat of `match_id`."""
     def __init__(

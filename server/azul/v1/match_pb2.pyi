@@ -394,6 +394,7 @@ class Seat(_message.Message):
     RESERVE_SECONDS_FIELD_NUMBER: _builtins.int
     FORFEITED_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
+    FORMER_PLAYERS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The player's name; empty while the seat is open. It is a stranger's text: escape it."""
     bot: _builtins.str
@@ -404,6 +405,12 @@ class Seat(_message.Message):
     """Whether this seat has forfeited."""
     player_id: _builtins.str
     """The creator's own name for the player. Only the creator and the admin are shown it."""
+    @_builtins.property
+    def former_players(self) -> _containers.RepeatedCompositeFieldContainer[Global___FormerPlayer]:
+        """The player ids that the seat had before, so that `ErasePlayer` can still find their names. Only
+        the creator and the admin are shown them.
+        """
+
     def __init__(
         self,
         *,
@@ -412,16 +419,43 @@ class Seat(_message.Message):
         reserve_seconds: _builtins.float | None = ...,
         forfeited: _builtins.bool = ...,
         player_id: _builtins.str = ...,
+        former_players: _abc.Iterable[Global___FormerPlayer] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_reserve_seconds", b"_reserve_seconds", "reserve_seconds", b"reserve_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reserve_seconds", b"_reserve_seconds", "bot", b"bot", "forfeited", b"forfeited", "name", b"name", "player_id", b"player_id", "reserve_seconds", b"reserve_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reserve_seconds", b"_reserve_seconds", "bot", b"bot", "forfeited", b"forfeited", "former_players", b"former_players", "name", b"name", "player_id", b"player_id", "reserve_seconds", b"reserve_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__reserve_seconds: _TypeAlias = _typing.Literal["reserve_seconds"]  # noqa: Y015
     _WhichOneofArgType__reserve_seconds: _TypeAlias = _typing.Literal["_reserve_seconds", b"_reserve_seconds"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__reserve_seconds) -> _WhichOneofReturnType__reserve_seconds | None: ...
 
 Global___Seat: _TypeAlias = Seat  # noqa: Y015
+
+@_typing.final
+class FormerPlayer(_message.Message):
+    """A player id that a seat no longer has."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    LAST_EVENT_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    """The id."""
+    last_event: _builtins.int
+    """The number of the last event before the seat lost it."""
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+        last_event: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["last_event", b"last_event", "player_id", b"player_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FormerPlayer: _TypeAlias = FormerPlayer  # noqa: Y015
 
 @_typing.final
 class Clock(_message.Message):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import cast
+from typing import Protocol, cast
 
 from azul.rules import MOVE_COUNT, Color, MalformedMove, Move
 from azul.v1 import game_pb2
@@ -40,6 +40,22 @@ def move_from_proto(message: game_pb2.Move) -> Move:
     """Raises `MalformedMove`, naming the part that is missing or out of range."""
     move = _by_bytes().get(message.SerializeToString())
     return _checked(message) if move is None else move
+
+
+class _GivesMove(Protocol):
+    @property
+    def move(self) -> game_pb2.Move: ...
+    @property
+    def notation(self) -> str: ...
+
+
+def given_move(request: _GivesMove) -> Move:
+    """The move that a request gives as a message or in notation. Raises `MalformedMove`."""
+    if not request.notation:
+        return move_from_proto(request.move)
+    if request.move.WhichOneof("kind"):
+        raise _malformed("give `move` or `notation`, not both")
+    return Move.parse(request.notation)
 
 
 @cache
