@@ -6,6 +6,7 @@ from azul import Record, Rules
 from azul.match import (
     Clock,
     Dealt,
+    Erased,
     Forfeited,
     Match,
     Moved,
@@ -36,6 +37,10 @@ FACTS = [
 
 def facts(match):
     return {name: getattr(match, name) for name in FACTS}
+
+
+def erase(match, seat, last):
+    match.apply(Erased(seat, managing.named_in(match, seat, last)))
 
 
 def play_round(match, rng):
@@ -147,9 +152,9 @@ def test_play_waits_at_an_open_seat_and_a_new_token_gets_no_new_time():
 def test_erasing_removes_a_seats_names_from_the_whole_log():
     match = started()
     managing.reassign(match, 0, "Ada")
-    managing.erase(match, 0, last=2)
+    erase(match, 0, last=2)
     assert "P0" not in repr(match.log) and match.names == ["Ada", "P1"]
-    managing.erase(match, 0)
+    erase(match, 0, last=len(match.log))
     assert "Ada" not in repr(match.log) and match.names == ["Anonymous", "P1"]
 
 
@@ -192,7 +197,7 @@ def test_a_managed_match_comes_back_whole_from_its_events(seed):
             move(match, rng.random(), rng)
         assert facts(before) == unchanged
     managing.name_rematch(match, "next")
-    managing.erase(match, 0)
+    erase(match, 0, last=len(match.log))
     told = Match(match.settings)
     for entry in match.log:
         event = event_to_proto(told, entry)

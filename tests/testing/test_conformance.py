@@ -113,7 +113,7 @@ def test_the_scenarios_for_a_failing_server_pass_too(run_azul, start_azul_server
     import resource
 
     (tmp_path / "failing.py").write_text(FAILING)
-    (tmp_path / "sitecustomize.py").write_text("import azul.match; azul.match.record_of = None")
+    (tmp_path / "sitecustomize.py").write_text("import azul.match; azul.match.record_text = None")
     (info := tmp_path / "failing-1.dist-info").mkdir()
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: failing\nVersion: 1\n")
     (info / "entry_points.txt").write_text("[azul]\nfailing = failing\n")

@@ -45,8 +45,8 @@ __all__ = [
     "Refused",
     "Rematched",
     "Result",
-    "SeatFailure",
     "Resumed",
+    "SeatFailure",
     "Settings",
     "Started",
     "TakenBack",
@@ -54,7 +54,7 @@ __all__ = [
     "late",
     "match_from_record",
     "record_of",
+    "record_text",
     "settle",
     "unready",
-    "record_text",
 ]

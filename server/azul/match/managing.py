@@ -2,7 +2,6 @@
 
 from azul.match.log import (
     ANONYMOUS,
-    Erased,
     Joined,
     Left,
     Paused,
@@ -80,17 +79,15 @@ def name_rematch(match: Match, match_id: str) -> None:
         match.apply(Rematched(match_id))
 
 
-def erase(match: Match, seat: int, last: int | None = None) -> None:
-    """Removes, from the whole log, the names that a seat had up to the entry numbered `last`."""
-    match.require_seat(seat)
+def named_in(match: Match, seat: int, last: int) -> tuple[int, ...]:
+    """For `Erased`: each entry that holds a name which the seat had up to entry number `last`."""
     names = {
         number: entry.name
         for number, entry in enumerate(match.log, 1)
-        if isinstance(entry, Joined | Reassigned) and entry.seat == seat and entry.name
+        if isinstance(entry, Joined | Reassigned) and entry.seat == seat
     }
-    gone = {name for number, name in names.items() if last is None or number <= last}
-    gone.discard(ANONYMOUS)
-    match.apply(Erased(seat, tuple(number for number, name in names.items() if name in gone)))
+    earlier = {name for number, name in names.items() if number <= last} - {"", ANONYMOUS}
+    return tuple(number for number, name in names.items() if name in earlier)
 
 
 def _require_room(match: Match) -> None:

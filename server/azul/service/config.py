@@ -9,6 +9,8 @@ MAX_MESSAGE_BYTES = 2**20
 MAX_RECORD_CHARACTERS = 100_000
 MAX_SPEC_CHARACTERS = 256
 MAX_ROUNDS = 200
+MAX_LABELS = 16
+MAX_EXPIRE_SECONDS = 3650 * 24 * 3600
 # What one address may have of a server beyond loopback, unless a setting says otherwise.
 RATE = 1000  # requests a second
 PER_ADDRESS = 5000  # unfinished matches, and as many open streams
@@ -51,6 +53,7 @@ class Config:
 
     test_mode: bool = False
     expose_test_mode: bool = False
+    stop_clocks: bool = False
 
     analysis: bool = True
     workers: int = field(default_factory=lambda: min(8, max(2, os.cpu_count() or 2)))
@@ -85,6 +88,8 @@ class Config:
                 "test mode lets any caller control any match, so it stays on loopback"
                 " unless you add --expose-test-mode"
             )
+        if self.stop_clocks and not self.test_mode:
+            raise ServerError("--stop-clocks is for tests: add --test-mode")
         if self.exposed and not self.api_key and not self.open:
             raise ServerError(
                 f"{self.host} is beyond loopback: give an API key with --api-key,"

@@ -66,6 +66,10 @@ def invalid(message: str) -> ApiError:
     return ApiError("INVALID_FIELD", message)
 
 
+def wrong_token() -> ApiError:
+    return ApiError("WRONG_TOKEN", "this is not the token of a seat in this match")
+
+
 def not_found() -> ApiError:
     return ApiError("MATCH_NOT_FOUND", "no match has this id")
 

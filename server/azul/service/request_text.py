@@ -1,10 +1,15 @@
 """Reads the text fields of requests, within the server's limits."""
 
+import re
+from collections.abc import Mapping
+
 from azul.players.plugins.spec import OptionError, PluginSpec, SpecError, parse_spec
 from azul.rules import Game, Record, RecordError, Rules
-from azul.service.config import MAX_RECORD_CHARACTERS, MAX_ROUNDS, MAX_SPEC_CHARACTERS
+from azul.service.config import MAX_LABELS, MAX_RECORD_CHARACTERS, MAX_ROUNDS, MAX_SPEC_CHARACTERS
 from azul.service.errors import ApiError, invalid
 from azul.text import check_name, legible
+
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f]")
 
 
 def name(text: str, field: str) -> str:
@@ -14,6 +19,33 @@ def name(text: str, field: str) -> str:
         raise invalid(f"`{field}`: {error}") from None
 
 
+def bot_name(spec: str) -> str:
+    """What a hosted bot is called unless it is given a name."""
+    return spec[:64].strip()
+
+
+def player_id(text: str, field: str) -> str:
+    return _tag(text, f"`{field}`", 128)
+
+
+def labels(given: Mapping[str, str]) -> Mapping[str, str]:
+    if len(given) > MAX_LABELS:
+        raise invalid(f"`labels` has at most {MAX_LABELS} entries")
+    for key, value in given.items():
+        if not _tag(key, "a key of `labels`", 64):
+            raise invalid("a key of `labels` can't be empty")
+        _tag(value, "a value of `labels`", 256)
+    return given
+
+
+def _tag(text: str, what: str, longest: int) -> str:
+    if len(text) > longest:
+        raise invalid(f"{what} has at most {longest} characters")
+    if _CONTROL.search(text):
+        raise invalid(f"{what} can't hold a control character")
+    return text
+
+
 def bounded(rules: Rules, reason: str = "INVALID_FIELD") -> Rules:
     """The number of rounds bounds a log, and so the work of loading or replaying it."""
     if rules.max_rounds > MAX_ROUNDS:
@@ -21,12 +53,16 @@ def bounded(rules: Rules, reason: str = "INVALID_FIELD") -> Rules:
     return rules
 
 
-def position(text: str) -> Game:
-    """A game that is not over."""
+def any_position(text: str) -> Game:
     try:
-        game = Game.from_position(text)
+        return Game.from_position(text)
     except ValueError as error:
         raise ApiError("INVALID_POSITION", str(error)) from None
+
+
+def position(text: str) -> Game:
+    """A game that is not over."""
+    game = any_position(text)
     if game.is_over:
         raise ApiError("INVALID_POSITION", "the game is over in this position")
     return game

@@ -97,6 +97,13 @@ class Store:
     def set_status(self, key: int, status: int, summary: bytes | None) -> None:
         self._run("UPDATE matches SET status = ?, summary = ? WHERE key = ?", status, summary, key)
 
+    def replace_row(self, key: int, row: MatchRow) -> None:
+        sql = "UPDATE matches SET header = ?, driven = ?, invitations = ? WHERE key = ?"
+        self._run(sql, row.header, row.driven, row.invitations, key)
+
+    def rewrite(self, key: int, number: int, event: bytes) -> None:
+        self._run("UPDATE events SET event = ? WHERE match = ? AND number = ?", event, key, number)
+
     def touch(self, key: int, when: float) -> None:
         self._run("UPDATE matches SET touched = ? WHERE key = ?", when, key)
 

@@ -15,7 +15,9 @@ from azul.wire.settings import clock_from_proto, rules_from_proto
 def settings_of(row: MatchRow) -> Settings:
     header = match_pb2.Match.FromString(row.header)
     rules, clock = rules_from_proto(header.rules), clock_from_proto(header.clock)
-    return Settings(len(header.seats), row.secret, rules, header.first_player, clock, row.position)
+    deals = tuple(tuple(tiles.strip("-") for tiles in deal.split()) for deal in header.deals)
+    players, first = len(header.seats), header.first_player
+    return Settings(players, row.secret, rules, first, clock, row.position, deals)
 
 
 def stored_match(row: MatchRow, log: Iterable[EventRow]) -> Match:

@@ -13,7 +13,7 @@ from azul.rules import Game, Move
 from azul.service.errors import ApiError
 from azul.v1 import play_pb2
 from azul.wire.conversation import over_message, start_message, turn_bytes
-from azul.wire.moves import move_from_proto
+from azul.wire.moves import given_move
 
 _REMEMBERED = 16  # matches whose end an entrant can still hear after a broken stream
 _MOST_CALLS = 16
@@ -142,7 +142,7 @@ class RemoteSeat:
     def take(self, answer: play_pb2.Answer) -> None:
         """Passes an answer on to the referee, or raises `Refused` or `IllegalMove`."""
         now, turn = time.monotonic(), self.turn
-        move = move_from_proto(answer.move)
+        move = given_move(answer)
         if turn is not None and answer.turn == turn.number:
             if turn.answer is not None:  # the referee's thread has yet to play it
                 raise Refused("WRONG_TURN", f"turn {answer.turn} is answered already")

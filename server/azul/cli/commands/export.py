@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from azul.cli.shared.options import json_option, notice, user_errors
-from azul.match import Match, record_of
+from azul.match import Match, record_text
 from azul.store import Store, StoreError, stored_match
 
 
@@ -75,7 +75,7 @@ def _read(store: Store, match_id: str) -> Match | None:
 
 def _text(match_id: str, match: Match, as_json: bool) -> str:
     result = match.result
-    record = str(record_of(match, with_secret=result is not None))
+    record = record_text(match, with_secret=result is not None)
     if not as_json:
         return f"# match {match_id}: {result.ending if result else 'unfinished'}\n{record}"
     return json.dumps(

@@ -83,6 +83,7 @@ def _each(things: str, default: int) -> str:
 @_option("--expire-seconds", _SECONDS, "S", "A match with no event for this long expires.")
 @_option("--resume-seconds", _Amount(0), "S", "After a restart, clocks wait this long.")
 @_option("--test-mode", bool, None, "Add the testing service.")
+@_option("--stop-clocks", bool, None, "In test mode, start every match with its clock stopped.")
 @_option("--expose-test-mode", bool, None, "Allow test mode beyond loopback, as in a container.")
 @_option("--exit-with-parent", bool, None, "Stop when the process that started this one ends.")
 @_option("--log-level", _LEVEL, None, "The least that is logged.", default="info")

@@ -28,13 +28,20 @@ class Keys:
         self._api_key = api_key
         self._admin_key = admin_key
 
+    def lets_in(self, caller: Caller) -> bool:
+        return not self._api_key or _same(caller.key, self._api_key) or self.is_admin(caller)
+
     def admit(self, caller: Caller) -> None:
-        if self._api_key and not _same(caller.key, self._api_key) and not self.is_admin(caller):
-            problem = "this is not the server's API key" if caller.key else "an API key is required"
-            raise ApiError("API_KEY_REQUIRED", f"{problem}: send `authorization: Bearer KEY`")
+        if not self.lets_in(caller):
+            raise key_required(caller)
 
     def is_admin(self, caller: Caller) -> bool:
         return bool(self._admin_key) and _same(caller.key, self._admin_key)
+
+
+def key_required(caller: Caller) -> ApiError:
+    problem = "this is not the server's API key" if caller.key else "an API key is required"
+    return ApiError("API_KEY_REQUIRED", f"{problem}: send `authorization: Bearer KEY`")
 
 
 def hash_of(token: str) -> bytes:

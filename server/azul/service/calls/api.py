@@ -10,17 +10,19 @@ from typing import Any
 
 from azul.service.access.keys import Caller
 from azul.service.calls import bots, changes, creation, play, reads, watching
+from azul.service.calls.managing import erasure, game, rematch, seats
 from azul.service.calls.testing import Testing
 from azul.service.counts import Latencies
 from azul.service.errors import ApiError, as_api_error, shutting_down
 from azul.service.live.lobby import Lobby
 from azul.service.tracing import current_trace
-from azul.v1 import bot_service_pb2, match_service_pb2, testing_service_pb2
+from azul.v1 import bot_service_pb2, match_service_pb2, rules_service_pb2, testing_service_pb2
 
 MATCH_SERVICE = match_service_pb2.DESCRIPTOR.services_by_name["MatchService"]
+RULES_SERVICE = rules_service_pb2.DESCRIPTOR.services_by_name["RulesService"]
 BOT_SERVICE = bot_service_pb2.DESCRIPTOR.services_by_name["BotService"]
 TESTING_SERVICE = testing_service_pb2.DESCRIPTOR.services_by_name["TestingService"]
-SERVICES = (MATCH_SERVICE, BOT_SERVICE, TESTING_SERVICE)
+SERVICES = (MATCH_SERVICE, RULES_SERVICE, BOT_SERVICE, TESTING_SERVICE)
 
 _LARGE_BYTES = 2048  # past this, reading a request can cost more than answering it
 _BYTES_A_REQUEST = 256
@@ -43,8 +45,31 @@ _HANDLERS: dict[str, Callable[..., Any]] = {
     "PlayMany": play.play_many,
     "GetRecord": reads.get_record,
     "Replay": watching.replay,
+    "TakeBack": game.take_back,
+    "ReassignSeat": seats.reassign_seat,
+    "LeaveMatch": seats.leave_match,
+    "PauseMatch": game.pause_match,
+    "ResumeMatch": game.resume_match,
+    "Rematch": rematch.rematch,
+    "ErasePlayer": erasure.erase_player,
+    "Evaluate": reads.evaluate,
     "ListBots": bots.list_bots,
     "Analyze": bots.analyze,
+}
+# The calls for which a seat's token can stand in for the API key. Each of them must begin with
+# `lobby.find_as_seat` or `lobby.readable`, which check it.
+_SEAT_CALLS = {
+    "GetMatch",
+    "SubmitMove",
+    "PreviewMove",
+    "Resign",
+    "WatchMatch",
+    "PollEvents",
+    "Play",
+    "GetRecord",
+    "Replay",
+    "LeaveMatch",
+    "Rematch",
 }
 
 
@@ -79,6 +104,8 @@ class Api:
             for method in service.methods:
                 if service is TESTING_SERVICE:
                     self._add(method, self._testing_handler(method.name))
+                elif method.name == "CreateMatch" and lobby.config.test_mode:
+                    self._add(method, self._testing.create_match)
                 elif method.name in _HANDLERS:
                     self._add(method, partial(_HANDLERS[method.name], lobby))
         for extension in extensions:
@@ -91,6 +118,8 @@ class Api:
             return
         try:
             self._admit(method, caller)
+            if method != "Play":
+                self._lobby.keys.admit(caller)  # what a seat asks is never large
         except ApiError as error:
             raise self._refusal(method, error) from None
         caller.admitted = True
@@ -160,7 +189,8 @@ class Api:
         if lobby.closing:
             raise shutting_down()
         lobby.quotas.rate.admit(caller.peer)  # first, so that it also slows the guessing of keys
-        lobby.keys.admit(caller)
+        if method not in _SEAT_CALLS:
+            lobby.keys.admit(caller)
         for guard in self._guards:
             guard(method, caller)
 

@@ -2,6 +2,8 @@
 
 import secrets
 import time
+from collections.abc import Callable
+from dataclasses import replace
 from hashlib import sha256
 
 from azul.match import Clock, Match, Settings, match_from_record
@@ -9,7 +11,11 @@ from azul.rules import Rules, new_secret, secret_from_seed
 from azul.service import request_text as fields
 from azul.service.access import keys as access
 from azul.service.access.keys import Caller
+from azul.service.calls.deals import checked_deals, factories_in
+from azul.service.config import MAX_EXPIRE_SECONDS
 from azul.service.errors import ApiError, invalid
+from azul.service.live import invitations
+from azul.service.live.header import add_creators_facts
 from azul.service.live.live_match import LiveMatch, snapshot_of
 from azul.service.live.lobby import Lobby
 from azul.store import MatchRow
@@ -26,26 +32,40 @@ _ORIGINS = {
 
 
 async def create_match(
-    lobby: Lobby, request: CreateMatchRequest, caller: Caller
+    lobby: Lobby,
+    request: CreateMatchRequest,
+    caller: Caller,
+    script: Callable[[Match], None] | None = None,
 ) -> CreateMatchResponse:
+    """`script` is given the new match before any seat is taken, so that a test can set deals."""
     token = access.token_for(request.creator_token, request.request_id, "creator_token")
     if first := await _created_before(lobby, request, caller):
         return _response(first, token)
     match = _new_match(request)
+    header = _header(request)
+    if script is not None:
+        script(match)
     lobby.quotas.rate.charge(caller.peer, len(match.log) / 10)
     for seat, plan in enumerate(request.seats):
         if plan.bot:
+            match.require_playing(seat)
             spec = fields.installed_bot(plan.bot)
-            name = fields.name(plan.name or str(spec)[:64].strip(), f"seats[{seat}].name")
+            name = fields.name(plan.name or fields.bot_name(str(spec)), f"seats[{seat}].name")
             with lobby.quotas.matches.holding(caller.peer):  # it may wait long for a worker
                 await lobby.hosting.check(spec, caller.peer)
             match.join(name, seat, str(spec))
         elif plan.name:
             raise invalid(f"`seats[{seat}].name` is for a hosted bot: a player is named on joining")
-    # A repeat of this request may have overtaken it meanwhile.
-    live = await _created_before(lobby, request, caller)
-    if live is None:
-        live = await lobby.add(_row(request, token, match), match, caller.peer)
+    row = new_row(match, header, access.hash_of(token))
+    invited = _invitations(token, row.id, match) if request.private else []
+    row = row._replace(
+        invitations=invitations.packed(access.hash_of(text) if text else None for text in invited),
+        request=access.request_hash(token, request.request_id) if request.request_id else None,
+        fingerprint=_fingerprint(request),
+    )
+    # A repeat of this request may have overtaken it meanwhile, and then that match is returned.
+    live = await lobby.add(row, match, caller.peer)
+    _require_same_request(live, request)
     return _response(live, token)
 
 
@@ -59,21 +79,23 @@ async def _created_before(
     if match_id is None:
         return None
     live = await lobby.find(match_id, caller)
+    _require_same_request(live, request)
+    return live
+
+
+def _require_same_request(live: LiveMatch, request: CreateMatchRequest) -> None:
     if live.row.fingerprint != _fingerprint(request):
         raise ApiError("REQUEST_ID_REUSED", "this request id created a match with other settings")
-    return live
 
 
 def _response(live: LiveMatch, token: str) -> CreateMatchResponse:
     """The match as it was created, however far it has come since."""
     row = live.row
     created = Match(live.match.settings, live.match.log[: row.opening])
-    invitations = _invitations(token, row.id, created) if row.private else []
-    return CreateMatchResponse(
-        match=snapshot_of(row, created, created.allowance),
-        creator_token=token,
-        invitations=invitations,
-    )
+    invited = _invitations(token, row.id, created) if row.private else []
+    match = snapshot_of(row, created, created.allowance)
+    add_creators_facts(match, row)
+    return CreateMatchResponse(match=match, creator_token=token, invitations=invited)
 
 
 def _new_match(request: CreateMatchRequest) -> Match:
@@ -96,6 +118,11 @@ def _new_match(request: CreateMatchRequest) -> Match:
         match = Match(Settings(players, secret, fields.bounded(rules), first, clock))
     if len(request.seats) > len(match.seats):
         raise invalid(f"`seats` has more entries than the {len(match.seats)} players")
+    if request.deals:
+        if request.WhichOneof("start") == "record":
+            raise invalid("a match that starts from a `record` takes no `deals`")
+        deals = checked_deals([factories_in(text) for text in request.deals], match.game)
+        return Match(replace(match.settings, deals=tuple(deals)))
     return match
 
 
@@ -104,9 +131,12 @@ def _continued(request: CreateMatchRequest, secret: bytes, clock: Clock) -> Matc
         game = fields.position(request.position)
         rules = fields.bounded(game.rules, "INVALID_POSITION")
         return Match(Settings(game.players, secret, rules, game.to_move, clock, game.position()))
-    match = match_from_record(fields.record(request.record), secret, clock)
+    record = fields.record(request.record)
+    match = match_from_record(record, secret, clock)
     if match.result is not None:
         raise ApiError("INVALID_RECORD", "the record's game is over, so no match can go on from it")
+    for seat in match.forfeits:  # the referee plays these, so nobody else may be seated there
+        match.join(record.players[seat], seat)
     return match
 
 
@@ -129,34 +159,46 @@ def _first_player(request: CreateMatchRequest, players: int, secret: bytes) -> i
     return request.first_player
 
 
-def _row(request: CreateMatchRequest, token: str, match: Match) -> MatchRow:
-    bits = secrets.randbits(60)
-    match_id = "".join(_ID_ALPHABET[bits >> shift & 31] for shift in range(0, 60, 5))
-    settings = match.settings
+def _header(request: CreateMatchRequest) -> match_pb2.Match:
+    """What the request says that the referee does not know."""
     header = match_pb2.Match(
-        rules=rules_to_proto(match.game.rules),
-        clock=clock_to_proto(settings.clock),
-        seats=[match_pb2.Seat()] * settings.players,
-        first_player=settings.first_player,
         origin=_ORIGINS[request.WhichOneof("start")],
         seed_chosen=request.HasField("seed"),
         private=request.private,
+        labels=fields.labels(request.labels),
     )
+    for seat, plan in enumerate(request.seats):
+        header.seats.add(player_id=fields.player_id(plan.player_id, f"seats[{seat}].player_id"))
+    if request.HasField("expire_seconds"):
+        seconds = header.expire_seconds = request.expire_seconds
+        if not (seconds == 0 or 1 <= seconds <= MAX_EXPIRE_SECONDS):
+            raise invalid(
+                f"`expire_seconds` must be from 1 to {MAX_EXPIRE_SECONDS}, or 0 for never"
+            )
+    return header
+
+
+def new_row(match: Match, header: match_pb2.Match, creator: bytes) -> MatchRow:
+    """A row under a new id, with no invitation or request. It adds the settings to the header."""
+    bits = secrets.randbits(60)
+    settings = match.settings
+    header.rules.CopyFrom(rules_to_proto(match.game.rules))
+    header.clock.CopyFrom(clock_to_proto(settings.clock))
+    header.first_player = settings.first_player
+    header.seats.extend([match_pb2.Seat()] * (settings.players - len(header.seats)))
+    header.deals.extend(" ".join(tiles or "-" for tiles in deal) for deal in settings.deals)
     header.create_time.FromNanoseconds(time.time_ns())
-    invitations = _invitations(token, match_id, match) if request.private else []
     return MatchRow(
-        id=match_id,
+        id="".join(_ID_ALPHABET[bits >> shift & 31] for shift in range(0, 60, 5)),
         header=header.SerializeToString(),
         position=settings.position,
         secret=settings.secret,
-        private=request.private,
+        private=header.private,
         driven=settings.clock.runs or any(match.seats),
-        creator=access.hash_of(token),
-        invitations=b"".join(
-            access.hash_of(text) if text else bytes(access.HASH_BYTES) for text in invitations
-        ),
-        request=access.request_hash(token, request.request_id) if request.request_id else None,
-        fingerprint=_fingerprint(request),
+        creator=creator,
+        invitations=b"",
+        request=None,
+        fingerprint=b"",
         opening=len(match.log),
     )
 

@@ -17,13 +17,16 @@ _states: dict[tuple[str, int], bytes] = {}
 class Cursor:
     """A reader's place in a log. It reads by number, so it can't skip an event."""
 
-    def __init__(self, live: LiveMatch, after: int, with_state: bool) -> None:
+    def __init__(
+        self, live: LiveMatch, after: int, with_state: bool, until_rematch: bool = False
+    ) -> None:
         if after < 0:
             raise invalid("`after` can't be negative")
         if after > live.last_event:
             message = f"`after` is {after}, but the last event is {live.last_event}"
             raise ApiError("EVENT_OUT_OF_RANGE", message)
         self._live, self._after, self._with_state = live, after, with_state
+        self._until_rematch = until_rematch
         self._replayed: Match | None = None
 
     @property
@@ -33,7 +36,10 @@ class Cursor:
 
     @property
     def finished(self) -> bool:
-        return not self.behind and self._live.match.result is not None
+        match = self._live.match
+        if self._until_rematch and match.started and not match.rematch_id:
+            return False
+        return not self.behind and match.result is not None
 
     async def fetch(self, count: int) -> list[bytes]:
         """The next events. Pass each of them to `frame`, in order."""

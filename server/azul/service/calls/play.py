@@ -13,7 +13,7 @@ from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
 from azul.v1.play_pb2 import Answer, Attach, PlayResponse
 from azul.wire.conversation import over_message, start_message, turn_bytes
-from azul.wire.moves import move_from_proto
+from azul.wire.moves import given_move
 
 
 async def play(lobby: Lobby, read: Read, write: Write, caller: Caller) -> None:
@@ -31,7 +31,7 @@ class _LobbyHost:
         self._lobby, self._caller = lobby, caller
 
     async def attach(self, attach: Attach, on_news: Callable[[], None]) -> "_LiveSeat":
-        live = await self._lobby.find(attach.match_id, self._caller)
+        live = await self._lobby.find_as_seat(attach.match_id, attach.token, self._caller)
         return _LiveSeat(self._lobby, live, live.seat_of(attach.token), on_news)
 
     def admit(self) -> None:
@@ -74,7 +74,7 @@ class _LiveSeat:
 
     def new_turn(self) -> bytes | None:
         live, match = self._live, self._live.match
-        if self._offers == live.offers or match.game.to_move != self._seat:
+        if self._offers == live.offers or match.awaited != self._seat:
             return None
         self._offers = live.offers
         seconds = live.seconds_left(self._lobby.clock.now())
@@ -83,7 +83,8 @@ class _LiveSeat:
     def answer(self, answer: Answer) -> "asyncio.Future[int]":
         if self._lobby.closing:
             raise shutting_down()
-        move = move_from_proto(answer.move)
+        self._listener.check()
+        move = given_move(answer)
         return make_move(self._lobby, self._live, self._seat, answer.turn, move)
 
     def leave(self) -> None:

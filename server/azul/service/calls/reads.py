@@ -2,16 +2,18 @@
 
 import asyncio
 
-from azul.match import record_of
-from azul.rules import Forfeit, Move, Record
+from azul.match import Forfeited, Match, Moved, TakenBack, record_text
+from azul.service import request_text as fields
 from azul.service.access.keys import Caller
 from azul.service.errors import as_api_error, invalid
 from azul.service.live.live_match import summary_of
 from azul.service.live.lobby import Lobby
 from azul.v1 import match_pb2
 from azul.v1 import match_service_pb2 as pb
+from azul.v1.rules_service_pb2 import EvaluateRequest, EvaluateResponse
 from azul.wire.effects import effect_to_proto
-from azul.wire.moves import move_from_proto
+from azul.wire.moves import given_move
+from azul.wire.state import layout_to_proto, legal_moves_field, state_to_proto
 
 _PAGE, _LARGEST_PAGE = 50, 200
 
@@ -20,7 +22,8 @@ async def get_match(
     lobby: Lobby, request: pb.GetMatchRequest, caller: Caller
 ) -> pb.GetMatchResponse:
     live = await lobby.readable(request.match_id, request.token, caller)
-    return pb.GetMatchResponse(match=live.snapshot(lobby.clock.now()))
+    for_creator = lobby.is_manager(live, request.token, caller)
+    return pb.GetMatchResponse(match=live.snapshot(lobby.clock.now(), for_creator=for_creator))
 
 
 async def list_matches(
@@ -60,7 +63,7 @@ async def preview_move(
     lobby: Lobby, request: pb.PreviewMoveRequest, caller: Caller
 ) -> pb.PreviewMoveResponse:
     match = (await lobby.readable(request.match_id, request.token, caller)).match
-    move = move_from_proto(request.move)
+    move = given_move(request)
     match.require_running()
     return pb.PreviewMoveResponse(effect=effect_to_proto(match.game.preview(move)), turn=match.turn)
 
@@ -69,19 +72,33 @@ async def get_record(
     lobby: Lobby, request: pb.GetRecordRequest, caller: Caller
 ) -> pb.GetRecordResponse:
     match = (await lobby.readable(request.match_id, request.token, caller)).match
-    record = record_of(match, with_secret=match.result is not None)
+    with_secret = match.result is not None
     if request.HasField("turn"):
         if not 0 <= request.turn <= match.turn:
             raise invalid(f"`turn` must be from 0 to {match.turn}")
-        _cut(record, request.turn)
-    return pb.GetRecordResponse(record=str(record))
+        match = _at_turn(match, request.turn)
+    return pb.GetRecordResponse(record=record_text(match, with_secret=with_secret))
 
 
-def _cut(record: Record, turn: int) -> None:
-    """Keeps that many moves, and the deal that follows the last of them."""
-    moves = 0
-    for index, entry in enumerate(record.entries):
-        if moves == turn and isinstance(entry, Move | Forfeit):
-            del record.entries[index:]
-            return
-        moves += isinstance(entry, Move)
+def _at_turn(match: Match, turn: int) -> Match:
+    """The game as it stood when that turn opened, with the players that the match has now."""
+    earlier = Match(match.settings)
+    for entry in match.log:
+        if isinstance(entry, Moved | Forfeited | TakenBack) and earlier.turn == turn:
+            break
+        earlier.apply(entry)
+    earlier.seats = match.seats
+    return earlier
+
+
+async def evaluate(lobby: Lobby, request: EvaluateRequest, caller: Caller) -> EvaluateResponse:
+    game = fields.any_position(request.position)
+    response = EvaluateResponse(layout=layout_to_proto(game.rules.wall))
+    state_to_proto(game, response.state)
+    response.MergeFromString(legal_moves_field(game, response.LEGAL_MOVES_FIELD_NUMBER))
+    if request.notation or request.HasField("move"):
+        move = given_move(request)
+        response.effect.CopyFrom(effect_to_proto(game.preview(move)))
+        game.play(move)
+        state_to_proto(game, response.next_state)
+    return response

@@ -1,25 +1,34 @@
 """`TestingService`: scripted deals, a clock moved by hand, and injected faults."""
 
+import asyncio
+import time
 from typing import Any
 
 from azul.match import Match
 from azul.match.clock import MAX_SECONDS
-from azul.rules import Phase
+from azul.service import request_text as fields
 from azul.service.access.keys import Caller, hash_of
+from azul.service.calls import creation
+from azul.service.calls.deals import checked_deals
+from azul.service.calls.endings import named_endings
+from azul.service.calls.managing.authority import event_of
 from azul.service.config import MAX_ROUNDS
 from azul.service.errors import ApiError, invalid
 from azul.service.live.draft import Draft
+from azul.service.live.header import expiry_of, header_of
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
 from azul.v1 import match_service_pb2
 from azul.v1 import testing_service_pb2 as pb
 from azul.wire.moves import tiles_from_proto
 
+_OPENING_SECONDS = 10  # how long `DropStreams` waits for streams to open
+_MOST_SCRIPTS = 1000
 _MOST_FAULTS = 10_000
 _UNARY = [
     method.name
     for method in match_service_pb2.DESCRIPTOR.services_by_name["MatchService"].methods
-    if not method.server_streaming
+    if not method.server_streaming and method.name not in ("ListMatches", "PollFeed")
 ]
 
 
@@ -28,6 +37,21 @@ class Testing:
         self._lobby = lobby
         # A match's id or the hash of a creator's token, and a method's name or "" for any.
         self._faults: list[tuple[str | bytes, str]] = []
+        # For matches still to be created: the labels that one must have, and its deals.
+        self._scripts: list[tuple[dict[str, str], list[tuple[str, ...]]]] = []
+
+    async def create_match(
+        self, request: match_service_pb2.CreateMatchRequest, caller: Caller
+    ) -> match_service_pb2.CreateMatchResponse:
+        """`MatchService.CreateMatch`, with the earliest script that waits for such a match."""
+
+        def script(match: Match) -> None:
+            for index, (labels, _) in enumerate(self._scripts):
+                if labels.items() <= dict(request.labels).items():
+                    match.script = self._scripts.pop(index)[1]
+                    return
+
+        return await creation.create_match(self._lobby, request, caller, script)
 
     async def check_test_mode(
         self, request: pb.CheckTestModeRequest, caller: Caller
@@ -37,18 +61,16 @@ class Testing:
     async def script_deals(
         self, request: pb.ScriptDealsRequest, caller: Caller
     ) -> pb.ScriptDealsResponse:
+        deals = _deals_of(request)
+        if request.next_match:
+            if request.match_id:
+                raise invalid("give `match_id` or `next_match`, not both")
+            self._scripts.append((dict(fields.labels(request.labels)), deals))
+            del self._scripts[:-_MOST_SCRIPTS]
+            return pb.ScriptDealsResponse()
         live = await self._lobby.find(request.match_id)
-        match = live.match
-        if match.result is not None:
-            raise ApiError("MATCH_OVER", "the match is over")
-        if len(request.deals) > MAX_ROUNDS:
-            raise invalid(f"`deals` has at most {MAX_ROUNDS} entries")
-        script = []
-        for index, deal in enumerate(request.deals):
-            try:
-                script.append(_read_deal(deal, match, is_next=index == 0))
-            except ValueError as error:
-                raise ApiError("INVALID_DEAL", f"deal {index + 1}: {error}") from None
+        live.match.require_unfinished()
+        script = checked_deals(deals, live.match.game)
 
         def set_script(draft: Draft) -> None:
             draft.match.script = list(script)
@@ -71,25 +93,56 @@ class Testing:
         live = await lobby.find(request.match_id)
         if not 0 <= seconds <= 12 * MAX_SECONDS:
             raise invalid(f"`seconds` must be from 0 to {12 * MAX_SECONDS}")
-        while live.match.started and live.match.result is None:
-            if live.bot_to_move:  # it is timed in its worker, so none of this time is its own
+        while live.match.result is None:
+            if live.match.awaited is not None and live.bot_to_move:
+                # It is timed in its worker, so none of this time is its own.
                 await _next_event(await lobby.find(request.match_id))
                 continue
-            left = live.seconds_left(lobby.clock.now())
-            if left is None or seconds < left - 1e-9:
-                live.stopwatch.add(seconds)
-                lobby.turns.set_deadline(live)
+            left = None if live.match.awaited is None else live.seconds_left(lobby.clock.now())
+            until = await self._seconds_to_expiry(live) if left is None else left
+            if until is None or seconds < until - 1e-9:
                 break
-            seconds = max(0.0, seconds - left)
-            await lobby.turns.time_out(live)
+            seconds = max(0.0, seconds - until)
+            live.stopwatch.skip(until)
+            await (self._expire(live) if left is None else lobby.turns.time_out(live))
+        live.stopwatch.skip(seconds)
+        lobby.turns.set_deadline(live)
         return pb.AdvanceClockResponse(match=live.snapshot(lobby.clock.now()))
+
+    async def _seconds_to_expiry(self, live: LiveMatch) -> float | None:
+        limit = expiry_of(live.row, self._lobby.config.expire_seconds)
+        if not limit or live.match.paused:
+            return None
+        last = header_of(live.row).create_time
+        if live.last_event:
+            last = (await event_of(live, live.last_event)).time
+        return max(0.0, last.ToNanoseconds() / 1e9 + limit - time.time() - live.stopwatch.skipped)
+
+    async def _expire(self, live: LiveMatch) -> None:
+        limit = expiry_of(live.row, self._lobby.config.expire_seconds)
+
+        def expire(draft: Draft) -> None:
+            if draft.match.result is None:
+                draft.match.call_off("expired", f"nothing happened for {limit:g} seconds")
+
+        await self._lobby.change(live, expire)
 
     async def drop_streams(
         self, request: pb.DropStreamsRequest, caller: Caller
     ) -> pb.DropStreamsResponse:
-        live = await self._lobby.find(request.match_id)
+        give_up_at = time.monotonic() + _OPENING_SECONDS
+        while True:
+            live = await self._lobby.find(request.match_id)
+            if live.open_streams >= request.wait_for or time.monotonic() > give_up_at:
+                break
+            await asyncio.sleep(0.005)
         dropped = live.end_streams("INJECTED_FAULT", "a test dropped this stream")
         return pb.DropStreamsResponse(dropped=dropped)
+
+    async def list_named_endings(
+        self, request: pb.ListNamedEndingsRequest, caller: Caller
+    ) -> pb.ListNamedEndingsResponse:
+        return pb.ListNamedEndingsResponse(endings=named_endings())
 
     async def fail_next_call(
         self, request: pb.FailNextCallRequest, caller: Caller
@@ -100,7 +153,7 @@ class Testing:
         target = hash_of(request.creator_token) if creating else request.match_id
         if not creating:
             await self._lobby.find(request.match_id)
-        methods = [m for m in _UNARY if (m == "CreateMatch") == creating and m != "ListMatches"]
+        methods = [m for m in _UNARY if (m == "CreateMatch") == creating]
         if request.method and request.method not in methods:
             raise invalid(f"`method` must be empty or one of {', '.join(methods)}")
         self._faults.append((target, request.method))
@@ -119,17 +172,13 @@ class Testing:
                 raise ApiError("INJECTED_FAULT", "the call took effect, but a test lost its reply")
 
 
-def _read_deal(deal: pb.Deal, match: Match, *, is_next: bool) -> tuple[str, ...]:
-    factories = tuple(tiles_from_proto(factory.tiles) for factory in deal.factories)
-    if len(factories) != len(match.game.factories):
-        raise ValueError(f"this game has {len(match.game.factories)} factories")
-    if any(len(tiles) > 4 for tiles in factories):
-        raise ValueError("a factory holds at most 4 tiles")
-    if any("".join(factories).count(color) > 20 for color in "BYRKW"):
-        raise ValueError("there are only 20 tiles of a color")
-    if is_next and match.game.phase is Phase.DEAL:
-        match.game.copy().deal(factories)
-    return factories
+def _deals_of(request: pb.ScriptDealsRequest) -> list[tuple[str, ...]]:
+    if len(request.deals) > MAX_ROUNDS:
+        raise invalid(f"`deals` has at most {MAX_ROUNDS} entries")
+    try:
+        return [tuple(tiles_from_proto(f.tiles) for f in deal.factories) for deal in request.deals]
+    except ValueError as error:
+        raise ApiError("INVALID_DEAL", str(error)) from None
 
 
 async def _next_event(live: LiveMatch) -> None:

@@ -26,9 +26,9 @@ async def watch_match(
     lobby: Lobby, request: pb.WatchMatchRequest, caller: Caller
 ) -> AsyncGenerator[bytes]:
     live = await lobby.readable(request.match_id, request.token, caller)
-    cursor = Cursor(live, request.after, request.with_state)
+    cursor = Cursor(live, request.after, request.with_state, request.until_rematch)
     lobby.quotas.rate.charge(caller.peer, cursor.behind / _FRAMES_A_REQUEST)
-    with lobby.quotas.streams.holding(caller.peer), live.listening() as listener:
+    with lobby.quotas.streams.holding(caller.peer), live.listening(token=request.token) as listener:
         while not cursor.finished:
             listener.check()
             if not cursor.behind:
@@ -42,12 +42,15 @@ async def watch_match(
 
 async def poll_events(lobby: Lobby, request: pb.PollEventsRequest, caller: Caller) -> bytes:
     live = await lobby.readable(request.match_id, request.token, caller)
-    cursor = Cursor(live, request.after, request.with_state)
+    cursor = Cursor(live, request.after, request.with_state, request.until_rematch)
     seconds = request.wait_seconds if request.HasField("wait_seconds") else _POLL_SECONDS
     if not seconds >= 0:
         raise invalid("`wait_seconds` must be 0 or more")
     if seconds and not cursor.behind and not cursor.finished:
-        with lobby.quotas.streams.holding(caller.peer), live.listening() as listener:
+        with (
+            lobby.quotas.streams.holding(caller.peer),
+            live.listening(token=request.token) as listener,
+        ):
             timer = asyncio.get_running_loop().call_later(
                 min(seconds, _LONGEST_POLL), listener.wake
             )
@@ -66,14 +69,19 @@ async def poll_events(lobby: Lobby, request: pb.PollEventsRequest, caller: Calle
 async def replay(lobby: Lobby, request: pb.ReplayRequest, caller: Caller) -> bytes:
     frames: Iterable[bytes]
     if request.WhichOneof("source") is None:
+        lobby.keys.admit(caller)
         raise invalid("give `match_id` or `record`")
     if request.WhichOneof("source") == "record":
+        lobby.keys.admit(caller)  # a seat's token stands in for the key only in its own match
         record, match = await lobby.long_work.in_thread(lambda: _read(request.record), caller.peer)
         response, frames = replay_without_frames(record, match), frames_of(match)
     else:
         live = await lobby.readable(request.match_id, request.token, caller)
         match, cursor = live.match, Cursor(live, 0, with_state=True)
-        response = pb.ReplayResponse(match=live.snapshot(lobby.clock.now()))
+        for_creator = lobby.is_manager(live, request.token, caller)
+        response = pb.ReplayResponse(
+            match=live.snapshot(lobby.clock.now(), for_creator=for_creator)
+        )
         state_to_proto(match.settings.new_game(), response.start)
         frames = map(cursor.frame, await cursor.fetch(len(match.log)))
     # Before the work, so that an address can't have many long replays under way at once.

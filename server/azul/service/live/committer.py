@@ -115,9 +115,13 @@ class Committer:
         rows: list[EventRow] = []
         for key, row, draft in drafts:
             rows += draft.new_events(key, now)
-            if (status := status_of(draft.match)) != status_of(draft.before):
-                over = draft.match.result is not None
-                summary = summary_of(row, draft.match).SerializeToString() if over else None
+            if draft.row is not row:
+                self._store.replace_row(key, draft.row)
+            for number, event in draft.rewritten.items():
+                self._store.rewrite(key, number, event)
+            over = draft.match.result is not None
+            if (status := status_of(draft.match)) != status_of(draft.before) or over:
+                summary = summary_of(draft.row, draft.match).SerializeToString() if over else None
                 self._store.set_status(key, status, summary)
         self._store.add_events(rows)
 

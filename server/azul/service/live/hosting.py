@@ -6,7 +6,7 @@ import weakref
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext
 
-from azul.match import SeatFailure, settle
+from azul.match import Joined, Reassigned, SeatFailure, settle
 from azul.players.hosted.pool import HostedSeat, WorkerPool
 from azul.players.plugins.spec import PluginSpec, SpecError, parse_spec
 from azul.rules import Move, bot_seed
@@ -51,7 +51,7 @@ class Hosting:
     async def think(self, live: LiveMatch) -> Callable[[Draft], None]:
         """Asks the bot to move, and returns the change that follows from its answer."""
         match = live.match
-        seat, turn = match.game.to_move, match.turn
+        seat, turn, opened = match.game.to_move, match.turn, match.opened
         allowance, cap = match.allowance, self._config.max_think_seconds
         limit = cap if allowance is None or live.stopwatch.stopped else min(allowance, cap)
         attended = any(j and not j.bot and j.seat not in match.forfeits for j in match.seats)
@@ -71,16 +71,16 @@ class Hosting:
 
         def change(draft: Draft) -> None:
             match = draft.match
-            if match.turn != turn or match.result is not None:
+            if match.opened != opened or match.awaited is None:
                 return
             settle(match, answer, 0.0 if live.stopwatch.stopped else seconds)
 
         return change
 
     def release(self, live: LiveMatch) -> None:
-        for joined in live.match.seats:
-            if joined and joined.bot:
-                self.pool.release((live.row.id, joined.seat), live.match.result)
+        for entry in live.match.log:
+            if isinstance(entry, Joined | Reassigned) and entry.bot:
+                self.pool.release((live.row.id, entry.seat, entry.bot), live.match.result)
 
     async def close(self) -> None:
         await self.pool.close()
@@ -101,4 +101,5 @@ def _hosted_seat(live: LiveMatch, seat: int) -> HostedSeat:
     spec = parse_spec(live.bot_to_move)
     assert isinstance(spec, PluginSpec)
     seed = bot_seed(live.row.secret, seat)
-    return HostedSeat((live.row.id, seat), spec, seat, match.names, match.game.rules, seed)
+    key = (live.row.id, seat, live.bot_to_move)  # a seat can go from one bot to another
+    return HostedSeat(key, spec, seat, match.names, match.game.rules, seed)

@@ -9,10 +9,13 @@ from azul.service.errors import ApiError
 class Listener:
     """One stream's wait. It holds no event: once woken, the stream reads the match itself."""
 
-    __slots__ = ("_on_wake", "_waiter", "error", "seat")
+    __slots__ = ("_on_wake", "_waiter", "error", "seat", "token")
 
-    def __init__(self, seat: int | None, on_wake: Callable[[], None] | None = None) -> None:
+    def __init__(
+        self, seat: int | None, on_wake: Callable[[], None] | None = None, token: str = ""
+    ) -> None:
         self.seat = seat  # a seat's stream sleeps through the turns of the others
+        self.token = token  # the stream ends if this stops working
         self.error: ApiError | None = None
         self._on_wake = on_wake  # for a stream that waits on many matches at once
         self._waiter: asyncio.Future[None] | None = None

@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 
-from azul.match import Dealt, Joined, Match
-from azul.service.access.keys import HASH_BYTES, hash_of
-from azul.service.errors import ApiError, not_found
-from azul.service.live.draft import Draft
+from azul.match import Match
+from azul.service.access.keys import hash_of
+from azul.service.errors import ApiError, not_found, wrong_token
+from azul.service.live.draft import Draft, seat_taken_by
+from azul.service.live.header import add_creators_facts, add_public_facts
+from azul.service.live.invitations import invited_seat
 from azul.service.live.listener import Listener
 from azul.service.live.timekeeping import Stopwatch
 from azul.store import EventRow, MatchRow, Store
@@ -22,6 +24,7 @@ class LiveMatch:
     """
 
     __slots__ = (
+        "__weakref__",
         "_listeners",
         "_requests",
         "_store",
@@ -63,53 +66,71 @@ class LiveMatch:
         return events
 
     def seat_of(self, token: str) -> int:
-        number = self._tokens.get(hash_of(token))
-        if number is None:
-            raise ApiError("WRONG_TOKEN", "this is not the token of a seat in this match")
-        joined = self.match.log[number - 1]
-        assert isinstance(joined, Joined)
-        return joined.seat
+        seat = seat_taken_by(self.match, self._tokens.get(hash_of(token)))
+        if seat is None:
+            raise wrong_token()
+        return seat
 
-    def invited_seat(self, invitation: str) -> int | None:
-        hashes = self.row.invitations
-        each = [hashes[at : at + HASH_BYTES] for at in range(0, len(hashes), HASH_BYTES)]
-        return each.index(hash_of(invitation)) if hash_of(invitation) in each else None
+    def has_seated(self, token: str) -> bool:
+        """Whether it is a seat's token, or once was."""
+        return hash_of(token) in self._tokens
+
+    def token_hashes(self) -> list[bytes | None]:
+        """The hash of each seat's token; None for a seat that has none."""
+        by_number = {number: token for token, number in self._tokens.items()}
+        return [by_number.get(number) for number in self.match.seated_at]
 
     def knows(self, token: str) -> bool:
         """Whether it is a seat's token, an invitation or the creator's token."""
         hashed = hash_of(token)
-        known = hashed in self._tokens or hashed == self.row.creator
-        return known or self.invited_seat(token) is not None
+        if hashed == self.row.creator or invited_seat(self.row, hashed) is not None:
+            return True
+        return seat_taken_by(self.match, self._tokens.get(hashed)) is not None
 
     @property
     def bot_to_move(self) -> str:
         joined = self.match.seats[self.match.game.to_move]
         return joined.bot if joined else ""
 
+    def seconds_used(self, now: float) -> float:
+        """What the seat to move has used since `match.opened`. A bot is timed in its worker."""
+        return 0.0 if self.bot_to_move else self.stopwatch.elapsed(self.match.opened, now)
+
     def seconds_left(self, now: float) -> float | None:
         allowance = self.match.allowance
-        if allowance is None or self.bot_to_move:  # a hosted bot is timed in its worker
-            return allowance
-        return max(0.0, allowance - self.stopwatch.elapsed(self.match.turn, now))
+        return None if allowance is None else max(0.0, allowance - self.seconds_used(now))
 
-    def snapshot(self, now: float) -> match_pb2.Match:
-        return snapshot_of(self.row, self.match, self.seconds_left(now))
+    def snapshot(self, now: float, *, for_creator: bool = False) -> match_pb2.Match:
+        message = snapshot_of(self.row, self.match, self.seconds_left(now))
+        if for_creator:
+            add_creators_facts(message, self.row)
+        return message
 
     def draft(self) -> Draft:
-        return Draft(self.match, self._tokens, self._requests)
+        return Draft(self.row, self.match, self._tokens, self._requests, self.stopwatch.skipped)
 
     def adopt(self, draft: Draft) -> None:
         """Shows a draft that is stored, and wakes the streams that it concerns."""
-        news_for_all = status_of(draft.match) != status_of(self.match)
-        grew = len(draft.match.log) > self.last_event
-        self.match, self._tokens, self._requests = draft.match, draft.tokens, draft.requests
+        before, self.match, self.row = self.match, draft.match, draft.row
+        self._tokens, self._requests = draft.tokens, draft.requests
+        if before.seated_at is not self.match.seated_at:
+            self._end_unseated_streams(before)
+        news_for_all = status_of(self.match) != status_of(before)
+        grew = self.last_event > len(before.log)
         for listener in self._listeners:
             if news_for_all or (grew and listener.seat is None):
                 listener.wake()
 
+    def _end_unseated_streams(self, before: Match) -> None:
+        for listener in self._listeners:
+            seat, token = listener.seat, listener.token
+            unseated = seat is not None and before.seated_at[seat] != self.match.seated_at[seat]
+            if unseated or (token and not self.knows(token)):
+                listener.end(ApiError("WRONG_TOKEN", "this token's seat was left or reassigned"))
+
     def offer_turn(self, begins: float) -> None:
         """Starts the stopwatch, and wakes the streams of the seat to move."""
-        self.stopwatch.start(self.match.turn, begins)
+        self.stopwatch.start(self.match.opened, begins)
         self.offers += 1
         to_move = self.match.game.to_move
         for listener in self._listeners:
@@ -125,20 +146,26 @@ class LiveMatch:
 
     def is_idle(self, seconds: float) -> bool:
         """Whether nobody has used it for that long, and it holds nothing that is not stored."""
-        in_use = self._listeners or self.match.script or self.stopwatch.stopped
+        in_use = (
+            self._listeners or self.match.script or self.stopwatch.stopped or self.stopwatch.skipped
+        )
         return not in_use and monotonic() - self._used_at > seconds
 
     @contextmanager
     def listening(
-        self, seat: int | None = None, on_wake: Callable[[], None] | None = None
+        self, seat: int | None = None, on_wake: Callable[[], None] | None = None, token: str = ""
     ) -> Iterator[Listener]:
-        listener = Listener(seat, on_wake)
+        listener = Listener(seat, on_wake, token if token and self.knows(token) else "")
         self._listeners.append(listener)
         try:
             yield listener
         finally:
             self._listeners.remove(listener)
             self.mark_used()
+
+    @property
+    def open_streams(self) -> int:
+        return sum(listener.error is None for listener in self._listeners)
 
     def end_streams(self, reason: str, message: str) -> int:
         """Returns how many were open."""
@@ -167,14 +194,5 @@ def snapshot_of(row: MatchRow, match: Match, seconds_left: float | None) -> matc
 
 
 def _described(row: MatchRow, match: Match, message: match_pb2.Match) -> match_pb2.Match:
-    """Adds what the server knows of a match to what the referee says of it."""
-    header = match_pb2.Match.FromString(row.header)
-    message.id, message.origin, message.private = row.id, header.origin, header.private
-    message.seed_chosen = header.seed_chosen
-    message.create_time.CopyFrom(header.create_time)
-    message.deals_scripted = bool(match.script) or any(
-        type(entry) is Dealt and entry.given for entry in match.log[row.opening :]
-    )
-    if match.result is not None:
-        message.secret = row.secret.hex()
+    add_public_facts(message, row, match)
     return message

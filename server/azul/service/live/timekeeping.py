@@ -47,28 +47,30 @@ class FairClock:
 class Stopwatch:
     """Times one turn after another. A test can stop it, and add time by hand."""
 
-    __slots__ = ("added", "began", "stopped", "turn")
+    __slots__ = ("added", "began", "opened", "skipped", "stopped")
 
     def __init__(self) -> None:
-        self.turn = -1  # the turn that is handed out, if any
+        self.opened = -1  # `Match.opened` of the turn that is handed out, if any
         self.began = 0.0  # it may lie ahead
         self.added = 0.0
+        self.skipped = 0.0  # all the time that a test has added, which the times of events show
         self.stopped = False
 
-    def start(self, turn: int, at: float) -> None:
-        self.turn, self.began, self.added = turn, at, 0.0
+    def start(self, opened: int, at: float) -> None:
+        self.opened, self.began, self.added = opened, at, 0.0
 
     def reset(self) -> None:
-        self.turn = -1
+        self.opened = -1
 
-    def add(self, seconds: float) -> None:
+    def skip(self, seconds: float) -> None:
+        self.skipped += seconds
         self.added += seconds
 
-    def elapsed(self, turn: int, now: float) -> float:
-        if turn != self.turn:
+    def elapsed(self, opened: int, now: float) -> float:
+        if opened != self.opened:
             return 0.0
         return self.added if self.stopped or now < self.began else self.added + now - self.began
 
     def stop(self, now: float) -> None:
-        self.added = self.elapsed(self.turn, now)
+        self.added = self.elapsed(self.opened, now)
         self.stopped = True

@@ -28,9 +28,9 @@ class Turns:
     def hand_out(self, live: LiveMatch, not_before: float = 0.0) -> None:
         """Begins the turn that is due, unless it has begun."""
         match = live.match
-        if not match.started or match.result is not None or self._closed:
+        if match.awaited is None or self._closed:
             self.withdraw(live)
-        elif live.stopwatch.turn != match.turn:
+        elif live.stopwatch.opened != match.opened:
             live.offer_turn(max(self._clock.now(), not_before, live.stopwatch.began))
             if live.row.driven:
                 self._drive(live)
@@ -49,7 +49,7 @@ class Turns:
     def set_deadline(self, live: LiveMatch) -> None:
         """Follows the stopwatch. Call it again if that is changed."""
         watch, now = live.stopwatch, self._clock.now()
-        if watch.turn != live.match.turn:
+        if watch.opened != live.match.opened:
             return
         self._clear_alarm(live)
         left = live.seconds_left(now)
@@ -63,10 +63,10 @@ class Turns:
 
     def time_out(self, live: LiveMatch) -> "asyncio.Future[None]":
         """Ends the open turn, unless a move that is queued already does."""
-        turn = live.match.turn
+        opened = live.match.opened
 
         def change(draft: Draft) -> None:
-            if draft.match.turn == turn and draft.match.result is None:
+            if draft.match.opened == opened and draft.match.awaited is not None:
                 draft.match.time_out()
 
         return self._committer.change(live, change)
@@ -75,11 +75,12 @@ class Turns:
         self._closed = True
 
     def _drive(self, live: LiveMatch) -> None:
+        if thinking := self._thinking.pop(live, None):
+            thinking.cancel()
         if live.bot_to_move:
             self._clear_alarm(live)
             self._thinking[live] = self._loop.create_task(self._think(live))
         else:
-            self._thinking.pop(live, None)
             self.set_deadline(live)
 
     async def _think(self, live: LiveMatch) -> None:

@@ -21,26 +21,33 @@ def manager_of(lobby: Lobby, live: LiveMatch, creator_token: str, caller: Caller
 
 
 class Once:
-    """Makes a manager's change at most once for its request id, which is stored with its event.
+    """A change that is made at most once for a request id, which is stored with its event.
 
     `what` is all that the request asks. Its hash is stored after the id's, so that the same id
-    with another request can be refused.
+    with another request can be refused. `token` is the hash of a token that the event gives a seat.
     """
 
-    def __init__(self, request_id: str, *what: object) -> None:
+    def __init__(
+        self,
+        change: Callable[[Draft], None],
+        request_id: str,
+        *what: object,
+        token: bytes | None = None,
+    ) -> None:
+        self._change, self._token = change, token
         self._id = b"c" + request_hash("", request_id) if request_id else b""
-        self.asked = self._id + sha256(repr(what).encode()).digest()[:8] if request_id else None
+        self._asked = self._id and self._id + sha256(repr(what).encode()).digest()[:8]
 
-    def run(self, draft: Draft, act: Callable[[], None], token: bytes | None = None) -> int:
-        """Returns the number of the event that `act` adds, or added the first time."""
-        if self.asked in draft.requests:
-            return draft.requests[self.asked]
+    def __call__(self, draft: Draft) -> int:
+        """Returns the number of the event that the change adds, or added the first time."""
+        if self._asked in draft.requests:
+            return draft.requests[self._asked]
         if self._id and any(earlier.startswith(self._id) for earlier in draft.requests):
             raise ApiError("REQUEST_ID_REUSED", "this request id was used for another change")
         number = len(draft.match.log) + 1
-        act()
+        self._change(draft)
         if len(draft.match.log) >= number:
-            draft.note(number, self.asked, token)
+            draft.note(number, self._asked or None, self._token)
         return number
 
 

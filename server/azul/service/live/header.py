@@ -1,0 +1,56 @@
+"""A match's header: the `Match` message in its row, which holds what the referee does not know."""
+
+from azul.match import Dealt, Match
+from azul.store import MatchRow
+from azul.v1 import match_pb2
+
+
+def header_of(row: MatchRow) -> match_pb2.Match:
+    return match_pb2.Match.FromString(row.header)
+
+
+def expiry_of(row: MatchRow, servers_seconds: float) -> float:
+    """How long the match may go without an event; 0 for no limit."""
+    header = header_of(row)
+    return header.expire_seconds if header.HasField("expire_seconds") else servers_seconds
+
+
+def with_header(row: MatchRow, header: match_pb2.Match) -> MatchRow:
+    return row._replace(header=header.SerializeToString())
+
+
+def with_player_id(row: MatchRow, seat: int, player_id: str, last_event: int) -> MatchRow:
+    """Gives a seat a player id. The id that it had is remembered, for the sake of erasure."""
+    header = header_of(row)
+    place = header.seats[seat]
+    if place.player_id == player_id:
+        return row
+    if place.player_id:
+        place.former_players.add(player_id=place.player_id, last_event=last_event)
+    place.player_id = player_id
+    return with_header(row, header)
+
+
+def add_public_facts(message: match_pb2.Match, row: MatchRow, match: Match) -> None:
+    """Adds what every reader may know of the row to what the referee says of a match."""
+    header = header_of(row)
+    message.id, message.origin, message.private = row.id, header.origin, header.private
+    message.seed_chosen, message.rematch_of = header.seed_chosen, header.rematch_of
+    message.create_time.CopyFrom(header.create_time)
+    if header.HasField("expire_seconds"):
+        message.expire_seconds = header.expire_seconds
+    message.deals_scripted = bool(match.script or header.deals) or any(
+        type(entry) is Dealt and entry.given for entry in match.log[row.opening :]
+    )
+    if match.result is not None:
+        message.secret = row.secret.hex()
+
+
+def add_creators_facts(message: match_pb2.Match, row: MatchRow) -> None:
+    """Adds what only the creator and the admin are shown."""
+    header = header_of(row)
+    message.labels.update(header.labels)
+    message.deals.extend(header.deals)
+    for seat, place in zip(message.seats, header.seats, strict=True):
+        seat.player_id = place.player_id
+        seat.former_players.extend(place.former_players)
