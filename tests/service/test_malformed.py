@@ -47,7 +47,9 @@ def fill(rng, message, known):
             message.move.CopyFrom(move_to_proto(Move.from_index(rng.randrange(MOVE_COUNT))))
             continue
         for _ in range(rng.choice([1, 2, 5]) if field.is_repeated else 1):
-            if field.message_type:
+            if field.name == "labels":
+                message.labels[rng.choice(TEXTS)] = rng.choice(TEXTS)
+            elif field.message_type:
                 inner = getattr(message, field.name)
                 fill(rng, inner.add() if field.is_repeated else inner, known)
             elif field.is_repeated:
@@ -65,13 +67,15 @@ def value(rng, field, known):
         return rng.choice(TEXTS)
     if field.name == "wait_seconds":
         return rng.choice([0, 0.001, -1, float("nan")])
+    if field.name == "wait_for":
+        return rng.choice([0, -1])
     choices = {field.TYPE_DOUBLE: FLOATS, field.TYPE_BOOL: [False, True]}
     return rng.choice((choices | {field.TYPE_UINT64: [0, 2**64 - 1]}).get(field.type, INTEGERS))
 
 
 def request_bytes(rng, name, known):
     data = fill(rng, GetMessageClass(METHODS[name].input_type)(), known).SerializeToString()
-    if name != "PollEvents" and rng.random() < 0.15:
+    if not name.startswith("Poll") and rng.random() < 0.15:
         at = rng.randrange(len(data) + 1)
         return data[:at] + rng.randbytes(rng.randrange(4)) + data[at + rng.randrange(4) :]
     return data
@@ -79,8 +83,10 @@ def request_bytes(rng, name, known):
 
 def send(wire, rng, name, table, known):
     request = request_bytes(rng, name, known)
-    if name == "PollEvents":  # one with no `wait_seconds` would wait for long
+    if name.startswith("Poll"):  # one with no `wait_seconds` would wait for long
         request = wire.request(name, wait_seconds=0) + request
+    if name == "WatchMatch":  # one that waits for a rematch would outlast its match
+        request += b"\x28\x00"  # until_rematch = false
     if name == "Play":
         attach = wire.request(name, attach={"match_id": table.id, "token": table.tokens[0]})
         others = [request_bytes(rng, name, known) for _ in range(4)]

@@ -132,7 +132,7 @@ class Calls(ManagingCalls, ScriptingCalls, Generic[_Seat]):
         )
         for bot, player_id in zip_longest(bots, player_ids):
             plan = request.seats.add(player_id=player_id)
-            plan.MergeFrom(bot if isinstance(bot, pb2.SeatPlan) else pb2.SeatPlan(bot=bot))
+            plan.MergeFrom(bot if isinstance(bot, pb2.SeatPlan) else pb2.SeatPlan(bot=bot or ""))
         if first_player == "draw":
             request.draw_first_player = True
         elif first_player is not None:

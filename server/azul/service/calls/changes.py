@@ -28,12 +28,13 @@ async def join_match(
     token = access.token_for(request.token, request.request_id, "token")
     token_hash, asked = access.hash_of(token), access.request_hash(token, request.request_id)
     seat = request.seat if request.HasField("seat") else None
+    invitation = request.invitation or request.token  # in a rematch they are the same
     player_id = fields.player_id(request.player_id, "player_id")
     if player_id:
         manager_of(lobby, live, request.creator_token, caller)
 
     def join(draft: Draft) -> int:
-        wanted = _invited(draft.row, request.invitation, seat) if draft.row.invitations else seat
+        wanted = _invited(draft.row, invitation, seat) if draft.row.invitations else seat
         if token_hash in draft.tokens:
             first = draft.match.log[draft.tokens[token_hash] - 1]
             repeated = asked in draft.requests and isinstance(first, Joined)
