@@ -64,7 +64,7 @@ def _each(things: str, default: int) -> str:
 @_option("--memory", bool, None, "Keep no match past the server's end; the default in test mode.")
 @_option("--sync", _SYNC, None, "A move survives kill -9; with full, also a power cut.")
 @_option("--api-key", str, "KEY", "The key that every caller needs.")
-@_option("--admin-key", str, "KEY", "A key that may read, abort and delete any match.")
+@_option("--admin-key", str, "KEY", "A key that may read, find and manage any match.")
 @_option("--open", bool, None, "Serve beyond loopback with no API key.")
 @_option("--tls-cert", _PATH, "FILE", "Serve TLS with this PEM certificate chain.")
 @_option("--tls-key", _PATH, "FILE", "The certificate's private key.")
