@@ -216,7 +216,15 @@ declare namespace Azul {
     | "ERROR_REASON_TEST_MODE_OFF"
     | "ERROR_REASON_INJECTED_FAULT"
     | "ERROR_REASON_SHUTTING_DOWN"
-    | "ERROR_REASON_INTERNAL_ERROR";
+    | "ERROR_REASON_INTERNAL_ERROR"
+    | "ERROR_REASON_DATABASE_UNAVAILABLE"
+    | "ERROR_REASON_ADMIN_KEY_REQUIRED"
+    | "ERROR_REASON_INVALID_CURSOR"
+    | "ERROR_REASON_MATCH_PAUSED"
+    | "ERROR_REASON_MATCH_STARTED"
+    | "ERROR_REASON_MATCH_NOT_OVER"
+    | "ERROR_REASON_TOO_FEW_MOVES"
+    | "ERROR_REASON_TOO_MANY_CHANGES";
   type Preset =
     | "PRESET_UNSPECIFIED"
     | "PRESET_OFFICIAL"
@@ -296,12 +304,28 @@ declare namespace Azul {
     private: boolean;
     createTime?: string;
     layout: Layout;
+    labels: Record<string, string>;
+    toMove?: number;
+    deadline?: string;
+    paused: boolean;
+    movesTakenBack: number;
+    moves: number;
+    expireSeconds?: number;
+    deals: string[];
+    rematchId: string;
+    rematchOf: string;
   }
   interface Seat {
     name: string;
     bot: string;
     reserveSeconds?: number;
     forfeited: boolean;
+    playerId: string;
+    formerPlayers: FormerPlayer[];
+  }
+  interface FormerPlayer {
+    playerId: string;
+    lastEvent: number;
   }
   interface Clock {
     moveSeconds: number;
@@ -337,6 +361,13 @@ declare namespace Azul {
     moved?: Moved;
     forfeited?: Forfeit;
     ended?: Ended;
+    takenBack?: TakenBack;
+    reassigned?: Reassigned;
+    left?: Left;
+    paused?: Paused;
+    resumed?: Resumed;
+    rematched?: Rematched;
+    erased?: Erased;
   }
   interface Frame {
     event: Event;
@@ -368,6 +399,119 @@ declare namespace Azul {
     result: Result;
     secret: string;
   }
+  interface TakenBack {
+    moves: number;
+    firstEvent: number;
+    turn: number;
+    position: string;
+  }
+  interface Reassigned {
+    seat: number;
+    name: string;
+    bot: string;
+  }
+  interface Left {
+    seat: number;
+  }
+  interface Paused {
+    seconds: number;
+  }
+  interface Resumed {
+  }
+  interface Rematched {
+    matchId: string;
+  }
+  interface Erased {
+    seat: number;
+    events: number[];
+  }
+  interface FeedEntry {
+    cursor: string;
+    matchId: string;
+    event?: Event;
+    deleted: boolean;
+    toMove?: number;
+    playerId: string;
+    turn: number;
+    deadline?: string;
+    labels: Record<string, string>;
+    playerIds: string[];
+  }
+  interface WatchFeedRequest {
+    after: string;
+  }
+  interface WatchFeedResponse {
+    entry?: FeedEntry;
+  }
+  interface PollFeedRequest {
+    after: string;
+    waitSeconds?: number;
+  }
+  interface PollFeedResponse {
+    entries: FeedEntry[];
+  }
+  interface TakeBackRequest {
+    matchId: string;
+    creatorToken: string;
+    moves: number;
+    requestId: string;
+    turn?: number;
+  }
+  interface TakeBackResponse {
+    event?: Event;
+  }
+  interface ReassignSeatRequest {
+    matchId: string;
+    creatorToken: string;
+    seat: number;
+    token?: string;
+    bot?: string;
+    open?: boolean;
+    name: string;
+    playerId?: string;
+    requestId: string;
+  }
+  interface ReassignSeatResponse {
+    event?: Event;
+    invitation: string;
+  }
+  interface LeaveMatchRequest {
+    matchId: string;
+    token: string;
+  }
+  interface LeaveMatchResponse {
+  }
+  interface PauseMatchRequest {
+    matchId: string;
+    creatorToken: string;
+    requestId: string;
+  }
+  interface PauseMatchResponse {
+  }
+  interface ResumeMatchRequest {
+    matchId: string;
+    creatorToken: string;
+    requestId: string;
+  }
+  interface ResumeMatchResponse {
+  }
+  interface RematchRequest {
+    matchId: string;
+    token: string;
+  }
+  interface RematchResponse {
+    match?: Match;
+    seat: number;
+  }
+  interface ErasePlayerRequest {
+    matchId: string;
+    creatorToken: string;
+    playerId?: string;
+    seat?: number;
+  }
+  interface ErasePlayerResponse {
+    matches: number;
+  }
   interface PlayRequest {
     attach?: Attach;
     ready?: Ready;
@@ -390,6 +534,7 @@ declare namespace Azul {
     move?: Move;
     value?: number;
     note: string;
+    notation: string;
   }
   interface Start {
     matchId: string;
@@ -452,10 +597,14 @@ declare namespace Azul {
     private: boolean;
     requestId: string;
     creatorToken: string;
+    labels: Record<string, string>;
+    expireSeconds?: number;
+    deals: string[];
   }
   interface SeatPlan {
     bot: string;
     name: string;
+    playerId: string;
   }
   interface CreateMatchResponse {
     match: Match;
@@ -473,6 +622,11 @@ declare namespace Azul {
     pageSize: number;
     pageToken: string;
     status: MatchStatus;
+    labels: Record<string, string>;
+    playerId: string;
+    toMove: boolean;
+    includePrivate: boolean;
+    creatorToken: string;
   }
   interface ListMatchesResponse {
     matches: Match[];
@@ -485,6 +639,8 @@ declare namespace Azul {
     invitation: string;
     requestId: string;
     token: string;
+    playerId: string;
+    creatorToken: string;
   }
   interface JoinMatchResponse {
     seat: number;
@@ -496,6 +652,7 @@ declare namespace Azul {
     turn: number;
     move?: Move;
     requestId: string;
+    notation: string;
   }
   interface SubmitMoveResponse {
     event?: Event;
@@ -504,6 +661,7 @@ declare namespace Azul {
     matchId: string;
     token: string;
     move?: Move;
+    notation: string;
   }
   interface PreviewMoveResponse {
     effect: Effect;
@@ -532,6 +690,7 @@ declare namespace Azul {
     token: string;
     after: number;
     withState: boolean;
+    untilRematch: boolean;
   }
   interface WatchMatchResponse {
     event?: Event;
@@ -543,6 +702,7 @@ declare namespace Azul {
     after: number;
     withState: boolean;
     waitSeconds?: number;
+    untilRematch: boolean;
   }
   interface PollEventsResponse {
     frames: Frame[];
@@ -876,6 +1036,18 @@ declare namespace Azul {
     played: number;
     csv: string;
   }
+  interface EvaluateRequest {
+    position: string;
+    move?: Move;
+    notation: string;
+  }
+  interface EvaluateResponse {
+    state?: GameState;
+    legalMoves: Move[];
+    effect?: Effect;
+    nextState?: GameState;
+    layout?: Layout;
+  }
   interface CheckTestModeRequest {
   }
   interface CheckTestModeResponse {
@@ -883,6 +1055,8 @@ declare namespace Azul {
   interface ScriptDealsRequest {
     matchId: string;
     deals: Deal[];
+    nextMatch: boolean;
+    labels: Record<string, string>;
   }
   interface Deal {
     factories: Factory[];
@@ -903,6 +1077,7 @@ declare namespace Azul {
   }
   interface DropStreamsRequest {
     matchId: string;
+    waitFor: number;
   }
   interface DropStreamsResponse {
     dropped: number;
@@ -913,6 +1088,19 @@ declare namespace Azul {
     method: string;
   }
   interface FailNextCallResponse {
+  }
+  interface ListNamedEndingsRequest {
+  }
+  interface ListNamedEndingsResponse {
+    endings: NamedEnding[];
+  }
+  interface NamedEnding {
+    name: string;
+    description: string;
+    position: string;
+    seat: number;
+    notation: string;
+    result?: Result;
   }
   interface NextMatchRequest {
     token: string;
@@ -940,6 +1128,14 @@ declare namespace Azul {
     "MatchService/PollEvents": { request: Sparse<PollEventsRequest>; reply: PollEventsResponse };
     "MatchService/GetRecord": { request: Sparse<GetRecordRequest>; reply: GetRecordResponse };
     "MatchService/Replay": { request: Sparse<ReplayRequest>; reply: ReplayResponse };
+    "MatchService/TakeBack": { request: Sparse<TakeBackRequest>; reply: TakeBackResponse };
+    "MatchService/ReassignSeat": { request: Sparse<ReassignSeatRequest>; reply: ReassignSeatResponse };
+    "MatchService/LeaveMatch": { request: Sparse<LeaveMatchRequest>; reply: LeaveMatchResponse };
+    "MatchService/PauseMatch": { request: Sparse<PauseMatchRequest>; reply: PauseMatchResponse };
+    "MatchService/ResumeMatch": { request: Sparse<ResumeMatchRequest>; reply: ResumeMatchResponse };
+    "MatchService/Rematch": { request: Sparse<RematchRequest>; reply: RematchResponse };
+    "MatchService/ErasePlayer": { request: Sparse<ErasePlayerRequest>; reply: ErasePlayerResponse };
+    "MatchService/PollFeed": { request: Sparse<PollFeedRequest>; reply: PollFeedResponse };
     "LeagueService/GetLeague": { request: Sparse<GetLeagueRequest>; reply: GetLeagueResponse };
     "LeagueService/SignUp": { request: Sparse<SignUpRequest>; reply: SignUpResponse };
     "LeagueService/GetLeaderboard": { request: Sparse<GetLeaderboardRequest>; reply: GetLeaderboardResponse };
@@ -961,12 +1157,14 @@ declare namespace Azul {
     "LeagueService/StartFinal": { request: Sparse<StartFinalRequest>; reply: StartFinalResponse };
     "LeagueService/StartGrading": { request: Sparse<StartGradingRequest>; reply: StartGradingResponse };
     "LeagueService/GetGrades": { request: Sparse<GetGradesRequest>; reply: GetGradesResponse };
+    "RulesService/Evaluate": { request: Sparse<EvaluateRequest>; reply: EvaluateResponse };
     "TestingService/CheckTestMode": { request: Sparse<CheckTestModeRequest>; reply: CheckTestModeResponse };
     "TestingService/ScriptDeals": { request: Sparse<ScriptDealsRequest>; reply: ScriptDealsResponse };
     "TestingService/StopClock": { request: Sparse<StopClockRequest>; reply: StopClockResponse };
     "TestingService/AdvanceClock": { request: Sparse<AdvanceClockRequest>; reply: AdvanceClockResponse };
     "TestingService/DropStreams": { request: Sparse<DropStreamsRequest>; reply: DropStreamsResponse };
     "TestingService/FailNextCall": { request: Sparse<FailNextCallRequest>; reply: FailNextCallResponse };
+    "TestingService/ListNamedEndings": { request: Sparse<ListNamedEndingsRequest>; reply: ListNamedEndingsResponse };
     "TournamentService/NextMatch": { request: Sparse<NextMatchRequest>; reply: NextMatchResponse };
   }
 }

@@ -158,6 +158,7 @@ class Answer(_message.Message):
     MOVE_FIELD_NUMBER: _builtins.int
     VALUE_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
+    NOTATION_FIELD_NUMBER: _builtins.int
     turn: _builtins.int
     """The `number` of the turn that this answers. It makes a repeat harmless."""
     value: _builtins.float
@@ -166,6 +167,8 @@ class Answer(_message.Message):
     """A remark for the bot's owner, cut at 1,000 characters. A tournament that keeps logs stores it
     with `value`. A server keeps neither, and no opponent ever hears them.
     """
+    notation: _builtins.str
+    """The move in notation, such as `3R2`, in place of `move`."""
     @_builtins.property
     def move(self) -> _game_pb2.Move:
         """One of the turn's legal moves."""
@@ -177,10 +180,11 @@ class Answer(_message.Message):
         move: _game_pb2.Move | None = ...,
         value: _builtins.float | None = ...,
         note: _builtins.str = ...,
+        notation: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_value", b"_value", "move", b"move", "value", b"value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_value", b"_value", "move", b"move", "note", b"note", "turn", b"turn", "value", b"value"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_value", b"_value", "move", b"move", "notation", b"notation", "note", b"note", "turn", b"turn", "value", b"value"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__value: _TypeAlias = _typing.Literal["value"]  # noqa: Y015
     _WhichOneofArgType__value: _TypeAlias = _typing.Literal["_value", b"_value"]  # noqa: Y015
@@ -251,7 +255,9 @@ class Turn(_message.Message):
     SECONDS_FIELD_NUMBER: _builtins.int
     MATCH_ID_FIELD_NUMBER: _builtins.int
     number: _builtins.int
-    """How many moves have been made."""
+    """The turn's number, as in `Match.turn`: how many moves have been made, unless some were taken
+    back.
+    """
     seat: _builtins.int
     """The seat to move, which is the bot's."""
     seconds: _builtins.float
