@@ -19,6 +19,7 @@ REQUIRING = {
     "ANALYSIS_FAILED": ["analysis", "failing-analyst"],
     "API_KEY_REQUIRED": ["api-key"],
     "INTERNAL_ERROR": ["failing-record"],
+    "INVALID_CURSOR": ["admin-key"],
     "RATE_LIMITED": ["max-rate"],
     "SHUTTING_DOWN": ["shutdown"],
     "STORAGE_FAILED": ["full-disk"],
