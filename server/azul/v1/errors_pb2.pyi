@@ -127,9 +127,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_TOO_FEW_MOVES: _ErrorReason.ValueType  # 51
     """FAILED_PRECONDITION: Fewer moves stand than were to be taken back."""
     ERROR_REASON_TOO_MANY_CHANGES: _ErrorReason.ValueType  # 52
-    """FAILED_PRECONDITION: The match has had its limit of 300 take-backs, pauses and changes of
-    seat, or of 2,000 moves taken back.
-    """
+    """FAILED_PRECONDITION: The match has had all the take-backs, pauses and seat changes that it may."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call failed. `google.rpc.ErrorInfo.reason` holds one of these names without the prefix
@@ -242,7 +240,5 @@ ERROR_REASON_MATCH_NOT_OVER: ErrorReason.ValueType  # 50
 ERROR_REASON_TOO_FEW_MOVES: ErrorReason.ValueType  # 51
 """FAILED_PRECONDITION: Fewer moves stand than were to be taken back."""
 ERROR_REASON_TOO_MANY_CHANGES: ErrorReason.ValueType  # 52
-"""FAILED_PRECONDITION: The match has had its limit of 300 take-backs, pauses and changes of
-seat, or of 2,000 moves taken back.
-"""
+"""FAILED_PRECONDITION: The match has had all the take-backs, pauses and seat changes that it may."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015

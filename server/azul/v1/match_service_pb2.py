@@ -24,13 +24,15 @@ _sym_db = _symbol_database.Default()
 
 from azul.v1 import effect_pb2 as azul_dot_v1_dot_effect__pb2
 from azul.v1 import event_pb2 as azul_dot_v1_dot_event__pb2
+from azul.v1 import feed_pb2 as azul_dot_v1_dot_feed__pb2
 from azul.v1 import game_pb2 as azul_dot_v1_dot_game__pb2
+from azul.v1 import manage_pb2 as azul_dot_v1_dot_manage__pb2
 from azul.v1 import match_pb2 as azul_dot_v1_dot_match__pb2
 from azul.v1 import play_pb2 as azul_dot_v1_dot_play__pb2
 from azul.v1 import rules_pb2 as azul_dot_v1_dot_rules__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x61zul/v1/match_service.proto\x12\x07\x61zul.v1\x1a\x14\x61zul/v1/effect.proto\x1a\x13\x61zul/v1/event.proto\x1a\x12\x61zul/v1/game.proto\x1a\x13\x61zul/v1/match.proto\x1a\x12\x61zul/v1/play.proto\x1a\x13\x61zul/v1/rules.proto\"\xca\x02\n\x12\x43reateMatchRequest\x12\x0f\n\x07players\x18\x01 \x01(\x05\x12\x1d\n\x05rules\x18\x02 \x01(\x0b\x32\x0e.azul.v1.Rules\x12\x1d\n\x05\x63lock\x18\x03 \x01(\x0b\x32\x0e.azul.v1.Clock\x12 \n\x05seats\x18\x04 \x03(\x0b\x32\x11.azul.v1.SeatPlan\x12\x11\n\x04seed\x18\x05 \x01(\x04H\x02\x88\x01\x01\x12\x16\n\x0c\x66irst_player\x18\x06 \x01(\x05H\x00\x12\x1b\n\x11\x64raw_first_player\x18\x07 \x01(\x08H\x00\x12\x12\n\x08position\x18\x08 \x01(\tH\x01\x12\x10\n\x06record\x18\t \x01(\tH\x01\x12\x0f\n\x07private\x18\n \x01(\x08\x12\x12\n\nrequest_id\x18\x0b \x01(\t\x12\x15\n\rcreator_token\x18\x0c \x01(\tB\x07\n\x05\x66irstB\x07\n\x05startB\x07\n\x05_seed\"%\n\x08SeatPlan\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"`\n\x13\x43reateMatchResponse\x12\x1d\n\x05match\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Match\x12\x15\n\rcreator_token\x18\x02 \x01(\t\x12\x13\n\x0binvitations\x18\x03 \x03(\t\"2\n\x0fGetMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\"1\n\x10GetMatchResponse\x12\x1d\n\x05match\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Match\"a\n\x12ListMatchesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12$\n\x06status\x18\x03 \x01(\x0e\x32\x14.azul.v1.MatchStatus\"O\n\x13ListMatchesResponse\x12\x1f\n\x07matches\x18\x01 \x03(\x0b\x32\x0e.azul.v1.Match\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x85\x01\n\x10JoinMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\x04seat\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\ninvitation\x18\x04 \x01(\t\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12\r\n\x05token\x18\x06 \x01(\tB\x07\n\x05_seat\"0\n\x11JoinMatchResponse\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05token\x18\x02 \x01(\t\"s\n\x11SubmitMoveRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x0c\n\x04turn\x18\x03 \x01(\x05\x12\x1b\n\x04move\x18\x04 \x01(\x0b\x32\r.azul.v1.Move\x12\x12\n\nrequest_id\x18\x05 \x01(\t\"3\n\x12SubmitMoveResponse\x12\x1d\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Event\"R\n\x12PreviewMoveRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x1b\n\x04move\x18\x03 \x01(\x0b\x32\r.azul.v1.Move\"D\n\x13PreviewMoveResponse\x12\x1f\n\x06\x65\x66\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x0f.azul.v1.Effect\x12\x0c\n\x04turn\x18\x02 \x01(\x05\"0\n\rResignRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\"\x10\n\x0eResignResponse\"<\n\x11\x41\x62ortMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x15\n\rcreator_token\x18\x02 \x01(\t\"\x14\n\x12\x41\x62ortMatchResponse\"=\n\x12\x44\x65leteMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x15\n\rcreator_token\x18\x02 \x01(\t\"\x15\n\x13\x44\x65leteMatchResponse\"W\n\x11WatchMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\x05\x12\x12\n\nwith_state\x18\x04 \x01(\x08\"V\n\x12WatchMatchResponse\x12\x1d\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Event\x12!\n\x05state\x18\x02 \x01(\x0b\x32\x12.azul.v1.GameState\"\x83\x01\n\x11PollEventsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\x05\x12\x12\n\nwith_state\x18\x04 \x01(\x08\x12\x19\n\x0cwait_seconds\x18\x05 \x01(\x01H\x00\x88\x01\x01\x42\x0f\n\r_wait_seconds\"B\n\x12PollEventsResponse\x12\x1e\n\x06\x66rames\x18\x01 \x03(\x0b\x32\x0e.azul.v1.Frame\x12\x0c\n\x04over\x18\x02 \x01(\x08\"O\n\x10GetRecordRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x11\n\x04turn\x18\x03 \x01(\x05H\x00\x88\x01\x01\x42\x07\n\x05_turn\"#\n\x11GetRecordResponse\x12\x0e\n\x06record\x18\x01 \x01(\t\"N\n\rReplayRequest\x12\x12\n\x08match_id\x18\x01 \x01(\tH\x00\x12\x10\n\x06record\x18\x02 \x01(\tH\x00\x12\r\n\x05token\x18\x03 \x01(\tB\x08\n\x06source\"r\n\x0eReplayResponse\x12\x1d\n\x05match\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Match\x12!\n\x05start\x18\x02 \x01(\x0b\x32\x12.azul.v1.GameState\x12\x1e\n\x06\x66rames\x18\x03 \x03(\x0b\x32\x0e.azul.v1.Frame2\x91\x08\n\x0cMatchService\x12H\n\x0b\x43reateMatch\x12\x1b.azul.v1.CreateMatchRequest\x1a\x1c.azul.v1.CreateMatchResponse\x12?\n\x08GetMatch\x12\x18.azul.v1.GetMatchRequest\x1a\x19.azul.v1.GetMatchResponse\x12H\n\x0bListMatches\x12\x1b.azul.v1.ListMatchesRequest\x1a\x1c.azul.v1.ListMatchesResponse\x12\x42\n\tJoinMatch\x12\x19.azul.v1.JoinMatchRequest\x1a\x1a.azul.v1.JoinMatchResponse\x12\x45\n\nSubmitMove\x12\x1a.azul.v1.SubmitMoveRequest\x1a\x1b.azul.v1.SubmitMoveResponse\x12H\n\x0bPreviewMove\x12\x1b.azul.v1.PreviewMoveRequest\x1a\x1c.azul.v1.PreviewMoveResponse\x12\x39\n\x06Resign\x12\x16.azul.v1.ResignRequest\x1a\x17.azul.v1.ResignResponse\x12\x45\n\nAbortMatch\x12\x1a.azul.v1.AbortMatchRequest\x1a\x1b.azul.v1.AbortMatchResponse\x12H\n\x0b\x44\x65leteMatch\x12\x1b.azul.v1.DeleteMatchRequest\x1a\x1c.azul.v1.DeleteMatchResponse\x12G\n\nWatchMatch\x12\x1a.azul.v1.WatchMatchRequest\x1a\x1b.azul.v1.WatchMatchResponse0\x01\x12\x45\n\nPollEvents\x12\x1a.azul.v1.PollEventsRequest\x1a\x1b.azul.v1.PollEventsResponse\x12\x37\n\x04Play\x12\x14.azul.v1.PlayRequest\x1a\x15.azul.v1.PlayResponse(\x01\x30\x01\x12\x43\n\x08PlayMany\x12\x18.azul.v1.PlayManyRequest\x1a\x19.azul.v1.PlayManyResponse(\x01\x30\x01\x12\x42\n\tGetRecord\x12\x19.azul.v1.GetRecordRequest\x1a\x1a.azul.v1.GetRecordResponse\x12\x39\n\x06Replay\x12\x16.azul.v1.ReplayRequest\x1a\x17.azul.v1.ReplayResponseB{\n\x07\x61zul.v1B\x11MatchServiceProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03\x41ZL\xaa\x02\x07\x41zul.V1\xba\x02\x04\x41zul\xca\x02\x07\x41zul\\V1\xea\x02\x08\x41zul::V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x61zul/v1/match_service.proto\x12\x07\x61zul.v1\x1a\x14\x61zul/v1/effect.proto\x1a\x13\x61zul/v1/event.proto\x1a\x12\x61zul/v1/feed.proto\x1a\x12\x61zul/v1/game.proto\x1a\x14\x61zul/v1/manage.proto\x1a\x13\x61zul/v1/match.proto\x1a\x12\x61zul/v1/play.proto\x1a\x13\x61zul/v1/rules.proto\"\xf1\x03\n\x12\x43reateMatchRequest\x12\x0f\n\x07players\x18\x01 \x01(\x05\x12\x1d\n\x05rules\x18\x02 \x01(\x0b\x32\x0e.azul.v1.Rules\x12\x1d\n\x05\x63lock\x18\x03 \x01(\x0b\x32\x0e.azul.v1.Clock\x12 \n\x05seats\x18\x04 \x03(\x0b\x32\x11.azul.v1.SeatPlan\x12\x11\n\x04seed\x18\x05 \x01(\x04H\x02\x88\x01\x01\x12\x16\n\x0c\x66irst_player\x18\x06 \x01(\x05H\x00\x12\x1b\n\x11\x64raw_first_player\x18\x07 \x01(\x08H\x00\x12\x12\n\x08position\x18\x08 \x01(\tH\x01\x12\x10\n\x06record\x18\t \x01(\tH\x01\x12\x0f\n\x07private\x18\n \x01(\x08\x12\x12\n\nrequest_id\x18\x0b \x01(\t\x12\x15\n\rcreator_token\x18\x0c \x01(\t\x12\x37\n\x06labels\x18\r \x03(\x0b\x32\'.azul.v1.CreateMatchRequest.LabelsEntry\x12\x1b\n\x0e\x65xpire_seconds\x18\x0e \x01(\x01H\x03\x88\x01\x01\x12\r\n\x05\x64\x65\x61ls\x18\x0f \x03(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05\x66irstB\x07\n\x05startB\x07\n\x05_seedB\x11\n\x0f_expire_seconds\"8\n\x08SeatPlan\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tplayer_id\x18\x03 \x01(\t\"`\n\x13\x43reateMatchResponse\x12\x1d\n\x05match\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Match\x12\x15\n\rcreator_token\x18\x02 \x01(\t\x12\x13\n\x0binvitations\x18\x03 \x03(\t\"2\n\x0fGetMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\"1\n\x10GetMatchResponse\x12\x1d\n\x05match\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Match\"\x9d\x02\n\x12ListMatchesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12$\n\x06status\x18\x03 \x01(\x0e\x32\x14.azul.v1.MatchStatus\x12\x37\n\x06labels\x18\x04 \x03(\x0b\x32\'.azul.v1.ListMatchesRequest.LabelsEntry\x12\x11\n\tplayer_id\x18\x05 \x01(\t\x12\x0f\n\x07to_move\x18\x06 \x01(\x08\x12\x17\n\x0finclude_private\x18\x07 \x01(\x08\x12\x15\n\rcreator_token\x18\x08 \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"O\n\x13ListMatchesResponse\x12\x1f\n\x07matches\x18\x01 \x03(\x0b\x32\x0e.azul.v1.Match\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xaf\x01\n\x10JoinMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\x04seat\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\ninvitation\x18\x04 \x01(\t\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12\r\n\x05token\x18\x06 \x01(\t\x12\x11\n\tplayer_id\x18\x07 \x01(\t\x12\x15\n\rcreator_token\x18\x08 \x01(\tB\x07\n\x05_seat\"0\n\x11JoinMatchResponse\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05token\x18\x02 \x01(\t\"\x85\x01\n\x11SubmitMoveRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x0c\n\x04turn\x18\x03 \x01(\x05\x12\x1b\n\x04move\x18\x04 \x01(\x0b\x32\r.azul.v1.Move\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12\x10\n\x08notation\x18\x06 \x01(\t\"3\n\x12SubmitMoveResponse\x12\x1d\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Event\"d\n\x12PreviewMoveRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x1b\n\x04move\x18\x03 \x01(\x0b\x32\r.azul.v1.Move\x12\x10\n\x08notation\x18\x04 \x01(\t\"D\n\x13PreviewMoveResponse\x12\x1f\n\x06\x65\x66\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x0f.azul.v1.Effect\x12\x0c\n\x04turn\x18\x02 \x01(\x05\"0\n\rResignRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\"\x10\n\x0eResignResponse\"<\n\x11\x41\x62ortMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x15\n\rcreator_token\x18\x02 \x01(\t\"\x14\n\x12\x41\x62ortMatchResponse\"=\n\x12\x44\x65leteMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x15\n\rcreator_token\x18\x02 \x01(\t\"\x15\n\x13\x44\x65leteMatchResponse\"n\n\x11WatchMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\x05\x12\x12\n\nwith_state\x18\x04 \x01(\x08\x12\x15\n\runtil_rematch\x18\x05 \x01(\x08\"V\n\x12WatchMatchResponse\x12\x1d\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Event\x12!\n\x05state\x18\x02 \x01(\x0b\x32\x12.azul.v1.GameState\"\x9a\x01\n\x11PollEventsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\x05\x12\x12\n\nwith_state\x18\x04 \x01(\x08\x12\x19\n\x0cwait_seconds\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x15\n\runtil_rematch\x18\x06 \x01(\x08\x42\x0f\n\r_wait_seconds\"B\n\x12PollEventsResponse\x12\x1e\n\x06\x66rames\x18\x01 \x03(\x0b\x32\x0e.azul.v1.Frame\x12\x0c\n\x04over\x18\x02 \x01(\x08\"O\n\x10GetRecordRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x11\n\x04turn\x18\x03 \x01(\x05H\x00\x88\x01\x01\x42\x07\n\x05_turn\"#\n\x11GetRecordResponse\x12\x0e\n\x06record\x18\x01 \x01(\t\"N\n\rReplayRequest\x12\x12\n\x08match_id\x18\x01 \x01(\tH\x00\x12\x10\n\x06record\x18\x02 \x01(\tH\x00\x12\r\n\x05token\x18\x03 \x01(\tB\x08\n\x06source\"r\n\x0eReplayResponse\x12\x1d\n\x05match\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Match\x12!\n\x05start\x18\x02 \x01(\x0b\x32\x12.azul.v1.GameState\x12\x1e\n\x06\x66rames\x18\x03 \x03(\x0b\x32\x0e.azul.v1.Frame2\x86\r\n\x0cMatchService\x12H\n\x0b\x43reateMatch\x12\x1b.azul.v1.CreateMatchRequest\x1a\x1c.azul.v1.CreateMatchResponse\x12?\n\x08GetMatch\x12\x18.azul.v1.GetMatchRequest\x1a\x19.azul.v1.GetMatchResponse\x12H\n\x0bListMatches\x12\x1b.azul.v1.ListMatchesRequest\x1a\x1c.azul.v1.ListMatchesResponse\x12\x42\n\tJoinMatch\x12\x19.azul.v1.JoinMatchRequest\x1a\x1a.azul.v1.JoinMatchResponse\x12\x45\n\nSubmitMove\x12\x1a.azul.v1.SubmitMoveRequest\x1a\x1b.azul.v1.SubmitMoveResponse\x12H\n\x0bPreviewMove\x12\x1b.azul.v1.PreviewMoveRequest\x1a\x1c.azul.v1.PreviewMoveResponse\x12\x39\n\x06Resign\x12\x16.azul.v1.ResignRequest\x1a\x17.azul.v1.ResignResponse\x12\x45\n\nAbortMatch\x12\x1a.azul.v1.AbortMatchRequest\x1a\x1b.azul.v1.AbortMatchResponse\x12H\n\x0b\x44\x65leteMatch\x12\x1b.azul.v1.DeleteMatchRequest\x1a\x1c.azul.v1.DeleteMatchResponse\x12G\n\nWatchMatch\x12\x1a.azul.v1.WatchMatchRequest\x1a\x1b.azul.v1.WatchMatchResponse0\x01\x12\x45\n\nPollEvents\x12\x1a.azul.v1.PollEventsRequest\x1a\x1b.azul.v1.PollEventsResponse\x12\x37\n\x04Play\x12\x14.azul.v1.PlayRequest\x1a\x15.azul.v1.PlayResponse(\x01\x30\x01\x12\x43\n\x08PlayMany\x12\x18.azul.v1.PlayManyRequest\x1a\x19.azul.v1.PlayManyResponse(\x01\x30\x01\x12\x42\n\tGetRecord\x12\x19.azul.v1.GetRecordRequest\x1a\x1a.azul.v1.GetRecordResponse\x12\x39\n\x06Replay\x12\x16.azul.v1.ReplayRequest\x1a\x17.azul.v1.ReplayResponse\x12?\n\x08TakeBack\x12\x18.azul.v1.TakeBackRequest\x1a\x19.azul.v1.TakeBackResponse\x12K\n\x0cReassignSeat\x12\x1c.azul.v1.ReassignSeatRequest\x1a\x1d.azul.v1.ReassignSeatResponse\x12\x45\n\nLeaveMatch\x12\x1a.azul.v1.LeaveMatchRequest\x1a\x1b.azul.v1.LeaveMatchResponse\x12\x45\n\nPauseMatch\x12\x1a.azul.v1.PauseMatchRequest\x1a\x1b.azul.v1.PauseMatchResponse\x12H\n\x0bResumeMatch\x12\x1b.azul.v1.ResumeMatchRequest\x1a\x1c.azul.v1.ResumeMatchResponse\x12<\n\x07Rematch\x12\x17.azul.v1.RematchRequest\x1a\x18.azul.v1.RematchResponse\x12H\n\x0b\x45rasePlayer\x12\x1b.azul.v1.ErasePlayerRequest\x1a\x1c.azul.v1.ErasePlayerResponse\x12\x44\n\tWatchFeed\x12\x19.azul.v1.WatchFeedRequest\x1a\x1a.azul.v1.WatchFeedResponse0\x01\x12?\n\x08PollFeed\x12\x18.azul.v1.PollFeedRequest\x1a\x19.azul.v1.PollFeedResponseB{\n\x07\x61zul.v1B\x11MatchServiceProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03\x41ZL\xaa\x02\x07\x41zul.V1\xba\x02\x04\x41zul\xca\x02\x07\x41zul\\V1\xea\x02\x08\x41zul::V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,60 +40,68 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'azul.v1.match_service_pb2',
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\007azul.v1B\021MatchServiceProtoP\001Z/example.com/azul-arena/clients/go/azulv1;azulv1\242\002\003AZL\252\002\007Azul.V1\272\002\004Azul\312\002\007Azul\\V1\352\002\010Azul::V1'
-  _globals['_CREATEMATCHREQUEST']._serialized_start=166
-  _globals['_CREATEMATCHREQUEST']._serialized_end=496
-  _globals['_SEATPLAN']._serialized_start=498
-  _globals['_SEATPLAN']._serialized_end=535
-  _globals['_CREATEMATCHRESPONSE']._serialized_start=537
-  _globals['_CREATEMATCHRESPONSE']._serialized_end=633
-  _globals['_GETMATCHREQUEST']._serialized_start=635
-  _globals['_GETMATCHREQUEST']._serialized_end=685
-  _globals['_GETMATCHRESPONSE']._serialized_start=687
-  _globals['_GETMATCHRESPONSE']._serialized_end=736
-  _globals['_LISTMATCHESREQUEST']._serialized_start=738
-  _globals['_LISTMATCHESREQUEST']._serialized_end=835
-  _globals['_LISTMATCHESRESPONSE']._serialized_start=837
-  _globals['_LISTMATCHESRESPONSE']._serialized_end=916
-  _globals['_JOINMATCHREQUEST']._serialized_start=919
-  _globals['_JOINMATCHREQUEST']._serialized_end=1052
-  _globals['_JOINMATCHRESPONSE']._serialized_start=1054
-  _globals['_JOINMATCHRESPONSE']._serialized_end=1102
-  _globals['_SUBMITMOVEREQUEST']._serialized_start=1104
-  _globals['_SUBMITMOVEREQUEST']._serialized_end=1219
-  _globals['_SUBMITMOVERESPONSE']._serialized_start=1221
-  _globals['_SUBMITMOVERESPONSE']._serialized_end=1272
-  _globals['_PREVIEWMOVEREQUEST']._serialized_start=1274
-  _globals['_PREVIEWMOVEREQUEST']._serialized_end=1356
-  _globals['_PREVIEWMOVERESPONSE']._serialized_start=1358
-  _globals['_PREVIEWMOVERESPONSE']._serialized_end=1426
-  _globals['_RESIGNREQUEST']._serialized_start=1428
-  _globals['_RESIGNREQUEST']._serialized_end=1476
-  _globals['_RESIGNRESPONSE']._serialized_start=1478
-  _globals['_RESIGNRESPONSE']._serialized_end=1494
-  _globals['_ABORTMATCHREQUEST']._serialized_start=1496
-  _globals['_ABORTMATCHREQUEST']._serialized_end=1556
-  _globals['_ABORTMATCHRESPONSE']._serialized_start=1558
-  _globals['_ABORTMATCHRESPONSE']._serialized_end=1578
-  _globals['_DELETEMATCHREQUEST']._serialized_start=1580
-  _globals['_DELETEMATCHREQUEST']._serialized_end=1641
-  _globals['_DELETEMATCHRESPONSE']._serialized_start=1643
-  _globals['_DELETEMATCHRESPONSE']._serialized_end=1664
-  _globals['_WATCHMATCHREQUEST']._serialized_start=1666
-  _globals['_WATCHMATCHREQUEST']._serialized_end=1753
-  _globals['_WATCHMATCHRESPONSE']._serialized_start=1755
-  _globals['_WATCHMATCHRESPONSE']._serialized_end=1841
-  _globals['_POLLEVENTSREQUEST']._serialized_start=1844
-  _globals['_POLLEVENTSREQUEST']._serialized_end=1975
-  _globals['_POLLEVENTSRESPONSE']._serialized_start=1977
-  _globals['_POLLEVENTSRESPONSE']._serialized_end=2043
-  _globals['_GETRECORDREQUEST']._serialized_start=2045
-  _globals['_GETRECORDREQUEST']._serialized_end=2124
-  _globals['_GETRECORDRESPONSE']._serialized_start=2126
-  _globals['_GETRECORDRESPONSE']._serialized_end=2161
-  _globals['_REPLAYREQUEST']._serialized_start=2163
-  _globals['_REPLAYREQUEST']._serialized_end=2241
-  _globals['_REPLAYRESPONSE']._serialized_start=2243
-  _globals['_REPLAYRESPONSE']._serialized_end=2357
-  _globals['_MATCHSERVICE']._serialized_start=2360
-  _globals['_MATCHSERVICE']._serialized_end=3401
+  _globals['_CREATEMATCHREQUEST_LABELSENTRY']._loaded_options = None
+  _globals['_CREATEMATCHREQUEST_LABELSENTRY']._serialized_options = b'8\001'
+  _globals['_LISTMATCHESREQUEST_LABELSENTRY']._loaded_options = None
+  _globals['_LISTMATCHESREQUEST_LABELSENTRY']._serialized_options = b'8\001'
+  _globals['_CREATEMATCHREQUEST']._serialized_start=208
+  _globals['_CREATEMATCHREQUEST']._serialized_end=705
+  _globals['_CREATEMATCHREQUEST_LABELSENTRY']._serialized_start=614
+  _globals['_CREATEMATCHREQUEST_LABELSENTRY']._serialized_end=659
+  _globals['_SEATPLAN']._serialized_start=707
+  _globals['_SEATPLAN']._serialized_end=763
+  _globals['_CREATEMATCHRESPONSE']._serialized_start=765
+  _globals['_CREATEMATCHRESPONSE']._serialized_end=861
+  _globals['_GETMATCHREQUEST']._serialized_start=863
+  _globals['_GETMATCHREQUEST']._serialized_end=913
+  _globals['_GETMATCHRESPONSE']._serialized_start=915
+  _globals['_GETMATCHRESPONSE']._serialized_end=964
+  _globals['_LISTMATCHESREQUEST']._serialized_start=967
+  _globals['_LISTMATCHESREQUEST']._serialized_end=1252
+  _globals['_LISTMATCHESREQUEST_LABELSENTRY']._serialized_start=614
+  _globals['_LISTMATCHESREQUEST_LABELSENTRY']._serialized_end=659
+  _globals['_LISTMATCHESRESPONSE']._serialized_start=1254
+  _globals['_LISTMATCHESRESPONSE']._serialized_end=1333
+  _globals['_JOINMATCHREQUEST']._serialized_start=1336
+  _globals['_JOINMATCHREQUEST']._serialized_end=1511
+  _globals['_JOINMATCHRESPONSE']._serialized_start=1513
+  _globals['_JOINMATCHRESPONSE']._serialized_end=1561
+  _globals['_SUBMITMOVEREQUEST']._serialized_start=1564
+  _globals['_SUBMITMOVEREQUEST']._serialized_end=1697
+  _globals['_SUBMITMOVERESPONSE']._serialized_start=1699
+  _globals['_SUBMITMOVERESPONSE']._serialized_end=1750
+  _globals['_PREVIEWMOVEREQUEST']._serialized_start=1752
+  _globals['_PREVIEWMOVEREQUEST']._serialized_end=1852
+  _globals['_PREVIEWMOVERESPONSE']._serialized_start=1854
+  _globals['_PREVIEWMOVERESPONSE']._serialized_end=1922
+  _globals['_RESIGNREQUEST']._serialized_start=1924
+  _globals['_RESIGNREQUEST']._serialized_end=1972
+  _globals['_RESIGNRESPONSE']._serialized_start=1974
+  _globals['_RESIGNRESPONSE']._serialized_end=1990
+  _globals['_ABORTMATCHREQUEST']._serialized_start=1992
+  _globals['_ABORTMATCHREQUEST']._serialized_end=2052
+  _globals['_ABORTMATCHRESPONSE']._serialized_start=2054
+  _globals['_ABORTMATCHRESPONSE']._serialized_end=2074
+  _globals['_DELETEMATCHREQUEST']._serialized_start=2076
+  _globals['_DELETEMATCHREQUEST']._serialized_end=2137
+  _globals['_DELETEMATCHRESPONSE']._serialized_start=2139
+  _globals['_DELETEMATCHRESPONSE']._serialized_end=2160
+  _globals['_WATCHMATCHREQUEST']._serialized_start=2162
+  _globals['_WATCHMATCHREQUEST']._serialized_end=2272
+  _globals['_WATCHMATCHRESPONSE']._serialized_start=2274
+  _globals['_WATCHMATCHRESPONSE']._serialized_end=2360
+  _globals['_POLLEVENTSREQUEST']._serialized_start=2363
+  _globals['_POLLEVENTSREQUEST']._serialized_end=2517
+  _globals['_POLLEVENTSRESPONSE']._serialized_start=2519
+  _globals['_POLLEVENTSRESPONSE']._serialized_end=2585
+  _globals['_GETRECORDREQUEST']._serialized_start=2587
+  _globals['_GETRECORDREQUEST']._serialized_end=2666
+  _globals['_GETRECORDRESPONSE']._serialized_start=2668
+  _globals['_GETRECORDRESPONSE']._serialized_end=2703
+  _globals['_REPLAYREQUEST']._serialized_start=2705
+  _globals['_REPLAYREQUEST']._serialized_end=2783
+  _globals['_REPLAYRESPONSE']._serialized_start=2785
+  _globals['_REPLAYRESPONSE']._serialized_end=2899
+  _globals['_MATCHSERVICE']._serialized_start=2902
+  _globals['_MATCHSERVICE']._serialized_end=4572
 # @@protoc_insertion_point(module_scope)
