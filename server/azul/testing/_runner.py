@@ -11,7 +11,7 @@ from google.protobuf.message_factory import GetMessageClass
 
 from azul.testing._matching import Mismatch, Variables, difference, lookup
 from azul.testing._scenarios import Step, kind_of
-from azul.v1 import manage_pb2, match_service_pb2, play_pb2
+from azul.v1 import manage_pb2, match_service_pb2
 from azul_client import AzulError, parse_move
 from azul_client._errors import from_rpc
 from azul_client._link import method_for, methods
@@ -140,6 +140,7 @@ class Run:
         """One seat's next response, however the server has grouped them into messages."""
         unread = self._unread.setdefault(call, [])
         while not (its_own := [response for response in unread if response.tag == tag]):
+            reply = await self._answer(call.read() if hasattr(call, "read") else call)
             if not hasattr(reply, "responses"):
                 raise Mismatch("this is no PlayMany stream, or it has ended")
             unread += reply.responses
