@@ -122,6 +122,22 @@ def test_a_path_may_have_a_query_a_host_or_escapes(client, target):
     assert client.seats() == 2
 
 
+@pytest.mark.parametrize("headers", [{"Origin": "http://localhost \t"}, {"Connect_Timeout_Ms": ""}])
+def test_a_header_may_be_empty_or_end_in_spaces(client, headers):
+    client.send(post(CREATE, {}, **headers))
+    assert client.seats() == 2
+
+
+@pytest.mark.parametrize(
+    ("members", "seats"), [([], 2), ([b'{"players": 3}'], 3), ([b'{"play', b'ers": 4}'], 4)]
+)
+def test_a_gzip_body_may_have_no_member_or_several(client, members, seats):
+    body = b"".join(map(gzip.compress, members))
+    headers = {"Content_Type": "application/json", "Content_Encoding": "gzip"}
+    client.send(head(f"POST {CREATE} HTTP/1.1", Content_Length=len(body), **headers) + body)
+    assert client.seats() == seats
+
+
 @pytest.mark.parametrize("how", [{"version": "1.0"}, {"Connection": "close"}])
 def test_a_connection_that_is_not_kept_alive_ends_after_its_reply(client, how):
     client.send(post(CREATE, {}, **how))

@@ -180,7 +180,7 @@ class HttpConnection(asyncio.Protocol):
 
     def on_header(self, name: bytes, value: bytes) -> None:
         if not self._in_body:  # trailers are ignored
-            self._headers[name.lower()] = value
+            self._headers[name.lower()] = value.rstrip()
 
     def on_headers_complete(self) -> None:
         self._in_body = True

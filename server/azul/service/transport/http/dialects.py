@@ -20,6 +20,7 @@ from azul.service.transport.statuses import error_info, status_bytes
 
 _ENVELOPE = struct.Struct(">BI")  # flags, and the length of what follows
 _COMPRESSED, _CONNECT_END, _GRPC_WEB_END = 1, 2, 128
+_MOST_GZIP_MEMBERS = 64
 _GRPC_UNITS = {"H": 3600, "M": 60, "S": 1, "m": 1e-3, "u": 1e-6, "n": 1e-9}
 _HTTP_STATUSES = {  # any other code is 500
     StatusCode.INVALID_ARGUMENT: 400,
@@ -46,9 +47,9 @@ class Dialect:
 
     def timeout(self, exchange: Exchange) -> float | None:
         """The seconds that the caller allows. Raises `ApiError`, as `unwrap` does."""
-        if b"connect-timeout-ms" not in exchange.headers:
+        if not exchange.headers.get(b"connect-timeout-ms"):
             return None
-        given = exchange.header(b"connect-timeout-ms").strip()
+        given = exchange.header(b"connect-timeout-ms")
         if not re.fullmatch("[0-9]{1,10}", given):
             raise _malformed("connect-timeout-ms must be a number of at most 10 digits")
         return int(given) / 1000
@@ -104,7 +105,7 @@ class GrpcWeb(Enveloped):
     def timeout(self, exchange: Exchange) -> float | None:
         if b"grpc-timeout" not in exchange.headers:
             return None
-        given = exchange.header(b"grpc-timeout").strip()
+        given = exchange.header(b"grpc-timeout")
         if not re.fullmatch("[0-9]{1,10}[HMSmun]", given):
             raise _malformed("grpc-timeout must be a number and a unit, such as 500m")
         return int(given[:-1]) * _GRPC_UNITS[given[-1]]
@@ -163,18 +164,29 @@ def _body(exchange: Exchange) -> bytes:
 
 def _unpacked(data: bytes, encoding: bytes | None) -> bytes:
     if encoding == b"gzip":
-        unpacker = zlib.decompressobj(wbits=31)
-        try:
-            data = unpacker.decompress(data, MAX_MESSAGE_BYTES + 1)
-        except zlib.error:
-            raise _malformed("the body is not gzip") from None
-        if not unpacker.eof and len(data) <= MAX_MESSAGE_BYTES:
-            raise _malformed("the gzip body is cut short")
+        data = _gunzipped(data)
     elif encoding and encoding != b"identity":
         raise ApiError("", "a body may be compressed only with gzip", StatusCode.UNIMPLEMENTED)
     if len(data) > MAX_MESSAGE_BYTES:
         raise _too_long()
     return data
+
+
+def _gunzipped(packed: bytes) -> bytes:
+    """Stops one byte past the limit on a request. A body may be several gzip files in a row."""
+    data = b""
+    for _ in range(_MOST_GZIP_MEMBERS):
+        if not packed or len(data) > MAX_MESSAGE_BYTES:
+            return data
+        unpacker = zlib.decompressobj(wbits=31)
+        try:
+            data += unpacker.decompress(packed, MAX_MESSAGE_BYTES + 1 - len(data))
+        except zlib.error:
+            raise _malformed("the body is not gzip") from None
+        if not unpacker.eof and len(data) <= MAX_MESSAGE_BYTES:
+            raise _malformed("the gzip body is cut short")
+        packed = unpacker.unused_data
+    raise _malformed(f"a gzip body must have fewer than {_MOST_GZIP_MEMBERS} members")
 
 
 def _base64(data: bytes) -> str:
