@@ -33,5 +33,8 @@ const game = {
 
 Server({ games: [game], origins: [] })
   .run({ port: { host: "127.0.0.1", port: 0, backlog: 4096 } })
-  .then(({ appServer }) => console.log(`127.0.0.1:${appServer.address().port}`));
+  .then(({ appServer }) => {
+    appServer.keepAliveTimeout = 0; // a table keeps its connection between games, as ours do
+    console.log(`127.0.0.1:${appServer.address().port}`);
+  });
 process.stdin.on("end", () => process.exit()).resume(); // ends with its parent

@@ -6,21 +6,22 @@ const WebSocket = require("ws");
 const STATE_ID = '"_stateID":';
 const below = (count) => Math.floor(Math.random() * count);
 
-function lobby(address) {
+// Returns the way to call the lobby, on a connection that is open already. A busy Node.js accepts
+// only one connection in each pass of its loop, which would count against its set-up.
+async function lobby(address) {
   const agent = new http.Agent({ keepAlive: true });
-  const post = (path, body) =>
+  const call = (method, path, body) =>
     new Promise((resolve, reject) => {
-      const options = { method: "POST", agent, headers: { "content-type": "application/json" } };
-      const request = http.request(`http://${address}/games/bench/${path}`, options, (reply) => {
+      const options = { method, agent, headers: { "content-type": "application/json" } };
+      const request = http.request(`http://${address}/games${path}`, options, (reply) => {
         let text = "";
         reply.on("data", (chunk) => (text += chunk));
         reply.on("end", () => (reply.statusCode === 200 ? resolve(JSON.parse(text)) : reject(text)));
       });
-      // The server may close an idle connection just as it is used again.
-      request.on("error", (error) => (request.reusedSocket ? resolve(post(path, body)) : reject(error)));
-      request.end(JSON.stringify(body));
+      request.on("error", reject).end(JSON.stringify(body));
     });
-  return post;
+  await call("GET", "");
+  return (path, body) => call("POST", `/bench/${path}`, body);
 }
 
 async function connect(address, hear) {
@@ -50,7 +51,7 @@ async function setUp(post, setupData) {
 }
 
 exports.openTable = async ({ servers: [{ address }], thinkMs }) => {
-  const post = lobby(address);
+  const post = await lobby(address);
   let hear = () => {};
   const emit = [await connect(address, (data) => hear(0, data)), await connect(address, (data) => hear(1, data))];
 
@@ -84,7 +85,7 @@ exports.openTable = async ({ servers: [{ address }], thinkMs }) => {
 };
 
 exports.openShow = async ({ servers: [{ address }] }) => {
-  const { matchID, move } = await setUp(lobby(address), { endless: true });
+  const { matchID, move } = await setUp(await lobby(address), { endless: true });
   const emit = await connect(address, () => {});
   let made = 0;
   return { id: matchID, move: () => emit(...move(made++)) };

@@ -1,5 +1,5 @@
 // Puts one load on a server, and prints what that cost as JSON. Its argument is the job, also as
-// JSON: see LOADS in bench/server.py. `way` names the module that plays, and `measure` the function.
+// JSON: see bench/server_cases.py. `way` names the module that plays, and `measure` the function.
 const { fork } = require("node:child_process");
 const { once } = require("node:events");
 const { setPriority } = require("node:os");
@@ -55,12 +55,11 @@ async function speed() {
     per_second: moves / used.seconds,
     cpu_us: used.server / moves,
     database_us: used.database / moves,
-    load_us: used.load / moves,
     p50_ms: percentile(seen.latencies, 0.5),
     p99_ms: percentile(seen.latencies, 0.99),
     set_up_ms: percentile(seen.setUps, 0.5),
     moves_a_match: moves / seen.setUps.length,
-    memory_mb: megabytes(job, "VmRSS"),
+    memory_mb: megabytes(job),
   };
 }
 
@@ -86,7 +85,7 @@ async function frames() {
   const moveFor = async (seconds) => {
     for (const end = performance.now() + seconds * 1000; performance.now() < end; ) await audience.move();
   };
-  await moveFor(1);
+  await moveFor(job.seconds / 2);
   audience.frames = 0;
   const meter = startMeter(job);
   await moveFor(job.seconds);
@@ -127,22 +126,22 @@ async function crowd() {
     p99_ms: p99,
     clock_ms: runClock ? Math.max(...(await Promise.all(clocks))) : null,
     delivery_ms: percentile(deliveries, 0.5),
-    memory_mb: megabytes(job, "VmRSS"),
+    memory_mb: megabytes(job),
   };
 }
 
 async function memory() {
   const tables = await openMany(job.matches, () => way.openTable(job));
-  const figures = { start_mb: megabytes(job, "VmRSS") };
+  const figures = { start_mb: megabytes(job) };
   let [begun, ended] = [0, 0];
   const work = async (playGame) => {
     while (begun++ < job.games) {
       await playGame(job.moves ?? Infinity, () => {});
-      if (++ended === job.games >> 1) figures.half_mb = megabytes(job, "VmRSS");
+      if (++ended === job.games >> 1) figures.half_mb = megabytes(job);
     }
   };
   await Promise.all(tables.map(work));
-  return { ...figures, memory_mb: megabytes(job, "VmRSS"), peak_mb: megabytes(job, "VmHWM") };
+  return { ...figures, memory_mb: megabytes(job) };
 }
 
 ({ speed, frames, crowd, audience, memory })[job.measure]().then((figures) => {

@@ -41,12 +41,12 @@ async function openFarm(address) {
 
 let farms;
 
-exports.openTable = async ({ servers: [{ address }] }) => {
+exports.openTable = async ({ servers: [{ address }], maxRounds }) => {
   farms ??= Promise.all([openFarm(address), openFarm(address)]);
   const [seated, session] = await Promise.all([farms, connect(address)]);
 
   return async function playGame(mostMoves, onMove) {
-    const id = await createMatch(session);
+    const id = await createMatch(session, bytes(2, int(6, maxRounds ?? 0)));
     const tokens = [await joinMatch(session, id), await joinMatch(session, id)];
     await new Promise((done) => {
       let made = 0;

@@ -26,13 +26,12 @@ exports.startMeter = (job) => {
     seconds: performance.now() / 1000,
     server: 1e6 * cpuSeconds(job, job.servers.map(({ pid }) => pid)),
     database: job.databasePid ? 1e6 * cpuSeconds(job, [job.databasePid]) : NaN,
-    load: process.cpuUsage().user + process.cpuUsage().system,
   });
   const before = read();
   return () => Object.fromEntries(Object.entries(read()).map(([name, value]) => [name, value - before[name]]));
 };
 
-exports.megabytes = (job, name) => {
-  const kilobytes = ({ pid }) => Number(readFileSync(`/proc/${pid}/status`, "latin1").match(`${name}:\\s+(\\d+)`)[1]);
+exports.megabytes = (job) => {
+  const kilobytes = ({ pid }) => Number(readFileSync(`/proc/${pid}/status`, "latin1").match(/VmRSS:\s+(\d+)/)[1]);
   return (job.servers.reduce((sum, server) => sum + kilobytes(server), 0) * 1024) / 1e6;
 };
