@@ -1,20 +1,70 @@
-"""Measures the PettingZoo environment beside Connect Four: python bench/env.py [--seconds S].
+"""Measures the learning environments: python bench/env.py [batch] [pettingzoo].
 
-Both run PettingZoo's usual loop with uniformly random legal actions, in CPU time. Connect Four
-needs pygame: pip install pygame-ce.
+Every figure is in CPU time, and each sample is paired with a sample of its baseline. Exits with 1
+if `Batch` misses its target. The part `pettingzoo` needs pygame: pip install pygame-ce.
 """
 
 import argparse
 import os
 import random
+import sys
 from statistics import median
 from time import process_time
 from typing import Any
 
-from azul.env import AzulEnv, env
+import numpy as np
+from baseline import c_baseline
+
+from azul.env import Batch
+from azul.rules import COMPILED
+
+BATCH_TARGET = 1 / 25
+SAMPLES = 7
+SAMPLE_MOVES = 400_000
 
 
-def steps_per_second(environment: Any, seconds: float) -> float:
+def recorded_actions(size: int, players: int) -> list[Any]:
+    """Random legal actions for a batch with seed 1, so that choosing them is not timed."""
+    batch, rng = Batch(size, players, seed=1), np.random.default_rng(1)
+    seen, steps = batch.reset(), []
+    for _ in range(max(SAMPLE_MOVES // size, 100)):
+        noise = rng.integers(1, 128, seen.action_mask.shape, np.int8)
+        steps.append((noise * seen.action_mask).argmax(axis=1))
+        seen = batch.step(steps[-1])
+    return steps
+
+
+def moves_per_second(size: int, players: int, steps: list[Any]) -> float:
+    batch = Batch(size, players, seed=1)
+    batch.reset()
+    began = process_time()
+    for actions in steps:
+        batch.step(actions)
+    return size * len(steps) / (process_time() - began)
+
+
+def batch() -> bool:
+    """`Batch.step`, with its observations and masks, beside the C baseline's bare moves."""
+    print(f"{'Batch':24}{'M moves/s':>10}{'C':>7}{'ratio':>7}  range")
+    ratios = []
+    with c_baseline() as baseline:
+        for size, players in ((1024, 2), (4096, 2), (64, 2), (1024, 4)):
+            steps = recorded_actions(size, players)
+            samples = [
+                (moves_per_second(size, players, steps), baseline(players, 20_000)["moves_per_s"])
+                for _ in range(SAMPLES)
+            ]
+            ours, theirs = (median(rates) / 1e6 for rates in zip(*samples, strict=True))
+            each = [a / b for a, b in samples]
+            ratios.append(median(each))
+            print(
+                f"{f'{size:,} games, {players} players':24}{ours:10.2f}{theirs:7.1f}"
+                f"{median(each):7.3f}  {min(each):.3f} - {max(each):.3f}"
+            )
+    return min(ratios) >= BATCH_TARGET
+
+
+def steps_per_second(environment: Any, seconds: float = 0.3) -> float:
     rng = random.Random(1)
     steps, began = 0, process_time()
     environment.reset(seed=1)
@@ -30,12 +80,12 @@ def steps_per_second(environment: Any, seconds: float) -> float:
     return steps / (process_time() - began)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=0.3, help="of each of five samples")
-    seconds = parser.parse_args().seconds
+def pettingzoo() -> bool:
+    """PettingZoo's usual loop with random legal actions, beside its own Connect Four."""
     os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
     from pettingzoo.classic.connect_four import connect_four
+
+    from azul.env import AzulEnv, env
 
     cases = {
         "2 players, env()": (env(), connect_four.env()),
@@ -43,11 +93,29 @@ def main() -> None:
         "4 players, env()": (env(4), connect_four.env()),
         "against greedy, env()": (env(bots=[None, "greedy"]), connect_four.env()),
     }
-    print(f"{'steps/s':24}{'Azul':>9}{'Connect Four':>14}{'ratio':>7}")
+    print(f"{'steps/s':24}{'Azul':>9}{'Connect Four':>14}{'ratio':>7}  range")
     for name, pair in cases.items():
-        samples = [[steps_per_second(one, seconds) for one in pair] for _ in range(5)]
+        samples = [[steps_per_second(one) for one in pair] for _ in range(5)]
         ours, theirs = map(median, zip(*samples, strict=True))
-        print(f"{name:24}{ours:9.0f}{theirs:14.0f}{median(a / b for a, b in samples):7.2f}")
+        each = [a / b for a, b in samples]
+        print(
+            f"{name:24}{ours:9.0f}{theirs:14.0f}{median(each):7.2f}"
+            f"  {min(each):.2f} - {max(each):.2f}"
+        )
+    return True
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (batch, pettingzoo)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(parts):
+        parser.error(f"no part is named {unknown.pop()}")
+    if not COMPILED:
+        sys.exit("the kernel is not compiled: run make build")
+    met = [parts[name]() for name in arguments.parts or parts]
+    sys.exit(not all(met))
 
 
 if __name__ == "__main__":
