@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager, suppress
 import grpc
 import pytest
 
-from azul.arena.runners.remote import Venue, _Host, _serve
-from azul.arena.runners.remote_seat import Guest
-from azul.arena.runners.remote_service import Service, token_hash
+from azul.arena.runners.remote import Venue, _RemoteGames, _serve
+from azul.arena.runners.remote_seat import RemoteEntrant
+from azul.arena.runners.remote_service import RemoteEntrantService, token_hash
 from azul.games.outcome import Pairing
 from azul.games.supervised import GameSupervisor, SupervisorClosed
 from azul.match import Settings
@@ -27,9 +27,13 @@ NAMES = ["Player 1", "Player 2"]  # each is its own token
 class TournamentRun(Run):
     """A tournament has no `CreateMatch`, so here the step `start` has its referee begin a game."""
 
-    def __init__(self, channel, guests):
+    def __init__(self, channel, entrants):
         super().__init__(channel, "", "", 30)
-        self.guests, self.host, self.table = guests, _Host(guests), GameSupervisor(30, None)
+        self.entrants, self.games, self.table = (
+            entrants,
+            _RemoteGames(entrants),
+            GameSupervisor(30, None),
+        )
 
     async def _do_start(self, step):
         start = step["start"]
@@ -37,32 +41,34 @@ class TournamentRun(Run):
         settings = Settings(2, secret, position=start.get("position"))
         entrants = tuple(Entrant(name, parse_spec("random")) for name in NAMES)
         threading.Thread(target=self.referee, args=[Pairing(entrants, settings)]).start()
-        for seat, (name, guest) in enumerate(self.guests.items()):
-            await guest.until(lambda guest=guest: guest.current)
-            guest.current.attached.set()  # so that a scenario's seats may attach in any order
-            guest.seats["game"] = guest.current
-            guest.current.opening.start.match_id = "game"
+        for seat, (name, entrant) in enumerate(self.entrants.items()):
+            await entrant.until(lambda entrant=entrant: entrant.current)
+            entrant.current.attached.set()  # so that a scenario's seats may attach in any order
+            entrant.seats["game"] = entrant.current
+            entrant.current.opening.start.match_id = "game"
             self._variables[f"token{seat}"] = name
         self._variables["match"] = "game"
 
     def referee(self, pairing):
         with suppress(SupervisorClosed):
-            self.host.play(self.table, [pairing])
+            self.games.play(self.table, [pairing])
 
 
 @asynccontextmanager
 async def tournament():
-    guests = {name: Guest(name, asyncio.get_running_loop()) for name in NAMES}
-    service = Service({token_hash(name): guest for name, guest in guests.items()}, "")
+    entrants = {name: RemoteEntrant(name, asyncio.get_running_loop()) for name in NAMES}
+    service = RemoteEntrantService(
+        {token_hash(name): entrant for name, entrant in entrants.items()}, ""
+    )
     server, address = await _serve(service, Venue("127.0.0.1:0", None, 0))
     async with grpc.aio.insecure_channel(address) as channel:
-        run = TournamentRun(channel, guests)
+        run = TournamentRun(channel, entrants)
         try:
             yield run, channel
         finally:
-            run.host.stop()
-            for guest in guests.values():
-                await guest.until(lambda guest=guest: not guest.current)
+            run.games.stop()
+            for entrant in entrants.values():
+                await entrant.until(lambda entrant=entrant: not entrant.current)
             run.table.close()
             await server.stop(None)
 

@@ -61,7 +61,7 @@ def test_a_folder_of_entrants_ends_well_though_most_are_broken(azul, tmp_path):
         "ada.py/README": "",
         "typo/README": "",
         "typo.py": "def (",
-        "late.zip": "",
+        "late.rar": "",
         "notes.txt": "",
     }.items():
         (path := tmp_path / "entrants" / name).parent.mkdir(exist_ok=True)
@@ -75,7 +75,7 @@ def test_a_folder_of_entrants_ends_well_though_most_are_broken(azul, tmp_path):
     assert set(excluded) == {"unbuilt", "garbled", "homeless", "long", "typo-2", "ada.py", "loop"}
     assert "no compiler" in excluded["unbuilt"]
     assert "status 3; it said no compiler\n" in done.stderr
-    assert "left out: late.zip\n" in done.stderr
+    assert "left out: late.rar\n" in done.stderr
     assert "unbuilt" in done.stderr.partition("\nExcluded")[2].splitlines()[0]
     assert "trusted code" in done.stderr
     assert "SyntaxError" in Path("out/forfeits.txt").read_text()
@@ -125,10 +125,9 @@ def test_the_report_holds_a_late_forfeit_too(tournament, script):
     assert [n for n in range(1, 9) if f"Watch game {n}<" not in report] == []
 
 
-def test_a_run_announces_its_hash_and_a_clean_game_has_nothing_to_replay(azul, refusal):
+def test_a_run_announces_its_hash(azul):
     done = azul("tournament", "random", "random", *PATIENT, "--games", 2, "--out", "out")
     assert json.loads(Path("out/tournament.json").read_text())["secret_hash"] in done.stderr
-    assert "azul replay out/games.azul --game 2" in refusal("tournament", "out", "--replay", 2)
 
 
 @pytest.mark.slow
@@ -182,6 +181,7 @@ def test_a_terminal_shows_a_bar_with_live_standings(launch):
         ("greedy remote:Ada --listen 50051", "HOST:PORT"),
         ("greedy random greedy --games-per-pair 100000000", "the limit is"),
         (". --verify", "not a tournament's folder"),
+        (". --verify --publish site", "named alone"),
         (". greedy", "holds no entrant"),
     ],
 )

@@ -59,6 +59,7 @@ class _Briefing:
     startup_seconds: float
     sandbox: Sandbox | None
     env: dict[str, str | None]
+    log_bytes: int
     place: Place
 
 
@@ -100,6 +101,7 @@ class ClusterRunner:
         *,
         startup_seconds: float = STARTUP_SECONDS,
         sandbox: Sandbox | None = None,
+        log_bytes: int = 0,
         place: Place,
         archive: Fetch | None = None,
     ) -> None:
@@ -111,7 +113,8 @@ class ClusterRunner:
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise ClusterError(f"cannot reach a Dask scheduler at {address}: {error}") from None
         env = {name: os.environ.get(name) for name in _SET_BY_DASK}
-        briefing = _Briefing(uuid.uuid4().hex, _version(), startup_seconds, sandbox, env, place)
+        run = uuid.uuid4().hex
+        briefing = _Briefing(run, _version(), startup_seconds, sandbox, env, log_bytes, place)
         # A task, since scattered data would be lost with its worker.
         self._briefing = self._client.submit(_unchanged, briefing, pure=False)
         self._archive = archive
@@ -206,7 +209,9 @@ def _play(briefing: _Briefing, shipment: _Shipment) -> tuple[list[Outcome], floa
     except _Wanted as wanted:
         return wanted
     outcomes, ends = [], []
-    with GameSupervisor(briefing.startup_seconds, briefing.sandbox, env=briefing.env) as supervisor:
+    with GameSupervisor(
+        briefing.startup_seconds, briefing.sandbox, env=briefing.env, log_bytes=briefing.log_bytes
+    ) as supervisor:
         for outcome in supervisor.play(pairings):
             outcomes.append(outcome)
             ends.append(time.monotonic())

@@ -19,7 +19,10 @@ def cores() -> int:
 
 
 class LocalRunner:
-    """Plays `workers` lists of games at a time. Leaving its `with` block ends every process."""
+    """Plays `workers` lists of games at a time. Leaving its `with` block ends every process.
+
+    With `log_bytes`, an outcome keeps that much of each seat's thoughts.
+    """
 
     batch_seconds = 0.05
     min_batch = 1
@@ -30,11 +33,13 @@ class LocalRunner:
         *,
         startup_seconds: float = STARTUP_SECONDS,
         sandbox: Sandbox | None = None,
+        log_bytes: int = 0,
         play: Play = GameSupervisor.play,
     ) -> None:
         # Long enough that the others have work while the oldest batch holds up the count.
         self.backlog = 16 * workers
         self._startup_seconds, self._sandbox, self._play = startup_seconds, sandbox, play
+        self._log_bytes = log_bytes
         self._threads = ThreadPoolExecutor(workers, "games")
         self._supervisors: dict[int, GameSupervisor] = {}
         self._lock = threading.Lock()
@@ -61,7 +66,7 @@ class LocalRunner:
                 raise SupervisorClosed
             if (supervisor := self._supervisors.get(threading.get_ident())) is None:
                 supervisor = GameSupervisor(
-                    startup_seconds=self._startup_seconds, sandbox=self._sandbox
+                    self._startup_seconds, self._sandbox, log_bytes=self._log_bytes
                 )
                 self._supervisors[threading.get_ident()] = supervisor
         began = time.monotonic()

@@ -4,8 +4,11 @@ Games are stored in scheduled order, so the finished ones are always the first N
 its line in results.jsonl is whole, and whatever follows the last such line is dropped on resuming.
 """
 
+import hashlib
 import json
 import os
+import re
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -29,7 +32,7 @@ STANDINGS_JSON = "standings.json"
 STANDINGS_CSV = "standings.csv"
 FORFEITS = "forfeits.txt"
 _FILES = (RESULTS, RECORDS, SECRET, REPORT, STANDINGS_JSON, STANDINGS_CSV, FORFEITS)
-_FIRST_PRIVATE = ("lock", "secret.json", "files.json")  # written before the manifest
+_FIRST_PRIVATE = ("lock", "secret.json", "files.json", "entrants")  # written before the manifest
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,9 @@ class TournamentManifest:
     """What is fixed before the first game. `excluded` maps a name to the reason.
 
     `directory` is where the command ran, and so where an entrant with no folder is found. `unread`
-    has the paths of the excluded entries that could not be read.
+    has the paths of the excluded entries that could not be read. `archives` has the SHA-256 hash of
+    each entrant's zip file by name, and is None if the release that began it took no zip files. A
+    `public` manifest is that of a copy made by --publish.
     """
 
     name: str
@@ -48,16 +53,26 @@ class TournamentManifest:
     seeded: bool
     directory: str
     unread: list[str]
+    archives: dict[str, str] | None = None
+    public: bool = False
 
     @property
     def names(self) -> list[str]:
         return [entrant["name"] for entrant in self.entrants]
 
 
+def file_name(name: str) -> str:
+    """A file's name for an entrant, which suits every system and differs from a namesake's."""
+    encoding = sys.getfilesystemencoding()
+    legible = re.sub(r"\W+", "_", name.encode(encoding, "replace").decode(encoding))[:40]
+    return f"{legible}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
 class TournamentFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.private = path / "private"
+        self.unpacked = self.private / "entrants"
 
     @property
     def started(self) -> bool:
@@ -74,6 +89,8 @@ class TournamentFolder:
                 raise TournamentError(
                     f"{self.path} holds {taken[0]} but no {MANIFEST}: choose another --out"
                 )
+        elif self.manifest().public:
+            raise TournamentError(f"{self.path} is a published copy: choose another --out")
         self.private.mkdir(0o700, parents=True, exist_ok=True)
         try:
             lock = FileLock(self.private / "lock").acquire(blocking=False)
@@ -87,6 +104,9 @@ class TournamentFolder:
     ) -> None:
         self.keep("secret", secret.hex())
         self.keep("files", files)
+        self.write_manifest(manifest)
+
+    def write_manifest(self, manifest: TournamentManifest) -> None:
         data = {
             "azul_tournament": VERSION,
             "name": manifest.name,
@@ -97,6 +117,8 @@ class TournamentFolder:
             "entrants": manifest.entrants,
             "excluded": manifest.excluded,
             "unread": manifest.unread,
+            "archives": manifest.archives,
+            "public": manifest.public,
         }
         self.write(MANIFEST, [json.dumps(data, indent=2), "\n"])
 
@@ -116,6 +138,8 @@ class TournamentFolder:
                 data["seeded"],
                 data["directory"],
                 data.get("unread", []),
+                data.get("archives"),
+                data.get("public", False),
             )
 
     def keep(self, name: str, value: object) -> None:

@@ -55,6 +55,6 @@ def accounts(
             forfeit["position"],
             [legible(line) for line in forfeit["stderr"].expandtabs().splitlines()],
             []
-            if entrant["bot"] == str(REMOTE)
+            if manifest.public or entrant["bot"] == str(REMOTE)
             else [shlex.join(replay), legible(forfeit["retry"])],
         )

@@ -6,11 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from azul.arena.runners.tournament import Notify, Tournament
+from azul.arena.runners.admission import Notify
+from azul.arena.runners.tournament import Tournament
 from azul.arena.setup.fingerprints import (
     Fingerprint,
     fingerprint,
     first_change,
+    is_built_in,
     possible_output,
 )
 from azul.arena.setup.plan import TournamentError
@@ -28,7 +30,13 @@ def cluster_runner(
         folder.kept("files"), base or Path.cwd(), folder.path.resolve(), bool(sandbox), time.time()
     )
     startup = tournament.manifest.plan.startup_seconds
-    with ClusterRunner(address, startup_seconds=startup, sandbox=sandbox, place=check) as runner:
+    with ClusterRunner(
+        address,
+        startup_seconds=startup,
+        sandbox=sandbox,
+        log_bytes=tournament.log_bytes,
+        place=check,
+    ) as runner:
         if not runner.threads:
             notify("waiting for the cluster's first worker")
         try:
@@ -48,6 +56,8 @@ class _SameFiles:
     began: float
 
     def __call__(self, entrant: Entrant, fetch: Fetch) -> Entrant:
+        if is_built_in(entrant):
+            return entrant  # the runner has compared the worker's version with ours
         expected = dict(self.files[entrant.name])
         try:
             found = fingerprint(entrant, self.base, self.out, sandboxed=self.sandboxed)

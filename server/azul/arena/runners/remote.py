@@ -12,9 +12,10 @@ from typing import Any, TypeVar
 
 import grpc
 
-from azul.arena.runners.remote_seat import Guest, RemoteSeat
-from azul.arena.runners.remote_service import Service, token_hash
-from azul.arena.runners.tournament import Notify, Tournament
+from azul.arena.runners.admission import Notify
+from azul.arena.runners.remote_seat import RemoteEntrant, RemoteSeat
+from azul.arena.runners.remote_service import RemoteEntrantService, token_hash
+from azul.arena.runners.tournament import Tournament
 from azul.arena.setup.plan import TournamentError
 from azul.games.local import LocalRunner
 from azul.games.outcome import Outcome, Pairing
@@ -50,43 +51,43 @@ def remote_runner(
     tokens = folder.kept("tokens", {}) or {e.name: secrets.token_hex(16) for e in tournament.remote}
     folder.keep("tokens", tokens)
     with _background_loop() as loop:
-        guests = {name: Guest(name, loop) for name in tokens}
-        by_token = {token_hash(token): guests[name] for name, token in tokens.items()}
-        service = Service(by_token, tournament.manifest.secret_hash)
+        entrants = {name: RemoteEntrant(name, loop) for name in tokens}
+        by_token = {token_hash(token): entrants[name] for name, token in tokens.items()}
+        service = RemoteEntrantService(by_token, tournament.manifest.secret_hash)
         server, address = _on(loop, _serve(service, venue))
         try:
             notify(f"listening on {address}; the tokens are in {folder.private / 'tokens.json'}")
-            _await_guests(list(guests.values()), venue.wait_seconds, notify)
-            host = _Host(guests)
-            with tournament.local_runner(workers, play=host.play) as runner:
+            _await_entrants(list(entrants.values()), venue.wait_seconds, notify)
+            games = _RemoteGames(entrants)
+            with tournament.local_runner(workers, play=games.play) as runner:
                 try:
                     yield runner
                 finally:
-                    host.stop()
+                    games.stop()
             service.over = True
-            _see_off(list(guests.values()))
+            _see_off(list(entrants.values()))
         finally:
             _on(loop, server.stop(1 if service.over else None))
 
 
-class _Host:
+class _RemoteGames:
     """Seats remote entrants at a table, in the thread that then referees their game."""
 
-    def __init__(self, guests: dict[str, Guest]) -> None:
-        self._guests = guests
+    def __init__(self, entrants: dict[str, RemoteEntrant]) -> None:
+        self._entrants = entrants
         self._seats: set[RemoteSeat] = set()
         self._lock = threading.Lock()
         self._stopped = False
 
-    def play(self, table: GameSupervisor, pairings: list[Pairing]) -> list[Outcome]:
+    def play(self, supervisor: GameSupervisor, pairings: list[Pairing]) -> list[Outcome]:
         """The pairings are of one set, so they have the same entrants."""
-        names = sorted(e.name for e in pairings[0].entrants if e.name in self._guests)
+        names = sorted(e.name for e in pairings[0].entrants if e.name in self._entrants)
         if not names:
-            return list(table.play(pairings))
+            return list(supervisor.play(pairings))
         with ExitStack() as stack:
             for name in names:  # in one order for all threads, so that none can deadlock
-                stack.enter_context(self._guests[name].playing)
-            return [self._play_one(table, pairing) for pairing in pairings]
+                stack.enter_context(self._entrants[name].playing)
+            return [self._play_one(supervisor, pairing) for pairing in pairings]
 
     def stop(self) -> None:
         with self._lock:
@@ -94,18 +95,18 @@ class _Host:
             for seat in self._seats:
                 seat.abandon()
 
-    def _play_one(self, table: GameSupervisor, pairing: Pairing) -> Outcome:
+    def _play_one(self, supervisor: GameSupervisor, pairing: Pairing) -> Outcome:
         seats = {
-            seat: RemoteSeat(self._guests[entrant.name])
+            seat: RemoteSeat(self._entrants[entrant.name])
             for seat, entrant in enumerate(pairing.entrants)
-            if entrant.name in self._guests
+            if entrant.name in self._entrants
         }
         with self._lock:
             if self._stopped:
                 raise SupervisorClosed
             self._seats.update(seats.values())
         try:
-            return table.play_with(pairing, dict(seats))
+            return supervisor.play_with(pairing, dict(seats))
         finally:
             with self._lock:
                 self._seats.difference_update(seats.values())
@@ -113,7 +114,7 @@ class _Host:
                 seat.close()
 
 
-async def _serve(service: Service, venue: Venue) -> tuple[grpc.aio.Server, str]:
+async def _serve(service: RemoteEntrantService, venue: Venue) -> tuple[grpc.aio.Server, str]:
     server = grpc.aio.server(handlers=service.handlers(), options=_OPTIONS)
     try:
         if venue.tls is None:
@@ -129,21 +130,21 @@ async def _serve(service: Service, venue: Venue) -> tuple[grpc.aio.Server, str]:
     return server, f"{venue.address.rpartition(':')[0]}:{port}"
 
 
-def _await_guests(guests: list[Guest], seconds: float, notify: Notify) -> None:
+def _await_entrants(entrants: list[RemoteEntrant], seconds: float, notify: Notify) -> None:
     deadline = time.monotonic() + seconds
-    notify(f"waiting up to {seconds:g} s for {', '.join(guest.name for guest in guests)}")
-    for guest in guests:
-        if not guest.arrived.wait(deadline - time.monotonic()):
-            notify(f"{guest.name} has not come, and forfeits each game until it does")
+    notify(f"waiting up to {seconds:g} s for {', '.join(entrant.name for entrant in entrants)}")
+    for entrant in entrants:
+        if not entrant.arrived.wait(deadline - time.monotonic()):
+            notify(f"{entrant.name} has not come, and forfeits each game until it does")
 
 
-def _see_off(guests: list[Guest]) -> None:
+def _see_off(entrants: list[RemoteEntrant]) -> None:
     deadline = time.monotonic() + _FAREWELL_SECONDS
-    for guest in guests:
-        guest.announce()
-    for guest in guests:
-        if guest.arrived.is_set():
-            guest.left.wait(deadline - time.monotonic())
+    for entrant in entrants:
+        entrant.announce()
+    for entrant in entrants:
+        if entrant.arrived.is_set():
+            entrant.left.wait(deadline - time.monotonic())
 
 
 @contextmanager

@@ -3,13 +3,13 @@
 import asyncio
 import secrets
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from azul.match import Match, Refused, SeatFailure
-from azul.rules import Game, Move
+from azul.match import Answer, Match, Refused, SeatFailure
+from azul.players.processes.countdown import Countdown
+from azul.rules import Game
 from azul.service.errors import ApiError
 from azul.v1 import play_pb2
 from azul.wire.conversation import over_message, start_message, turn_bytes
@@ -20,7 +20,7 @@ _MOST_CALLS = 16
 _UNTIMED = 86_400.0
 
 
-class Guest:
+class RemoteEntrant:
     """A remote entrant. It plays one game at a time, under `playing`."""
 
     def __init__(self, name: str, loop: asyncio.AbstractEventLoop) -> None:
@@ -70,28 +70,29 @@ class Guest:
 
 @dataclass(eq=False)
 class OpenTurn:
+    """`used` is the time on its clock when the referee last looked."""
+
     game: Game
     number: int
     seconds: float | None
-    began: float = field(default_factory=time.monotonic)
-    answer: tuple[Move, float] | None = None
+    used: float = 0.0
+    answer: Answer | None = None
 
     def message(self, match_id: str) -> bytes:
-        used = time.monotonic() - self.began
-        left = None if self.seconds is None else max(0.0, self.seconds - used)
+        left = None if self.seconds is None else max(0.0, self.seconds - self.used)
         return turn_bytes(self.game, self.number, left, match_id)
 
 
 class RemoteSeat:
     """A broken stream forfeits nothing by itself, but the clock runs on while it is down."""
 
-    def __init__(self, guest: Guest) -> None:
+    def __init__(self, entrant: RemoteEntrant) -> None:
         self.match_id = secrets.token_hex(8)
         self.attached = threading.Event()
         self.opening = play_pb2.PlayResponse()
         self.turn: OpenTurn | None = None
         self.closing: play_pb2.PlayResponse | None = None
-        self._guest = guest
+        self._entrant = entrant
         self._match: Match | None = None
         self._answered = threading.Event()
         self._seat = 0
@@ -99,26 +100,30 @@ class RemoteSeat:
         self._abandoned = False
 
     def start(self, match: Match, seat: int, seconds: float) -> None:
-        guest, self._match, self._seat = self._guest, match, seat
+        entrant, self._match, self._seat = self._entrant, match, seat
         self.opening = start_message(match, seat, self.match_id)
-        guest.seats[self.match_id] = guest.current = self
-        if len(guest.seats) > _REMEMBERED:
-            del guest.seats[next(iter(guest.seats))]
-        guest.announce()
-        if not self.attached.wait(seconds):
+        entrant.seats[self.match_id] = entrant.current = self
+        if len(entrant.seats) > _REMEMBERED:
+            del entrant.seats[next(iter(entrant.seats))]
+        entrant.announce()
+        if not any(map(self.attached.wait, Countdown(seconds).waits())):
             raise SeatFailure("crashed", f"it did not attach within {seconds:.3g} s")
 
-    def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move, float]:
+    def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Answer, float]:
         self._answered.clear()
         turn = self.turn = OpenTurn(game.public_copy(), number, seconds)
-        self._guest.announce()
-        if not self._abandoned:
-            self._answered.wait(_UNTIMED if seconds is None else seconds)
+        self._entrant.announce()
+        limit = _UNTIMED if seconds is None else seconds
+        countdown = Countdown(limit)
+        for wait in countdown.waits():
+            if self._abandoned or self._answered.wait(wait):
+                break
+            turn.used = countdown.used()
         self.turn = None
         if turn.answer is None:
             self._missed = number
-            raise SeatFailure("timeout", f"no legal move within {seconds or _UNTIMED:.3g} s")
-        return turn.answer
+            raise SeatFailure("timeout", f"no legal move within {limit:.3g} s")
+        return turn.answer, min(countdown.used(), limit)
 
     def finish(self, match: Match) -> None:
         """The entrant hears the result in `close`, as one that was dismissed does."""
@@ -130,8 +135,8 @@ class RemoteSeat:
         """Tells the entrant the result, if the game came to one."""
         if self._match is not None and self._match.result is not None and not self._abandoned:
             self.closing = over_message(self._match)
-        self._guest.current = None
-        self._guest.announce()
+        self._entrant.current = None
+        self._entrant.announce()
 
     def abandon(self) -> None:
         """Frees the referee's thread, since the run is stopping and will not count this game."""
@@ -141,13 +146,13 @@ class RemoteSeat:
 
     def take(self, answer: play_pb2.Answer) -> None:
         """Passes an answer on to the referee, or raises `Refused` or `IllegalMove`."""
-        now, turn = time.monotonic(), self.turn
-        move = given_move(answer)
+        turn, move = self.turn, given_move(answer)
         if turn is not None and answer.turn == turn.number:
             if turn.answer is not None:  # the referee's thread has yet to play it
                 raise Refused("WRONG_TURN", f"turn {answer.turn} is answered already")
             turn.game.copy().play(move)
-            turn.answer = (move, now - turn.began)
+            value = answer.value if answer.HasField("value") else None
+            turn.answer = Answer(move, value, answer.note)
             self._answered.set()
         elif answer.turn == self._missed:
             message = f"the move for turn {answer.turn} came after its deadline"

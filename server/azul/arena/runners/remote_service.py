@@ -8,7 +8,7 @@ from typing import Any
 
 import grpc
 
-from azul.arena.runners.remote_seat import Guest, OpenTurn, RemoteSeat
+from azul.arena.runners.remote_seat import OpenTurn, RemoteEntrant, RemoteSeat
 from azul.service.access.keys import Caller
 from azul.service.calls import conversation
 from azul.service.errors import ApiError
@@ -23,12 +23,12 @@ def token_hash(token: str) -> bytes:
     return hashlib.sha256(token.strip().encode()).digest()
 
 
-class Service:
+class RemoteEntrantService:
     """It is the `Host` of every `Play` stream, since the token alone says who calls."""
 
-    def __init__(self, guests: dict[bytes, Guest], secret_hash: str) -> None:
+    def __init__(self, entrants: dict[bytes, RemoteEntrant], secret_hash: str) -> None:
         self.over = False
-        self._guests = guests
+        self._entrants = entrants
         self._secret_hash = secret_hash
 
     def handlers(self) -> list[grpc.GenericRpcHandler]:
@@ -43,14 +43,14 @@ class Service:
             grpc.method_handlers_generic_handler("azul.v1.TournamentService", tournament),
         ]
 
-    async def attach(self, attach: play_pb2.Attach, on_news: Callable[[], None]) -> "_GuestSeat":
+    async def attach(self, attach: play_pb2.Attach, on_news: Callable[[], None]) -> "_StreamSeat":
         with ExitStack() as held:
-            guest = held.enter_context(self._admitted(attach.token))
-            if (seat := guest.seats.get(attach.match_id)) is None:
+            entrant = held.enter_context(self._admitted(attach.token))
+            if (seat := entrant.seats.get(attach.match_id)) is None:
                 raise ApiError("MATCH_NOT_FOUND", "this entrant has no such match: call NextMatch")
-            held.enter_context(guest.listening(on_news))
+            held.enter_context(entrant.listening(on_news))
             seat.attached.set()
-            return _GuestSeat(seat, held.pop_all())
+            return _StreamSeat(seat, held.pop_all())
 
     def admit(self) -> None:
         """A tournament limits an entrant's open calls, and not its requests."""
@@ -64,33 +64,33 @@ class Service:
 
     async def _next_match(self, request: bytes, context: _Context) -> bytes:
         try:
-            with self._admitted(parse(tournament_pb2.NextMatchRequest, request).token) as guest:
-                guest.arrived.set()
+            with self._admitted(parse(tournament_pb2.NextMatchRequest, request).token) as entrant:
+                entrant.arrived.set()
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_POLL_SECONDS):
-                        await guest.until(lambda: guest.current or self.over)
+                        await entrant.until(lambda: entrant.current or self.over)
         except ApiError as error:
             refuse(context, error)
             return b""
-        seat = guest.current
+        seat = entrant.current
         if self.over:
-            guest.left.set()
+            entrant.left.set()
         return tournament_pb2.NextMatchResponse(
             match_id=seat.match_id if seat and not self.over else "",
             over=self.over,
-            entrant=guest.name,
+            entrant=entrant.name,
             secret_hash=self._secret_hash,
         ).SerializeToString()
 
     @contextmanager
-    def _admitted(self, token: str) -> Iterator[Guest]:
-        if (guest := self._guests.get(token_hash(token))) is None:
+    def _admitted(self, token: str) -> Iterator[RemoteEntrant]:
+        if (entrant := self._entrants.get(token_hash(token))) is None:
             raise ApiError("WRONG_TOKEN", "no entrant of this tournament has that token")
-        with guest.calling():
-            yield guest
+        with entrant.calling():
+            yield entrant
 
 
-class _GuestSeat:
+class _StreamSeat:
     """A `RemoteSeat` as one `Play` stream sees it."""
 
     def __init__(self, seat: RemoteSeat, held: ExitStack) -> None:

@@ -1,57 +1,115 @@
-"""Plays a forfeit again: the bot that forfeited runs for real, and the record makes the moves.
+"""Takes bots through a stored game again: a bot runs for real, but the record makes the moves.
 
-So it reaches the same position even if the bots' choices depend on the clock.
+So it reaches the same positions even if its choices depend on the clock. Each bot runs alone, so
+that one that fails now does not keep the others from their turns.
 """
 
-from contextlib import ExitStack, chdir, closing
+from contextlib import chdir, closing
+from dataclasses import dataclass
+from pathlib import Path
 
 from azul.arena.results.folder import RECORDS, TournamentFolder
 from azul.arena.results.stored_game import StoredForfeit, StoredGame
-from azul.arena.runners.tournament import Notify, sandbox_for
+from azul.arena.runners.admission import Notify, as_admitted
+from azul.arena.runners.tournament import sandbox_for
 from azul.arena.setup.entry_list import REMOTE, entrant_from_json
 from azul.arena.setup.fingerprints import change_since
 from azul.arena.setup.plan import TournamentError, game_secret
 from azul.games.outcome import ForfeitReport, Pairing
 from azul.games.supervised import GameSupervisor
+from azul.games.thoughts import LOG_BYTES, Thought
 from azul.match import Answer, Match, SeatFailure, Settings
+from azul.players.sandbox.bubblewrap import Sandbox
 from azul.players.seats.process import ProcessSeat
 from azul.players.seats.seat import Seat
 from azul.rules import Game, Move, Record
 
-_SURVIVED = "resigned"  # ends the game where the stored forfeit did not come again
+_SURVIVED = "resigned"  # ends the game where the record ends, or the stored forfeit did not come
 
 
-def rerun(
-    folder: TournamentFolder, number: int, notify: Notify
-) -> list[tuple[StoredForfeit, str, ForfeitReport | None]]:
-    """For each forfeit of a game: what was stored, the entrant's name, and what happened now."""
-    manifest = folder.manifest()
-    played = _find(folder, number)
-    plan, field = manifest.plan, [entrant_from_json(data) for data in manifest.entrants]
+@dataclass(frozen=True)
+class Choice:
+    """The move that a bot chose now, and the one in the record. `turn` counts from 0."""
+
+    turn: int
+    move: Move
+    recorded: Move | None
+
+
+@dataclass(frozen=True)
+class Rerun:
+    """What one bot did now. `stored` is its forfeit in the tournament, and `forfeit` a new one."""
+
+    seat: int
+    name: str
+    stored: StoredForfeit | None
+    forfeit: ForfeitReport | None
+    choices: list[Choice]
+    thoughts: list[Thought]
+
+    @property
+    def differences(self) -> list[Choice]:
+        return [choice for choice in self.choices if choice.recorded not in (None, choice.move)]
+
+    @property
+    def repeated(self) -> bool:
+        """Whether it forfeited as it did then or, if it did not then, chose the same moves."""
+        if self.stored is None:
+            return self.forfeit is None and not self.differences
+        then = self.stored["reason"], self.stored["turn"]
+        return self.forfeit is not None and (self.forfeit.reason, self.forfeit.turn) == then
+
+
+def rerun(folder: TournamentFolder, number: int, notify: Notify) -> list[Rerun]:
+    """Runs the bots that forfeited the game, or else all its bots. A remote one can't be run."""
+    manifest, played = folder.manifest(), _find(folder, number)
+    watch = f"To watch it: azul replay {folder.path / RECORDS} --game {number} --step"
+    if manifest.public:
+        raise TournamentError(f"a published copy has no bots to run. {watch}")
+    plan = manifest.plan
+    field = [as_admitted(entrant_from_json(data), folder) for data in manifest.entrants]
     entrants = tuple(field[index] for index in played.entrants)
-    forfeits = [f for f in played.forfeits if entrants[f["seat"]].spec != REMOTE]
-    if not forfeits:
-        who = "only a remote entrant" if played.forfeits else "nobody"
-        watch = f"azul replay {folder.path / RECORDS} --game {number} --step"
-        raise TournamentError(f"{who} forfeited game {number}. To watch it: {watch}")
+    local = [seat for seat, entrant in enumerate(entrants) if entrant.spec != REMOTE]
+    if not local:
+        raise TournamentError(f"only remote entrants played game {number}. {watch}")
+    stored = {forfeit["seat"]: forfeit for forfeit in played.forfeits}
     files = folder.kept("files", {})
     moves = [e for e in Record.parse(folder.record(played)).entries if isinstance(e, Move)]
-    secret, out = game_secret(folder.secret(), played.deal), folder.path.resolve()
+    secret = game_secret(folder.secret(), played.deal)
     pairing = Pairing(entrants, Settings(plan.seats, secret, plan.rules, clock=plan.clock))
-    with chdir(manifest.directory), ExitStack() as stack:
-        sandbox = sandbox_for(plan, field, out)
-        seats: dict[int, Seat] = {seat: _Recorded(moves) for seat in range(plan.seats)}
-        for forfeit in forfeits:
-            entrant = entrants[forfeit["seat"]]
+    hidden = [folder.path.resolve(), *map(Path, folder.kept("hidden", []))]
+    reruns = []
+    with chdir(manifest.directory):
+        sandbox = sandbox_for(plan, field, *hidden)
+        for seat in [seat for seat in stored if seat in local] or local:
+            entrant = entrants[seat]
             if change := change_since(entrant, files.get(entrant.name, {})):
                 notify(f"this is not the {entrant.name} that played: the file {change}")
-            bot = stack.enter_context(closing(ProcessSeat(entrant, sandbox)))
-            seats[forfeit["seat"]] = _Rehearsed(moves, bot, forfeit["turn"])
-        outcome = stack.enter_context(GameSupervisor(plan.startup_seconds, sandbox)).play_with(
-            pairing, seats
-        )
-    again = {report.seat: report for report in outcome.forfeits if report.reason != _SURVIVED}
-    return [(f, entrants[f["seat"]].name, again.get(f["seat"])) for f in forfeits]
+            reruns.append(
+                _rerun_seat(pairing, moves, seat, stored.get(seat), plan.startup_seconds, sandbox)
+            )
+    return reruns
+
+
+def _rerun_seat(
+    pairing: Pairing,
+    moves: list[Move],
+    seat: int,
+    stored: StoredForfeit | None,
+    startup_seconds: float,
+    sandbox: Sandbox | None,
+) -> Rerun:
+    entrant = pairing.entrants[seat]
+    seats: dict[int, Seat] = {other: _Recorded(moves) for other in range(len(pairing.entrants))}
+    with (
+        closing(ProcessSeat(entrant, sandbox, reuse=False)) as bot,
+        GameSupervisor(startup_seconds, sandbox, log_bytes=LOG_BYTES) as supervisor,
+    ):
+        seats[seat] = rehearsed = _Rehearsed(moves[: stored["turn"]] if stored else moves, bot)
+        outcome = supervisor.play_with(pairing, seats)
+    failures = (it for it in outcome.forfeits if it.seat == seat and it.reason != _SURVIVED)
+    forfeit = next(failures, None)
+    return Rerun(seat, entrant.name, stored, forfeit, rehearsed.choices, outcome.thoughts)
 
 
 def _find(folder: TournamentFolder, number: int) -> StoredGame:
@@ -62,13 +120,15 @@ def _find(folder: TournamentFolder, number: int) -> StoredGame:
 
 
 class _Recorded:
+    """Plays the record's moves, and resigns where they end."""
+
     def __init__(self, moves: list[Move]) -> None:
         self._moves = moves
 
     def start(self, match: Match, seat: int, seconds: float) -> None:
         pass
 
-    def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move, float]:
+    def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move | Answer, float]:
         if number >= len(self._moves):
             raise SeatFailure(_SURVIVED, "the record ends here")
         return self._moves[number], 0.0
@@ -80,22 +140,33 @@ class _Recorded:
         return ""
 
 
-class _Rehearsed(_Recorded):
-    """Gives the bot each of its turns, and plays the record's move until the `last`."""
+class _Rehearsed:
+    """Gives the bot each of its turns and keeps its choice, but plays the record's move."""
 
-    def __init__(self, moves: list[Move], bot: Seat, last: int) -> None:
-        super().__init__(moves[:last])
+    def __init__(self, moves: list[Move], bot: ProcessSeat) -> None:
+        self.choices: list[Choice] = []
+        self._moves = moves
         self._bot = bot
 
     def start(self, match: Match, seat: int, seconds: float) -> None:
         self._bot.start(match, seat, seconds)
 
-    def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move, float]:
-        answer, used = self._bot.choose(game, number, seconds)
-        move = answer.move if isinstance(answer, Answer) else answer
-        if move not in game.legal_moves():
-            return move, used  # for the referee to refuse
-        return super().choose(game, number, seconds)[0], used
+    def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move | Answer, float]:
+        given, used = self._bot.choose(game, number, seconds)
+        answer = given if isinstance(given, Answer) else Answer(given)
+        recorded = self._moves[number] if number < len(self._moves) else None
+        self.choices.append(Choice(number, answer.move, recorded))
+        if answer.move not in game.legal_moves():
+            return answer, used  # for the referee to refuse
+        if recorded is None:
+            raise SeatFailure(_SURVIVED, "the record ends here")
+        return Answer(recorded, answer.value, answer.note), used
+
+    def take_stderr(self) -> str:
+        return self._bot.take_stderr()
+
+    def finish(self, match: Match) -> None:
+        self._bot.finish(match)
 
     def dismiss(self) -> str:
         return self._bot.dismiss()

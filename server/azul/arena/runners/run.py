@@ -13,6 +13,7 @@ from itertools import chain
 from typing import Protocol
 
 from azul.arena.results.folder import RESULTS, GameAppender
+from azul.arena.results.logs import GameLogs
 from azul.arena.results.restore import is_over, restore
 from azul.arena.results.stored_game import StoredGame
 from azul.arena.results.tally import Tally
@@ -57,6 +58,7 @@ def run(
             raise folder.damaged(RESULTS, "it lacks games, though the secret is published")
         runs = folder.kept("runs", 0) + 1
         folder.keep("runs", runs)
+        GameLogs(folder).drop_after(tally.games)
         with (
             folder.appending(tally.last) as log,
             noting_own_writes(tournament),
@@ -69,6 +71,7 @@ def run(
                 watch(tally)
                 if over:
                     break
+        GameLogs(folder).drop_after(tally.games)  # a sequential test may stop within a batch
     folder.publish_secret()
     return tally
 
@@ -102,7 +105,7 @@ class _Dispatch:
     def __init__(self, tournament: Tournament, runner: Runner, run_number: int) -> None:
         self._entrants, self._plan = tournament.entrants, tournament.manifest.plan
         self._runner, self._run = runner, run_number
-        self._secret = tournament.folder.secret()
+        self._secret, self._logs = tournament.folder.secret(), GameLogs(tournament.folder)
         self._remote = {i for i, entrant in enumerate(self._entrants) if entrant.spec == REMOTE}
         self._seconds_a_game = [runner.batch_seconds] * len(self._entrants)
         self._deal = ("", Settings(0, b""))
@@ -124,6 +127,10 @@ class _Dispatch:
                 # Quick to rise and slow to fall, since too small a batch costs little.
                 known = self._seconds_a_game[entrant]
                 self._seconds_a_game[entrant] = max(seconds / len(fixtures), known / 2)
+            for fixture, outcome in zip(fixtures, outcomes, strict=True):
+                if outcome.thoughts:
+                    names = [self._entrants[entrant].name for entrant in fixture.entrants]
+                    self._logs.store(fixture.number, names, outcome.thoughts)
             yield [
                 (StoredGame.of(fixture, label, outcome), outcome.record)
                 for fixture, label, outcome in zip(fixtures, labels, outcomes, strict=True)

@@ -3,30 +3,35 @@
 import hashlib
 import json
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from azul.arena.results.folder import TournamentFolder, TournamentManifest
+from azul.arena.runners.admission import Notify, as_admitted, build_all, placed, unpack_all
 from azul.arena.setup.entry_list import REMOTE, EntryList, entrant_to_json
-from azul.arena.setup.fingerprints import Fingerprint, fingerprint, first_change
+from azul.arena.setup.fingerprints import (
+    Fingerprint,
+    file_hash,
+    fingerprint,
+    first_change,
+    is_built_in,
+)
 from azul.arena.setup.plan import AskedSize, Plan, TournamentError
 from azul.games.local import LocalRunner
-from azul.players.entrants import requirements
-from azul.players.entrants.build import BuildError, build, refusal
 from azul.players.entrants.entrant import Entrant, with_distinct_names
 from azul.players.plugins.spec import PluginSpec
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.rules import new_secret, secret_from_seed, secret_hash
 
-Notify = Callable[[str], None]
-
 
 @dataclass(frozen=True)
 class TournamentRequest:
-    """What the organizer asks for. The plan is not sized yet, since a build may fail."""
+    """What the organizer asks for. The plan is not sized yet, since a build may fail.
+
+    `log_bytes` is how much of each bot's thoughts to keep of each game.
+    """
 
     entries: EntryList
     plan: Plan
@@ -34,6 +39,7 @@ class TournamentRequest:
     name: str = "Tournament"
     seed: int | None = None
     file: Path | None = None
+    log_bytes: int = 0
 
     @cached_property
     def entrants(self) -> list[Entrant]:
@@ -61,6 +67,17 @@ class TournamentRequest:
         """The same for the same command, so that repeating it resumes."""
         if self.file is not None:
             return self.file.with_name(f"{self.file.stem}-results")
+        earlier = TournamentFolder(self.without_zips()._hashed_folder())
+        if earlier.started and earlier.manifest().archives is None:
+            return earlier.path
+        return self._hashed_folder()
+
+    def without_zips(self) -> "TournamentRequest":
+        """As the first release read the same command: it passed over every zip file."""
+        entrants = [entrant for entrant in self.entries.entrants if entrant.archive is None]
+        return replace(self, entries=replace(self.entries, entrants=entrants))
+
+    def _hashed_folder(self) -> Path:
         asked = [[*map(entrant_to_json, self.entrants)], self.plan.to_json(), vars(self.size)]
         digest = hashlib.sha256(json.dumps([asked, self.seed]).encode()).hexdigest()
         return Path(f"tournament-{digest[:8]}")
@@ -88,6 +105,7 @@ class Tournament:
     manifest: TournamentManifest
     entrants: list[Entrant]
     sandbox: Sandbox | None
+    log_bytes: int
 
     @property
     def remote(self) -> list[Entrant]:
@@ -95,7 +113,13 @@ class Tournament:
 
     def local_runner(self, workers: int, **options: Any) -> LocalRunner:
         startup = self.manifest.plan.startup_seconds
-        return LocalRunner(workers, startup_seconds=startup, sandbox=self.sandbox, **options)
+        return LocalRunner(
+            workers,
+            startup_seconds=startup,
+            sandbox=self.sandbox,
+            log_bytes=self.log_bytes,
+            **options,
+        )
 
 
 def sandbox_for(plan: Plan, entrants: list[Entrant], *hidden: Path) -> Sandbox | None:
@@ -110,27 +134,21 @@ def open_tournament(
     folder: TournamentFolder, request: TournamentRequest, notify: Notify
 ) -> Tournament:
     """The caller holds the folder's lock."""
-    hidden = [path.resolve() for path in (folder.path, request.file) if path]
-    sandbox = sandbox_for(request.plan, request.entrants, *hidden)
-    if folder.started:
-        manifest = folder.manifest()
-        # An excluded entry stays out, even if it has been repaired since.
-        read = [e for e in request.entries.entrants if not _is_at(e, manifest.unread)]
-        entrants = [e for e in with_distinct_names(read) if e.name not in manifest.excluded]
-        if change := _first_difference(folder, manifest, request, entrants):
-            raise TournamentError(
-                f"{folder.path} holds a different tournament: {change}."
-                " Undo that to resume, or choose another --out"
-            )
-        return Tournament(folder, manifest, entrants, sandbox)
-    excluded = request.unread | _build_all(request.entrants, sandbox, notify)
-    entrants = [entrant for entrant in request.entrants if entrant.name not in excluded]
+    return (_resume if folder.started else _begin)(folder, request, notify)
+
+
+def _begin(folder: TournamentFolder, request: TournamentRequest, notify: Notify) -> Tournament:
+    everyone = [placed(entrant, folder) for entrant in request.entrants]
+    sandbox = sandbox_for(request.plan, everyone, folder.path, *_hidden(request))
+    excluded = request.unread | unpack_all(everyone)
+    excluded |= build_all([e for e in everyone if e.name not in excluded], sandbox, notify)
+    entrants = [entrant for entrant in everyone if entrant.name not in excluded]
     for name, reason in excluded.items():
         first, *output = reason.splitlines()
         cause = next((line for line in output if "error" in line.lower()), "".join(output[-1:]))
         notify(f"{name} is excluded: {first}" + (f"; it said {cause[:200]}" if cause else ""))
-    if request.plan.format == "gauntlet" and request.entrants[0].name in excluded:
-        raise TournamentError(f"the gauntlet needs {request.entrants[0].name}")
+    if request.plan.format == "gauntlet" and everyone[0].name in excluded:
+        raise TournamentError(f"the gauntlet needs {everyone[0].name}")
     if excluded and len(entrants) < request.plan.seats:
         name, reason = next(reversed(excluded.items()))
         raise TournamentError(f"too few entrants are left. {name}: {reason.splitlines()[-1]}")
@@ -144,13 +162,40 @@ def open_tournament(
         request.seed is not None,
         str(Path.cwd()),
         [str(entry.path) for entry in request.entries.unread],
+        {entrant.name: file_hash(entrant.archive) for entrant in entrants if entrant.archive},
     )
     folder.create(manifest, secret, _fingerprints(entrants, request, folder))
-    return Tournament(folder, manifest, entrants, sandbox)
+    folder.keep("hidden", list(map(str, _hidden(request))))
+    return Tournament(folder, manifest, entrants, sandbox, request.log_bytes)
+
+
+def _resume(folder: TournamentFolder, request: TournamentRequest, notify: Notify) -> Tournament:
+    manifest = folder.manifest()
+    entries = request.entries if manifest.archives is not None else request.without_zips().entries
+    # An excluded entry stays out, even if it has been repaired since.
+    read = with_distinct_names(e for e in entries.entrants if not _is_at(e, manifest.unread))
+    entrants = [placed(e, folder) for e in read if e.name not in manifest.excluded]
+    change = _other_terms(manifest, request, entrants)
+    if change := change or _other_programs(folder, manifest, request, entrants, notify):
+        raise TournamentError(
+            f"{folder.path} holds a different tournament: {change}."
+            " Undo that to resume, or choose another --out"
+        )
+    everyone = [placed(entrant, folder) for entrant in request.entrants]
+    sandbox = sandbox_for(request.plan, everyone, folder.path, *_hidden(request))
+    entrants = [as_admitted(entrant, folder) for entrant in entrants]
+    return Tournament(folder, manifest, entrants, sandbox, request.log_bytes)
+
+
+def _hidden(request: TournamentRequest) -> list[Path]:
+    """What no bot may see, beyond the tournament's folder and its rivals' files."""
+    return [*request.entries.sources, *([request.file.resolve()] if request.file else [])]
 
 
 def _is_at(entrant: Entrant, paths: list[str]) -> bool:
-    return bool(paths) and (str(entrant.folder) in paths or str(entrant.file) in paths)
+    if not paths or entrant.archive:
+        return str(entrant.archive) in paths
+    return str(entrant.folder) in paths or str(entrant.file) in paths
 
 
 def _fingerprints(
@@ -171,33 +216,10 @@ def _fingerprints(
     return by_name
 
 
-def _build_all(entrants: list[Entrant], sandbox: Sandbox | None, notify: Notify) -> dict[str, str]:
-    """Returns the failures by name. An entrant that is named twice is built once."""
-    failures: dict[tuple[Path, str | None], str | None] = {}
-    for entrant in entrants:
-        key = (entrant.workplace, entrant.build)
-        if entrant.build and key not in failures:
-            notify(f"building {entrant.name}")
-            try:
-                build(entrant, sandbox)
-                failures[key] = None
-            except BuildError as error:
-                failures[key] = f"{error}\n{error.output}".strip()
-        if unmet := requirements.warning(entrant):
-            notify(unmet)
-    return {
-        e.name: why
-        for e in entrants
-        if (why := (sandbox and refusal(e)) or failures.get((e.workplace, e.build)))
-    }
-
-
-def _first_difference(
-    folder: TournamentFolder,
-    manifest: TournamentManifest,
-    request: TournamentRequest,
-    entrants: list[Entrant],
+def _other_terms(
+    manifest: TournamentManifest, request: TournamentRequest, entrants: list[Entrant]
 ) -> str | None:
+    """The first difference in who plays, or in the settings."""
     names = [entrant.name for entrant in entrants]
     if names != manifest.names:
         if odd := sorted(set(names) ^ set(manifest.names)):
@@ -212,14 +234,33 @@ def _first_difference(
             return "it was started with a seed"
     elif secret_hash(secret_from_seed(request.seed)).hex() != manifest.secret_hash:
         return "its seed was another" if manifest.seeded else "it was started with no seed"
+    return None
+
+
+def _other_programs(
+    folder: TournamentFolder,
+    manifest: TournamentManifest,
+    request: TournamentRequest,
+    entrants: list[Entrant],
+    notify: Notify,
+) -> str | None:
+    """The first entrant that is not what it was. Upgraded built-in bots only get a note."""
     files, prints = folder.kept("files"), _fingerprints(entrants, request, folder)
+    sandboxed, upgraded = request.plan.sandbox is not None, []
     for entrant, stored in zip(entrants, manifest.entrants, strict=True):
-        given = entrant_to_json(entrant)
+        name, given = entrant.name, entrant_to_json(entrant)
         for key in ("bot", "build"):
             if given[key] != stored[key]:
-                return f"the {key} of {entrant.name} was {stored[key]}, and is now {given[key]}"
-        if change := first_change(
-            files[entrant.name], prints[entrant.name], sandboxed=bool(then["sandbox"])
-        ):
-            return f"the file {change} ({entrant.name})"
+                return f"the {key} of {name} was {stored[key]}, and is now {given[key]}"
+        if (entrant.archive and file_hash(entrant.archive)) != (manifest.archives or {}).get(name):
+            return f"the file {entrant.archive or stored['archive']} has changed ({name})"
+        if change := first_change(files[name], prints[name], sandboxed=sandboxed):
+            if not is_built_in(entrant):
+                return f"the file {change} ({name})"
+            upgraded.append(name)
+    if upgraded and not folder.published_secret():
+        notify(
+            "azul-arena has changed since this tournament began, so its built-in bots, such as"
+            f" {upgraded[0]}, may play otherwise from here on"
+        )
     return None

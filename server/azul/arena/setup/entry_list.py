@@ -3,11 +3,13 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from azul.players.entrants.entrant import MANIFEST, Entrant, locate, no_manifest
+from azul.players.entrants.zipped import is_zip, unzip_entrant, zip_named
 from azul.players.plugins import registry
 from azul.players.plugins.spec import PluginSpec, SpecError, parse_spec
 from azul.text import check_name, repair_name
@@ -18,33 +20,52 @@ TOURNAMENT_MANIFEST = "tournament.json"
 
 @dataclass(frozen=True)
 class UnreadEntry:
-    """An entry that can't play because of its own files. `first` is whether it led the list."""
+    """An entry that can't play because of its own files.
+
+    `first` is whether it led the list, and `linked` whether it was a link to `path`.
+    """
 
     name: str
     path: Path
     reason: str
     first: bool
+    linked: bool
 
 
 @dataclass
 class EntryList:
     """`base` is a folder that the entrants only share, such as a tournament file's.
 
-    `skipped` holds the files of a folder of entrants that may have been meant as entries.
+    `skipped` holds the files of a folder of entrants that may have been meant as entries, and
+    `unpacked` its zip files that have a folder of the same name beside them. An entrant that
+    came as a zip file has no folder yet.
     """
 
     entrants: list[Entrant] = field(default_factory=list)
     unread: list[UnreadEntry] = field(default_factory=list)
     base: Path | None = None
     skipped: list[str] = field(default_factory=list)
+    unpacked: list[Path] = field(default_factory=list)
+
+    @property
+    def sources(self) -> list[Path]:
+        """The files and folders that hold someone's work, but in which no entrant runs."""
+        archives = [entrant.archive for entrant in self.entrants if entrant.archive]
+        in_use = {entrant.folder for entrant in self.entrants}
+        # A link may lead to what everyone needs, such as /usr/lib.
+        unread = [it.path for it in self.unread if not it.linked and it.path not in in_use]
+        return [*archives, *self.unpacked, *unread]
 
     def add(self, entrant: Entrant) -> None:
         self.entrants.append(entrant)
 
     def enter(self, text: str) -> None:
-        """Takes a bot, `remote:NAME`, an entrant's folder, or a folder of entrants."""
+        """Takes a bot, `remote:NAME`, an entrant's folder or zip file, or a folder of entrants."""
         if remote := remote_entrant(text):
             self.add(remote)
+        elif zipped := zip_named(text):
+            with self.excluding(zipped[0]):
+                self.add(packed_entrant(*zipped))
         elif _holds_entrants(text):
             self.enter_all(Path(text))
         elif text and os.path.lexists(Path(text, MANIFEST)):
@@ -56,20 +77,27 @@ class EntryList:
             self.add(entrant)
 
     def enter_all(self, folder: Path) -> None:
-        """Takes each folder and `.py` file in it."""
-        before = len(self.entrants)
+        """Takes each folder, `.py` file and zip file in it."""
+        before, unread_before = len(self.entrants), len(self.unread)
         for path in sorted(folder.iterdir()):
             if path.name.startswith((".", "_")) or holds_results(path):
                 continue
             with self.excluding(path):
                 if path.is_dir() or path.suffix.lower() == ".py":
                     self.add(_entry(path))
+                elif is_zip(path) and os.path.lexists(path.with_suffix("") / MANIFEST):
+                    self.unpacked.append(locate(folder, Path()) / path.name)
+                elif is_zip(path):
+                    self.add(packed_entrant(path))
                 elif path.suffix.lower() not in (".md", ".toml", ".txt"):
                     self.skipped.append(path.name)
         if len(self.entrants) == before:
-            raise SpecError(
-                f"{folder} holds no entrant: no .py file, and no folder with {MANIFEST}"
-            )
+            if len(self.unread) == unread_before:
+                raise SpecError(
+                    f"{folder} holds no entrant: no .py file, no zip file, and no folder with"
+                    f" {MANIFEST}"
+                )
+            raise SpecError(f"{folder} holds no entrant that can be read. {self.unread[-1].reason}")
 
     @contextmanager
     def excluding(self, path: Path, name: str | None = None) -> Iterator[None]:
@@ -78,8 +106,14 @@ class EntryList:
             yield
         except (SpecError, OSError) as error:
             first = not (self.entrants or self.unread)
-            place = locate(path, Path())
-            self.unread.append(UnreadEntry(name or _name_at(path), place, str(error), first))
+            name, place, linked = name or _name_at(path), locate(path, Path()), os.path.islink(path)  # noqa: PTH114
+            self.unread.append(UnreadEntry(name, place, str(error), first, linked))
+
+
+def packed_entrant(archive: Path, options: str = "") -> Entrant:
+    """Checks a zip file, and keeps nothing unpacked: the tournament may never start."""
+    with TemporaryDirectory(prefix="azul-") as scratch:
+        return replace(unzip_entrant(archive, Path(scratch)).choosing(options), folder=None)
 
 
 def _name_at(path: Path) -> str:
@@ -114,12 +148,13 @@ def entrant_to_json(entrant: Entrant) -> dict[str, Any]:
         "bot": str(entrant.spec),
         "folder": str(entrant.folder) if entrant.folder else None,
         "build": entrant.build,
-    }
+    } | ({"archive": str(entrant.archive)} if entrant.archive else {})
 
 
 def entrant_from_json(data: dict[str, Any]) -> Entrant:
     folder = Path(data["folder"]) if data["folder"] else None
-    return Entrant(data["name"], parse_spec(data["bot"]), folder, data["build"])
+    archive = Path(data["archive"]) if "archive" in data else None
+    return Entrant(data["name"], parse_spec(data["bot"]), folder, data["build"], archive)
 
 
 def _entry(path: Path) -> Entrant:

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 
 from azul.arena.setup.entry_list import REMOTE
@@ -17,6 +18,9 @@ from azul.players.plugins.spec import CommandSpec, PluginSpec
 # The SHA-256 hash of each file, by its path from the entrant's folder.
 Fingerprint = dict[str, str]
 
+# Bytes of one entrant. A sparse file of a terabyte would otherwise hold up the tournament.
+_MOST_HASHED = 2 * 2**30
+_BYTES = " bytes"
 _NOT_CODE = {".git", "__pycache__"}
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # left by looking at a folder
 _LOG = re.compile(r"\.log(\.\d+)?$|(^|[/\\_.-])log\.txt$", re.IGNORECASE)
@@ -43,7 +47,7 @@ def fingerprint(
             paths.update(_with_imports(path, within))
         if entrant.folder is not None and (root != base or (root / MANIFEST).exists()):
             paths.update(_walk(root, out))
-    return {os.path.relpath(path, root): _hash(path) for path in sorted(paths)}
+    return _hashes({os.path.relpath(path, root): path for path in sorted(paths)})
 
 
 def first_change(then: Fingerprint, now: Fingerprint, *, sandboxed: bool) -> str | None:
@@ -54,7 +58,7 @@ def first_change(then: Fingerprint, now: Fingerprint, *, sandboxed: bool) -> str
     for path in sorted(then.keys() | now.keys() if sandboxed else then):
         if Path(path).name in _LITTER or (not sandboxed and _LOG.search(path)):
             continue
-        if then.get(path) != now.get(path):
+        if _differ(then.get(path), now.get(path)):
             what = "is new" if path not in then else "has changed" if path in now else "is gone"
             return f"{path} {what}"
     return None
@@ -65,8 +69,16 @@ def change_since(entrant: Entrant, then: Fingerprint) -> str | None:
     if isinstance(entrant.spec, PluginSpec):
         return None
     paths = {name: entrant.workplace / name for name in then}
-    now = {name: _hash(path) for name, path in paths.items() if path.is_file()}
+    now = _hashes({name: path for name, path in paths.items() if path.is_file()})
     return first_change(then, now, sandboxed=False)
+
+
+def is_built_in(entrant: Entrant) -> bool:
+    """Whether it is one of the bots that come with azul-arena, and so change with its releases."""
+    if not isinstance(entrant.spec, PluginSpec):
+        return False
+    bot = registry.installed().bots.get(entrant.spec.name)
+    return bot is not None and bot.source == registry.OWN_DISTRIBUTION
 
 
 def possible_output(entrant: Entrant, files: Fingerprint) -> dict[str, Path]:
@@ -137,7 +149,31 @@ def _imports(path: Path) -> set[str]:
     return {module.partition(".")[0] for module in modules}
 
 
-def _hash(path: Path) -> str:
+def _hashes(paths: dict[str, Path]) -> Fingerprint:
+    """The smallest files are hashed first. Past a limit, a file is known only by its size."""
+    sizes = {name: _size(path) for name, path in paths.items()}
+    smallest_first = sorted(sizes, key=sizes.__getitem__)
+    totals = dict(zip(smallest_first, accumulate(sorted(sizes.values())), strict=True))
+    return {
+        name: file_hash(path) if totals[name] <= _MOST_HASHED else f"{sizes[name]}{_BYTES}"
+        for name, path in paths.items()
+    }
+
+
+def _differ(then: str | None, now: str | None) -> bool:
+    if then and now and then.endswith(_BYTES) != now.endswith(_BYTES):
+        return False  # a size can't be compared with a hash
+    return then != now
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError:
+        return 0
+
+
+def file_hash(path: Path) -> str:
     try:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()

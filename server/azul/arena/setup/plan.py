@@ -15,6 +15,7 @@ from azul.stats.sprt import Sprt
 FORMATS = ("round-robin", "gauntlet", "swiss")
 MAX_ENTRANTS = 1000
 MAX_GAMES = 100_000_000
+MAX_LOG_KB = 16 * 1024
 _DEFAULT_GAMES_EACH = 100
 _MOVES_A_GAME = {2: 56, 3: 76, 4: 96}  # of players that end a game in five or six rounds
 

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import field_validator
 
-from azul.arena.setup.entry_list import REMOTE, EntryList, named, remote_entrant
-from azul.arena.setup.plan import FORMATS, MAX_GAMES, TournamentError
+from azul.arena.setup.entry_list import REMOTE, EntryList, named, packed_entrant, remote_entrant
+from azul.arena.setup.plan import FORMATS, MAX_GAMES, MAX_LOG_KB, TournamentError
 from azul.arena.setup.toml_keys import (
     RuleSet,
     Seconds,
@@ -20,6 +20,7 @@ from azul.arena.setup.toml_keys import (
     whole,
 )
 from azul.players.entrants.entrant import MANIFEST, Entrant, locate, no_manifest
+from azul.players.entrants.zipped import is_zip, zip_named
 from azul.players.plugins.spec import FileSpec, parse_spec
 
 
@@ -54,6 +55,8 @@ class _TournamentKeys(TomlKeys):
     sandbox: Truth | None = None
     memory_mb: Annotated[int, whole(64, 2**24)] | None = None
     processes: Annotated[int, whole(4, 4096)] | None = None
+    logs: Truth | None = None
+    log_kb: Annotated[int, whole(1, MAX_LOG_KB)] | None = None
     out: Text | None = None
     entrant: tuple[_EntrantKeys, ...] = ()
 
@@ -99,10 +102,18 @@ def _enter(entries: EntryList, table: _EntrantKeys, base: Path, where: str) -> N
         key, folder = "folder", locate(table.folder or "", base)
         if folder.suffix.lower() == ".py" and folder.is_file():
             raise ValueError(f'it is a file, so write bot = "{table.folder}"')
+        if table.folder and is_zip(folder):
+            raise ValueError(f'it is a zip file, so write bot = "{table.folder}"')
         if not folder.is_dir():
             raise ValueError(f"{folder} is not a folder")
         if table.bot:
             key = "bot"
+            if zipped := zip_named(table.bot, folder):
+                with entries.excluding(zipped[0], name):
+                    entrant = packed_entrant(*zipped)
+                    build = table.build or entrant.build
+                    entries.add(replace(entrant, name=name or entrant.name, build=build))
+                return
             entrant = _placed(_bot(table.bot, folder), table, folder)
             if not (table.folder and entrant.file):
                 entries.add(_verified(entrant, name))

@@ -7,7 +7,8 @@ import click
 
 from azul.arena.check import Finding, check
 from azul.arena.probes import Probe, probes
-from azul.cli.shared.entrants import ENTRANT, evidence, prepare, sandbox_options, startup_option
+from azul.cli.rendering.thoughts import evidence
+from azul.cli.shared.entrants import ENTRANT, prepare, sandbox_options, startup_option
 from azul.cli.shared.options import RULES, SECONDS, json_option, print_json, printable, user_errors
 from azul.players.entrants.entrant import Entrant
 from azul.players.sandbox.bubblewrap import Sandbox
@@ -35,8 +36,8 @@ def command(
 ) -> None:
     """Build a bot, take it through ordinary and rare positions, and say what to fix.
 
-    It exits with 1 if the bot would have forfeited. Without --sandbox the bot is trusted code: it
-    can do anything that you can.
+    BOT may be a zip file. It exits with 1 if the bot would have forfeited. Without --sandbox the
+    bot is trusted code: it can do anything that you can.
     """
     if position is not None:
         if rules or seats:

@@ -18,6 +18,7 @@ from azul.arena.setup.plan import MAX_GAMES, AskedSize, TournamentError
 from azul.cli.shared.competition import (
     arena_errors,
     check_cluster,
+    log_bytes_from,
     notice_entrants,
     plan_from,
     play,
@@ -94,7 +95,10 @@ def _request(new: str, old: str, given: dict[str, Any]) -> TournamentRequest:
     elif given.keys() & {"max_games", *_TEST_FLAGS}:
         raise TournamentError("--games runs no test: to limit a test, use --max-games alone")
     size = AskedSize(given.get("games") or given.get("max_games", _MAX_GAMES))
-    return TournamentRequest(entries, plan, size, "Duel", given.get("seed"))
+    log_bytes = log_bytes_from(given)
+    if log_bytes and "out" not in given:
+        raise TournamentError("logs need a folder to stay in: add --out DIR")
+    return TournamentRequest(entries, plan, size, "Duel", given.get("seed"), log_bytes=log_bytes)
 
 
 @contextmanager

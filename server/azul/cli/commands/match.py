@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
+from azul.cli.rendering.thoughts import evidence, labelled, thought_lines
 from azul.cli.shared.entrants import (
     ENTRANT,
-    evidence,
     prepare,
     sandbox_options,
     startup_option,
@@ -25,7 +25,7 @@ from azul.cli.shared.options import (
 )
 from azul.games.outcome import Outcome, Pairing
 from azul.games.supervised import GameSupervisor, WorkerError
-from azul.games.thoughts import LOG_BYTES, START_UP, Thought
+from azul.games.thoughts import LOG_BYTES, Thought
 from azul.match import Clock, Settings
 from azul.players.entrants.entrant import Entrant, with_distinct_names
 from azul.players.sandbox.bubblewrap import Sandbox
@@ -123,12 +123,8 @@ def command(
 
 
 def _tell(names: list[str], thought: Thought) -> None:
-    when = "start" if thought.turn == START_UP else f"move {thought.turn + 1}"
-    lines = thought.stderr.expandtabs().splitlines()
-    lines += [] if thought.value is None else [f"value {thought.value:+g}"]
-    lines += [f"note: {line}" for line in thought.note.splitlines()]
-    for line in lines:
-        click.echo(legible(f"[{names[thought.seat]}, {when}] {line}"), err=True)
+    for line in thought_lines(thought):
+        click.echo(labelled(names[thought.seat], thought.turn, line), err=True)
 
 
 def _secret(seed: int | None, text: str | None) -> bytes:

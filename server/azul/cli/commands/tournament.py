@@ -17,12 +17,12 @@ from azul.arena.setup.plan import FORMATS, MAX_GAMES, AskedSize, TournamentError
 from azul.cli.shared.competition import (
     arena_errors,
     check_cluster,
+    log_bytes_from,
     notice_entrants,
     plan_from,
     play,
     play_options,
 )
-from azul.cli.shared.entrants import evidence
 from azul.cli.shared.options import SECONDS, json_option, notice, print_json
 from azul.games.local import cores
 from azul.text import legible
@@ -60,29 +60,37 @@ _VENUE_FLAGS = ("listen", "tls_cert", "tls_key", "wait_seconds")
 )
 @click.option("--dry-run", is_flag=True, help="Only say how many games, and how long.")
 @click.option("--verify", is_flag=True, help="Check every deal and result in a finished FOLDER.")
-@click.option("--replay", type=_COUNT, metavar="GAME", help="Run a forfeit in FOLDER again.")
+@click.option("--replay", type=_COUNT, metavar="GAME", help="Take the bots through a game again.")
+@click.option(
+    "--publish",
+    type=Path,
+    metavar="OUT",
+    help="Copy FOLDER so that it is safe to hand out.",
+)
 @json_option
 def command(
     entrants: tuple[str, ...],
     dry_run: bool,
     verify: bool,
     replay: int | None,
+    publish: Path | None,
     as_json: bool,
     **flags: Any,
 ) -> None:
     """Run a competition, with ratings and a report. After an interruption, run it again to resume.
 
-    Name the bots (greedy, ./my_bot.py, 'cmd:./mybot', remote:NAME, or a bot's folder), a folder of
-    entrants, or a TOML file. Name a tournament's own folder to see its standings so far.
+    Name the bots (greedy, ./my_bot.py, 'cmd:./mybot', remote:NAME, or a bot's folder or zip), a
+    folder of entrants, or a TOML file. Name a tournament's own folder to see its standings so far.
     """
     given = {key: value for key, value in flags.items() if value is not None}
     with arena_errors():
-        if not (holds_results(Path(entrants[0])) or verify or replay):
+        actions = sum(map(bool, (verify, replay, publish)))
+        if not (holds_results(Path(entrants[0])) or actions):
             _organize(entrants, given, dry_run, as_json)
             return
-        if len(entrants) > 1 or given or dry_run or (verify and replay):
+        if len(entrants) > 1 or given or dry_run or actions > 1:
             raise TournamentError(
-                "a tournament's folder is named alone, or with --verify or --replay."
+                "a tournament's folder is named alone, or with --verify, --replay or --publish."
                 " To resume it, repeat the command that started it"
             )
         folder = TournamentFolder(Path(entrants[0]))
@@ -90,6 +98,8 @@ def command(
             _verify(folder, as_json)
         elif replay:
             _replay(folder, replay, as_json)
+        elif publish:
+            _publish(folder, publish, as_json)
         else:
             manifest = folder.manifest()
             _conclude(folder, manifest, restore(folder, manifest)[0], as_json, looking=True)
@@ -114,11 +124,16 @@ def _organize(words: tuple[str, ...], given: dict[str, Any], dry_run: bool, as_j
         for word in words:
             entries.enter(word)
     if entries.skipped:
-        skipped = ", ".join(entries.skipped[:20]) + ", …" * (len(entries.skipped) > 20)
-        notice(f"only folders and .py files are entrants, so these are left out: {skipped}")
+        skipped = _some(entries.skipped)
+        notice(f"only folders, zip and .py files are entrants, so these are left out: {skipped}")
+    if entries.unpacked:
+        twins = _some([path.name for path in entries.unpacked])
+        notice(f"these have a folder of the same name, which plays in their place: {twins}")
     size = AskedSize(given.get("games"), given.get("games_per_pair"), given.get("rounds"))
     name = given.get("name", file.stem if file else "Tournament")
-    request = TournamentRequest(entries, plan_from(given), size, name, given.get("seed"), file)
+    request = TournamentRequest(
+        entries, plan_from(given), size, name, given.get("seed"), file, log_bytes_from(given)
+    )
     request.check()
     notice_entrants(request)
     venue = _venue(entries, given)
@@ -126,10 +141,16 @@ def _organize(words: tuple[str, ...], given: dict[str, Any], dry_run: bool, as_j
         _estimate(request, given.get("workers", cores()), as_json)
         return
     check_cluster(given)
-    folder = TournamentFolder(given.setdefault("out", request.default_folder))
+    if "out" not in given:
+        given["out"] = request.default_folder
+    folder = TournamentFolder(given["out"])
     with folder.locked():
         manifest, tally = play(folder, request, given, live_standings, venue, _announce)
         _conclude(folder, manifest, tally, as_json)
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:20]) + ", …" * (len(names) > 20)
 
 
 def _announce(manifest: TournamentManifest) -> None:
@@ -229,27 +250,27 @@ def _verify(folder: TournamentFolder, as_json: bool) -> None:
         click.echo(f"Compare the secret's hash with the one announced at the start: {promised}")
 
 
-def _replay(folder: TournamentFolder, game: int, as_json: bool) -> None:
-    from azul.arena.runners.rerun import rerun
+def _publish(folder: TournamentFolder, out: Path, as_json: bool) -> None:
+    from azul.arena.report.public_copy import write_public_copy
 
-    for stored, name, again in rerun(folder, game, notice):
-        same = bool(again and (again.reason, again.turn) == (stored["reason"], stored["turn"]))
-        if as_json:
-            keys = ("reason", "detail", "turn", "position", "stderr")
-            now = again and {key: getattr(again, key) for key in keys}
-            print_json({"game": game, "name": name, "repeated": same, "forfeit": now})
-            continue
-        then = f"({stored['reason']}) at move {stored['turn'] + 1}: {stored['detail']}"
-        click.echo(legible(f"In game {game}, {name} forfeited {then}"))
-        if not same:
-            click.echo("\n".join(evidence(stored["position"], stored["stderr"])))
-        if again is None:
-            click.echo(
-                "This time it did not, with the same moves and the same seed. So the failure"
-                " depends on something else,\nsuch as timing, unseeded random numbers, or what it"
-                " kept from an earlier game. The stored result stands."
-            )
-        else:
-            how = "again" if same else f"({again.reason}) at move {again.turn + 1}"
-            click.echo(legible(f"This time it forfeited {how}: {again.detail}"))
-            click.echo("\n".join(evidence(again.position, again.stderr)))
+    games = write_public_copy(folder, out)
+    if as_json:
+        print_json({"games": games, "out": str(out)})
+    else:
+        click.echo(legible(f"{out} holds the {games:,} games, verifies, and is safe to hand out."))
+
+
+def _replay(folder: TournamentFolder, game: int, as_json: bool) -> None:
+    from azul.arena.results.logs import GameLogs
+    from azul.arena.runners.rerun import rerun
+    from azul.cli.rendering.rerun import rerun_lines, rerun_to_json
+
+    reruns = rerun(folder, game, notice)
+    if as_json:
+        for one in reruns:
+            print_json(rerun_to_json(game, one))
+    else:
+        click.echo("\n".join(map(legible, rerun_lines(game, reruns))))
+    for one in reruns:
+        if (kept := GameLogs(folder).path(one.name, game)).exists():
+            notice(f"what {one.name} thought in the tournament itself is in {kept}")

@@ -1,5 +1,6 @@
 """What `azul tournament` and `azul duel` share: the options of play, and running the games."""
 
+import math
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
@@ -9,10 +10,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from azul.arena.results.folder import TournamentFolder, TournamentManifest
+from azul.arena.results.logs import GameLogs
 from azul.arena.results.tally import Tally
 from azul.arena.runners.run import Runner, run
 from azul.arena.runners.tournament import Tournament, TournamentRequest, open_tournament
-from azul.arena.setup.plan import Plan, TournamentError
+from azul.arena.setup.plan import MAX_LOG_KB, Plan, TournamentError
 from azul.cli.rendering.progress import Status, progress
 from azul.cli.shared.entrants import notice_if_trusted
 from azul.cli.shared.options import (
@@ -26,9 +28,10 @@ from azul.cli.shared.options import (
 from azul.games.cluster import ClusterError, require_dask
 from azul.games.local import cores
 from azul.games.supervised import WorkerError
+from azul.games.thoughts import LOG_BYTES
 from azul.match import Clock
 from azul.players.entrants.entrant import MANIFEST, Entrant
-from azul.players.plugins.spec import PluginSpec, SpecError
+from azul.players.plugins.spec import PluginSpec
 from azul.players.sandbox.bubblewrap import MEMORY_MB, PROCESSES, SandboxError
 from azul.rules import Rules
 
@@ -64,6 +67,13 @@ _PLAY_OPTIONS = (
         metavar="N",
         help="Games at once (one for each core).",
     ),
+    click.option("--logs", is_flag=True, default=None, help="Keep each bot's notes and stderr."),
+    click.option(
+        "--log-kb",
+        type=click.IntRange(1, MAX_LOG_KB),
+        metavar="N",
+        help=f"Keep so much for each bot and game ({LOG_BYTES // 1024}).",
+    ),
     click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers."),
 )
 
@@ -96,24 +106,22 @@ def plan_from(given: Mapping[str, Any]) -> Plan:
     )
 
 
+def log_bytes_from(given: Mapping[str, Any]) -> int:
+    """A size alone is enough to ask for logs."""
+    if not given.get("logs", "log_kb" in given):
+        return 0
+    return 1024 * int(given["log_kb"]) if "log_kb" in given else LOG_BYTES
+
+
 def notice_entrants(request: TournamentRequest) -> None:
     """Says who is not who they seem: namesakes, and entries that are only an installed bot."""
     first: dict[str, Entrant] = {}
     for asked, entrant in zip(request.entries.entrants, request.entrants, strict=True):
         if first.setdefault(asked.name, asked) != asked:
             notice(f"the name {asked.name} is taken, so {asked.argument} plays as {entrant.name}")
-        if _only_installed(entrant):
-            manifest = entrant.workplace / MANIFEST
+        if entrant.names_a_plugin or (entrant.archive and isinstance(entrant.spec, PluginSpec)):
+            manifest = entrant.archive or entrant.workplace / MANIFEST
             notice(f"{entrant.name} is the installed bot {entrant.spec}, as {manifest} says")
-
-
-def _only_installed(entrant: Entrant) -> bool:
-    if entrant.folder is None or not isinstance(entrant.spec, PluginSpec):
-        return False
-    try:
-        return Entrant.from_folder(entrant.folder).spec == entrant.spec
-    except SpecError:
-        return False  # a tournament file names it, so the organizer knows
 
 
 def play(
@@ -130,6 +138,10 @@ def play(
         notice_if_trusted(request.entrants, None)
     tournament = open_tournament(folder, request, notice)
     opened(tournament.manifest)
+    if request.log_bytes:
+        plan = tournament.manifest.plan
+        most = math.ceil(plan.games * plan.seats * request.log_bytes / 2**20)
+        notice(f"the bots' logs go to {GameLogs(folder).root}: at most {most:,} MB of text")
     try:
         with progress(tournament.manifest, status) as watch:
             tally = run(tournament, _runner(tournament, request, given, venue), watch)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from functools import wraps
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar, cast
 
 import click
@@ -10,19 +12,25 @@ from azul.cli.shared.options import SECONDS, notice, printable, user_errors
 from azul.players.entrants import requirements
 from azul.players.entrants.build import BuildError, build
 from azul.players.entrants.entrant import Entrant
+from azul.players.entrants.zipped import unzip_entrant, zip_named
 from azul.players.plugins.spec import PluginSpec, SpecError
 from azul.players.sandbox.bubblewrap import MEMORY_MB, PROCESSES, Sandbox, SandboxError
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
-_STDERR_LINES = 12
 
 
 class _EntrantType(click.ParamType[Entrant]):
     name = "bot"
 
     def convert(self, value: Any, param: Any, ctx: Any) -> Entrant:
+        if isinstance(value, Entrant):
+            return value
         try:
-            return value if isinstance(value, Entrant) else Entrant.parse(value)
+            if zipped := zip_named(value):
+                scratch = TemporaryDirectory(prefix="azul-", ignore_cleanup_errors=True)
+                path, options = zipped
+                return unzip_entrant(path, Path(ctx.with_resource(scratch))).choosing(options)
+            return Entrant.parse(value)
         except SpecError as error:
             self.fail(printable(str(error)), param, ctx)
 
@@ -87,10 +95,3 @@ def prepare(entrants: Iterable[Entrant], sandbox: Sandbox | None) -> None:
                 for line in error.output.splitlines():
                     click.echo(printable(line), err=True)
                 raise
-
-
-def evidence(position: str, stderr: str) -> list[str]:
-    """The lines that follow a forfeit's heading."""
-    tail = stderr.expandtabs().splitlines()[-_STDERR_LINES:]
-    lines = [f"  position: {position}", *(f"  stderr: {line[-300:]}" for line in tail)]
-    return list(map(printable, lines))

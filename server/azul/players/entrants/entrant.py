@@ -31,13 +31,15 @@ _MAX_NAME = 56  # leaves room for a number within a record's limit
 class Entrant:
     """`folder` is where a file or command is found, built and run; by default the current one.
 
-    `build` is a line for the system's shell: `sh`, or `cmd.exe` on Windows.
+    `build` is a line for the system's shell: `sh`, or `cmd.exe` on Windows. `archive` is the zip
+    file that the folder was unpacked from, if there is one.
     """
 
     name: str
     spec: Spec
     folder: Path | None = None
     build: str | None = None
+    archive: Path | None = None
 
     @classmethod
     def parse(cls, text: str) -> "Entrant":
@@ -147,6 +149,9 @@ class Entrant:
     @property
     def argument(self) -> str:
         """How to name this entrant on a command line."""
+        if self.archive is not None:
+            options = str(self.spec).partition(".py:")[2] if self.file else ""
+            return f"{self.archive}:{options}" if options else str(self.archive)
         if self.folder is None or isinstance(self.spec, PluginSpec):
             return str(self.spec)
         with suppress(SpecError):

@@ -4,7 +4,7 @@ import os
 import shutil
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -48,7 +48,7 @@ def _mentioned(entrant: Occupant) -> list[Path]:
     return [p for p in found if not is_too_wide(p) and not _inside(p, map(Path, _NOT_A_BOTS))]
 
 
-def own_paths(entrant: Occupant, named: list[Path], hidden: Sequence[Path]) -> list[Path]:
+def own_paths(entrant: Occupant, named: list[Path], hidden: Container[Path]) -> list[Path]:
     """Its folder; or only what it names there, if that is the likes of a home folder."""
     if entrant.folder is not None:
         folders = [entrant.workplace]
@@ -80,11 +80,11 @@ class Secrets:
     """
 
     def __init__(self, others: Iterable[Occupant], hidden: Sequence[Path], building: bool) -> None:
-        self.hidden = hidden
+        self.hidden = frozenset(hidden)
         paths = set(hidden)
         for other in others:
             named = named_paths(other)
-            paths.update(own_paths(other, named, hidden), filter(Path.is_file, named))
+            paths.update(own_paths(other, named, self.hidden), filter(Path.is_file, named))
         self.crowds: dict[Path, list[Path]] = {}
         for folder, count in Counter(path.parent for path in paths).items():
             if count > _CROWD and not building:
