@@ -171,7 +171,9 @@ class Strengths:
 
 
 def chance(lead: Array) -> Array:
-    return 1 / (1 + np.exp(-lead))
+    """The chance of finishing ahead, for each lead in logits."""
+    chances: Array = 1 / (1 + np.exp(-lead))
+    return chances
 
 
 def _column_dots(one: Array, other: Array) -> Array:

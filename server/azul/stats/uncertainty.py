@@ -79,8 +79,9 @@ class Uncertainty:
         remainder = handed_on - following[:, None] * (zero @ errors)
         shared = (1 - following) ** 2 * self._variance_along(with_zero)
         # A player's own error also moves the zero, by the player's weight in it.
-        variances: Array = (1 - 2 * zero) * own / curvature.diagonal**2
-        return np.maximum(variances + shared + (remainder**2).mean(axis=1), 0)
+        direct = (1 - 2 * zero) * own / curvature.diagonal**2
+        variances: Array = np.maximum(direct + shared + (remainder**2).mean(axis=1), 0)
+        return variances
 
     def _variance_along(self, solved: Array) -> float:
         by_set = (
