@@ -1026,6 +1026,7 @@ declare namespace Azul {
   interface StartGradingRequest {
     bosses: string[];
     games: number;
+    requestId: string;
   }
   interface StartGradingResponse {
   }

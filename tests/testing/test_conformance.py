@@ -41,7 +41,9 @@ def having(status, run):
 
 
 def test_every_rpc_has_a_scenario():
-    contract = "".join(path.read_text() for path in PROTO.glob("*.proto"))
+    # Only `azul league serve` has the league's calls, and tests/league covers them.
+    files = [path for path in PROTO.glob("*.proto") if path.name != "league.proto"]
+    contract = "".join(path.read_text() for path in files)
     used = {step.get("call") or step.get("open") for _, step in STEPS} - {None}
     assert used == set(re.findall(r"^ +rpc (\w+)", contract, re.MULTILINE))
 

@@ -1835,8 +1835,11 @@ class StartGradingRequest(_message.Message):
 
     BOSSES_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     games: _builtins.int
     """For each entrant against each boss, rounded up to whole sets; at most 1,000, and 0 means 20."""
+    request_id: _builtins.str
+    """A repeat with the latest grading's id, of at most 128 characters, starts nothing."""
     @_builtins.property
     def bosses(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Names of the league's bosses; empty for all."""
@@ -1846,10 +1849,11 @@ class StartGradingRequest(_message.Message):
         *,
         bosses: _abc.Iterable[_builtins.str] | None = ...,
         games: _builtins.int = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bosses", b"bosses", "games", b"games"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bosses", b"bosses", "games", b"games", "request_id", b"request_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
