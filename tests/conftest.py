@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from tests.postgres import database_url, postgres  # noqa: F401 (fixtures)
+
 
 @pytest.fixture(scope="session")
 def run_azul():

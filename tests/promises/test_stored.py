@@ -8,8 +8,10 @@ import pytest
 
 from azul import Game, Record, Rules, read_records
 from azul.rules import bot_seed, secret_from_seed
-from azul.store.schema import MIGRATIONS
+from azul.store.postgres import schema as postgres_schema
+from azul.store.sqlite.schema import MIGRATIONS
 from azul.testing import ServerProcess
+from tests.postgres import run_script
 
 STORED = Path(__file__).with_name("stored")
 CREATOR = "sample-token-of-creator"
@@ -18,8 +20,35 @@ CREATOR = "sample-token-of-creator"
 @pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
 def test_a_database_of_each_version_opens_whole_and_its_matches_go_on(version, tmp_path, run_azul):
     shutil.copy(STORED / f"database-{version}.sqlite3", tmp_path / "azul.sqlite3")
-    matches = json.loads((STORED / f"database-{version}.json").read_text())
-    with ServerProcess(data=tmp_path, test_mode=False) as server, server.client() as client:
+    check_sample(f"database-{version}", run_azul, data=tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
+def test_a_database_of_each_version_moves_whole_to_postgresql(
+    version, tmp_path, database_url, run_azul
+):
+    shutil.copy(STORED / f"database-{version}.sqlite3", tmp_path / "azul.sqlite3")
+    assert run_azul("migrate", "--data", tmp_path, "--database", database_url).returncode == 0
+    check_sample(f"database-{version}", run_azul, database=database_url)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("version", range(1, len(postgres_schema.MIGRATIONS) + 1))
+def test_a_postgresql_schema_of_each_version_opens_whole(version, database_url, run_azul):
+    steps = [
+        "CREATE SCHEMA azul; SET search_path = azul",
+        *postgres_schema.MIGRATIONS[:version],
+        f"UPDATE schema_version SET version = {version}",
+        (STORED / f"postgres-{version}.sql").read_text(),
+    ]
+    run_script(database_url, ";\n".join(steps))
+    check_sample(f"postgres-{version}", run_azul, database=database_url)
+
+
+def check_sample(name, run_azul, **storage):
+    matches = json.loads((STORED / f"{name}.json").read_text())
+    with ServerProcess(**storage, test_mode=False) as server, server.client() as client:
         for stored in matches.values():
             match = client.get_match(stored["id"], token=CREATOR)
             frames = client.poll_events(stored["id"], token=CREATOR, wait_seconds=0.01).frames
@@ -29,10 +58,12 @@ def test_a_database_of_each_version_opens_whole_and_its_matches_go_on(version, t
         seats = [client.seat(running, f"sample-token-of-seat-{seat}") for seat in (0, 1)]
         while not (match := seats[0].get_match()).HasField("result"):
             seats[match.state.to_move].submit(match.legal_moves[0], turn=match.turn)
+        assert not match.result.forfeits
         assert Record.parse(client.get_record(running, token=CREATOR)).secret == secret_from_seed(3)
         waiting = client.join(matches["waiting"]["id"], "Ada")
         assert waiting.play(lambda turn: turn.legal_moves[0]).winners
-    exported = run_azul("export", "--data", tmp_path, "--json")
+    ((option, place),) = storage.items()
+    exported = run_azul("export", f"--{option}", place, "--json")
     assert exported.returncode == 0
     assert matches["finished"]["id"] in exported.stdout
 

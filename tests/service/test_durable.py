@@ -102,7 +102,14 @@ def test_on_a_full_disk_a_change_is_refused_and_leaves_no_trace(start_azul_serve
     waiting = wire.CreateMatch().match.id
     join = {"match_id": waiting, "name": "Ada", "request_id": "j", "token": "t" * 16}
     submit = wire.next_move(table, request_id="m")
-    before = (wire.get(table), wire.events(table), wire.ListMatches())
+
+    def all_that_shows():
+        listed = wire.ListMatches()
+        for row in listed.matches:
+            row.ClearField("deadline")  # it moves on, since no clock runs while the disk is full
+        return wire.get(table), wire.events(table), listed
+
+    before = all_that_shows()
     watch = wire.WatchMatch(match_id=table.id, after=before[0].last_event)
     stream = wire.attach(timed, 0)
     stream.hear("start")
@@ -120,7 +127,7 @@ def test_on_a_full_disk_a_change_is_refused_and_leaves_no_trace(start_azul_serve
         ]:
             with refused("STORAGE_FAILED"):
                 call(**fields)
-        assert (wire.get(table), wire.events(table), wire.ListMatches()) == before
+        assert all_that_shows() == before
         with refused("WRONG_TOKEN"):
             wire.Resign(match_id=waiting, token=join["token"])
         assert stream.hear("turn").number == 0

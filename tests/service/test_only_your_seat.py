@@ -129,7 +129,7 @@ def test_an_internal_error_reaches_the_log_and_spares_other_matches(start_azul_s
         wire.get(damaged)
     assert caught.value.details() == "the server has a fault; its log has the details"
     wire.move(sound)
-    assert [match.id for match in wire.ListMatches().matches] == [sound.id]
+    assert [match.id for match in wire.ListMatches().matches] == [sound.id, damaged.id]
     server.stop()
     assert any("event 2 is missing" in line.get("traceback", "") for line in log_of(server))
 

@@ -67,7 +67,7 @@ def test_sigterm_drains_and_exits_cleanly_and_forfeits_no_thinking_bot(
     until(lambda: not is_alive(server.pid))
     assert server.stop() == 0
     assert workers and not any(map(is_alive, workers))
-    assert [path.name for path in data.iterdir()] == ["azul.sqlite3"]
+    assert sorted(path.name for path in data.iterdir()) == ["azul.sqlite3", "lock"]
     lines = [json.loads(line) for line in server.log.splitlines() if line[:5] != "note:"]
     assert [line["event"] for line in lines] == ["serving", "match created", "stopping", "stopped"]
     server.start()

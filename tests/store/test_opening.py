@@ -1,10 +1,13 @@
+import asyncio
 import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
 
-from azul.store import Store, StoreError, schema
+from azul.store import Search, StoreError
+from azul.store.sqlite import schema
+from azul.store.sqlite.database import SqliteStore
 from azul.testing import ServerProcess
 from tests.service.support import Wire
 
@@ -66,7 +69,7 @@ def test_a_newer_foreign_or_damaged_database_is_refused_and_left_untouched(data,
     before = contents(data)
     for _ in range(2):  # a refusal holds no lock either
         with pytest.raises(StoreError, match=saying):
-            Store.serve(data)
+            SqliteStore.serve(data)
     assert contents(data) == before
 
 
@@ -75,7 +78,7 @@ def test_a_newer_database_keeps_its_write_ahead_log(originals, tmp_path, monkeyp
     before = contents(data)
     monkeypatch.setattr(schema, "MIGRATIONS", [])
     with pytest.raises(StoreError, match="newer"):
-        Store.serve(data)
+        SqliteStore.serve(data)
     assert before[NAME + "-wal"] and contents(data) == before
 
 
@@ -97,45 +100,75 @@ def test_the_command_refuses_a_served_or_damaged_folder_in_one_line(
     assert "is damaged" in refusal()
 
 
+def unfinished(store):
+    async def count():
+        try:
+            return await store.count_unfinished()
+        finally:
+            await store.close()
+
+    return asyncio.run(count())
+
+
 def test_an_older_database_is_migrated_all_the_way_or_not_at_all(data, monkeypatch):
     released, step = schema.MIGRATIONS, "ALTER TABLE matches ADD COLUMN note TEXT"
     monkeypatch.setattr(schema, "MIGRATIONS", [*released, step, "DROP TABLE no_such_table"])
     with pytest.raises(StoreError, match="no_such_table"):
-        Store.serve(data)
-    with pytest.raises(StoreError, match="older schema"):
-        Store.read(data)
+        SqliteStore.serve(data)
 
     monkeypatch.setattr(schema, "MIGRATIONS", [*released, step])
     for _ in range(2):  # the step would fail if any part of a run before it were repeated
-        with closing(Store.serve(data)) as store:
-            assert len(store.unfinished()) == 10
+        assert unfinished(SqliteStore.serve(data)) == 10
     with closing(sqlite3.connect(data / NAME)) as database:
         assert database.execute("SELECT note FROM matches").fetchall() == [(None,)] * 10
 
 
+def test_an_older_database_is_not_migrated_while_an_older_server_has_it_open(data, monkeypatch):
+    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "CREATE TABLE later (x)"])
+    with closing(sqlite3.connect(data / "azul.sqlite3")) as older:
+        version = schema.version_of(older)
+        with pytest.raises(StoreError, match="already in use"):
+            SqliteStore.serve(data)
+        assert schema.version_of(older) == version
+
+
+def test_an_older_database_is_read_without_being_migrated(data, monkeypatch):
+    before = (data / NAME).read_bytes()
+    step = "ALTER TABLE matches ADD COLUMN note TEXT"
+    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, step])
+    assert unfinished(SqliteStore.read(data)) == 10
+    assert (data / NAME).read_bytes() == before
+
+
 def test_start_up_and_listing_take_no_more_steps_with_many_finished_matches(data):
-    def steps():
+    async def steps():
         with closing(sqlite3.connect(data / NAME)) as database:
-            store, taken = Store(database), []
+            store, taken = SqliteStore(database), []
             database.set_progress_handler(lambda: taken.append(1), 1)
-            assert len(store.unfinished()) == len(store.untouched(1e12)) == 10
-            assert len(store.listed(2, None, 5)) == len(store.listed(0, None, 5)) == 5
+            assert await store.count_unfinished() == len(await store.untouched(1e12, 1, 1)) == 10
+            assert store.driven() == []
+            for search in (Search(2), Search(), Search(public_only=False), Search(2, creator=b"")):
+                assert len(await store.search(search, None, 5)) == 5 * (search.creator is None)
             return len(taken)
 
-    before = steps()
-    sql("""
-        WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5000)
-        INSERT INTO matches SELECT NULL, i, '', NULL, '', i % 2, 1, '', '', NULL, '', 0, 3, 0, ''
-        FROM n
-    """)(data / NAME)
-    assert steps() == before
+    def add_finished(first, count):
+        sql(f"""
+            WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {count})
+            INSERT INTO matches SELECT NULL, {first} + i, '', NULL, '', i % 2, 1, x'', '', NULL, '',
+                0, 3, 0, '', 0, NULL
+            FROM n
+        """)(data / NAME)
+
+    add_finished(0, 50)
+    before = asyncio.run(steps())
+    add_finished(50, 5000)
+    assert asyncio.run(steps()) == before
 
 
 def test_a_folder_may_have_any_name(tmp_path):
     folder = tmp_path / "100% ?mode=rw #ü"
     for _ in range(2):
-        Store.serve(folder).close()
-    with closing(Store.read(folder)) as store:
-        assert store.unfinished() == []
+        assert unfinished(SqliteStore.serve(folder)) == 0
+    assert unfinished(SqliteStore.read(folder)) == 0
     with pytest.raises(StoreError, match="not a folder"):
-        Store.serve(folder / NAME)
+        SqliteStore.serve(folder / NAME)

@@ -31,6 +31,7 @@ _SECTIONS = {
         "tournament": "Run a competition.",
         "serve": "Run the server.",
         "export": "Write a server's stored matches as records.",
+        "migrate": "Move a server's matches from SQLite to PostgreSQL.",
         "conformance": "Check a server against the contract.",
     },
 }

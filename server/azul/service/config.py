@@ -43,6 +43,7 @@ class Config:
     drain_seconds: float = 0.0
 
     data: Path | None = None  # None keeps nothing
+    database: str = field(default="", repr=False)  # a PostgreSQL URL, in place of `data`
     sync: str = "normal"
 
     api_key: str = field(default="", repr=False)
@@ -76,6 +77,15 @@ class Config:
         """Whether another machine can reach the API."""
         uses_host = self.unix is None or self.http_port is not None
         return uses_host and not is_loopback(self.host)
+
+    @property
+    def data_shown(self) -> str | None:
+        """Where the matches are kept, with no password in it."""
+        if self.database:
+            from azul.store.postgres.address import shown
+
+            return shown(self.database)
+        return str(self.data.absolute()) if self.data else None
 
     @property
     def tls(self) -> tuple[Path, Path] | None:

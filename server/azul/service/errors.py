@@ -6,6 +6,7 @@ import grpc
 
 from azul.match import Refused
 from azul.rules import IllegalMove
+from azul.store import StoreUnavailable
 
 DOMAIN = "azul-arena"
 
@@ -58,6 +59,8 @@ def as_api_error(error: Exception) -> ApiError:
         return error
     if isinstance(error, Refused | IllegalMove):
         return ApiError(error.reason, error.message)
+    if isinstance(error, StoreUnavailable):
+        return database_unavailable()
     _log.error("internal error", exc_info=error)
     return ApiError("INTERNAL_ERROR", "the server has a fault; its log has the details")
 
@@ -72,6 +75,11 @@ def wrong_token() -> ApiError:
 
 def not_found() -> ApiError:
     return ApiError("MATCH_NOT_FOUND", "no match has this id")
+
+
+def database_unavailable() -> ApiError:
+    message = "the database is out of reach, and the call may have taken effect: repeat it"
+    return ApiError("DATABASE_UNAVAILABLE", message)
 
 
 def shutting_down() -> ApiError:

@@ -1,7 +1,38 @@
-"""Keeps matches in SQLite."""
+"""Keeps matches, in SQLite or in PostgreSQL, behind one protocol."""
 
-from azul.store.database import EventRow, MatchRow, Store
-from azul.store.files import StoreError
 from azul.store.matches import settings_of, stored_match
+from azul.store.open_turn import OpenTurn
+from azul.store.protocol import Store, StoreError, StoreUnavailable
+from azul.store.rows import (
+    Append,
+    Edit,
+    EventRow,
+    FeedRow,
+    Head,
+    Listing,
+    MatchRow,
+    Search,
+    Span,
+    StoredMatch,
+    Version,
+)
 
-__all__ = ["EventRow", "MatchRow", "Store", "StoreError", "settings_of", "stored_match"]
+__all__ = [
+    "Append",
+    "Edit",
+    "EventRow",
+    "FeedRow",
+    "Head",
+    "Listing",
+    "MatchRow",
+    "OpenTurn",
+    "Search",
+    "Span",
+    "Store",
+    "StoreError",
+    "StoreUnavailable",
+    "StoredMatch",
+    "Version",
+    "settings_of",
+    "stored_match",
+]

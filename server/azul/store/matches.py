@@ -1,15 +1,25 @@
 """Rows as a match."""
 
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import contextmanager
 
 from google.protobuf.message import DecodeError
 
 from azul.match import Match, Settings
-from azul.store.database import EventRow, MatchRow
-from azul.store.files import StoreError
+from azul.store.protocol import Store, StoreError
+from azul.store.rows import EventRow, MatchRow
 from azul.v1 import event_pb2, match_pb2
 from azul.wire.events import entry_from_proto
 from azul.wire.settings import clock_from_proto, rules_from_proto
+
+
+async def all_ids(store: Store) -> AsyncIterator[str]:
+    """Oldest first, and in short reads, which hold up no server."""
+    key = 0
+    while page := await store.ids(key, 1000):
+        key = page[-1][0]
+        for _, match_id in page:
+            yield match_id
 
 
 def settings_of(row: MatchRow) -> Settings:
@@ -22,13 +32,25 @@ def settings_of(row: MatchRow) -> Settings:
 
 def stored_match(row: MatchRow, log: Iterable[EventRow]) -> Match:
     """Replays a log under the rules. Raises `StoreError` if it could not have been played."""
-    try:
+    with _damage_of(row.id):
         match = Match(settings_of(row))
-        for number, (_, _, data, _, _) in enumerate(log, 1):
-            event = event_pb2.Event.FromString(data)
-            if event.number != number:
-                raise ValueError(f"event {number} is missing")
-            match.apply(entry_from_proto(event))
-    except (DecodeError, LookupError, TypeError, ValueError) as error:
-        raise StoreError(f"match {row.id} is damaged: {error}") from error
+    apply_events(match, row.id, log)
     return match
+
+
+def apply_events(match: Match, match_id: str, events: Iterable[EventRow]) -> None:
+    """Adds the events that follow the match's last."""
+    with _damage_of(match_id):
+        for row in events:
+            event = event_pb2.Event.FromString(row[2])
+            if event.number != len(match.log) + 1:
+                raise ValueError(f"event {len(match.log) + 1} is missing")
+            match.apply(entry_from_proto(event))
+
+
+@contextmanager
+def _damage_of(match_id: str) -> Iterator[None]:
+    try:
+        yield
+    except (DecodeError, LookupError, TypeError, ValueError) as error:
+        raise StoreError(f"match {match_id} is damaged: {error}") from error

@@ -23,8 +23,9 @@ class ServerError(RuntimeError):
 class ServerProcess:
     """A server on free loopback ports, running once this is made. It ends with this process.
 
-    `flags` go to `azul serve`. Matches are kept in the folder `data`, or else in memory. `AZUL_*`
-    variables of this process are not passed on; `env` adds variables.
+    `flags` go to `azul serve`. Matches are kept in the folder `data`, in the PostgreSQL at the
+    URL `database`, or else in memory. `AZUL_*` variables of this process are not passed on; `env`
+    adds variables.
     """
 
     address: str
@@ -34,13 +35,16 @@ class ServerProcess:
         self,
         *flags: object,
         data: str | os.PathLike[str] | None = None,
+        database: str | None = None,
         test_mode: bool = True,
         http: bool = False,
         env: Mapping[str, str] | None = None,
         timeout: float = 60.0,
     ) -> None:
         self._command = [sys.executable, "-m", "azul", "serve", "--json", "--exit-with-parent"]
-        self._command += ["--memory"] if data is None else ["--data", os.fspath(data)]
+        self._command += [] if data is None else ["--data", os.fspath(data)]
+        self._command += [] if database is None else ["--database", database]
+        self._command += ["--memory"] if data is None and database is None else []
         self._command += ["--test-mode"] if test_mode else []
         self._flags = [str(flag) for flag in flags]
         self._ports = ["--port", "0", *(["--http-port", "0"] if http else [])]

@@ -1,76 +1,98 @@
 """`azul export`."""
 
+import asyncio
 import json
+import shutil
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import click
 
 from azul.cli.shared.options import json_option, notice, user_errors
+from azul.cli.shared.storage import chosen_storage, data_option, database_option
 from azul.match import Match, record_text
-from azul.store import Store, StoreError, stored_match
+from azul.store import Store, StoreError, StoreUnavailable, stored_match
+from azul.store.matches import all_ids
+from azul.store.opening import open_postgres
+from azul.store.sqlite.database import SqliteStore
 
 
 @click.command(epilog="Example: azul export --data ./matches --out games.txt")
 @click.argument("match_ids", nargs=-1, metavar="[MATCH_ID]...")
-@click.option(
-    "--data",
-    type=click.Path(path_type=Path),
-    default="azul-data",
-    envvar="AZUL_DATA",
-    metavar="DIR",
-    show_default=True,
-    help="The server's data folder.",
-)
+@data_option
+@database_option("Read this PostgreSQL database, in place of a folder.")
 @click.option(
     "--out", type=click.Path(allow_dash=True), default="-", metavar="FILE", help="Write here."
 )
 @click.option("--finished", is_flag=True, help="Leave out matches that are not over.")
 @json_option
 def command(
-    match_ids: tuple[str, ...], data: Path, out: str, finished: bool, as_json: bool
+    match_ids: tuple[str, ...], data: Path, database: str, out: str, finished: bool, as_json: bool
 ) -> None:
     """Write stored matches as records: those named, or all that have begun, oldest first.
 
     Private matches are included. The server may be running. A record holds its secret only if the
     match is over.
     """
-    failed = False
-    with user_errors(StoreError), closing(Store.read(data)) as store:
-        if Path(out).resolve().parent == data.resolve() and Path(out).name.startswith("azul.sql"):
-            raise click.UsageError("--out names the database itself")
-        for match_id in match_ids:
-            if store.match(match_id) is None:
-                raise StoreError(f"{data} holds no match {match_id}")
-        with click.open_file(out, "w", encoding="utf-8") as file:
-            for match_id in match_ids or _all_ids(store):
-                try:
-                    match = _read(store, match_id)
-                except StoreError as error:
-                    notice(f"left out {match_id}: {error}")
-                    failed = True
-                    continue
-                if match and (match.result if finished else match.started or match_ids):
-                    click.echo(_text(match_id, match, as_json), file)
-    if failed:
-        raise SystemExit(1)
+    from_database = chosen_storage("data", "database") == "database"
+    if Path(out).resolve().parent == data.resolve() and Path(out).name.startswith("azul.sql"):
+        raise click.UsageError("--out names the database itself")
+
+    async def export() -> bool:
+        store = (
+            await open_postgres(database, migrate=False)
+            if from_database
+            else SqliteStore.read(data)
+        )
+        try:
+            for match_id in match_ids:
+                if await store.load(match_id) is None:
+                    place = "the database" if from_database else data
+                    raise StoreError(f"{place} holds no match {match_id}")
+            with _whole_or_not_at_all(out) as file:
+                return await _write(store, match_ids, file, finished, as_json)
+        finally:
+            await store.close()
+
+    with user_errors(StoreError):
+        if not asyncio.run(export()):
+            raise SystemExit(1)
 
 
-def _all_ids(store: Store) -> Iterator[str]:
-    key = 0
-    while page := store.ids(key, 1000):  # in short reads, which let the server checkpoint
-        key = page[-1][0]
-        yield from (match_id for _, match_id in page)
+async def _write(
+    store: Store, named: tuple[str, ...], file: IO[str], finished: bool, as_json: bool
+) -> bool:
+    """Returns whether every match could be read."""
+    complete = True
+    for match_id in named or [match_id async for match_id in all_ids(store)]:
+        try:
+            stored = await store.load(match_id)
+            match = stored_match(stored.row, stored.log) if stored else None
+        except StoreUnavailable:
+            raise
+        except StoreError as error:
+            notice(f"left out {match_id}: {error}")
+            complete = False
+            continue
+        if match and (match.result if finished else match.started or named):
+            click.echo(_text(match_id, match, as_json), file)
+    return complete
 
 
-def _read(store: Store, match_id: str) -> Match | None:
-    store.begin()
-    try:
-        found = store.match(match_id)
-        return stored_match(found[1], store.log(found[0])) if found else None
-    finally:
-        store.rollback()
+@contextmanager
+def _whole_or_not_at_all(out: str) -> Iterator[IO[str]]:
+    """Writes beside the file and then renames, so that a run cut short never looks complete."""
+    path = Path(out).resolve()
+    is_file = out != "-" and (path.is_file() or not Path(out).exists())  # and no pipe or device
+    partial = path.with_name(f"{path.name}.partial")
+    with click.open_file(partial if is_file else out, "w", encoding="utf-8") as file:
+        if is_file and path.exists():
+            shutil.copymode(path, partial)
+        yield file
+    if is_file:
+        partial.replace(path)
 
 
 def _text(match_id: str, match: Match, as_json: bool) -> str:

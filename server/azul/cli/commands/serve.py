@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 from azul.cli.shared.options import json_option, notice_if_interpreted, print_json, user_errors
+from azul.cli.shared.storage import DATA_FOLDER, chosen_storage
 from azul.service.config import PER_ADDRESS, RATE, Config, ServerError
 
 _DEFAULT = Config()
@@ -60,7 +60,8 @@ def _each(things: str, default: int) -> str:
 @_option("--allow-origin", str, "URL", "A site whose pages may call the HTTP API.", multiple=True)
 @_option("--no-table", bool, None, "Serve no web table on the HTTP port.")
 @_option("--metrics-port", _PORT, "PORT", "Serve Prometheus metrics.")
-@_option("--data", _PATH, "DIR", "Keep matches here.  [default: ./azul-data]")
+@_option("--data", DATA_FOLDER, "DIR", "Keep matches here.  [default: ./azul-data]")
+@_option("--database", str, "URL", "Keep matches in PostgreSQL, which other servers may share.")
 @_option("--memory", bool, None, "Keep no match past the server's end; the default in test mode.")
 @_option("--sync", _SYNC, None, "A move survives kill -9; with full, also a power cut.")
 @_option("--api-key", str, "KEY", "The key that every caller needs.")
@@ -94,6 +95,7 @@ def command(
     log_level: str,
     memory: bool,
     data: Path | None,
+    database: str,
     allow_origin: tuple[str, ...],
     no_table: bool,
     no_analysis: bool,
@@ -104,9 +106,13 @@ def command(
     It prints its addresses once it is ready, and logs JSON lines to stderr. A variable can stand
     for each flag: AZUL_API_KEY for --api-key, and so on.
     """
+    chosen = chosen_storage("data", "memory", "database")
+    if chosen is None and not settings["test_mode"]:
+        chosen, data = "data", Path("azul-data")
     parent = os.getppid() if exit_with_parent else None
     config = Config(
-        data=_folder(data, memory, settings["test_mode"]),
+        data=data if chosen == "data" else None,
+        database=database if chosen == "database" else "",
         allowed_origins=allow_origin,
         table=not no_table,
         analysis=not no_analysis,
@@ -118,7 +124,7 @@ def command(
     from azul.service.runtime.server import Server
 
     def announce(server: Server) -> None:
-        about = server.addresses | {"data": str(config.data.absolute()) if config.data else None}
+        about = server.addresses | {"data": config.data_shown}
         if as_json:
             print_json(about | {"tls": bool(config.tls), "test_mode": config.test_mode})
             return
@@ -130,14 +136,3 @@ def command(
     notice_if_interpreted()
     with user_errors(ServerError), json_logs(log_level):
         run(config, announce, parent)
-
-
-def _folder(data: Path | None, memory: bool, test_mode: bool) -> Path | None:
-    if data is not None and memory:
-        source = click.get_current_context().get_parameter_source
-        if source("data") == source("memory"):
-            raise click.UsageError("give --data or --memory, not both")
-        memory = source("memory") == ParameterSource.COMMANDLINE
-    if memory or (test_mode and data is None):
-        return None
-    return data or Path("azul-data")

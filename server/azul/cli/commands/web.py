@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from azul.cli.shared.options import json_option, notice_if_interpreted, print_json, user_errors
+from azul.cli.shared.storage import DATA_FOLDER
 from azul.service.config import Config, ServerError
 
 
@@ -23,7 +24,7 @@ from azul.service.config import Config, ServerError
 )
 @click.option(
     "--data",
-    type=click.Path(path_type=Path),
+    type=DATA_FOLDER,
     metavar="DIR",
     help="Keep matches here.  [default: ./azul-data]",
 )

@@ -50,6 +50,10 @@ class Slots:
         if self._owners[owner] <= 0:
             del self._owners[owner]
 
+    def recount(self, held: int) -> None:
+        """Takes the number in all from the database, which other servers may change too."""
+        self.held = held
+
     @contextmanager
     def holding(self, peer: str) -> Iterator[None]:
         self.take(peer)

@@ -9,7 +9,7 @@ from time import perf_counter
 from typing import Any
 
 from azul.service.access.keys import Caller
-from azul.service.calls import bots, changes, creation, play, reads, watching
+from azul.service.calls import bots, changes, creation, feed, listing, play, reads, watching
 from azul.service.calls.managing import erasure, game, rematch, seats
 from azul.service.calls.testing import Testing
 from azul.service.counts import Latencies
@@ -32,7 +32,9 @@ _BYTES_A_REQUEST = 256
 _HANDLERS: dict[str, Callable[..., Any]] = {
     "CreateMatch": creation.create_match,
     "GetMatch": reads.get_match,
-    "ListMatches": reads.list_matches,
+    "ListMatches": listing.list_matches,
+    "WatchFeed": feed.watch_feed,
+    "PollFeed": feed.poll_feed,
     "JoinMatch": changes.join_match,
     "SubmitMove": changes.submit_move,
     "PreviewMove": reads.preview_move,

@@ -68,6 +68,7 @@ async def submit_move(
 ) -> pb.SubmitMoveResponse:
     live = await lobby.find_as_seat(request.match_id, request.token, caller)
     seat = live.seat_of(request.token)
+    lobby.seat_seen(live, seat)
     # The prefix lets a join and a move have the same id.
     asked = None
     if request.request_id:
@@ -81,10 +82,9 @@ def make_move(
     lobby: Lobby, live: LiveMatch, seat: int, turn: int, move: Move, asked: bytes | None = None
 ) -> "asyncio.Future[int]":
     """Stamps a move that has just arrived, and queues it. The result is its event's number."""
-    opened, seated_at = live.match.opened, live.match.seated_at[seat]
-    used = live.seconds_used(lobby.clock.now())
+    seated_at = live.match.seated_at[seat]
 
-    def play(draft: Draft) -> int:
+    def play(draft: Draft, seconds: float) -> int:
         match = draft.match
         if match.seated_at[seat] != seated_at:
             raise wrong_token()
@@ -92,7 +92,7 @@ def make_move(
             return _first_answer(match, draft.requests[asked], turn, move)
         number = len(match.log) + 1
         try:
-            in_time = match.submit(seat, move, turn, used if match.opened == opened else 0.0)
+            in_time = match.submit(seat, move, turn, seconds)
         except Refused:
             if not _timed_out(match, seat, turn):
                 raise
@@ -103,7 +103,7 @@ def make_move(
             draft.note(number, asked)
         return number
 
-    return lobby.change(live, play)
+    return lobby.timed_change(live, play)
 
 
 def _first_answer(match: Match, number: int, turn: int, move: Move) -> int:

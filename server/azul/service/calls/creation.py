@@ -15,8 +15,9 @@ from azul.service.calls.deals import checked_deals, factories_in
 from azul.service.config import MAX_EXPIRE_SECONDS
 from azul.service.errors import ApiError, invalid
 from azul.service.live import invitations
+from azul.service.live.describing import snapshot_of
 from azul.service.live.header import add_creators_facts
-from azul.service.live.live_match import LiveMatch, snapshot_of
+from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
 from azul.store import MatchRow
 from azul.v1 import match_pb2
@@ -75,7 +76,7 @@ async def _created_before(
     if not request.request_id:
         return None
     hashed = access.request_hash(request.creator_token, request.request_id)
-    match_id = lobby.store.created_by(hashed)
+    match_id = await lobby.store.created_by(hashed)
     if match_id is None:
         return None
     live = await lobby.find(match_id, caller)
@@ -94,7 +95,7 @@ def _response(live: LiveMatch, token: str) -> CreateMatchResponse:
     created = Match(live.match.settings, live.match.log[: row.opening])
     invited = _invitations(token, row.id, created) if row.private else []
     match = snapshot_of(row, created, created.allowance)
-    add_creators_facts(match, row)
+    add_creators_facts(match, row.header)
     return CreateMatchResponse(match=match, creator_token=token, invitations=invited)
 
 
@@ -194,7 +195,6 @@ def new_row(match: Match, header: match_pb2.Match, creator: bytes) -> MatchRow:
         position=settings.position,
         secret=settings.secret,
         private=header.private,
-        driven=settings.clock.runs or any(match.seats),
         creator=creator,
         invitations=b"",
         request=None,

@@ -56,6 +56,7 @@ class _LiveSeat:
     ) -> None:
         self._lobby, self._live, self._seat = lobby, live, seat
         self._offers = 0  # the match's count of offers when this stream last heard a turn
+        lobby.seat_seen(live, seat)
         self._held = ExitStack()
         self._listener = self._held.enter_context(live.listening(seat, on_news))
 

@@ -104,7 +104,11 @@ class Testing:
                 break
             seconds = max(0.0, seconds - until)
             live.stopwatch.skip(until)
-            await (self._expire(live) if left is None else lobby.turns.time_out(live))
+            try:
+                await (self._expire(live) if left is None else lobby.turns.time_out(live))
+            except ApiError:
+                live.stopwatch.skip(-until)  # it was not stored, so that time has not passed
+                raise
         live.stopwatch.skip(seconds)
         lobby.turns.set_deadline(live)
         return pb.AdvanceClockResponse(match=live.snapshot(lobby.clock.now()))

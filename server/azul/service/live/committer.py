@@ -3,138 +3,263 @@
 Changes wait in a queue while more keep arriving. Then they are made in order, on a draft of each
 match, and the drafts are stored in one transaction. Only then does a draft become the match that
 readers see, so nobody ever sees what is not stored.
+
+If another server has added to a match meanwhile, the store turns that draft down. The committer
+then reads the other server's events, and makes the same changes again on top of them.
 """
 
 import asyncio
 import logging
-import time
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Awaitable, Callable, Iterable
+from contextvars import Context
+from time import monotonic
+from typing import Any, Protocol, TypeVar
 
+from azul.match import Match
 from azul.service.counts import Counts
 from azul.service.errors import ApiError, as_api_error, not_found
-from azul.service.live.draft import Draft
-from azul.service.live.live_match import LiveMatch, status_of, summary_of
-from azul.store import EventRow, MatchRow, Store, StoreError
-from azul.v1 import event_pb2
+from azul.service.live.draft import Draft, Moment
+from azul.service.live.live_match import LiveMatch
+from azul.service.live.timekeeping import FairClock
+from azul.service.tracing import current_trace
+from azul.store import Append, EventRow, Store, StoreError, StoreUnavailable
 
 _T = TypeVar("_T")
-_MOST_PASSES = 8
+_MOST_PASSES = 8  # of the event loop, to wait for more changes
+_MOST_CHANGES = 256  # in one transaction, so that a long queue does not hold up the loop
 
 _log = logging.getLogger("azul.service")
 
 
-class Committer:
-    """Calls `stored` or `undone` for each match that a transaction changed."""
+class Observer(Protocol):
+    def changed(self, live: LiveMatch, before: Match, *, here: bool) -> None:
+        """The match has new events, from this server or from another."""
+
+    def deleted(self, live: LiveMatch) -> None: ...
+
+    def failed(self, live: LiveMatch) -> None:
+        """A change to the match could not be stored."""
+
+
+class _Change:
+    __slots__ = ("future", "is_retry", "live", "make", "outcome", "queued_at", "trace")
 
     def __init__(
-        self,
-        store: Store,
-        counts: Counts,
-        stored: Callable[[LiveMatch, Draft], None],
-        undone: Callable[[LiveMatch], None],
+        self, live: LiveMatch, make: Callable[[Draft], object], future: "asyncio.Future[Any]"
     ) -> None:
-        self._store, self._counts = store, counts
-        self._stored, self._undone = stored, undone
+        self.live, self.make, self.future = live, make, future
+        self.queued_at = monotonic()
+        self.trace = current_trace.get()
+        self.is_retry = False
+        self.outcome: object = None
+
+
+class Committer:
+    """One task does all the work, so that no match is read and written at the same time."""
+
+    def __init__(self, store: Store, clock: FairClock, counts: Counts, observer: Observer) -> None:
+        self._store, self._clock, self._counts, self._observer = store, clock, counts, observer
         self._loop = asyncio.get_running_loop()
-        self._queue: list[tuple[LiveMatch, Callable[[Draft], Any], asyncio.Future[Any]]] = []
+        self._queue: list[_Change] = []  # a change leaves it once it is answered
+        self._behind: set[LiveMatch] = set()
+        self._still_behind: set[LiveMatch] = set()  # their reading failed
+        self._readers: list[asyncio.Future[None]] = []
+        self._task: asyncio.Task[None] | None = None
         self._failing = False
 
-    def change(self, live: LiveMatch, change: Callable[[Draft], _T]) -> "asyncio.Future[_T]":
-        """Queues a change. Its result or refusal comes once it is stored, also if nobody waits."""
-        if not self._queue:
-            self._loop.call_soon(self._flush_or_wait, 1, 0)
+    @property
+    def longest_wait(self) -> float:
+        """The age of the oldest change that is not answered yet."""
+        return monotonic() - self._queue[0].queued_at if self._queue else 0.0
+
+    def change(self, live: LiveMatch, make: Callable[[Draft], _T]) -> "asyncio.Future[_T]":
+        """Queues a change. Its result or refusal comes once it is stored, also if nobody waits.
+
+        `make` may be called more than once, so it must change nothing but the draft.
+        """
         future: asyncio.Future[_T] = self._loop.create_future()
-        self._queue.append((live, change, future))
+        self._queue.append(_Change(live, make, future))
+        self._start()
         return future
 
-    def flush(self) -> None:
-        queue, self._queue = self._queue, []
-        drafts = {live: live.draft() for live, _, _ in queue if not live.deleted}
-        outcomes = [_outcome(change, drafts.get(live)) for live, change, _ in queue]
-        failures = {
-            live: outcome
-            for (live, _, _), outcome in zip(queue, outcomes, strict=True)
-            if isinstance(outcome, ApiError) and outcome.reason == "INTERNAL_ERROR"
-        }
-        changed = [
-            live
-            for live, draft in drafts.items()
-            if len(draft.match.log) > live.last_event and live not in failures
-        ]
-        try:
-            if changed:
-                self.write(lambda: self.add_events([(m.key, m.row, drafts[m]) for m in changed]))
-        except ApiError as error:
-            failures |= dict.fromkeys(changed, error)
-        for (live, _, future), outcome in zip(queue, outcomes, strict=True):
-            outcome = failures.get(live, outcome)  # a refusal too may rest on the failed draft
-            if future.cancelled():
-                continue
-            if isinstance(outcome, ApiError):
-                future.set_exception(ApiError(outcome.reason, outcome.message))
-            else:
-                future.set_result(outcome)
-        for live, draft in drafts.items():
-            if live in failures:
-                self._undone(live)
-            else:
-                self._stored(live, draft)
+    def catch_up(self, lives: Iterable[LiveMatch]) -> None:
+        """Soon reads what other servers have added to these, and to any that could not be read."""
+        self._behind.update(lives, self._still_behind)
+        self._still_behind.clear()
+        if self._behind:
+            self._start()
 
-    def write(self, statements: Callable[[], _T]) -> _T:
-        """Runs one transaction now. Raises only `ApiError`, and then nothing is written."""
-        began = time.perf_counter()
+    def refresh(self, live: LiveMatch) -> "asyncio.Future[None]":
+        """Is done once the match shows all that any server had stored before this call."""
+        self._readers.append(future := self._loop.create_future())
+        self.catch_up([live])
+        return future
+
+    async def finish(self) -> None:
+        """Waits until every queued change is answered."""
+        if self._task is not None:
+            await asyncio.shield(self._task)
+
+    async def write(self, transaction: Awaitable[_T]) -> _T:
+        """Awaits a write of the store, and counts it. Raises only `ApiError`."""
+        began = monotonic()
         try:
-            try:
-                self._store.begin()
-                result = statements()
-                self._store.commit()
-            except Exception:
-                self._store.rollback()
-                raise
+            result = await transaction
         except StoreError as error:
-            self._counts.storage_failures += 1
-            if not self._failing:
-                _log.error("storage failed", extra={"cause": str(error)})
-            self._failing = True
-            message = "the server could not store the change, and did not make it"
-            raise ApiError("STORAGE_FAILED", message) from None
+            raise self.storage_failed(error) from None
         except Exception as error:
             raise as_api_error(error) from None
+        self.storage_works()
+        self._counts.commits += 1
+        self._counts.commit_seconds += monotonic() - began
+        return result
+
+    def storage_failed(self, error: StoreError) -> ApiError:
+        """Logs the first of a run of failures, and returns what a caller hears."""
+        self._counts.storage_failures += 1
+        if not self._failing:
+            _log.error("storage failed", extra={"cause": str(error)})
+        self._failing = True
+        if isinstance(error, StoreUnavailable):
+            return as_api_error(error)
+        message = "the server could not store the change, and did not make it"
+        return ApiError("STORAGE_FAILED", message)
+
+    def storage_works(self) -> None:
         if self._failing:
             self._failing = False
             _log.info("storage works again")
-        self._counts.commits += 1
-        self._counts.commit_seconds += time.perf_counter() - began
-        return result
 
-    def add_events(self, drafts: list[tuple[int, MatchRow, Draft]]) -> None:
-        stamp = event_pb2.Event()
-        stamp.time.seconds, stamp.time.nanos = divmod(time.time_ns(), 10**9)
-        now = stamp.SerializeToString()
-        rows: list[EventRow] = []
-        for key, row, draft in drafts:
-            rows += draft.new_events(key, now)
-            if draft.row is not row:
-                self._store.replace_row(key, draft.row)
-            for number, event in draft.rewritten.items():
-                self._store.rewrite(key, number, event)
-            over = draft.match.result is not None
-            if (status := status_of(draft.match)) != status_of(draft.before) or over:
-                summary = summary_of(draft.row, draft.match).SerializeToString() if over else None
-                self._store.set_status(key, status, summary)
-        self._store.add_events(rows)
+    def _start(self) -> None:
+        if self._task is None:  # it serves every caller, so it takes on no caller's context
+            self._task = self._loop.create_task(self._work(), context=Context())
 
-    def _flush_or_wait(self, seen: int, passes: int) -> None:
-        """`seen` is the length of the queue before the loop's last pass."""
-        if len(self._queue) > seen and passes < _MOST_PASSES:
-            self._loop.call_soon(self._flush_or_wait, len(self._queue), passes + 1)
+    async def _work(self) -> None:
+        try:
+            while self._queue or self._behind:
+                await self._let_more_arrive()
+                changes = self._queue[:_MOST_CHANGES]
+                try:
+                    if self._behind:
+                        await self._read()
+                    again = await self._commit(changes)
+                except Exception as error:
+                    self._fail(changes, as_api_error(error))
+                    again = []
+                self._queue[: len(changes)] = again
+        finally:
+            self._task = None
+
+    async def _let_more_arrive(self) -> None:
+        for _ in range(_MOST_PASSES):
+            waiting = len(self._queue)
+            await asyncio.sleep(0)
+            if len(self._queue) == waiting or waiting >= _MOST_CHANGES:
+                return
+
+    async def _read(self) -> None:
+        lives = {live.key: live for live in self._behind if not live.deleted}
+        readers, self._readers, self._behind = self._readers, [], set()
+        try:
+            lacking = await self._store.catch_up([live.version for live in lives.values()])
+            for key, events in lacking.items():
+                await self._follow(lives[key], events)
+        except Exception as error:
+            self._still_behind.update(lives.values())
+            refusal = as_api_error(error)
+            for reader in readers:
+                _answer(reader, refusal)
+            raise refusal from None
+        for reader in readers:
+            _answer(reader, None)
+
+    async def _follow(self, live: LiveMatch, events: list[EventRow] | None) -> None:
+        before = live.match
+        if events is not None:
+            live.follow(events)
+        elif (stored := await self._store.load(live.row.id)) and stored.key == live.key:
+            live.reload(stored)
         else:
-            self.flush()
+            self._observer.deleted(live)
+        if not live.deleted:
+            self._observer.changed(live, before, here=False)
+
+    async def _commit(self, changes: list[_Change]) -> list[_Change]:
+        """Returns the changes that must be made again, once their matches have caught up."""
+        drafts = _drafts_after(changes)
+        moment = Moment.now(self._clock)
+        appends: dict[LiveMatch, Append] = {}
+        for live, draft in drafts.items():
+            if draft.has_events:
+                appends[live] = live.append_of(draft, moment)
+        behind: set[LiveMatch] = set()
+        if appends:
+            try:
+                keys = await self.write(self._store.append(list(appends.values())))
+            except ApiError as error:
+                # A refusal too may rest on a change that is now lost.
+                self._fail([change for change in changes if change.live in appends], error)
+                drafts = {live: draft for live, draft in drafts.items() if live not in appends}
+            else:
+                behind = {live for live in appends if live.key in keys} if keys else behind
+        if self._store.shared:  # an answer that stored nothing may rest on an outdated match
+            behind.update(c.live for c in changes if c.live not in appends and not c.is_retry)
+        again = []
+        for change in changes:
+            if change.live in behind:
+                change.is_retry = True
+                again.append(change)
+            else:
+                _answer(change.future, change.outcome)
+        self._behind |= behind
+        traces = {change.live: change.trace for change in changes}
+        for live, draft in drafts.items():
+            if live not in behind and not live.deleted:
+                live.adopt(draft, appends.get(live))
+                if live in appends:
+                    current_trace.set(traces[live])
+                    self._observer.changed(live, draft.before, here=True)
+        current_trace.set(None)
+        return again
+
+    def _fail(self, changes: list[_Change], error: ApiError) -> None:
+        if changes and error.reason != "INTERNAL_ERROR":
+            self._clock.forgive_failure(monotonic() - changes[0].queued_at)
+        for change in changes:
+            _answer(change.future, error)
+        for live in {change.live for change in changes if not change.live.deleted}:
+            self._observer.failed(live)
 
 
-def _outcome(change: Callable[[Draft], object], draft: Draft | None) -> object:
-    try:
-        return not_found() if draft is None else change(draft)
-    except Exception as error:
-        return as_api_error(error)
+def _drafts_after(changes: list[_Change]) -> dict[LiveMatch, Draft]:
+    """Makes the changes, and notes each one's outcome. A fault of ours spoils its whole draft."""
+    drafts: dict[LiveMatch, Draft] = {}
+    spoiled: dict[LiveMatch, ApiError] = {}
+    for change in changes:
+        live = change.live
+        current_trace.set(change.trace)
+        try:
+            if live.deleted:
+                raise not_found()
+            if live not in drafts:
+                drafts[live] = live.draft()
+            change.outcome = change.make(drafts[live])
+        except Exception as error:
+            change.outcome = refusal = as_api_error(error)
+            if refusal.reason == "INTERNAL_ERROR":
+                spoiled[live] = refusal
+    current_trace.set(None)
+    for change in changes if spoiled else ():
+        if change.live in spoiled:
+            change.outcome = spoiled[change.live]
+            drafts.pop(change.live, None)
+    return drafts
+
+
+def _answer(future: "asyncio.Future[Any]", outcome: object) -> None:
+    if future.done():
+        return
+    if isinstance(outcome, ApiError):  # a copy, since raising one adds to its traceback
+        future.set_exception(ApiError(outcome.reason, outcome.message, outcome.code))
+    else:
+        future.set_result(outcome)

@@ -1,9 +1,33 @@
 """A private copy of a match, on which changes are made before they are stored."""
 
-from azul.match import Ended, Match
-from azul.store import EventRow, MatchRow
-from azul.v1.event_pb2 import Event
+from typing import NamedTuple
+
+from azul.match import Dealt, Ended, Match, Moved
+from azul.service.live.describing import listing_of, open_turn_of, tags_of
+from azul.service.live.timekeeping import FairClock
+from azul.store import Append, Edit, EventRow, MatchRow, Version
+from azul.v1 import event_pb2
 from azul.wire.events import event_bytes, event_to_proto
+
+
+class Moment(NamedTuple):
+    """When a transaction is made."""
+
+    stamp: bytes  # a serialized event that holds only a time, to merge into each event
+    play: float
+    forgiven: float
+
+    @staticmethod
+    def now(clock: FairClock) -> "Moment":
+        stamp = event_pb2.Event()
+        stamp.time.seconds, stamp.time.nanos = divmod(clock.unix_nanoseconds(), 10**9)
+        return Moment(stamp.SerializeToString(), clock.now(), clock.forgiven)
+
+    def later(self, seconds: float) -> "Moment":
+        """As a match sees it whose clock a test has moved forward."""
+        stamp = event_pb2.Event.FromString(self.stamp)
+        stamp.time.FromNanoseconds(stamp.time.ToNanoseconds() + round(seconds * 1e9))
+        return Moment(stamp.SerializeToString(), self.play, self.forgiven + seconds)
 
 
 class Draft:
@@ -13,22 +37,16 @@ class Draft:
     that it caused.
     """
 
-    __slots__ = ("_notes", "_skipped", "before", "match", "requests", "rewritten", "row", "tokens")
+    __slots__ = ("_notes", "_old_row", "_rewritten", "before", "match", "requests", "row", "tokens")
 
     def __init__(
-        self,
-        row: MatchRow,
-        match: Match,
-        tokens: dict[bytes, int],
-        requests: dict[bytes, int],
-        skipped: float = 0.0,
+        self, row: MatchRow, match: Match, tokens: dict[bytes, int], requests: dict[bytes, int]
     ) -> None:
-        self.row, self.match = row, match.copy()
+        self.row = self._old_row = row
+        self.match, self.before = match.copy(), match
         self.tokens, self.requests = tokens, requests
-        self.before = match
-        self._skipped = skipped  # the seconds by which a test has moved the match's clock
-        self.rewritten: dict[int, bytes] = {}
         self._notes: dict[int, tuple[bytes | None, bytes | None]] = {}
+        self._rewritten: tuple[tuple[int, bytes], ...] = ()
 
     @staticmethod
     def of_new(row: MatchRow, match: Match) -> "Draft":
@@ -37,17 +55,13 @@ class Draft:
         draft.match = match
         return draft
 
+    @property
+    def has_events(self) -> bool:
+        return len(self.match.log) > len(self.before.log)
+
     def seat_of(self, token: bytes) -> int | None:
         """The seat that a token's hash holds now."""
         return seat_taken_by(self.match, self.tokens.get(token))
-
-    def replace_row(self, row: MatchRow) -> None:
-        """Changes the row. It is stored only together with a new event."""
-        self.row = row
-
-    def rewrite(self, number: int, event: bytes) -> None:
-        """Replaces a stored event, as an erasure does. It is stored only with a new event."""
-        self.rewritten[number] = event
 
     def note(self, number: int, request: bytes | None, token: bytes | None = None) -> None:
         """Stores the hashes of a request and a token with one of this draft's events."""
@@ -57,26 +71,50 @@ class Draft:
         if token:
             self.tokens = self.tokens | {token: number}
 
-    def new_events(self, key: int, time: bytes) -> list[EventRow]:
-        """`time` is a serialized event that holds only a time, to merge into each."""
-        if self._skipped:
-            stamp = Event.FromString(time)
-            stamp.time.FromNanoseconds(stamp.time.ToNanoseconds() + round(self._skipped * 1e9))
-            time = stamp.SerializeToString()
-        entries = self.match.log[len(self.before.log) :]
-        told = self.before.copy() if len(entries) > 1 else self.before
+    def replace_row(self, row: MatchRow) -> None:
+        """Stores another header and other invitations. The draft must add an event too."""
+        self.row = row
+
+    def rewrite(self, number: int, event: bytes) -> None:
+        """Replaces an event that is stored already. The draft must add an event too."""
+        self._rewritten += ((number, event),)
+
+    def to_append(self, version: Version, began: float, tagged: bool, moment: Moment) -> Append:
+        """`began` is the play time at which the turn that was open before this draft began."""
+        events = self.new_events(version[0], began, moment)
+        edited = self.row != self._old_row or self._rewritten
+        if len(events) == 1 and type(self.match.log[-1]) is Moved and not (tagged or edited):
+            return Append(*version, events)  # as most are
+        only_play = all(
+            type(entry) is Moved or (type(entry) is Dealt and not entry.given)
+            for entry in self.match.log[version[1] :]
+        )
+        listing = None if only_play and not edited else listing_of(self.row, self.match)
+        if not (tagged or edited):
+            return Append(*version, events, listing)
+        old, new = tags_of(self._old_row, self.before), tags_of(self.row, self.match)
+        edit = Edit(self.row.header, self.row.invitations, self._rewritten) if edited else None
+        return Append(*version, events, listing, new - old, old - new, edit)
+
+    def new_events(self, key: int, began: float, moment: Moment) -> list[EventRow]:
+        stored, log = len(self.before.log), self.match.log
+        told = self.before if len(log) == stored + 1 else self.before.copy()
         rows: list[EventRow] = []
-        for entry in entries:
-            number = len(told.log) + 1
+        for number, entry in enumerate(log[stored:], stored + 1):
             if isinstance(entry, Ended):
                 last = event_to_proto(told, entry)
                 last.ended.secret = told.settings.secret.hex()
                 event = last.SerializeToString()
             else:
                 event = event_bytes(told, entry)
-            rows.append((key, number, event + time, *self._notes.get(number, (None, None))))
-            if len(entries) > 1:
+            if number == len(log):
+                told = self.match
+            else:
                 told.apply(entry)
+            since = moment.play if told.opened > stored else began
+            turn = open_turn_of(told, since, moment.forgiven).pack()
+            request, token = self._notes.get(number, (None, None))
+            rows.append((key, number, event + moment.stamp, request, token, turn))
         return rows
 
 

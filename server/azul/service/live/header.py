@@ -46,9 +46,9 @@ def add_public_facts(message: match_pb2.Match, row: MatchRow, match: Match) -> N
         message.secret = row.secret.hex()
 
 
-def add_creators_facts(message: match_pb2.Match, row: MatchRow) -> None:
+def add_creators_facts(message: match_pb2.Match, stored_header: bytes) -> None:
     """Adds what only the creator and the admin are shown."""
-    header = header_of(row)
+    header = match_pb2.Match.FromString(stored_header)
     message.labels.update(header.labels)
     message.deals.extend(header.deals)
     for seat, place in zip(message.seats, header.seats, strict=True):

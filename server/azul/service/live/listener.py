@@ -1,7 +1,8 @@
 """How an open stream waits for news of its match."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from azul.service.errors import ApiError
 
@@ -39,3 +40,29 @@ class Listener:
     def check(self) -> None:
         if self.error is not None:
             raise self.error
+
+
+class Audience:
+    """The listeners of one thing."""
+
+    __slots__ = ("_listeners",)
+
+    def __init__(self) -> None:
+        self._listeners: list[Listener] = []
+
+    @contextmanager
+    def listening(self, on_wake: Callable[[], None]) -> Iterator[Listener]:
+        listener = Listener(None, on_wake)
+        self._listeners.append(listener)
+        try:
+            yield listener
+        finally:
+            self._listeners.remove(listener)
+
+    def wake(self) -> None:
+        for listener in self._listeners:
+            listener.wake()
+
+    def end(self, reason: str, message: str) -> None:
+        for listener in self._listeners:
+            listener.end(ApiError(reason, message))

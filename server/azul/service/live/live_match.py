@@ -1,20 +1,24 @@
 """A match in memory, with what the server adds to it: tokens, a stopwatch and listeners."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from time import monotonic
 
 from azul.match import Match
 from azul.service.access.keys import hash_of
 from azul.service.errors import ApiError, not_found, wrong_token
-from azul.service.live.draft import Draft, seat_taken_by
-from azul.service.live.header import add_creators_facts, add_public_facts
+from azul.service.live.describing import open_turn_of, set_deadline, snapshot_of, tags_of
+from azul.service.live.draft import Draft, Moment, seat_taken_by
+from azul.service.live.header import add_creators_facts, header_of
 from azul.service.live.invitations import invited_seat
 from azul.service.live.listener import Listener
-from azul.service.live.timekeeping import Stopwatch
-from azul.store import EventRow, MatchRow, Store
+from azul.service.live.timekeeping import FairClock, SeatKey, Stopwatch
+from azul.store import Append, EventRow, OpenTurn, Store, StoredMatch, Version
+from azul.store.matches import apply_events, stored_match
 from azul.v1 import match_pb2
-from azul.wire.matches import match_to_proto, summary_to_proto
+
+_RECENT_EVENTS = 8  # watchers that are no further behind are served from memory
 
 
 class LiveMatch:
@@ -25,51 +29,78 @@ class LiveMatch:
 
     __slots__ = (
         "__weakref__",
+        "_clock",
         "_listeners",
+        "_recent",
         "_requests",
         "_store",
+        "_tagged",
         "_tokens",
+        "_turn",
         "_used_at",
         "creator",
         "deleted",
         "key",
         "match",
         "offers",
+        "revision",
         "row",
         "stopwatch",
     )
 
     def __init__(
-        self, store: Store, key: int, row: MatchRow, match: Match, log: list[EventRow], creator: str
+        self, store: Store, clock: FairClock, stored: StoredMatch, match: Match, creator: str
     ) -> None:
-        self.key, self.row, self.match = key, row, match
+        self.key = stored.key
         self.creator = creator  # the address that it was created from, if this process saw that
         self.deleted = False
         self.stopwatch = Stopwatch()
         self.offers = 0  # how often a turn was handed out
-        self._store = store
-        self._requests = {request: number for _, number, _, request, _ in log if request}
-        self._tokens = {token: number for _, number, _, _, token in log if token}
+        self._store, self._clock = store, clock
         self._listeners: list[Listener] = []
         self._used_at = monotonic()
+        self.match, self.row, self.revision = match, stored.row, stored.revision
+        self._recent: list[bytes] = []  # the last few events
+        self._turn: bytes | None = None  # the packed `OpenTurn` after them
+        self._tokens: dict[bytes, int] = {}
+        self._requests: dict[bytes, int] = {}
+        self._tagged = False
+        self._restore(stored, match)
 
     @property
     def last_event(self) -> int:
         return len(self.match.log)
 
+    @property
+    def version(self) -> Version:
+        return self.key, len(self.match.log), self.revision
+
+    @property
+    def create_time(self) -> float:
+        return header_of(self.row).create_time.ToNanoseconds() / 1e9
+
     async def events(self, after: int, count: int) -> list[bytes]:
         """Up to `count` serialized events that follow the one numbered `after`."""
-        count = min(count, self.last_event - after)
-        events = self._store.events(self.key, after, count)
-        if len(events) < count:
+        behind = self.last_event - after
+        if behind <= len(self._recent):
+            return self._recent[len(self._recent) - behind :][:count]
+        count = min(count, behind)
+        rows = await self._store.events([(self.key, after, after + count)])
+        if len(rows) < count:
             raise not_found()
-        return events
+        return [row[2] for row in rows]
 
     def seat_of(self, token: str) -> int:
-        seat = seat_taken_by(self.match, self._tokens.get(hash_of(token)))
+        seat = self.seat_held_by(token)
         if seat is None:
             raise wrong_token()
         return seat
+
+    def seat_held_by(self, token: str) -> int | None:
+        return seat_taken_by(self.match, self._tokens.get(hash_of(token)))
+
+    def seat_key(self, seat: int) -> SeatKey:
+        return self.key, self.match.seated_at[seat]
 
     def has_seated(self, token: str) -> bool:
         """Whether it is a seat's token, or once was."""
@@ -85,52 +116,82 @@ class LiveMatch:
         hashed = hash_of(token)
         if hashed == self.row.creator or invited_seat(self.row, hashed) is not None:
             return True
-        return seat_taken_by(self.match, self._tokens.get(hashed)) is not None
+        return self.seat_held_by(token) is not None
 
     @property
     def bot_to_move(self) -> str:
         joined = self.match.seats[self.match.game.to_move]
         return joined.bot if joined else ""
 
+    @property
+    def turn_began(self) -> float:
+        """The play time at which the open turn was stored. The first schema kept none, and play
+        time starts from 0 when that is migrated."""
+        return OpenTurn.unpack(self._turn).began if self._turn else 0.0
+
     def seconds_used(self, now: float) -> float:
-        """What the seat to move has used since `match.opened`. A bot is timed in its worker."""
-        return 0.0 if self.bot_to_move else self.stopwatch.elapsed(self.match.opened, now)
+        """What the seat to move has used of its allowance, by that play time."""
+        if self.bot_to_move:  # it is timed in its worker
+            return 0.0
+        watch = self.stopwatch
+        excused = self._clock.excused(self.seat_key(self.match.game.to_move), watch.began, now)
+        return max(0.0, watch.elapsed(now) - excused)
 
     def seconds_left(self, now: float) -> float | None:
         allowance = self.match.allowance
         return None if allowance is None else max(0.0, allowance - self.seconds_used(now))
 
+    def deadline(self, now: float) -> float:
+        """In Unix time, and the same on every server. Infinite if the open turn has none."""
+        match, watch = self.match, self.stopwatch
+        if not match.settings.clock.runs:
+            return math.inf
+        began = now if watch.stopped else self.turn_began
+        began += self._clock.excused(self.seat_key(match.game.to_move), began, now) - watch.added
+        return open_turn_of(match, began, self._clock.forgiven + watch.skipped).deadline
+
     def snapshot(self, now: float, *, for_creator: bool = False) -> match_pb2.Match:
         message = snapshot_of(self.row, self.match, self.seconds_left(now))
+        set_deadline(message, self.deadline(now))
         if for_creator:
-            add_creators_facts(message, self.row)
+            add_creators_facts(message, self.row.header)
         return message
 
     def draft(self) -> Draft:
-        return Draft(self.row, self.match, self._tokens, self._requests, self.stopwatch.skipped)
+        return Draft(self.row, self.match, self._tokens, self._requests)
 
-    def adopt(self, draft: Draft) -> None:
-        """Shows a draft that is stored, and wakes the streams that it concerns."""
-        before, self.match, self.row = self.match, draft.match, draft.row
+    def append_of(self, draft: Draft, moment: Moment) -> Append:
+        began = self.turn_began if self.match.settings.clock.runs else 0.0
+        if self.stopwatch.skipped:
+            moment = moment.later(self.stopwatch.skipped)
+        return draft.to_append(self.version, began, self._tagged, moment)
+
+    def adopt(self, draft: Draft, append: Append | None) -> None:
+        """Shows a draft of this server's. `append` is what was stored of it, if anything was."""
         self._tokens, self._requests = draft.tokens, draft.requests
-        if before.seated_at is not self.match.seated_at:
-            self._end_unseated_streams(before)
-        news_for_all = status_of(self.match) != status_of(before)
-        grew = self.last_event > len(before.log)
-        for listener in self._listeners:
-            if news_for_all or (grew and listener.seat is None):
-                listener.wake()
+        if append is not None and append.edit is not None:
+            self.row, self.revision, self._recent = draft.row, self.revision + 1, []
+            self._tagged = bool(tags_of(draft.row, draft.match))
+        self._show(draft.match, append.events if append else ())
 
-    def _end_unseated_streams(self, before: Match) -> None:
-        for listener in self._listeners:
-            seat, token = listener.seat, listener.token
-            unseated = seat is not None and before.seated_at[seat] != self.match.seated_at[seat]
-            if unseated or (token and not self.knows(token)):
-                listener.end(ApiError("WRONG_TOKEN", "this token's seat was left or reassigned"))
+    def follow(self, events: Sequence[EventRow]) -> None:
+        """Shows the events that other servers have added."""
+        match = self.match.copy()
+        apply_events(match, self.row.id, events)
+        self._note_hashes(events)
+        self._show(match, events)
 
-    def offer_turn(self, begins: float) -> None:
-        """Starts the stopwatch, and wakes the streams of the seat to move."""
-        self.stopwatch.start(self.match.opened, begins)
+    def reload(self, stored: StoredMatch) -> None:
+        """Shows a match that another server has edited."""
+        match = stored_match(stored.row, stored.log)
+        self._restore(stored, match)
+        self._recent = []
+        self._show(match, stored.log)
+
+    def offer_turn(self, began: float) -> None:
+        """Wakes the streams of the seat to move, and starts the stopwatch if the turn is new."""
+        if self.stopwatch.opened != self.match.opened:
+            self.stopwatch.start(self.match.opened, began)
         self.offers += 1
         to_move = self.match.game.to_move
         for listener in self._listeners:
@@ -146,10 +207,8 @@ class LiveMatch:
 
     def is_idle(self, seconds: float) -> bool:
         """Whether nobody has used it for that long, and it holds nothing that is not stored."""
-        in_use = (
-            self._listeners or self.match.script or self.stopwatch.stopped or self.stopwatch.skipped
-        )
-        return not in_use and monotonic() - self._used_at > seconds
+        scripted = self.match.script or self.stopwatch.stopped or self.stopwatch.skipped
+        return not (self._listeners or scripted) and monotonic() - self._used_at > seconds
 
     @contextmanager
     def listening(
@@ -174,25 +233,37 @@ class LiveMatch:
             listener.end(ApiError(reason, message))
         return len(still_open)
 
+    def _restore(self, stored: StoredMatch, match: Match) -> None:
+        self.row, self.revision = stored.row, stored.revision
+        self._tagged = bool(tags_of(stored.row, match))
+        self._recent = [row[2] for row in stored.log[-_RECENT_EVENTS:]]
+        self._turn = stored.log[-1][5] if stored.log else None
+        self._note_hashes(stored.log)
 
-def status_of(match: Match) -> int:
-    if match.result is not None:
-        return match_pb2.MATCH_STATUS_OVER
-    return match_pb2.MATCH_STATUS_RUNNING if match.started else match_pb2.MATCH_STATUS_WAITING
+    def _note_hashes(self, events: Sequence[EventRow]) -> None:
+        for _, number, _, request, token, _ in events:
+            if request:
+                self._requests[request] = number
+            if token:
+                self._tokens[token] = number
 
+    def _show(self, match: Match, events: Sequence[EventRow]) -> None:
+        before, self.match = self.match, match
+        if not events:
+            return
+        self._turn = events[-1][5]
+        self._recent += [row[2] for row in events]
+        del self._recent[:-_RECENT_EVENTS]
+        if match.seated_at != before.seated_at:
+            self._end_unseated_streams(before)
+        news_for_all = match.started != before.started or match.result is not before.result
+        for listener in self._listeners:
+            if news_for_all or listener.seat is None:
+                listener.wake()
 
-def summary_of(row: MatchRow, match: Match) -> match_pb2.Match:
-    """What a list shows."""
-    return _described(row, match, summary_to_proto(match))
-
-
-def snapshot_of(row: MatchRow, match: Match, seconds_left: float | None) -> match_pb2.Match:
-    message = _described(row, match, match_to_proto(match))
-    if message.status == match_pb2.MATCH_STATUS_RUNNING and seconds_left is not None:
-        message.seconds_left = seconds_left
-    return message
-
-
-def _described(row: MatchRow, match: Match, message: match_pb2.Match) -> match_pb2.Match:
-    add_public_facts(message, row, match)
-    return message
+    def _end_unseated_streams(self, before: Match) -> None:
+        for listener in self._listeners:
+            seat, token = listener.seat, listener.token
+            unseated = seat is not None and before.seated_at[seat] != self.match.seated_at[seat]
+            if unseated or (token and not self.knows(token)):
+                listener.end(ApiError("WRONG_TOKEN", "this token's seat was left or reassigned"))

@@ -1,27 +1,33 @@
 """Finds, adds and deletes matches, and decides which of them are in memory."""
 
+import asyncio
 import logging
-import time
 from collections import OrderedDict
+from collections.abc import Callable
+from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from azul.match import Match, Moved
+from azul.match import Match
 from azul.service.access.keys import Caller, Keys, hash_of, key_required
 from azul.service.access.quotas import Quotas
 from azul.service.config import Config
 from azul.service.counts import Counts
-from azul.service.errors import ApiError, invalid, not_found, shutting_down
+from azul.service.errors import ApiError, database_unavailable, invalid, not_found, shutting_down
 from azul.service.live.committer import Committer
-from azul.service.live.draft import Draft
+from azul.service.live.describing import is_driven, listing_of, tags_of
+from azul.service.live.draft import Draft, Moment
 from azul.service.live.hosting import Hosting
+from azul.service.live.listener import Audience
 from azul.service.live.live_match import LiveMatch
-from azul.service.live.timekeeping import FairClock
+from azul.service.live.timekeeping import FairClock, SeatKey
 from azul.service.live.turns import Turns
 from azul.service.long_work import LongWork
-from azul.store import MatchRow, Store, stored_match
+from azul.store import MatchRow, Store, StoredMatch, stored_match
 
+_T = TypeVar("_T")
 _RECENTLY_FINISHED = 128  # players ask for the result and the record just after the end
 _EVENTS_LOADED_A_REQUEST = 100
+_LONGEST_RELAY = 1.0  # the most that a player is spared for news that took long to reach a server
 
 _log = logging.getLogger("azul.service")
 
@@ -35,37 +41,41 @@ class Lobby:
         self.quotas = Quotas(config)
         self.long_work = LongWork(self.quotas.rate)
         self.counts = Counts()
-        self.clock = FairClock()
-        self.committer = Committer(store, self.counts, self._stored, self._undone)
+        self.clock = FairClock(config.resume_seconds)
+        self.committer = Committer(store, self.clock, self.counts, self)
         self.change = self.committer.change
         self.hosting = Hosting(config)
-        self.turns = Turns(self.committer, self.hosting, self.clock)
+        self.turns = Turns(self.committer, self.hosting, self.clock, drives_all=not store.shared)
+        self.feed_readers = Audience()
+        self.needs_driver = asyncio.Event()  # a match has begun to need one
         self.closing = False
+        # These two keep matches in memory. The weak ones also find those that only a call holds.
         self.live: dict[str, LiveMatch] = {}
         self._finished: OrderedDict[str, LiveMatch] = OrderedDict()
-        # A finished match can still change, so it must not be loaded twice while a call holds it.
-        self._still_used: WeakValueDictionary[str, LiveMatch] = WeakValueDictionary()
-        self._creators: dict[str, str] = {}  # the address behind each unfinished match, if known
+        self._by_id = WeakValueDictionary[str, LiveMatch]()
+        self.by_key = WeakValueDictionary[int, LiveMatch]()
+        self.created_here: dict[int, tuple[str, str]] = {}  # unfinished: the id and the address
+        self._seats_seen: set[SeatKey] = set()
 
-        unfinished = store.unfinished()
-        self.quotas.matches.held = len(unfinished)
-        self.to_resume = [match_id for match_id, driven in unfinished if driven]
-        self._clocks_resume_at = self.clock.now() + config.resume_seconds
-
-    async def find(self, match_id: str, caller: Caller | None = None) -> LiveMatch:
-        """If the match has to be loaded, that counts toward the caller's rate."""
+    def require_open(self) -> None:
         if self.closing:
             raise shutting_down()
-        live = (
-            self.live.get(match_id)
-            or self._finished.get(match_id)
-            or self._still_used.get(match_id)
-        )
+
+    async def find(self, match_id: str, caller: Caller | None = None) -> LiveMatch:
+        """The match, with all that any server has stored. Loading it counts toward the rate."""
+        self.require_open()
+        live = self._by_id.get(match_id)
         if live is None:
-            live = self._load(match_id)
+            live = await self._load(match_id)
             if caller is not None:
                 self.quotas.rate.charge(caller.peer, live.last_event / _EVENTS_LOADED_A_REQUEST)
+        if self.store.shared:
+            await self.committer.refresh(live)
+            self.require_open()  # or a stream that opened now would never be ended
+        if live.deleted:
+            raise not_found()
         live.mark_used()
+        self._keep(live)
         return live
 
     async def find_as_seat(self, match_id: str, token: str, caller: Caller) -> LiveMatch:
@@ -91,113 +101,163 @@ class Lobby:
                 "WRONG_TOKEN",
                 "the match is private: give a seat's token, an invitation or the creator's token",
             )
+        if token and (seat := live.seat_held_by(token)) is not None:
+            self.seat_seen(live, seat)
         return live
 
     def is_manager(self, live: LiveMatch, token: str, caller: Caller) -> bool:
-        """Whether the caller is the match's creator or the admin."""
+        """Whether the caller is the match's creator, or the admin."""
         return hash_of(token) == live.row.creator or self.keys.is_admin(caller)
 
     async def add(self, row: MatchRow, match: Match, peer: str) -> LiveMatch:
-        """Stores a new match at once, so that a racing repeat of its request finds it.
-
-        If a match with the row's `request` is stored already, returns that one instead.
-        """
-        if row.request and (earlier := self.store.created_by(row.request)):
-            return await self.find(earlier)
-        draft = Draft.of_new(row, match)
-
-        def insert() -> int:
-            key = self.store.add_match(row, time.time())
-            self.committer.add_events([(key, row, draft)])
-            return key
-
-        if self.closing:
-            raise shutting_down()
-        self.quotas.matches.take(peer)
+        """Stores a new match. If its request or its id is stored already, returns that match."""
+        self.require_open()
+        log = Draft.of_new(row, match).new_events(0, 0.0, Moment.now(self.clock))
+        listing, tags = listing_of(row, match), tags_of(row, match)
+        if match.result is None:
+            self.quotas.matches.take(peer)
+        key = None
         try:
-            key = self.committer.write(insert)
-        except ApiError:
-            self.quotas.matches.give_back(peer)
-            raise
-        live = self.live[row.id] = LiveMatch(self.store, key, row, draft.before, [], peer)
-        self._stop_clock_for_tests(live)
-        self._creators[row.id] = peer
+            key = await self.committer.write(self.store.add(row, listing, tags, log))
+        finally:
+            if key is None and match.result is None:
+                self.quotas.matches.give_back(peer)
+        if key is None:
+            earlier = await self.store.created_by(row.request) if row.request else None
+            return await self.find(earlier or row.id)
+        if match.result is None:
+            self.created_here[key] = (row.id, peer)
         self.counts.created += 1
         _log.info("match created", extra={"match": row.id, "peer": peer})
-        self._stored(live, draft)
-        return live
+        self.feed_readers.wake()
+        if match.started and listing.driven:
+            self.needs_driver.set()
+        return self._remember(StoredMatch(key, 0, row, log), match)
 
     async def delete(self, live: LiveMatch) -> None:
-        self.committer.flush()
-        self.committer.write(lambda: self.store.delete(live.key))
-        live.mark_deleted()
-        self.turns.withdraw(live)
-        if live.match.result is None:
-            self._retire(live)
-        self._finished.pop(live.row.id, None)
-        self._still_used.pop(live.row.id, None)
+        await self.committer.write(self.store.delete(live.key))
         _log.info("match deleted", extra={"match": live.row.id})
+        self.deleted(live)
+        self.feed_readers.wake()
+
+    def timed_change(
+        self, live: LiveMatch, change: Callable[[Draft, float], _T]
+    ) -> "asyncio.Future[_T]":
+        """Queues a change, and gives it the seconds that the open turn has taken until now."""
+        opened = live.match.opened
+
+        def queue(seconds: float) -> "asyncio.Future[_T]":
+            return self.change(
+                live, lambda draft: change(draft, seconds if draft.match.opened == opened else 0.0)
+            )
+
+        async def once_confirmed() -> _T:
+            """It seems late, but an outage of another server may yet set play time back."""
+            for _ in range(100):
+                if not self.clock.confirmed < now <= self.clock.now():
+                    return await queue(live.seconds_used(min(now, self.clock.now())))
+                await asyncio.sleep(0.05)
+            raise database_unavailable()
+
+        now = self.clock.now()
+        if now > self.clock.confirmed and live.seconds_left(now) == 0:
+            return asyncio.create_task(once_confirmed())
+        return queue(live.seconds_used(now))
+
+    def seat_seen(self, live: LiveMatch, seat: int) -> None:
+        """A player has attached, or made a call for a seat, through this server."""
+        if live.match.settings.clock.runs and live.match.result is None:
+            if self.store.shared:
+                self._seats_seen.add(live.seat_key(seat))
+            if self.clock.held_for():
+                self.clock.seat_returned(live.seat_key(seat), live.create_time)
+
+    def take_seats_seen(self) -> set[SeatKey]:
+        seats, self._seats_seen = self._seats_seen, set()
+        return seats
 
     def unload(self, live: LiveMatch) -> None:
-        del self.live[live.row.id]
-        self.hosting.release(live)
+        if self.live.pop(live.row.id, None):
+            self.hosting.release(live)
 
-    def stop_play(self) -> None:
+    def forget_creator(self, key: int) -> None:
+        """The match no longer counts as unfinished."""
+        _, peer = self.created_here.pop(key, ("", None))
+        if peer is not None or not self.store.shared:  # a shared count is read anew instead
+            self.quotas.matches.give_back(peer or "")
+
+    async def stop_play(self) -> None:
         """Stores what is queued, stops every clock and bot, and ends every stream."""
         self.closing = True
         self.turns.close()
-        self.committer.flush()
+        await self.committer.finish()
         error = shutting_down()
-        for live in [*self.live.values(), *self._finished.values(), *self._still_used.values()]:
+        self.feed_readers.end(error.reason, error.message)
+        for live in list(self.by_key.values()):
             self.turns.withdraw(live)
             live.end_streams(error.reason, error.message)
 
-    def _load(self, match_id: str) -> LiveMatch:
+    def changed(self, live: LiveMatch, before: Match, *, here: bool) -> None:
+        match, began = live.match, self.clock.now()
+        if here:
+            self.counts.moves += max(0, match.moves - before.moves)
+            self.feed_readers.wake()
+            if match.started and match.seated_at != before.seated_at and is_driven(match):
+                self.needs_driver.set()
+        elif match.settings.clock.runs:
+            began = min(began, live.turn_began + _LONGEST_RELAY)
+        self.turns.hand_out(live, began)
+        if match.result is not None and before.result is None:
+            self._retire(live)
+            self._keep(live)
+            if here:
+                ending = match.result.ending
+                self.counts.ended[ending] += 1
+                _log.info("match ended", extra={"match": live.row.id, "ending": ending})
+
+    def deleted(self, live: LiveMatch) -> None:
+        if not live.deleted:
+            live.mark_deleted()
+            self.turns.withdraw(live)
+            if live.match.result is None:
+                self._retire(live)
+            self._finished.pop(live.row.id, None)
+            self._by_id.pop(live.row.id, None)
+
+    def failed(self, live: LiveMatch) -> None:
+        self.turns.hand_out_again(live)
+
+    async def _load(self, match_id: str) -> LiveMatch:
         if not match_id:
             raise invalid("`match_id` is missing")
-        found = self.store.match(match_id)
-        if found is None:
+        stored = await self.store.load(match_id)
+        if stored is None:
             raise not_found()
-        key, row = found
-        log = self.store.log(key)
-        creator = self._creators.get(match_id, "")
-        live = LiveMatch(self.store, key, row, stored_match(row, log), log, creator)
-        self._stop_clock_for_tests(live)
-        if live.match.result is not None:
-            self._keep_for_a_while(live)
-        else:
-            self.live[match_id] = live
-            self.turns.hand_out(live, self._clocks_resume_at)
+        return self.by_key.get(stored.key) or self._remember(
+            stored, stored_match(stored.row, stored.log)
+        )
+
+    def _remember(self, stored: StoredMatch, match: Match) -> LiveMatch:
+        live = self.by_key.get(stored.key)  # another call may have loaded it meanwhile
+        if live is None:
+            _, creator = self.created_here.get(stored.key, ("", ""))
+            live = LiveMatch(self.store, self.clock, stored, match, creator)
+            self._by_id[stored.row.id] = self.by_key[stored.key] = live
+            if self.config.stop_clocks:
+                live.stopwatch.stop(self.clock.now())
+            self._keep(live)
+            self.turns.hand_out(live, live.turn_began)
         return live
 
-    def _stop_clock_for_tests(self, live: LiveMatch) -> None:
-        if self.config.stop_clocks:
-            live.stopwatch.stop(self.clock.now())
-
-    def _stored(self, live: LiveMatch, draft: Draft) -> None:
-        entries = draft.match.log[live.last_event :]
-        was_over = live.match.result is not None
-        live.adopt(draft)
-        if not entries or was_over:
+    def _keep(self, live: LiveMatch) -> None:
+        if live.match.result is None:
+            self.live[live.row.id] = live
             return
-        for entry in entries:
-            self.counts.moves += type(entry) is Moved
-        self.turns.hand_out(live)
-        if (result := live.match.result) is not None:
-            self._retire(live)
-            self._keep_for_a_while(live)
-            self.counts.ended[result.ending] += 1
-            _log.info("match ended", extra={"match": live.row.id, "ending": result.ending})
-
-    def _undone(self, live: LiveMatch) -> None:
-        self.turns.hand_out_again(live)
+        self._finished[live.row.id] = live
+        if len(self._finished) > _RECENTLY_FINISHED:
+            self._finished.popitem(last=False)
 
     def _retire(self, live: LiveMatch) -> None:
         self.unload(live)
-        self.quotas.matches.give_back(self._creators.pop(live.row.id, ""))
-
-    def _keep_for_a_while(self, live: LiveMatch) -> None:
-        self._finished[live.row.id] = live
-        if len(self._finished) > _RECENTLY_FINISHED:
-            match_id, oldest = self._finished.popitem(last=False)
-            self._still_used[match_id] = oldest
+        self.turns.release(live.key)
+        self.forget_creator(live.key)

@@ -12,13 +12,12 @@ from grpc_reflection.v1alpha import reflection
 
 from azul.service.calls.api import TESTING_SERVICE, Api, Extension
 from azul.service.config import Config, ServerError
-from azul.service.live.lobby import Lobby
-from azul.service.live.upkeep import keep_up
 from azul.service.transport import grpc_listener, ports
 from azul.service.transport.grpc_acceptors import accept_many
 from azul.service.transport.grpc_binding import add_service
 from azul.service.transport.tls import Tls
-from azul.store import Store, StoreError
+from azul.service.upkeep.opening import Upkeep
+from azul.store import StoreError
 
 __all__ = ["Config", "Extension", "Server", "ServerError"]
 
@@ -76,10 +75,10 @@ class Server:
             if port is not None:
                 ports.free_address(config.host, port, config.shares_ports)
         tls = Tls(*config.tls) if config.tls else None
-        store = Store.serve(config.data, config.sync)
-        stack.callback(store.close)
-        lobby = self._lobby = Lobby(config, store)
-        stack.push_async_callback(lobby.hosting.close)
+        upkeep = self._upkeep = await Upkeep.open(config)
+        stack.push_async_callback(upkeep.close)
+        await upkeep.start()
+        lobby = self._lobby = upkeep.lobby
         self.api = Api(lobby, self._extensions)
         for extension in self._extensions:
             if extension.running is not None:
@@ -92,17 +91,18 @@ class Server:
         if config.metrics_port is not None:
             self._serve_metrics(config.metrics_port)
 
-        # These run first at the end: streams must end before their servers can drain.
-        stack.callback(lobby.stop_play)
-        stack.callback(asyncio.create_task(keep_up(lobby)).cancel)
-        about = {"data": config.data, "unfinished": lobby.quotas.matches.held}
+        # This runs first at the end: streams must end before their servers can drain.
+        stack.push_async_callback(upkeep.stop)
+        about = {"data": config.data_shown, "unfinished": lobby.quotas.matches.held}
         _log.info("serving", extra={**self.addresses, **about})
         if config.exposed and config.api_key and not config.tls:
             _log.warning("keys and tokens travel unencrypted: add --tls-cert and --tls-key")
 
     def _unready(self) -> str:
         """Why a load balancer should send no calls here now, or ""."""
-        return "the server is stopping" if self._stopping else ""
+        if self._stopping:
+            return "the server is stopping"
+        return "" if self._upkeep.reachable else "the database is out of reach"
 
     async def _serve_grpc(self) -> None:
         config, api = self.config, self.api

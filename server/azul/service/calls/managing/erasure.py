@@ -1,5 +1,7 @@
 """`ErasePlayer`."""
 
+from collections.abc import AsyncIterator
+
 from azul.match import Erased, Joined, Match, Reassigned, managing
 from azul.match.log import ANONYMOUS
 from azul.service.access.keys import Caller
@@ -9,6 +11,7 @@ from azul.service.live.draft import Draft
 from azul.service.live.header import header_of, with_header
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
+from azul.store import Search, tags
 from azul.v1 import manage_pb2 as pb
 from azul.v1.event_pb2 import Event
 
@@ -22,19 +25,35 @@ async def erase_player(
         live = await lobby.find(request.match_id, caller)
         manager_of(lobby, live, request.creator_token, caller)
         live.match.require_seat(request.seat)
-        return pb.ErasePlayerResponse(matches=int(await _erase_from(lobby, live, request)))
+        changed = int(await _erase_from(lobby, live, request))
+    else:
+        changed = await _erase_everywhere(lobby, request, caller)
+    lobby.store.forget_removed_data()
+    return pb.ErasePlayerResponse(matches=changed)
+
+
+async def _erase_everywhere(lobby: Lobby, request: pb.ErasePlayerRequest, caller: Caller) -> int:
     if not lobby.keys.is_admin(caller):
         raise ApiError(
             "ADMIN_KEY_REQUIRED", "erasing a player from every match takes the admin key"
         )
     changed = 0
-    for match_id in await lobby.store.matches_of_player(request.player_id):
+    async for match_id in _matches_of(lobby, request.player_id):
         try:
             changed += await _erase_from(lobby, await lobby.find(match_id), request)
         except ApiError as error:
             if error.reason != "MATCH_NOT_FOUND":
                 raise
-    return pb.ErasePlayerResponse(matches=changed)
+    return changed
+
+
+async def _matches_of(lobby: Lobby, player_id: str) -> AsyncIterator[str]:
+    for tag in (tags.player(player_id), tags.former_player(player_id)):
+        search, before = Search(public_only=False, tags=[tag]), None
+        while page := await lobby.store.search(search, before, 100):
+            before = page[-1].key
+            for head in page:
+                yield head.id
 
 
 async def _erase_from(lobby: Lobby, live: LiveMatch, request: pb.ErasePlayerRequest) -> bool:

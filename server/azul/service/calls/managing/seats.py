@@ -51,7 +51,6 @@ async def reassign_seat(
         managing.reassign(match, seat, name or default, bot)
         invited = access.hash_of(invitation(last + 1)) if request.open else None
         row = with_invitation(draft.row, seat, invited)
-        row = row._replace(driven=row.driven or bool(bot))
         draft.replace_row(with_player_id(row, seat, player_id, last) if sets_id else row)
 
     # The name and the id are left out, since no trace of them may outlive an erasure.

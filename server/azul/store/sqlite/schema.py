@@ -36,6 +36,41 @@ MIGRATIONS: list[str] = [
         PRIMARY KEY (match, number)
     ) WITHOUT ROWID;
     """,
+    """
+    -- How often the header or old events were replaced, as by an erasure.
+    ALTER TABLE matches ADD COLUMN revision INTEGER NOT NULL DEFAULT 0;
+    -- Its own expiry, which is infinite if it has none or is paused; NULL for the server's.
+    ALTER TABLE matches ADD COLUMN expire_seconds REAL;
+    -- From now on `summary` is kept for unfinished matches too, and the last event's `turn` has
+    -- what a move changes of it. That is a packed OpenTurn.
+    ALTER TABLE events ADD COLUMN turn BLOB;
+    DROP INDEX unfinished;
+    DROP INDEX listed;
+    DROP INDEX listed_by_status;
+    CREATE INDEX by_status ON matches (private, status, key);
+    CREATE INDEX by_creator ON matches (creator, private, status, key);
+    CREATE INDEX usual_expiry ON matches (touched) WHERE status < 3 AND expire_seconds IS NULL;
+    CREATE INDEX own_expiry ON matches (touched + expire_seconds)
+        WHERE status < 3 AND expire_seconds IS NOT NULL;
+    CREATE TABLE tags (
+        tag   BLOB NOT NULL,  -- see ../tags.py
+        match INTEGER NOT NULL,
+        PRIMARY KEY (tag, match)
+    ) WITHOUT ROWID;
+    CREATE INDEX tags_by_match ON tags (match);
+    CREATE TABLE feed (
+        position INTEGER PRIMARY KEY,
+        spans    TEXT NOT NULL,  -- the events of one transaction, as a JSON list of Span
+        deleted  TEXT            -- the id of the match that it deleted
+    );
+    INSERT INTO feed (spans)
+        SELECT json_array(json_array(match, 0, max(number))) FROM events GROUP BY match;
+    CREATE TABLE clock (
+        identity TEXT NOT NULL,  -- a random name for this database
+        play     REAL NOT NULL   -- play time, which stands still while no server runs
+    );
+    INSERT INTO clock VALUES (lower(hex(randomblob(4))), 0)
+    """,
 ]
 
 

@@ -6,17 +6,16 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from azul.store import schema
+from azul.store.protocol import StoreError
+from azul.store.sqlite import schema
 
 FILE_NAME = "azul.sqlite3"
 
 # Checking every page takes time in proportion to the file, and start-up must not.
 _FULL_CHECK_BYTES = 16 * 2**20
 _SMALLEST_PAGE = 512
-
-
-class StoreError(Exception):
-    """The database can't be opened, read or written. The text is a sentence for its operator."""
+# A long read by another program lets the write-ahead log grow. Afterward it is cut back to this.
+_LOG_BYTES = 20 * 2**20
 
 
 def claim(folder: Path) -> Callable[[], None]:
@@ -51,16 +50,35 @@ def open_for_serving(folder: Path, sync: str) -> sqlite3.Connection:
     connection = sqlite3.connect(path, isolation_level=None, timeout=1)
     try:
         connection.execute(f"PRAGMA synchronous = {sync}")
-        connection.execute(f"PRAGMA fullfsync = {sync == 'full'}")  # macOS's fsync is not enough
+        # On macOS a plain fsync does not reach the disk, and a torn checkpoint would do damage.
+        connection.execute(f"PRAGMA fullfsync = {sync == 'full'}")
+        connection.execute("PRAGMA checkpoint_fullfsync = on")
+        connection.execute("PRAGMA secure_delete = on")  # erased names are overwritten
+        if 0 < schema.version_of(connection) < len(schema.MIGRATIONS):
+            _require_no_other_user(connection, folder)
         connection.execute("PRAGMA journal_mode = WAL")
         # Each match in play keeps rewriting one page. Leave room for over a thousand of them.
         connection.execute("PRAGMA cache_size = 2000")
         connection.execute("PRAGMA wal_autocheckpoint = 4000")
+        connection.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
         schema.migrate(connection)
+        connection.execute("PRAGMA busy_timeout = 0")  # the store waits without blocking the loop
     except sqlite3.Error as error:
         connection.close()
         raise StoreError(f"cannot prepare {path}: {error}") from None
     return connection
+
+
+def _require_no_other_user(connection: sqlite3.Connection, folder: Path) -> None:
+    """A server of the first release holds no lock that `claim` sees, and must not find its schema
+    changed. SQLite leaves the write-ahead mode only if no other connection is open."""
+    try:
+        connection.execute("PRAGMA journal_mode = DELETE")
+    except sqlite3.OperationalError as error:
+        if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+            raise
+        connection.close()
+        raise StoreError(f"{folder} is already in use by another server") from None
 
 
 def open_temporary() -> sqlite3.Connection:
@@ -79,10 +97,19 @@ def open_for_reading(folder: Path) -> sqlite3.Connection:
     try:
         connection = _read_only(path, alone=not os.access(folder, os.W_OK))
         if _check_version(connection, path) < len(schema.MIGRATIONS):
-            raise StoreError(f"{path} has an older schema: serve it once to migrate it")
+            return _migrated_copy(connection)
     except sqlite3.Error as error:
         raise _unusable(path, error) from None
     return connection
+
+
+def _migrated_copy(old: sqlite3.Connection) -> sqlite3.Connection:
+    """A reader must leave the file as it is, since an older server may still be using it."""
+    copy = sqlite3.connect("", isolation_level=None)
+    with closing(old):
+        old.backup(copy)
+    schema.migrate(copy)
+    return copy
 
 
 def _inspect(path: Path) -> None:

@@ -1,0 +1,92 @@
+"""`ListMatches`."""
+
+from azul.service import request_text as fields
+from azul.service.access.keys import Caller, hash_of
+from azul.service.errors import ApiError, as_api_error, invalid
+from azul.service.live.describing import set_deadline, summary_of
+from azul.service.live.header import add_creators_facts
+from azul.service.live.lobby import Lobby
+from azul.store import Head, OpenTurn, Search, tags
+from azul.v1 import match_pb2
+from azul.v1 import match_service_pb2 as pb
+
+_PAGE, _LARGEST_PAGE = 50, 200
+
+
+async def list_matches(
+    lobby: Lobby, request: pb.ListMatchesRequest, caller: Caller
+) -> pb.ListMatchesResponse:
+    if request.page_size < 0:
+        raise invalid("`page_size` can't be negative")
+    token = request.page_token
+    if token and not (len(token) <= 18 and token.isascii() and token.isdigit() and int(token)):
+        raise invalid("`page_token` is not one that a page gave")
+    trusted = bool(request.creator_token) or lobby.keys.is_admin(caller)
+    if not trusted and (request.labels or request.player_id or request.include_private):
+        message = (
+            "`labels`, `player_id` and `include_private` take the admin key or `creator_token`"
+        )
+        raise ApiError("ADMIN_KEY_REQUIRED", message)
+    size = min(request.page_size or _PAGE, _LARGEST_PAGE)
+    heads = await lobby.store.search(_search(request), int(token) if token else None, size + 1)
+    lobby.quotas.rate.charge(caller.peer, len(heads) / 10)
+    page = pb.ListMatchesResponse(next_page_token=str(heads[-2].key) if len(heads) > size else "")
+    for head in heads[:size]:
+        if head.summary is not None:
+            row = page.matches.add()
+            row.ParseFromString(head.summary)
+            _bring_up_to_date(lobby, row, head)
+        elif loaded := await _from_the_log(lobby, head, caller):
+            row = page.matches.add()
+            row.CopyFrom(loaded)
+        else:
+            continue
+        if trusted:
+            add_creators_facts(row, head.header)
+    return page
+
+
+def _search(request: pb.ListMatchesRequest) -> Search:
+    if request.status not in match_pb2.MatchStatus.values():
+        raise invalid(f"`status` has no value {request.status}")
+    wanted = tags.labels(fields.labels(request.labels))
+    if player_id := fields.player_id(request.player_id, "player_id"):
+        wanted.add(tags.to_move(player_id) if request.to_move else tags.player(player_id))
+    elif request.to_move:
+        raise invalid("`to_move` needs `player_id`")
+    creator = hash_of(request.creator_token) if request.creator_token else None
+    return Search(request.status, not request.include_private, creator, wanted)
+
+
+def _bring_up_to_date(lobby: Lobby, row: match_pb2.Match, head: Head) -> None:
+    """The summary is not stored anew for a move. What moves change is beside the last event."""
+    if row.status != match_pb2.MATCH_STATUS_RUNNING or head.turn is None:
+        return
+    turn = OpenTurn.unpack(head.turn)
+    row.turn, row.moves, row.last_event = turn.number, turn.moves, head.last_event or 0
+    if turn.seat is None:
+        row.ClearField("to_move")
+    else:
+        row.to_move = turn.seat
+    for seat, reserve in zip(row.seats, turn.reserves, strict=False):
+        seat.reserve_seconds = reserve
+    live, clock = lobby.by_key.get(head.key), lobby.clock
+    if live is not None and live.last_event == head.last_event:
+        set_deadline(row, live.deadline(clock.now()))  # which a test may have moved
+    else:
+        set_deadline(row, turn.began + turn.allowance + clock.forgiven)
+
+
+async def _from_the_log(lobby: Lobby, head: Head, caller: Caller) -> match_pb2.Match | None:
+    """For a match that was unfinished under the first schema, which kept no summary of it."""
+    await lobby.long_work.give_way()
+    try:
+        live = await lobby.find(head.id, caller)
+    except Exception as error:
+        # A match that is damaged, or was deleted meanwhile, must not hide the others.
+        if as_api_error(error).reason in ("SHUTTING_DOWN", "DATABASE_UNAVAILABLE"):
+            raise
+        return None
+    row = summary_of(live.row, live.match)
+    set_deadline(row, live.deadline(lobby.clock.now()))
+    return row

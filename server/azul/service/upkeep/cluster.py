@@ -1,0 +1,170 @@
+"""What a server does that shares a PostgreSQL database with others.
+
+Servers never talk to each other. Each sends the database a heartbeat, follows the feed to learn of
+the others' commits, and claims the matches that no living server drives.
+"""
+
+import asyncio
+import math
+from contextlib import suppress
+from time import monotonic
+
+from azul.service.errors import ApiError
+from azul.service.live.lobby import Lobby
+from azul.service.live.timekeeping import SeatKey
+from azul.service.upkeep.chores import Chores, carrying_on
+from azul.store import StoreError, StoreUnavailable
+from azul.store.postgres.database import PostgresStore
+from azul.store.postgres.membership import Heartbeat, Membership, Pulse
+
+_BEAT_SECONDS = 0.2
+_COUNT_SECONDS = 2.0
+_REVIEW_SECONDS = 30.0
+_CLAIM_COUNT = 50  # at a time, so that the servers share a dead one's matches
+_FEED_ROWS = 500
+
+
+class Cluster:
+    def __init__(self, lobby: Lobby, store: PostgresStore) -> None:
+        self.reachable = True
+        self._lobby, self._store = lobby, store
+        self._news = asyncio.Event()
+        self._membership = Membership(store, self._news.set)
+        self._position = 0  # in the feed
+        self._skew = 0.0  # the database's Unix time, less this process's monotonic time
+        self._claims_in_doubt = False
+        self._to_load: dict[int, str] = {}  # matches that this server must look at, by key
+        self._absences: dict[int, tuple[float, float]] = {}
+        self._absent_seats: dict[tuple[int, float], list[SeatKey]] = {}  # by server and start
+
+    async def start(self, chores: Chores) -> None:
+        self._position = await self._store.feed_end()
+        await self._exchange(heard_until=math.inf)
+        self._lobby.clock.want(1)  # a stall here matters also to deadlines that others drive
+        chores.repeat(self._beat, _BEAT_SECONDS)
+        chores.repeat(self._follow, 1.0, self._news)
+        chores.repeat(self._claim, _BEAT_SECONDS, self._lobby.needs_driver)
+        chores.repeat(self._note_seats, _BEAT_SECONDS)
+        chores.repeat(self._count, _COUNT_SECONDS)
+        chores.repeat(self._review, _REVIEW_SECONDS)
+
+    async def stop(self) -> None:
+        """Lets the others take over at once, and gives this server's players time to move there."""
+        clock = self._lobby.clock
+        clock.want(-1)
+        clock.hold(clock.short_hold)
+        with suppress(StoreError):
+            await self._exchange(clock.now(), leaving=True)
+        self._membership.close()
+
+    async def _beat(self) -> None:
+        lobby = self._lobby
+        try:
+            await self._exchange(lobby.clock.now() - lobby.committer.longest_wait)
+        except StoreError as error:
+            self.reachable = False
+            lobby.committer.storage_failed(error)
+            return
+        if not self.reachable:
+            self.reachable = True
+            lobby.committer.storage_works()
+            self._news.set()
+
+    async def _exchange(self, heard_until: float, *, leaving: bool = False) -> None:
+        clock, sent = self._lobby.clock, monotonic()
+        stalled, hold = clock.share()
+        pulse = await self._membership.beat(
+            Heartbeat(heard_until, stalled, hold, clock.long_hold, clock.short_hold, leaving)
+        )
+        # The database read its clock between the question and the answer.
+        self._skew = min(max(self._skew, pulse.unix_time - monotonic()), pulse.unix_time - sent)
+        self._claims_in_doubt |= pulse.was_gone
+        if pulse.absences != self._absences:  # before any deadline is judged by the new time
+            await self._excuse(pulse)
+        clock.agree(pulse.forgiven, pulse.held_until, pulse.confirmed, self._skew)
+
+    async def _excuse(self, pulse: Pulse) -> None:
+        """Stops the clocks of the seats that were playing through a server that went silent."""
+        known, self._absent_seats = self._absent_seats, {}
+        absences: dict[SeatKey, tuple[float, float]] = {}
+        for server, (start, end) in sorted(pulse.absences.items(), key=lambda item: item[1]):
+            seats = known.get((server, start)) or await self._membership.seats_of(server)
+            self._absent_seats[server, start] = seats
+            absences |= dict.fromkeys(seats, (start, end))
+        self._lobby.clock.excuse(absences)
+        self._absences = pulse.absences
+
+    async def _follow(self) -> None:
+        """A notification only says when to look, so one that is lost delays this by a second."""
+        lobby, stale = self._lobby, []
+        rows = await self._store.feed(self._position, _FEED_ROWS)
+        for row in rows:
+            for key, _, last in row.spans:
+                if (live := lobby.by_key.get(key)) is not None:
+                    if row.deleted or last > live.last_event:
+                        stale.append(live)
+                elif match_id := lobby.turns.claimed.get(key) or self._created_here(key):
+                    self._to_load[key] = match_id
+                    lobby.needs_driver.set()
+        lobby.committer.catch_up(stale)
+        if rows:
+            self._position = rows[-1].position
+            lobby.feed_readers.wake()
+        if len(rows) == _FEED_ROWS:
+            self._news.set()
+
+    def _created_here(self, key: int) -> str:
+        """Its end frees a place in its creator's quota, so this server must hear of that."""
+        return self._lobby.created_here.get(key, ("", ""))[0]
+
+    async def _claim(self) -> None:
+        turns = self._lobby.turns
+        doubted, self._claims_in_doubt = self._claims_in_doubt, False
+        try:
+            if doubted:
+                self._correct_claims(await self._membership.claimed())
+            claimed = await self._membership.claim(_CLAIM_COUNT)
+        except StoreError:
+            self._claims_in_doubt = True  # the claim may have been made
+            raise
+        turns.claim(claimed)
+        self._to_load |= claimed
+        await asyncio.gather(*map(self._load, list(self._to_load)[:_CLAIM_COUNT]))
+        if len(claimed) == _CLAIM_COUNT or (self._to_load and self.reachable):
+            self._lobby.needs_driver.set()
+
+    def _correct_claims(self, claimed: dict[int, str]) -> None:
+        turns = self._lobby.turns
+        for key in turns.claimed.keys() - claimed.keys():
+            turns.release(key)
+            if live := self._lobby.by_key.get(key):
+                turns.drive(live)  # which now stops its deadline and its bot
+        self._to_load |= {key: claimed[key] for key in claimed.keys() - turns.claimed.keys()}
+        turns.claim(claimed)
+
+    async def _load(self, key: int) -> None:
+        lobby, match_id = self._lobby, self._to_load.pop(key)
+        with carrying_on():
+            try:
+                live = await lobby.find(match_id)
+            except (ApiError, StoreUnavailable) as error:
+                if isinstance(error, StoreUnavailable) or error.reason == "DATABASE_UNAVAILABLE":
+                    self._to_load[key] = match_id
+                    return
+                live = None
+            if live is None or live.match.result is not None:
+                lobby.turns.release(key)
+                lobby.forget_creator(key)
+            elif not lobby.turns.will_act(live):
+                lobby.turns.drive(live)
+
+    async def _note_seats(self) -> None:
+        if seats := self._lobby.take_seats_seen():
+            await self._membership.note_seats(seats)
+
+    async def _count(self) -> None:
+        self._lobby.quotas.matches.recount(await self._store.count_unfinished())
+
+    async def _review(self) -> None:
+        self._claims_in_doubt = True
+        await self._membership.tidy()

@@ -1,0 +1,52 @@
+"""Copies a match from SQLite to PostgreSQL, with its tokens, its requests and its clock."""
+
+from typing import TYPE_CHECKING, Literal
+
+from azul.match import Match
+from azul.service.live.describing import listing_of, open_turn_of, tags_of
+from azul.store import Append, Edit, EventRow, OpenTurn, StoredMatch, StoreError, stored_match
+
+if TYPE_CHECKING:
+    from azul.store.postgres.database import PostgresStore
+
+
+async def move(
+    stored: StoredMatch, play_time: float, target: "PostgresStore"
+) -> Literal["moved", "there already"]:
+    """Is one transaction, and can be repeated. `play_time` is that of the match's own database.
+
+    Raises `StoreError` if the match is damaged, or has gone on differently in the two places.
+    """
+    row, log = stored.row, stored.log
+    match = stored_match(row, log)
+    if match.started and match.result is None:
+        log = _on_other_clock(match, log, await target.play_time() - play_time)
+    listing, tags = listing_of(row, match), tags_of(row, match)
+    key = await target.add(row, listing, tags, log)
+    if key is None:
+        copy = await target.load(row.id)
+        shared = min(len(log), len(copy.log)) if copy else 0
+        if copy is None or (shared and log[shared - 1][2] != copy.log[shared - 1][2]):
+            raise StoreError("the database holds a different match for the same id or request")
+        if shared == len(log):
+            return "there already"
+        # The folder was served again after an earlier run.
+        key, old_tags = copy.key, tags_of(copy.row, stored_match(copy.row, copy.log))
+        events = [(key, *event[1:]) for event in log[shared:]]
+        edit = Edit(row.header, row.invitations, [event[1:3] for event in log[:shared]])
+        append = Append(key, shared, copy.revision, events, listing, tags, old_tags - tags, edit)
+        if await target.append([append]):
+            raise StoreError("it is being played in the database too")
+    if match.result is None:
+        await target.touch(key, 0.0)  # so that the upkeep reads the time of its last event
+    return "moved"
+
+
+def _on_other_clock(match: Match, log: list[EventRow], shift: float) -> list[EventRow]:
+    """Each database has its own play time, so the open turn's start has to be moved."""
+    packed = log[-1][5]
+    if packed is None:  # the first schema kept none
+        turn = open_turn_of(match, 0.0, 0.0)._replace(deadline=float("inf"))
+    else:
+        turn = OpenTurn.unpack(packed)
+    return [*log[:-1], (*log[-1][:5], turn._replace(began=turn.began + shift).pack())]

@@ -1,0 +1,1 @@
+"""Keeps matches in PostgreSQL, for any number of servers. It needs the extra `postgres`."""

@@ -1,0 +1,119 @@
+"""The reads that SQLite and PostgreSQL can do in the same words."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from typing import Any
+
+from azul.store import tags
+from azul.store.rows import FeedRow, Head, MatchRow, Search
+
+ROW_COLUMNS = ", ".join(MatchRow._fields)
+
+_NEWEST = 2**63 - 1
+_COUNTED_TAGS = 2000  # a tag that this many matches have counts as a common one
+_HEADS = """
+    SELECT m.key, m.id, m.header, m.summary, e.number, e.turn
+    FROM ({keys}) AS chosen
+    CROSS JOIN matches m
+    LEFT JOIN events e ON e.match = m.key
+        AND e.number = (SELECT max(number) FROM events WHERE match = m.key)
+    WHERE m.key = chosen.key
+    ORDER BY m.key DESC
+"""
+
+
+class Queries(ABC):
+    @abstractmethod
+    async def _rows(self, sql: str, *values: object) -> list[Any]:
+        """Runs a query whose parameters are written $1, $2 and so on."""
+
+    @abstractmethod
+    async def _heads_of(self, query: str, keys: Collection[int]) -> list[Any]:
+        """Runs a query in which `{keys}` stands for a table of these keys."""
+
+    async def created_by(self, request: bytes) -> str | None:
+        rows = await self._rows("SELECT id FROM matches WHERE request = $1", request)
+        return rows[0][0] if rows else None
+
+    async def search(self, search: Search, before: int | None, count: int) -> list[Head]:
+        if search.tags:
+            values = await self._rarest_first(_all_tags(search))
+            keys = _keys_by_tags(len(values))
+        else:
+            values = [] if search.creator is None else [search.creator]
+            keys = _keys_by_columns(search)
+        sql = _HEADS.format(keys=f"{keys} ORDER BY 1 DESC LIMIT $2")
+        return [Head(*row) for row in await self._rows(sql, before or _NEWEST, count, *values)]
+
+    async def heads(self, keys: Collection[int]) -> list[Head]:
+        return [Head(*row) for row in await self._heads_of(_HEADS, keys)]
+
+    async def ids(self, after: int, count: int) -> list[tuple[int, str]]:
+        sql = "SELECT key, id FROM matches WHERE key > $1 ORDER BY key LIMIT $2"
+        return [(key, match_id) for key, match_id in await self._rows(sql, after, count)]
+
+    async def count_unfinished(self) -> int:
+        sql = "SELECT count(*) FROM matches WHERE private IN (false, true) AND status IN (1, 2)"
+        return int((await self._rows(sql))[0][0])
+
+    async def untouched(self, now: float, usual: float, longest: float) -> list[str]:
+        sql = """
+            SELECT id FROM matches WHERE status < 3 AND expire_seconds IS NULL AND touched < $1
+            UNION ALL
+            SELECT id FROM matches WHERE status < 3 AND expire_seconds IS NOT NULL
+                AND touched + expire_seconds < $2 AND expire_seconds <= $3
+        """
+        cutoff = now - usual if usual <= longest else 0.0
+        return [match_id for (match_id,) in await self._rows(sql, cutoff, now, longest)]
+
+    async def feed(self, after: int, count: int) -> list[FeedRow]:
+        sql = "SELECT position, spans, deleted FROM feed WHERE position > $1 ORDER BY 1 LIMIT $2"
+        return [
+            FeedRow(position, [tuple(span) for span in json.loads(spans)], deleted)
+            for position, spans, deleted in await self._rows(sql, after, count)
+        ]
+
+    async def feed_end(self) -> int:
+        return int((await self._rows("SELECT max(position) FROM feed"))[0][0] or 0)
+
+    async def _rarest_first(self, wanted: list[bytes]) -> list[bytes]:
+        if len(wanted) < 2:
+            return wanted
+        count = "(SELECT count(*) FROM (SELECT 1 FROM tags WHERE tag = ${} LIMIT {}) AS few)"
+        counts = ", ".join(count.format(n, _COUNTED_TAGS) for n in range(1, len(wanted) + 1))
+        (found,) = await self._rows(f"SELECT {counts}", *wanted)
+        return sorted(wanted, key=dict(zip(wanted, found, strict=True)).__getitem__)
+
+
+def _all_tags(search: Search) -> list[bytes]:
+    wanted = list(search.tags)
+    if search.creator is not None:
+        wanted.append(tags.creator(search.creator))
+    if search.status:
+        wanted.append(tags.status(search.status))
+    if search.public_only:
+        wanted.append(tags.PUBLIC)
+    return wanted
+
+
+def _keys_by_tags(count: int) -> str:
+    """Walks through the matches of the first tag, and looks each of the other tags up."""
+    sql = "SELECT t.match AS key FROM tags t WHERE t.tag = $3 AND t.match < $1"
+    for number in range(4, 3 + count):
+        sql += f" AND (SELECT 1 FROM tags WHERE tag = ${number} AND match = t.match) = 1"
+    return sql
+
+
+def _keys_by_columns(search: Search) -> str:
+    """Takes a page from the index for each status, public and private, and joins those."""
+    creator = "" if search.creator is None else "creator = $3 AND"
+    return " UNION ALL ".join(
+        f"""SELECT key FROM (
+            SELECT key FROM matches
+            WHERE {creator} private = {private} AND status = {status:d} AND key < $1
+            ORDER BY private DESC, status DESC, key DESC LIMIT $2
+        ) AS page"""
+        for private in (["false"] if search.public_only else ["false", "true"])
+        for status in ([search.status] if search.status else [1, 2, 3])
+    )

@@ -1,0 +1,1 @@
+"""Keeps matches in one SQLite file, for one server."""

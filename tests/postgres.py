@@ -1,0 +1,109 @@
+"""A real PostgreSQL of the tests' own, on a loopback port and in a folder that is removed after.
+
+A test that uses the fixture `postgres` or `database_url` must be marked slow.
+"""
+
+import asyncio
+import itertools
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+PASSWORD = "s3cret-of-the-tests"
+
+
+def programs():
+    """The folder of `initdb` and `pg_ctl`, which Debian keeps off the PATH."""
+    if found := shutil.which("initdb"):
+        return Path(found).resolve().parent
+    return max(Path("/usr/lib/postgresql").glob("*/bin"), default=None)
+
+
+class Postgres:
+    def __init__(self, *settings):
+        self._folder = Path(tempfile.mkdtemp(prefix="azul-postgres-"))
+        self._user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
+        self._numbers = itertools.count()
+        self._settings = settings
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        (self._folder / "password").write_text(PASSWORD)
+        if self._user:
+            shutil.chown(self._folder, self._user)
+        self._run("initdb", "--no-sync", "-U", "azul", "-A", "md5", "--pwfile", "password", "data")
+        self.start()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.crash()
+        shutil.rmtree(self._folder)
+
+    @property
+    def pid(self):
+        return int((self._folder / "data/postmaster.pid").read_text().split()[0])
+
+    def start(self):
+        settings = ["listen_addresses=127.0.0.1", "unix_socket_directories=", *self._settings]
+        options = " ".join([f"-p {self.port}", *(f"-c {setting}" for setting in settings)])
+        self._run("pg_ctl", "start", "-D", "data", "-l", "log", "-o", options)
+
+    def crash(self):
+        """Stops it with no checkpoint, so that the next start has to recover."""
+        if (self._folder / "data/postmaster.pid").exists():
+            self._run("pg_ctl", "stop", "-D", "data", "-m", "immediate")
+
+    def url(self, name="postgres", port=None):
+        return f"postgresql://azul:{PASSWORD}@127.0.0.1:{port or self.port}/{name}"
+
+    def new_database(self):
+        name = f"test_{next(self._numbers)}"
+        sql(self.url(), f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def _run(self, program, *arguments):
+        command = [programs() / program, *arguments]
+        subprocess.run(
+            command, cwd=self._folder, user=self._user, check=True, stdout=subprocess.DEVNULL
+        )
+
+
+def sql(url, statement, *values):
+    import asyncpg
+
+    async def run():
+        connection = await asyncpg.connect(url)
+        try:
+            return [tuple(row) for row in await connection.fetch(statement, *values)]
+        finally:
+            await connection.close()
+
+    return asyncio.run(run())
+
+
+def run_script(url, script):
+    command = [programs() / "psql", "-q", "-v", "ON_ERROR_STOP=1", url]
+    subprocess.run(command, input=script, text=True, check=True, stdout=subprocess.DEVNULL)
+
+
+def require_postgres():
+    if programs() is None and not os.environ.get("CI"):
+        pytest.skip("it needs PostgreSQL")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    require_postgres()
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def database_url(postgres):
+    return postgres.new_database()
