@@ -68,10 +68,10 @@ class Postgres:
         return self.url(name)
 
     def _run(self, program, *arguments):
-        command = [programs() / program, *arguments]
-        subprocess.run(
-            command, cwd=self._folder, user=self._user, check=True, stdout=subprocess.DEVNULL
-        )
+        # Not subprocess's own `user`, which forks in a way that gRPC's threads don't survive.
+        switch = ["setpriv", "--reuid", self._user] if self._user else []
+        command = [*switch, programs() / program, *arguments]
+        subprocess.run(command, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
 
 
 def sql(url, statement, *values):

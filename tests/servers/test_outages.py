@@ -1,0 +1,103 @@
+"""A server or the database goes away, and no player pays for it."""
+
+import time
+
+import pytest
+
+from tests.postgres import Postgres, require_postgres, sql
+from tests.servers.support import ended_on, frozen
+from tests.service.support import RUNNING, Wire, log_of, refused, until
+
+pytestmark = pytest.mark.slow
+
+
+def drivers(url):
+    return {row[0] for row in sql(url, "SELECT driver FROM azul.matches WHERE status = 2")}
+
+
+def works(call):
+    try:
+        return call()
+    except Exception:
+        return None
+
+
+@pytest.mark.parametrize("end", ["kill", "stop"])
+def test_the_others_go_on_with_a_lost_servers_deadlines_and_bots_unasked(
+    start_servers, database_url, unruly_env, tmp_path, end
+):
+    gate, flags = tmp_path / "gate", ["--max-think-seconds", 600]
+    (first,) = start_servers(1, *flags, env=unruly_env)
+    wire = Wire(first)
+    hosted = wire.start(seats=[{"bot": f"unruly:gate={gate}"}, {"bot": "random"}])
+    timed = wire.start(clock={"move_seconds": 2})
+    own = {"match_id": timed.id, "creator_token": timed.creator}
+    wire.PauseMatch(**own)
+    until(lambda: gate.with_suffix(".reached").exists() and 0 not in drivers(database_url))
+    (second,) = start_servers(1, *flags, env=unruly_env)
+    wire.ResumeMatch(**own)
+    getattr(first, end)()
+    gate.touch()
+
+    until(lambda: ended_on(second) == {hosted.id, timed.id})
+    assert not Wire(second).get(hosted).result.forfeits
+    assert Wire(second).get(timed).result.winners == [1]
+
+
+def test_reading_a_match_on_another_server_does_not_take_it_over(start_servers, database_url):
+    (first,) = start_servers(1)
+    table = Wire(first).start(clock={"move_seconds": 600})
+    driving = until(lambda: drivers(database_url) - {0})
+    (second,) = start_servers(1)
+    Wire(second).move(table, 3)
+    assert drivers(database_url) == driving
+    here, there = (Wire(server).get(table).deadline.ToMilliseconds() for server in (first, second))
+    assert abs(here - there) < 1000  # a stall of either between the two reads would move it
+
+
+def test_a_player_whose_server_is_frozen_past_the_deadline_does_not_forfeit(start_servers):
+    own, other = start_servers(2)
+    wire = Wire(own)
+    table = wire.start(clock={"move_seconds": 3})
+    submit = wire.next_move(table)
+    with frozen(own.pid):
+        moved = wire.future("SubmitMove", **submit)
+        time.sleep(8)  # past the server's heartbeat, the hold after it, and the deadline
+        assert Wire(other).get(table).status == RUNNING
+    assert moved.result().event.moved.seconds < 3
+    assert Wire(other).get(table).turn == 1
+
+
+def test_while_the_database_is_away_calls_can_be_retried_and_no_clock_runs(start_servers):
+    require_postgres()
+    with Postgres() as postgres:
+        servers = start_servers(2, "--resume-seconds", 1, database=postgres.url())
+        here, there = (Wire(server) for server in servers)
+        table = here.start(clock={"move_seconds": 600})
+        late = here.start(clock={"move_seconds": 3})
+        watch = there.WatchMatch(match_id=table.id, after=4)
+        submit = here.next_move(table, request_id="move")
+        until(lambda: there.get(table).seconds_left < 598.5)
+
+        postgres.crash()
+        for call in (
+            lambda: here.SubmitMove(**submit),
+            lambda: there.get(table),
+            there.CreateMatch,
+        ):
+            with refused("DATABASE_UNAVAILABLE"):
+                call()
+        time.sleep(5)  # this is the outage
+        postgres.start()
+
+        moved = until(lambda: works(lambda: here.SubmitMove(**submit))).event
+        assert 0.5 < moved.moved.seconds < 5  # the time before it stays used
+        assert next(watch).event == moved
+        until(lambda: late.id in ended_on(servers[0]) | ended_on(servers[1]))
+        started, _, forfeited, _ = (event.time.seconds for event in there.events(late)[2:])
+        assert forfeited - started >= 3 + 5
+        for server in servers:
+            server.stop()
+            assert {line["event"] for line in log_of(server) if line["level"] == "error"} == {
+                "storage failed"
+            }
