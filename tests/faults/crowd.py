@@ -22,9 +22,19 @@ class Notes:
     watched: list = field(default_factory=list)  # each watcher's events
 
 
+@dataclass
+class ManagedNotes:
+    """What a backend did to one match."""
+
+    id: str
+    kinds: list  # of the events that its calls must have added, in order
+    deleted: bool = False
+
+
 class Crowd:
     def __init__(self, clients):
         self.matches = []
+        self.managed = []
         self.moves = 0
         self.closing = False
         self._clients = clients
@@ -36,19 +46,55 @@ class Crowd:
             self._moved.clear()
             await self._moved.wait()
 
-    async def keep_table_busy(self, seed, hosts_a_bot):
+    async def keep_table_busy(self, seed, hosts_a_bot, clock):
         rng = random.Random(seed)
         while not self.closing:
-            await self._play_match(rng, hosts_a_bot)
+            await self._play_match(rng, hosts_a_bot, clock)
 
-    async def _play_match(self, rng, hosts_a_bot):
+    async def keep_managing(self, seed):
+        rng = random.Random(seed)
+        while not self.closing:
+            await self._manage_match(rng)
+
+    async def _manage_match(self, rng):
+        """Uses each call of an app's backend, one after another, through any of the clients."""
+
+        def client():
+            return rng.choice(self._clients)
+
+        players = [f"player {rng.getrandbits(64)}" for _ in range(2)]
+        match = await client().create_match(labels={"app": "faults"}, player_ids=players)
+        tokens = [(await client().join(match.id, name)).token for name in ("Ada", "Bob")]
+        kinds = ["joined", "joined"]
+        for _ in range(4):
+            for _ in range(2):
+                now = await client().get_match(match.id)
+                seat = now.state.to_move
+                waiting = await client().list_matches(player_id=players[seat], to_move=True)
+                assert [row.id for row in waiting.matches] == [match.id]
+                mover = client().seat(match.id, tokens[seat])
+                await mover.submit(rng.choice(now.legal_moves), turn=now.turn)
+            await client().take_back(match.id)
+            await client().pause_match(match.id)
+            tokens[seat] = await client().reassign_seat(match.id, seat=seat)
+            await client().resume_match(match.id)
+            kinds += ["moved", "moved", "taken_back", "paused", "reassigned", "resumed"]
+        await client().seat(match.id, tokens[0]).resign()
+        seats = await asyncio.gather(*(client().rematch(match.id, token) for token in tokens))
+        (rematch,) = {seat.match_id for seat in seats}
+        await client().delete_match(rematch)
+        await client().erase_player(player_id=players[0])
+        kinds += ["forfeited", "ended", "rematched", "erased"]
+        self.managed += [ManagedNotes(match.id, kinds), ManagedNotes(rematch, [], deleted=True)]
+
+    async def _play_match(self, rng, hosts_a_bot, clock):
         def client():
             return rng.choice(self._clients)
 
         players = rng.randint(2, 4)
         bots = ["random"] * hosts_a_bot
         match = await client().create_match(
-            players, rules=rng.choice(RULES), seed=rng.getrandbits(32), bots=bots
+            players, rules=rng.choice(RULES), seed=rng.getrandbits(32), bots=bots, clock=clock
         )
         notes = Notes(match.id, hosted=set(range(len(bots))))
         self.matches.append(notes)

@@ -1,19 +1,21 @@
-"""A loopback proxy whose connections can be cut."""
+"""A loopback proxy whose connections can be cut. It balances them over one or more ports."""
 
 import asyncio
+from collections import deque
 from contextlib import suppress
 
 
 class Proxy:
-    def __init__(self, port):
-        self._port = port
+    def __init__(self, *ports):
+        self._ports = deque(ports)
         self._connections = {}  # in the order made, so that a seed picks the same ones
         self._deaf = set()
         self._tasks = set()
 
     async def __aenter__(self):
         self._server = await asyncio.start_server(self._connect, "127.0.0.1", 0)
-        self.address = f"127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
+        self.port = self._server.sockets[0].getsockname()[1]
+        self.address = f"127.0.0.1:{self.port}"
         return self
 
     async def __aexit__(self, *error):
@@ -41,9 +43,12 @@ class Proxy:
     async def _connect(self, from_client, client):
         self._tasks.add(task := asyncio.current_task())
         task.add_done_callback(self._tasks.discard)
-        try:
-            from_server, server = await asyncio.open_connection("127.0.0.1", self._port)
-        except OSError:
+        self._ports.rotate()
+        for port in list(self._ports):
+            with suppress(OSError):
+                from_server, server = await asyncio.open_connection("127.0.0.1", port)
+                break
+        else:
             client.transport.abort()
             return
         self._connections[client, server] = None
