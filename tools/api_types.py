@@ -20,13 +20,16 @@ _ALWAYS_SET = {
     "Candidate": {"move"},
     "CreateMatchResponse": {"match"},
     "Ended": {"result"},
+    "EvaluateResponse": {"state", "layout"},
     "Frame": {"event", "state"},
     "GameState": {"bag", "lid"},
     "GetMatchResponse": {"match"},
     "Match": {"rules", "state", "layout"},
     "Moved": {"move", "effect"},
     "PreviewMoveResponse": {"effect"},
+    "RematchResponse": {"match"},
     "ReplayResponse": {"match", "start"},
+    "ReviewMoveResponse": {"review"},
 }
 
 # JSON spells 64-bit integers and bytes as strings.

@@ -74,6 +74,13 @@ declare namespace Azul {
     wall: WallRow[];
     floorCosts: number[];
   }
+  type Verdict =
+    | "VERDICT_UNSPECIFIED"
+    | "VERDICT_BEST"
+    | "VERDICT_GOOD"
+    | "VERDICT_INACCURATE"
+    | "VERDICT_MISTAKE"
+    | "VERDICT_DECISIVE";
   interface ListBotsRequest {
   }
   interface ListBotsResponse {
@@ -107,6 +114,24 @@ declare namespace Azul {
     value: number;
     line: Move[];
     exact: boolean;
+    winChance?: number;
+  }
+  interface ReviewMoveRequest {
+    position: string;
+    move?: Move;
+    notation: string;
+    seconds: number;
+    nodes: number;
+    bot: string;
+  }
+  interface ReviewMoveResponse {
+    review: Review;
+  }
+  interface Review {
+    candidates: Candidate[];
+    played?: number;
+    loss?: number;
+    verdict: Verdict;
   }
   interface Effect {
     color: Color;
@@ -500,7 +525,7 @@ declare namespace Azul {
     token: string;
   }
   interface RematchResponse {
-    match?: Match;
+    match: Match;
     seat: number;
   }
   interface ErasePlayerRequest {
@@ -666,6 +691,7 @@ declare namespace Azul {
   interface PreviewMoveResponse {
     effect: Effect;
     turn: number;
+    tilingPoints: number;
   }
   interface ResignRequest {
     matchId: string;
@@ -1043,11 +1069,25 @@ declare namespace Azul {
     notation: string;
   }
   interface EvaluateResponse {
-    state?: GameState;
+    state: GameState;
     legalMoves: Move[];
     effect?: Effect;
     nextState?: GameState;
-    layout?: Layout;
+    layout: Layout;
+  }
+  interface ReadRecordsRequest {
+    data: string;
+  }
+  interface ReadRecordsResponse {
+    text: string;
+    games: RecordedGame[];
+    problem: string;
+    problemLine: number;
+  }
+  interface RecordedGame {
+    record: string;
+    players: string[];
+    scores: number[];
   }
   interface CheckTestModeRequest {
   }
@@ -1117,6 +1157,7 @@ declare namespace Azul {
   interface Calls {
     "BotService/ListBots": { request: Sparse<ListBotsRequest>; reply: ListBotsResponse };
     "BotService/Analyze": { request: Sparse<AnalyzeRequest>; reply: AnalyzeResponse };
+    "BotService/ReviewMove": { request: Sparse<ReviewMoveRequest>; reply: ReviewMoveResponse };
     "MatchService/CreateMatch": { request: Sparse<CreateMatchRequest>; reply: CreateMatchResponse };
     "MatchService/GetMatch": { request: Sparse<GetMatchRequest>; reply: GetMatchResponse };
     "MatchService/ListMatches": { request: Sparse<ListMatchesRequest>; reply: ListMatchesResponse };
@@ -1159,6 +1200,7 @@ declare namespace Azul {
     "LeagueService/StartGrading": { request: Sparse<StartGradingRequest>; reply: StartGradingResponse };
     "LeagueService/GetGrades": { request: Sparse<GetGradesRequest>; reply: GetGradesResponse };
     "RulesService/Evaluate": { request: Sparse<EvaluateRequest>; reply: EvaluateResponse };
+    "RulesService/ReadRecords": { request: Sparse<ReadRecordsRequest>; reply: ReadRecordsResponse };
     "TestingService/CheckTestMode": { request: Sparse<CheckTestModeRequest>; reply: CheckTestModeResponse };
     "TestingService/ScriptDeals": { request: Sparse<ScriptDealsRequest>; reply: ScriptDealsResponse };
     "TestingService/StopClock": { request: Sparse<StopClockRequest>; reply: StopClockResponse };

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from azul import Game, Record
+from azul import Candidate, Game, Record
+from azul.players.plugins.review import judge
 from tests.rules.helpers import board, played_record, position
 
 OPENING = """\
@@ -43,6 +44,50 @@ def test_a_record_gets_its_lead_and_its_costliest_move_with_the_better_one(analy
     table = analyze("-", input=OPENING).stdout
     assert "[bold]Grace" in table
     assert blunder["best"]["move"] in table.partition("lost the most")[2]
+
+
+@pytest.mark.parametrize(
+    ("best", "played", "loss", "verdict"),
+    [
+        ((2.0, 0.6), (1.7, 0.6), 0.3, "good"),
+        ((2.0, None), (1.0, None), 1.0, "inaccurate"),
+        ((2.0, 0.6), (-1.0, 0.4), 3.0, "mistake"),
+        ((1.0, 1.0), (18.3, 0.9), 0.0, "decisive"),
+        ((-9.0, 0.1), (-1.0, 0.0), 0.0, "decisive"),
+        ((9.0, 1.0), (5.0, 1.0), 4.0, "mistake"),
+    ],
+)
+def test_a_verdict_goes_by_points_unless_a_sure_result_changes(best, played, loss, verdict):
+    game = Game(seed=7)
+    moves = game.legal_moves()[:2]
+    found = [
+        Candidate(move, value, win_chance=chance)
+        for move, (value, chance) in zip(moves, [best, played], strict=True)
+    ]
+    assert judge(game, moves[0], found).verdict == "best"
+    reviewed = judge(game, moves[1], found)
+    assert (reviewed.loss, reviewed.verdict) == (pytest.approx(loss), verdict)
+
+
+@pytest.mark.parametrize(
+    ("chance", "number", "text"), [(0.625, 0.625, "62%"), (0.99999, 0.999, "99%"), (1, 1, "100%")]
+)
+def test_only_a_sure_win_reads_as_one(analyze, tmp_path, chance, number, text):
+    (tmp_path / "sure.py").write_text(f"""
+import azul
+
+class Sure:
+    def choose(self, turn): ...
+    def analyze(self, game, **limits):
+        return [azul.Candidate(game.legal_moves()[0], 1.0, win_chance={chance})]
+
+@azul.hookimpl
+def azul_bots():
+    return {{"sure": Sure}}
+""")
+    words = Game(seed=7).position(), "--bot", tmp_path / "sure.py"
+    assert json.loads(analyze(*words, "--json").stdout)["candidates"][0]["win_chance"] == number
+    assert f" {text} " in analyze(*words).stdout
 
 
 def test_every_move_of_every_game_is_valued_and_one_game_becomes_a_page(analyze, tmp_path):

@@ -12,6 +12,7 @@ from tests.service.support import METHODS, PlayStream, Wire, reason_of
 
 API_KEY, ADMIN_KEY = "k" * 20, "a" * 20
 POSITION = Game(seed=1).position()
+FIRST_MOVE = str(Game(seed=1).legal_moves()[0])
 KEY, TOKEN, ADMIN, INVITE = (
     "API_KEY_REQUIRED",
     "WRONG_TOKEN",
@@ -53,6 +54,8 @@ CALLS = {
     "Evaluate": (ANY_KEY, None, {"position": POSITION}),
     "Replay a record": (ANY_KEY, "running", {"record": "player: A\nplayer: B\n"}),
     "ListBots": (ANY_KEY, None, {}),
+    "ReadRecords": (ANY_KEY, None, {"data": b"player: A\nplayer: B\n"}),
+    "ReviewMove": (ANY_KEY, None, {"position": POSITION, "notation": FIRST_MOVE, "nodes": 1}),
     "Analyze": (ANY_KEY, None, {"position": POSITION, "nodes": 1}),
     "JoinMatch": (({"invitation"}, INVITE), "waiting", {"name": "Bo", "token": ""}),
     "GetMatch": (READERS, "running", {}),

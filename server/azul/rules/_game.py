@@ -146,6 +146,19 @@ class Game:
         """What `play` would do, short of the next deal."""
         return _views.effect(self._state, self._checked(move))
 
+    def tiling_points(self, move: Move | str) -> int:
+        """What the move's tile would score if the draft ended with it; 0 if it fills no line.
+
+        Unlike `Effect.wall_points`, this counts the tiles that full lines above lay first.
+        """
+        effect = self.preview(move)
+        line = effect.move.line
+        if line is None or not effect.fills_line:
+            return effect.wall_points  # of a placement, or else 0
+        board = Tableau()
+        board.copy_from(self._state.board(effect.seat))
+        return _scoring.tiling_points(self._state, board, line, int(effect.color))
+
     def playout(self, seed: SupportsIndex | None = None) -> int:
         """Play to the end on uniformly random moves and deals. Returns the number of moves."""
         return _playout.playout(self._state, _generator(seed))

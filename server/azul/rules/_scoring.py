@@ -198,14 +198,26 @@ def best_column(state: State, board: Tableau, line: i64, color: i64) -> i64:
     return best
 
 
+def tiling_points(state: State, board: Tableau, line: i64, color: i64) -> i64:
+    """What a line's tile scores on a spare copy of a board, once the full lines above are tiled."""
+    for above in range(line):
+        if board.full_lines() and first_line(board.full_lines()) == above:
+            _project_line(state, board, above)
+    column = best_column(state, board, line, color)
+    return board.points(line, column) if column >= 0 else 0
+
+
 def project(state: State, board: Tableau) -> None:
     """Score a spare copy of a board as if the round ended now."""
     while board.full_lines():
-        line = first_line(board.full_lines())
-        column = best_column(state, board, line, board.color(line))
-        if column < 0:
-            board.drop(board.color(line), line + 1)
-            board.clear_line(line)
-        else:
-            board.tile(line, column, board.color(line))
+        _project_line(state, board, first_line(board.full_lines()))
     board.pay_floor()
+
+
+def _project_line(state: State, board: Tableau, line: i64) -> None:
+    column = best_column(state, board, line, board.color(line))
+    if column < 0:
+        board.drop(board.color(line), line + 1)
+        board.clear_line(line)
+    else:
+        board.tile(line, column, board.color(line))

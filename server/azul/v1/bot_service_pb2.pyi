@@ -8,6 +8,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -18,6 +19,46 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _Verdict:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _VerdictEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Verdict.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    VERDICT_UNSPECIFIED: _Verdict.ValueType  # 0
+    """The search did not reach the move."""
+    VERDICT_BEST: _Verdict.ValueType  # 1
+    """It is the best move."""
+    VERDICT_GOOD: _Verdict.ValueType  # 2
+    """It loses under half a point, which is within the error of a search."""
+    VERDICT_INACCURATE: _Verdict.ValueType  # 3
+    """It loses under 3 points."""
+    VERDICT_MISTAKE: _Verdict.ValueType  # 4
+    """It loses 3 points or more."""
+    VERDICT_DECISIVE: _Verdict.ValueType  # 5
+    """The best move surely wins and this one does not, or this one surely loses and the best does
+    not. Such moves are ranked by that result, so the loss in points may be small, or 0.
+    """
+
+class Verdict(_Verdict, metaclass=_VerdictEnumTypeWrapper):
+    """How good a move is."""
+
+VERDICT_UNSPECIFIED: Verdict.ValueType  # 0
+"""The search did not reach the move."""
+VERDICT_BEST: Verdict.ValueType  # 1
+"""It is the best move."""
+VERDICT_GOOD: Verdict.ValueType  # 2
+"""It loses under half a point, which is within the error of a search."""
+VERDICT_INACCURATE: Verdict.ValueType  # 3
+"""It loses under 3 points."""
+VERDICT_MISTAKE: Verdict.ValueType  # 4
+"""It loses 3 points or more."""
+VERDICT_DECISIVE: Verdict.ValueType  # 5
+"""The best move surely wins and this one does not, or this one surely loses and the best does
+not. Such moves are ranked by that result, so the loss in points may be small, or 0.
+"""
+Global___Verdict: _TypeAlias = Verdict  # noqa: Y015
 
 @_typing.final
 class ListBotsRequest(_message.Message):
@@ -203,12 +244,15 @@ class Candidate(_message.Message):
     VALUE_FIELD_NUMBER: _builtins.int
     LINE_FIELD_NUMBER: _builtins.int
     EXACT_FIELD_NUMBER: _builtins.int
+    WIN_CHANCE_FIELD_NUMBER: _builtins.int
     notation: _builtins.str
     """The move in notation."""
     value: _builtins.float
     """The final lead in points that the seat to move can expect after it."""
     exact: _builtins.bool
     """True if the value comes from a search to the end of the game."""
+    win_chance: _builtins.float
+    """The chance that the seat to move wins after it, from 0 to 1; absent if the bot gives none."""
     @_builtins.property
     def move(self) -> _game_pb2.Move:
         """The move."""
@@ -225,11 +269,129 @@ class Candidate(_message.Message):
         value: _builtins.float = ...,
         line: _abc.Iterable[_game_pb2.Move] | None = ...,
         exact: _builtins.bool = ...,
+        win_chance: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_win_chance", b"_win_chance", "move", b"move", "win_chance", b"win_chance"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_win_chance", b"_win_chance", "exact", b"exact", "line", b"line", "move", b"move", "notation", b"notation", "value", b"value", "win_chance", b"win_chance"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__win_chance: _TypeAlias = _typing.Literal["win_chance"]  # noqa: Y015
+    _WhichOneofArgType__win_chance: _TypeAlias = _typing.Literal["_win_chance", b"_win_chance"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__win_chance) -> _WhichOneofReturnType__win_chance | None: ...
+
+Global___Candidate: _TypeAlias = Candidate  # noqa: Y015
+
+@_typing.final
+class ReviewMoveRequest(_message.Message):
+    """A move to judge."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POSITION_FIELD_NUMBER: _builtins.int
+    MOVE_FIELD_NUMBER: _builtins.int
+    NOTATION_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    NODES_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    position: _builtins.str
+    """The position before the move, as in `GameState.position`."""
+    notation: _builtins.str
+    """The move in notation, such as `3R2`, in place of `move`."""
+    seconds: _builtins.float
+    """The time for one search, as in `AnalyzeRequest`. A move that is not among the best three takes
+    a second search.
+    """
+    nodes: _builtins.int
+    """If set, a search stops after this many positions, so that the answer repeats."""
+    bot: _builtins.str
+    """The bot to ask; the server's default analyst if empty."""
+    @_builtins.property
+    def move(self) -> _game_pb2.Move:
+        """The move."""
+
+    def __init__(
+        self,
+        *,
+        position: _builtins.str = ...,
+        move: _game_pb2.Move | None = ...,
+        notation: _builtins.str = ...,
+        seconds: _builtins.float = ...,
+        nodes: _builtins.int = ...,
+        bot: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["move", b"move"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["exact", b"exact", "line", b"line", "move", b"move", "notation", b"notation", "value", b"value"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "move", b"move", "nodes", b"nodes", "notation", b"notation", "position", b"position", "seconds", b"seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Candidate: _TypeAlias = Candidate  # noqa: Y015
+Global___ReviewMoveRequest: _TypeAlias = ReviewMoveRequest  # noqa: Y015
+
+@_typing.final
+class ReviewMoveResponse(_message.Message):
+    """What a move gives up."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REVIEW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def review(self) -> Global___Review:
+        """The review."""
+
+    def __init__(
+        self,
+        *,
+        review: Global___Review | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["review", b"review"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["review", b"review"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReviewMoveResponse: _TypeAlias = ReviewMoveResponse  # noqa: Y015
+
+@_typing.final
+class Review(_message.Message):
+    """A move set beside the best moves of its position. All its values come from one search."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CANDIDATES_FIELD_NUMBER: _builtins.int
+    PLAYED_FIELD_NUMBER: _builtins.int
+    LOSS_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    played: _builtins.int
+    """The index in `candidates` of the move under review; absent if the search did not reach it. Where
+    two factories hold the same tiles, that candidate may take from the other one.
+    """
+    loss: _builtins.float
+    """The best move's value less this move's, and never below 0; absent with `played`."""
+    verdict: Global___Verdict.ValueType
+    """How good the move is."""
+    @_builtins.property
+    def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Candidate]:
+        """The best three moves, best first, and then the move under review if it is not among them."""
+
+    def __init__(
+        self,
+        *,
+        candidates: _abc.Iterable[Global___Candidate] | None = ...,
+        played: _builtins.int | None = ...,
+        loss: _builtins.float | None = ...,
+        verdict: Global___Verdict.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_loss", b"_loss", "_played", b"_played", "loss", b"loss", "played", b"played"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_loss", b"_loss", "_played", b"_played", "candidates", b"candidates", "loss", b"loss", "played", b"played", "verdict", b"verdict"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__loss: _TypeAlias = _typing.Literal["loss"]  # noqa: Y015
+    _WhichOneofArgType__loss: _TypeAlias = _typing.Literal["_loss", b"_loss"]  # noqa: Y015
+    _WhichOneofReturnType__played: _TypeAlias = _typing.Literal["played"]  # noqa: Y015
+    _WhichOneofArgType__played: _TypeAlias = _typing.Literal["_played", b"_played"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__loss) -> _WhichOneofReturnType__loss | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__played) -> _WhichOneofReturnType__played | None: ...
+
+Global___Review: _TypeAlias = Review  # noqa: Y015

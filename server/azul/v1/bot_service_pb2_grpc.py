@@ -46,6 +46,11 @@ class BotServiceStub:
                 request_serializer=azul_dot_v1_dot_bot__service__pb2.AnalyzeRequest.SerializeToString,
                 response_deserializer=azul_dot_v1_dot_bot__service__pb2.AnalyzeResponse.FromString,
                 _registered_method=True)
+        self.ReviewMove = channel.unary_unary(
+                '/azul.v1.BotService/ReviewMove',
+                request_serializer=azul_dot_v1_dot_bot__service__pb2.ReviewMoveRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_bot__service__pb2.ReviewMoveResponse.FromString,
+                _registered_method=True)
 
 
 class BotServiceServicer:
@@ -69,6 +74,14 @@ class BotServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReviewMove(self, request, context):
+        """Says what a move gives up, as `azul analyze` does for each move of a record. Changes nothing.
+        Fails as `Analyze` does, or with the reason why the move is illegal.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_BotServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -81,6 +94,11 @@ def add_BotServiceServicer_to_server(servicer, server):
                     servicer.Analyze,
                     request_deserializer=azul_dot_v1_dot_bot__service__pb2.AnalyzeRequest.FromString,
                     response_serializer=azul_dot_v1_dot_bot__service__pb2.AnalyzeResponse.SerializeToString,
+            ),
+            'ReviewMove': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReviewMove,
+                    request_deserializer=azul_dot_v1_dot_bot__service__pb2.ReviewMoveRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_bot__service__pb2.ReviewMoveResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -139,6 +157,33 @@ class BotService:
             '/azul.v1.BotService/Analyze',
             azul_dot_v1_dot_bot__service__pb2.AnalyzeRequest.SerializeToString,
             azul_dot_v1_dot_bot__service__pb2.AnalyzeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReviewMove(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.BotService/ReviewMove',
+            azul_dot_v1_dot_bot__service__pb2.ReviewMoveRequest.SerializeToString,
+            azul_dot_v1_dot_bot__service__pb2.ReviewMoveResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -42,6 +42,10 @@ class BotServiceStub:
     Fails with ANALYSIS_DISABLED, ANALYSIS_BUSY, ANALYSIS_FAILED, INVALID_POSITION, UNKNOWN_BOT or
     INVALID_BOT_OPTION.
     """
+    ReviewMove: _grpc.UnaryUnaryMultiCallable[_bot_service_pb2.ReviewMoveRequest, _bot_service_pb2.ReviewMoveResponse]
+    """Says what a move gives up, as `azul analyze` does for each move of a record. Changes nothing.
+    Fails as `Analyze` does, or with the reason why the move is illegal.
+    """
 
 @_typing.type_check_only
 class BotServiceAsyncStub(BotServiceStub):
@@ -56,6 +60,10 @@ class BotServiceAsyncStub(BotServiceStub):
     """Finds the best moves of a position. Changes nothing.
     Fails with ANALYSIS_DISABLED, ANALYSIS_BUSY, ANALYSIS_FAILED, INVALID_POSITION, UNKNOWN_BOT or
     INVALID_BOT_OPTION.
+    """
+    ReviewMove: _aio.UnaryUnaryMultiCallable[_bot_service_pb2.ReviewMoveRequest, _bot_service_pb2.ReviewMoveResponse]  # type: ignore[assignment]
+    """Says what a move gives up, as `azul analyze` does for each move of a record. Changes nothing.
+    Fails as `Analyze` does, or with the reason why the move is illegal.
     """
 
 class BotServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -80,6 +88,16 @@ class BotServiceServicer(metaclass=_abc_1.ABCMeta):
         """Finds the best moves of a position. Changes nothing.
         Fails with ANALYSIS_DISABLED, ANALYSIS_BUSY, ANALYSIS_FAILED, INVALID_POSITION, UNKNOWN_BOT or
         INVALID_BOT_OPTION.
+        """
+
+    @_abc_1.abstractmethod
+    def ReviewMove(
+        self,
+        request: _bot_service_pb2.ReviewMoveRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_bot_service_pb2.ReviewMoveResponse, _abc.Awaitable[_bot_service_pb2.ReviewMoveResponse]]:
+        """Says what a move gives up, as `azul analyze` does for each move of a record. Changes nothing.
+        Fails as `Analyze` does, or with the reason why the move is illegal.
         """
 
 def add_BotServiceServicer_to_server(servicer: BotServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -577,8 +577,15 @@ class PreviewMoveResponse(_message.Message):
 
     EFFECT_FIELD_NUMBER: _builtins.int
     TURN_FIELD_NUMBER: _builtins.int
+    TILING_POINTS_FIELD_NUMBER: _builtins.int
     turn: _builtins.int
     """The turn that the preview holds for."""
+    tiling_points: _builtins.int
+    """What the move's tile would score if the draft ended with this move. Unlike `effect.wall_points`,
+    it counts the tiles that full lines above it send to the wall first. On the gray wall, each
+    tile with no column yet is taken to go where it scores most. It is 0 if the move fills no line,
+    or if the line finds no column.
+    """
     @_builtins.property
     def effect(self) -> _effect_pb2.Effect:
         """Its effect, which never includes the next deal."""
@@ -588,10 +595,11 @@ class PreviewMoveResponse(_message.Message):
         *,
         effect: _effect_pb2.Effect | None = ...,
         turn: _builtins.int = ...,
+        tiling_points: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["effect", b"effect"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["effect", b"effect", "turn", b"turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["effect", b"effect", "tiling_points", b"tiling_points", "turn", b"turn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

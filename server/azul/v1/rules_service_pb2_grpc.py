@@ -41,6 +41,11 @@ class RulesServiceStub:
                 request_serializer=azul_dot_v1_dot_rules__service__pb2.EvaluateRequest.SerializeToString,
                 response_deserializer=azul_dot_v1_dot_rules__service__pb2.EvaluateResponse.FromString,
                 _registered_method=True)
+        self.ReadRecords = channel.unary_unary(
+                '/azul.v1.RulesService/ReadRecords',
+                request_serializer=azul_dot_v1_dot_rules__service__pb2.ReadRecordsRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_rules__service__pb2.ReadRecordsResponse.FromString,
+                _registered_method=True)
 
 
 class RulesServiceServicer:
@@ -56,6 +61,15 @@ class RulesServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReadRecords(self, request, context):
+        """Reads a file of records as `azul replay` would, in any encoding that it accepts. A mistake in a
+        record is part of the answer, so that a caller can show it in its text.
+        Fails with INVALID_RECORD if the file is too large, or is not text.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RulesServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -63,6 +77,11 @@ def add_RulesServiceServicer_to_server(servicer, server):
                     servicer.Evaluate,
                     request_deserializer=azul_dot_v1_dot_rules__service__pb2.EvaluateRequest.FromString,
                     response_serializer=azul_dot_v1_dot_rules__service__pb2.EvaluateResponse.SerializeToString,
+            ),
+            'ReadRecords': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadRecords,
+                    request_deserializer=azul_dot_v1_dot_rules__service__pb2.ReadRecordsRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_rules__service__pb2.ReadRecordsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -94,6 +113,33 @@ class RulesService:
             '/azul.v1.RulesService/Evaluate',
             azul_dot_v1_dot_rules__service__pb2.EvaluateRequest.SerializeToString,
             azul_dot_v1_dot_rules__service__pb2.EvaluateResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadRecords(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.RulesService/ReadRecords',
+            azul_dot_v1_dot_rules__service__pb2.ReadRecordsRequest.SerializeToString,
+            azul_dot_v1_dot_rules__service__pb2.ReadRecordsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -39,6 +39,11 @@ class RulesServiceStub:
     """Gives a position's state and legal moves, and says what a move would do there.
     Fails with INVALID_POSITION, or with the reason why the move is illegal.
     """
+    ReadRecords: _grpc.UnaryUnaryMultiCallable[_rules_service_pb2.ReadRecordsRequest, _rules_service_pb2.ReadRecordsResponse]
+    """Reads a file of records as `azul replay` would, in any encoding that it accepts. A mistake in a
+    record is part of the answer, so that a caller can show it in its text.
+    Fails with INVALID_RECORD if the file is too large, or is not text.
+    """
 
 @_typing.type_check_only
 class RulesServiceAsyncStub(RulesServiceStub):
@@ -50,6 +55,11 @@ class RulesServiceAsyncStub(RulesServiceStub):
     Evaluate: _aio.UnaryUnaryMultiCallable[_rules_service_pb2.EvaluateRequest, _rules_service_pb2.EvaluateResponse]  # type: ignore[assignment]
     """Gives a position's state and legal moves, and says what a move would do there.
     Fails with INVALID_POSITION, or with the reason why the move is illegal.
+    """
+    ReadRecords: _aio.UnaryUnaryMultiCallable[_rules_service_pb2.ReadRecordsRequest, _rules_service_pb2.ReadRecordsResponse]  # type: ignore[assignment]
+    """Reads a file of records as `azul replay` would, in any encoding that it accepts. A mistake in a
+    record is part of the answer, so that a caller can show it in its text.
+    Fails with INVALID_RECORD if the file is too large, or is not text.
     """
 
 class RulesServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -65,6 +75,17 @@ class RulesServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_rules_service_pb2.EvaluateResponse, _abc.Awaitable[_rules_service_pb2.EvaluateResponse]]:
         """Gives a position's state and legal moves, and says what a move would do there.
         Fails with INVALID_POSITION, or with the reason why the move is illegal.
+        """
+
+    @_abc_1.abstractmethod
+    def ReadRecords(
+        self,
+        request: _rules_service_pb2.ReadRecordsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_rules_service_pb2.ReadRecordsResponse, _abc.Awaitable[_rules_service_pb2.ReadRecordsResponse]]:
+        """Reads a file of records as `azul replay` would, in any encoding that it accepts. A mistake in a
+        record is part of the answer, so that a caller can show it in its text.
+        Fails with INVALID_RECORD if the file is too large, or is not text.
         """
 
 def add_RulesServiceServicer_to_server(servicer: RulesServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -11,7 +11,6 @@ from azul.players.plugins.review import Reviewed
 from azul.rules import Game, Record
 from azul.text import legible
 
-_NOTICEABLE = 0.5  # points; a smaller loss is within the error of a search
 _BAR = 12  # characters on each side of an even game
 
 
@@ -35,9 +34,18 @@ def _candidate_json(candidate: Candidate) -> dict[str, object]:
     return {
         "move": str(candidate.move),
         "value": round(candidate.value, 2),
+        "win_chance": _chance(candidate.win_chance, 3),
         "exact": candidate.exact,
         "line": _line(candidate),
     }
+
+
+def _chance(chance: float | None, digits: int) -> float | None:
+    """Rounds a chance of winning, but never to 0 or 1, which stand for a sure result."""
+    if chance is None or chance in (0, 1):
+        return chance
+    least = 10.0**-digits
+    return round(min(max(chance, least), 1 - least), digits)
 
 
 def _move_json(move: Reviewed) -> dict[str, object]:
@@ -48,16 +56,19 @@ def _move_json(move: Reviewed) -> dict[str, object]:
         "position": move.position,
         "move": str(move.move),
         "value": None if move.played is None else round(move.played.value, 2),
+        "win_chance": None if move.played is None else _chance(move.played.win_chance, 3),
         "loss": None if move.loss is None else round(move.loss, 2),
+        "verdict": move.verdict,
         "best": _candidate_json(move.best),
     }
 
 
 def position_view(game: Game, candidates: list[Candidate]) -> RenderableType:
     names = [f"Seat {seat + 1}" for seat in range(game.players)]
-    table = _table("move", ">final lead", "", "expected play")
+    table = _table("move", ">final lead", ">wins", "", "expected play")
     for it in candidates:
-        table.add_row(str(it.move), f"{it.value:+.1f}", "exact" * it.exact, " ".join(_line(it)))
+        outlook = f"{it.value:+.1f}", _percent(it.win_chance), "exact" * it.exact
+        table.add_row(str(it.move), *outlook, " ".join(_line(it)))
     return Group(render(game, names), "", table)
 
 
@@ -70,7 +81,7 @@ def record_view(number: int, record: Record, moves: list[Reviewed], count: int) 
     mistakes = _table(">move", "player", "played", ">lost", "better", "expected play")
     for it in costliest:
         better, *rest = _line(it.best)
-        cells = names[it.seat], str(it.move), f"{it.loss:.1f}", better, " ".join(rest)
+        cells = names[it.seat], str(it.move), _lost(it), better, " ".join(rest)
         mistakes.add_row(str(it.number), *cells)
     ending = Group("The moves that lost the most:", mistakes) if costliest else "No move lost much."
     return Group(title, "", *_leads(moves, names), "", ending, "")
@@ -83,10 +94,13 @@ def _leads(moves: list[Reviewed], names: list[str]) -> list[RenderableType]:
         it.number: it.played.value * (-1 if two and it.seat else 1) for it in moves if it.played
     }
     scale = _BAR / max([10.0, *map(abs, leads.values())])
-    table = _table(">round", ">move", "player", "played", ">lead", "", ">lost")
+    table = _table(">round", ">move", "player", "played", ">lead", "", ">wins", ">lost")
     for round_number, in_round in groupby(moves, lambda it: it.round):
         for at, it in enumerate(in_round):
             lead = leads.get(it.number)
+            chance = it.played.win_chance if it.played else None
+            if chance is not None and two and it.seat:
+                chance = 1 - chance
             table.add_row(
                 "" if at else str(round_number),
                 str(it.number),
@@ -94,9 +108,19 @@ def _leads(moves: list[Reviewed], names: list[str]) -> list[RenderableType]:
                 str(it.move),
                 "?" if lead is None else f"{lead + 0.0:+.1f}",
                 _bar(round((lead or 0) * scale)),
-                f"{it.loss:.1f}" if (it.loss or 0) >= _NOTICEABLE else "",
+                _percent(chance),
+                _lost(it) if it.costly else "",
             )
-    return [f"The final lead that {names[0] if two else 'the mover'} can expect:", table]
+    who = names[0] if two else "the mover"
+    return [f"The final lead that {who} can expect, and the chance of winning:", table]
+
+
+def _percent(chance: float | None) -> str:
+    return "" if chance is None else f"{_chance(chance, 2):.0%}"
+
+
+def _lost(move: Reviewed) -> str:
+    return f"{'decisive, ' * (move.verdict == 'decisive')}{move.loss:.1f}"
 
 
 def _bar(length: int) -> str:
@@ -104,7 +128,7 @@ def _bar(length: int) -> str:
 
 
 def _costliest(moves: list[Reviewed], count: int) -> list[Reviewed]:
-    losing = [move for move in moves if (move.loss or 0) >= _NOTICEABLE]
+    losing = [move for move in moves if move.costly]
     return sorted(losing, key=lambda move: -(move.loss or 0))[:count]
 
 

@@ -16,6 +16,7 @@ class Candidate:
     value: float
     line: tuple[Move, ...] = ()
     exact: bool = False
+    win_chance: float | None = None
 
 
 class Bot(Protocol):

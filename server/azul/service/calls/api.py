@@ -9,7 +9,17 @@ from time import perf_counter
 from typing import Any
 
 from azul.service.access.keys import Caller
-from azul.service.calls import bots, changes, creation, feed, listing, play, reads, watching
+from azul.service.calls import (
+    bots,
+    changes,
+    creation,
+    feed,
+    listing,
+    play,
+    reads,
+    records,
+    watching,
+)
 from azul.service.calls.managing import erasure, game, rematch, seats
 from azul.service.calls.testing import Testing
 from azul.service.counts import Latencies
@@ -55,8 +65,10 @@ _HANDLERS: dict[str, Callable[..., Any]] = {
     "Rematch": rematch.rematch,
     "ErasePlayer": erasure.erase_player,
     "Evaluate": reads.evaluate,
+    "ReadRecords": records.read_file,
     "ListBots": bots.list_bots,
     "Analyze": bots.analyze,
+    "ReviewMove": bots.review_move,
 }
 # The calls for which a seat's token can stand in for the API key. Each of them must begin with
 # `lobby.find_as_seat` or `lobby.readable`, which check it.

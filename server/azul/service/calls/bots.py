@@ -1,17 +1,22 @@
 """`BotService`: the installed bots, and analysis."""
 
 from azul.match import SeatFailure
+from azul.players.plugins.bot import Candidate
+from azul.players.plugins.messages import candidate_to_proto, review_to_proto
+from azul.players.plugins.review import counts_to_search, judge
 from azul.players.plugins.spec import SpecError
-from azul.rules import Phase
+from azul.rules import Game, Phase
 from azul.service import request_text as fields
 from azul.service.access.keys import Caller
 from azul.service.errors import ApiError, invalid
 from azul.service.live.lobby import Lobby
 from azul.v1 import bot_service_pb2 as pb
-from azul.wire.moves import move_to_proto
+from azul.wire.moves import given_move
 
 _ANALYSIS_SECONDS = 0.5
 _CANDIDATES = 3
+
+_Search = pb.AnalyzeRequest | pb.ReviewMoveRequest
 
 
 async def list_bots(
@@ -29,19 +34,49 @@ async def list_bots(
 
 
 async def analyze(lobby: Lobby, request: pb.AnalyzeRequest, caller: Caller) -> pb.AnalyzeResponse:
+    game = _game_to_search(lobby, request)
+    if request.count < 0:
+        raise invalid("`count` must be 0 or more")
+    count = min(request.count or _CANDIDATES, len(game.legal_moves()))
+    candidates = await _search(lobby, request, caller, game, count)
+    return pb.AnalyzeResponse(candidates=map(candidate_to_proto, candidates))
+
+
+async def review_move(
+    lobby: Lobby, request: pb.ReviewMoveRequest, caller: Caller
+) -> pb.ReviewMoveResponse:
+    game = _game_to_search(lobby, request)
+    move = given_move(request)
+    game.preview(move)  # refuses an illegal move
+    for count in counts_to_search(game):
+        candidates = await _search(lobby, request, caller, game, count)
+        if not candidates:
+            raise ApiError("ANALYSIS_FAILED", "the analyzing bot found no move")
+        reviewed = judge(game, move, candidates)
+        if reviewed.played:
+            break
+    return pb.ReviewMoveResponse(review=review_to_proto(reviewed))
+
+
+def _game_to_search(lobby: Lobby, request: _Search) -> Game:
     if not lobby.config.analysis:
         raise ApiError("ANALYSIS_DISABLED", "the organizer has switched analysis off")
-    for field in ("seconds", "nodes", "count"):
+    for field in ("seconds", "nodes"):
         if not getattr(request, field) >= 0:
             raise invalid(f"`{field}` must be 0 or more")
     game = fields.position(request.position)
     if game.phase is Phase.DEAL:
         raise ApiError("INVALID_POSITION", "no move is due: the position waits for a deal")
+    return game
+
+
+async def _search(
+    lobby: Lobby, request: _Search, caller: Caller, game: Game, count: int
+) -> list[Candidate]:
     spec = fields.installed_bot(request.bot) if request.bot else None
     cap = lobby.config.max_analysis_seconds
     # With `nodes` the answer must repeat, so the default time must not cut it short.
     seconds = min(request.seconds or (cap if request.nodes else _ANALYSIS_SECONDS), cap)
-    count = min(request.count or _CANDIDATES, len(game.legal_moves()))
     try:
         with lobby.quotas.analyses.holding(caller.peer):
             async with lobby.hosting.lane(caller.peer):
@@ -52,13 +87,4 @@ async def analyze(lobby: Lobby, request: pb.AnalyzeRequest, caller: Caller) -> p
         raise fields.bot_refusal(error) from None
     except SeatFailure as failure:
         raise ApiError("ANALYSIS_FAILED", f"the analyzing bot failed: {failure.detail}") from None
-    response = pb.AnalyzeResponse()
-    for candidate in candidates[:count]:
-        response.candidates.add(
-            move=move_to_proto(candidate.move),
-            notation=str(candidate.move),
-            value=candidate.value,
-            line=map(move_to_proto, candidate.line or [candidate.move]),
-            exact=candidate.exact,
-        )
-    return response
+    return candidates[:count]

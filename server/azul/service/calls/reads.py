@@ -26,7 +26,11 @@ async def preview_move(
     match = (await lobby.readable(request.match_id, request.token, caller)).match
     move = given_move(request)
     match.require_running()
-    return pb.PreviewMoveResponse(effect=effect_to_proto(match.game.preview(move)), turn=match.turn)
+    return pb.PreviewMoveResponse(
+        effect=effect_to_proto(match.game.preview(move)),
+        turn=match.turn,
+        tiling_points=match.game.tiling_points(move),
+    )
 
 
 async def get_record(
