@@ -8,7 +8,13 @@ import { basename } from "node:path";
 import { build } from "esbuild";
 
 const check = process.argv.includes("--check");
-const entries = ["js/viewer.js", "css/viewer.css", "js/launcher.js", "css/launcher.css"];
+const entries = [
+  "js/packed/viewer.js",
+  "css/viewer.css",
+  "js/packed/launcher.js",
+  "css/launcher.css",
+  "js/packed/games.js",
+];
 const notice = "/* Generated from ../static by `make generate`: do not edit. */";
 
 const { outputFiles = [] } = await build({

@@ -4,13 +4,14 @@ import base64
 import gzip
 import json
 import re
+import statistics
 
-from google.protobuf.json_format import MessageToDict
+import pytest
 
-from azul import Candidate
-from azul.rules import Move, Record
+from azul.rules import Record
+from azul.v1.bot_service_pb2 import VERDICT_BEST, Review
 from azul.viewer.page import embedded_viewer, replay_page
-from azul.wire.matches import record_to_replay
+from tests.rules.helpers import played_record
 
 NAME = "</script><!--<img src=x onerror=alert(1)>"
 RECORD = Record.parse(f"player: {NAME}\nplayer: נועה\ndeal BBYR KKWW RRRB YYWK BRKW\n3R3 2K2 1B2\n")
@@ -21,22 +22,19 @@ def unpack(packed):
 
 
 def game_in(page):
-    return unpack(re.search(r'<body data-game="(.*?)">', page)[1])
+    return unpack(re.search(r'<body data-game="(.*?)"', page)[1])
 
 
-def test_the_page_holds_what_the_replay_call_would_answer():
-    answer = MessageToDict(record_to_replay(RECORD), always_print_fields_with_no_presence=True)
-    assert game_in(replay_page(RECORD)) == {"replay": answer, "analysis": []}
+def test_the_page_holds_the_record_and_the_review_of_each_move():
+    game = game_in(replay_page(RECORD, [Review(verdict=VERDICT_BEST)]))
+    assert Record.parse(game["record"]) == RECORD
+    assert [review["verdict"] for review in game["reviews"]] == ["VERDICT_BEST"]
 
 
-def test_the_page_holds_the_analysis_of_each_move():
-    analysis = [[Candidate(Move.parse("3R4"), 1.5)], [], []]
-    move = {"take": {"factory": 3, "color": "COLOR_RED", "line": 4}}
-    assert game_in(replay_page(RECORD, analysis))["analysis"] == [
-        [{"move": move, "notation": "3R4", "value": 1.5}],
-        [],
-        [],
-    ]
+def test_a_game_adds_under_four_kilobytes_to_a_page():
+    games = {str(seed): played_record(seed=seed) for seed in range(20)}
+    packed = json.loads(re.search(r'id="azul-games">(.*?)</script>', embedded_viewer(games))[1])
+    assert statistics.mean(map(len, packed["games"].values())) < 4096
 
 
 def test_the_page_names_no_other_file_and_no_module_is_left_unjoined():
@@ -50,4 +48,33 @@ def test_a_name_or_a_key_cannot_end_a_script():
     fragment = embedded_viewer({NAME: RECORD})
     assert fragment.count("</script>") == 2
     data = json.loads(re.search(r'id="azul-games">(.*?)</script>', fragment)[1])
-    assert unpack(data["games"][NAME])["replay"]["match"]["seats"][0]["name"] == NAME
+    assert unpack(data["games"][NAME])["match"]["seats"][0]["name"] == NAME
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_each_log_that_is_given_goes_into_the_page(run_azul, tmp_path, encoding):
+    first = {"seat": 0, "turn": 2, "value": 1.5, "note": "שלום\u2028", "stderr": NAME}
+    second = {"seat": 1, "turn": -1, "value": None, "note": "", "stderr": "ready\n"}
+    words = ["replay", "-", "--html", tmp_path / "game.html"]
+    for name, thought in {"first": first, "second": second}.items():
+        (tmp_path / name).write_text(json.dumps(thought, ensure_ascii=False) + "\r\n", encoding)
+        words += ["--logs", tmp_path / name]
+    assert run_azul(*words, input=str(RECORD)).returncode == 0
+    assert game_in((tmp_path / "game.html").read_text("utf-8"))["thoughts"] == [first, second]
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ('{"seat": 1, "turn": 0}', "this log is from another game"),
+        ('{"seat": 0, "turn": 4}', "this log is from another game"),
+        ('{"seat": 0, "turn": 0, "value": NaN}', "this is not a line that --logs writes"),
+        ("player: Ada", "this is not a line that --logs writes"),
+    ],
+)
+def test_a_wrong_log_is_refused_with_its_line(run_azul, tmp_path, line, said):
+    log, page = tmp_path / "log.jsonl", tmp_path / "game.html"
+    log.write_text(f"\n{line}\n")
+    done = run_azul("replay", "-", "--html", page, "--logs", log, input=str(RECORD))
+    assert f"log.jsonl:2: {said}" in done.stderr
+    assert not page.exists()

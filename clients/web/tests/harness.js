@@ -1,12 +1,13 @@
 // A real server and a real browser for the tests, and a few steps that they share.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFile, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { promisify } from "node:util";
 
 import axe from "axe-core";
 import { chromium } from "playwright-core";
@@ -20,7 +21,13 @@ export function scratchFolder() {
   return folder;
 }
 
+/** Runs `azul` in a folder, and gives what it prints. */
+export async function azulIn(cwd, ...words) {
+  return (await promisify(execFile)(AZUL, words, { cwd, maxBuffer: 2 ** 26 })).stdout;
+}
+
 export class Server {
+  program = AZUL;
   #data = scratchFolder();
   #port = 0;
 
@@ -32,7 +39,7 @@ export class Server {
   async start() {
     const flags = ["--port=0", `--http-port=${this.#port}`, `--data=${this.#data}`, ...this.flags];
     const quietly = ["--json", "--exit-with-parent", "--log-level=error"];
-    this.process = spawn(AZUL, ["serve", ...quietly, ...flags], {
+    this.process = spawn(this.program, ["serve", ...quietly, ...flags], {
       stdio: ["pipe", "pipe", "inherit"],
     });
     for await (const line of createInterface(this.process.stdout)) {
@@ -64,28 +71,63 @@ export class Server {
   /** The match that a page shows. */
   async matchOf(page) {
     await page.waitForURL(/#\/(match|replay)\//);
-    return (await this.call("GetMatch", { matchId: page.url().split("/").at(-1) })).match;
+    return (await this.call("GetMatch", { matchId: matchIdOf(page) })).match;
   }
 
-  /** Creates a match, and opens it in a page that holds the first seats. */
-  async seat(page, names, settings) {
-    const { match } = await this.call("CreateMatch", settings);
+  /** Creates a match, and seats these people in it. */
+  async create(names, settings) {
+    const { match, creatorToken } = await this.call("CreateMatch", settings);
     const tokens = [];
     for (const name of names)
       tokens.push((await this.call("JoinMatch", { matchId: match.id, name })).token);
-    const wallet = JSON.stringify({ tokens: { ...tokens }, creatorToken: "", invitations: [] });
+    return { matchId: match.id, creatorToken, tokens };
+  }
+
+  /** Opens a match in a page whose browser holds these tokens, which are listed by seat. */
+  async open(page, { matchId, tokens, creatorToken = "" }) {
+    const wallet = JSON.stringify({ tokens: { ...tokens }, creatorToken, invitations: [] });
     await page.addInitScript(
-      ([key, value]) => localStorage.setItem(key, value),
-      [`azul.1.match.${match.id}`, wallet],
+      ([key, value]) => (localStorage[key] ??= value),
+      [`azul.1.match.${matchId}`, wallet],
     );
-    await page.goto(`${this.url}/#/match/${match.id}`);
-    return { matchId: match.id, tokens };
+    await page.goto(`${this.url}/#/match/${matchId}`);
+  }
+
+  /** Creates a match, and opens it in a page that is its host and holds the first seats. */
+  async seat(page, names, settings) {
+    const created = await this.create(names, settings);
+    await this.open(page, created);
+    return created;
+  }
+
+  /** Plays a move for whoever is to move: the one given, or else the first legal one. */
+  async move({ matchId, tokens }, notation) {
+    const { match } = await this.call("GetMatch", { matchId, token: tokens[0] });
+    const move = notation ? { notation } : { move: match.legalMoves[0] };
+    const token = tokens[match.state.toMove];
+    await this.call("SubmitMove", { matchId, token, turn: match.turn, ...move });
+  }
+
+  recordLink(record) {
+    return `${this.url}/#/record?${new URLSearchParams({ text: record })}`;
   }
 }
 
-export function launchBrowser() {
-  const executablePath =
-    process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+export function matchIdOf(page) {
+  return page.url().match(/#\/\w+\/([^?]+)/)[1];
+}
+
+/** The first of these programs that is on PATH. */
+export function programPath(...names) {
+  const [path] = spawnSync("which", names, { encoding: "utf8" }).stdout.split("\n");
+  assert.ok(path, `install ${names.join(" or ")}`);
+  return path;
+}
+
+/** The headless shell has no toolbar to draw for each window, so the tests take less time. */
+export const CHROMIUM = process.env.CHROMIUM ?? programPath("chromium-headless-shell", "chromium");
+
+export function launchBrowser(executablePath = CHROMIUM) {
   return chromium.launch({ executablePath });
 }
 
@@ -123,6 +165,32 @@ export async function assertAccessible(page) {
 
 export const TILES = ".market button:not([aria-hidden])";
 export const PLACES = '.board button[aria-disabled="false"]';
+
+export const EMPTY_BOARD = "0:-/-/-/-/-:...../...../...../...../.....:-";
+/** Seat 1 is to move, with a yellow tile on line 2 and red in the wall's third row. */
+export const MID_DRAFT = `azul1 official 2 draft 1 1 BRRR/YYKW/-/-/- *KK ? 0,0,0,0,0 1:-/Y/-/-/-:...../...../....R/...../.....:- ${EMPTY_BOARD}`;
+/** Taking the last tile to line 2 lays it between two others and under a third. */
+export const LAST_MOVE = `azul1 official 3 draft 1 1 -/-/-/-/- B ? 0,0,0,0,0 6:-/B/-/-/-:.Y.../W.Y../...../...../.....:*KK ${EMPTY_BOARD}`;
+
+/** Waits until the caption over the table holds a text. */
+export const says = (page, text) => page.locator(".words", { hasText: text }).waitFor();
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+export const seatKind = (page, number) => page.getByLabel(`Seat ${number}`, { exact: true });
+
+/** A pattern line of the first board. */
+export function line(page, number) {
+  return page.locator('.seat[data-seat="0"] .line').nth(number - 1);
+}
+
+/** An element's text, without the marks that keep a name's direction to itself. */
+export async function textOf(locator) {
+  return (await locator.textContent()).replace(/[\u2068\u2069]/g, "");
+}
+
+export async function joinAs(page, name) {
+  await page.getByLabel("Your name").fill(name);
+  await button(page, "Join").click();
+}
 
 /** Takes the first tiles on offer to the first line that is lit. */
 export async function clickMove(page) {

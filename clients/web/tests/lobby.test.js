@@ -5,13 +5,16 @@ import { after, test } from "node:test";
 
 import {
   assertAccessible,
+  button,
   clickMove,
   drawing,
   drawingOf,
   launchBrowser,
   openPage,
   PHONE,
+  seatKind,
   Server,
+  textOf,
   TILES,
 } from "./harness.js";
 
@@ -23,7 +26,6 @@ const [server, guarded, browser] = await Promise.all([
 after(() => Promise.all([browser.close(), server.stop(), guarded.stop()]));
 
 const start = (page) => page.getByRole("button", { name: "Start the match" }).click();
-const seat = (page, number) => page.getByLabel(`Seat ${number}`, { exact: true });
 
 test("two browsers keep their seats in a private match through a restart and a reload", async (t) => {
   const expected = /Failed to load resource: (net::ERR_|.*status of 403)/;
@@ -34,7 +36,7 @@ test("two browsers keep their seats in a private match through a restart and a r
   const addresses = [];
   for (const page of [ada, grace]) page.on("request", (request) => addresses.push(request.url()));
   await ada.goto(server.url);
-  await seat(ada, 2).selectOption("friend");
+  await seatKind(ada, 2).selectOption("friend");
   await ada.getByText("More options").click();
   await ada.getByLabel("Private").check();
   await start(ada);
@@ -75,11 +77,11 @@ test("the form's choices become the match's settings", async (t) => {
   const page = await openPage(t, browser, { colorScheme: "dark" });
   await page.goto(server.url);
   await page.getByRole("radio", { name: "4" }).check();
-  await seat(page, 2).selectOption("bot:champion");
+  await seatKind(page, 2).selectOption("bot:champion");
   await page.getByRole("slider").first().fill("2");
-  await seat(page, 3).selectOption("here");
+  await seatKind(page, 3).selectOption("here");
   await page.getByLabel("Name in seat 3").fill("  Grace ");
-  await seat(page, 4).selectOption("bot:random");
+  await seatKind(page, 4).selectOption("bot:random");
   await page.getByRole("combobox", { name: "Rules" }).selectOption("House");
   await page.getByRole("combobox", { name: "Clock" }).selectOption("15 min + 10 s");
   await page.getByRole("combobox", { name: "Who starts" }).selectOption("Seat 3");
@@ -162,4 +164,93 @@ test("a server's key is asked for until it is right, and then kept", async (t) =
   await page.getByText("No matches yet.").waitFor();
   await page.reload();
   await page.getByText("No matches yet.").waitFor();
+});
+
+test("leaving the key prompt shows the next page, and closing a leftover one keeps the key", async (t) => {
+  const page = await openPage(t, browser, { expected: /status of (401|404)/ });
+  const leftover = await page.context().newPage();
+  await leftover.goto(guarded.url);
+  await leftover.getByLabel("API key").waitFor();
+
+  await page.goto(guarded.url);
+  await page.getByLabel("API key").waitFor();
+  await page.goto(`${guarded.url}/#/match/absent`);
+  await page.goBack();
+  await page.getByLabel("API key").fill("sesame");
+  await page.keyboard.press("Enter");
+  await page.getByText("No matches yet.").waitFor();
+
+  await button(leftover, "Close").click();
+  await leftover.getByText("No matches yet.").waitFor();
+  assert.equal(await page.evaluate(() => localStorage["azul.1.key"]), '"sesame"');
+});
+
+test("my matches come first, private ones too, and one that waits for me is marked", async (t) => {
+  const page = await openPage(t, browser);
+  await page.goto(server.url);
+  await page.getByText("More options").click();
+  await page.getByLabel("Private").check();
+  await start(page);
+  await page.locator(TILES).first().waitFor();
+  const newer = await server.create(["Ada", "Grace"], { firstPlayer: 1 });
+  const tab = await page.context().newPage();
+  await server.open(tab, { matchId: newer.matchId, tokens: [newer.tokens[0]] });
+  await tab.locator(".board").first().waitFor();
+
+  await page.getByRole("link", { name: "Azul Arena" }).click();
+  await page.locator(".mine li").nth(1).waitFor();
+  assert.deepEqual(await page.locator(".mine .verb").allTextContents(), ["Your turn", "Resume"]);
+  assert.match(await textOf(page.locator(".mine .due")), /Private/);
+  assert.equal(await page.locator(".lobby h2").first().textContent(), "My matches");
+  await assertAccessible(page);
+});
+
+test("the public list filters by status, says how a match ended, and keeps the focus", async (t) => {
+  const resigned = await server.create(["Quitter", "Stayer"], {});
+  await server.call("Resign", { matchId: resigned.matchId, token: resigned.tokens[0] });
+  const { matchId, creatorToken } = await server.create(["Canceller"], {});
+  await server.call("AbortMatch", { matchId, creatorToken });
+  await server.create(["Waiter"], {});
+  const page = await openPage(t, browser);
+  const row = (name) => page.locator(".public a", { hasText: name });
+  await page.goto(server.url);
+  assert.match(await textOf(row("Quitter")), /Stayer wins · Quitter resigned · Official/);
+  assert.match(await textOf(row("Canceller")), /Called off/);
+
+  await page.getByRole("radio", { name: "Waiting" }).check();
+  await row("Quitter").waitFor({ state: "detached" });
+  await row("Waiter").focus();
+  await server.create(["Latecomer"], {});
+  await row("Latecomer").waitFor();
+  assert.match(await textOf(page.locator(":focus")), /Waiter/);
+  await button(page, "עברית").press("Enter");
+  await page.locator(":focus", { hasText: "English" }).waitFor();
+});
+
+test("a list that fails leaves the lobby usable, and a start that hangs says so", async (t) => {
+  const page = await openPage(t, browser, { expected: /status of 500/ });
+  const failure = { status: 500, json: { code: "internal", message: "Out of order." } };
+  await page.route(/ListMatches/, (route) => route.fulfill(failure));
+  await page.route(/CreateMatch/, () => {}, { times: 1 });
+  await page.goto(server.url);
+  await page.getByText(/This list may be out of date.*Out of order/).waitFor();
+  await start(page);
+  await page.getByText("The server is slow to answer.").waitFor();
+  await button(page, "Cancel").click();
+  await start(page);
+  await page.locator(TILES).first().waitFor();
+});
+
+test("a pasted name loses only its direction marks, and a refused one leaves no match", async (t) => {
+  const page = await openPage(t, browser, { expected: /status of 400/ });
+  const newest = async () => (await server.call("ListMatches", {})).matches[0]?.id;
+  const before = await newest();
+  await page.goto(server.url);
+  await page.getByLabel("Name in seat 1").fill("A\u0007da");
+  await start(page);
+  await page.getByText("cannot hold the control character").waitFor();
+  assert.equal(await newest(), before);
+  await page.getByLabel("Name in seat 1").fill("\u202bנועה\u202c");
+  await start(page);
+  assert.equal((await server.matchOf(page)).seats[0].name, "נועה");
 });

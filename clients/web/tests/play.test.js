@@ -8,30 +8,21 @@ import {
   clickMove,
   drawing,
   drawingOf,
+  EMPTY_BOARD,
+  LAST_MOVE,
   launchBrowser,
+  line,
+  MID_DRAFT,
   openPage,
   PHONE,
   PLACES,
+  says,
   Server,
   TILES,
 } from "./harness.js";
 
 const [server, browser] = await Promise.all([new Server("--test-mode").start(), launchBrowser()]);
 after(() => Promise.all([browser.close(), server.stop()]));
-
-const EMPTY_BOARD = "0:-/-/-/-/-:...../...../...../...../.....:-";
-/** Seat 1 is to move, with a yellow tile on line 2 and red in the wall's third row. */
-const MID_DRAFT = `azul1 official 2 draft 1 1 BRRR/YYKW/-/-/- *KK ? 0,0,0,0,0 1:-/Y/-/-/-:...../...../....R/...../.....:- ${EMPTY_BOARD}`;
-/** Taking the last tile to line 2 lays it between two others and under a third. */
-const LAST_MOVE = `azul1 official 3 draft 1 1 -/-/-/-/- B ? 0,0,0,0,0 6:-/B/-/-/-:.Y.../W.Y../...../...../.....:*KK ${EMPTY_BOARD}`;
-
-const line = (page, number) =>
-  page
-    .locator(".board")
-    .first()
-    .locator(".line")
-    .nth(number - 1);
-const says = (page, text) => page.locator(".words", { hasText: text }).waitFor();
 
 async function lastMove(matchId, count) {
   let moves = [];
@@ -208,13 +199,18 @@ test("the gray wall offers its open columns, and takes the one that is clicked",
   assert.equal(await lastMove(matchId, 2), "2@4");
 });
 
-test("a hint points at a move, and leaves playing it to the person", async (t) => {
+test("a hint has words, outlasts the pointer, and leaves the move to the person", async (t) => {
   const page = await openPage(t, browser);
   const { matchId } = await server.seat(page, ["Ada", "Grace"], { position: LAST_MOVE });
   const answer = page.waitForResponse(/Analyze/);
   await page.getByRole("button", { name: "Hint" }).click();
   const [best] = (await (await answer).json()).candidates;
   await page.locator(".aimed").waitFor();
+  await line(page, 2).hover();
+  await line(page, 5).hover();
+  await page.mouse.move(0, 0);
+  await says(page, "Hint: 1 blue from the center to line 2");
+  assert.equal(await page.locator(".line.suggested").count(), 1);
   assert.equal((await server.matchOf(page)).turn, 0);
   await page.keyboard.press("Enter");
   assert.equal(await lastMove(matchId, 1), best.notation);

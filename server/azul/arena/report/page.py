@@ -12,16 +12,15 @@ from typing import Any
 
 import jinja2
 
-from azul.arena.results.folder import RECORDS, TournamentFolder, TournamentManifest
+from azul.arena.report.games import ReportGames
+from azul.arena.results.folder import TournamentFolder, TournamentManifest
 from azul.arena.results.forfeits import accounts
 from azul.arena.results.standings import Standing, duel_summary
 from azul.arena.results.stored_game import StoredGame
 from azul.arena.results.tally import Tally
 from azul.arena.setup.plan import Plan
-from azul.rules import Record
 from azul.stats.sprt import Z_95
 from azul.text import legible
-from azul.viewer.page import embedded_viewer
 
 _CROSS_TABLE = 64  # entrants
 _FORFEITED_GAMES = 120
@@ -52,7 +51,7 @@ def render(
     order = [index[row.name] for row in rows]
     spreads = [_spread(tally.totals[entrant].scores) for entrant in order]
     forfeited = _examples(islice(folder.results(), tally.games)) if tally.forfeited else []
-    shown = {str(p.game): Record.parse(folder.record(p)) for p in tally.samples + forfeited}
+    games = ReportGames(folder, tally.games, tally.samples + forfeited)
     secret = folder.published_secret()
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -74,6 +73,7 @@ def render(
         clock=describe_clock(manifest.plan),
         tally=tally,
         rows=rows,
+        order=order,
         totals=[tally.totals[entrant] for entrant in order],
         rating_axis=_Axis.spanning(
             min(r.rating_low for r in rows), max(r.rating_high for r in rows), steps=6
@@ -83,11 +83,16 @@ def render(
         score_axis=_Axis.spanning(0, max((s["high"] for s in spreads if s), default=0)),
         starter=_starter(tally),
         duel=duel_summary(manifest, tally) if manifest.plan.sprt else None,
-        forfeits=[account for p in forfeited for account in accounts(folder, manifest, p)],
+        forfeits=[
+            (account, forfeit["seat"])
+            for game in forfeited
+            for account, forfeit in zip(
+                accounts(folder, manifest, game), game.forfeits, strict=True
+            )
+        ],
         secret=secret.hex() if secret else None,
         folder=shlex.quote(str(folder.path)),
-        records=shlex.quote(str(folder.path / RECORDS)),
-        viewer=embedded_viewer(shown) if shown else "",
+        games=games,
     )
 
 

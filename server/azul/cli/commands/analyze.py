@@ -10,6 +10,7 @@ from rich.progress import track
 
 from azul.cli.rendering import analysis as _analysis
 from azul.cli.shared.entrants import ENTRANT, prepare
+from azul.cli.shared.logs import check_page_options, logs_option, thoughts_in
 from azul.cli.shared.options import (
     SECONDS,
     json_option,
@@ -57,6 +58,7 @@ _RECORD_SECONDS = 0.1
     type=click.Path(dir_okay=False, path_type=Path),
     help="Also write the game and its analysis as one self-contained web page.",
 )
+@logs_option
 @json_option
 def command(
     words: tuple[str, ...],
@@ -66,6 +68,7 @@ def command(
     count: int,
     entrant: Entrant | None,
     html: Path | None,
+    log_files: tuple[Path, ...],
     as_json: bool,
 ) -> None:
     """Find the best moves of a position, or how the lead moved in a record and what cost the most.
@@ -78,6 +81,7 @@ def command(
         raise click.UsageError("--game and --html take a file, not a position.")
     if html and _is_file(text) and html.exists() and html.samefile(text):
         raise click.UsageError("--html would overwrite the record.")
+    check_page_options(html, log_files)
     if len(words) > 1 and not is_position:
         raise click.UsageError("Give one file, or a position that starts with azul1.")
     if seconds is None and nodes is None:
@@ -89,11 +93,13 @@ def command(
             _position(text, analyze, count, as_json)
         else:
             for number, record in games_in(text, only, just_one=html is not None):
+                thoughts = thoughts_in(log_files, record)
                 moves = _record(number, record, analyze, count, as_json)
                 if html:
+                    from azul.players.plugins.messages import review_to_proto
                     from azul.viewer.page import replay_page
 
-                    page = replay_page(record, [move.candidates for move in moves])
+                    page = replay_page(record, [review_to_proto(move) for move in moves], thoughts)
                     html.write_text(page, encoding="utf-8")
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from azul.cli.rendering.board import narrate, render, summarize
+from azul.cli.shared.logs import check_page_options, logs_option, thoughts_in
 from azul.cli.shared.options import json_option, print_json, printable, user_errors
 from azul.cli.shared.records import games_in
 from azul.match import match_from_record
@@ -21,9 +22,15 @@ from azul.rules import Forfeit, Move, Record
     type=click.Path(dir_okay=False, path_type=Path),
     help="Write a game as one self-contained web page.",
 )
+@logs_option
 @json_option
 def command(
-    files: tuple[str, ...], only: int | None, step: bool, html: Path | None, as_json: bool
+    files: tuple[str, ...],
+    only: int | None,
+    step: bool,
+    html: Path | None,
+    log_files: tuple[Path, ...],
+    as_json: bool,
 ) -> None:
     """Check each game in the files against the rules, and print its result.
 
@@ -33,6 +40,7 @@ def command(
         raise click.UsageError("Give --step or --json, not both.")
     if len(files) > 1 and (html or only):
         raise click.UsageError("--html and --game take one file.")
+    check_page_options(html, log_files)
     with user_errors():
         if html and html.exists() and files[0] != "-" and html.samefile(files[0]):
             raise click.UsageError("--html would overwrite the record.")
@@ -41,7 +49,8 @@ def command(
                 if html:
                     from azul.viewer.page import replay_page
 
-                    html.write_text(replay_page(record), encoding="utf-8")
+                    page = replay_page(record, thoughts=thoughts_in(log_files, record))
+                    html.write_text(page, encoding="utf-8")
                 if step:
                     _step_through(record)
                 _report(file if len(files) > 1 else None, number, record, as_json)

@@ -1,16 +1,17 @@
 // Starts the table, and shows the page that the address names after its `#`.
 
-import { ApiError, hooks } from "./api/client.js";
+import { ApiError, connection, hooks } from "./api/client.js";
 import { lobbyPage } from "./lobby/page.js";
+import { summonToTimedMatches } from "./lobby/summons.js";
 import { matchPage } from "./play/page.js";
 import { replayPage } from "./replay/page.js";
 import { frieze } from "./table/tile.js";
 import { describeError } from "./text/describe.js";
 import { t } from "./text/language.js";
+import { parameters } from "./ui/address.js";
 import { ask, field, notify, toast } from "./ui/controls.js";
 import { h } from "./ui/dom.js";
 import { drawShell } from "./ui/shell.js";
-import { recall } from "./ui/storage.js";
 
 let page = new AbortController();
 
@@ -21,19 +22,20 @@ async function route() {
   const main = drawShell(route, "#/");
   document.title = "Azul Arena";
   scrollTo(0, 0);
-  const [path, query] = location.hash.split("?");
-  const [, name, matchId] = path.split("/");
+  const [, name, matchId] = location.hash.split("?")[0].split("/");
+  const link = parameters();
+  summonToTimedMatches(main, name === "match" ? matchId : "", signal);
   try {
-    if (name === "match") await matchPage(main, matchId, new URLSearchParams(query), signal);
+    if (name === "match") await matchPage(main, matchId, link, signal);
     else if (name === "replay") await replayPage(main, { matchId }, signal);
-    else if (name === "record") await replayPage(main, { record: recall("record", "") }, signal);
-    else await lobbyPage(main, signal);
+    else if (name === "record") await replayPage(main, { record: link.get("text") ?? "" }, signal);
+    else await lobbyPage(main, link.get("position"), signal);
   } catch (error) {
     if (signal.aborted) return;
     page.abort();
     const back = h(
       "a",
-      { class: "button primary", href: "#/", onclick: () => name || route() },
+      { class: "button primary", href: "#/", onclick: () => location.hash.length > 2 || route() },
       t.toLobby,
     );
     main.replaceChildren(
@@ -43,10 +45,10 @@ async function route() {
   }
 }
 
-hooks.connection = (online) => {
-  if (!online) notify(t.reconnecting, Infinity);
+connection.addEventListener("change", () => {
+  if (!connection.online) notify(t.reconnecting, Infinity);
   else if (toast.textContent === t.reconnecting) notify("");
-};
+});
 
 hooks.askForKey = async (refused) => {
   // A header can carry only these characters.
@@ -69,6 +71,11 @@ addEventListener("unhandledrejection", (event) => {
   if (event.reason instanceof ApiError) notify(describeError(event.reason));
   else if (event.reason?.name !== "AbortError") return;
   event.preventDefault();
+});
+// The focus moves on after each choice, so an Enter that is held down would go on to play moves.
+addEventListener("keydown", (event) => {
+  const typing = event.target instanceof HTMLTextAreaElement;
+  if (event.repeat && event.key === "Enter" && !typing) event.preventDefault();
 });
 addEventListener("hashchange", route);
 route();

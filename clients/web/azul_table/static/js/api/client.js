@@ -18,16 +18,45 @@ export class ApiError extends Error {
 const PASSING = [
   "UNREACHABLE",
   "SHUTTING_DOWN",
+  "DATABASE_UNAVAILABLE",
   "INJECTED_FAULT",
   "RATE_LIMITED",
   "TOO_MANY_STREAMS",
   "ANALYSIS_BUSY",
 ];
 
+/** The reasons that mean that no match can go on for now. */
+const AWAY = ["UNREACHABLE", "SHUTTING_DOWN", "DATABASE_UNAVAILABLE"];
+
+/** A connection can die with no error, so a call that has no answer by then is given up. */
+const PATIENCE_SECONDS = 5;
+
+/** @type {Partial<Record<keyof Azul.Calls, number>>} For calls that may wait for a bot, or are large. */
+const LONGER_PATIENCE = {
+  "BotService/Analyze": 60,
+  "BotService/ListBots": 30,
+  "BotService/ReviewMove": 60,
+  "MatchService/CreateMatch": 30,
+  "MatchService/ReassignSeat": 30,
+  "MatchService/Rematch": 30,
+  "MatchService/Replay": 60,
+  "RulesService/ReadRecords": 60,
+};
+
+/** Whether the server answered the last call. It fires `change`. */
+export const connection = new (class extends EventTarget {
+  online = true;
+
+  /** @param {boolean} online */
+  report(online) {
+    if (online === this.online) return;
+    this.online = online;
+    this.dispatchEvent(new Event("change"));
+  }
+})();
+
 /** What the page does for the client. */
 export const hooks = {
-  /** @type {(online: boolean) => void} */
-  connection() {},
   /** @type {(refused: boolean) => Promise<string>} Gives a key, or "" if the person has none. */
   askForKey: async () => "",
 };
@@ -39,27 +68,48 @@ export const hooks = {
  * @returns {Promise<Azul.Calls[Method]["reply"]>}
  */
 export async function callOnce(method, request, signal) {
+  const waiting = "waitSeconds" in request ? Number(request.waitSeconds) : 0;
+  const seconds = waiting + (LONGER_PATIENCE[method] ?? PATIENCE_SECONDS);
+  try {
+    const reply = await post(method, request, signal, seconds);
+    connection.report(true);
+    return reply;
+  } catch (error) {
+    if (error instanceof ApiError) connection.report(!AWAY.includes(error.reason));
+    throw error;
+  }
+}
+
+/** @param {string} method @param {object} request @param {AbortSignal} signal @param {number} seconds */
+async function post(method, request, signal, seconds) {
   const key = recall("key", "");
   const headers = new Headers({ "content-type": "application/json" });
   if (key) headers.set("authorization", `Bearer ${key}`);
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(), seconds * 1000);
   let response, body;
   try {
-    const options = { method: "POST", headers, body: JSON.stringify(request), signal };
+    const either = AbortSignal.any([signal, patience.signal]);
+    const options = { method: "POST", headers, body: JSON.stringify(request), signal: either };
     response = await fetch(`azul.v1.${method}`, options);
     body = await response.text();
   } catch (error) {
     signal.throwIfAborted();
     throw new ApiError("UNREACHABLE", String(error));
+  } finally {
+    clearTimeout(timer);
   }
   signal.throwIfAborted();
-  if (response.ok) return JSON.parse(body);
   if (!response.headers.get("content-type")?.includes("json")) {
-    // Not the API's own answer: a proxy's, perhaps while the server restarts.
-    throw new ApiError(response.status > 500 ? "UNREACHABLE" : "", `HTTP ${response.status}`);
+    // Not the API's own answer: a proxy's, perhaps while the server restarts, or a Wi-Fi portal's.
+    const passing = response.ok || response.status > 500;
+    throw new ApiError(passing ? "UNREACHABLE" : "", `HTTP ${response.status}`);
   }
-  const { code, message, details } = JSON.parse(body);
-  const reason = details?.[0]?.debug?.reason ?? (code === "unavailable" ? "UNREACHABLE" : "");
-  throw new ApiError(reason, message);
+  if (response.ok) return JSON.parse(body);
+  const { code, message } = JSON.parse(body);
+  const reason =
+    response.headers.get("azul-reason") ?? (code === "unavailable" ? "UNREACHABLE" : "");
+  throw new ApiError(reason, message ?? `HTTP ${response.status}`);
 }
 
 /**
@@ -73,28 +123,36 @@ export async function call(method, request, signal) {
   for (let delay = 250; ; delay = Math.min(2 * delay, 3000)) {
     const key = recall("key", "");
     try {
-      const reply = await callOnce(method, request, signal);
-      hooks.connection(true);
-      return reply;
+      return await callOnce(method, request, signal);
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      hooks.connection(error.reason !== "UNREACHABLE");
       if (error.passing) await pause(delay);
-      else if (error.reason !== "API_KEY_REQUIRED" || !(await replaceKey(key))) throw error;
+      else if (error.reason !== "API_KEY_REQUIRED" || !(await replaceKey(key, signal))) throw error;
     }
   }
 }
 
-/** @type {Promise<string> | null} */
+/** @param {unknown} error @param {string[]} reasons */
+export function isRefusal(error, ...reasons) {
+  return error instanceof ApiError && reasons.includes(error.reason);
+}
+
+/** @type {Promise<{key: string, left: boolean}> | null} `left` if its page was left meanwhile. */
 let asking = null;
 
-/** Asks for a key, once however many calls were refused. @param {string} refused */
-async function replaceKey(refused) {
+/** Asks for a key, once however many calls were refused, and says whether to try again.
+ * @param {string} refused @param {AbortSignal} signal */
+async function replaceKey(refused, signal) {
   if (recall("key", "") !== refused) return true;
-  asking ??= hooks.askForKey(refused !== "").finally(() => (asking = null));
-  const key = await asking;
-  remember("key", key);
-  return key !== "";
+  asking ??= hooks
+    .askForKey(refused !== "")
+    .then((key) => ({ key, left: signal.aborted }))
+    .finally(() => (asking = null));
+  const { key, left } = await asking;
+  if (key) remember("key", key);
+  // A prompt that was closed along with its page is no answer for the next page. And while the
+  // prompt was open, another tab may have been given the key.
+  return key !== "" || left || recall("key", "") !== refused;
 }
 
 /** @param {number} milliseconds */

@@ -2,11 +2,15 @@
 
 import { ApiError, callOnce, pause } from "./client.js";
 
+/** Short, because a poll whose connection has died is only noticed when its answer is overdue. */
+const WAIT_SECONDS = 4;
+
 /**
- * Yields the frames after an event, in batches, until the match is over. An empty batch means that
- * the poll failed: read the match again, which waits for the server or says what is wrong.
+ * Yields the frames after an event, in batches that may be empty, until the match is over and has
+ * a rematch. `null` means that the poll failed: read the match again, which waits for the server or
+ * says what is wrong.
  * @param {{matchId: string, token: string}} access @param {number} after @param {AbortSignal} signal
- * @returns {AsyncGenerator<Azul.Frame[]>}
+ * @returns {AsyncGenerator<Azul.Frame[] | null>}
  */
 export async function* follow(access, after, signal) {
   for (;;) {
@@ -16,17 +20,18 @@ export async function* follow(access, after, signal) {
     const either = AbortSignal.any([signal, poll.signal]);
     document.addEventListener("visibilitychange", () => poll.abort(), { signal: either });
     try {
-      const request = { ...access, after, withState: true, waitSeconds: hidden ? 0 : 25 };
+      const waitSeconds = hidden ? 0 : WAIT_SECONDS;
+      const request = { ...access, after, withState: true, untilRematch: true, waitSeconds };
       const { frames, over } = await callOnce("MatchService/PollEvents", request, either);
       after = frames.at(-1)?.event.number ?? after;
-      if (frames.length) yield frames;
+      yield frames;
       if (over) return;
       if (hidden && !either.aborted) await Promise.race([pause(2000), aborted(either)]);
     } catch (error) {
       signal.throwIfAborted();
       if (error instanceof ApiError) {
-        await pause(1000);
-        yield [];
+        await pause(500);
+        yield null;
       } else if (!poll.signal.aborted) throw error;
     } finally {
       poll.abort();

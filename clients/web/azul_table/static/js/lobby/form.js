@@ -1,19 +1,28 @@
 // The form for a new match.
 
-import { badge } from "../table/board.js";
-import { isolate } from "../text/describe.js";
+import { ApiError } from "../api/client.js";
+import { dropUnansweredStarts, finishErrands, isStartUnanswered } from "../api/seats.js";
+import { describeError, describeRulesOf } from "../text/describe.js";
 import { t } from "../text/language.js";
-import { field, nameInput } from "../ui/controls.js";
+import { button, field, segments, select } from "../ui/controls.js";
 import { h, times } from "../ui/dom.js";
-import { botIn, carryOut, hasLevels, loadPlan, savePlan } from "./plan.js";
+import { carryOut, loadPlan, savePlan } from "./plan.js";
+import { seatRow } from "./seat.js";
 
-/** @param {Azul.BotInfo[]} bots @param {AbortSignal} signal */
-export function newMatchForm(bots, signal) {
+const SLOW_MILLISECONDS = 2000;
+
+/**
+ * @param {Azul.BotInfo[]} bots @param {AbortSignal} signal
+ * @param {Azul.GameState} [from] A game to play on from, which settles the seats and the rules.
+ */
+export function newMatchForm(bots, signal, from) {
   const plan = loadPlan(bots);
   const { rules } = plan;
+  if (from) plan.players = from.boards.length;
   const seats = h("div", { class: "seat-plans" });
   const first = h("div");
   const start = h("button", { class: "button primary" }, t.start);
+  const progress = h("div", { class: "row progress", role: "status" });
 
   function drawSeats() {
     seats.replaceChildren(
@@ -29,123 +38,94 @@ export function newMatchForm(bots, signal) {
     );
   }
 
-  /** @param {SubmitEvent} event */
-  async function onsubmit(event) {
-    event.preventDefault();
+  /** Opens the match once it is made. Until then, says if that is slow and lets it be called off.
+   * @param {(signal: AbortSignal) => Promise<string | undefined>} make */
+  async function awaitMatch(make) {
+    const attempt = new AbortController();
+    const cancel = button(t.cancel, () => (attempt.abort(), dropUnansweredStarts()));
+    const timer = setTimeout(
+      () => progress.append(h("p", {}, t.slowStart), cancel),
+      SLOW_MILLISECONDS,
+    );
+    progress.replaceChildren();
     start.disabled = true;
-    const matchId = await carryOut(plan, bots, signal).finally(() => (start.disabled = false));
-    location.hash = `#/match/${matchId}`;
+    try {
+      const matchId = await make(AbortSignal.any([signal, attempt.signal]));
+      progress.replaceChildren();
+      if (matchId) location.hash = `#/match/${matchId}`;
+    } catch (error) {
+      progress.replaceChildren();
+      if (!(error instanceof ApiError)) throw error;
+      progress.append(h("p", { class: "problem" }, describeError(error)));
+    } finally {
+      clearTimeout(timer);
+      start.disabled = false;
+      if (document.activeElement === document.body) start.focus({ preventScroll: true });
+    }
   }
 
-  const counts = [2, 3, 4].map((count) => {
-    const onchange = () => ((plan.players = count), drawSeats());
-    return h(
-      "label",
-      {},
-      count,
-      h("input", { type: "radio", name: "players", checked: count === plan.players, onchange }),
-    );
+  /** @param {SubmitEvent} event */
+  function onsubmit(event) {
+    event.preventDefault();
+    return awaitMatch((signal) => carryOut(plan, bots, from?.position, signal));
+  }
+
+  const counts = segments(t.players, { 2: 2, 3: 3, 4: 4 }, String(plan.players), (count) => {
+    plan.players = Number(count);
+    drawSeats();
   });
+  const presets = select(t.presets, rules.preset, (value) => (rules.preset = value));
+  const clocks = select(t.clocks, plan.clock, (value) => (plan.clock = value));
+  const secluded = checkbox(t.privateMatch, plan.private, (on) => (plan.private = on));
+  const save = () => from || savePlan(plan);
+  drawSeats();
+  if (isStartUnanswered()) awaitMatch(async (signal) => (await finishErrands(signal)).at(-1));
+  else finishErrands(signal);
+
+  const parts = from
+    ? [
+        h("h1", {}, t.playOnFromHere),
+        h("p", {}, t.playOnNote(from.round, from.toMove + 1, describeRulesOf(from))),
+        seats,
+        field(t.clock, clocks),
+        secluded,
+      ]
+    : [
+        h(
+          "div",
+          { class: "card-head" },
+          h("h2", {}, t.newMatch),
+          h("div", { class: "row" }, h("small", { class: "muted" }, t.players), counts),
+        ),
+        seats,
+        h("div", { class: "fields" }, field(t.rules, presets), field(t.clock, clocks), first),
+        moreOptions(plan, secluded),
+      ];
+  const attributes = { class: "new-match card", onsubmit, oninput: save, onchange: save };
+  return h("form", attributes, parts, start, progress);
+}
+
+/** @param {import("./plan.js").Plan} plan @param {HTMLElement} secluded The box for a private match. */
+function moreOptions(plan, secluded) {
+  const { rules } = plan;
   const options = Object.entries(t.options).map(([name, { label, values }]) =>
     field(
       label,
       select({ "": t.asPreset, ...values }, rules[name], (value) => (rules[name] = value)),
     ),
   );
-  const save = () => savePlan(plan);
-  drawSeats();
+  const gray = checkbox(
+    t.grayWall,
+    Boolean(rules.wall),
+    (on) => (rules.wall = on ? "WALL_RULE_GRAY" : ""),
+  );
   return h(
-    "form",
-    { class: "new-match card", onsubmit, oninput: save, onchange: save },
-    h(
-      "div",
-      { class: "card-head" },
-      h("h2", {}, t.newMatch),
-      h(
-        "div",
-        { class: "row", role: "radiogroup", "aria-label": t.players },
-        h("small", { class: "muted" }, t.players),
-        h("div", { class: "segments" }, counts),
-      ),
-    ),
-    seats,
-    h(
-      "div",
-      { class: "fields" },
-      field(
-        t.rules,
-        select(t.presets, rules.preset, (value) => (rules.preset = value)),
-      ),
-      field(
-        t.clock,
-        select(t.clocks, plan.clock, (value) => (plan.clock = value)),
-      ),
-      first,
-    ),
-    h(
-      "details",
-      // A remembered choice must not hide.
-      { open: plan.private || Object.values(rules).filter(Boolean).length > 1 },
-      h("summary", {}, t.moreOptions),
-      h(
-        "div",
-        { class: "stack" },
-        checkbox(
-          t.grayWall,
-          Boolean(rules.wall),
-          (on) => (rules.wall = on ? "WALL_RULE_GRAY" : ""),
-        ),
-        checkbox(t.privateMatch, plan.private, (on) => (plan.private = on)),
-        h("div", { class: "fields" }, options),
-      ),
-    ),
-    start,
+    "details",
+    // A remembered choice must not hide.
+    { open: plan.private || Object.values(rules).filter(Boolean).length > 1 },
+    h("summary", {}, t.moreOptions),
+    h("div", { class: "stack" }, gray, secluded, h("div", { class: "fields" }, options)),
   );
-}
-
-/** @param {import("./plan.js").SeatPlan} seat @param {number} index @param {Azul.BotInfo[]} bots */
-function seatRow(seat, index, bots) {
-  const hosted = bots.map(({ name }) => [`bot:${name}`, t.bot(isolate(name))]);
-  const kinds = { here: t.personHere, friend: t.friend, ...Object.fromEntries(hosted) };
-  const kind = select(kinds, seat.kind, (value) => {
-    seat.kind = value;
-    kind.nextElementSibling?.replaceWith(seatDetail(seat, index, botIn(bots, seat)));
-  });
-  kind.ariaLabel = t.seat(index + 1);
-  return h(
-    "div",
-    { class: "seat-plan" },
-    badge(index),
-    kind,
-    seatDetail(seat, index, botIn(bots, seat)),
-  );
-}
-
-/** @param {import("./plan.js").SeatPlan} seat @param {number} index @param {Azul.BotInfo} [bot] */
-function seatDetail(seat, index, bot) {
-  if (seat.kind === "here") {
-    const input = nameInput(seat.name, (name) => (seat.name = name), t.nameInSeat(index + 1));
-    return Object.assign(input, { required: false, placeholder: t.player(index + 1) });
-  }
-  if (!bot || !hasLevels(bot))
-    return h("p", { class: "muted" }, bot ? isolate(bot.description) : t.friendNote);
-  const label = h("span", {}, t.level(seat.level));
-  const slider = h("input", { type: "range", min: 1, max: 10, value: seat.level });
-  slider.addEventListener(
-    "input",
-    () => (label.textContent = t.level((seat.level = slider.valueAsNumber))),
-  );
-  return h("label", { class: "level" }, label, slider);
-}
-
-/** @param {object} labels By value. @param {string} chosen @param {(value: string) => unknown} onchange */
-function select(labels, chosen, onchange) {
-  const options = Object.entries(labels).map(([value, label]) =>
-    h("option", { value, selected: value === chosen }, label),
-  );
-  const element = h("select", {}, options);
-  element.addEventListener("change", () => onchange(element.value));
-  return element;
 }
 
 /** @param {string} label @param {boolean} checked @param {(on: boolean) => unknown} onchange */

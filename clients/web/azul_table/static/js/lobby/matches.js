@@ -1,14 +1,24 @@
-// Lists the server's matches, and keeps the list fresh.
+// The two lists of matches, this browser's own and the server's public ones. Both keep fresh.
 
-import { call, pause } from "../api/client.js";
-import { seatsHere } from "../api/seats.js";
+import { ApiError, callOnce, pause } from "../api/client.js";
+import { readMine } from "../api/mine.js";
+import { matchesHere, seatsHere, waitsForUs } from "../api/wallet.js";
 import { tile } from "../table/tile.js";
-import { clauses, describeRules, isolate } from "../text/describe.js";
+import {
+  clauses,
+  describeClock,
+  describeError,
+  describeOutcome,
+  describeRules,
+  describeSeats,
+} from "../text/describe.js";
 import { t } from "../text/language.js";
-import { button } from "../ui/controls.js";
-import { h } from "../ui/dom.js";
+import { button, segments } from "../ui/controls.js";
+import { h, redraw } from "../ui/dom.js";
 
 const PAGE_SIZE = 20;
+const FINISHED_AT_FIRST = 3;
+const REFRESH_MILLISECONDS = 3000;
 
 /** @type {Record<string, Azul.Color>} */
 const STATUS_TILES = {
@@ -17,48 +27,100 @@ const STATUS_TILES = {
   MATCH_STATUS_OVER: "COLOR_WHITE",
 };
 
-/** Runs until the signal ends it. @param {HTMLElement} list @param {AbortSignal} signal */
-export async function listMatches(list, signal) {
-  let pages = 1;
-  let drawn = "";
+/** Those that wait for this browser come first. It is hidden while there is none.
+ * @param {AbortSignal} signal */
+export function myMatches(signal) {
+  const section = h("section", { class: "card mine", hidden: !matchesHere().length });
+  let finished = FINISHED_AT_FIRST;
+  const urgency = (/** @type {Azul.Match} */ match) =>
+    waitsForUs(match) ? 2 : match.result ? 0 : 1;
 
-  async function refresh() {
+  const list = freshList(signal, async () => {
+    const { matches, more } = await readMine(finished, signal);
+    section.hidden = !matches.length;
+    matches.sort(
+      (a, b) => urgency(b) - urgency(a) || (b.createTime ?? "").localeCompare(a.createTime ?? ""),
+    );
+    const older = () => ((finished += PAGE_SIZE), list.refresh());
+    return [...matches.map(matchRow), ...(more ? [olderRow(older)] : [])];
+  });
+  section.append(h("div", { class: "card-head" }, h("h2", {}, t.myMatches)), list.element);
+  return section;
+}
+
+/** @param {HTMLElement} action A button for the card's head. @param {AbortSignal} signal */
+export function publicMatches(action, signal) {
+  let pages = 1;
+  /** @type {Azul.MatchStatus} */
+  let status = "MATCH_STATUS_UNSPECIFIED";
+
+  const list = freshList(signal, async () => {
     const matches = [];
     let pageToken = "";
     for (let page = 0; page < pages && (pageToken || !page); page++) {
-      const reply = await call(
-        "MatchService/ListMatches",
-        { pageSize: PAGE_SIZE, pageToken },
-        signal,
-      );
+      const request = { pageSize: PAGE_SIZE, pageToken, status };
+      const reply = await callOnce("MatchService/ListMatches", request, signal);
       matches.push(...reply.matches);
       pageToken = reply.nextPageToken;
     }
-    const rows = matches.map(matchRow);
-    if (!rows.length) rows.push(h("li", { class: "none" }, t.noMatches));
-    if (pageToken)
-      rows.push(
-        h(
-          "li",
-          {},
-          button(t.olderMatches, () => (pages++, refresh()), { look: "quiet" }),
-        ),
-      );
-    // Redrawing takes the keyboard's focus away, so it is done only for a change that shows.
-    const text = rows.map((row) => row.textContent).join();
-    if (text !== drawn) list.replaceChildren(...rows);
-    drawn = text;
+    const none = status === "MATCH_STATUS_UNSPECIFIED" ? t.noMatches : t.noSuchMatches;
+    if (!matches.length) return [h("li", { class: "none" }, none)];
+    const older = () => (pages++, list.refresh());
+    return [...matches.map(matchRow), ...(pageToken ? [olderRow(older)] : [])];
+  });
+  const stages = { MATCH_STATUS_UNSPECIFIED: t.allMatches, ...t.statuses };
+  const filter = segments(t.showMatches, stages, status, (value) => {
+    [status, pages] = [/** @type {Azul.MatchStatus} */ (value), 1];
+    list.refresh();
+  });
+  const head = h("div", { class: "card-head" }, h("h2", {}, t.matches), action);
+  return h("section", { class: "card public" }, head, filter, list.element);
+}
+
+/**
+ * A list that is read again every few seconds. If that fails, it keeps its rows and says so.
+ * @param {AbortSignal} signal @param {() => Promise<HTMLElement[]>} readRows
+ */
+function freshList(signal, readRows) {
+  const list = h("ul", { class: "matches" });
+  const problem = h("p", { class: "problem", role: "status" });
+  let drawn = "";
+  let latest = 0;
+
+  async function refresh() {
+    const reading = ++latest;
+    try {
+      const rows = await readRows();
+      if (reading !== latest) return;
+      const text = rows.map((row) => row.querySelector("a")?.href + row.textContent).join();
+      if (text !== drawn) redraw(list, rows);
+      drawn = text;
+      problem.textContent = "";
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      problem.textContent = `${t.listFailed} ${describeError(error)}`;
+    }
   }
 
-  while (!signal.aborted) {
-    if (!document.hidden || !drawn) await refresh();
-    await pause(3000);
+  async function keepFresh() {
+    while (!signal.aborted) {
+      if (!document.hidden || !drawn) await refresh();
+      await pause(REFRESH_MILLISECONDS);
+    }
   }
+
+  keepFresh();
+  return { element: h("div", {}, problem, list), refresh };
+}
+
+/** @param {() => unknown} onclick */
+function olderRow(onclick) {
+  return h("li", {}, button(t.olderMatches, onclick, { look: "quiet" }));
 }
 
 /** @param {Azul.Match} match */
-function matchRow({ id, status, seats, rules, result, createTime }) {
-  const names = seats.map(({ name }) => isolate(name || t.openSeat)).join(" · ");
+function matchRow(match) {
+  const { id, status, seats, rules, clock, result, createTime } = match;
   const when =
     createTime &&
     new Date(createTime).toLocaleString(t.code, {
@@ -67,28 +129,37 @@ function matchRow({ id, status, seats, rules, result, createTime }) {
       hour: "numeric",
       minute: "2-digit",
     });
-  const outcome = result?.winners.length ? result.scores.join(" : ") : t.statuses[status];
-  const verb = result
-    ? t.replay
-    : seatsHere(id).length
-      ? t.resume
-      : status === "MATCH_STATUS_WAITING"
-        ? t.join
-        : t.watch;
+  const stage = result
+    ? describeOutcome(seats, result)
+    : match.paused
+      ? t.paused
+      : t.statuses[status];
+  const terms = [describeRules(rules), clock && describeClock(clock), match.private && t.private];
   return h(
     "li",
-    {},
+    { class: waitsForUs(match) && "due" },
     h(
       "a",
-      { href: `#/${result ? "replay" : "match"}/${id}` },
+      { href: `#/${result ? "replay" : "match"}/${id}`, "data-focus": id },
       tile(STATUS_TILES[status]),
       h(
         "span",
         { class: "about" },
-        h("span", { class: "name" }, names),
-        h("small", {}, clauses(outcome, describeRules(rules), when)),
+        h("span", { class: "name" }, describeSeats(seats)),
+        h("small", {}, clauses(stage, ...terms, when)),
       ),
-      h("span", { class: "verb" }, verb),
+      h("span", { class: "verb" }, verbFor(match)),
     ),
   );
+}
+
+/** @param {Azul.Match} match */
+function verbFor(match) {
+  if (match.result) return t.replay;
+  if (waitsForUs(match)) return t.yourTurn;
+  if (seatsHere(match).some((seat) => !match.seats[seat].forfeited)) return t.resume;
+  if (match.status !== "MATCH_STATUS_WAITING") return t.watch;
+  if (matchesHere().includes(match.id)) return t.resume;
+  // The seats of a rematch are kept for those who played before.
+  return match.rematchOf ? t.watch : t.join;
 }

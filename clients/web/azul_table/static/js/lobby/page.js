@@ -6,29 +6,31 @@ import { t } from "../text/language.js";
 import { button } from "../ui/controls.js";
 import { h, times } from "../ui/dom.js";
 import { newMatchForm } from "./form.js";
-import { listMatches } from "./matches.js";
+import { myMatches, publicMatches } from "./matches.js";
 import { askForRecord } from "./record.js";
 
-/** @param {HTMLElement} main @param {AbortSignal} signal */
-export async function lobbyPage(main, signal) {
+/**
+ * @param {HTMLElement} main @param {string | null} position One to play on from, if any.
+ * @param {AbortSignal} signal
+ */
+export async function lobbyPage(main, position, signal) {
   const { bots } = await call("BotService/ListBots", {}, signal);
-  const list = h("ul", { class: "matches" });
+  if (position) {
+    const { state } = await call("RulesService/Evaluate", { position }, signal);
+    main.replaceChildren(h("div", { class: "lobby lone" }, newMatchForm(bots, signal, state)));
+    return;
+  }
   const record = button(t.openRecord, () => askForRecord(signal));
   main.replaceChildren(
     h(
       "div",
       { class: "lobby" },
       h("section", { class: "hero" }, panel(), h("h1", {}, t.motto), h("p", {}, t.welcome)),
+      myMatches(signal),
       newMatchForm(bots, signal),
-      h(
-        "section",
-        { class: "card" },
-        h("div", { class: "card-head" }, h("h2", {}, t.matches), record),
-        list,
-      ),
+      publicMatches(record, signal),
     ),
   );
-  await listMatches(list, signal);
 }
 
 /** A panel of tiles in rings around a sun, as on the wall of a house. */

@@ -1,6 +1,7 @@
 // What the lobby's form holds, and how that becomes a match.
 
-import { createMatch, joinMatch } from "../api/seats.js";
+import { hasLevels, hostedBot } from "../api/bots.js";
+import { startMatch } from "../api/seats.js";
 import { t } from "../text/language.js";
 import { recall, remember } from "../ui/storage.js";
 
@@ -28,11 +29,6 @@ export function botIn(bots, seat) {
   return bots.find((bot) => seat.kind === `bot:${bot.name}`);
 }
 
-/** @param {Azul.BotInfo} bot */
-export function hasLevels(bot) {
-  return bot.options.some((option) => option.name === "level");
-}
-
 /** The last plan that was made here, or a first one. @param {Azul.BotInfo[]} bots @returns {Plan} */
 export function loadPlan(bots) {
   const opponent = bots.find(hasLevels) ?? bots[0];
@@ -57,30 +53,29 @@ export function savePlan(plan) {
   remember("plan", plan);
 }
 
-/** Creates the match, seats the people who are here, and returns its id.
- * @param {Plan} plan @param {Azul.BotInfo[]} bots @param {AbortSignal} signal */
-export async function carryOut(plan, bots, signal) {
+/**
+ * Creates the match, seats the people who are here, and returns its id.
+ * @param {Plan} plan @param {Azul.BotInfo[]} bots
+ * @param {string | undefined} position One to start from. It has its own rules and player to move.
+ * @param {AbortSignal} signal
+ */
+export function carryOut(plan, bots, position, signal) {
   const seats = plan.seats.slice(0, plan.players);
-  const settings = {
-    seats: seats.map((seat) => hostedBot(botIn(bots, seat), seat.level)),
+  const newGame = {
     rules: Object.fromEntries(Object.entries(plan.rules).filter(([, value]) => value)),
-    clock: CLOCKS[plan.clock],
-    private: plan.private,
     ...(plan.first === "draw" ? { drawFirstPlayer: true } : { firstPlayer: Number(plan.first) }),
   };
-  const { matchId, invitations } = await createMatch(settings, signal);
-  for (const [seat, { kind, name }] of seats.entries()) {
-    const wish = { matchId, seat, name: name || t.player(seat + 1), invitation: invitations[seat] };
-    if (kind === "here") await joinMatch(wish, signal);
-  }
-  return matchId;
-}
-
-/** @param {Azul.BotInfo | undefined} bot @param {number} level */
-function hostedBot(bot, level) {
-  if (!bot) return {};
-  const name = bot.name[0].toUpperCase() + bot.name.slice(1);
-  return hasLevels(bot)
-    ? { bot: `${bot.name}:level=${level}`, name: `${name} ${level}` }
-    : { bot: bot.name, name };
+  const settings = {
+    seats: seats.map((seat) => {
+      const bot = botIn(bots, seat);
+      return bot ? hostedBot(bot, seat.level) : {};
+    }),
+    clock: CLOCKS[plan.clock],
+    private: plan.private,
+    ...(position ? { position } : newGame),
+  };
+  const people = seats.flatMap(({ kind, name }, seat) =>
+    kind === "here" ? [{ seat, name: name || t.player(seat + 1) }] : [],
+  );
+  return startMatch(settings, people, signal);
 }

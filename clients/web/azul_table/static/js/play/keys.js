@@ -19,6 +19,8 @@ export function listenForKeys(table, picker, hint, signal) {
       const focused = choices.findIndex((choice) => choice === document.activeElement);
       choices.at(focused < 0 ? 0 : (focused + ARROWS[event.key]) % choices.length)?.focus();
       event.preventDefault();
+    } else if (event.repeat) {
+      // A key that is held down must not choose for the next turn too.
     } else if (code === "Escape") {
       if (table.element.matches(".scoring")) table.motion.skip();
       else picker.release();

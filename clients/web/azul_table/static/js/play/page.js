@@ -1,166 +1,194 @@
 // The page of a live match: it follows the events, and hands each turn that is ours to the picker.
 
-import { call, randomText } from "../api/client.js";
+import { canAnalyze } from "../api/bots.js";
+import { ApiError, call, isRefusal, randomText } from "../api/client.js";
 import { follow } from "../api/feed.js";
-import { accessTo, seatsHere, walletOf } from "../api/seats.js";
-import { animate, animateDeal } from "../table/animate.js";
+import { finishErrands } from "../api/seats.js";
+import { accessTo, changeWallet, seatsHere, waitsForUs, walletOf } from "../api/wallet.js";
+import { animateDeal } from "../table/animate.js";
 import { showResult } from "../table/result.js";
 import { Table } from "../table/table.js";
-import { describeError, describeMove } from "../text/describe.js";
+import { describeError, describeTerms } from "../text/describe.js";
 import { t } from "../text/language.js";
-import { ask, button, notify } from "../ui/controls.js";
+import { button, notify } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { Clocks } from "./clocks.js";
 import { listenForKeys } from "./keys.js";
+import {
+  letBotPlayOn,
+  mayTakeBack,
+  resign,
+  seatsElsewhere,
+  seatsInPlay,
+  takeBack,
+} from "./manage.js";
 import { Picker } from "./picker.js";
+import { rematchOffer } from "./rematch.js";
+import { Story } from "./story.js";
 import { showWaiting } from "./waiting.js";
 
 /** @param {HTMLElement} main @param {string} matchId @param {URLSearchParams} link @param {AbortSignal} signal */
 export async function matchPage(main, matchId, link, signal) {
+  const seatedIn = (await finishErrands(signal, matchId)).at(-1);
+  // The invitation is spent, or the errand was a rematch: open that match as a player.
+  if (seatedIn && location.hash !== `#/match/${seatedIn}`)
+    return location.replace(`#/match/${seatedIn}`);
   const access = accessTo(matchId, link.get("invitation") ?? "");
-  const read = async () => (await call("MatchService/GetMatch", access, signal)).match;
 
   let match = await read();
-  let shown = match.lastEvent;
-  let news = "";
-  let hints = false;
+  /** @type {Azul.ListBotsResponse} */
+  let offer = { bots: [], maxAnalysisSeconds: 0 };
 
-  const table = new Table(match, seatsHere(matchId));
+  const table = new Table(match, seatsHere(match));
+  const story = new Story(table, match.lastEvent);
   const clocks = new Clocks(table, signal);
   const picker = new Picker(table, { preview, submit });
-  const hintButton = button(t.hint, hint, { icon: "hint" });
-  const resignButton = button(t.resign, resign, { icon: "flag", look: "quiet" });
-  const skipButton = button(t.skip, () => table.motion.skip(), { icon: "skip", look: "skip" });
-  table.actions.append(skipButton, hintButton, resignButton);
-  // The server's clock doesn't wait for a story to be told.
+  const buttons = {
+    skip: button(t.skip, () => table.motion.skip(), { icon: "skip", look: "skip" }),
+    hint: button(t.hint, whileBusy(hint), { icon: "hint" }),
+    takeBack: button(t.takeBack, whileBusy(undo), { icon: "undo", look: "quiet" }),
+    botPlaysOn: button(t.letBotPlayOn, () => letBotPlayOn(match, offer.bots, signal), {
+      icon: "seats",
+      look: "quiet round",
+    }),
+    resign: button(t.resign, () => resign(match, signal), { icon: "flag", look: "quiet" }),
+  };
+  table.actions.append(...Object.values(buttons));
   table.motion.speed = match.clock ? 2.5 : 1;
-  listenForKeys(table, picker, hintButton, signal);
+  listenForKeys(table, picker, buttons.hint, signal);
   main.replaceChildren(table.element);
 
   // The game needn't wait for this: listing the bots can take the server a moment.
-  call("BotService/ListBots", {}, signal).then(({ bots, maxAnalysisSeconds }) => {
-    hints = maxAnalysisSeconds > 0 && bots.some((bot) => bot.analyzes);
-    hintButton.hidden = !hints || resignButton.hidden;
-  });
+  call("BotService/ListBots", {}, signal).then((reply) => ((offer = reply), showButtons()));
+  if (link.has("seat") && match.status !== "MATCH_STATUS_WAITING" && !table.mine.length)
+    notify(t.invitationSpent, 10_000);
   clocks.set(match);
   settle();
   if (match.status === "MATCH_STATUS_RUNNING" && match.turn === 0) {
     await animateDeal(table, match.state);
     settle();
   }
-  for await (const frames of follow(access, shown, signal)) {
+  for await (const frames of follow(access, story.told, signal)) {
+    if (frames?.length === 0 && !clocks.stale) continue;
     match = await read();
     clocks.set(match);
-    if (!frames.length) continue;
+    if (!frames?.length) continue;
     picker.stop();
-    hintButton.disabled = true;
-    if (match.result) resignButton.hidden = true;
-    table.showSeats(match.seats);
-    for (const frame of frames) await tell(frame);
-    table.motion.resume();
+    buttons.hint.disabled = true;
+    showButtons();
+    table.showSeats(match.seats, seatsHere(match));
+    await story.tell(
+      frames,
+      Boolean(match.clock) && !match.result && seatsInPlay(match).length > 0,
+    );
     // If the match is further on than the story, the next frames are already waiting.
-    if (match.lastEvent === shown && !signal.aborted) settle();
+    if (match.lastEvent === story.told && !signal.aborted) settle();
   }
 
-  /** @param {Azul.Frame} frame */
-  async function tell(frame) {
-    const { number, dealt, moved, forfeited } = frame.event;
-    if (dealt || moved) table.overlay.replaceChildren();
-    if (moved) {
-      table.say(turnOf(moved.seat), news);
-      // A bot answers at once, and a person needs a moment to see whose move this is.
-      if (!table.mine.includes(moved.seat))
-        (table.spotlight(moved.seat), await table.motion.wait(350));
-      news = describeMove(table.nameOf(moved.seat), moved);
+  async function read() {
+    try {
+      return (await call("MatchService/GetMatch", access, signal)).match;
+    } catch (error) {
+      const hadSeat = Object.values(walletOf(matchId).tokens).includes(access.token);
+      if (!isRefusal(error, "WRONG_TOKEN") || !access.token) throw error;
+      throw new ApiError(hadSeat ? "SEAT_GIVEN_AWAY" : "INVITATION_VOID", "");
     }
-    if (dealt) news = "";
-    if (forfeited) news = t.forfeits(table.nameOf(forfeited.seat), forfeited.reason);
-    await animate(table, frame);
-    shown = number;
+  }
+
+  function showButtons() {
+    const running = match.status === "MATCH_STATUS_RUNNING";
+    const playing = running && seatsInPlay(match).length > 0;
+    buttons.hint.hidden = !playing || !canAnalyze(offer);
+    buttons.takeBack.hidden = !running || !mayTakeBack(match);
+    buttons.takeBack.disabled = match.moves === 0;
+    buttons.botPlaysOn.hidden = !running || !offer.bots.length || !seatsElsewhere(match).length;
+    buttons.resign.hidden = !playing;
   }
 
   /** Shows the match as it stands, and what it waits for. */
   function settle() {
-    const { status, result, state, legalMoves } = match;
-    const playing = status === "MATCH_STATUS_RUNNING" ? seatsInPlay() : [];
-    const ours = playing.includes(state.toMove);
-    hintButton.hidden = !playing.length || !hints;
-    hintButton.disabled = !ours;
-    resignButton.hidden = !playing.length;
+    const { status, result, state, seats, legalMoves } = match;
+    const ours = waitsForUs(match);
+    showButtons();
+    buttons.hint.disabled = !ours;
+    table.showSeats(seats, seatsHere(match));
+    table.terms.textContent = describeTerms(match);
     document.title = `${ours ? `${t.yourTurn} · ` : ""}Azul Arena`;
-    if (result) {
-      const replay = h("a", { class: "button", href: `#/replay/${matchId}` }, t.replay);
-      showResult(
-        table,
-        result,
-        h("a", { class: "button primary", href: "#/" }, t.newMatch),
-        replay,
-      );
-      table.motion.reveal(table.overlay);
-    } else if (status === "MATCH_STATUS_WAITING") {
-      showWaiting(table, match, link, signal);
-    } else {
-      table.overlay.replaceChildren();
-      table.spotlight(state.toMove);
-      table.say(turnOf(state.toMove), news);
-      if (ours || !playing.length) table.enlarge(state.toMove);
-      if (ours) picker.start(legalMoves, turnOf(state.toMove), news);
+    if (result) return showEnd(result);
+    if (status === "MATCH_STATUS_WAITING" || !seats[state.toMove].name) {
+      // The reply that brings a new seat's token can come after the event that tells of it.
+      const onSeated = () => match.lastEvent === story.told && settle();
+      return showWaiting(table, match, link, onSeated, signal);
     }
+    table.overlay.replaceChildren();
+    table.spotlight(state.toMove);
+    table.say(match.paused ? t.paused : story.turnOf(state.toMove), match.paused ? "" : story.news);
+    if (ours || !seatsInPlay(match).length) table.enlarge(state.toMove);
+    if (ours) picker.start(legalMoves, story.turnOf(state.toMove), story.news);
   }
 
-  function seatsInPlay() {
-    return table.mine.filter((seat) => !match.seats[seat].forfeited);
-  }
-
-  /** @param {number} seat */
-  function turnOf(seat) {
-    return table.isOnlyMine(seat) ? t.yourTurn : t.turnOf(table.nameOf(seat));
+  /** @param {Azul.Result} result */
+  function showEnd(result) {
+    const rematch = rematchOffer(match, signal);
+    const actions = [
+      h("a", { class: "button", href: `#/replay/${matchId}`, "data-focus": "replay" }, t.replay),
+      h("a", { class: "button", href: "#/", "data-focus": "new" }, t.newMatch),
+    ];
+    const asked =
+      match.rematchId && rematch.length ? [h("p", { role: "status" }, t.rematchAsked)] : [];
+    showResult(table, result, ...asked, h("div", { class: "row" }, rematch, actions));
+    table.motion.reveal(table.overlay);
+    // The tile or the button that had the focus is gone.
+    const focused = document.activeElement;
+    if (focused === document.body || table.actions.contains(focused))
+      table.overlay.querySelector("h2")?.focus({ preventScroll: true });
   }
 
   /** @param {Azul.Move} move @param {AbortSignal} unwanted */
-  async function preview(move, unwanted) {
-    const either = AbortSignal.any([signal, unwanted]);
-    return (await call("MatchService/PreviewMove", { ...access, move }, either)).effect;
+  function preview(move, unwanted) {
+    return call(
+      "MatchService/PreviewMove",
+      { ...access, move },
+      AbortSignal.any([signal, unwanted]),
+    );
   }
 
   /** @param {Azul.Move} move */
   async function submit(move) {
     const { turn, state } = match;
-    const request = {
-      matchId,
-      token: walletOf(matchId).tokens[state.toMove],
-      turn,
-      move,
-      requestId: randomText(),
-    };
-    hintButton.disabled = true;
+    const token = walletOf(matchId).tokens[state.toMove];
+    buttons.hint.disabled = true;
     try {
+      const request = { matchId, token, turn, move, requestId: randomText() };
       await call("MatchService/SubmitMove", request, signal);
     } catch (error) {
       if (signal.aborted) return;
-      notify(describeError(error));
-      if (match.turn === turn && match.lastEvent === shown) settle();
+      const givenAway = isRefusal(error, "WRONG_TOKEN");
+      if (givenAway) changeWallet(matchId, (wallet) => delete wallet.tokens[state.toMove]);
+      notify(givenAway ? t.reasons.SEAT_GIVEN_AWAY : describeError(error));
+      if (match.turn === turn && match.lastEvent === story.told) settle();
     }
+  }
+
+  function undo() {
+    return takeBack(matchId, signal);
   }
 
   async function hint() {
     const { turn, state } = match;
-    if (hintButton.ariaBusy) return;
-    hintButton.ariaBusy = "true";
-    try {
-      const request = { position: state.position, count: 1 };
-      const { candidates } = await call("BotService/Analyze", request, signal);
-      if (match.turn === turn) picker.suggest(candidates[0].move);
-    } finally {
-      hintButton.ariaBusy = null;
-    }
+    const request = { position: state.position, count: 1 };
+    const { candidates } = await call("BotService/Analyze", request, signal);
+    if (match.turn === turn) picker.suggest(candidates[0]);
   }
+}
 
-  async function resign() {
-    const seats = seatsInPlay();
-    const seat = seats.includes(match.state.toMove) ? match.state.toMove : seats[0];
-    if (await ask(t.resignQuestion, t.resign, h("p", {}, t.resignNote(table.nameOf(seat))))) {
-      await call("MatchService/Resign", { matchId, token: walletOf(matchId).tokens[seat] }, signal);
-    }
-  }
+/** A click's handler that marks its button as busy, and ignores clicks until the work is done.
+ * @param {() => Promise<unknown>} work */
+function whileBusy(work) {
+  return async (/** @type {MouseEvent} */ event) => {
+    const control = /** @type {HTMLElement} */ (event.currentTarget);
+    if (control.ariaBusy) return;
+    control.ariaBusy = "true";
+    await work().finally(() => (control.ariaBusy = null));
+  };
 }

@@ -2,6 +2,9 @@
 
 import { tilesIn } from "../table/tile.js";
 import {
+  clauses,
+  describeChance,
+  describeChoice,
   describeError,
   describePreview,
   describeSource,
@@ -16,6 +19,8 @@ export class Picker {
   #moves = [];
   /** @type {Azul.Take | undefined} The tiles in hand. */
   #hand;
+  /** @type {Azul.Candidate | undefined} The hint, which stays marked for the whole turn. */
+  #hint;
   #headline = "";
   #news = "";
   /** Whether the last choice was made by keyboard, so that the focus should follow the game. */
@@ -25,7 +30,7 @@ export class Picker {
 
   /**
    * @param {import("../table/table.js").Table} table
-   * @param {{preview(move: Azul.Move, signal: AbortSignal): Promise<Azul.Effect>, submit(move: Azul.Move): void}} server
+   * @param {{preview(move: Azul.Move, signal: AbortSignal): Promise<Azul.PreviewMoveResponse>, submit(move: Azul.Move): void}} server
    */
   constructor(table, server) {
     this.table = table;
@@ -35,6 +40,7 @@ export class Picker {
   /** @param {Azul.Move[]} moves @param {string} headline @param {string} news What happened last. */
   start(moves, headline, news) {
     [this.#moves, this.#headline, this.#news] = [moves, headline, news];
+    this.#hint = undefined;
     this.#hold(undefined);
     if (this.#byKeyboard) this.choices()[0]?.focus();
   }
@@ -54,9 +60,11 @@ export class Picker {
   }
 
   /** Picks a move's tiles up and points at its place, leaving the last click to the person.
-   * @param {Azul.Move} move */
-  suggest({ take, place }) {
+   * @param {Azul.Candidate} hint */
+  suggest(hint) {
     if (!this.#moves.length) return;
+    const { take, place } = hint.move;
+    this.#hint = hint;
     this.#hold(take);
     const board = this.#board;
     (place ? board.wall()[place.line - 1][place.column - 1] : board.target(take ?? {})).focus();
@@ -89,6 +97,7 @@ export class Picker {
     for (const take of groups.values()) this.#offerTiles(take);
     for (const move of this.#moves) if (move.place) this.#offerColumn(move, move.place);
     if (hand) this.#offerLines(hand);
+    if (this.#hint) this.table.pointOut(this.#hint.move);
     this.#prompt();
     const next = hand || this.#moves[0].place ? this.#board : this.table.market;
     this.table.motion.reveal(next.element);
@@ -97,7 +106,14 @@ export class Picker {
   #prompt() {
     const line = this.#moves[0]?.place?.line;
     const next = line ? t.pickColumn(line) : this.#hand ? t.pickLine : this.#news || t.pickTiles;
-    this.table.say(this.#headline, next);
+    this.table.say(this.#headline, this.#describeHint() || next);
+  }
+
+  #describeHint() {
+    if (!this.#hint) return "";
+    const chance = describeChance(this.#hint.winChance);
+    const choice = describeChoice(this.#hint.move, this.table.state);
+    return clauses(t.hintIs(choice), chance && t.chanceToWin(chance));
   }
 
   /** @param {Azul.Take} take */
@@ -145,13 +161,15 @@ export class Picker {
 
   /** @param {HTMLElement} button @param {Azul.Move} move */
   async #offer(button, move) {
-    /** @type {Azul.Effect | undefined} */
-    let effect = undefined;
+    /** @type {Azul.PreviewMoveResponse | undefined} */
+    let preview = undefined;
+    let description = "";
     const aim = (/** @type {boolean} */ on) => {
       if (!button.isConnected) return;
       button.classList.toggle("aimed", on);
-      if (move.take?.line) drawSpill(this.#board, on ? effect : undefined);
-      if (on && effect) this.table.say(this.#headline, describePreview(move, effect));
+      if (move.take?.line) drawSpill(this.#board, on ? preview?.effect : undefined);
+      const hinted = button.matches(".suggested");
+      if (on && description && !hinted) this.table.say(this.#headline, description);
       else this.#prompt();
     };
     button.ariaDisabled = "false";
@@ -163,10 +181,11 @@ export class Picker {
     });
 
     // A preview that fails only leaves the place without its picture.
-    effect = await this.server.preview(move, this.#previews.signal).catch(() => undefined);
-    if (!effect || !button.isConnected) return;
-    button.ariaDescription = describePreview(move, effect);
-    drawPreview(button, move, effect);
+    preview = await this.server.preview(move, this.#previews.signal).catch(() => undefined);
+    if (!preview || !button.isConnected) return;
+    description = describePreview(move, preview, this.table.layout);
+    button.setAttribute("aria-description", description);
+    drawPreview(button, move, preview.effect);
     if (button.matches(".aimed")) aim(true);
   }
 

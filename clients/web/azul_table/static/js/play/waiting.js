@@ -1,84 +1,107 @@
-// A match that waits for players: links for its creator to send, and a seat for a guest to take.
+// A match that waits for players: links for its host to send, and a seat for a guest to take.
 
-import { call } from "../api/client.js";
-import { invitationLink, joinMatch, walletOf } from "../api/seats.js";
+import { isRefusal } from "../api/client.js";
+import { joinMatch } from "../api/seats.js";
+import { invitationLink, walletOf } from "../api/wallet.js";
 import { frieze } from "../table/tile.js";
+import { describeTerms } from "../text/describe.js";
 import { t } from "../text/language.js";
-import { button, field, nameInput, notify } from "../ui/controls.js";
-import { h } from "../ui/dom.js";
+import { button, copyLink, field, nameInput } from "../ui/controls.js";
+import { h, redraw } from "../ui/dom.js";
 import { recall, remember } from "../ui/storage.js";
+import { callOff, fillSeat, leave } from "./manage.js";
 
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
 /**
  * @param {import("../table/table.js").Table} table @param {Azul.Match} match
- * @param {URLSearchParams} link What the address says about a seat. @param {AbortSignal} signal
+ * @param {URLSearchParams} link What the address says about a seat.
+ * @param {() => unknown} onSeated Called once the host has given a seat away. @param {AbortSignal} signal
  */
-export function showWaiting(table, { id: matchId, seats }, link, signal) {
-  const { creatorToken } = walletOf(matchId);
-  const open = [...seats.keys()].filter((seat) => !seats[seat].name);
+export function showWaiting(table, match, link, onSeated, signal) {
+  const isHost = Boolean(walletOf(match.id).creatorToken);
+  const open = [...match.seats.keys()].filter((seat) => !match.seats[seat].name);
   const offered = open.find((seat) => String(seat + 1) === link.get("seat"));
+  const invitation = link.get("invitation") ?? "";
+  const spent = link.has("seat") && offered === undefined;
+  const show = (/** @type {string} */ title, /** @type {(HTMLElement | false)[]} */ ...parts) =>
+    redraw(table.overlay, frieze(), h("h2", {}, title), h("p", {}, describeTerms(match)), parts);
+  const note = (/** @type {string} */ text) => h("p", { class: "muted" }, text);
   table.say(t.waiting);
 
-  if (offered !== undefined || (!creatorToken && !table.mine.length)) {
-    // A guest may be typing while another one joins.
-    if (table.overlay.querySelector("form")) return;
-    const wish = { matchId, seat: offered, invitation: link.get("invitation") ?? "" };
-    table.overlay.replaceChildren(frieze(), h("h2", {}, t.takeSeat), joinForm(wish, signal));
-    return;
+  if (offered === undefined && (isHost || table.mine.length)) {
+    const mayLeave = match.status === "MATCH_STATUS_WAITING";
+    const parts = isHost
+      ? hostParts(match, open, onSeated, signal)
+      : [mayLeave && button(t.leave, () => leave(match, signal), { look: "quiet" })];
+    show(t.waiting, Boolean(match.rematchOf) && note(t.waitingForRematch), ...parts);
+  } else if (spent && invitation) {
+    show(t.waiting, note(t.invitationUsed));
+  } else if (match.rematchOf && !invitation) {
+    const back = h("a", { class: "button", href: `#/match/${match.rematchOf}` }, t.toLastMatch);
+    show(t.waiting, note(t.waitingForRematch), back);
+  } else {
+    const form = joinForm({ matchId: match.id, seat: offered, invitation }, signal);
+    // A guest may be typing while another one joins. The name is remembered, and so is the focus.
+    show(t.takeSeat, spent && note(t.otherSeatOpen), form);
+    const input = form.querySelector("input");
+    input?.setSelectionRange(input.value.length, input.value.length);
   }
-  table.overlay.replaceChildren(frieze(), h("h2", {}, t.waiting));
-  if (!creatorToken) return;
-  table.overlay.append(...open.map((seat) => linkRow(invitationLink(matchId, seat), seat)));
-  if (LOOPBACK.test(location.hostname)) {
-    table.overlay.append(
-      h(
-        "p",
-        { class: "muted" },
-        t.loopbackNote,
-        h("code", { dir: "ltr" }, "azul web --host ADDRESS --open"),
-      ),
-    );
-  }
-  const callOff = () => call("MatchService/AbortMatch", { matchId, creatorToken }, signal);
-  table.overlay.append(button(t.callOff, callOff, { look: "quiet" }));
+}
+
+/** @param {Azul.Match} match @param {number[]} open @param {() => unknown} onSeated @param {AbortSignal} signal */
+function hostParts({ id, rematchOf }, open, onSeated, signal) {
+  const fill = (/** @type {number} */ seat) =>
+    button(t.fillSeat(seat + 1), () => fillSeat(id, seat, signal).then(onSeated));
+  // The players of a rematch need no link: their own tables offer it to them.
+  const rows = open.map((seat) =>
+    h(
+      "div",
+      { class: "open-seat" },
+      !rematchOf && linkRow(invitationLink(id, seat), seat),
+      fill(seat),
+    ),
+  );
+  const command = h("code", { dir: "ltr" }, "azul web --host ADDRESS --open");
+  const localOnly = !rematchOf && LOOPBACK.test(location.hostname);
+  return [
+    ...rows,
+    localOnly && h("p", { class: "muted" }, t.loopbackNote, command),
+    button(t.callOff, () => callOff(id, signal), { look: "quiet" }),
+  ];
 }
 
 /** @param {string} address @param {number} seat */
 function linkRow(address, seat) {
-  const input = h("input", {
-    type: "text",
-    readonly: true,
-    dir: "ltr",
-    value: address,
-  });
+  const input = h("input", { type: "text", readonly: true, dir: "ltr", value: address });
+  input.dataset.focus = `link ${seat}`;
   input.addEventListener("focus", () => input.select());
-  async function copy() {
-    input.select();
-    // The clipboard's API is missing on plain HTTP, as in a home network.
-    if (isSecureContext) await navigator.clipboard.writeText(address);
-    else document.execCommand("copy");
-    notify(t.copied);
-  }
-  return h(
-    "div",
-    { class: "link" },
-    field(t.linkFor(seat + 1), input),
-    button(t.copy, copy, { look: "primary" }),
-  );
+  const copy = button(t.copy, () => copyLink(address), { look: "primary", focus: `copy ${seat}` });
+  return h("div", { class: "link" }, field(t.linkFor(seat + 1), input), copy);
 }
 
 /** @param {{matchId: string, seat?: number, invitation: string}} wish @param {AbortSignal} signal */
 function joinForm(wish, signal) {
-  const input = nameInput(recall("name", ""), (name) => remember("name", name));
-  const send = h("button", { class: "button primary" }, t.join);
+  const input = nameInput(recall("name", ""), () => remember("name", input.value));
+  input.dataset.focus = "name";
+  const send = h("button", { class: "button primary", "data-focus": "join" }, t.join);
+
+  /** @param {string} name */
+  async function join(name) {
+    try {
+      await joinMatch({ ...wish, name }, signal);
+    } catch (error) {
+      // Another friend with the same link was quicker. Without invitations, any seat will do.
+      if (wish.invitation || !isRefusal(error, "SEAT_TAKEN")) throw error;
+      await joinMatch({ matchId: wish.matchId, name }, signal);
+    }
+  }
+
   /** @param {SubmitEvent} event */
   async function onsubmit(event) {
     event.preventDefault();
     send.disabled = true;
-    await joinMatch({ ...wish, name: input.value.trim() }, signal).finally(
-      () => (send.disabled = false),
-    );
+    await join(input.value.trim()).finally(() => (send.disabled = false));
     // The invitation is spent: take it out of the address, and open the match as a player.
     history.replaceState(null, "", `#/match/${wish.matchId}`);
     dispatchEvent(new HashChangeEvent("hashchange"));

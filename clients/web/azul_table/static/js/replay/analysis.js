@@ -1,47 +1,73 @@
-// Sets a move that was played beside the best moves of its position.
+// Shows the server's review of each move. The verdicts are the server's: nothing here judges a move.
 
 import { tile } from "../table/tile.js";
-import { describeSource, describeTarget, isolate } from "../text/describe.js";
+import { describeChance, describeSource, describeTarget, isolate } from "../text/describe.js";
 import { t } from "../text/language.js";
 import { h } from "../ui/dom.js";
 
-const SHOWN = 3;
-const MISTAKE_POINTS = 3;
 const SIGNED = new Intl.NumberFormat("en", {
   signDisplay: "exceptZero",
   minimumFractionDigits: 1,
   maximumFractionDigits: 1,
 });
 
-/** Whether the move is known to give up several points.
- * @param {Azul.Moved} moved @param {Azul.Candidate[]} candidates Best first. */
-export function isMistake({ notation }, candidates) {
-  // A move that is not listed is no better than the last one that is.
-  const bound =
-    candidates.find((candidate) => candidate.notation === notation) ?? candidates.at(-1);
-  return bound !== undefined && candidates[0].value - bound.value >= MISTAKE_POINTS;
+/** @param {Azul.Review | undefined} review */
+export function isMistake(review) {
+  return review?.verdict === "VERDICT_MISTAKE" || review?.verdict === "VERDICT_DECISIVE";
 }
 
-/** @param {Azul.Moved} moved @param {Azul.Candidate[]} candidates Best first, and at least one. */
-export function drawAnalysis({ notation }, candidates) {
-  const played = candidates.find((candidate) => candidate.notation === notation);
-  const loss = played && (candidates[0].value - played.value).toFixed(1);
-  const verdict = !loss ? t.notAmongBest : loss === "0.0" ? t.bestMove : t.behindBest(loss);
-  const rows = candidates
-    .filter((candidate, rank) => rank < SHOWN || candidate === played)
-    .map((candidate) => {
-      const { take, place } = candidate.move;
-      const [from, to] = take
-        ? [describeSource(take), describeTarget(take)]
-        : [t.line(place?.line ?? 0), t.column(place?.column ?? 0)];
-      const value = SIGNED.format(candidate.value).replace("-", "−");
-      return h(
-        "li",
-        { class: candidate === played && "played", title: candidate.notation },
+/** @param {Azul.Review} review */
+export function describeVerdict({ verdict, loss = 0 }) {
+  return t.verdicts[verdict](loss.toFixed(1));
+}
+
+/** @param {number} points */
+export function signed(points) {
+  return isolate(SIGNED.format(points).replace("-", "−"));
+}
+
+/**
+ * The best moves beside the one that was played, each a button.
+ * @param {Azul.Move} played @param {Azul.Review} review
+ * @param {(move: Azul.Move, rank: number) => unknown} show
+ */
+export function drawCandidates(played, review, show) {
+  const rows = review.candidates.map(({ move, value, winChance }, rank) => {
+    // Of two like factories the review names one, which need not be the one that was used.
+    const { take, place } = rank === review.played ? played : move;
+    const [from, to] = take
+      ? [describeSource(take), describeTarget(take)]
+      : [t.line(place?.line ?? 0), t.column(place?.column ?? 0)];
+    const chance = describeChance(winChance);
+    return h(
+      "li",
+      { class: rank === review.played && "played" },
+      h(
+        "button",
+        {
+          type: "button",
+          "data-focus": `candidate ${rank}`,
+          onclick: () => show({ take, place }, rank),
+        },
         take && [tile(take.color), h("span", { class: "unseen" }, t.color(take.color))],
         h("span", { class: "name" }, `${from} ${t.direction === "rtl" ? "←" : "→"} ${to}`),
-        h("span", {}, isolate(value)),
-      );
-    });
-  return [h("p", { class: "muted" }, verdict), h("ol", {}, rows)];
+        h("span", { title: t.expectedLead }, signed(value)),
+        chance && h("span", { class: "chance", title: t.chanceToWin(chance) }, chance),
+      ),
+    );
+  });
+  const hasChances = review.candidates[0].winChance !== undefined;
+  return [
+    h("ol", { class: "candidates" }, rows),
+    h("p", { class: "muted" }, hasChances ? t.leadAndChance : t.expectedLead),
+  ];
+}
+
+/** The steps of the mistakes, the costliest first.
+ * @param {import("./steps.js").Step[]} steps @param {Azul.Review[]} reviews */
+export function mistakesOf(steps, reviews) {
+  const review = (/** @type {number} */ step) => reviews[steps[step].move ?? -1];
+  return [...steps.keys()]
+    .filter((step) => isMistake(review(step)))
+    .sort((a, b) => (review(b).loss ?? 0) - (review(a).loss ?? 0));
 }

@@ -1,55 +1,47 @@
 // The page that replays a match of this server, or a record.
 
-import { call } from "../api/client.js";
-import { accessTo } from "../api/seats.js";
-import { t } from "../text/language.js";
-import { button } from "../ui/controls.js";
-import { h } from "../ui/dom.js";
+import { canAnalyze } from "../api/bots.js";
+import { ApiError, call } from "../api/client.js";
+import { accessTo } from "../api/wallet.js";
+import { rematchOffer } from "../play/rematch.js";
 import { showReplay } from "./view.js";
 
-/** Counted in positions, so that an analysis repeats unless the server is too slow to finish. */
-const EFFORT = { nodes: 200_000, seconds: 1 };
-const FEW_MOVES = 5;
-const ALL_MOVES = 1000;
+/** Counted in positions, so that it repeats, and agrees with `azul analyze --nodes 200000`. */
+const NODES = 200_000;
 
-/** @type {{key: string, viewing: import("./view.js").Viewing} | undefined} The game viewed last. */
+/** @type {{record: string, reviews: Azul.Review[]} | undefined} The analysis of the game viewed last. */
 let kept;
 
-/** @param {HTMLElement} main @param {{matchId: string} | {record: string}} source @param {AbortSignal} signal */
+/**
+ * @param {HTMLElement} main
+ * @param {({matchId: string} | {record: string}) & {thoughts?: import("./thoughts.js").Thought[]}} source
+ * @param {AbortSignal} signal
+ */
 export async function replayPage(main, source, signal) {
-  const request = "matchId" in source ? accessTo(source.matchId) : source;
-  const [replay, { bots, maxAnalysisSeconds }] = await Promise.all([
+  if ("record" in source && !source.record) throw new ApiError("NO_RECORD", "");
+  const request = "matchId" in source ? accessTo(source.matchId) : { record: source.record };
+  const [replay, { record }, offer] = await Promise.all([
     call("MatchService/Replay", request, signal),
+    "record" in request ? request : call("MatchService/GetRecord", request, signal),
     call("BotService/ListBots", {}, signal),
   ]);
-  const key = JSON.stringify([source, replay.match.lastEvent]);
-  if (kept?.key !== key) {
-    const able = maxAnalysisSeconds > 0 && bots.some((bot) => bot.analyzes);
-    kept = { key, viewing: { replay, step: 0, analysis: [], analyze: able ? analyze : undefined } };
-  }
-  const table = showReplay(main, kept.viewing, signal);
-  if ("matchId" in source) {
-    table.actions.append(
-      button(t.saveRecord, () => saveRecord(source.matchId, signal), {
-        icon: "download",
-        look: "quiet",
-      }),
-    );
-  }
+  if (kept?.record !== record) kept = { record, reviews: [] };
+  const review = canAnalyze(offer) ? reviewMove : undefined;
+  // The lobby opens a finished match here, so its players find the rematch here too.
+  const afterEnd = "matchId" in source ? rematchOffer(replay.match, signal) : [];
+  showReplay(
+    main,
+    { replay, ...kept, thoughts: source.thoughts, review, playOn, afterEnd },
+    signal,
+  );
 }
 
-/** Ranks a few moves, which searches deepest; or all, if the one that was played isn't among them.
- * @param {string} position @param {string} played @param {AbortSignal} signal */
-async function analyze(position, played, signal) {
-  const rank = async (/** @type {number} */ count) =>
-    (await call("BotService/Analyze", { position, count, ...EFFORT }, signal)).candidates;
-  const best = await rank(FEW_MOVES);
-  return best.some(({ notation }) => notation === played) ? best : rank(ALL_MOVES);
+/** @param {string} position @param {Azul.Move} move @param {AbortSignal} signal */
+export async function reviewMove(position, move, signal, nodes = NODES) {
+  return (await call("BotService/ReviewMove", { position, move, nodes }, signal)).review;
 }
 
-/** @param {string} matchId @param {AbortSignal} signal */
-async function saveRecord(matchId, signal) {
-  const { record } = await call("MatchService/GetRecord", accessTo(matchId), signal);
-  const href = `data:text/plain;charset=utf-8,${encodeURIComponent(record)}`;
-  h("a", { href, download: `azul-${matchId}.txt` }).click();
+/** @param {string} position */
+function playOn(position) {
+  location.hash = `#/?${new URLSearchParams({ position })}`;
 }

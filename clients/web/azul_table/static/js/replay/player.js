@@ -2,25 +2,20 @@
 
 import { animate } from "../table/animate.js";
 import { showResult } from "../table/result.js";
-import { describeMove } from "../text/describe.js";
+import { describeChoice, describeMove, describeNews, isolate } from "../text/describe.js";
 import { t } from "../text/language.js";
 
-/** The frames worth stopping at. A game that begins with no deal begins with its first state.
- * @param {Azul.ReplayResponse} replay @returns {Azul.Frame[]} */
-export function stepsOf({ start, frames }) {
-  const steps = frames.filter(
-    ({ event }) => event.dealt || event.moved || event.forfeited || event.ended,
-  );
-  return steps[0]?.event.dealt ? steps : [{ event: { number: 0 }, state: start }, ...steps];
-}
+/** @typedef {import("./steps.js").Step} Step */
 
 export class Player {
   step = 0;
   playing = false;
   #wanted = 0;
   #moving = false;
+  /** @type {{move: Azul.Move, headline: string} | undefined} Shown in place of the step's own move. */
+  suggestion;
 
-  /** @param {import("../table/table.js").Table} table @param {Azul.Frame[]} steps @param {() => void} onchange */
+  /** @param {import("../table/table.js").Table} table @param {Step[]} steps @param {() => void} onchange */
   constructor(table, steps, onchange) {
     this.table = table;
     this.steps = steps;
@@ -30,9 +25,18 @@ export class Player {
   /** Stops playing, and goes to a step: with motion if it is the next one. @param {number} step */
   seek(step, withMotion = false) {
     this.playing = false;
+    this.suggestion = undefined;
     this.#wanted = Math.max(0, Math.min(step, this.steps.length - 1));
     if (this.#moving) this.table.motion.skip();
     else if (withMotion && this.#wanted === this.step + 1) this.#advance();
+    else this.#settle();
+  }
+
+  /** Goes to a move's step, but shows the table as it stood before, with another move marked.
+   * @param {number} step @param {Azul.Move} move @param {string} headline */
+  suggest(step, move, headline) {
+    [this.playing, this.#wanted, this.suggestion] = [false, step, { move, headline }];
+    if (this.#moving) this.table.motion.skip();
     else this.#settle();
   }
 
@@ -52,6 +56,9 @@ export class Player {
   async #advance() {
     this.#moving = true;
     const { table, steps } = this;
+    // A suggestion leaves the table a move behind.
+    this.suggestion = undefined;
+    table.show(steps[this.step].state);
     while (this.step < steps.length - 1) {
       this.#wanted = ++this.step;
       this.#announce();
@@ -66,31 +73,38 @@ export class Player {
 
   #settle() {
     this.step = this.#wanted;
-    this.table.show(this.steps[this.step].state);
+    const { table, suggestion } = this;
+    table.show(this.steps[suggestion ? this.step - 1 : this.step].state);
+    if (suggestion) table.pointOut(suggestion.move);
     this.#announce();
   }
 
   #announce() {
     const { table } = this;
-    const { event, state } = this.steps[this.step];
-    const { moved, forfeited, ended } = event;
+    const { event, state, move = 0 } = this.steps[this.step];
+    const { moved, forfeited, reassigned, ended } = event;
     const gone = this.steps.slice(0, this.step + 1).map((frame) => frame.event.forfeited?.seat);
     table.showSeats(
       table.seats.map((seat, index) => ({ ...seat, forfeited: gone.includes(index) })),
     );
     table.overlay.replaceChildren();
-    table.spotlight(moved?.seat);
-    if (moved) table.enlarge(moved.seat);
-    if (ended) showResult(table, ended.result);
+    const seat = (moved ?? forfeited ?? reassigned)?.seat;
+    table.spotlight(seat);
+    if (seat !== undefined) table.enlarge(seat);
+    if (this.suggestion)
+      table.say(this.suggestion.headline, describeChoice(this.suggestion.move, table.state));
+    else if (ended) showResult(table, ended.result);
     else if (moved)
-      table.say(
-        t.moveOf(moved.turn + 1, this.moves),
-        describeMove(table.nameOf(moved.seat), moved),
-      );
-    else if (forfeited)
-      table.say(t.forfeits(table.nameOf(forfeited.seat), forfeited.reason), forfeited.detail);
+      table.say(t.moveOf(move + 1, this.moves), describeMove(table.nameOf(moved.seat), moved));
+    else if (forfeited || reassigned)
+      table.say(describeNews(table.seats, event), forfeited?.detail && isolate(forfeited.detail));
     else table.say(t.round(state.round), t.turnOf(table.nameOf(state.toMove)));
     this.onchange();
+  }
+
+  /** Whether the table shows a real state of the game, and no tile is on its way. */
+  get resting() {
+    return !this.#moving;
   }
 
   get moves() {

@@ -2,31 +2,35 @@
 // runs in a page that is one file.
 
 import { Table } from "../table/table.js";
-import { describeError } from "../text/describe.js";
 import { t } from "../text/language.js";
-import { button, icon, notify } from "../ui/controls.js";
+import { addressWith, keepInAddress, parameters } from "../ui/address.js";
+import { button, copyLink, icon } from "../ui/controls.js";
 import { h, isShortcut } from "../ui/dom.js";
-import { drawAnalysis, isMistake } from "./analysis.js";
 import { Chart } from "./chart.js";
-import { Player, stepsOf } from "./player.js";
+import { Player } from "./player.js";
+import { stepsOf } from "./steps.js";
+import { Study } from "./study.js";
 
 /**
- * A game being viewed. The viewer keeps its place and its analysis here, to outlast a redraw.
+ * A game being viewed. The viewer adds to `reviews` as it analyzes, so they outlast a redraw.
  * @typedef {object} Viewing
  * @property {Azul.ReplayResponse} replay
- * @property {number} step
- * @property {Azul.Candidate[][]} analysis The best moves at each turn, as far as they are known.
- * @property {(position: string, played: string, signal: AbortSignal) => Promise<Azul.Candidate[]>} [analyze]
+ * @property {string} [record] The game as text, for the viewer to save.
+ * @property {Azul.Review[]} [reviews] One for each move, as far as they are known.
+ * @property {import("./thoughts.js").Thought[]} [thoughts] What the bots said about their moves.
+ * @property {(position: string, move: Azul.Move, signal: AbortSignal) => Promise<Azul.Review>} [review]
+ * @property {(position: string) => void} [playOn] Starts a live match from a position.
+ * @property {HTMLElement[]} [afterEnd] Buttons to show with the result.
  */
 
 /** @param {HTMLElement} main @param {Viewing} viewing @param {AbortSignal} signal */
 export function showReplay(main, viewing, signal) {
-  const { replay, analysis, analyze } = viewing;
+  const { replay, record, playOn } = viewing;
   const table = new Table(replay.match);
   const steps = stepsOf(replay);
   const player = new Player(table, steps, update);
   const chart = new Chart(steps.map((frame) => frame.state));
-  let analyzing = false;
+  const study = new Study(viewing, player, chart, signal);
 
   const scrubber = h("input", {
     type: "range",
@@ -36,68 +40,54 @@ export function showReplay(main, viewing, signal) {
   });
   scrubber.addEventListener("input", () => player.seek(scrubber.valueAsNumber));
   const toggle = button(t.play, () => player.toggle(), { icon: "play", look: "primary round" });
-  const progress = h("p", { class: "muted", dir: t.direction });
-  const panel = h("div", { class: "analysis", dir: t.direction });
-  const request = button(t.analyze, analyzeAll, { icon: "chart" });
   const transport = h(
     "div",
-    { class: "row" },
+    { class: "transport" },
     button(t.back, () => player.move(-1), { icon: "previous", look: "quiet round" }),
     toggle,
     button(t.forward, () => player.move(1), { icon: "next", look: "quiet round" }),
   );
-  const dock = h(
-    "div",
-    { class: "dock card", dir: "ltr" },
-    h("div", { class: "transport" }, transport, progress),
-    h("div", { class: "timeline" }, chart.element, scrubber),
-    panel,
+  const timeline = h("div", { class: "timeline" }, chart.element, scrubber);
+  const dock = h("div", { class: "dock card", dir: "ltr" }, transport, timeline, study.verdict);
+
+  const look = "quiet round";
+  const play = button(t.playOnFromHere, () => playOn?.(table.state.position), {
+    icon: "seats",
+    look,
+  });
+  table.actions.append(
+    ...(playOn ? [play] : []),
+    button(t.copyMoment, () => copyLink(addressWith(moment())), { icon: "link", look }),
+    ...(record ? [button(t.saveRecord, () => save(record), { icon: "download", look })] : []),
   );
-  main.replaceChildren(h("div", { class: "replay" }, table.element, dock));
+  main.replaceChildren(h("div", { class: "replay" }, table.element, study.panel, dock));
   document.title = `${replay.match.seats.map((seat) => seat.name).join(" – ")} · Azul Arena`;
   document.addEventListener("keydown", onKey, { signal });
-  steps.forEach(markIfMistake);
-  player.seek(viewing.step);
+  player.seek(stepInAddress(steps));
   return table;
 
   function update() {
-    viewing.step = scrubber.valueAsNumber = player.step;
+    if (signal.aborted) return;
+    scrubber.valueAsNumber = player.step;
     scrubber.ariaValueText = table.headline.textContent;
     chart.point(player.step);
     const label = player.playing ? t.pause : t.play;
     if (toggle.title !== label) toggle.replaceChildren(icon(player.playing ? "pause" : "play"));
     toggle.title = toggle.ariaLabel = label;
-    progress.textContent = analyzing ? t.analyzing(analysis.length, player.moves) : "";
-
-    const { moved } = steps[player.step].event;
-    if (analyze && !analyzing && analysis.length < player.moves) panel.replaceChildren(request);
-    else if (moved && analysis[moved.turn]?.length)
-      panel.replaceChildren(...drawAnalysis(moved, analysis[moved.turn]));
-    else if (analyzing || analysis.length)
-      panel.replaceChildren(h("p", { class: "muted" }, t.stepToMove));
+    play.disabled = !player.resting || table.state.phase === "PHASE_OVER";
+    if (steps[player.step].event.ended) table.overlay.append(...(viewing.afterEnd ?? []));
+    keepInAddress(moment());
+    study.draw();
   }
 
-  async function analyzeAll() {
-    analyzing = true;
-    try {
-      for (const [step, frame] of steps.entries()) {
-        if (!analyze || frame.event.moved?.turn !== analysis.length) continue;
-        update();
-        analysis.push(
-          await analyze(steps[step - 1].state.position, frame.event.moved.notation, signal),
-        );
-        markIfMistake(frame, step);
-      }
-    } catch (error) {
-      if (!signal.aborted) notify(describeError(error));
-    }
-    analyzing = false;
-    if (!signal.aborted) update();
+  function moment() {
+    return { step: player.step ? String(player.step) : undefined, forfeit: undefined };
   }
 
-  /** @param {Azul.Frame} frame @param {number} step */
-  function markIfMistake({ event: { moved } }, step) {
-    if (moved && isMistake(moved, analysis[moved.turn] ?? [])) chart.mark(step, moved.seat);
+  /** @param {string} text */
+  function save(text) {
+    const href = URL.createObjectURL(new Blob([text], { type: "text/plain" }));
+    h("a", { href, download: `azul-${replay.match.id || "game"}.txt` }).click();
   }
 
   /** @param {KeyboardEvent} event */
@@ -107,8 +97,18 @@ export function showReplay(main, viewing, signal) {
     else if (event.key === "ArrowRight") player.move(1);
     else if (event.key === "Home") player.seek(0);
     else if (event.key === "End") player.seek(steps.length);
+    else if (event.code === "KeyM") study.nextMistake();
     else if (event.key === " " && !document.activeElement?.matches("button")) player.toggle();
     else return;
     event.preventDefault();
   }
+}
+
+/** The moment that the address names: `step=N`, or `forfeit=SEAT` with seats from 1.
+ * @param {import("./steps.js").Step[]} steps */
+function stepInAddress(steps) {
+  const link = parameters();
+  const seat = Number(link.get("forfeit")) - 1;
+  const forfeit = steps.findIndex(({ event }) => event.forfeited?.seat === seat);
+  return forfeit >= 0 ? forfeit : parseInt(link.get("step") ?? "") || 0;
 }

@@ -9,8 +9,8 @@ import { COLORS, styleName, tilesIn } from "./tile.js";
 /** @typedef {import("./table.js").Table} Table */
 
 /** Takes the table from the state before an event to the state after it.
- * @param {Table} table @param {Azul.Frame} frame */
-export async function animate(table, { event: { dealt, moved }, state }) {
+ * @param {Table} table @param {Azul.Frame} frame @param {boolean} withScoring Step by step. */
+export async function animate(table, { event: { dealt, moved }, state }, withScoring = true) {
   if (dealt) {
     table.say(t.round(dealt.round), dealt.bagRefilled ? t.bagRefilled : "");
     await animateDeal(table, state);
@@ -18,7 +18,7 @@ export async function animate(table, { event: { dealt, moved }, state }) {
     table.spotlight(moved.seat);
     table.say(table.headline.textContent ?? "", describeMove(table.nameOf(moved.seat), moved));
     if (moved.move.take) await animateTake(table, moved.seat, moved.move.take, moved.effect);
-    await showScoring(table, moved.effect.scoring);
+    if (withScoring) await showScoring(table, moved.effect.scoring);
   }
   table.show(state);
 }
@@ -55,7 +55,7 @@ async function animateTake(table, seat, take, effect) {
     ...last(tilesIn(floor, take.color), effect.toFloor),
   ];
   await Promise.all([
-    motion.flyAll(origins[0], landings, market.lid),
+    motion.flyAll(origins[0], landings, market.discards),
     motion.flyAll(origins[1], tilesIn(floor, "marker"), board.score),
     ...[...COLORS, /** @type {const} */ ("marker")].map((piece) => {
       const sliding = others.filter(({ color }) => color === styleName(piece));
@@ -78,6 +78,7 @@ function afterTake(table, seat, { factory, color, line }, effect) {
       : state.center.filter((other) => other !== color),
   );
   state.markerInCenter &&= !effect.takesMarker;
+  board.hasMarker ||= effect.takesMarker;
   if (line) board.lines[line - 1] = { color, count: board.lines[line - 1].count + effect.toLine };
   board.floor = sorted([...board.floor, ...Array(effect.toFloor).fill(color)]);
   board.floorSpaces = Math.min(

@@ -65,15 +65,18 @@ export class Board {
   }
 
   /** @param {Azul.Board} board */
-  #drawFloor({ floor, floorSpaces }) {
-    const marker = floorSpaces > floor.length;
-    const pieces = [...(marker ? [tile("marker")] : []), ...floor.map((color) => tile(color))];
+  #drawFloor({ floor, floorSpaces, hasMarker }) {
+    const pieces = floor.map((color) => tile(color));
+    const markerHasSpace = floorSpaces > floor.length;
+    if (markerHasSpace) pieces.unshift(tile("marker"));
     const spaces = this.layout.floorCosts.map((cost, index) =>
       space(pieces[index], { "data-cost": `−${cost}` }),
     );
+    // A marker that finds the floor full lies beside it.
+    if (hasMarker && !markerHasSpace) spaces.push(tile("marker", "beside"));
     return picture(
       "floor",
-      `${t.floor}: ${describeTiles(floor)}${marker ? `, ${t.marker}` : ""}`,
+      `${t.floor}: ${describeTiles(floor)}${hasMarker ? `, ${t.marker}` : ""}`,
       spaces,
     );
   }

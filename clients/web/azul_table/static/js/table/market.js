@@ -7,8 +7,8 @@ import { h, times } from "../ui/dom.js";
 import { COLORS, tile } from "./tile.js";
 
 export class Market {
-  /** @param {number} count The number of factories. */
-  constructor(count) {
+  /** @param {number} count The number of factories. @param {Azul.Rules} rules */
+  constructor(count, rules) {
     this.factories = times(count, (index) => {
       const factory = h("div", { class: "factory", "data-number": index + 1 });
       factory.style.setProperty("--index", String(index));
@@ -17,6 +17,8 @@ export class Market {
     this.center = h("div", { class: "center" });
     this.bag = h("div", { class: "supply bag", dir: t.direction });
     this.lid = h("div", { class: "supply lid", dir: t.direction });
+    /** Where discarded tiles go. */
+    this.discards = rules.discards === "DISCARD_RULE_BAG" ? this.bag : this.lid;
     const ring = h(
       "div",
       { class: "ring" },
@@ -62,6 +64,7 @@ export class Market {
 
     showSupply(this.bag, "bag", bag);
     showSupply(this.lid, "lid", lid);
+    this.lid.hidden = this.discards !== this.lid && !Object.values(lid).some(Boolean);
   }
 }
 

@@ -1,34 +1,56 @@
 // Shows how a match came out.
 
+import { describeWinners, isolate } from "../text/describe.js";
 import { t } from "../text/language.js";
-import { h } from "../ui/dom.js";
-import { badge } from "./board.js";
+import { h, redraw } from "../ui/dom.js";
 import { frieze } from "./tile.js";
 
-/** @param {import("./table.js").Table} table @param {Azul.Result} result @param {HTMLElement[]} actions */
-export function showResult(table, { ending, scores, winners, ranks, forfeits }, ...actions) {
-  const title = winners.length ? t.wins(winners.map((seat) => table.nameOf(seat))) : t.calledOff;
-  const why =
-    t.endings[ending] ??
-    forfeits.map(({ seat, reason }) => t.forfeits(table.nameOf(seat), reason)).join(" · ");
+/** @typedef {import("./table.js").Table} Table */
+
+/** @param {Table} table @param {Azul.Result} result @param {HTMLElement[]} extras Shown below it. */
+export function showResult(table, result, ...extras) {
+  const { ending, winners, ranks, forfeits, detail } = result;
+  const dropouts = forfeits.map(({ seat, reason }) => t.forfeits(table.nameOf(seat), reason));
+  const why = t.endings[ending] ?? (ranks.length ? dropouts.join(" · ") : isolate(detail));
   const standings = [...ranks.keys()]
     .sort((a, b) => ranks[a] - ranks[b])
-    .map((seat) =>
-      h(
-        "li",
-        { class: winners.includes(seat) && "winner" },
-        badge(seat),
-        h("span", { class: "name" }, table.nameOf(seat)),
-        h("b", {}, scores[seat]),
-      ),
-    );
+    .map((seat) => standing(table, result, seat));
   table.spotlight();
   if (winners.length) table.enlarge(winners[0]);
   table.say(t.gameOver, why);
-  table.overlay.replaceChildren(
+  redraw(
+    table.overlay,
     frieze(),
-    h("h2", {}, title),
-    h("ol", { class: "standings" }, standings),
+    h("h2", { tabindex: -1, "data-focus": "result" }, describeWinners(table.seats, result)),
+    ranks.length > 0 && h("ol", { class: "standings" }, standings),
+    extras,
   );
-  if (actions.length) table.overlay.append(h("div", { class: "row" }, actions));
+}
+
+/** @param {Table} table @param {Azul.Result} result @param {number} seat */
+function standing(table, result, seat) {
+  const why = explainPlace(result, seat);
+  return h(
+    "li",
+    { class: result.winners.includes(seat) && "winner", "data-seat": seat },
+    h("span", { class: "place" }, t.place(result.ranks[seat])),
+    h(
+      "span",
+      { class: "who" },
+      h("span", { class: "name" }, table.nameOf(seat)),
+      why && h("small", {}, why),
+    ),
+    h("b", {}, result.scores[seat]),
+  );
+}
+
+/** Why a seat has its place, where its score doesn't say. @param {Azul.Result} result @param {number} seat */
+function explainPlace({ scores, ranks, forfeits }, seat) {
+  const forfeitOf = (/** @type {number} */ seat) => forfeits.find((it) => it.seat === seat);
+  const forfeit = forfeitOf(seat);
+  if (forfeit) return t.lastBecause(forfeit.reason);
+  const wonTie = scores.some(
+    (score, other) => score === scores[seat] && ranks[other] > ranks[seat] && !forfeitOf(other),
+  );
+  return wonTie && t.wonTie;
 }

@@ -9,6 +9,7 @@ import { tilesIn } from "./tile.js";
 
 /** @type {Azul.Board["lines"][number]} */
 const EMPTY_LINE = { color: "COLOR_UNSPECIFIED", count: 0 };
+const EMPTY_FLOOR = { floor: [], hasMarker: false, floorSpaces: 0, floorCost: 0 };
 
 /** @param {Table} table @param {Azul.ScoringStep[]} steps */
 export async function showScoring(table, steps) {
@@ -34,7 +35,11 @@ async function tileWall(table, { seat, line, column, color, across, down, points
     drawn.lines[line - 1] = EMPTY_LINE;
     drawn.wall[line - 1].spaces[column - 1] = color;
   });
-  await table.motion.flyAll(origins, tilesIn(board.wall()[line - 1][column - 1]), table.market.lid);
+  await table.motion.flyAll(
+    origins,
+    tilesIn(board.wall()[line - 1][column - 1]),
+    table.market.discards,
+  );
 
   change(table, seat, (drawn) => (drawn.score = score));
   const wall = board.wall();
@@ -59,8 +64,9 @@ async function dropLine(table, { seat, line, color, toFloor }) {
     drawn.lines[line - 1] = EMPTY_LINE;
     drawn.floor.push(...Array(toFloor).fill(color));
     drawn.floorSpaces += toFloor;
+    for (const cost of table.layout.floorCosts.slice(used, used + toFloor)) drawn.floorCost += cost;
   });
-  await table.motion.flyAll(origins, tilesIn(board.target({})).slice(used), table.market.lid);
+  await table.motion.flyAll(origins, tilesIn(board.target({})).slice(used), table.market.discards);
   await table.motion.wait(1200);
 }
 
@@ -69,7 +75,10 @@ async function returnLine(table, { seat, line }) {
   const board = turnTo(table, seat, table.nameOf(seat), t.lineReturned(line));
   const origins = lift(table, board.target({ line }));
   change(table, seat, (drawn) => (drawn.lines[line - 1] = EMPTY_LINE));
-  await Promise.all([table.motion.flyAll(origins, [], table.market.lid), table.motion.wait(900)]);
+  await Promise.all([
+    table.motion.flyAll(origins, [], table.market.discards),
+    table.motion.wait(900),
+  ]);
 }
 
 /** @param {Table} table @param {Azul.FloorScored} step */
@@ -88,10 +97,10 @@ async function payFloor(table, { seat, spaces, cost, score }) {
   await count(table, paid, paid[spaces - 1], -cost);
 
   const origins = lift(table, board.target({}));
-  change(table, seat, (drawn) => Object.assign(drawn, { floor: [], floorSpaces: 0, floorCost: 0 }));
-  const { center, lid } = table.market;
+  change(table, seat, (drawn) => Object.assign(drawn, EMPTY_FLOOR));
+  const { center, discards } = table.market;
   await Promise.all(
-    origins.map((from) => table.motion.fly(from, from.color === "marker" ? center : lid)),
+    origins.map((from) => table.motion.fly(from, from.color === "marker" ? center : discards)),
   );
 }
 

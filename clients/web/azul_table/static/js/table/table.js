@@ -1,14 +1,15 @@
 // The table as anyone sees it: a caption, the factories and the boards. It draws any state that it
 // is given, and takes no input.
 
-import { isolate } from "../text/describe.js";
+import { describeTerms, nameIn } from "../text/describe.js";
 import { t } from "../text/language.js";
 import { h } from "../ui/dom.js";
 import { Board } from "./board.js";
 import { Market } from "./market.js";
 import { Motion } from "./motion.js";
+import { tilesIn } from "./tile.js";
 
-const narrow = matchMedia("(width <= 38rem), (width <= 52rem) and (height > 30rem)");
+const narrow = matchMedia("(width <= 52rem), (height <= 30rem)");
 
 export class Table {
   /** @param {Azul.Match} match @param {number[]} mine The seats that are played here. */
@@ -18,11 +19,12 @@ export class Table {
     this.state = match.state;
     this.layout = match.layout;
     this.motion = new Motion();
-    this.market = new Market(match.state.factories.length);
+    this.market = new Market(match.state.factories.length, match.rules);
     this.boards = match.seats.map((_, seat) => new Board(seat, match.layout));
     this.headline = h("p", { class: "headline" });
     this.detail = h("p", { class: "detail" });
     this.round = h("p", { class: "round-number" });
+    this.terms = h("p", { class: "terms" }, describeTerms(match));
     this.actions = h("div", { class: "actions" });
     this.overlay = h("div", { class: "overlay card", dir: t.direction });
 
@@ -41,6 +43,7 @@ export class Table {
       h("h1", { class: "unseen" }, "Azul"),
       h("div", { class: "caption" }, this.round, words, this.actions),
       stage,
+      this.terms,
       this.motion.layer,
     );
     this.#face(mine[0] ?? 0);
@@ -69,9 +72,22 @@ export class Table {
     this.boards.forEach((board, seat) => board.show(state.boards[seat]));
   }
 
-  /** @param {Azul.Seat[]} seats */
-  showSeats(seats) {
-    this.seats = seats;
+  /** Marks a move's tiles and the place where they would go, until the next `show`.
+   * @param {Azul.Move} move By the seat to move. */
+  pointOut({ take, place }) {
+    const board = this.boards[this.state.toMove];
+    const marked = take
+      ? [...tilesIn(this.market.source(take), take.color), board.target(take)]
+      : place
+        ? [board.target(place), board.wall()[place.line - 1][place.column - 1]]
+        : [];
+    for (const element of marked) element.classList.add("suggested");
+  }
+
+  /** @param {Azul.Seat[]} seats @param {number[]} mine The seats that are played here. */
+  showSeats(seats, mine = this.mine) {
+    if (mine.length && mine[0] !== this.mine[0]) this.#face(mine[0]);
+    [this.seats, this.mine] = [seats, mine];
     seats.forEach(({ name, bot, forfeited }, seat) => {
       const board = this.boards[seat];
       board.name.textContent = board.name.title = name || t.openSeat;
@@ -92,12 +108,9 @@ export class Table {
     if (this.detail.textContent !== detail) this.detail.textContent = detail;
   }
 
-  /** Namesakes, such as two of one bot, are told apart by their seats. @param {number} seat */
+  /** @param {number} seat */
   nameOf(seat) {
-    const { name } = this.seats[seat];
-    if (!name) return isolate(t.player(seat + 1));
-    const shared = this.seats.filter((other) => other.name === name).length > 1;
-    return isolate(shared ? `${name} (${seat + 1})` : name);
+    return nameIn(this.seats, seat);
   }
 
   /** Whether "you" can only mean this seat. @param {number} seat */

@@ -39,16 +39,69 @@ export function describeMove(name, { move: { take, place }, effect, chooser }) {
   );
 }
 
-/** What fits and what falls. @param {Azul.Move} move @param {Azul.Effect} effect */
-export function describePreview({ take, place }, effect) {
+/** A move that has not been made, as an instruction.
+ * @param {Azul.Move} move @param {Azul.GameState} state The game before it. */
+export function describeChoice({ take, place }, { factories, center }) {
+  if (!take) return t.toPlace(place?.line ?? 0, place?.column ?? 0);
+  const source = take.factory ? factories[take.factory - 1].tiles : center;
+  const count = source.filter((color) => color === take.color).length;
+  return t.toTake(t.tiles(count, take.color), describeSource(take), describeTarget(take));
+}
+
+/** What fits and what falls.
+ * @param {Azul.Move} move @param {Azul.PreviewMoveResponse} preview @param {Azul.Layout} layout */
+export function describePreview({ take, place }, { effect, tilingPoints }, layout) {
   const fallen = effect.toFloor + effect.discarded;
+  // On the gray wall the points depend on columns that are still to be chosen.
+  const chosenLater = take && layout.wall[0].spaces[0] === "COLOR_UNSPECIFIED";
   return clauses(
     place && t.column(place.column),
     take?.line && t.fit(effect.toLine, take.line),
     fallen && t.fall(fallen),
     effect.takesMarker && t.withMarker,
     effect.floorCost && t.costs(effect.floorCost),
-    effect.wallPoints && t.wouldScore(effect.wallPoints),
+    tilingPoints && (chosenLater ? t.couldScore(tilingPoints) : t.wouldScore(tilingPoints)),
+    effect.fillsLine && !tilingPoints && t.wouldDrop,
+  );
+}
+
+/** @param {number | undefined} chance From 0 to 1. */
+export function describeChance(chance) {
+  if (chance === undefined) return "";
+  // Only a result that is sure reads as 0% or 100%.
+  const sure = chance === 0 || chance === 1;
+  return `${sure ? 100 * chance : Math.min(99, Math.max(1, Math.round(100 * chance)))}%`;
+}
+
+/** Namesakes, such as two of one bot, are told apart by their seats.
+ * @param {Azul.Seat[]} seats @param {number} seat */
+export function nameIn(seats, seat) {
+  const { name } = seats[seat];
+  if (!name) return isolate(t.player(seat + 1));
+  const shared = seats.filter((other) => other.name === name).length > 1;
+  return isolate(shared ? `${name} (${seat + 1})` : name);
+}
+
+/** @param {Azul.Seat[]} seats */
+export function describeSeats(seats) {
+  return clauses(...seats.map(({ name }) => isolate(name || t.openSeat)));
+}
+
+/** @param {Azul.Seat[]} seats @param {Azul.Result} result */
+export function describeWinners(seats, { winners, ranks }) {
+  if (winners.length) return t.wins(winners.map((seat) => nameIn(seats, seat)));
+  return ranks.length ? t.nobodyWins : t.calledOff;
+}
+
+/** A result in one line. It has no scores where a forfeit makes them misleading.
+ * @param {Azul.Seat[]} seats @param {Azul.Result} result */
+export function describeOutcome(seats, result) {
+  const { ranks, scores, forfeits } = result;
+  if (!ranks.length) return t.calledOffBriefly;
+  const dropouts = forfeits.map(({ seat, reason }) => t.forfeits(nameIn(seats, seat), reason));
+  return clauses(
+    describeWinners(seats, result),
+    ...(forfeits.length ? dropouts : [scores.join(" : ")]),
   );
 }
 
@@ -57,6 +110,58 @@ export function describeRules({ preset, wall }) {
   /** @type {Record<string, string>} */
   const presets = t.presets;
   return wall === "WALL_RULE_GRAY" ? t.grayWall : (presets[preset] ?? t.customRules);
+}
+
+/** Every rule of a game. A position's second word is a preset and the options that differ from it.
+ * @param {Azul.GameState} state */
+export function describeRulesOf({ position }) {
+  const words = position.split(" ")[1].split(",");
+  return words
+    .map((word) => {
+      const [name, value] = word.split("=");
+      return name === "max_rounds" ? t.atMostRounds(Number(value)) : (t.ruleWords[word] ?? word);
+    })
+    .join(", ");
+}
+
+/** @param {Azul.Clock} clock */
+export function describeClock({ moveSeconds, reserveSeconds, incrementSeconds }) {
+  const increment = incrementSeconds ? ` + ${describeTime(incrementSeconds)}` : "";
+  const limits = [
+    moveSeconds && t.perMove(describeTime(moveSeconds)),
+    reserveSeconds && describeTime(reserveSeconds) + increment,
+  ];
+  return limits.filter(Boolean).join(", ");
+}
+
+/** In the largest unit that divides it. @param {number} seconds */
+function describeTime(seconds) {
+  const units = Object.entries({ days: 86400, hours: 3600, minutes: 60 });
+  const [unit, size] = units.find(([, size]) => seconds % size === 0) ?? ["seconds", 1];
+  return `${seconds / size} ${t.units[unit]}`;
+}
+
+/** What a match is played by: its rules and clock, and anything unusual. @param {Azul.Match} match */
+export function describeTerms({ id, state, clock, movesTakenBack, dealsScripted }) {
+  const late = clock?.onTimeout === "TIMEOUT_POLICY_FALLBACK" ? t.lateIsMoved : t.lateForfeits;
+  return clauses(
+    describeRulesOf(state),
+    // A record has no id, and does not say what its clock was.
+    clock ? `${describeClock(clock)} (${late})` : id && t.clocks.none,
+    id && dealsScripted && t.dealsGiven,
+    movesTakenBack && t.movesTakenBack(movesTakenBack),
+  );
+}
+
+/** News of an event that moves no tile, if it is worth any.
+ * @param {Azul.Seat[]} seats @param {Azul.Event} event */
+export function describeNews(seats, { forfeited, takenBack, reassigned, paused, resumed }) {
+  if (forfeited) return t.forfeits(nameIn(seats, forfeited.seat), forfeited.reason);
+  if (takenBack) return t.movesTakenBack(takenBack.moves);
+  if (reassigned?.bot) return t.botTakesOver(isolate(reassigned.bot), reassigned.seat + 1);
+  if (reassigned?.name) return t.takesSeat(isolate(reassigned.name), reassigned.seat + 1);
+  if (reassigned) return t.seatOpened(reassigned.seat + 1);
+  return paused ? t.paused : resumed ? t.resumed : "";
 }
 
 /** @param {unknown} error */

@@ -13,6 +13,16 @@ const COLORS = {
   COLOR_WHITE: "white",
 };
 
+/** @type {Words} */
+const FORFEITS = {
+  FORFEIT_REASON_RESIGNED: "resigned",
+  FORFEIT_REASON_TIMEOUT: "ran out of time",
+  FORFEIT_REASON_ILLEGAL_MOVE: "chose an illegal move",
+  FORFEIT_REASON_CRASHED: "crashed",
+  FORFEIT_REASON_BAD_REPLY: "gave no usable answer",
+  FORFEIT_REASON_FAILED_TO_START: "failed to start",
+};
+
 export const en = {
   code: "en",
   direction: "ltr",
@@ -20,6 +30,7 @@ export const en = {
   howToPlay: "How to play",
   switchTheme: "Switch between light and dark",
   close: "Close",
+  cancel: "Cancel",
   reconnecting: "Reconnecting…",
   toLobby: "Back to the lobby",
   keyTitle: "This server needs a key",
@@ -51,9 +62,30 @@ export const en = {
   rules: "Rules",
   presets: { PRESET_OFFICIAL: "Official", PRESET_HOUSE: "House" },
   customRules: "Custom rules",
+  /** @type {Words} */
+  ruleWords: {
+    official: "Official rules",
+    house: "House rules",
+    "discards=lid": "discards go to the lid",
+    "discards=bag": "discards go to the bag",
+    "unfinished=keep": "unfinished lines stay",
+    "unfinished=return": "unfinished lines are emptied",
+    "floor=free": "the floor is always allowed",
+    "floor=forced": "the floor only if forced",
+    "wall=gray": "gray wall",
+  },
+  /** @type {OfNumber} */
+  atMostRounds: (n) => `at most ${n} ${n === 1 ? "round" : "rounds"}`,
+  dealsGiven: "deals set in advance",
   grayWall: "Gray wall",
   clock: "Clock",
   clocks: { none: "No clock", move: "30 s a move", blitz: "5 min + 5 s", rapid: "15 min + 10 s" },
+  /** @type {Words} */
+  units: { seconds: "s", minutes: "min", hours: "h", days: "d" },
+  /** @type {OfText} */
+  perMove: (time) => `${time} a move`,
+  lateIsMoved: "then the referee moves",
+  lateForfeits: "late loses",
   whoStarts: "Who starts",
   drawLots: "Draw lots",
   moreOptions: "More options",
@@ -74,7 +106,20 @@ export const en = {
   },
   privateMatch: "Private: unlisted, and by invitation only",
   start: "Start the match",
-  matches: "Matches",
+  slowStart: "The server is slow to answer. Still trying…",
+  playOnFromHere: "Play on from here",
+  /** @type {(round: number, seat: number, rules: string) => string} */
+  playOnNote: (round, seat, rules) =>
+    `Round ${round}, with seat ${seat} to move. ${rules}. Later rounds get new deals.`,
+  myMatches: "My matches",
+  showMatches: "Which matches to show",
+  allMatches: "All",
+  private: "Private",
+  noSuchMatches: "No match is at that stage.",
+  listFailed: "This list may be out of date.",
+  timedMatchRuns: "Your timed match is under way",
+  yourClockRuns: "Your turn, and your clock is running",
+  matches: "Public matches",
   noMatches: "No matches yet. Start the first one.",
   olderMatches: "Show older matches",
   openSeat: "Open seat",
@@ -89,9 +134,14 @@ export const en = {
   resume: "Resume",
   replay: "Replay",
   openRecord: "Replay a record",
+  /** @type {OfNumber} */
+  game: (n) => `Game ${n}`,
+  /** @type {(line: number, problem: string) => string} */
+  onLine: (line, problem) => `On line ${line}: ${problem}`,
   recordFile: "Choose a file",
   recordText: "Or paste the record",
-  recordTooLarge: "That file is too large to be the record of one game.",
+  recordTooLarge:
+    "That is more than 500 KB. Open one of its games with: azul replay FILE --game N --html game.html",
 
   // Before and after a game
   waiting: "Waiting for players",
@@ -101,8 +151,20 @@ export const en = {
   copied: "The link is copied.",
   loopbackNote: "This link works on this computer only. For other devices, start the table with:",
   takeSeat: "Take a seat",
+  otherSeatOpen: "The seat in this link is taken, but another one is open.",
+  invitationUsed:
+    "Somebody has already used this invitation. Ask the host for a link to another seat.",
+  invitationSpent: "The seat in this link is taken, so you are watching.",
+  /** @type {OfNumber} */
+  fillSeat: (n) => `Fill seat ${n} here`,
+  giveSeat: "Give the seat",
+  leave: "Leave the match",
+  callOffQuestion: "Call this match off?",
+  callOffNote: "It ends for everyone, and its links stop offering seats.",
   callOff: "Call the match off",
   calledOff: "The match was called off",
+  calledOffBriefly: "Called off",
+  nobodyWins: "Nobody wins",
   gameOver: "The game is over",
   /** @type {(names: string[]) => string} */
   wins: (names) => (names.length > 1 ? `${names.join(" and ")} share the win` : `${names[0]} wins`),
@@ -114,8 +176,19 @@ export const en = {
     ENDING_EXPIRED: "Nothing happened for too long.",
   },
   /** @type {(name: string, reason: string) => string} */
-  forfeits: (name, reason) =>
-    `${name} ${{ FORFEIT_REASON_RESIGNED: "resigned", FORFEIT_REASON_TIMEOUT: "ran out of time" }[reason] ?? "forfeited"}`,
+  forfeits: (name, reason) => `${name} ${FORFEITS[reason] ?? "forfeited"}`,
+  /** @type {OfNumber} */
+  place: (n) => ["1st", "2nd", "3rd", "4th"][n - 1],
+  /** @type {OfText} */
+  lastBecause: (reason) => `${FORFEITS[reason] ?? "forfeited"}, so comes last`,
+  wonTie: "wins the tie with more complete rows",
+  rematch: "Rematch",
+  joinRematch: "Join the rematch",
+  watchRematch: "Watch the rematch",
+  rematchAsked: "A rematch has been asked for.",
+  waitingForRematch:
+    "This is a rematch. It starts once every player of the last match has accepted.",
+  toLastMatch: "Go to the last match",
   saveRecord: "Save the record",
 
   // The table
@@ -168,9 +241,38 @@ export const en = {
   costs: (points) => `costs ${points}`,
   /** @type {OfNumber} */
   wouldScore: (points) => `scores ${points} on the wall`,
+  /** @type {OfNumber} */
+  couldScore: (points) => `can score ${points} on the wall`,
+  wouldDrop: "no column is open, so the line would fall to the floor",
+  /** @type {(tiles: string, source: string, target: string) => string} */
+  toTake: (tiles, source, target) => `${tiles} from ${source} to ${target}`,
+  /** @type {(line: number, column: number) => string} */
+  toPlace: (line, column) => `line ${line} to column ${column}`,
+  /** @type {OfText} */
+  hintIs: (move) => `Hint: ${move}`,
+  /** @type {OfText} */
+  chanceToWin: (chance) => `${chance} to win`,
+  /** @type {OfText} */
+  refereeMovesFor: (name) => `The referee moves for ${name}`,
+  paused: "Paused",
+  resumed: "The match goes on",
+  takeBack: "Take back",
+  nothingToTakeBack: "You have made no move to take back.",
+  /** @type {OfNumber} */
+  movesTakenBack: (n) => `${n} ${n === 1 ? "move" : "moves"} taken back`,
+  letBotPlayOn: "Let a bot play on",
+  whoLeft: "For whom",
+  botPlaysOnNote: "That player loses the seat, and the bot plays it to the end.",
+  /** @type {(bot: string, seat: number) => string} */
+  botTakesOver: (bot, seat) => `The bot ${bot} takes over seat ${seat}`,
+  /** @type {(name: string, seat: number) => string} */
+  takesSeat: (name, seat) => `${name} takes seat ${seat}`,
+  /** @type {OfNumber} */
+  seatOpened: (n) => `Seat ${n} is open again`,
   hint: "Hint",
   skip: "Skip",
   resign: "Resign",
+  whoResigns: "Who resigns",
   resignQuestion: "Resign this game?",
   /** @type {OfText} */
   resignNote: (name) => `${name} will take the last place.`,
@@ -191,6 +293,10 @@ export const en = {
   floorOf: (name) => `${name}: the floor`,
   /** @type {(sum: string, cost: number) => string} */
   floorSum: (sum, cost) => `${sum} ${cost === 1 ? "point" : "points"} lost`,
+  /** @type {OfNumber} */
+  roundScored: (n) => `Round ${n} is scored`,
+  /** @type {(name: string, before: number, after: number) => string} */
+  scoreChange: (name, before, after) => `${name} ${before} → ${after}`,
   stopsAtZero: "a score stops at 0",
   /** @type {OfText} */
   bonusOf: (name) => `${name}: a bonus`,
@@ -213,10 +319,44 @@ export const en = {
   analyze: "Analyze the game",
   /** @type {(done: number, total: number) => string} */
   analyzing: (done, total) => `Analyzing: ${done} of ${total}`,
-  bestMove: "The best move",
+  /** @type {Record<string, OfText>} */
+  verdicts: {
+    VERDICT_UNSPECIFIED: () => "The search did not reach this move",
+    VERDICT_BEST: () => "The best move",
+    VERDICT_GOOD: () => "As good as the best",
+    VERDICT_INACCURATE: (points) => `${points} points behind the best`,
+    VERDICT_MISTAKE: (points) => `A mistake: ${points} points behind the best`,
+    VERDICT_DECISIVE: () => "Gives up a sure win, or makes a loss sure",
+  },
+  decisive: "decisive",
+  study: "Analysis and notes",
+  bestMoves: "The best moves",
+  expectedLead: "The final lead to expect.",
+  leadAndChance: "The final lead to expect, and the chance of winning.",
+  mistakes: "Mistakes, costliest first",
+  noMistakes: "No move gave up much.",
+  nextMistake: "Next mistake",
+  showBetter: "Show the best",
+  showPlayed: "Show the move",
+  /** @type {OfNumber} */
+  move: (n) => `Move ${n}`,
+  /** @type {OfNumber} */
+  betterAt: (n) => `Better at move ${n}`,
+  /** @type {OfNumber} */
+  playedAt: (n) => `Played at move ${n}`,
+  /** @type {OfNumber} */
+  otherAt: (n) => `Also possible at move ${n}`,
+  copyMoment: "Copy a link to this moment",
+  botsThoughts: "What the bots thought",
+  noThoughts: "Nothing was noted at this moment.",
+  stderr: "What the bot printed",
+  analyst: "the analysis",
   /** @type {OfText} */
-  behindBest: (points) => `${points} points behind the best`,
-  notAmongBest: "Not among the best moves",
+  atStartUp: (name) => `${name}, while starting`,
+  /** @type {OfText} */
+  ownValue: (value) => `Its own value: ${value}`,
+  /** @type {OfText} */
+  valuesOf: (name) => `The lead that ${name} expected at each move, and that of the analysis`,
   stepToMove: "Step to a move to see its analysis.",
 
   /** @type {Words} Any other reason is shown in the server's own words. */
@@ -231,6 +371,12 @@ export const en = {
     SEAT_TAKEN: "That seat is taken.",
     WRONG_TOKEN: "This match is private.",
     INVITATION_REQUIRED: "This seat needs an invitation.",
+    INVITATION_VOID: "This invitation no longer works. Ask the host for a new link.",
+    SEAT_GIVEN_AWAY: "Your seat in this match was given to someone else.",
+    MATCH_PAUSED: "The match is paused.",
+    MATCH_STARTED: "The match has started.",
+    NO_RECORD: "This link holds no record.",
+    UNREACHABLE: "The server is out of reach.",
     TIME_EXPIRED: "Time ran out before that move.",
     WRONG_TURN: "The game has moved on.",
     API_KEY_REQUIRED: "This server needs a key.",
@@ -263,7 +409,7 @@ export const en = {
     },
     keys: {
       title: "By keyboard",
-      text: "Arrows move and Enter picks. With tiles in hand, 1 to 5 choose a line, F the floor, and Esc puts them back. H asks for a hint.",
+      text: "Arrows move and Enter picks. With tiles in hand, 1 to 5 choose a line, F the floor, and Esc puts them back. H asks for a hint. In an analyzed replay, M goes to the next mistake.",
     },
   },
 };

@@ -12,12 +12,16 @@ const ICONS = {
   flag: "M6 21V4m0 1h12l-3 4 3 4H6",
   hint: "M9.5 20.5h5M9 17c0-3-3-4-3-7.5a6 6 0 0 1 12 0C18 13 15 14 15 17Z",
   lid: "M3 6h18v4H3Zm2 4v9h14v-9m-9 3.5h4",
+  link: "M10 14a4 4 0 0 0 6 0l3-3a4 4 0 0 0-6-6l-1 1m2 4a4 4 0 0 0-6 0l-3 3a4 4 0 0 0 6 6l1-1",
   next: "m9 5 7 7-7 7",
   pause: "M7 5h3v14H7Zm7 0h3v14h-3Z",
   play: "M8 5v14l11-7Z",
   previous: "m15 5-7 7 7 7",
+  seats:
+    "M9 11a3.5 3.5 0 1 0 0-7 3.5 3.5 0 0 0 0 7Zm-6 9c0-8 12-8 12 0m1-16a3.5 3.5 0 0 1 0 7m5 9c0-3-1-5-3.5-5.5",
   skip: "m5 6 6 6-6 6m8-12 6 6-6 6",
   theme: "M20 14.5A8.5 8.5 0 0 1 9.5 4 8.5 8.5 0 1 0 20 14.5Z",
+  undo: "M8 5 4 9l4 4M4 9h10a5.5 5.5 0 0 1 0 11h-4",
 };
 
 /** @param {keyof typeof ICONS} name */
@@ -27,17 +31,18 @@ export function icon(name) {
 }
 
 /**
- * A `round` button shows only its icon.
+ * A `round` button shows only its icon. `focus` names the button for `redraw`, if its label won't do.
  * @param {string} label @param {(event: MouseEvent) => unknown} onclick
- * @param {{icon?: keyof typeof ICONS, look?: string}} options
+ * @param {{icon?: keyof typeof ICONS, look?: string, focus?: string}} options
  */
-export function button(label, onclick, { icon: name, look = "" } = {}) {
+export function button(label, onclick, { icon: name, look = "", focus = label } = {}) {
   return h(
     "button",
     {
       type: "button",
       class: `button ${look}`,
       onclick,
+      "data-focus": focus,
       "aria-label": name && label,
       title: name && label,
     },
@@ -49,6 +54,28 @@ export function button(label, onclick, { icon: name, look = "" } = {}) {
 /** @param {string} label @param {HTMLElement} control */
 export function field(label, control) {
   return h("label", { class: "field" }, h("span", {}, label), control);
+}
+
+/** @param {object} labels By value. @param {string} chosen @param {(value: string) => unknown} onchange */
+export function select(labels, chosen, onchange = () => {}) {
+  const options = Object.entries(labels).map(([value, label]) =>
+    h("option", { value, selected: value === chosen }, label),
+  );
+  const element = h("select", {}, options);
+  element.addEventListener("change", () => onchange(element.value));
+  return element;
+}
+
+/** Radio buttons that look like one control.
+ * @param {string} name @param {object} labels By value. @param {string} chosen
+ * @param {(value: string) => unknown} onchange */
+export function segments(name, labels, chosen, onchange) {
+  const choices = Object.entries(labels).map(([value, label]) => {
+    const checked = value === chosen;
+    const input = h("input", { type: "radio", name, checked, onchange: () => onchange(value) });
+    return h("label", {}, label, input);
+  });
+  return h("div", { class: "segments", role: "radiogroup", "aria-label": name }, choices);
 }
 
 /** @param {string} value @param {(name: string) => void} onchange */
@@ -92,6 +119,23 @@ export function ask(title, verb, ...parts) {
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => resolve(dialog.returnValue === "sent"));
   });
+}
+
+/** Puts a link on the clipboard, and says so. @param {string} address */
+export async function copyLink(address) {
+  try {
+    await navigator.clipboard.writeText(address);
+  } catch {
+    // The clipboard's API is missing on plain HTTP, as in a home network.
+    const focused = document.activeElement;
+    const input = h("input", { class: "unseen", readonly: true, value: address });
+    (focused?.parentElement ?? document.body).append(input);
+    input.select();
+    document.execCommand("copy");
+    input.remove();
+    if (focused instanceof HTMLElement) focused.focus();
+  }
+  notify(t.copied);
 }
 
 export const toast = h("div", { class: "toast", role: "status" });

@@ -45,6 +45,25 @@ export function times(length, make) {
 /** Whether a key press is meant for the page's shortcuts. @param {KeyboardEvent} event */
 export function isShortcut(event) {
   const typing =
-    event.target instanceof Element && event.target.closest("input:not(.scrubber), select, dialog");
+    event.target instanceof Element &&
+    event.target.closest("input:not(.scrubber), select, dialog, pre");
   return !(typing || event.ctrlKey || event.metaKey || event.altKey);
+}
+
+/**
+ * Replaces an element's children. If one of them had the keyboard's focus, the new element with the
+ * same `data-focus` gets it; failing that, the first that has any, or the parent.
+ * @param {HTMLElement} parent @param {(Child | Child[])[]} children
+ */
+export function redraw(parent, ...children) {
+  const focused = document.activeElement;
+  const hadFocus = focused !== parent && parent.contains(focused);
+  parent.replaceChildren();
+  fill(parent, {}, children);
+  if (!hadFocus) return;
+  const key = focused?.getAttribute("data-focus");
+  const heirs = all(parent, "[data-focus]");
+  const heir = heirs.find((element) => element.dataset.focus === key) ?? heirs[0];
+  if (!heir) parent.tabIndex = -1;
+  (heir ?? parent).focus({ preventScroll: true });
 }

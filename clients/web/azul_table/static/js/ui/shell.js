@@ -3,7 +3,7 @@
 import { tile } from "../table/tile.js";
 import { otherLanguage, switchLanguage, t } from "../text/language.js";
 import { button, toast } from "./controls.js";
-import { h } from "./dom.js";
+import { all, h } from "./dom.js";
 import { openGuide } from "./guide.js";
 import { recall, remember } from "./storage.js";
 
@@ -19,9 +19,12 @@ export function drawShell(redraw, home) {
   root.dataset.theme = recall("theme", root.dataset.theme ?? "");
 
   const language = button(otherLanguage().language, () => (switchLanguage(), redraw()), {
-    look: "quiet",
+    look: "quiet language",
   });
   language.lang = otherLanguage().code;
+  const switching = document.activeElement?.matches(".language");
+  // Whoever waits for a dialog's answer hears of it only if the dialog is closed, not just removed.
+  for (const dialog of all(document, "dialog")) /** @type {HTMLDialogElement} */ (dialog).close();
   const main = h("main", { tabindex: -1 });
   document.body.replaceChildren(
     h(
@@ -40,6 +43,7 @@ export function drawShell(redraw, home) {
     main,
     toast,
   );
+  if (switching) language.focus();
   return main;
 }
 

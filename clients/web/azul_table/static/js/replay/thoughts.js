@@ -1,0 +1,96 @@
+// Shows what a bot said about its own moves: its value, its note and what it printed.
+
+import { t } from "../text/language.js";
+import { h, svg } from "../ui/dom.js";
+import { signed } from "./analysis.js";
+
+/**
+ * `turn` counts the moves made before it. It is -1 during start-up, and the number of moves in the
+ * game after the last one.
+ * @typedef {{seat: number, turn: number, value: number | null, note: string, stderr: string}} Thought
+ */
+
+/** @typedef {import("./steps.js").Step} Step */
+
+/** The thoughts that belong beside a step. @param {Thought[]} thoughts @param {Step[]} steps @param {number} step */
+export function thoughtsAt(thoughts, steps, step) {
+  const { move, event } = steps[step];
+  const made = steps.slice(0, step).filter((earlier) => earlier.event.moved).length;
+  return thoughts.filter(({ seat, turn }) => {
+    if (turn < 0) return step === 0 || (made === 0 && event.forfeited?.seat === seat);
+    if (move !== undefined) return turn === move;
+    // What a bot printed as it failed belongs to its forfeit too.
+    return turn === made && (event.forfeited?.seat === seat || step === steps.length - 1);
+  });
+}
+
+/** @param {Thought} thought @param {string} name */
+export function drawThought({ turn, value, note, stderr }, name) {
+  // All of this is a stranger's text, in any direction, and must stay inside its box.
+  return h(
+    "div",
+    { class: "thought" },
+    h("b", { class: "name" }, turn < 0 ? t.atStartUp(name) : name),
+    typeof value === "number" && h("p", {}, t.ownValue(signed(value))),
+    note && h("p", { class: "note-text", dir: "auto" }, note),
+    stderr && h("pre", { dir: "ltr", tabindex: 0, role: "group", "aria-label": t.stderr }, stderr),
+  );
+}
+
+/**
+ * Plots the lead that a bot expected at each of its moves, against the analyst's for the same moves.
+ * @param {number} seat @param {string} name @param {Thought[]} thoughts
+ * @param {Azul.Review[]} reviews @param {Step[]} steps @param {number} step Where the cursor stands.
+ */
+export function drawValues(seat, name, thoughts, reviews, steps, step) {
+  const own = new Map(thoughts.filter((it) => it.seat === seat).map((it) => [it.turn, it.value]));
+  const theirs = (/** @type {number} */ move) =>
+    reviews[move]?.candidates[reviews[move].played ?? -1]?.value;
+  /** @param {(move: number) => number | null | undefined} valueAt */
+  const series = (valueAt) =>
+    steps.flatMap(({ move, event }, at) => {
+      const value = move !== undefined && event.moved?.seat === seat ? valueAt(move) : undefined;
+      return typeof value === "number" ? [{ at, value }] : [];
+    });
+  const [bot, analyst] = [series((move) => own.get(move)), series(theirs)];
+  if (!bot.length) return false;
+
+  const top = Math.ceil(Math.max(1, ...[...bot, ...analyst].map(({ value }) => Math.abs(value))));
+  const x = (/** @type {number} */ at) => (100 * at) / Math.max(1, steps.length - 1);
+  const y = (/** @type {number} */ value) => 50 - 46 * (value / top);
+  /** @param {string} look @param {{at: number, value: number}[]} values */
+  const line = (look, values) =>
+    svg("polyline", {
+      class: look,
+      points: values.map(({ at, value }) => `${x(at)},${y(value)}`).join(" "),
+    });
+  const plot = svg(
+    "svg",
+    { class: "chart", role: "img", "aria-label": t.valuesOf(name) },
+    svg("line", { x1: 0, x2: "100%", y1: "50%", y2: "50%" }),
+    svg("text", { x: 2, y: 10 }, `+${top}`),
+    svg("text", { x: 2, y: "100%" }, `−${top}`),
+    svg(
+      "svg",
+      { viewBox: "0 0 100 100", preserveAspectRatio: "none" },
+      line("analyst", analyst),
+      line("own", bot),
+    ),
+    bot.map(({ at, value }) =>
+      svg("circle", { class: "own", r: 2, cx: `${x(at)}%`, cy: `${y(value)}%` }),
+    ),
+    svg("line", { class: "cursor", x1: `${x(step)}%`, x2: `${x(step)}%`, y1: 0, y2: "100%" }),
+  );
+  const legend = h(
+    "figcaption",
+    {},
+    h("span", { class: "own name" }, name),
+    analyst.length > 0 && h("span", { class: "analyst" }, t.analyst),
+  );
+  return h(
+    "figure",
+    { class: "values", "data-seat": seat },
+    h("div", { dir: "ltr" }, plot),
+    legend,
+  );
+}

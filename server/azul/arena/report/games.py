@@ -1,0 +1,66 @@
+"""The games in a report: a list of them all, and those that it holds for the viewer."""
+
+import heapq
+import shlex
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import combinations, islice
+
+from azul.arena.results.folder import RECORDS, TournamentFolder
+from azul.arena.results.stored_game import StoredGame
+from azul.rules import Record
+from azul.viewer.packing import deflate
+from azul.viewer.page import embedded_viewer, inline_script
+
+# A game adds about 3.5 KB to the report, and a listed one about 10 bytes.
+ALL_HELD_UP_TO = 3_000
+HELD_OF_MORE = 100
+LISTED = 20_000
+
+
+class ReportGames:
+    """`featured` are the games that the report shows by name, which it always holds."""
+
+    def __init__(self, folder: TournamentFolder, count: int, featured: list[StoredGame]) -> None:
+        self._folder, self._count = folder, count
+        chosen = self._listed() if count <= ALL_HELD_UP_TO else _spread(self._listed())
+        self._held = {game.game: game for game in (*chosen, *featured)}
+        records = shlex.quote(str(folder.path / RECORDS))
+        self.command = f"azul replay {records} --game N --html game.html"
+
+    @property
+    def held(self) -> int:
+        return len(self._held)
+
+    def html(self, names: list[str]) -> str:
+        """For the end of the page's body. js/packed/games.js describes the list's form."""
+        rows = [
+            (it.entrants, it.scores, it.ranks, _forfeited(it), it.game in self._held)
+            for it in self._listed()
+        ]
+        listing = {"names": names, "rows": rows, "games": self._count, "command": self.command}
+        records = ((str(n), Record.parse(self._folder.record(it))) for n, it in self._held.items())
+        return (
+            f'<script type="text/plain" id="azul-listing">{deflate(listing)}</script>\n'
+            f"{inline_script('games')}{embedded_viewer(records)}"
+        )
+
+    def _listed(self) -> Iterator[StoredGame]:
+        return islice(self._folder.results(), min(self._count, LISTED))
+
+
+def _forfeited(game: StoredGame) -> list[int]:
+    return [forfeit["seat"] for forfeit in game.forfeits]
+
+
+def _spread(games: Iterable[StoredGame]) -> list[StoredGame]:
+    """A choice in which each pair of entrants gets a first game before any gets a second."""
+    met: Counter[tuple[int, int]] = Counter()
+
+    def ranked() -> Iterator[tuple[int, int, StoredGame]]:
+        for game in games:
+            pairs = list(combinations(sorted(game.entrants), 2))
+            met.update(pairs)
+            yield min(met[pair] for pair in pairs), game.game, game
+
+    return [game for *_, game in heapq.nsmallest(HELD_OF_MORE, ranked())]
