@@ -172,10 +172,15 @@ test("leaving the key prompt shows the next page, and closing a leftover one kee
   await leftover.goto(guarded.url);
   await leftover.getByLabel("API key").waitFor();
 
-  await page.goto(guarded.url);
-  await page.getByLabel("API key").waitFor();
-  await page.goto(`${guarded.url}/#/match/absent`);
-  await page.goBack();
+  const steps = [
+    [/ListBots/, () => page.goto(guarded.url)],
+    [/GetMatch/, () => page.goto(`${guarded.url}/#/match/absent`)],
+    [/ListBots/, () => page.goBack()],
+  ];
+  for (const [call, go] of steps) {
+    await Promise.all([page.waitForResponse(call), go()]);
+    await page.getByLabel("API key").waitFor();
+  }
   await page.getByLabel("API key").fill("sesame");
   await page.keyboard.press("Enter");
   await page.getByText("No matches yet.").waitFor();
