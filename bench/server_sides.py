@@ -24,7 +24,7 @@ def azul(python: str, flags: Sequence[str]) -> Iterator[Job]:
 
 @contextmanager
 def azul_on_postgres(python: str, flags: Sequence[str], servers: int) -> Iterator[Job]:
-    with _postgres() as (url, pid), ExitStack() as stack:
+    with postgres() as (url, pid), ExitStack() as stack:
         flags = ["--database", url, *flags]
         started = [stack.enter_context(_serve(python, flags)) for _ in range(servers)]
         yield {"servers": started, "databasePid": pid}
@@ -69,7 +69,7 @@ def _running(command: list[str], env: dict[str, str]) -> Iterator[tuple[str, int
 
 
 @contextmanager
-def _postgres() -> Iterator[tuple[str, int]]:
+def postgres() -> Iterator[tuple[str, int]]:
     """A new PostgreSQL on loopback with its default settings, so each commit waits for the disk."""
     found = shutil.which("pg_ctl") or max(
         Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=""
@@ -84,8 +84,10 @@ def _postgres() -> Iterator[tuple[str, int]]:
             shutil.chown(folder, user)
 
         def pg_ctl(*arguments: str) -> None:
-            command = [found, "--silent", "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True)
+            # Not subprocess's own `user`, which forks in a way that gRPC's threads don't survive.
+            switch = ["setpriv", "--reuid", user] if user else []
+            command = [*switch, found, "--silent", "-D", f"{folder}/data", *arguments]
+            subprocess.run(command, cwd=folder, check=True)
 
         pg_ctl("init", "-o", "--auth=trust --username=azul --no-sync")
         pg_ctl("start", "-l", f"{folder}/log", "-o", f"-h 127.0.0.1 -p {port} -k {folder}")

@@ -1,8 +1,11 @@
 import os
 import shutil
 import signal
+import sqlite3
 import subprocess
+import sys
 import time
+from contextlib import closing, suppress
 
 import pytest
 
@@ -14,6 +17,7 @@ from tests.service.support import (
     linux_only,
     log_of,
     metrics,
+    reason_of,
     refused,
     until,
 )
@@ -145,6 +149,39 @@ def test_on_a_full_disk_a_change_is_refused_and_leaves_no_trace(start_azul_serve
     assert wire.JoinMatch(**join).seat == 0
     server.restart()
     assert Wire(server).events(table) == [*before[1], moved]
+
+
+def test_another_programs_write_lock_delays_changes_and_no_read(start_azul_server, tmp_path):
+    wire = Wire(start_azul_server(data=tmp_path))
+    table = wire.start()
+    submit = wire.next_move(table)
+    with closing(sqlite3.connect(tmp_path / "azul.sqlite3", isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        moving = wire.future("SubmitMove", **submit)
+        for _ in range(10):
+            assert (wire.get(table).turn, len(wire.ListMatches().matches)) == (0, 1)
+        assert not moving.done()
+        assert reason_of(moving.exception()) == "STORAGE_FAILED"
+    assert wire.SubmitMove(**submit).event.moved.turn == 0
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="it mounts a small disk")
+def test_deleting_matches_makes_room_on_a_disk_that_is_really_full(start_azul_server, tmp_path):
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", tmp_path], check=True)
+    try:
+        with start_azul_server(data=tmp_path / "data") as server:
+            wire = Wire(server)
+            tables = [wire.start() for _ in range(10)]
+            with suppress(OSError):
+                (tmp_path / "filler").write_bytes(bytes(8 << 20))
+            with refused("STORAGE_FAILED"):
+                wire.move(tables[0], 20)
+            for table in tables[1:]:
+                wire.DeleteMatch(match_id=table.id, creator_token=table.creator)
+            wire.move(tables[0])
+    finally:
+        subprocess.run(["umount", tmp_path], check=True)
 
 
 @linux_only

@@ -48,6 +48,45 @@ def test_a_stall_of_the_server_is_charged_to_nobody(start_azul_server):
     assert metrics(server)["azul_stalled_seconds_total"] >= 2
 
 
+@pytest.mark.parametrize("end", ["kill", "stop"])
+def test_time_used_before_a_restart_stays_used_and_the_downtime_is_free(
+    start_azul_server, tmp_path, end
+):
+    server = start_azul_server("--resume-seconds", 600, data=tmp_path)
+    wire = Wire(server)
+    table = wire.start(clock={"move_seconds": 600})
+    until(lambda: wire.get(table).seconds_left < 598.5)
+    before = wire.get(table)
+    getattr(server, end)()
+    server.start()
+    after = Wire(server).get(table)
+    given_back = after.seconds_left - before.seconds_left
+    assert -1 < given_back < (1 if end == "kill" else 0.001)
+    assert Wire(server).get(table).seconds_left == after.seconds_left  # the hold is on
+    assert after.deadline.seconds > before.deadline.seconds + 590
+
+
+def test_clocks_wait_for_as_long_as_seats_keep_coming_back(start_azul_server, tmp_path):
+    server = start_azul_server("--resume-seconds", 2, data=tmp_path)
+    wire = Wire(server)
+    tables = [wire.start(clock={"move_seconds": 600}) for _ in range(7)]
+    server.restart()
+    wire = Wire(server)
+    left = wire.GetMatch(match_id=tables[-1].id).match.seconds_left
+    for table in tables:
+        time.sleep(0.5)  # so the last comes well after the two seconds
+        stream = wire.attach(table, 0)
+        stream.hear("start")
+    assert stream.hear("turn").seconds == left
+    until(lambda: wire.get(tables[-1]).seconds_left < left)
+
+
+def test_a_timeout_empties_the_losers_reserve(wire):
+    table = stopped(wire, reserve_seconds=300)
+    match = wire.AdvanceClock(match_id=table.id, seconds=300).match
+    assert [seat.reserve_seconds for seat in match.seats] == [0, 300]
+
+
 def test_a_reserve_pays_for_each_move_and_gains_the_increment_but_start_up_is_free(wire):
     table = stopped(wire, reserve_seconds=10, increment_seconds=1, startup_seconds=5)
     assert wire.AdvanceClock(match_id=table.id, seconds=7).match.seconds_left == 8
