@@ -1,1 +1,1 @@
-"""Matches in memory: their commits, clocks, hosted bots and upkeep."""
+"""Matches in memory: their commits, clocks and hosted bots."""
