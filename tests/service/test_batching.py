@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from azul.service.transport import grpc_acceptors
+
 # gRPC stays bound to the loops that it has met, so this runs in a process of its own.
 COUNT_PASSES = """
 import asyncio, time, grpc
@@ -32,3 +34,7 @@ with asyncio.Runner(loop_factory=BatchingLoop) as runner:
 def test_a_burst_of_completions_takes_few_passes_of_the_loop():
     run = subprocess.run([sys.executable, "-c", COUNT_PASSES], capture_output=True, check=True)
     assert int(run.stdout) < 400  # a plain uvloop needs one for each past the first few hundred
+
+
+def test_the_pinned_grpc_has_the_private_functions_that_accept_many_calls():
+    assert grpc_acceptors.is_possible()

@@ -42,7 +42,10 @@ async def create_match(
     token = access.token_for(request.creator_token, request.request_id, "creator_token")
     if first := await _created_before(lobby, request, caller):
         return _response(first, token)
-    match = _new_match(request)
+    if request.record:
+        match = await lobby.long_work.in_thread(lambda: _new_match(request), caller.peer)
+    else:
+        match = _new_match(request)
     header = _header(request)
     if script is not None:
         script(match)

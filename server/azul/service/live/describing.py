@@ -1,6 +1,7 @@
 """What callers and the store are told of a match, beyond what the referee says of it."""
 
 import math
+from functools import lru_cache
 
 from azul.match import Match
 from azul.service.live.header import add_public_facts, header_of
@@ -28,10 +29,18 @@ def summary_of(row: MatchRow, match: Match) -> match_pb2.Match:
 
 
 def snapshot_of(row: MatchRow, match: Match, seconds_left: float | None) -> match_pb2.Match:
-    message = match_to_proto(match)
-    add_public_facts(message, row, match)
+    """The match must never change again, since its description is kept for the next reader."""
+    message = match_pb2.Match()
+    message.CopyFrom(_timeless_snapshot(row, match))
     if message.status == match_pb2.MATCH_STATUS_RUNNING and seconds_left is not None:
         message.seconds_left = seconds_left
+    return message
+
+
+@lru_cache(maxsize=256)
+def _timeless_snapshot(row: MatchRow, match: Match) -> match_pb2.Match:
+    message = match_to_proto(match)
+    add_public_facts(message, row, match)
     return message
 
 

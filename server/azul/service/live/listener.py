@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 from azul.service.errors import ApiError
 
+_SLICE = 16  # watchers; sending each of them a frame takes about a millisecond in all
+
 
 class Listener:
     """One stream's wait. It holds no event: once woken, the stream reads the match itself."""
@@ -40,6 +42,15 @@ class Listener:
     def check(self) -> None:
         if self.error is not None:
             raise self.error
+
+
+def wake_in_slices(crowd: list[Listener], start: int = 0) -> None:
+    """Wakes a few in each pass of the event loop, so that other matches go on between them."""
+    end = start + _SLICE
+    for listener in crowd[start:end]:
+        listener.wake()
+    if end < len(crowd):
+        asyncio.get_running_loop().call_soon(wake_in_slices, crowd, end)
 
 
 class Audience:

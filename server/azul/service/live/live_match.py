@@ -12,7 +12,7 @@ from azul.service.live.describing import open_turn_of, set_deadline, snapshot_of
 from azul.service.live.draft import Draft, Moment, seat_taken_by
 from azul.service.live.header import add_creators_facts, header_of
 from azul.service.live.invitations import invited_seat
-from azul.service.live.listener import Listener
+from azul.service.live.listener import Listener, wake_in_slices
 from azul.service.live.timekeeping import FairClock, SeatKey, Stopwatch
 from azul.store import Append, EventRow, OpenTurn, Store, StoredMatch, Version
 from azul.store.matches import apply_events, stored_match
@@ -257,9 +257,15 @@ class LiveMatch:
         if match.seated_at != before.seated_at:
             self._end_unseated_streams(before)
         news_for_all = match.started != before.started or match.result is not before.result
+        watchers = []
         for listener in self._listeners:
-            if news_for_all or listener.seat is None:
+            if listener.seat is None:
+                watchers.append(listener)
+            elif news_for_all:
                 listener.wake()
+        if watchers:
+            watchers.sort(key=lambda each: not each.token)  # players before spectators
+            wake_in_slices(watchers)
 
     def _end_unseated_streams(self, before: Match) -> None:
         for listener in self._listeners:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections import OrderedDict
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
@@ -27,6 +28,7 @@ from azul.store import MatchRow, Store, StoredMatch, stored_match
 _T = TypeVar("_T")
 _RECENTLY_FINISHED = 128  # players ask for the result and the record just after the end
 _EVENTS_LOADED_A_REQUEST = 100
+_LONG_LOG = 300  # events; writing more of them takes milliseconds
 _LONGEST_RELAY = 1.0  # the most that a player is spared for news that took long to reach a server
 
 _log = logging.getLogger("azul.service")
@@ -111,8 +113,10 @@ class Lobby:
 
     async def add(self, row: MatchRow, match: Match, peer: str) -> LiveMatch:
         """Stores a new match. If its request or its id is stored already, returns that match."""
+        write_log = partial(Draft.of_new(row, match).new_events, 0, 0.0, Moment.now(self.clock))
+        is_long = len(match.log) > _LONG_LOG
+        log = await self.long_work.in_thread(write_log, peer) if is_long else write_log()
         self.require_open()
-        log = Draft.of_new(row, match).new_events(0, 0.0, Moment.now(self.clock))
         listing, tags = listing_of(row, match), tags_of(row, match)
         if match.result is None:
             self.quotas.matches.take(peer)

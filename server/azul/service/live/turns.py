@@ -9,6 +9,7 @@ from azul.service.live.draft import Draft
 from azul.service.live.hosting import Hosting
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.timekeeping import FairClock
+from azul.service.tracing import current_trace
 
 _RETRY_SECONDS = 1.0
 _CONFIRM_SECONDS = 0.05  # how often to look whether the other servers agree that a turn is late
@@ -121,6 +122,7 @@ class Turns:
 
     def _set_alarm(self, live: LiveMatch, wait: float, then: Callable[[LiveMatch], None]) -> None:
         def ring() -> None:
+            current_trace.set(None)  # no call causes this, not even the one that set the alarm
             self._clear_alarm(live)
             then(live)
 

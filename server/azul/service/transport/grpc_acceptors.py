@@ -11,13 +11,13 @@ import asyncio
 import inspect
 from collections.abc import Mapping
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 import grpc
-from grpc._cython import cygrpc
 
 _ACCEPTORS = 32  # for each method
-_core: Any = cygrpc
+_core: Any = import_module("grpc._cython.cygrpc")
 _PARAMETERS = {
     "_handle_rpc": "method_name method_resolver interceptors rpc_state loop concurrency_exceeded",
     "_schedule_rpc_coro": "rpc_coro rpc_state loop method_name",

@@ -59,7 +59,7 @@ def add_service(
 
 
 def caller_of(context: Context) -> Caller:
-    headers: dict[str, Any] = dict(context.invocation_metadata() or ())  # type: ignore[arg-type]
+    headers: dict[str, Any] = dict(context.invocation_metadata() or ())
     scheme, _, key = headers.get("authorization", "").partition(" ")
     kind, _, address = context.peer().partition(":")  # such as ipv6:%5B::1%5D:50051
     return Caller(
