@@ -58,6 +58,7 @@ lint: dev $(BUF)
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
 	$(BIN)/lint-imports
+	tools/node_modules/.bin/dockerfile-utils lint deploy/Dockerfile
 	$(BUF) lint proto
 	$(BUF) format --diff --exit-code proto
 	$(BUF) breaking proto --against tests/promises/contract.binpb

@@ -154,7 +154,8 @@ def until(condition):
 
 def metrics(server):
     """The samples of a server that was started with `--metrics-port 0`."""
-    address = next(line for line in reversed(log_of(server)) if line["event"] == "serving")
+    own_lines = [line for line in log_of(server) if "server" not in line]  # see `--processes`
+    address = next(line for line in reversed(own_lines) if line["event"] == "serving")
     with build_opener(ProxyHandler({})).open(f"http://{address['metrics']}/metrics") as page:
         lines = page.read().decode().splitlines()
     return {n: float(v) for n, v in (line.rsplit(" ", 1) for line in lines if line[0] != "#")}

@@ -63,6 +63,7 @@ def _each(things: str, default: int) -> str:
 @_option("--data", DATA_FOLDER, "DIR", "Keep matches here.  [default: ./azul-data]")
 @_option("--database", str, "URL", "Keep matches in PostgreSQL, which other servers may share.")
 @_option("--memory", bool, None, "Keep no match past the server's end; the default in test mode.")
+@_option("--processes", click.IntRange(1, 256), "N", "Servers that share the ports.", default=1)
 @_option("--sync", _SYNC, None, "A move survives kill -9; with full, also a power cut.")
 @_option("--api-key", str, "KEY", "The key that every caller needs.")
 @_option("--admin-key", str, "KEY", "A key that may read, find and manage any match.")
@@ -83,6 +84,7 @@ def _each(things: str, default: int) -> str:
 @_option("--idle-seconds", _SECONDS, "S", "An unused match leaves memory after this long.")
 @_option("--expire-seconds", _SECONDS, "S", "A match with no event for this long expires.")
 @_option("--resume-seconds", _Amount(0), "S", "After a restart, clocks wait this long.")
+@_option("--drain-seconds", _Amount(0), "S", "After SIGTERM, go on serving this long, unready.")
 @_option("--test-mode", bool, None, "Add the testing service.")
 @_option("--stop-clocks", bool, None, "In test mode, start every match with its clock stopped.")
 @_option("--expose-test-mode", bool, None, "Allow test mode beyond loopback, as in a container.")
@@ -99,6 +101,7 @@ def command(
     allow_origin: tuple[str, ...],
     no_table: bool,
     no_analysis: bool,
+    processes: int,
     **settings: Any,
 ) -> None:
     """Run the server until SIGTERM or Ctrl-C.
@@ -119,20 +122,24 @@ def command(
         **settings,
     )
 
+    from azul.service.runtime.group import run_group
     from azul.service.runtime.logs import json_logs
     from azul.service.runtime.process import run
-    from azul.service.runtime.server import Server
+    from azul.service.runtime.server import Addresses
 
-    def announce(server: Server) -> None:
-        about = server.addresses | {"data": config.data_shown}
+    def announce(addresses: Addresses) -> None:
+        about = addresses | {"data": config.data_shown}
         if as_json:
             print_json(about | {"tls": bool(config.tls), "test_mode": config.test_mode})
             return
-        if server.http_address:
-            about["http"] = f"{'https' if config.tls else 'http'}://{server.http_address}"
+        if addresses["http"]:
+            about["http"] = f"{'https' if config.tls else 'http'}://{addresses['http']}"
         about["data"] = about["data"] or "none is kept"
         click.echo("\n".join(f"{name:8}{value}" for name, value in about.items() if value))
 
     notice_if_interpreted()
     with user_errors(ServerError), json_logs(log_level):
-        run(config, announce, parent)
+        if processes > 1:
+            run_group(config, processes, log_level, announce, parent)
+        else:
+            run(config, lambda server: announce(server.addresses), parent)

@@ -32,9 +32,15 @@ def run(
 def stop_signal(parent: int | None) -> asyncio.Event:
     """An event that SIGTERM, SIGINT or the end of `parent` sets."""
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        with suppress(NotImplementedError):  # on Windows, Ctrl-C cancels the main task instead
-            loop.add_signal_handler(number, stop.set)
+
+    def terminate() -> None:
+        # Only the first counts. A service manager sends one, and `--processes` passes on another.
+        loop.add_signal_handler(signal.SIGTERM, lambda: None)
+        stop.set()
+
+    with suppress(NotImplementedError):  # on Windows, Ctrl-C cancels the main task instead
+        loop.add_signal_handler(signal.SIGTERM, terminate)
+        loop.add_signal_handler(signal.SIGINT, stop.set)
 
     def watch_parent() -> None:
         if os.getppid() == parent:
@@ -57,6 +63,10 @@ async def _serve(server: Server, ready: Callable[[Server], None], parent: int | 
         sys.setswitchinterval(0.0005)
         ready(server)
         await stop.wait()
+        stop.clear()
+        await server.drain()
+        with suppress(TimeoutError):  # Ctrl-C ends the wait
+            await asyncio.wait_for(stop.wait(), server.config.drain_seconds)
 
 
 def _allow_many_connections() -> None:

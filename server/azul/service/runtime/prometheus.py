@@ -1,6 +1,8 @@
 """Serves the server's counts to Prometheus, from a thread of its own."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException
 from itertools import accumulate, product
 
 from prometheus_client import CollectorRegistry, ProcessCollector, start_http_server
@@ -10,6 +12,7 @@ from prometheus_client.core import (
     HistogramMetricFamily,
     Metric,
 )
+from prometheus_client.parser import text_string_to_metric_families
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
@@ -21,12 +24,20 @@ from azul.v1.match_pb2 import Ending
 # The first value of an enum is the unspecified one.
 _REASONS = [name.removeprefix("ERROR_REASON_") for name in ErrorReason.keys()[1:]]
 _ENDINGS = [name.removeprefix("ENDING_").lower() for name in Ending.keys()[1:]]
+_SECONDS_TO_SCRAPE = 5  # half of what Prometheus waits by default
 
 
 def metrics_of(lobby: Lobby) -> CollectorRegistry:
     registry = CollectorRegistry()
     registry.register(_LobbyCollector(lobby))
     ProcessCollector(registry=registry)
+    return registry
+
+
+def metrics_of_group(addresses: Callable[[], Mapping[int, str | None]]) -> CollectorRegistry:
+    """The metrics of several servers. `addresses` gives each one's metrics port by its number."""
+    registry = CollectorRegistry()
+    registry.register(_GroupCollector(addresses))
     return registry
 
 
@@ -41,6 +52,34 @@ def serve_metrics(
         server.server_close()
 
     return server.server_port, stop
+
+
+class _GroupCollector(Collector):
+    """Labels each sample with its server. In a sum, one restart would look like a reset of all."""
+
+    def __init__(self, addresses: Callable[[], Mapping[int, str | None]]) -> None:
+        self._addresses = addresses
+
+    def collect(self) -> Iterator[Metric]:
+        families: dict[str, Metric] = {}
+        for number, address in self._addresses().items():
+            for found in text_string_to_metric_families(_scrape(address) if address else ""):
+                empty = Metric(found.name, found.documentation, found.type)
+                family = families.setdefault(found.name, empty)
+                for sample in found.samples:
+                    labels = {**sample.labels, "server": str(number)}
+                    family.add_sample(sample.name, labels, sample.value)
+        yield from families.values()
+
+
+def _scrape(address: str) -> str:
+    """Empty for a server that is down, which must not hide the others."""
+    try:
+        with closing(HTTPConnection(address, timeout=_SECONDS_TO_SCRAPE)) as connection:
+            connection.request("GET", "/metrics")
+            return connection.getresponse().read().decode()
+    except (OSError, HTTPException):
+        return ""
 
 
 class _LobbyCollector(Collector):

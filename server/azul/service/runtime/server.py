@@ -19,7 +19,9 @@ from azul.service.transport.tls import Tls
 from azul.service.upkeep.opening import Upkeep
 from azul.store import StoreError
 
-__all__ = ["Config", "Extension", "Server", "ServerError"]
+__all__ = ["Addresses", "Config", "Extension", "Server", "ServerError"]
+
+Addresses = dict[str, str | None]  # of "grpc", "http" and "metrics"
 
 _FINISH_SECONDS = 3  # for the calls that are under way when the ports close
 
@@ -41,7 +43,7 @@ class Server:
         self._stopping = False
 
     @property
-    def addresses(self) -> dict[str, str | None]:
+    def addresses(self) -> Addresses:
         return {
             "grpc": self.grpc_address,
             "http": self.http_address,
@@ -59,13 +61,16 @@ class Server:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        _log.info("stopping")
         async with self._stack:
-            # Calls are still served while a load balancer learns to send them elsewhere.
-            self._stopping = True
-            await self._health.enter_graceful_shutdown()
-            await asyncio.sleep(self.config.drain_seconds)
+            await self.drain()
         _log.info("stopped")
+
+    async def drain(self) -> None:
+        """Tells load balancers to send no more calls. Those that still come are served."""
+        if not self._stopping:
+            self._stopping = True
+            _log.info("stopping")
+            await self._health.enter_graceful_shutdown()
 
     async def _start(self) -> None:
         config, stack = self.config, self._stack
