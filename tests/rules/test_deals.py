@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from azul.rules import Game, Phase, Rules, bot_seed, secret_from_seed, secret_hash
+from azul.rules import Game, Phase, Record, Rules, bot_seed, secret_from_seed, secret_hash
 from azul.rules._chance import DealStream
 from tests.rules.helpers import board, game_at, played_record, positions
 
@@ -172,6 +172,23 @@ def test_a_deal_that_the_bag_could_not_give_is_refused_and_changes_nothing(facto
     with pytest.raises(ValueError, match=complaint):
         game.deal(factories.split())
     assert game == nearly_dry()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "RRRB/RRRB/YYKW/BYKW/BYKW",
+        "| RRRB | RRRB | YYKW | BYKW | BYKW |",
+        "R R R B / R R R B / Y Y K W / B Y K W / B Y K W",
+        "[R,R,R,B] [R,R,R,B] [Y,Y,K,W] [B,Y,K,W] [B,Y,K,W]",
+    ],
+)
+def test_a_deal_may_have_anything_between_its_factories(text):
+    clean, typed = Game(manual_deals=True), Game(manual_deals=True)
+    clean.deal(["RRRB", "RRRB", "YYKW", "BYKW", "BYKW"])
+    typed.deal(text)
+    recorded = Record.parse(f"player: A\nplayer: B\ndeal {text}").replay()
+    assert typed.factories == recorded.factories == clean.factories
 
 
 def test_there_is_no_deal_in_the_middle_of_a_round():

@@ -1,5 +1,6 @@
 """The three ways to fill the factories: from a secret, at random, and as someone dictates."""
 
+import re
 from collections.abc import Sequence
 from itertools import combinations_with_replacement
 from typing import Final
@@ -29,6 +30,9 @@ _FACTORY_TILES: Final[dict[str, int]] = {
     for tiles in combinations_with_replacement(LETTERS, count)
 }
 FACTORY_TEXTS: Final = {tiles: text for text, tiles in _FACTORY_TILES.items()}
+# A factory's tiles, or a dash on its own for an empty factory. All else in a deal only separates.
+_FACTORY: Final = re.compile(r"[^\W_]+|(?<!\w)-(?!\w)")
+_BETWEEN_FACTORIES: Final = re.compile(r"[/|;\]]")
 
 
 def _counts(totals: i64) -> i64:
@@ -87,6 +91,15 @@ def deal_at_random(state: State, generator: i64) -> i64:
         state.stock(factory, tiles)
     state.phase = DRAFT
     return generator
+
+
+def split_deal(text: str) -> list[str]:
+    """Each factory's tiles, from `RRRB YYKW …`, `RRRB/YYKW/…` or `R R R B | Y Y K W | …`."""
+    words: list[str] = _FACTORY.findall(text)
+    if _BETWEEN_FACTORIES.search(text) and all(len(word) == 1 for word in words):
+        parts = ["".join(_FACTORY.findall(part)) for part in _BETWEEN_FACTORIES.split(text)]
+        return [part for part in parts if part]
+    return words
 
 
 def deal_as_given(state: State, factories: Sequence[str]) -> None:

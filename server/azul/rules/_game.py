@@ -164,7 +164,12 @@ class Game:
         return _playout.playout(self._state, _generator(seed))
 
     def deal(self, factories: Sequence[str]) -> None:
-        """Fill the factories, or raise ValueError if the bag could not have given these tiles."""
+        """Fill the factories, or raise ValueError if the bag could not have given these tiles.
+
+        `factories` has a text for each factory, or is one text that holds them all.
+        """
+        if isinstance(factories, str):
+            factories = _dealing.split_deal(factories)
         _dealing.deal_as_given(self._awaiting_deal(), factories)
 
     def deal_from(self, secret: bytes) -> None:

@@ -6,6 +6,7 @@ import unicodedata
 from typing import Final, final
 
 from azul.rules._chance import SECRET_BYTES
+from azul.rules._dealing import split_deal
 from azul.rules._game import Game
 from azul.rules._move import Move
 from azul.rules._options import Rules
@@ -28,8 +29,6 @@ _QUOTED: Final = re.compile(r'\s*("(?:[^"\\]|\\.)*")[\s,;]*(?:#.*)?')
 _NAME_COMMENT: Final = re.compile(r"(?:^|\s)#.*")
 _DASH: Final = re.compile("[\u2010-\u2015\u2212]")
 _INVISIBLE: Final = re.compile("[\u200b-\u200f\u202a-\u202d\u2060\u2066-\u2069\u00ad]")
-# A factory's tiles, or a dash on its own for an empty factory. All else in a deal only separates.
-_FACTORY: Final = re.compile(r"[^\W_]+|(?<!\w)-(?!\w)")
 
 
 def name_text(name: str) -> str:
@@ -128,7 +127,7 @@ class Reader:
                 return
             words = _words(rest)
             if keyword or words:
-                self._read_body(self.begin(number), keyword, words)
+                self._read_body(self.begin(number), keyword, words, rest)
         except RecordError:
             raise
         except ValueError as error:
@@ -181,14 +180,14 @@ class Reader:
         elif _number(value, "format") != FORMAT:
             raise ValueError(f"this version reads format {FORMAT}, not {value}")
 
-    def _read_body(self, replay: Replay, keyword: str, words: list[str]) -> None:
+    def _read_body(self, replay: Replay, keyword: str, words: list[str], text: str) -> None:
         if not keyword:
             for word in words:
                 self._read_move(replay.game, word)
         elif keyword == "round":
             _check_round(replay.game, " ".join(words).rstrip(" :."))
         elif keyword == "deal":
-            tiles: list[str] = _FACTORY.findall(" ".join(words))
+            tiles = split_deal(_plain(text))
             replay.deal(tiles)
             self.entries.append(tuple(["" if word == "-" else word.upper() for word in tiles]))
         elif keyword == "forfeit":
