@@ -110,7 +110,10 @@ def test_loading_a_long_match_counts_toward_the_rate(start_azul_server, tmp_path
 def test_a_create_that_waits_for_a_worker_counts_as_a_match(
     start_azul_server, unruly_env, tmp_path
 ):
-    gate, flags = tmp_path / "gate", ("--workers", 1, "--max-think-seconds", 600)
+    gate, flags = (
+        tmp_path / "gate",
+        ("--workers", 1, "--max-think-seconds", 600, "--max-bot-wait-seconds", 0),
+    )
     wire = Wire(start_azul_server("--max-matches", 2, *flags, env=unruly_env))
     wire.start(seats=[{"bot": f"unruly:gate={gate}"}])
     until(gate.with_suffix(".reached").exists)
@@ -178,7 +181,7 @@ def test_analysis_is_capped_and_a_failing_analyst_is_reported(host):
 def test_too_many_waiting_analyses_are_refused(host, tmp_path):
     wire, gate = Wire(host), tmp_path / "gate"
     fields = {"position": Game(seed=1).position(), "bot": f"unruly:gate={gate}"}
-    calls = [wire.future("Analyze", **fields) for _ in range(20)]
+    calls = [wire.future("Analyze", **fields) for _ in range(40)]
     until(lambda: any(call.done() for call in calls))
     gate.touch()
     assert "ANALYSIS_BUSY" in {reason_of(call.exception()) for call in calls if call.exception()}

@@ -177,7 +177,9 @@ def test_matches_of_bots_alone_leave_a_worker_for_a_players_opponent(
     start_azul_server, unruly_env, tmp_path, players
 ):
     gate = tmp_path / "gate"
-    server = start_azul_server("--workers", 2, "--max-think-seconds", 600, env=unruly_env)
+    server = start_azul_server(
+        "--workers", 2, "--max-think-seconds", 600, "--max-bot-wait-seconds", 0, env=unruly_env
+    )
     wire = Wire(server)
     for _ in range(5):
         seats = [{}] * (players - 2) + [{"bot": f"unruly:gate={gate}"}] * 2
@@ -196,7 +198,9 @@ def test_the_bots_of_one_address_do_not_queue_in_front_of_those_of_another(
     gate = tmp_path / "gate"
 
     async def turns_of_the_crowd():
-        async with Server(Config(port=0, workers=2, max_think_seconds=600)) as server:
+        async with Server(
+            Config(port=0, workers=2, max_think_seconds=600, max_bot_wait_seconds=0)
+        ) as server:
 
             async def call(request, peer="crowd"):
                 name = type(request).__name__.removesuffix("Request")

@@ -8,10 +8,13 @@ import azul
 
 
 class Unruly:
-    def __init__(self, does: str = "play", seconds: float = 0.0, gate: str = ""):
-        self.does, self.seconds, self.gate = does, seconds, gate
+    def __init__(self, does: str = "play", seconds: float = 0.0, gate: str = "", diary: str = ""):
+        self.does, self.seconds, self.gate, self.diary = does, seconds, gate, diary
 
     def choose(self, turn):
+        if self.diary:
+            with Path(self.diary).open("a") as diary:
+                print(turn.seconds, file=diary)
         self.misbehave()
         replies = {"nonsense": 42, "illegal": "9R1"}
         return replies.get(self.does, turn.game.legal_moves()[0])

@@ -62,6 +62,7 @@ class Config:
     max_matches: int = 50_000
     max_streams: int = 50_000
     max_think_seconds: float = 10.0
+    max_bot_wait_seconds: float = 5.0  # 0 is no limit
     max_analysis_seconds: float = 5.0
     # For one address. 0 is no limit; None is a default beyond loopback, and no limit on it.
     max_rate: float | None = None

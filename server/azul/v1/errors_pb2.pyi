@@ -93,7 +93,9 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_RATE_LIMITED: _ErrorReason.ValueType  # 34
     """RESOURCE_EXHAUSTED: The caller sends too many requests. Wait, then repeat the call."""
     ERROR_REASON_TOO_MANY_MATCHES: _ErrorReason.ValueType  # 35
-    """RESOURCE_EXHAUSTED: The server holds its limit of unfinished matches."""
+    """RESOURCE_EXHAUSTED: The server holds its limit of unfinished matches, or the match has a hosted
+    bot and the bots are overloaded.
+    """
     ERROR_REASON_TOO_MANY_STREAMS: _ErrorReason.ValueType  # 36
     """RESOURCE_EXHAUSTED: The server holds its limit of open streams."""
     ERROR_REASON_STORAGE_FAILED: _ErrorReason.ValueType  # 37
@@ -206,7 +208,9 @@ ERROR_REASON_INVITATION_REQUIRED: ErrorReason.ValueType  # 33
 ERROR_REASON_RATE_LIMITED: ErrorReason.ValueType  # 34
 """RESOURCE_EXHAUSTED: The caller sends too many requests. Wait, then repeat the call."""
 ERROR_REASON_TOO_MANY_MATCHES: ErrorReason.ValueType  # 35
-"""RESOURCE_EXHAUSTED: The server holds its limit of unfinished matches."""
+"""RESOURCE_EXHAUSTED: The server holds its limit of unfinished matches, or the match has a hosted
+bot and the bots are overloaded.
+"""
 ERROR_REASON_TOO_MANY_STREAMS: ErrorReason.ValueType  # 36
 """RESOURCE_EXHAUSTED: The server holds its limit of open streams."""
 ERROR_REASON_STORAGE_FAILED: ErrorReason.ValueType  # 37

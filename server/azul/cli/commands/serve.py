@@ -80,6 +80,12 @@ def _each(things: str, default: int) -> str:
 @_option("--max-streams-per-address", click.IntRange(0), "N", _each("open streams", PER_ADDRESS))
 @_option("--max-rate", _Amount(0), "N", _each("requests a second", RATE))
 @_option("--max-think-seconds", _SECONDS, "S", "A hosted bot's time for a move.")
+@_option(
+    "--max-bot-wait-seconds",
+    _Amount(0),
+    "S",
+    "Refuse new matches with bots while their moves queue for longer; 0 is no limit.",
+)
 @_option("--max-analysis-seconds", _SECONDS, "S", "The longest analysis.")
 @_option("--idle-seconds", _SECONDS, "S", "An unused match leaves memory after this long.")
 @_option("--expire-seconds", _SECONDS, "S", "A match with no event for this long expires.")

@@ -40,7 +40,7 @@ class _Host:
     def __init__(self, pace: Callable[[], float]) -> None:
         self.seats = 0
         self._pace = pace
-        self._jobs: set[Future[Any]] = set()
+        self._jobs: dict[Future[Any], float] = {}  # with the time at which each came
         self._thread = ThreadPoolExecutor(1, "hosted-bots")
         self._worker: Worker | None = None
         self._rests_until = 0.0
@@ -54,13 +54,19 @@ class _Host:
     def load(self) -> tuple[bool, int, int]:
         return self.rests, len(self._jobs), self.seats
 
+    @property
+    def longest_wait(self) -> float:
+        jobs = self._jobs.copy()  # the thread removes those that it has done
+        waiting = (came for job, came in jobs.items() if not job.running() and not job.done())
+        return max(0.0, monotonic() - next(waiting, math.inf))
+
     async def run(self, job: _Job, limit: float) -> tuple[Any, float]:
         """The job's result and its seconds. A job that has begun runs on if its caller leaves."""
         if self._closed:
             raise asyncio.CancelledError
         future = self._thread.submit(self._exchange, job, limit)
-        self._jobs.add(future)
-        future.add_done_callback(self._jobs.discard)
+        self._jobs[future] = monotonic()
+        future.add_done_callback(self._jobs.pop)
         return await asyncio.wrap_future(future)
 
     async def close(self) -> None:
@@ -132,6 +138,11 @@ class WorkerPool:
         self._homes: dict[object, _Host] = {}
         self._releasing: set[asyncio.Task[None]] = set()
         self._bots: list[BotSummary] | None = None
+
+    @property
+    def longest_wait(self) -> float:
+        """How long the next job has waited so far, at the worker where that is shortest."""
+        return min(host.longest_wait for host in self._hosts)
 
     async def choose(
         self, seat: HostedSeat, game: Game, number: int, limit: float

@@ -109,4 +109,4 @@ class Quotas:
             config.max_streams,
             each(config.max_streams_per_address),
         )
-        self.analyses = Slots("analyses", "ANALYSIS_BUSY", 16 * config.workers, 8 * config.workers)
+        self.analyses = Slots("analyses", "ANALYSIS_BUSY", 32 * config.workers, 16 * config.workers)

@@ -79,7 +79,7 @@ async def _search(
     seconds = min(request.seconds or (cap if request.nodes else _ANALYSIS_SECONDS), cap)
     try:
         with lobby.quotas.analyses.holding(caller.peer):
-            async with lobby.hosting.lane(caller.peer):
+            async with lobby.hosting.questions.place(caller.peer):
                 candidates = await lobby.hosting.pool.analyze(
                     spec, game, seconds=seconds, nodes=request.nodes or None, count=count
                 )

@@ -50,6 +50,8 @@ async def create_match(
     if script is not None:
         script(match)
     lobby.quotas.rate.charge(caller.peer, len(match.log) / 10)
+    if bots := sum(bool(plan.bot) for plan in request.seats):
+        lobby.hosting.admit(caller.peer, bots_alone=bots == len(match.seats))
     for seat, plan in enumerate(request.seats):
         if plan.bot:
             match.require_playing(seat)

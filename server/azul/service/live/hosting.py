@@ -2,45 +2,64 @@
 
 import asyncio
 import logging
-import weakref
+import math
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager
 
-from azul.match import Joined, Reassigned, SeatFailure, settle
+from azul.match import Joined, Match, Reassigned, SeatFailure, settle
 from azul.players.hosted.pool import HostedSeat, WorkerPool
 from azul.players.plugins.spec import PluginSpec, SpecError, parse_spec
-from azul.rules import Move, bot_seed
+from azul.players.processes.child import LaunchError
+from azul.rules import Game, Move, bot_seed
 from azul.service import request_text as fields
-from azul.service.access.quotas import network_of
 from azul.service.config import Config
-from azul.service.errors import as_api_error
+from azul.service.errors import ApiError, as_api_error
 from azul.service.live.draft import Draft
+from azul.service.live.lanes import Lanes
 from azul.service.live.live_match import LiveMatch
 
 _MOST_CHECKED = 1024
+_ROUND_SECONDS = 1.0
+_LEAST_THOUGHT = 0.002
+_RETRY_SECONDS = 1.0
 
 _log = logging.getLogger("azul.service")
 
 
 class Hosting:
+    """Three kinds of job queue apart, so that a backlog of one kind holds up no other.
+
+    They are questions (an analysis, or the check of a specification), moves that a player waits
+    for, and moves in matches of bots alone.
+    """
+
     def __init__(self, config: Config) -> None:
-        self.pool = WorkerPool(config.workers)
+        self.pool = WorkerPool(config.workers, self._pace)
+        self.questions = Lanes(config.workers)
         self._config = config
         self._checked: set[PluginSpec] = set()
-        self._lanes = weakref.WeakValueDictionary[str, asyncio.Semaphore]()
-        self._most_unattended = max(1, config.workers - 1)
-        self._unattended = asyncio.Semaphore(self._most_unattended)
-        self._unattended_lanes = weakref.WeakValueDictionary[str, asyncio.Semaphore]()
+        self._attended = Lanes(config.workers)
+        # Matches of bots alone never pause, so they leave one worker to the others.
+        most_unattended = max(1, config.workers - 1)
+        self._unattended = Lanes(most_unattended)
+        self._unattended_places = asyncio.Semaphore(most_unattended)
 
-    def lane(self, peer: str) -> asyncio.Semaphore:
-        """Hold it during a job. Then one address's backlog waits here, not in front of others."""
-        return self._lanes.setdefault(network_of(peer), asyncio.Semaphore(self._config.workers))
+    def admit(self, peer: str, *, bots_alone: bool) -> None:
+        """Refuses a new match with a bot if that bot would wait too long for a worker."""
+        limit = self._config.max_bot_wait_seconds
+        lanes = self._unattended if bots_alone else self._attended
+        if limit and max(lanes.longest_wait(peer), self.pool.longest_wait) > limit:
+            raise ApiError(
+                "TOO_MANY_MATCHES",
+                f"the server's bots are overloaded, and their moves wait for over {limit:g} s:"
+                " try again later, or play without a hosted bot",
+            )
 
     async def check(self, spec: PluginSpec, peer: str) -> None:
         if spec in self._checked:
             return
         try:
-            async with self.lane(peer):
+            async with self.questions.place(peer):
                 await self.pool.check(spec)
         except SpecError as error:
             raise fields.bot_refusal(error) from None
@@ -54,19 +73,17 @@ class Hosting:
         seat, turn, opened = match.game.to_move, match.turn, match.opened
         allowance, cap = match.allowance, self._config.max_think_seconds
         limit = cap if allowance is None or live.stopwatch.stopped else min(allowance, cap)
-        attended = any(j and not j.bot and j.seat not in match.forfeits for j in match.seats)
-        place = nullcontext() if attended else self._unattended_place(live.creator)
         answer: Move | SeatFailure
         seconds = 0.0
         try:
-            async with place, self.lane(live.creator):
+            async with self._place_for_move(live):
                 hosted = _hosted_seat(live, seat)
-                answer, seconds = await self.pool.choose(hosted, match.game.copy(), turn, limit)
+                answer, seconds = await self._choose(hosted, match.game.copy(), turn, limit)
         except SeatFailure as failure:
             answer = failure
             about = {"match": live.row.id, "bot": live.bot_to_move, "reason": failure.reason}
             _log.warning("hosted bot failed", extra=about | {"detail": failure.detail})
-        except Exception as error:  # such as a worker that the system would not start
+        except Exception as error:
             answer = SeatFailure("failed_to_start", as_api_error(error).message)
 
         def change(draft: Draft) -> None:
@@ -85,15 +102,36 @@ class Hosting:
     async def close(self) -> None:
         await self.pool.close()
 
-    @asynccontextmanager
-    async def _unattended_place(self, peer: str) -> AsyncIterator[None]:
-        """Matches of bots alone never pause, so they leave room for those that a player waits in.
+    async def _choose(
+        self, seat: HostedSeat, game: Game, turn: int, limit: float
+    ) -> tuple[Move, float]:
+        """If the system will start no worker, that is not the bot's fault, so the move waits."""
+        while True:
+            try:
+                return await self.pool.choose(seat, game, turn, limit)
+            except LaunchError as error:
+                _log.error("no worker for hosted bots", extra={"detail": str(error)})
+                await asyncio.sleep(_RETRY_SECONDS)
 
-        An address queues in a lane of its own first, for the same reason as in `lane`.
-        """
-        lane = asyncio.Semaphore(self._most_unattended)
-        async with self._unattended_lanes.setdefault(network_of(peer), lane), self._unattended:
-            yield
+    def _pace(self) -> float:
+        """How long a bot may think, so that all who wait are answered in about `_ROUND_SECONDS`."""
+        workers = self._config.workers
+        queued = self._attended.jobs + self.questions.jobs - workers
+        return max(_LEAST_THOUGHT, _ROUND_SECONDS * workers / queued) if queued > 0 else math.inf
+
+    @asynccontextmanager
+    async def _place_for_move(self, live: LiveMatch) -> AsyncIterator[None]:
+        if _has_player(live.match):
+            async with self._attended.place(live.creator):
+                yield
+        else:
+            async with self._unattended.place(live.creator), self._unattended_places:
+                yield
+
+
+def _has_player(match: Match) -> bool:
+    """Whether anyone but a hosted bot sits in the match, or may still join it."""
+    return any(not j or (not j.bot and j.seat not in match.forfeits) for j in match.seats)
 
 
 def _hosted_seat(live: LiveMatch, seat: int) -> HostedSeat:

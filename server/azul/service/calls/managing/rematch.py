@@ -51,6 +51,8 @@ async def _create(lobby: Lobby, old: LiveMatch, caller: Caller) -> LiveMatch:
     for holder in old.match.seats:
         if holder is not None and holder.bot:
             match.join(holder.name, holder.seat, holder.bot)
+    if any(match.seats):
+        lobby.hosting.admit(caller.peer, bots_alone=all(match.seats))
     header = match_pb2.Match(
         origin=match_pb2.ORIGIN_NEW_GAME,
         private=before.private,
