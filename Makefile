@@ -7,8 +7,8 @@ KERNEL := $(wildcard server/azul/rules/*.py) $(shell grep -o 'server/azul/.*\.py
 	$(shell find plugins/azul_bots -name '*.py' -not -path '*/training/*')
 PYTEST := $(BIN)/pytest -q -n auto --dist worksteal --ignore tests/clients
 
-.PHONY: demo build dev test test-slow test-clients test-web test-install lint bench generate \
-	generate-web snapshot clean
+.PHONY: demo build dev test test-slow test-clients test-web test-install test-windows lint \
+	bench generate generate-web snapshot clean
 
 demo: build
 	@$(BIN)/azul demo
@@ -50,6 +50,9 @@ test-web: dev clients/web/node_modules
 
 test-install: dev
 	$(BIN)/python tools/check_install.py $(WAYS)
+
+test-windows: dev
+	$(BIN)/python tools/check_windows.py
 
 lint: dev $(BUF)
 	$(BIN)/ruff check .

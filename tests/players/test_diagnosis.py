@@ -1,15 +1,12 @@
 """When a bot can't start, the message says why and what to type."""
 
-import sys
-
 import pytest
 
 from azul.players.entrants.build import BuildError, build
 from azul.players.entrants.entrant import Entrant
 from azul.players.entrants.requirements import unmet
 from azul.players.plugins.spec import parse_spec
-
-posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows runs no scripts")
+from tests.players.conftest import posix
 
 
 @posix

@@ -50,7 +50,7 @@ def test_a_misplaced_manifest_is_pointed_out(tmp_path, name):
 
 @pytest.mark.parametrize(
     ("text", "meant"),
-    [("ada", "./ada.py"), ("built", "cmd:./built"), ("python3 ada.py", "'cmd:python3 ada.py'")],
+    [("ada", "./ada.py"), ("built", "cmd:./built"), ("python3 ada.py", '"cmd:python3 ada.py"')],
 )
 def test_a_misnamed_bot_gets_the_name_that_was_meant(tmp_path, text, meant):
     (tmp_path / "ada.py").touch()

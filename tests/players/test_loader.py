@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 import pickle
 
 import pytest
@@ -75,3 +76,14 @@ def test_a_player_that_is_copied_in_mid_game_plays_on_alike(plugin, bot):
     play_on(player, game, 3)
     twins = copy.deepcopy(player), pickle.loads(pickle.dumps(player)), player
     assert len({play_on(twin, game.copy(), 4, first=3) for twin in twins}) == 1
+
+
+def test_an_edit_within_the_same_second_is_seen(plugin, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    file = plugin(load="assert 1") / "bot.py"
+    load_player(str(file)).close()
+    before = file.stat()
+    file.write_text(file.read_text().replace("assert 1", "assert 0"))
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    with pytest.raises(SpecError, match="AssertionError"):
+        load_player(str(file))

@@ -18,9 +18,10 @@ from azul.players.hosted import pool
 from azul.players.plugins.spec import parse_spec
 from azul.players.processes import countdown
 from azul.players.processes.child import LaunchError
-from azul_client import Client
-
-linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and signals")
+from azul.service.config import Config
+from azul.service.runtime.server import Server
+from azul_client import AsyncClient, Client
+from tests.players.conftest import linux
 
 
 def family(pid):
@@ -161,3 +162,28 @@ def test_hosted_bots_share_the_healthy_worker_when_no_other_can_start(monkeypatc
     monkeypatch.setattr(pool, "Worker", only_one)
     assert all(move in game.legal_moves() for move, _ in asyncio.run(run()))
     assert len(started) >= 3
+
+
+def test_a_hosted_bot_waits_while_no_worker_can_start(monkeypatch):
+    real, refusals = pool.Worker, [LaunchError("cannot start a process: Too many open files")]
+
+    def not_yet(launch):
+        if refusals:
+            raise refusals.pop()
+        return real(launch)
+
+    async def unchecked(*_):
+        """So that the first worker is wanted for a move."""
+
+    async def run():
+        async with (
+            Server(Config(port=0, workers=1)) as server,
+            AsyncClient(server.grpc_address, api_key="") as client,
+        ):
+            match = await client.create_match(2, bots=["random"] * 2, rules="max_rounds=1")
+            return [update.event async for update in client.watch(match.id)][-1]
+
+    monkeypatch.setattr(pool, "Worker", not_yet)
+    monkeypatch.setattr(pool.WorkerPool, "check", unchecked)
+    assert not asyncio.run(run()).ended.result.forfeits
+    assert not refusals

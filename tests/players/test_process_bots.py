@@ -18,13 +18,14 @@ from azul.players.processes.child import Launch
 from azul.players.processes.countdown import Countdown
 from azul.players.seats import process
 from azul.players.seats.process import ProcessSeat
+from tests.players.conftest import posix
 
 
 @pytest.mark.parametrize(
     ("code", "reason", "detail"),
     [
         ("sys.exit(3)", "crashed", "status 3"),
-        ("os.abort()", "crashed", "signal 6"),
+        ("os.abort()", "crashed", "0xc0000409" if sys.platform == "win32" else "signal 6"),
         ("os.close(1); time.sleep(600)", "crashed", "closed its stdout"),
         ("while True: os.write(1, b'x' * 9999)", "bad_reply", "more than 65536 bytes"),
         ("while True: os.write(2, b'last words' * 9999)", "bad_reply", "more to stderr"),
@@ -44,10 +45,12 @@ def test_a_misbehaving_process_forfeits_with_its_reason(play, script, code, reas
 
 
 @pytest.mark.parametrize("code", ["time.sleep(600)", "while True: print(flush=True)"])
-def test_a_process_is_stopped_at_its_deadline_without_returning(play, script, running, code):
+def test_a_process_is_stopped_at_its_deadline_without_returning(
+    play, script, tmp_path, running, code
+):
     bot = script(turn=code)
     assert play(bot, "random", seconds=0.2).result.forfeits == {0: "timeout"}
-    assert not running(bot.split()[-1])
+    assert not running(tmp_path)
 
 
 def test_a_reserve_runs_out(play, script):
@@ -62,7 +65,9 @@ def test_a_bot_never_blocks_on_stderr_even_outside_its_turn(play, script):
 
 
 def test_a_forfeit_costs_one_game_only(table, pairing, script, tmp_path):
-    once = script(turn=f"if not os.path.exists(f := '{tmp_path}/x'): open(f, 'w'); sys.exit()")
+    once = script(
+        turn=f"if not os.path.exists(f := '{tmp_path.as_posix()}/x'): open(f, 'w'); sys.exit()"
+    )
     outcomes = table.play([pairing(once, "random")] * 2)
     assert [outcome.result.forfeits for outcome in outcomes] == [{0: "crashed"}, {}]
 
@@ -79,7 +84,8 @@ def test_starting_has_its_own_allowance(play, pairing, script):
     slow = script(load="time.sleep(0.5)", turn="sys.exit()")
     assert play(slow, "random", seconds=30).seconds[0] == 0
     with GameSupervisor(startup_seconds=0.1) as table:
-        [outcome] = table.play([pairing("cmd:sleep 600", "cmd:sleep 600")])
+        asleep = script(load="time.sleep(600)", name="asleep")
+        [outcome] = table.play([pairing(asleep, asleep)])
     assert [report.detail for report in outcome.forfeits] == ["not ready within 0.1 s"] * 2
 
 
@@ -90,7 +96,7 @@ def test_the_others_play_on_at_a_larger_table(play, script):
 
 @pytest.mark.parametrize(("over", "processes"), [("pass", 1), ("sys.exit()", 3)])
 def test_a_process_is_reused_unless_it_exits(table, pairing, script, tmp_path, over, processes):
-    bot = script(start=f"open(f'{tmp_path}/{{os.getpid()}}.pid', 'w')", over=over)
+    bot = script(start=f"open(f'{tmp_path.as_posix()}/{{os.getpid()}}.pid', 'w')", over=over)
     assert not any(outcome.forfeits for outcome in table.play([pairing(bot, "random")] * 3))
     assert len(list(tmp_path.glob("*.pid"))) == processes
 
@@ -102,7 +108,9 @@ def test_a_bot_can_face_itself(play, script):
 
 def test_a_slow_harness_costs_the_bot_nothing(pairing, script, tmp_path, eventually, monkeypatch):
     answered = tmp_path / "answered"
-    game = pairing(script(turn=f"say('1B1'); open('{answered}', 'w'); continue"), "random")
+    game = pairing(
+        script(turn=f"say('1B1'); open('{answered.as_posix()}', 'w'); continue"), "random"
+    )
     match, seat = Match(game.settings), ProcessSeat(game.entrants[0])
     match.join("a"), match.join("b")
     seat.start(match, 0, 60)
@@ -136,8 +144,8 @@ def hangs_with_a_daemon(script, marker):
     return script(turn=f"subprocess.run([sys.executable, '-Sc', \"{daemon}\"])\ntime.sleep(600)")
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
-def test_no_process_outlives_the_run(script, tmp_path, running, eventually, interruptible, number):
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
+def test_no_process_outlives_the_run(script, tmp_path, running, eventually, interruptible, name):
     bot = hangs_with_a_daemon(script, tmp_path / "up")
     command = [sys.executable, "-m", "azul", "match", bot, "random", "--seconds", "600"]
     with subprocess.Popen([*command, "--startup-seconds", "60"], start_new_session=True) as runner:
@@ -145,7 +153,7 @@ def test_no_process_outlives_the_run(script, tmp_path, running, eventually, inte
             eventually((tmp_path / "up").exists)
             assert len(running(tmp_path)) >= 4
         finally:
-            os.killpg(runner.pid, number)
+            os.killpg(runner.pid, getattr(signal, name))
     eventually(lambda: not running(tmp_path))
 
 
@@ -161,7 +169,7 @@ def test_another_thread_can_close_a_table(pairing, script, tmp_path, running, ev
 
 
 def test_the_last_game_s_result_reaches_the_bot(pairing, script, tmp_path):
-    bot = script(over=f"open('{tmp_path}/over', 'w').write(line)")
+    bot = script(over=f"open('{tmp_path.as_posix()}/over', 'w').write(line)")
     with GameSupervisor(60) as table:
         [outcome] = table.play([pairing(bot, "random")])
     assert (
@@ -170,6 +178,7 @@ def test_the_last_game_s_result_reaches_the_bot(pairing, script, tmp_path):
     )
 
 
+@posix
 def test_forgetting_stderr_never_takes_what_is_written_afterwards():
     """The keeper is held up until the child has had time to answer, as on a busy machine."""
     child = system.start(

@@ -180,8 +180,9 @@ def test_a_build_writes_only_to_its_own_folder(sandbox, tmp_path):
 
 
 def test_a_build_that_never_ends_fails(tmp_path):
+    line = f'"{sys.executable}" -c "import time; time.sleep(600)"'
     with pytest.raises(BuildError, match=r"over 0\.1 s"):
-        build(Entrant("ada", parse_spec("cmd:./bot"), tmp_path, "sleep 600"), None, seconds=0.1)
+        build(Entrant("ada", parse_spec("cmd:./bot"), tmp_path, line), None, seconds=0.1)
 
 
 @pytest.mark.parametrize("broken", [False, True])

@@ -5,11 +5,11 @@ import pytest
 from azul.games.supervised import GameSupervisor
 
 PLUGIN = """
-import ctypes, os, sys, time
+import os, re, sys, time
 import azul
 
 FAULTS = {
-    "hang": lambda: ctypes.PyDLL(None).sleep(600),  # in C, holding the interpreter's lock
+    "hang": lambda: re.match("(a+)+b", "a" * 99),  # in C, holding the interpreter's lock
     "abort": os.abort,
     "exit": lambda: os._exit(0),
     "quit": sys.exit,

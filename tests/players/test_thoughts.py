@@ -88,6 +88,15 @@ def test_match_shows_and_stores_thoughts_and_ask_repeats_one(run_azul, plugin, t
     assert "choose a move from 1 to" in run_azul("ask", ada, record, "--move", 99).stderr
 
 
+def test_stepping_through_a_record_gives_each_position_as_ask_numbers_it(run_azul, tmp_path):
+    (record := tmp_path / "game.txt").write_text(
+        "player: A\nplayer: B\ndeal RRRB RRRB YYKW BYKW BYKW\n2R3 1R3"
+    )
+    asked = json.loads(run_azul("ask", "greedy", record, "--move", 2, "--json").stdout)
+    steps = run_azul("replay", record, "--step", errors="replace").stdout.splitlines()
+    assert f"Before move 2: {asked['position']}" in steps
+
+
 def test_ask_names_a_forfeit(run_azul, script):
     bot = script(turn="print('why', file=sys.stderr); say('9B1')")
     done = run_azul("ask", bot, Game(2, seed=7).position(), "--startup-seconds", 60)

@@ -3,8 +3,10 @@
 import re
 from pathlib import Path
 
+from azul.players.plugins.spec import is_name
+
 _HERE = Path(__file__).parent
-_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,47}")
+_LONGEST_NAME = 48
 
 # Each language's strategy file, and what must be installed.
 LANGUAGES = {
@@ -20,7 +22,8 @@ LANGUAGES = {
 def create(folder: Path, language: str) -> list[Path]:
     """Writes a project named after its folder, which must be new or empty. Raises ValueError."""
     name = folder.resolve().name
-    if not _NAME.fullmatch(name) or name.lower() == "cmd":
+    is_plain = name[:1].isalpha() and "." not in name and name.lower() != "cmd"
+    if not is_plain or not is_name(name) or len(name) > _LONGEST_NAME:
         raise ValueError(
             f"{name[:80]!r} can't name a bot: start with a letter, and use up to 48 letters,"
             " digits, _ and -"

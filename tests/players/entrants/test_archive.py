@@ -17,6 +17,7 @@ from azul.players.entrants.archive import (
     write_zip,
 )
 from azul.players.entrants.entrant import Entrant
+from tests.players.conftest import posix
 
 BOT = {"bot.toml": 'bot = "bot.py"', "bot.py": "pass", "data/table.txt": "1"}
 
@@ -58,6 +59,7 @@ def test_a_lone_python_file_gets_its_manifest(tmp_path, name):
         assert Entrant.from_folder(tmp_path / str(number)).file.read_text() == "pass"
 
 
+@posix
 def test_a_script_from_windows_can_be_run(tmp_path):
     (tmp_path / "a.zip").write_bytes(zipped(BOT | {"run.sh": "#!/bin/sh\n"}))
     unpack(tmp_path / "a.zip", tmp_path / "out")
@@ -122,6 +124,7 @@ def test_damage_anywhere_gives_a_refusal_and_no_other_error():
     assert refused > 500
 
 
+@posix
 def test_a_folder_is_packed_without_its_caches_and_reaches_nothing_outside(tmp_path):
     folder = tmp_path / "ada"
     for name, text in (BOT | {"target/CACHEDIR.TAG": "", "target/bot": "", ".git/a": ""}).items():

@@ -100,13 +100,13 @@ def command(
     entrants = with_distinct_names(bots)
     sandbox = sandbox and sandbox.hiding(entrants)
     prepare(entrants, sandbox)
-    notice_if_interpreted()
     names = [entrant.name for entrant in entrants]
     with user_errors(WorkerError):
         for file in filter(None, [record, logs]):
             file.open("a").close()  # fails now if it can't be written, and keeps what it holds
         if record and logs and record.samefile(logs):
             raise click.UsageError("--record and --logs need a file each.")
+        notice_if_interpreted()
         with GameSupervisor(
             startup_seconds,
             sandbox,

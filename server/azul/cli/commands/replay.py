@@ -89,22 +89,27 @@ def _step_through(record: Record) -> None:
 
     console = Console(markup=False, emoji=False, highlight=False)
     game, names = record.start(), record.players
-    views = [] if record.entries and record.position is None else [(["The start"], game.copy())]
+    moves = 0
+    views = [] if record.entries and record.position is None else [(["The start"], game.copy(), 0)]
     for entry in record.entries:
         if isinstance(entry, Move):
             caption = narrate(game.preview(entry), names)
             game.play(entry)
+            moves += 1
         elif isinstance(entry, Forfeit):
             caption = [printable(f"{names[entry.seat]} forfeits ({entry.reason})")]
         else:
             caption = [f"Round {game.round} is dealt"]
             game.deal(entry)
-        views.append((caption, game.copy()))
+        views.append((caption, game.copy(), moves))
     at = 0
     while at < len(views):
-        caption, game = views[at]
+        caption, game, moves = views[at]
         # The caption goes last, since four boards are taller than a small terminal.
-        console.print("", render(game, names), "\n".join(caption))
+        console.print("", render(game, names))
+        when = f"Before move {moves + 1}" if game.move_count() else "Position"
+        console.print(f"{when}: {game.position()}", soft_wrap=True)  # unbroken, for copying
+        console.print("\n".join(caption))
         at += 1
         if sys.stdin.isatty() and console.is_terminal:
             console.print(f"{at}/{len(views)}  Enter: next, b: back, e: end, q: quit", style="dim")

@@ -3,7 +3,6 @@
 import difflib
 import os
 import re
-import shlex
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -20,6 +19,7 @@ from azul.players.plugins.spec import (
     parse_choice,
     parse_spec,
 )
+from azul.players.processes.system import in_folder
 from azul.text import repair_name
 
 MANIFEST = "bot.toml"
@@ -163,7 +163,7 @@ class Entrant:
                 return f"{self.workplace}:{choice}"
         if isinstance(self.spec, FileSpec):
             return str(self.anchored)
-        return "cmd:" + shlex.join(["env", "-C", str(self.workplace), *self.spec.argv])
+        return str(CommandSpec(tuple(in_folder(self.workplace, self.spec.argv))))
 
     def verify(self) -> None:
         """Raises `SpecError` for an unknown bot or option, or a missing file. Runs no entrant."""
@@ -187,7 +187,7 @@ class Entrant:
                 raise SpecError(f"{self.spec.path}: {error.strerror}") from None
             if not found:
                 path = str(self.spec.path)
-                hint = f". To run a command, write 'cmd:{path}'" if " " in path else ""
+                hint = f'. To run a command, write "cmd:{path}"' if " " in path else ""
                 for other in self.file.parent.glob("*.[pP][yY]"):
                     if other.name.lower() == self.file.name.lower():
                         hint = f", but there is {other.name}: names must match exactly"
@@ -205,7 +205,9 @@ def no_manifest(folder: Path) -> SpecError:
     near = [path for path in folder.glob("*") if path.name.lower().startswith(MANIFEST)]
     near += folder.glob(f"*/{MANIFEST}")
     if len(near) == 1:
-        return SpecError(f"{folder} has no {MANIFEST}, only {near[0].relative_to(folder)}")
+        return SpecError(
+            f"{folder} has no {MANIFEST}, only {near[0].relative_to(folder).as_posix()}"
+        )
     return SpecError(
         f'{folder} has no {MANIFEST}: add one, with a line such as bot = "bot.py" or'
         ' bot = "cmd:./mybot"'

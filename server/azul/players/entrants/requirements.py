@@ -11,6 +11,7 @@ from azul.text import decode_text
 
 REQUIREMENTS = "requirements.txt"
 _MOST_BYTES = 256 * 1024
+_MOST_LINES = 1000
 _LONGEST_LINE = 500
 _MOST_NAMED = 5
 
@@ -28,7 +29,7 @@ def unmet(folder: Path, packages: Path | None = None) -> list[str]:
     # A comment or one of pip's options, such as --hash, ends a requirement.
     lines = (re.split(r"(?:^|\s)(?:#|-|\\$)", line)[0].strip() for line in text.splitlines())
     wanted = dict.fromkeys(line[:_LONGEST_LINE] for line in lines if line)
-    return [line for line in wanted if not _is_met(line, places)]
+    return [line for line in list(wanted)[:_MOST_LINES] if not _is_met(line, places)]
 
 
 def warning(entrant: Entrant, packages: Path | None = None) -> str | None:

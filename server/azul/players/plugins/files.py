@@ -14,9 +14,9 @@ _LARGEST_PEEK = 1 << 20
 
 
 def import_file(path: Path) -> ModuleType:
+    """Like a script, it is compiled each time: cached bytecode can miss a quick edit."""
     module = _empty_module(path)
-    assert module.__spec__ and module.__spec__.loader
-    module.__spec__.loader.exec_module(module)
+    exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
     return module
 
 

@@ -16,7 +16,7 @@ from azul.players.plugins import hooks
 from azul.players.plugins.bot import Bot
 from azul.players.plugins.files import import_file
 from azul.players.plugins.options import Option, convert, options_of
-from azul.players.plugins.spec import NAME, FileSpec, OptionError, PluginSpec, SpecError
+from azul.players.plugins.spec import FileSpec, OptionError, PluginSpec, SpecError, is_name
 
 OWN_DISTRIBUTION = "azul-arena"
 
@@ -138,13 +138,13 @@ def _ask(plugin: object) -> dict[str, Callable[..., Bot]]:
     if not manager.hook.azul_bots.get_hookimpls():
         raise TypeError(
             "it has no function azul_bots marked with @azul.hookimpl. Add one that returns"
-            " {\"NAME\": YourClass}; or, if it reads stdin, name it as 'cmd:python3 FILE'"
+            ' {"NAME": YourClass}; or, if it reads stdin, name it as "cmd:python3 FILE"'
         )
     answers = manager.hook.azul_bots()
     if not answers or not isinstance(answers[0], Mapping):
         raise TypeError("azul_bots must return a dict of names and classes")
     for name, factory in answers[0].items():
-        if not isinstance(name, str) or not NAME.fullmatch(name) or name.lower() == "cmd":
+        if not isinstance(name, str) or not is_name(name) or name.lower() == "cmd":
             raise TypeError(f"{name!r} can't name a bot: use letters, digits, _ and -")
         if not callable(factory):
             raise TypeError(f"azul_bots must map {name} to a class, not to an instance")

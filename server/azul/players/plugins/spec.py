@@ -3,11 +3,12 @@
 import re
 import shlex
 import sys
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
 MAX_LENGTH = 4096
-NAME = re.compile(r"\w[\w.-]{0,63}")
+_NAME = re.compile(r"\w[\w.-]{0,63}")
 
 Options = tuple[tuple[str, str], ...]
 
@@ -40,7 +41,7 @@ class FileSpec:
     options: Options = ()
 
     def __str__(self) -> str:
-        path = str(self.path) if self.path.is_absolute() else f"./{self.path}"
+        path = str(self.path) if self.path.anchor else f"./{self.path.as_posix()}"
         return path + (f":{self.name}" if self.name else "") + _suffix(self.options)
 
 
@@ -81,6 +82,12 @@ def parse_choice(text: str) -> tuple[str | None, Options]:
     return _name(name) if name else None, _options(rest)
 
 
+def is_name(text: str) -> bool:
+    """Whether a plugin may give a bot this name. In many scripts, letters come with marks."""
+    letters = (char for char in text if not unicodedata.category(char).startswith("M"))
+    return _NAME.fullmatch("".join(letters)) is not None
+
+
 def _command(line: str) -> CommandSpec:
     words = shlex.shlex(line, posix=True)
     words.whitespace_split, words.commenters = True, ""
@@ -97,7 +104,7 @@ def _command(line: str) -> CommandSpec:
 
 def _name(text: str) -> str:
     name = text.strip().lower()
-    if not NAME.fullmatch(name):
+    if not is_name(name):
         raise SpecError(
             f"{text[:80]!r} is not a bot: give a name such as greedy, a .py file, a folder with a"
             " bot.toml, or cmd:COMMAND"

@@ -139,6 +139,11 @@ def shell_command(line: str) -> Sequence[str]:
     return ["/bin/sh", "-c", f"exec </dev/null >&2\n{line}"]
 
 
+def in_folder(folder: Path, argv: Sequence[str]) -> list[str]:
+    """A command that runs this one in another folder."""
+    return ["env", "-C", str(folder), *argv]
+
+
 def command_line(argv: Sequence[str]) -> str:
     """The command as a person would type it."""
     return shlex.join(argv)

@@ -14,6 +14,7 @@ else:
     _SystemChild = _system.PosixChild
 
 command_line = _system.command_line
+in_folder = _system.in_folder
 lower_priority = _system.lower_priority
 open_memory = _system.open_memory
 share_memory = _system.share_memory

@@ -261,6 +261,10 @@ def shell_command(line: str) -> Sequence[str]:
     return f'"{os.environ.get("COMSPEC", "cmd.exe")}" /d /s /c "({steps}) <NUL 1>&2"'
 
 
+def in_folder(folder: Path, argv: Sequence[str]) -> list[str]:
+    return ["cmd", "/d", "/c", "cd", "/d", str(folder), "&&", str(Path(argv[0])), *argv[1:]]
+
+
 def command_line(argv: Sequence[str]) -> str:
     return subprocess.list2cmdline(argv)
 
