@@ -73,6 +73,7 @@ bench: dev
 	$(BIN)/python bench/env.py
 	$(BIN)/python bench/tournament.py speed
 	$(BIN)/python bench/search.py
+	$(BIN)/python bench/starters.py
 
 generate: dev
 	$(MAKE) generate-web

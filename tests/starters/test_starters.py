@@ -1,25 +1,35 @@
 """Each starter builds, passes `azul check` and plays in the sandbox as it stands."""
 
 import json
-import os
-import shutil
+import re
 
 import pytest
 
 from azul import Record
+from azul.players.entrants.entrant import Entrant
 from azul.players.sandbox.bubblewrap import Sandbox, SandboxError
 from azul.starters import LANGUAGES, create
+from tests.starters.programs import PATIENT, TOOLS, missing, require
 
-TOOLS = {"typescript": "node", "go": "go", "java": "javac", "rust": "cargo", "cpp": "c++"}
-PATIENT = ["--seconds", 30, "--startup-seconds", 60]
-missing = pytest.fail if os.environ.get("CI") else pytest.skip
+AIMLESS = """
+import azul
+
+class Aimless:
+    def choose(self, turn):
+        return turn.rng.choice(turn.game.legal_moves())
+
+@azul.hookimpl
+def azul_bots():
+    return {"aimless": Aimless}
+"""
 
 
 def game_of(run_azul, folder, *flags):
     # The quote and the bracket in the opponent's name are for the starters' own JSON readers.
     opponent = folder.parent / "opponent"
     opponent.mkdir(exist_ok=True)
-    (opponent / "bot.toml").write_text("""name = 'é"}\\'\nbot = "random"\n""", encoding="utf-8")
+    (opponent / "bot.toml").write_text("""name = 'é"}\\'\nbot = "bot.py"\n""", encoding="utf-8")
+    (opponent / "bot.py").write_text(AIMLESS)
     record = folder.parent / "game.txt"
     options = ["--seed", 7, "--rules", "gray", "--record", record, "--json", *PATIENT, *flags]
     done = run_azul("match", opponent, folder, *options, timeout=280)
@@ -38,8 +48,7 @@ def python_s_game(run_azul, tmp_path_factory):
 
 @pytest.fixture(params=["python", *(pytest.param(name, marks=pytest.mark.slow) for name in TOOLS)])
 def starter(request, run_azul, tmp_path):
-    if (tool := TOOLS.get(request.param)) and not shutil.which(tool):
-        missing(f"{tool} is not installed")
+    require(request.param)
     done = run_azul("new-bot", "my-bot", "--lang", request.param, cwd=tmp_path)
     assert "azul check ./my-bot" in done.stdout, done.stderr
     return tmp_path / "my-bot"
@@ -67,6 +76,12 @@ def test_a_starter_has_its_name_and_one_place_to_improve(tmp_path, language):
     assert marked == [tmp_path / "ada" / LANGUAGES[language][0]]
     assert not any("starter-" in text for text in texts.values())
     assert tmp_path / "ada" / ".gitignore" in texts
+
+
+@pytest.mark.parametrize("language", TOOLS)
+def test_a_build_line_needs_nothing_that_only_a_unix_shell_has(tmp_path, language):
+    create(tmp_path / "ada", language)
+    assert re.fullmatch(r"[\w+]+( [\w./=+-]+)+", Entrant.from_folder(tmp_path / "ada").build)
 
 
 @pytest.mark.parametrize(("name", "says"), [("taken", "already exists"), ('a"b', "can't name")])

@@ -1,6 +1,7 @@
 """Small bot projects to start from: one folder of templates a language."""
 
 import re
+import tomllib
 from pathlib import Path
 
 from azul.players.plugins.spec import is_name
@@ -33,6 +34,7 @@ def create(folder: Path, language: str) -> list[Path]:
     strategy, needs = LANGUAGES[language]
     words = {"starter-name": name, "starter-strategy": strategy, "starter-needs": needs}
     source = _HERE / language
+    words["starter-simulator"] = _about_simulator(source)
     templates = {path.relative_to(source): path for path in sorted(source.rglob("*"))}
     templates[Path("README.md")] = _HERE / "README.md"
     written = []
@@ -46,3 +48,12 @@ def create(folder: Path, language: str) -> list[Path]:
         target.write_text(text, encoding="utf-8")
         written.append(target)
     return written
+
+
+def _about_simulator(source: Path) -> str:
+    """The README's part for a starter that is a program of its own. Python has the real rules."""
+    bot: str = tomllib.loads((source / "bot.toml").read_text(encoding="utf-8"))["bot"]
+    if not bot.startswith("cmd:"):
+        return ""
+    text = (_HERE / "simulator.md").read_text(encoding="utf-8")
+    return text.replace("starter-command", bot.removeprefix("cmd:")) + "\n"

@@ -1,64 +1,57 @@
-// Just enough JSON for the referee's messages. A missing field reads as empty or 0.
+// Just enough JSON to find a few fields. A missing one is empty.
 #pragma once
 
-#include <cstdlib>
+#include <cstdio>
 #include <string>
 #include <string_view>
 #include <vector>
 
-class Json {
- public:
-  // The line must outlive the result.
-  static Json parse(std::string_view line) {
-    size_t at = 0;
-    return read(line, at);
-  }
+struct Json {
+  std::string_view source;
 
-  std::string_view source;  // this value as the referee wrote it
-  std::vector<Json> items;
-
-  bool has(std::string_view name) const { return !(*this)[name].source.empty(); }
-  const Json& operator[](int index) const { return items.at(index); }
-  const Json& operator[](std::string_view name) const {
-    static const Json missing;
-    for (size_t i = 0; i < names.size(); i++) {
-      if (names[i] == name) return items[i];
-    }
-    return missing;
-  }
-
-  // A string, with its escapes left as they are.
-  std::string_view text() const {
-    return source.substr(0, 1) == "\"" ? source.substr(1, source.size() - 2) : source;
-  }
-  double number() const { return std::atof(std::string(text()).c_str()); }
-  int integer() const { return static_cast<int>(number()); }
-
- private:
-  std::vector<std::string_view> names;
-
-  static char next(std::string_view line, size_t& at) {
-    at = line.find_first_not_of(",: ", at);
-    return line.at(at);
-  }
-
-  static Json read(std::string_view line, size_t& at) {
-    Json value;
-    const char first = next(line, at);
-    const size_t start = at++;
-    if (first == '{' || first == '[') {
-      while (next(line, at) != '}' && line[at] != ']') {
-        if (first == '{') value.names.push_back(read(line, at).text());
-        value.items.push_back(read(line, at));
+  // The items of an array. For an object, its names and values in turn.
+  std::vector<Json> items() const {
+    std::vector<Json> found;
+    size_t start = 0;
+    int depth = 0;
+    for (size_t at = 0; at < source.size(); at++) {
+      const char c = source[at];
+      if (c == '"') {
+        for (at++; source.at(at) != '"'; at++) at += source[at] == '\\';
+      } else if (c == '{' || c == '[') {
+        if (++depth == 1) start = at + 1;
+      } else if (c == '}' || c == ']' ? --depth == 0 : depth == 1 && (c == ',' || c == ':')) {
+        start = source.find_first_not_of(' ', start);
+        if (start < at) found.push_back({source.substr(start, at - start)});
+        start = at + 1;
       }
-      at++;
-    } else if (first == '"') {
-      while (line.at(at) != '"') at += line[at] == '\\' ? 2 : 1;
-      at++;
-    } else {
-      at = line.find_first_of(",]} ", at);
     }
-    value.source = line.substr(start, at - start);
-    return value;
+    return found;
+  }
+
+  Json operator[](std::string_view name) const {
+    const std::vector<Json> parts = items();
+    for (size_t i = 0; i + 1 < parts.size(); i += 2) {
+      if (parts[i].text() == name) return parts[i + 1];
+    }
+    return {};
+  }
+
+  bool exists() const { return !source.empty(); }
+
+  // A number's digits, or a string with its escapes left as they are.
+  std::string text() const {
+    const bool is_string = exists() && source[0] == '"';
+    return std::string(is_string ? source.substr(1, source.rfind('"') - 1) : source);
+  }
+
+  static std::string quote(const std::string& text) {
+    std::string out = "\"";
+    for (const unsigned char c : text) {
+      char escape[8];
+      std::snprintf(escape, sizeof escape, c < ' ' || c == '"' || c == '\\' ? "\\u%04x" : "%c", c);
+      out += escape;
+    }
+    return out + '"';
   }
 };

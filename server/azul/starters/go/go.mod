@@ -1,3 +1,3 @@
-module bot/starter-name
+module bot
 
 go 1.21

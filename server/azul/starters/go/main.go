@@ -1,84 +1,86 @@
-// Talks to the referee: one JSON message a line. Print your own logs to stderr, as package log does.
+// Talks to the referee: one JSON message a line. Print your own logs to stderr, with package log.
 package main
 
 import (
 	"encoding/json"
 	"io"
 	"log"
+	"math"
 	"os"
+	"strings"
 )
 
-// Turn is all that a bot needs to choose. A seat counts from 0; factories, lines and columns from 1.
 type Turn struct {
-	Number, Seat int
-	State        State
-	LegalMoves   []Move
-	Seconds      float64 // 0 without a clock
+	Game    Game    // your seat is Game.ToMove
+	Seconds float64 // the referee's limit for this move, or infinity. Leave a margin
+	Random  *Random // seeded for this game and seat, so that games repeat
 }
 
-// Color is COLOR_BLUE, _YELLOW, _RED, _BLACK or _WHITE; COLOR_UNSPECIFIED is an empty space.
-type Color string
-
-type State struct {
-	Round          int
-	Factories      []struct{ Tiles []Color }
-	Center         []Color
-	MarkerInCenter bool
-	Boards         []Board
-	Bag, Lid       struct{ Blue, Yellow, Red, Black, White int }
-	Position       string
+// Answer may carry a value and a note, which only you see: try `azul match . greedy --verbose`.
+type Answer struct {
+	Move  Move
+	Value *float64 // the final lead in points that you expect
+	Note  string
 }
 
-type Board struct {
-	Score int
-	Lines []struct {
-		Color Color
-		Count int
+type message struct {
+	Start *struct {
+		RngSeed uint64 `json:",string"`
 	}
-	Wall                   []struct{ Spaces []Color }
-	Floor                  []Color
-	HasMarker              bool
-	FloorSpaces, FloorCost int
+	Turn *struct {
+		Number  int
+		Seconds *float64
+		State   struct{ Position string }
+	}
 }
 
-// Move is a Take, or on the gray wall a Place.
-type Move struct {
-	Take  *Take  `json:"take,omitempty"`
-	Place *Place `json:"place,omitempty"`
-}
-
-type Take struct {
-	Factory int   `json:"factory,omitempty"`
-	Center  bool  `json:"center,omitempty"`
-	Color   Color `json:"color"`
-	Line    int   `json:"line,omitempty"`
-	Floor   bool  `json:"floor,omitempty"`
-}
-
-type Place struct {
-	Line   int `json:"line"`
-	Column int `json:"column"`
+func play(strategy func(*Turn) Answer) error {
+	type object = map[string]any
+	in, out := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
+	var random Random
+	for {
+		var said message
+		err := in.Decode(&said)
+		if err == nil && said.Start != nil {
+			// A new game: reset what you remember.
+			random = Random(said.Start.RngSeed)
+			err = out.Encode(object{"ready": object{}})
+		} else if err == nil && said.Turn != nil {
+			turn := Turn{ReadPosition(said.Turn.State.Position), math.Inf(1), &random}
+			if said.Turn.Seconds != nil {
+				turn.Seconds = *said.Turn.Seconds
+			}
+			answer := strategy(&turn)
+			reply := object{"turn": said.Turn.Number, "move": answer.Move.String(), "note": answer.Note}
+			if value := answer.Value; value != nil && !math.IsNaN(*value) && !math.IsInf(*value, 0) {
+				reply["value"] = *value
+			}
+			err = out.Encode(object{"answer": reply})
+		}
+		if err != nil {
+			return err
+		}
+	}
 }
 
 func main() {
-	type object = map[string]any
-	in, out := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
-	for {
-		var message struct {
-			Start object
-			Turn  *Turn
-		}
-		err := in.Decode(&message)
-		if err == nil && message.Start != nil {
-			// A new game: reset what you remember. It has your seat, the rules and a random seed.
-			err = out.Encode(object{"ready": object{}})
-		} else if turn := message.Turn; err == nil && turn != nil {
-			err = out.Encode(object{"answer": object{"turn": turn.Number, "move": choose(turn)}})
-		}
-		if err == io.EOF {
-			return
-		} else if err != nil {
-			log.Fatal(err)
-		}
+	log.SetFlags(0)
+	strategy := choose
+	switch strings.Join(os.Args[1:], " ") {
+	case "":
+	case "--search":
+		strategy = search
+	case "--vectors":
+		checkVectors()
+		return
+	case "--bench":
+		bench(200_000)
+		return
+	default:
+		log.Print("The flags are --search, --vectors and --bench.")
+		os.Exit(2)
+	}
+	if err := play(strategy); err != io.EOF {
+		log.Fatal(err)
 	}
 }

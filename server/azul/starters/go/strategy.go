@@ -1,35 +1,29 @@
+// To look ahead, copy turn.Game and Play moves on the copy: see game.go.
+// For an example, read search.go. To switch it on, have choose `return search(turn)`.
+
 package main
 
+import "fmt"
+
 // choose plays the move that looks best on its own.
-func choose(turn *Turn) Move {
-	best := turn.LegalMoves[0]
-	for _, move := range turn.LegalMoves {
-		if worth(turn, move) > worth(turn, best) {
+func choose(turn *Turn) Answer {
+	moves := turn.Game.LegalMoves()
+	best := moves[0]
+	for _, move := range moves {
+		if worth(&turn.Game, move) > worth(&turn.Game, best) {
 			best = move
 		}
 	}
-	return best
+	return Answer{Move: best, Note: fmt.Sprint("worth ", worth(&turn.Game, best))}
 }
 
-// IMPROVE ME. Ideas: points on the wall, the bonuses, what a move leaves for the next seat.
-func worth(turn *Turn, move Move) int {
-	take := move.Take
-	if take == nil { // a choice of column, on the gray wall only
+// IMPROVE ME. Ideas: Board.Points, the bonuses, what a move leaves for the next seat.
+func worth(game *Game, move Move) int {
+	if move.IsPlacement() { // a choice of column, on the gray wall only
 		return 0
 	}
-	source := turn.State.Center
-	if !take.Center {
-		source = turn.State.Factories[take.Factory-1].Tiles
-	}
-	taken, room := 0, 0
-	for _, tile := range source {
-		if tile == take.Color {
-			taken++
-		}
-	}
-	if !take.Floor {
-		room = take.Line - turn.State.Boards[turn.Seat].Lines[take.Line-1].Count
-	}
+	taken := int(game.Sources[move.Source][move.Color])
+	room := game.Boards[game.ToMove].Room(move.Line)
 	placed := min(taken, room)
 	value := 2*placed - 3*(taken-placed)
 	if room > 0 && placed == room {

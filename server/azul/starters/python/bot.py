@@ -6,9 +6,11 @@ import azul
 class Bot:
     """Plays the move that looks best on its own."""
 
-    def choose(self, turn: azul.Turn) -> azul.Move:
+    def choose(self, turn: azul.Turn) -> azul.Answer:
         # turn.game is your own copy: copy() it and play() ahead. You have turn.seconds to answer.
-        return max(turn.game.legal_moves(), key=lambda move: worth(turn.game, move))
+        best = max(turn.game.legal_moves(), key=lambda move: worth(turn.game, move))
+        # Only you see the note, and a value if you give one: try `azul match . greedy --verbose`.
+        return azul.Answer(best, note=f"worth {worth(turn.game, best)}")
 
 
 def worth(game: azul.Game, move: azul.Move) -> float:

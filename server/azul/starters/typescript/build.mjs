@@ -1,6 +1,7 @@
 // Turns src/*.ts into dist/*.js with the best tool at hand, and never needs the network:
 // the TypeScript compiler after `npm install`, or else Node's own type stripping (22.13 and later),
-// or else a stand-in that knows only `import type` and simple types on a function's first line.
+// or else a stand-in that knows only `import type`, and simple types on variables and on a
+// function's first line.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import module from "node:module";
@@ -11,7 +12,8 @@ const node = (...args) => spawnSync(process.execPath, args, { stdio: "inherit" }
 const stripSimpleTypes = (source) =>
   source
     .replace(/^import type .*;$/gm, "")
-    .replace(/^(export )?function .*\{$/gm, (line) => line.replace(/: [\w.[\]]+/g, ""));
+    .replace(/\b((?:const|let) \w+): [\w.[\]]+ =/g, "$1 =")
+    .replace(/^(export )?(async )?function .*\{$/gm, (line) => line.replace(/: [\w.[\]]+/g, ""));
 
 if (fs.existsSync(tsc)) process.exit(node(tsc));
 

@@ -1,101 +1,58 @@
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 
-/** Just enough JSON for the referee's messages. A missing field reads as empty, 0 or false. */
-final class Json {
-  private static final Json MISSING = new Json();
-  private final Map<String, Json> fields = new LinkedHashMap<>();
-  private final List<Json> items = new ArrayList<>();
-  private String text = "";
-  private String line = "";
-  private int start;
-  private int end;
-
-  static Json parse(String line) {
-    return read(line, 0);
-  }
-
-  boolean has(String name) {
-    return fields.containsKey(name);
+/** Just enough JSON to find a few fields. A missing one is empty. */
+record Json(String source) {
+  /** The items of an array. For an object, its names and values in turn. */
+  List<Json> items() {
+    List<Json> found = new ArrayList<>();
+    int start = 0;
+    int depth = 0;
+    for (int at = 0; at < source.length(); at++) {
+      char c = source.charAt(at);
+      if (c == '"') {
+        for (at++; source.charAt(at) != '"'; at++) {
+          at += source.charAt(at) == '\\' ? 1 : 0;
+        }
+      } else if (c == '{' || c == '[') {
+        start = ++depth == 1 ? at + 1 : start;
+      } else if (c == '}' || c == ']' ? --depth == 0 : depth == 1 && (c == ',' || c == ':')) {
+        String item = source.substring(start, at).strip();
+        if (!item.isEmpty()) {
+          found.add(new Json(item));
+        }
+        start = at + 1;
+      }
+    }
+    return found;
   }
 
   Json get(String name) {
-    return fields.getOrDefault(name, MISSING);
+    List<Json> parts = items();
+    for (int i = 0; i + 1 < parts.size(); i += 2) {
+      if (parts.get(i).text().equals(name)) {
+        return parts.get(i + 1);
+      }
+    }
+    return new Json("");
   }
 
-  Json get(int index) {
-    return items.get(index);
+  boolean exists() {
+    return !source.isEmpty();
   }
 
-  List<Json> items() {
-    return items;
-  }
-
-  /** A string, with its escapes left as they are. */
+  /** A number's digits, or a string with its escapes left as they are. */
   String text() {
-    return text;
+    return source.startsWith("\"") ? source.substring(1, source.length() - 1) : source;
   }
 
-  double number() {
-    return text.isEmpty() ? 0 : Double.parseDouble(text);
-  }
-
-  int integer() {
-    return (int) number();
-  }
-
-  boolean isTrue() {
-    return text.equals("true");
-  }
-
-  /** This value as the referee wrote it. */
-  @Override
-  public String toString() {
-    return line.substring(start, end);
-  }
-
-  private static Json read(String line, int from) {
-    Json value = new Json();
-    int at = skip(line, from);
-    value.line = line;
-    value.start = at;
-    char first = line.charAt(at);
-    if (first == '{' || first == '[') {
-      at = skip(line, at + 1);
-      while (line.charAt(at) != '}' && line.charAt(at) != ']') {
-        Json item = read(line, at);
-        if (first == '{') {
-          String name = item.text;
-          item = read(line, item.end);
-          value.fields.put(name, item);
-        } else {
-          value.items.add(item);
-        }
-        at = skip(line, item.end);
-      }
-      at++;
-    } else if (first == '"') {
-      at++;
-      while (line.charAt(at) != '"') {
-        at += line.charAt(at) == '\\' ? 2 : 1;
-      }
-      value.text = line.substring(value.start + 1, at++);
-    } else {
-      while (",]} ".indexOf(line.charAt(at)) < 0) {
-        at++;
-      }
-      value.text = line.substring(value.start, at);
+  /** The result is plain ASCII, so the encoding of System.out does not matter. */
+  static String quote(String text) {
+    var out = new StringBuilder("\"");
+    for (char c : text.toCharArray()) {
+      boolean isPlain = c >= ' ' && c <= '~' && c != '"' && c != '\\';
+      out.append(isPlain ? String.valueOf(c) : String.format("\\u%04x", (int) c));
     }
-    value.end = at;
-    return value;
-  }
-
-  private static int skip(String line, int at) {
-    while (",: ".indexOf(line.charAt(at)) >= 0) {
-      at++;
-    }
-    return at;
+    return out.append('"').toString();
   }
 }

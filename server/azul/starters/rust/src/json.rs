@@ -1,98 +1,53 @@
-//! Just enough JSON for the referee's messages. A missing field reads as empty or 0.
+//! Just enough JSON to find a few fields. A missing one is empty.
 
-use std::ops::Index;
-
-pub struct Json<'a> {
-    /// This value as the referee wrote it.
-    pub source: &'a str,
-    pub items: Vec<Json<'a>>,
-    names: Vec<&'a str>,
-}
-
-static MISSING: Json = Json {
-    source: "",
-    items: Vec::new(),
-    names: Vec::new(),
-};
+#[derive(Clone, Copy)]
+pub struct Json<'a>(pub &'a str);
 
 impl<'a> Json<'a> {
-    pub fn parse(line: &'a str) -> Self {
-        Self::read(line, &mut 0)
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.names.contains(&name)
-    }
-
-    /// A string, with its escapes left as they are.
-    pub fn text(&self) -> &'a str {
-        let inner = self.source.strip_prefix('"');
-        inner.map_or(self.source, |rest| &rest[..rest.len() - 1])
-    }
-
-    pub fn number(&self) -> f64 {
-        self.text().parse().unwrap_or(0.0)
-    }
-
-    pub fn integer(&self) -> usize {
-        self.number() as usize
-    }
-
-    fn read(line: &'a str, at: &mut usize) -> Self {
-        let bytes = line.as_bytes();
-        let next = |at: &mut usize| {
-            while b",: ".contains(&bytes[*at]) {
-                *at += 1;
+    /// The items of an array. For an object, its names and values in turn.
+    pub fn items(self) -> Vec<Json<'a>> {
+        let (mut found, mut start, mut depth) = (Vec::new(), 0, 0);
+        let (mut in_string, mut escaped) = (false, false);
+        for (at, byte) in self.0.bytes().enumerate() {
+            if in_string || byte == b'"' {
+                in_string ^= byte == b'"' && !escaped;
+                escaped = byte == b'\\' && !escaped;
+                continue;
             }
-            bytes[*at]
-        };
-        let first = next(at);
-        let start = *at;
-        let (mut items, mut names) = (Vec::new(), Vec::new());
-        *at += 1;
-        match first {
-            b'{' | b'[' => {
-                while !b"}]".contains(&next(at)) {
-                    if first == b'{' {
-                        names.push(Self::read(line, at).text());
-                    }
-                    items.push(Self::read(line, at));
+            depth += i32::from(b"{[".contains(&byte));
+            if depth == 1 && b"{[,:]}".contains(&byte) {
+                if !b"{[".contains(&byte) {
+                    found.push(Json(self.0[start..at].trim()));
                 }
-                *at += 1;
+                start = at + 1;
             }
-            b'"' => {
-                while bytes[*at] != b'"' {
-                    *at += if bytes[*at] == b'\\' { 2 } else { 1 };
-                }
-                *at += 1;
-            }
-            _ => {
-                while !b",]} ".contains(&bytes[*at]) {
-                    *at += 1;
-                }
-            }
+            depth -= i32::from(b"]}".contains(&byte));
         }
-        Json {
-            source: &line[start..*at],
-            items,
-            names,
-        }
+        found.retain(|item| item.exists());
+        found
+    }
+
+    pub fn get(self, name: &str) -> Json<'a> {
+        let parts = self.items();
+        let pair = parts.chunks_exact(2).find(|pair| pair[0].text() == name);
+        pair.map_or(Json(""), |pair| pair[1])
+    }
+
+    pub fn exists(self) -> bool {
+        !self.0.is_empty()
+    }
+
+    /// A number's digits, or a string with its escapes left as they are.
+    pub fn text(self) -> &'a str {
+        let inner = self.0.strip_prefix('"');
+        inner.map_or(self.0, |rest| &rest[..rest.len() - 1])
     }
 }
 
-impl<'a> Index<&str> for Json<'a> {
-    type Output = Json<'a>;
-
-    fn index(&self, name: &str) -> &Json<'a> {
-        let found = self.names.iter().position(|known| *known == name);
-        found.map_or(&MISSING, |index| &self.items[index])
-    }
-}
-
-impl<'a> Index<usize> for Json<'a> {
-    type Output = Json<'a>;
-
-    fn index(&self, index: usize) -> &Json<'a> {
-        &self.items[index]
-    }
+pub fn quote(text: &str) -> String {
+    let escape = |letter| match letter {
+        '\0'..='\x1f' | '"' | '\\' => format!("\\u{:04x}", letter as u32),
+        _ => letter.to_string(),
+    };
+    format!("\"{}\"", text.chars().map(escape).collect::<String>())
 }

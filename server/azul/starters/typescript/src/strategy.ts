@@ -1,20 +1,23 @@
+// To look ahead, copy(turn.game) and play() moves on the copy: see game.ts.
+// For an example, read search.ts. To switch it on, import it and `return search(turn)`.
 // Run `npm install` once to have the types checked, and to use all of TypeScript.
-import type { Move, Turn } from "./protocol.js";
+import { legalMoves, room } from "./game.js";
+import type { Answer, Game, Move, Turn } from "./types.js";
 
 /** Plays the move that looks best on its own. */
-export function choose(turn: Turn): Move {
-  const worths = turn.legalMoves.map((move) => worth(turn, move));
-  return turn.legalMoves[worths.indexOf(Math.max(...worths))];
+export function choose(turn: Turn): Answer {
+  const moves = legalMoves(turn.game);
+  const worths = moves.map((move) => worth(turn.game, move));
+  const most = Math.max(...worths);
+  return { move: moves[worths.indexOf(most)], note: `worth ${most}` };
 }
 
-/** IMPROVE ME. Ideas: points on the wall, the bonuses, what a move leaves for the next seat. */
-function worth(turn: Turn, move: Move): number {
-  if (!move.take) return 0; // a choice of column, on the gray wall only
-  const { factory, color, line } = move.take;
-  const source = factory ? turn.state.factories[factory - 1].tiles : turn.state.center;
-  const taken = source.filter((tile) => tile === color).length;
-  const room = line ? line - turn.state.boards[turn.seat].lines[line - 1].count : 0;
-  const placed = Math.min(taken, room);
-  const fillsLine = room > 0 && placed === room;
+/** IMPROVE ME. Ideas: points() on the wall, the bonuses, what a move leaves for the next seat. */
+function worth(game: Game, move: Move): number {
+  if (move.kind === "placement") return 0; // a choice of column, on the gray wall only
+  const taken = game.sources[move.source][move.color];
+  const free = room(game.boards[game.toMove], move.line);
+  const placed = Math.min(taken, free);
+  const fillsLine = free > 0 && placed === free;
   return 2 * placed - 3 * (taken - placed) + (fillsLine ? 3 : 0);
 }
