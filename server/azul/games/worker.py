@@ -60,8 +60,9 @@ def main() -> None:
     lineup = Lineup(setup.sandbox, reuse=not setup.tells_thoughts)
     # Only in a process of its own can all that a plugin prints be told from what others print.
     inline = setup.sandbox is None and not setup.log_bytes
-    with lease_core(setup.sandbox is not None):
-        for order in messages:
+    for order in messages:
+        # An idle worker holds no core, so that a league's checks find the one that is free.
+        with lease_core(setup.sandbox is not None):
             past = order.past if order.past.moves or order.past.failures else None
             for pairing in order.pairings:
                 seats: list[Seat] = []
