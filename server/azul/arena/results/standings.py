@@ -81,7 +81,7 @@ def to_csv(rows: list[Standing]) -> str:
     text.seek(1)
     writer = csv.DictWriter(text, [column.name for column in fields(Standing)])
     writer.writeheader()
-    writer.writerows(rounded(asdict(row)) | {"name": _inert(row.name)} for row in rows)
+    writer.writerows(rounded(asdict(row)) | {"name": inert(row.name)} for row in rows)
     return text.getvalue()
 
 
@@ -124,6 +124,6 @@ def rounded(figures: dict[str, Any]) -> dict[str, Any]:
     return {key: shortened(key, value) for key, value in figures.items()}
 
 
-def _inert(name: str) -> str:
+def inert(name: str) -> str:
     """A spreadsheet runs a cell that starts like a formula, and may split one at a semicolon."""
     return re.sub(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])", r"\1'", name)

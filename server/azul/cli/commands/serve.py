@@ -1,20 +1,17 @@
 """`azul serve`."""
 
 import os
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from azul.cli.shared.options import json_option, notice_if_interpreted, print_json, user_errors
+from azul.cli.shared.options import json_option, notice_if_interpreted, user_errors
+from azul.cli.shared.serving import LOG_LEVEL, PATH, PORT, announce, setting
 from azul.cli.shared.storage import DATA_FOLDER, chosen_storage
 from azul.service.config import PER_ADDRESS, RATE, Config, ServerError
 
-_DEFAULT = Config()
-_PORT = click.IntRange(0, 65535)
-_PATH = click.Path(path_type=Path)
-_LEVEL = click.Choice(["info", "warning", "error"], case_sensitive=False)
 _SYNC = click.Choice(["normal", "full"], case_sensitive=False)
 
 
@@ -29,73 +26,54 @@ class _Amount(click.FloatRange):
 _SECONDS = _Amount(0.01)
 
 
-def _option(
-    flag: str, kind: Any, metavar: str | None, text: str, **more: Any
-) -> Callable[..., Any]:
-    """A setting that `AZUL_NAME` also gives, with the default of `Config`."""
-    name = flag[2:].replace("-", "_")
-    if kind is bool:
-        return click.option(flag, is_flag=True, envvar=f"AZUL_{name.upper()}", help=text)
-    more.setdefault("default", getattr(_DEFAULT, name, None))
-    return click.option(
-        flag,
-        type=kind,
-        metavar=metavar,
-        envvar=f"AZUL_{name.upper()}",
-        show_default=bool(more["default"]),
-        help=text,
-        **more,
-    )
-
-
 def _each(things: str, default: int) -> str:
     return f"The most {things} from one address; 0 for any.  [default: {default} beyond loopback]"
 
 
 @click.command(epilog="Example: azul serve --port 50051 --data ./matches")
-@_option("--host", str, "HOST", "The address to listen on.")
-@_option("--port", _PORT, "PORT", "The gRPC port; 0 picks a free one.")
-@_option("--unix", _PATH, "PATH", "Serve gRPC on this Unix socket, in place of a port.")
-@_option("--http-port", _PORT, "PORT", "Also serve the API and the web table over HTTP.")
-@_option("--allow-origin", str, "URL", "A site whose pages may call the HTTP API.", multiple=True)
-@_option("--no-table", bool, None, "Serve no web table on the HTTP port.")
-@_option("--metrics-port", _PORT, "PORT", "Serve Prometheus metrics.")
-@_option("--data", DATA_FOLDER, "DIR", "Keep matches here.  [default: ./azul-data]")
-@_option("--database", str, "URL", "Keep matches in PostgreSQL, which other servers may share.")
-@_option("--memory", bool, None, "Keep no match past the server's end; the default in test mode.")
-@_option("--processes", click.IntRange(1, 256), "N", "Servers that share the ports.", default=1)
-@_option("--sync", _SYNC, None, "A move survives kill -9; with full, also a power cut.")
-@_option("--api-key", str, "KEY", "The key that every caller needs.")
-@_option("--admin-key", str, "KEY", "A key that may read, find and manage any match.")
-@_option("--open", bool, None, "Serve beyond loopback with no API key.")
-@_option("--tls-cert", _PATH, "FILE", "Serve TLS with this PEM certificate chain.")
-@_option("--tls-key", _PATH, "FILE", "The certificate's private key.")
-@_option("--workers", click.IntRange(1, 256), "N", "Processes for hosted bots and analysis.")
-@_option("--no-analysis", bool, None, "Refuse the Analyze call.")
-@_option("--max-matches", click.IntRange(1), "N", "The most unfinished matches.")
-@_option("--max-streams", click.IntRange(1), "N", "The most open streams.")
-@_option(
+@setting("--host", str, "HOST", "The address to listen on.")
+@setting("--port", PORT, "PORT", "The gRPC port; 0 picks a free one.")
+@setting("--unix", PATH, "PATH", "Serve gRPC on this Unix socket, in place of a port.")
+@setting("--http-port", PORT, "PORT", "Also serve the API and the web table over HTTP.")
+@setting("--allow-origin", str, "URL", "A site whose pages may call the HTTP API.", multiple=True)
+@setting("--no-table", bool, None, "Serve no web table on the HTTP port.")
+@setting("--metrics-port", PORT, "PORT", "Serve Prometheus metrics.")
+@setting("--data", DATA_FOLDER, "DIR", "Keep matches here.  [default: ./azul-data]")
+@setting("--database", str, "URL", "Keep matches in PostgreSQL, which other servers may share.")
+@setting("--memory", bool, None, "Keep no match past the server's end; the default in test mode.")
+@setting("--processes", click.IntRange(1, 256), "N", "Servers that share the ports.", default=1)
+@setting("--sync", _SYNC, None, "A move survives kill -9; with full, also a power cut.")
+@setting("--api-key", str, "KEY", "The key that every caller needs.")
+@setting("--admin-key", str, "KEY", "A key that may read, find and manage any match.")
+@setting("--open", bool, None, "Serve beyond loopback with no API key.")
+@setting("--tls-cert", PATH, "FILE", "Serve TLS with this PEM certificate chain.")
+@setting("--tls-key", PATH, "FILE", "The certificate's private key.")
+@setting("--workers", click.IntRange(1, 256), "N", "Processes for hosted bots and analysis.")
+@setting("--no-analysis", bool, None, "Refuse the Analyze call.")
+@setting("--max-matches", click.IntRange(1), "N", "The most unfinished matches.")
+@setting("--max-streams", click.IntRange(1), "N", "The most open streams.")
+@setting(
     "--max-matches-per-address", click.IntRange(0), "N", _each("unfinished matches", PER_ADDRESS)
 )
-@_option("--max-streams-per-address", click.IntRange(0), "N", _each("open streams", PER_ADDRESS))
-@_option("--max-rate", _Amount(0), "N", _each("requests a second", RATE))
-@_option("--max-think-seconds", _SECONDS, "S", "A hosted bot's time for a move.")
-@_option(
+@setting("--max-streams-per-address", click.IntRange(0), "N", _each("open streams", PER_ADDRESS))
+@setting("--max-rate", _Amount(0), "N", _each("requests a second", RATE))
+@setting("--max-think-seconds", _SECONDS, "S", "A hosted bot's time for a move.")
+@setting(
     "--max-bot-wait-seconds",
     _Amount(0),
     "S",
     "Refuse new matches with bots while their moves queue for longer; 0 is no limit.",
 )
-@_option("--max-analysis-seconds", _SECONDS, "S", "The longest analysis.")
-@_option("--idle-seconds", _SECONDS, "S", "An unused match leaves memory after this long.")
-@_option("--expire-seconds", _SECONDS, "S", "A match with no event for this long expires.")
-@_option("--resume-seconds", _Amount(0), "S", "After a restart, clocks wait this long.")
-@_option("--drain-seconds", _Amount(0), "S", "After SIGTERM, go on serving this long, unready.")
-@_option("--test-mode", bool, None, "Add the testing service.")
-@_option("--stop-clocks", bool, None, "In test mode, start every match with its clock stopped.")
-@_option("--expose-test-mode", bool, None, "Allow test mode beyond loopback, as in a container.")
-@_option("--exit-with-parent", bool, None, "Stop when the process that started this one ends.")
-@_option("--log-level", _LEVEL, None, "The least that is logged.", default="info")
+@setting("--max-analysis-seconds", _SECONDS, "S", "The longest analysis.")
+@setting("--idle-seconds", _SECONDS, "S", "An unused match leaves memory after this long.")
+@setting("--expire-seconds", _SECONDS, "S", "A match with no event for this long expires.")
+@setting("--resume-seconds", _Amount(0), "S", "After a restart, clocks wait this long.")
+@setting("--drain-seconds", _Amount(0), "S", "After SIGTERM, go on serving this long, unready.")
+@setting("--test-mode", bool, None, "Add the testing service.")
+@setting("--stop-clocks", bool, None, "In test mode, start every match with its clock stopped.")
+@setting("--expose-test-mode", bool, None, "Allow test mode beyond loopback, as in a container.")
+@setting("--exit-with-parent", bool, None, "Stop when the process that started this one ends.")
+@setting("--log-level", LOG_LEVEL, None, "The least that is logged.", default="info")
 @json_option
 def command(
     as_json: bool,
@@ -131,21 +109,11 @@ def command(
     from azul.service.runtime.group import run_group
     from azul.service.runtime.logs import json_logs
     from azul.service.runtime.process import run
-    from azul.service.runtime.server import Addresses
 
-    def announce(addresses: Addresses) -> None:
-        about = addresses | {"data": config.data_shown}
-        if as_json:
-            print_json(about | {"tls": bool(config.tls), "test_mode": config.test_mode})
-            return
-        if addresses["http"]:
-            about["http"] = f"{'https' if config.tls else 'http'}://{addresses['http']}"
-        about["data"] = about["data"] or "none is kept"
-        click.echo("\n".join(f"{name:8}{value}" for name, value in about.items() if value))
-
+    ready = partial(announce, config, as_json=as_json)
     notice_if_interpreted()
     with user_errors(ServerError), json_logs(log_level):
         if processes > 1:
-            run_group(config, processes, log_level, announce, parent)
+            run_group(config, processes, log_level, ready, parent)
         else:
-            run(config, lambda server: announce(server.addresses), parent)
+            run(config, lambda server: ready(server.addresses), parent)

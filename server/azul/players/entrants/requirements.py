@@ -2,6 +2,8 @@
 
 import re
 import sys
+from collections.abc import Callable
+from functools import partial
 from importlib.metadata import distributions
 from pathlib import Path
 
@@ -26,10 +28,15 @@ def unmet(folder: Path, packages: Path | None = None) -> list[str]:
     except (OSError, ValueError):
         return []
     places = [str(packages), *sys.path] if packages else sys.path
+    return unmet_lines(text, partial(_version_in, places))
+
+
+def unmet_lines(text: str, version_of: Callable[[str], str | None]) -> list[str]:
+    """`version_of` gives the version of the package of this name, if there is such a package."""
     # A comment or one of pip's options, such as --hash, ends a requirement.
     lines = (re.split(r"(?:^|\s)(?:#|-|\\$)", line)[0].strip() for line in text.splitlines())
     wanted = dict.fromkeys(line[:_LONGEST_LINE] for line in lines if line)
-    return [line for line in list(wanted)[:_MOST_LINES] if not _is_met(line, places)]
+    return [line for line in wanted if not _is_met(line, version_of)]
 
 
 def warning(entrant: Entrant, packages: Path | None = None) -> str | None:
@@ -44,7 +51,11 @@ def warning(entrant: Entrant, packages: Path | None = None) -> str | None:
     )
 
 
-def _is_met(line: str, places: list[str]) -> bool:
+def _version_in(places: list[str], name: str) -> str | None:
+    return next((found.version for found in distributions(name=name, path=places)), None)
+
+
+def _is_met(line: str, version_of: Callable[[str], str | None]) -> bool:
     from packaging.requirements import Requirement
 
     try:
@@ -53,5 +64,5 @@ def _is_met(line: str, places: list[str]) -> bool:
             return True
     except (ValueError, KeyError, RecursionError):  # such as a path, or a link to a repository
         return False
-    found = next(iter(distributions(name=wanted.name, path=places)), None)
-    return found is not None and wanted.specifier.contains(found.version, prereleases=True)
+    found = version_of(wanted.name)
+    return found is not None and wanted.specifier.contains(found, prereleases=True)
