@@ -132,7 +132,8 @@ class Lobby:
         if match.result is None:
             self.created_here[key] = (row.id, peer)
         self.counts.created += 1
-        _log.info("match created", extra={"match": row.id, "peer": peer})
+        if peer:  # a league stores thousands of games of its own
+            _log.info("match created", extra={"match": row.id, "peer": peer})
         self.feed_readers.wake()
         if match.started and listing.driven:
             self.needs_driver.set()

@@ -1,0 +1,1 @@
+"""Who takes part: entrants, their members, and the rosters that bring them."""

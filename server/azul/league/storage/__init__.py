@@ -1,0 +1,1 @@
+"""The league's own tables, in SQLite or PostgreSQL."""

@@ -1,0 +1,1 @@
+"""What entrants hand in: versions, their builds and their checks."""
