@@ -92,12 +92,20 @@ def python_api():
                 yield from parameters(name, value)
 
 
+def commands_of(group, prefix=""):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        yield prefix + name, command
+        if isinstance(command, click.Group):
+            yield from commands_of(command, f"{prefix}{name} ")
+
+
 def command_line():
     from azul.cli import main
 
-    context = click.Context(main)
-    for name in main.list_commands(context):
-        options = main.get_command(context, name).params
+    for name, command in commands_of(main):
+        options = command.params
         yield f"$ azul {name} requires ({', '.join(p.name for p in options if p.required)})"
         for p in options:
             value = "" if getattr(p, "is_flag", False) else " VALUE"

@@ -16,6 +16,7 @@ from google.protobuf.message_factory import GetMessageClass
 
 from azul.v1 import (
     bot_service_pb2,
+    league_pb2,
     match_service_pb2,
     rules_service_pb2,
     testing_service_pb2,
@@ -32,6 +33,7 @@ _SERVICE_FILES = (
     bot_service_pb2,
     testing_service_pb2,
     tournament_pb2,
+    league_pb2,
 )
 _JITTER = random.Random()  # its own, so that a retry leaves a seeded bot's choices alone
 _ADDRESS = re.compile(r"unix:.+|(?P<host>\[[0-9a-fA-F:.]+\]|[\w.-]+):(?P<port>[0-9]{1,5})")

@@ -25,10 +25,12 @@ _SECTIONS = {
         "duel": "Find out whether a change made a bot stronger.",
         "bots": "List the installed bots.",
         "bot": "Seat a bot at a server, or run it as a process.",
+        "submit": "Hand a bot in to a league.",
         "vectors": "Write test data for a simulator of your own.",
     },
     "Organize": {
         "tournament": "Run a competition.",
+        "league": "Run a standing league, with a ladder and pages.",
         "serve": "Run the server.",
         "export": "Write a server's stored matches as records.",
         "migrate": "Move a server's matches from SQLite to PostgreSQL.",
