@@ -785,8 +785,8 @@ declare namespace Azul {
   interface GetLeagueResponse {
     name: string;
     seats: number;
-    rules?: Rules;
-    clock?: Clock;
+    rules: Rules;
+    clock: Clock;
     deadline?: string;
     closed: boolean;
     paused: boolean;
@@ -903,8 +903,8 @@ declare namespace Azul {
     matchId: string;
   }
   interface GetGameResponse {
-    game?: LeagueGame;
-    replay?: ReplayResponse;
+    game: LeagueGame;
+    replay: ReplayResponse;
     record: string;
   }
   interface GetFinalRequest {
@@ -930,7 +930,7 @@ declare namespace Azul {
     version: number;
   }
   interface GetVersionResponse {
-    version?: Version;
+    version: Version;
     waitingBehind: number;
     positionsDone: number;
     positions: number;

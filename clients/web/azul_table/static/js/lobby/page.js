@@ -34,7 +34,7 @@ export async function lobbyPage(main, position, signal) {
 }
 
 /** A panel of tiles in rings around a sun, as on the wall of a house. */
-function panel() {
+export function panel() {
   const [blue, yellow, red, black, white] = COLORS;
   const rings = [yellow, blue, white, red, blue, black, yellow];
   const ring = (/** @type {number} */ index) =>

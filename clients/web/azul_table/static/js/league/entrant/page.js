@@ -1,0 +1,106 @@
+// An entrant's page. Its owner and the organizer see more, and can act on it.
+
+import { clauses, isolate } from "../../text/describe.js";
+import { button, copyLink } from "../../ui/controls.js";
+import { h, redraw } from "../../ui/dom.js";
+import { recall } from "../../ui/storage.js";
+import { personalLink } from "../account.js";
+import { callLeague, keepFresh } from "../calls.js";
+import { card, chip, emblem, nothing, ratingOf, whole } from "../parts.js";
+import { w } from "../text/words.js";
+import { askForGames, GameList, rivalList } from "./games.js";
+import { HandIn } from "./hand-in.js";
+import { historyChart } from "./history.js";
+import { versionList } from "./versions.js";
+
+/** @param {HTMLElement} content @param {Azul.GetLeagueResponse} league @param {string} name
+ * @param {AbortSignal} signal */
+export async function entrantPage(content, league, name, signal) {
+  const head = h("section", { class: "card profile" });
+  const [history, versions, rivals] = [0, 1, 2].map(() => h("div", { class: "slot" }));
+  /** @type {GameList} */
+  const games = new GameList(name, () => refresh(), signal);
+  const handIn = new HandIn(league, () => refresh(), signal);
+  let own = false;
+
+  const read = () =>
+    Promise.all([callLeague("GetEntrant", { entrant: name }, signal), games.read()]);
+  const refresh = await keepFresh(read, draw, signal);
+  content.append(
+    head,
+    h(
+      "div",
+      { class: "columns" },
+      h("div", {}, history, card(w.games, [games.filters], games.element)),
+      h("div", {}, own && handIn.element, versions, rivals),
+    ),
+  );
+
+  /** @param {[Azul.GetEntrantResponse, Azul.ListGamesResponse]} replies */
+  function draw([entrant, listed]) {
+    own = entrant.name === league.entrant;
+    document.title = `${entrant.name} · ${league.name}`;
+    const challenge = () => askForGames(league, entrant, signal).then(() => refresh());
+    redraw(
+      head,
+      identity(entrant),
+      figures(entrant),
+      h(
+        "div",
+        { class: "row verbs" },
+        league.entrant && entrant.row && button(w.askForGames, challenge, { icon: "seats" }),
+        own &&
+          button(w.copyMyLink, () => copyLink(personalLink(recall("key", ""))), { icon: "link" }),
+        entrant.desk?.gamesWaiting ? chip(w.gamesWaiting(entrant.desk.gamesWaiting)) : false,
+      ),
+    );
+    const chart = entrant.history.length ? historyChart(entrant) : nothing(w.noRatingYet);
+    redraw(history, card(w.history, [], chart));
+    redraw(versions, !entrant.boss && versionList(league, entrant, () => refresh(), signal));
+    redraw(rivals, entrant.rivals.length > 0 && rivalList(entrant, (rival) => games.show(rival)));
+    games.draw(entrant, listed);
+    if (own) handIn.draw(entrant);
+  }
+}
+
+/** @param {Azul.GetEntrantResponse} entrant */
+function identity({ name, boss, disqualified, desk, row }) {
+  const members = desk?.members.filter((member) => member !== name) ?? [];
+  const about = clauses(
+    row && !boss && w.versionPlays(row.version),
+    members.map(isolate).join(", "),
+  );
+  return h(
+    "div",
+    { class: "identity" },
+    emblem(name, boss),
+    h(
+      "div",
+      {},
+      h("h1", {}, h("bdi", {}, name)),
+      h(
+        "p",
+        { class: "row muted" },
+        about,
+        boss && chip(w.boss, "gold"),
+        !boss && row?.provisional && chip(w.provisional),
+        disqualified && chip(w.disqualified, "bad"),
+      ),
+      desk?.disqualifiedFor && h("p", { class: "problem", dir: "auto" }, desk.disqualifiedFor),
+    ),
+  );
+}
+
+/** @param {Azul.GetEntrantResponse} entrant */
+function figures({ row }) {
+  /** @param {string} label @param {import("../parts.js").Child} value */
+  const figure = (label, value) => h("div", {}, h("dt", {}, label), h("dd", {}, value));
+  if (!row?.games) return false;
+  return h(
+    "dl",
+    { class: "figures" },
+    figure(w.place, row.rank),
+    figure(w.rating, ratingOf(row)),
+    figure(w.games, whole(row.games)),
+  );
+}
