@@ -1,12 +1,14 @@
 """When a bot can't start, the message says why and what to type."""
 
+import sys
+
 import pytest
 
 from azul.players.entrants.build import BuildError, build
 from azul.players.entrants.entrant import Entrant
 from azul.players.entrants.requirements import unmet
-from azul.players.plugins.spec import parse_spec
-from tests.players.conftest import posix
+from azul.players.plugins.spec import SpecError, parse_spec
+from tests.players.conftest import linux, posix
 
 
 @posix
@@ -18,6 +20,9 @@ from tests.players.conftest import posix
         ("./run", b"\xef\xbb\xbf#!/bin/sh\n", 0o755, "byte order mark"),
         ("./run", b"#!/bin/sh\n", 0o644, "chmod +x ./run"),
         ("./run", b"#!/home/ada/venv/bin/python\n", 0o755, "names /home/ada/venv/bin/python"),
+        ("./run", b"#!/usr/bin/env python9\n", 0o755, "names python9, which is not on the PATH"),
+        ("sh start.sh", b"", 0o755, "there is no start.sh"),
+        ("~/run", b"", 0o755, "no shell runs"),
         ("./run", b"echo\n", 0o755, "what runs ./run"),
         ("./run", b"MZ\x90\0", 0o755, "a program for Windows"),
         ("run", b"#!/bin/sh\n", 0o755, "write ./run"),
@@ -39,14 +44,34 @@ def test_a_command_that_will_not_start(play, tmp_path, command, content, mode, s
     [
         ("import absent", {}, "pip install"),
         ("import absent", {"requirements_txt": "absent>=2"}, "asks for absent>=2"),
+        (
+            "import absent",
+            {"requirements_txt": "absent", "bot_toml": f"bot = 'cmd:{sys.executable} bot.py'"},
+            "requirements.txt",
+        ),
         ("import helper", {"Helper_py": ""}, "the file is Helper.py"),
         ("from . import helper", {"helper_py": ""}, "write `import helper`"),
         ("import random; random.choice", {"random_py": ""}, "own random.py has the name"),
+        ("open('C:\\\\ada\\\\net.txt')", {"net_txt": ""}, "its file is net.txt"),
+        pytest.param("open('Net.txt')", {"net_txt": ""}, "its file is net.txt", marks=linux),
+        ("open('net.txt')", {}, "it opens net.txt, which is not there"),
     ],
 )
-def test_an_import_that_goes_wrong(play, plugin, load, files, says):
+def test_an_import_or_a_data_file_that_goes_wrong(play, plugin, load, files, says):
     [report] = play(str(plugin(load=load, **files)), "random").forfeits
     assert says in report.detail
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [("./bot", "mean ./bot.py"), ("./bot.js", "cmd:./bot.js"), ("./ada", "no file or folder")],
+)
+def test_a_path_that_is_no_bot(tmp_path, monkeypatch, text, says):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "bot.py").touch()
+    (tmp_path / "bot.js").touch()
+    with pytest.raises(SpecError, match=says):
+        Entrant.parse(text)
 
 
 @posix

@@ -8,15 +8,18 @@ import re
 import shutil
 import sys
 from contextlib import suppress
-from pathlib import Path
+from itertools import islice
+from pathlib import Path, PureWindowsPath
 
 from azul.players.entrants import requirements
 from azul.players.entrants.entrant import Entrant, locate
+from azul.players.entrants.walk import walk
 from azul.players.plugins.files import is_plugin_file
 from azul.players.plugins.spec import CommandSpec
 from azul.players.processes.child import Exit
 from azul.players.processes.system import command_line
 
+_MOST_FILES = 2000  # that are searched for a misspelled name
 _SHELL_WORDS = {"&&", "||", "|", ";", ">", ">>", "<", "2>", "2>&1"}
 _SYSTEMS = {b"MZ": "win32", b"\x7fELF": "linux", b"\xcf\xfa\xed\xfe": "darwin"}
 _SYSTEM_NAMES = {"win32": "Windows", "linux": "Linux", "darwin": "macOS"}
@@ -26,9 +29,9 @@ _RUNNERS = {".py": "python3", ".js": "node", ".mjs": "node", ".jar": "java -jar"
 def diagnose(entrant: Entrant, ended: Exit, packages: Path | None = None) -> str | None:
     """Why the bot's process ended, if its files or its last words show an ordinary mistake."""
     with suppress(OSError, ValueError):
-        if isinstance(entrant.spec, CommandSpec):
-            return _command(entrant, entrant.spec.argv, ended) or _imports(entrant, ended, packages)
-        return _imports(entrant, ended, packages)
+        spec = entrant.spec
+        why = _command(entrant, spec.argv, ended) if isinstance(spec, CommandSpec) else None
+        return why or _imports(entrant, ended, packages) or _data_files(entrant, ended)
     return None
 
 
@@ -45,7 +48,7 @@ def diagnose_build(entrant: Entrant, ended: Exit) -> str | None:
 def _command(entrant: Entrant, argv: tuple[str, ...], ended: Exit) -> str | None:
     program = argv[0]
     if ended.status in (126, 127) and (
-        _SHELL_WORDS & set(argv) or program in ("cd", "source") or re.match(r"\w+=", program)
+        _SHELL_WORDS & set(argv) or program in ("cd", "source") or re.match(r"\w+=|[~$]", program)
     ):
         return "no shell runs the command: put it in a script, or write cmd:sh -c 'COMMAND'"
     for word in argv:
@@ -54,6 +57,12 @@ def _command(entrant: Entrant, argv: tuple[str, ...], ended: Exit) -> str | None
         file = _own_file(entrant, word)
         if ended.status == 0 and file and file.suffix == ".py" and is_plugin_file(file):
             return f"{word} is a plugin file, which reads no stdin: name it without cmd:"
+    for word in argv[1:2]:
+        is_code = Path(word).suffix in _RUNNERS and Path(word).name in ended.stderr
+        if is_code and (why := _missing(entrant, word)):
+            return why
+    if re.search(r"GLIBC\w*_[\d.]+' not found|loading shared libraries", ended.stderr):
+        return f"{program} needs a library that is not on this machine: build it on this machine"
     if ended.status not in (126, 127) or not _mentions(ended, program):
         return None
     if Path(program).name != program:
@@ -93,6 +102,9 @@ def _script(entrant: Entrant, word: str, ended: Exit) -> str | None:
     is_script = head.startswith(b"#!") or path.suffix == ".sh"
     if is_script and first.endswith(b"\r") and (refused or re.search(r"\r.|\\r", ended.stderr)):
         return f"{word} has Windows line endings (CR LF): save it with LF, or run dos2unix {word}"
+    by_env = re.match(r"#!\s*/usr/bin/env\s+(\w\S*)", os.fsdecode(first))
+    if by_env and ended.status == 127 and shutil.which(by_env[1]) is None:
+        return f"the first line of {word} names {by_env[1]}, which is not on the PATH"
     if not refused:
         return None
     if head.startswith(b"\xef\xbb\xbf#!"):
@@ -100,6 +112,10 @@ def _script(entrant: Entrant, word: str, ended: Exit) -> str | None:
     made_for = next((name for magic, name in _SYSTEMS.items() if head.startswith(magic)), None)
     if made_for and made_for != sys.platform:
         return f"{word} is a program for {_SYSTEM_NAMES[made_for]}: build it on this machine"
+    if not made_for and not head.startswith(b"#!") and path.suffix in _RUNNERS:
+        return (
+            f"the system does not know what runs {word}: write cmd:{_RUNNERS[path.suffix]} {word}"
+        )
     if sys.platform != "win32" and not path.stat().st_mode & 0o111 and "denied" in ended.stderr:
         return f"{word} is not marked as a program: run chmod +x {word}"
     if made_for and re.search("format error|No such file|not found", ended.stderr):
@@ -109,13 +125,12 @@ def _script(entrant: Entrant, word: str, ended: Exit) -> str | None:
         if not Path(interpreter).exists():
             return f"the first line of {word} names {interpreter}, which is not on this machine"
     elif not made_for and re.search("format error|not a valid", ended.stderr):
-        runner = _RUNNERS.get(path.suffix, "INTERPRETER")
-        return f"the system does not know what runs {word}: write cmd:{runner} {word}"
+        return f"the system does not know what runs {word}: write cmd:INTERPRETER {word}"
     return None
 
 
 def _imports(entrant: Entrant, ended: Exit, packages: Path | None) -> str | None:
-    last = "\n".join(ended.stderr.strip().splitlines()[-2:])
+    last = _last_words(ended)
     home = entrant.file.parent if entrant.file else entrant.directory
     if "attempted relative import" in last:
         return "a bot runs as a script: write `import helper`, not `from . import helper`"
@@ -133,13 +148,43 @@ def _imports(entrant: Entrant, ended: Exit, packages: Path | None) -> str | None
             return f"it imports {name}, but the file is {other.name}: names must match exactly"
     if (home / f"{name}.py").is_file():
         return f"its own {name}.py is found in place of a package: rename that file"
-    if entrant.file is None or missing[2]:
-        return None  # we don't know which Python runs it, or which part it lacks
-    install = command_line([sys.executable, "-m", "pip", "install"])
-    return requirements.warning(entrant, packages) or (
-        f"the module {name} is neither beside the bot nor installed: add its file, or name its"
-        f" package to {install}"
-    )
+    return None if missing[2] else _absent_module(entrant, name, packages)
+
+
+def _absent_module(entrant: Entrant, name: str, packages: Path | None) -> str:
+    problem = f"the module {name} is neither beside the bot nor installed"
+    if packages is not None:
+        return f"{problem}: add its file, or ask the organizer to allow its package"
+    if warning := requirements.warning(entrant):
+        return warning
+    python = sys.executable
+    if isinstance(entrant.spec, CommandSpec):
+        program = entrant.spec.argv[0]
+        python = program if Path(program).name.startswith("py") else "python3"
+    install = [python, "-m", "pip", "install"]
+    if entrant.file is None and (file := requirements.file_in(entrant.directory)):
+        return f"{problem}. If you trust the file, run: {command_line([*install, '-r', str(file)])}"
+    return f"{problem}: add its file, or run {command_line(install)} with its package's name"
+
+
+def _data_files(entrant: Entrant, ended: Exit) -> str | None:
+    last = _last_words(ended)
+    if "Read-only file system" in last:
+        return "in the sandbox a bot can't write to its folder: print to stderr, or write to /tmp"
+    if not (missing := re.search(r"No such file or directory: '([^'\n]+)'", last)):
+        return None
+    opened = missing[1].replace("\\\\", "\\")  # Python shows each backslash twice
+    wanted = PureWindowsPath(opened)  # which takes either kind of slash
+    relative = wanted.name if wanted.anchor else wanted.as_posix()
+    for entry in islice(walk(entrant.directory), _MOST_FILES):
+        found = Path(entry).relative_to(entrant.directory).as_posix()
+        if found.lower() == relative.lower() and found != opened:
+            return f"it opens {opened}, but its file is {found}: write exactly that"
+    return f"it opens {opened}, which is not there. Paths start from {entrant.directory}"
+
+
+def _last_words(ended: Exit) -> str:
+    return "\n".join(ended.stderr.strip().splitlines()[-2:])
 
 
 def _own_file(entrant: Entrant, word: str) -> Path | None:

@@ -59,7 +59,10 @@ class Entrant:
                     return cls.from_folder(Path(path)).choosing(choice)
             elif is_path and os.path.isdir(path):  # noqa: PTH112
                 raise no_manifest(Path(path))
-        return cls.of(parse_spec(text))
+        try:
+            return cls.of(parse_spec(text))
+        except SpecError as error:
+            raise SpecError(_about_path(text) or str(error)) from None
 
     @classmethod
     def of(cls, spec: Spec) -> "Entrant":
@@ -192,6 +195,17 @@ class Entrant:
                     if other.name.lower() == self.file.name.lower():
                         hint = f", but there is {other.name}: names must match exactly"
                 raise SpecError(f"{path}: no such file{hint}")
+
+
+def _about_path(text: str) -> str | None:
+    """What is wrong with a text that is no specification, if it looks like a path."""
+    if not re.fullmatch(r"[\w.~/\\ -]{1,200}", text) or Path(text).name == text:
+        return None
+    path = locate(text, Path())
+    if os.path.isfile(path):  # noqa: PTH113  (never raises)
+        return f'{text} is no .py file or folder: to run it as a program, write "cmd:{text}"'
+    hint = f": did you mean {text}.py?" if os.path.isfile(f"{path}.py") else ""  # noqa: PTH113
+    return f"there is no file or folder {text}{hint}"
 
 
 def _is_installed(name: str) -> bool:

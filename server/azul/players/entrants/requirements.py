@@ -1,6 +1,7 @@
 """Compares an entrant's `requirements.txt` with what is installed. Nothing is ever installed."""
 
 import re
+import shutil
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -8,6 +9,7 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 from azul.players.entrants.entrant import Entrant, is_plain_file
+from azul.players.plugins.spec import CommandSpec
 from azul.players.processes.system import command_line
 from azul.text import decode_text
 
@@ -18,12 +20,17 @@ _LONGEST_LINE = 500
 _MOST_NAMED = 5
 
 
+def file_in(folder: Path) -> Path | None:
+    paths = (folder / name for name in (REQUIREMENTS, REQUIREMENTS.capitalize()))
+    return next(filter(is_plain_file, paths), None)
+
+
 def unmet(folder: Path, packages: Path | None = None) -> list[str]:
     """The file's lines that neither this Python nor the folder `packages` satisfies."""
     try:
-        if not is_plain_file(folder / REQUIREMENTS):
+        if (path := file_in(folder)) is None:
             return []
-        with (folder / REQUIREMENTS).open("rb") as file:
+        with path.open("rb") as file:
             text = decode_text(file.read(_MOST_BYTES))
     except (OSError, ValueError):
         return []
@@ -41,10 +48,10 @@ def unmet_lines(text: str, version_of: Callable[[str], str | None]) -> list[str]
 
 def warning(entrant: Entrant, packages: Path | None = None) -> str | None:
     """A sentence for a Python bot that asks for packages that are not there."""
-    if entrant.file is None or not (missing := unmet(entrant.directory, packages)):
+    if not _runs_on_our_python(entrant) or not (missing := unmet(entrant.directory, packages)):
         return None
     more = f" and {len(missing) - _MOST_NAMED} more" if len(missing) > _MOST_NAMED else ""
-    install = [sys.executable, "-m", "pip", "install", "-r", str(entrant.directory / REQUIREMENTS)]
+    install = [sys.executable, "-m", "pip", "install", "-r", str(file_in(entrant.directory))]
     return (
         f"the {REQUIREMENTS} of {entrant.name} asks for {', '.join(missing[:_MOST_NAMED])}{more},"
         f" which is not installed. If you trust the file, run: {command_line(install)}"
@@ -53,6 +60,13 @@ def warning(entrant: Entrant, packages: Path | None = None) -> str | None:
 
 def _version_in(places: list[str], name: str) -> str | None:
     return next((found.version for found in distributions(name=name, path=places)), None)
+
+
+def _runs_on_our_python(entrant: Entrant) -> bool:
+    if not isinstance(entrant.spec, CommandSpec) or entrant.folder is None:
+        return entrant.file is not None
+    program = Path(shutil.which(entrant.spec.argv[0]) or "")
+    return program.name.startswith("python") and program.parent == Path(sys.executable).parent
 
 
 def _is_met(line: str, version_of: Callable[[str], str | None]) -> bool:
