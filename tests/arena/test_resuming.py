@@ -10,12 +10,11 @@ import pytest
 from tests.arena.conftest import PATIENT, gated, repeatable, results, stored
 
 
-@pytest.mark.parametrize(
-    ("number", "format"), [(signal.SIGINT, "round-robin"), (signal.SIGKILL, "swiss")]
-)
+@pytest.mark.parametrize(("name", "format"), [("SIGINT", "round-robin"), ("SIGKILL", "swiss")])
 def test_a_stopped_run_leaves_no_process_hides_its_secret_and_resumes(
-    azul, refusal, launch, script, running, eventually, tmp_path, number, format
+    azul, refusal, launch, script, running, eventually, tmp_path, name, format
 ):
+    number = getattr(signal, name)
     bots = [gated(script, tmp_path / "gate", after=5), "greedy", "random", "random"]
     command = ["tournament", *bots, *PATIENT, "--games", 48, "--seed", 7, "--format", format]
     run = launch("-m", "azul", *command, "--workers", 1, "--out", "out")

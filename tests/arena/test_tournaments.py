@@ -4,7 +4,6 @@ import hashlib
 import hmac
 import json
 import os
-import pty
 import shlex
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ import pytest
 
 from azul.rules import read_records
 from tests.arena.conftest import PATIENT, by_name, repeatable, results
+from tests.players.conftest import posix
 
 
 @pytest.mark.parametrize(
@@ -50,6 +50,7 @@ def test_the_secret_is_random_and_anyone_can_redo_the_deals_from_it(tournament):
         assert game.factories == record.entries[0]
 
 
+@posix
 def test_a_folder_of_entrants_ends_well_though_most_are_broken(azul, tmp_path):
     azul("new-bot", "entrants/ada")
     for name, text in {
@@ -151,8 +152,9 @@ def test_no_sandboxed_bot_or_build_can_read_the_secret(sandbox, tournament, scri
     assert Path("bot/seen").read_text() == ""
 
 
+@posix
 def test_a_terminal_shows_a_bar_with_live_standings(launch):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     command = ["-m", "azul", "tournament", "greedy", "random", *PATIENT, "--games", 20]
     run = launch(*command, stderr=theirs, env=os.environ | {"TERM": "xterm", "NO_COLOR": "1"})
     os.close(theirs)

@@ -15,7 +15,7 @@ from azul.players.entrants.entrant import Entrant, with_distinct_names
 from azul.players.sandbox.bubblewrap import Sandbox, SandboxError
 from azul.rules import secret_from_seed
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs scripts, links or file modes")
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs scripts, links or a pty")
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and signals")
 
 # A process bot that plays the first legal move, with a place for a test's code at each step.

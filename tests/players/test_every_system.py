@@ -63,6 +63,22 @@ def test_a_killed_runner_leaves_no_process(plugin, stray):
 
 
 @pytest.mark.slow
+def test_a_tournament_that_was_killed_resumes(plugin, run_azul, stray, tmp_path):
+    hangs_once = "if turn.seat and not os.path.exists('../hung'):\n    os.mkdir('../hung'); "
+    cup = ["tournament", plugin(turn=hangs_once + stray.code), "random", *SHORT, "--seconds", "600"]
+    cup += ["--games", "4", "--workers", "1", "--out", tmp_path / "cup", "--json"]
+    with subprocess.Popen([*AZUL, *cup]) as runner:
+        try:
+            stray.await_start()
+        finally:
+            runner.kill()
+    stray.await_end()
+    summary = json.loads(run_azul(*cup, errors="replace").stdout)
+    assert (summary["finished"], summary["games"]) == (True, 4)
+    assert not any(row["forfeits"] for row in summary["standings"])
+
+
+@pytest.mark.slow
 def test_a_server_hosts_bots_keeps_their_deadlines_and_leaves_no_process(
     installed, stray, tmp_path
 ):

@@ -43,12 +43,12 @@ def unmet_lines(text: str, version_of: Callable[[str], str | None]) -> list[str]
     # A comment or one of pip's options, such as --hash, ends a requirement.
     lines = (re.split(r"(?:^|\s)(?:#|-|\\$)", line)[0].strip() for line in text.splitlines())
     wanted = dict.fromkeys(line[:_LONGEST_LINE] for line in lines if line)
-    return [line for line in wanted if not _is_met(line, version_of)]
+    return [line for line in list(wanted)[:_MOST_LINES] if not _is_met(line, version_of)]
 
 
-def warning(entrant: Entrant, packages: Path | None = None) -> str | None:
+def warning(entrant: Entrant) -> str | None:
     """A sentence for a Python bot that asks for packages that are not there."""
-    if not _runs_on_our_python(entrant) or not (missing := unmet(entrant.directory, packages)):
+    if not _runs_on_our_python(entrant) or not (missing := unmet(entrant.directory)):
         return None
     more = f" and {len(missing) - _MOST_NAMED} more" if len(missing) > _MOST_NAMED else ""
     install = [sys.executable, "-m", "pip", "install", "-r", str(file_in(entrant.directory))]

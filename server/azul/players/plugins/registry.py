@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from functools import cache, partial
-from importlib.metadata import entry_points
 from pathlib import Path
 
 import pluggy
@@ -78,6 +77,8 @@ class Registry:
 @cache
 def installed() -> Registry:
     """The bots of every installed plugin. The built-in ones come first, so keep their names."""
+    from importlib.metadata import entry_points  # slow to import, and a plugin file needs none
+
     registry = Registry()
     points = [(p.dist.name if p.dist else p.name, p) for p in entry_points(group=hooks.PROJECT)]
     # One by one, since pluggy's own loader stops at the first broken plugin.

@@ -115,9 +115,9 @@ class WindowsChild(Child):
         self._held.callback(_winapi.CloseHandle, self._errors)
         with os.fdopen(msvcrt.open_osfhandle(theirs, 0), "wb") as stderr:
             self._process = _spawn(launch, stderr.fileno())
-        assert self._process.stdin and self._process.stdout
+        assert self._process.stdin
         self._stdin = self._held.enter_context(self._process.stdin)
-        self._stdout = self._held.enter_context(self._process.stdout)
+        self._stdout = self._process.stdout and self._held.enter_context(self._process.stdout)
         self._job.adopt(self._process)
         self._stderr = Stderr(launch.echo)
         self._stderr_lock = threading.Lock()
@@ -175,7 +175,7 @@ class WindowsChild(Child):
 
     def _read_output(self) -> None:
         with suppress(OSError):
-            while data := self._stdout.read(1 << 16):
+            while self._stdout and (data := self._stdout.read(1 << 16)):
                 self._output.put(data)
         self._output.put(b"")
 
@@ -211,7 +211,7 @@ def _spawn(launch: Launch, stderr: int) -> "subprocess.Popen[bytes]":
             executable=None if isinstance(argv, str) else argv[0],
             bufsize=0,
             stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+            stdout=stderr if isinstance(argv, str) else subprocess.PIPE,  # see `shell_command`
             stderr=stderr,
             cwd=cwd,
             env=launch.env,
@@ -256,9 +256,12 @@ def open_memory(size: int, name: str) -> mmap.mmap:
 
 
 def shell_command(line: str) -> Sequence[str]:
-    """One string, since cmd.exe has its own rules for quotes. Each line runs if the last did."""
+    """One string, since cmd.exe has its own rules for quotes. Each line runs if the last did.
+
+    A child that is started from one string gets all its output on stderr.
+    """
     steps = " && ".join(filter(None, map(str.strip, line.splitlines())))
-    return f'"{os.environ.get("COMSPEC", "cmd.exe")}" /d /s /c "({steps}) <NUL 1>&2"'
+    return f'"{os.environ.get("COMSPEC", "cmd.exe")}" /d /s /c "{steps}"'
 
 
 def in_folder(folder: Path, argv: Sequence[str]) -> list[str]:
