@@ -4,16 +4,15 @@ Every figure is in CPU time, and each sample is paired with a sample of its base
 if `Batch` misses its target. The part `pettingzoo` needs pygame: pip install pygame-ce.
 """
 
-import argparse
 import os
 import random
 import sys
-from statistics import median
 from time import process_time
 from typing import Any
 
 import numpy as np
 from baseline import c_baseline
+from parts import chosen_parts, report_ratio
 
 from azul.env import Batch
 from azul.rules import COMPILED
@@ -45,7 +44,6 @@ def moves_per_second(size: int, players: int, steps: list[Any]) -> float:
 
 def batch() -> bool:
     """`Batch.step`, with its observations and masks, beside the C baseline's bare moves."""
-    print(f"{'Batch':24}{'M moves/s':>10}{'C':>7}{'ratio':>7}  range")
     ratios = []
     with c_baseline() as baseline:
         for size, players in ((1024, 2), (4096, 2), (64, 2), (1024, 4)):
@@ -54,13 +52,8 @@ def batch() -> bool:
                 (moves_per_second(size, players, steps), baseline(players, 20_000)["moves_per_s"])
                 for _ in range(SAMPLES)
             ]
-            ours, theirs = (median(rates) / 1e6 for rates in zip(*samples, strict=True))
-            each = [a / b for a, b in samples]
-            ratios.append(median(each))
-            print(
-                f"{f'{size:,} games, {players} players':24}{ours:10.2f}{theirs:7.1f}"
-                f"{median(each):7.3f}  {min(each):.3f} - {max(each):.3f}"
-            )
+            label = f"Batch of {size:,} games, {players} players, over C, in moves/s"
+            ratios.append(report_ratio(label, samples))
     return min(ratios) >= BATCH_TARGET
 
 
@@ -93,28 +86,17 @@ def pettingzoo() -> bool:
         "4 players, env()": (env(4), connect_four.env()),
         "against greedy, env()": (env(bots=[None, "greedy"]), connect_four.env()),
     }
-    print(f"{'steps/s':24}{'Azul':>9}{'Connect Four':>14}{'ratio':>7}  range")
     for name, pair in cases.items():
         samples = [[steps_per_second(one) for one in pair] for _ in range(5)]
-        ours, theirs = map(median, zip(*samples, strict=True))
-        each = [a / b for a, b in samples]
-        print(
-            f"{name:24}{ours:9.0f}{theirs:14.0f}{median(each):7.2f}"
-            f"  {min(each):.2f} - {max(each):.2f}"
-        )
+        report_ratio(f"{name}, over Connect Four, in steps/s", samples)
     return True
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (batch, pettingzoo)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - set(parts):
-        parser.error(f"no part is named {unknown.pop()}")
+    parts, _ = chosen_parts(__doc__, [batch, pettingzoo])
     if not COMPILED:
         sys.exit("the kernel is not compiled: run make build")
-    met = [parts[name]() for name in arguments.parts or parts]
+    met = [part() for part in parts]
     sys.exit(not all(met))
 
 

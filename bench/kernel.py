@@ -1,7 +1,7 @@
 """Measures the rules kernel beside the C baseline: python bench/kernel.py [--repeats N].
 
 Each sample of ours is paired with a run of the baseline just before it, both in CPU time, and the
-median of the pairs' ratios is reported. Exits with 1 if a target is missed.
+pair with the median ratio is reported. Exits with 1 if a target is missed.
 """
 
 import argparse
@@ -9,10 +9,11 @@ import random
 import sys
 from collections.abc import Callable
 from functools import partial
-from statistics import fmean, median
+from statistics import fmean
 from time import process_time
 
 from baseline import Baseline, c_baseline
+from parts import report_ratio
 
 from azul.rules import COMPILED, Game
 
@@ -44,14 +45,14 @@ def copies() -> int:
 
 def measure(
     work: Callable[[], int], players: int, baseline: Baseline, repeats: int
-) -> tuple[float, float, list[float]]:
-    """Our rate, the baseline's, and the ratio of each pair."""
-    ours, theirs = [], []
+) -> list[tuple[float, float]]:
+    """Pairs of our rate and the baseline's, in millions a second."""
+    pairs = []
     for _ in range(repeats):
-        theirs.append(baseline(players, GAMES)["moves_per_s"])
+        theirs = baseline(players, GAMES)["moves_per_s"]
         began = process_time()
-        ours.append(work() / (process_time() - began))
-    return median(ours), median(theirs), [a / b for a, b in zip(ours, theirs, strict=True)]
+        pairs.append((work() / (process_time() - began) / 1e6, theirs / 1e6))
+    return pairs
 
 
 def check_same_work(players: int, baseline: Baseline) -> None:
@@ -84,16 +85,11 @@ def main() -> None:
     with c_baseline() as baseline:
         for players in (2, 3, 4):
             check_same_work(players, baseline)
-        print(f"\n{'':28}{'million/s':>10}{'C moves':>9}{'ratio':>8}  {'range':13}  target")
         for name, work, players, target in cases:
-            ours, theirs, ratios = measure(work, players, baseline, repeats)
-            met = median(ratios) >= target
-            missed |= not met
-            verdict = f"{target:.2f} {'met' if met else 'MISSED'}" if target else ""
-            print(
-                f"{name:28}{ours / 1e6:10.2f}{theirs / 1e6:9.2f}{median(ratios):8.3f}"
-                f"  {min(ratios):.3f} - {max(ratios):.3f}  {verdict}"
-            )
+            pairs = measure(work, players, baseline, repeats)
+            if report_ratio(f"{name}, over C's moves, in millions a second", pairs) < target:
+                print(f"  MISSED: the target is {target:.2f}")
+                missed = True
     sys.exit(missed)
 
 

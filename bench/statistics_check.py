@@ -1,6 +1,6 @@
 """Simulates duels and tournaments of known strength, to check the stated error rates and coverage.
 
-python bench/statistics_check.py [TRIALS]
+python bench/statistics_check.py [TRIALS] > bench/statistics_check.md
 
 In the model a deal favors some seat, in both games of its set. A set can also suit one entrant's
 style, which makes its games agree. Either way its games are not independent.
@@ -91,6 +91,28 @@ def simulate_tournament(
     return points, sets
 
 
+def simulate_league(
+    versions: int, games: int, seats: int, rng: np.random.Generator
+) -> tuple[Array, list[tuple[list[int], list[float]]]]:
+    """True ratings, and sets in the order played. Version 0 is a boss that always stays.
+
+    A twentieth of the versions are active at a time. Each set seats rivals whose strengths look
+    alike, as far as a noisy estimate tells.
+    """
+    elos, active = rng.normal(0, 300, versions), versions // 20
+    seen = elos + rng.normal(0, 150, versions)
+    starts = np.linspace(1 - active, versions - 1, games // seats * seats // active + 1)
+    tables = []
+    while sum(map(len, tables)) < games // seats:
+        for start in starts.astype(int):
+            present = np.append(np.arange(max(start, 1), min(start + active, versions)), 0)
+            ordered = present[np.argsort(seen[present] + rng.normal(0, 150, len(present)))]
+            tables.append(ordered[: len(ordered) // seats * seats].reshape(-1, seats))
+    chosen = np.concatenate(tables)[: games // seats]
+    points = play_sets(chosen, elos / ELO_PER_LOGIT, 0.0, rng).sum(axis=2)
+    return elos - elos[0], list(zip(chosen.tolist(), points.tolist(), strict=True))
+
+
 def rating_coverage(
     plan: Plan, elos: list[float], link: float, trials: int, rng: np.random.Generator
 ) -> tuple[float, float]:
@@ -174,6 +196,18 @@ def _margin(trials: int) -> float:
     return 1.96 * math.sqrt(0.05 * 0.95 / trials)
 
 
+_HEADING = """# Simulated duels and tournaments
+
+This is the output of `python bench/statistics_check.py`. docs/ratings.md sums it up.
+
+- With *independent* games, no game of a set says anything about another.
+- Where *the deal decides*, a deal favors the same seat throughout its set, so luck cancels.
+- *Near twins* play almost the same moves, so nearly every set is even.
+- Where *games agree*, a set suits one entrant, so its games repeat each other.
+- The true ratings of a tournament's entrants are spaced evenly over the *spread*."""
+
+
 if __name__ == "__main__":
+    print(_HEADING)
     for part in (_ratings, _scores, _tests):
         part(int(sys.argv[1]) if len(sys.argv) > 1 else 1000, np.random.default_rng(1))

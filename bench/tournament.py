@@ -1,10 +1,10 @@
 """Measures tournaments through the real command: python bench/tournament.py [--full] [PART...].
 
-The parts are speed, workers, memory and timeouts. Without --full the last two play a quarter of
-their games. Exits with 1 if a target is missed.
+The parts are speed, release, workers, memory and timeouts. `release` needs --release, a built
+checkout of an earlier release. Without --full the last two play a quarter of their games. Exits
+with 1 if a target is missed.
 """
 
-import argparse
 import json
 import os
 import random
@@ -13,9 +13,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from argparse import Namespace
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from parts import chosen_parts, report_ratio
 
 from azul.rules import Game
 
@@ -65,12 +68,14 @@ class Run:
     slowest_move: float
 
 
-def tournament(bot: str, games: int, workers: int, seconds: float = 1.0) -> Run:
+def tournament(
+    arguments: list[str], python: str = sys.executable, stderr: int = subprocess.DEVNULL
+) -> Run:
     with tempfile.TemporaryDirectory() as out:
-        command = [sys.executable, "-m", "azul", "tournament", bot, bot, "--json", "--out", out]
-        command += [f"--games={games}", f"--workers={workers}", f"--seconds={seconds}", "--seed=1"]
+        command = [python, "-m", "azul", "tournament", *arguments, "--seed=1", "--json"]
+        command += ["--out", out]
         began = time.monotonic()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr) as child:
             assert child.stdout is not None
             printed = child.stdout.read()
             _, status, usage = os.wait4(child.pid, 0)
@@ -83,6 +88,10 @@ def tournament(bot: str, games: int, workers: int, seconds: float = 1.0) -> Run:
     return Run(json.loads(printed), wall, usage.ru_utime + usage.ru_stime, megabytes, slowest)
 
 
+def self_play(bot: str, games: int, workers: int = 2, seconds: float = 1.0) -> list[str]:
+    return [bot, bot, f"--games={games}", f"--workers={workers}", f"--seconds={seconds}"]
+
+
 def bare_rate(games: int = 5000) -> float:
     """Games a CPU second of a plain loop over `Game`, with no referee, clock or record."""
     began = time.process_time()
@@ -93,9 +102,9 @@ def bare_rate(games: int = 5000) -> float:
     return games / (time.process_time() - began)
 
 
-def speed(scratch: Path, share: float) -> bool:
+def speed(scratch: Path, options: Namespace) -> bool:
     games, before = 60_000, bare_rate()
-    run = tournament("random", games, 2)
+    run = tournament(self_play("random", games))
     bare = (before + bare_rate()) / 2
     ratio = games / run.cpu / bare
     print(
@@ -106,9 +115,25 @@ def speed(scratch: Path, share: float) -> bool:
     return ratio >= 0.15 and games / run.wall > 1000
 
 
-def workers(scratch: Path, share: float) -> bool:
+def release(scratch: Path, options: Namespace) -> bool:
+    """Refereed and stored games a CPU second, over those of an earlier release."""
+    if options.release is None:
+        print("release: left out, since --release is not given")
+        return True
+    (scratch / "prompt.py").write_text(PROMPT)
+    process = "cmd:" + shlex.join([sys.executable, str(scratch / "prompt.py")])
+    pythons, ratios = (sys.executable, str(options.release / ".venv/bin/python")), []
+    for label, bot, games in (("plugins", "random", 40_000), ("processes", process, 400)):
+        arguments = self_play(bot, games, seconds=30)
+        pairs = [[games / tournament(arguments, it).cpu for it in pythons] for _ in range(3)]
+        ratios.append(report_ratio(f"release: {label}, games a CPU second", pairs))
+    return min(ratios) >= 1
+
+
+def workers(scratch: Path, options: Namespace) -> bool:
     (scratch / "thinker.py").write_text(THINKER)
-    one, two = (tournament(str(scratch / "thinker.py"), 240, count, 5) for count in (1, 2))
+    thinker = str(scratch / "thinker.py")
+    one, two = (tournament(self_play(thinker, 240, count, 5)) for count in (1, 2))
     print(
         f"workers: one takes {one.wall:.1f} s and two take {two.wall:.1f} s,"
         f" which is {one.wall / two.wall:.2f} times as fast (target 1.7)"
@@ -116,17 +141,17 @@ def workers(scratch: Path, share: float) -> bool:
     return one.wall / two.wall >= 1.7 and one.summary == two.summary
 
 
-def memory(scratch: Path, share: float) -> bool:
-    few, many = 20_000, int(200_000 * share)
-    small, large = (tournament("random", games, 2).megabytes for games in (few, many))
+def memory(scratch: Path, options: Namespace) -> bool:
+    few, many = 20_000, 200_000 if options.full else 50_000
+    small, large = (tournament(self_play("random", games)).megabytes for games in (few, many))
     print(f"memory: {small:.1f} MB for {few:,} games, {large:.1f} MB for {many:,} (target: flat)")
     return large <= 1.05 * small
 
 
-def timeouts(scratch: Path, share: float) -> bool:
+def timeouts(scratch: Path, options: Namespace) -> bool:
     (scratch / "prompt.py").write_text(PROMPT)
     bot = "cmd:" + shlex.join([sys.executable, str(scratch / "prompt.py")])
-    run = tournament(bot, int(5000 * share), 2, 0.1)
+    run = tournament(self_play(bot, 5000 if options.full else 1250, seconds=0.1))
     forfeits = sum(row["forfeits"] for row in run.summary["standings"])
     print(
         f"timeouts: {forfeits} forfeits in {run.summary['games']:,} games at 100 ms a move"
@@ -136,16 +161,14 @@ def timeouts(scratch: Path, share: float) -> bool:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (speed, workers, memory, timeouts)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--full", action="store_true")
-    parser.add_argument("parts", nargs="*", metavar="PART")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - set(parts):
-        parser.error(f"no part is named {unknown.pop()}")
+    parts, options = chosen_parts(
+        __doc__,
+        [speed, release, workers, memory, timeouts],
+        full={"action": "store_true"},
+        release={"type": Path, "metavar": "CHECKOUT"},
+    )
     with tempfile.TemporaryDirectory() as scratch:
-        share = 1.0 if arguments.full else 0.25
-        met = [parts[name](Path(scratch), share) for name in arguments.parts or parts]
+        met = [part(Path(scratch), options) for part in parts]
     sys.exit(not all(met))
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from azul.stats import bradley_terry, ratings
 from azul.stats.ratings import SetResults, fit
-from bench.ratings import simulate_league
+from bench.statistics_check import simulate_league
 
 VERSIONS = 400
 
