@@ -1,19 +1,22 @@
 """Measures tournaments through the real command: python bench/tournament.py [--full] [PART...].
 
-The parts are speed, release, workers, memory and timeouts. `release` needs --release, a built
-checkout of an earlier release. Without --full the last two play a quarter of their games. Exits
-with 1 if a target is missed.
+The parts are speed, release, terminal, workers, memory and timeouts. `release` needs --release, a
+built checkout of an earlier release. Without --full the last two play a quarter of their games.
+Exits with 1 if a target is missed.
 """
 
 import json
 import os
+import pty
 import random
 import shlex
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from argparse import Namespace
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -130,6 +133,26 @@ def release(scratch: Path, options: Namespace) -> bool:
     return min(ratios) >= 1
 
 
+def terminal(scratch: Path, options: Namespace) -> bool:
+    """The speed of 1,000 entrants with live standings on a terminal, over that with a pipe."""
+    arguments = [*["random"] * 1000, "--seats=4", "--games=12000", "--workers=2"]
+    ours, theirs = pty.openpty()
+    threading.Thread(target=_drain, args=[ours], daemon=True).start()
+    os.environ["TERM"] = "xterm"
+    pairs = [(tournament(arguments), tournament(arguments, stderr=theirs)) for _ in range(3)]
+    os.close(theirs)
+    label = "terminal: over a pipe, games"
+    report_ratio(f"{label} a CPU second", [(12_000 / b.cpu, 12_000 / a.cpu) for a, b in pairs])
+    rates = [(12_000 / shown.wall, 12_000 / piped.wall) for piped, shown in pairs]
+    return report_ratio(f"{label} a second", rates) >= 0.9
+
+
+def _drain(descriptor: int) -> None:
+    with suppress(OSError):
+        while os.read(descriptor, 65536):
+            pass
+
+
 def workers(scratch: Path, options: Namespace) -> bool:
     (scratch / "thinker.py").write_text(THINKER)
     thinker = str(scratch / "thinker.py")
@@ -163,7 +186,7 @@ def timeouts(scratch: Path, options: Namespace) -> bool:
 def main() -> None:
     parts, options = chosen_parts(
         __doc__,
-        [speed, release, workers, memory, timeouts],
+        [speed, release, terminal, workers, memory, timeouts],
         full={"action": "store_true"},
         release={"type": Path, "metavar": "CHECKOUT"},
     )

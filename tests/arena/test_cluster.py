@@ -89,6 +89,22 @@ def test_a_worker_that_lacks_an_entrant_s_files_stops_the_run_and_forfeits_nothi
     assert stored("out") == 0
 
 
+@pytest.mark.slow
+def test_a_bot_does_not_inherit_what_dask_sets_and_its_log_comes_home(
+    scheduler, worker, tournament, script, monkeypatch
+):
+    names = ("PYTHONHASHSEED", "OMP_NUM_THREADS")
+    for name in names:
+        monkeypatch.setenv(name, "6640")  # as Dask's nanny does
+    worker()
+    monkeypatch.delenv("PYTHONHASHSEED")
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    bot = script(start=f"print(*map(os.environ.get, {names}), file=sys.stderr, flush=True)")
+    tournament(bot, "random", "--games", 2, "--logs", "--cluster", scheduler)
+    [log] = Path("out/private/logs").glob("bot-*/1.jsonl")
+    assert json.loads(log.read_text())["stderr"] == "None 3\n"
+
+
 def test_without_the_extra_it_says_how_to_install_it(refusal, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert "pip install '.[cluster]'" in refusal(

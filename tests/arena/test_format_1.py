@@ -1,10 +1,12 @@
-"""format-1/ is a tournament as the first release stored it. Never make it anew: it must open."""
+"""format-1*/ are tournaments as the first release stored them. Never make them anew."""
 
 import json
 import shutil
 from pathlib import Path
 
 import pytest
+
+from tests.arena.conftest import PATIENT, by_name, results
 
 STORED = Path(__file__).with_name("format-1")
 
@@ -29,3 +31,22 @@ def test_it_resumes_from_half_way_to_the_same_games(azul, cup):
     azul("tournament", cup / "cup.toml", "--workers", 1)
     for name in ("games.azul", "standings.json", "secret.txt"):
         assert (cup / name).read_text() == (STORED / name).read_text()
+
+
+@pytest.mark.slow
+def test_an_interrupted_one_resumes_though_the_built_in_bots_have_changed(sandbox, azul):
+    """That release also passed over zip files, and let an entry's bot.toml name a built-in bot."""
+    shutil.copytree(STORED.with_name("format-1-interrupted"), "out")
+    for name, text in {"eve": 'bot = "greedy"', "bob": "bot ="}.items():
+        Path("entrants", name).mkdir(parents=True)
+        Path("entrants", name, "bot.toml").write_text(text)
+    shutil.make_archive("entrants/late", "zip", "entrants/eve")
+    files = Path("out/private/files.json")
+    files.write_text(files.read_text().replace("simple.py", "a_module_of_that_release.py"))
+    before = results()
+    flags = ("--sandbox", "--games", 4, "--rules", "max_rounds=1", "--workers", 1, *PATIENT)
+    done = azul("tournament", "entrants", "random", *flags, "--out", "out", "--json")
+    assert "may play otherwise from here on" in done.stderr
+    assert by_name(json.loads(done.stdout), "forfeits") == {"eve": 0, "random": 0}
+    assert results()[:2] == before
+    assert "4 games" in azul("tournament", "out", "--verify").stdout

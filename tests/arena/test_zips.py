@@ -75,6 +75,15 @@ def test_a_zip_enters_by_a_file_and_not_beside_its_own_unpacked_folder(azul):
     assert "plays in their place: bob.zip" in done.stderr
 
 
+def test_an_environment_takes_a_zip_as_its_opponent(tmp_path):
+    from azul.env import SingleAgentEnv
+
+    write_zip(tmp_path / "ada.zip")
+    with SingleAgentEnv(str(tmp_path / "ada.zip"), first_player=1) as single:
+        single.reset(seed=7)
+        assert single.game.board(1).lines[0] == "B"
+
+
 def test_a_zip_among_a_bot_s_options_is_no_entry(azul):
     Path("bot.py").touch(), write_zip("model.zip")
     done = azul("tournament", "./bot.py:weights=model.zip", "random", "--dry-run")

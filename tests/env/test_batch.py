@@ -64,6 +64,16 @@ def test_each_row_follows_its_own_game_to_the_end_and_into_the_next(players, rul
                 assert batch.game(row).boards == game.boards
 
 
+def test_every_row_of_a_large_batch_is_its_own_game_s_and_stays_as_it_was():
+    batch, rng = Batch(300, 3, seed=7, first_player=None), np.random.default_rng(0)
+    seen = batch.step(random_actions(batch.reset(), rng))
+    games = [batch.game(row) for row in range(300)]
+    batch.step(random_actions(seen, rng))
+    for row, game in enumerate(games):
+        assert (seen.to_move[row], list(seen.observation[row])) == (game.to_move, described(game))
+        assert list(np.flatnonzero(seen.action_mask[row])) == [m.index for m in game.legal_moves()]
+
+
 def test_a_seed_repeats_and_so_does_a_copy():
     batch, other = Batch(8, seed=7), Batch(8, seed=8)
     seen = batch.reset()

@@ -1,5 +1,10 @@
 """The Gymnasium environment."""
 
+import copy
+import pickle
+import subprocess
+import sys
+
 import gymnasium
 import numpy as np
 import pytest
@@ -13,6 +18,28 @@ from azul.rules import Game, IllegalMove
 @pytest.mark.parametrize("opponents", ["greedy", ["random", "champion:nodes=20"]], ids=str)
 def test_it_passes_gymnasium_s_checker(opponents):
     check_env(gymnasium.make("Azul-v0", opponents=opponents).unwrapped)
+
+
+def test_it_imports_where_discrete_is_not_generic_as_before_gymnasium_1_2_2():
+    program = """if True:
+        import gymnasium
+        gymnasium.spaces.Discrete.__class_getitem__ = None
+        from azul.env import SingleAgentEnv, env
+    """
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_copy_in_mid_game_plays_on_alike_against_a_searching_opponent():
+    def finish(single):
+        while not (step := single.step(single.action_masks().argmax()))[2]:
+            pass
+        return step[4]["scores"]
+
+    single = SingleAgentEnv("champion:nodes=20", rules="max_rounds=2")
+    single.reset(seed=7)
+    single.step(single.action_masks().argmax())
+    copies = copy.deepcopy(single), pickle.loads(pickle.dumps(single))
+    assert [finish(twin) for twin in copies] == [finish(single)] * 2
 
 
 def test_an_agent_that_plays_to_the_floor_loses_to_greedy():

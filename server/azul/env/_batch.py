@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from azul.env._observation import as_array
+from azul.env._observation import as_array, observation_size, view_of
 from azul.rules import MOVE_COUNT, Game, IllegalMove, Move, Rules, _many
 
 MAX_GAMES = 1_000_000
+_GAMES_A_CALL = 128
 
 
 class BatchView(NamedTuple):
@@ -98,15 +99,37 @@ class Batch:
         return self._games
 
     def _view(self, winners: NDArray[np.uint8], scores: NDArray[np.int32]) -> BatchView:
-        observations, masks, seats = _many.observe_games(self._games)
+        observation, action_mask, to_move = _observe_all(self._games)
         return BatchView(
-            as_array(observations, np.uint8).reshape(self._size, -1),
-            as_array(masks, np.int8).reshape(self._size, MOVE_COUNT),
-            as_array(seats, np.uint8).astype(np.int64),
+            observation,
+            action_mask,
+            to_move,
             self._rewards_by_winners.take(winners, axis=0),
             winners != 0,
             scores,
         )
+
+
+def _observe_all(
+    games: list[Game],
+) -> tuple[NDArray[np.uint8], NDArray[np.int8], NDArray[np.int64]]:
+    """Each game's observation, action mask and seat to move.
+
+    Fresh memory from the system costs more than the observing does. So the kernel's own arrays are
+    kept small, and the two large results share one block, which the allocator can use again.
+    """
+    count, width = len(games), observation_size(games[0].players)
+    block = np.empty(count * (width + MOVE_COUNT), np.uint8)
+    observations = block[: count * width].reshape(count, width)
+    masks = block[count * width :].view(np.int8).reshape(count, MOVE_COUNT)
+    seats = np.empty(count, np.int64)
+    for start in range(0, count, _GAMES_A_CALL):
+        rows = slice(start, start + _GAMES_A_CALL)
+        seen, legal, movers = _many.observe_games(games[rows])
+        observations[rows] = view_of(seen, np.uint8).reshape(-1, width)
+        masks[rows] = view_of(legal, np.int8).reshape(-1, MOVE_COUNT)
+        seats[rows] = view_of(movers, np.uint8)
+    return observations, masks, seats
 
 
 def _reward_table(players: int) -> NDArray[np.float32]:

@@ -1,5 +1,6 @@
 """A game's public facts as a vector of small numbers. docs/training.md gives the layout."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,11 @@ def highest(players: int) -> NDArray[np.uint8]:
     return np.array(table + board * players, np.uint8)
 
 
+@cache
+def observation_size(players: int) -> int:
+    return len(highest(players))
+
+
 def observe(game: Game, seat: int) -> dict[str, Any]:
     """What the environment shows an agent in this seat: `observation` and `action_mask`."""
     if not 0 <= seat < game.players:
@@ -26,6 +32,11 @@ def observe(game: Game, seat: int) -> dict[str, Any]:
     return {"observation": as_array(observation, np.uint8), "action_mask": as_array(mask, np.int8)}
 
 
+def view_of(vector: Any, kind: DTypeLike) -> NDArray[Any]:
+    """One of the kernel's arrays as numpy's, read-only and with no copy."""
+    return np.frombuffer(vector, kind)
+
+
 def as_array(vector: Any, kind: DTypeLike) -> NDArray[Any]:
-    """One of the kernel's arrays as numpy's. It is copied, because a view would be read-only."""
-    return np.frombuffer(vector, kind).copy()
+    """The same as a copy, which its owner may change."""
+    return view_of(vector, kind).copy()

@@ -4,11 +4,16 @@
 bot gets a process of its own, in its own folder, just as it does in a tournament.
 """
 
+import atexit
+import shutil
+import tempfile
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from azul.players.entrants.build import build
 from azul.players.entrants.entrant import Entrant
+from azul.players.entrants.zipped import unzip_entrant, zip_named
 from azul.players.plugins import registry
 from azul.players.plugins.bot import Analyst, Bot
 from azul.players.plugins.spec import FileSpec, PluginSpec
@@ -22,7 +27,12 @@ def load_player(bot: str | Callable[[], Bot]) -> Player:
     """Reads, builds and starts a bot. Raises `SpecError` or `BuildError`."""
     if not isinstance(bot, str):
         return InlinePlayer(bot)
-    entrant = Entrant.parse(bot)
+    if zipped := zip_named(bot):
+        scratch = tempfile.mkdtemp(prefix="azul-")
+        atexit.register(shutil.rmtree, scratch, ignore_errors=True)  # copies of a player use it
+        entrant = unzip_entrant(zipped[0], Path(scratch)).choosing(zipped[1])
+    else:
+        entrant = Entrant.parse(bot)
     entrant.verify()
     build(entrant, None)
     # The caller may change its folder before the process is started again.
