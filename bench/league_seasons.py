@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from azul.league.ladder.matchmaking import Floats
-from azul.league.ladder.ratings import Ratings
+from azul.league.ladder.ratings import LadderRatings
 from azul.league.settings import LeagueSettings
 from azul.stats.bradley_terry import chance
 from azul.stats.sprt import ELO_PER_LOGIT
@@ -34,7 +34,7 @@ class Season:
         self.random = np.random.default_rng(seed)
         self.truth = [*BOSSES, *self.random.normal(MEAN, spread, ENTRANTS)]
         self.field = list(range(len(self.truth)))
-        self.ratings = Ratings(2, LeagueSettings().margin, anchor=0, seed=seed)
+        self.ratings = LadderRatings(2, LeagueSettings().margin, anchor=0, seed=seed)
 
     def points(self, table: list[int]) -> list[float]:
         lead = (self.truth[table[0]] - self.truth[table[1]]) / ELO_PER_LOGIT

@@ -9,7 +9,7 @@ from random import Random
 
 import pytest
 
-from azul.league.ladder.ratings import Ratings
+from azul.league.ladder.ratings import LadderRatings
 from azul.league.submissions.likeness import SAMPLE_SIZE, file_with_weights, resemblances
 from azul.players.entrants.archive import EntryFile
 
@@ -34,7 +34,7 @@ def play_until_rest(ratings, truth, seats, random):
 @pytest.mark.parametrize("seats", [2, 3, 4])
 def test_a_new_version_plays_first_against_near_rivals_and_then_the_ladder_rests(seats):
     truth, random = [100 * player for player in range(12)], Random(seats)
-    ratings = Ratings(seats, margin=60, anchor=0, seed=1)
+    ratings = LadderRatings(seats, margin=60, anchor=0, seed=1)
     while play_until_rest(ratings, truth, seats, random):
         pass
     assert ratings.table.rating(0) == 0
@@ -49,7 +49,7 @@ def test_a_new_version_plays_first_against_near_rivals_and_then_the_ladder_rests
 
 
 def test_a_bot_that_loses_every_game_does_not_draw_most_of_the_games():
-    ratings = Ratings(2, margin=60, anchor=0, seed=1)
+    ratings = LadderRatings(2, margin=60, anchor=0, seed=1)
     play_until_rest(ratings, [0, 50, 100, 150, 200, -5000], 2, Random(1))
     assert ratings.table.games(5) < ratings.table.played.sum() / 2 / 2
 
@@ -59,7 +59,7 @@ def test_ratings_do_not_depend_on_the_order_of_the_games():
     sets = [(random.sample(range(6), 2), random.choice([[2, 0], [1, 1]])) for _ in range(60)]
     tables = []
     for order in (sets, sets[::-1]):
-        ratings = Ratings(2, margin=40, anchor=0)
+        ratings = LadderRatings(2, margin=40, anchor=0)
         for number, played in enumerate(order, 1):
             ratings.add(*played)
             if number % 20 == 0:

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from azul.store import Search, StoreError
+from azul.store import MatchSearch, StoreError
 from azul.store.sqlite import schema
 from azul.store.sqlite.database import SqliteStore
 from azul.testing import ServerProcess
@@ -147,7 +147,12 @@ def test_start_up_and_listing_take_no_more_steps_with_many_finished_matches(data
             database.set_progress_handler(lambda: taken.append(1), 1)
             assert await store.count_unfinished() == len(await store.untouched(1e12, 1, 1)) == 10
             assert store.driven() == []
-            for search in (Search(2), Search(), Search(public_only=False), Search(2, creator=b"")):
+            for search in (
+                MatchSearch(2),
+                MatchSearch(),
+                MatchSearch(public_only=False),
+                MatchSearch(2, creator=b""),
+            ):
                 assert len(await store.search(search, None, 5)) == 5 * (search.creator is None)
             return len(taken)
 

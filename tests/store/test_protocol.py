@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from azul.store import Append, Edit, Listing, MatchRow, Search, tags
+from azul.store import Append, Edit, Listing, MatchRow, MatchSearch, tags
 from azul.store.opening import open_postgres
 from azul.store.sqlite.database import SqliteStore
 
@@ -61,7 +61,7 @@ async def add(store, name, count=2, status=RUNNING, tagged=(), expire_seconds=No
 
 
 async def ids(store, before=None, count=100, **search):
-    return [head.id for head in await store.search(Search(**search), before, count)]
+    return [head.id for head in await store.search(MatchSearch(**search), before, count)]
 
 
 @with_store

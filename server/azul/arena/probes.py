@@ -16,7 +16,7 @@ class Probe:
     name: str
     position: str
     hint: str = ""
-    turns: int | None = 1  # how many of the bot's; None is to the end of the game
+    turns: int | None = 1  # how many turns the bot plays; None means the whole game
 
 
 RARE = (
@@ -97,7 +97,7 @@ def _after_each_move(game: Game) -> Iterator[Game]:
         yield then
 
 
-# What makes each position rare, by which its like is found under other rules.
+# What makes each position rare. Under other rules, random games are searched for such a position.
 SIGNS: dict[str, Callable[[Game], bool]] = {
     "two turns in a row": lambda game: all(
         then.to_move == game.to_move and not then.is_over for then in _after_each_move(game)
@@ -136,7 +136,7 @@ def probes(rules: Rules | None = None, seats: int | None = None) -> list[Probe]:
 
 
 def _fitted(probe: Probe, rules: Rules | None, seats: int | None) -> Probe | None:
-    """The probe, or its like with these rules and seats; None if random games don't come to it."""
+    """The probe, or a similar one for these rules and seats. None if random games reach none."""
     own = Game.from_position(probe.position)
     rules, seats = rules or own.rules, seats or own.players
     if (rules, seats) == (own.rules, own.players):
@@ -155,7 +155,7 @@ def _middle(seats: int, rules: Rules) -> str:
 
 
 def _random_game(seats: int, rules: Rules, seed: int) -> Iterator[Game]:
-    """The one game, before each of its moves."""
+    """Yields the same `Game` object before each of its random moves."""
     game, rng = Game(seats, seed=seed, rules=rules), Random(seed)
     while not game.is_over:
         yield game

@@ -12,7 +12,7 @@ from azul.games.outcome import ForfeitReport, Outcome, Pairing
 from azul.games.resume import Past
 from azul.games.thoughts import LOG_BYTES, Thought
 from azul.games.umpire import Umpire
-from azul.games.worker import Order, Setup
+from azul.games.worker import Setup, WorkOrder
 from azul.players.processes.child import Exit, LaunchError
 from azul.players.processes.countdown import LOOK, Countdown
 from azul.players.processes.system import share_memory
@@ -80,7 +80,7 @@ class GameSupervisor:
                 while done < len(pairings):
                     try:
                         worker = self._hire()
-                        worker.order(Order(pairings[done:], with_secret, past))
+                        worker.order(WorkOrder(pairings[done:], with_secret, past))
                         while news := worker.next_news(len(pairings) - done):
                             if isinstance(news, ForfeitReport):
                                 past.failures[news.seat] = news.reason, news.detail, news.stderr
@@ -182,7 +182,7 @@ class _GameWorker(Worker):
         self._overdue: tuple[int, float] | None = None
         self.send((setup, name))
 
-    def order(self, order: Order) -> None:
+    def order(self, order: WorkOrder) -> None:
         self.child.take_stderr(forget=True)
         self._journal.watch.look()
         self.send(order)

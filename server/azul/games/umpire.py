@@ -14,7 +14,7 @@ from azul.rules import Move, Rules
 
 
 @final
-class _Stopwatch:
+class _TimeUsed:
     """The time that one seat has used."""
 
     def __init__(self) -> None:
@@ -90,10 +90,10 @@ class Umpire:
 
     def _run(
         self, match: Match, seats: Sequence[Seat], report: Callable[[SeatFailure], None]
-    ) -> list[_Stopwatch]:
+    ) -> list[_TimeUsed]:
         """Plays until the match is over. This is the hot loop."""
         game, journal = match.game, self._journal
-        choosers, watches = [seat.choose for seat in seats], [_Stopwatch() for _ in seats]
+        choosers, watches = [seat.choose for seat in seats], [_TimeUsed() for _ in seats]
         while match.result is None:
             index, turn = game.to_move, match.turn
             try:

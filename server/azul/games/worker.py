@@ -1,6 +1,6 @@
 """The process in which a `GameSupervisor` plays: it referees, and runs trusted plugins itself.
 
-It is sent a `Setup`, and then one `Order` after another. It sends back each `ForfeitReport` and
+It is sent a `Setup`, and then one `WorkOrder` after another. It sends back each `ForfeitReport` and
 each `Outcome` as it arises.
 """
 
@@ -34,7 +34,7 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Order:
+class WorkOrder:
     pairings: Sequence[Pairing]
     with_secret: bool
     past: Past  # of the first game, if another worker began it

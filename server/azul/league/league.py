@@ -11,7 +11,7 @@ from azul.league.ladder.games import GameBook
 from azul.league.ladder.grades import Grading
 from azul.league.ladder.ladder import Ladder
 from azul.league.ladder.orders import Orders
-from azul.league.ladder.ratings import Ratings
+from azul.league.ladder.ratings import LadderRatings
 from azul.league.ladder.workers import Capacity, LeagueWorkers
 from azul.league.storage.database import LeagueDatabase, read_fact, write_fact
 from azul.league.submissions.inspection import Inspector
@@ -38,7 +38,7 @@ class League:
         self.suspicions = Suspicions(database, folder, workers.shelf.sandbox)
         self.games = GameBook(database, versions)
         self.orders = Orders(database, settings)
-        ratings = Ratings(settings.seats, settings.margin, _ANCHOR_ID)
+        ratings = LadderRatings(settings.seats, settings.margin, _ANCHOR_ID)
         self.ladder = Ladder(database, accounts, versions, ratings)
         self.grading = Grading(database, accounts, versions, self.orders, settings.seats)
         self.final = Final(database, folder, accounts, versions, workers)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from azul.league.calls.access import CALLS, READING_MATCHES, Audience, Handler, admit
+from azul.league.calls.access import CALLS, READING_MATCHES, AccessLevel, Handler, admit
 from azul.league.calls.visit import LeagueHost, LeagueVisit
 from azul.league.errors import LeagueError, StorageError, denied
 from azul.league.folder import LeagueFolder
@@ -69,14 +69,14 @@ class LeagueServer:
         """Decides on the calls of the server's other services."""
         if method not in CALLS:
             admit(
-                Audience.READERS if method in READING_MATCHES else Audience.ORGANIZER,
+                AccessLevel.READERS if method in READING_MATCHES else AccessLevel.ORGANIZER,
                 organizer=self._is_organizer(caller),
                 entrant=self.league.accounts.recognizes(caller.key),
                 public=self.league.settings.public,
             )
 
     async def _call(
-        self, audience: Audience, handler: Handler, _: Lobby, request: Any, caller: Caller
+        self, audience: AccessLevel, handler: Handler, _: Lobby, request: Any, caller: Caller
     ) -> Any:
         # If the caller hangs up, a change must still reach memory once it has reached the database.
         answer = asyncio.create_task(self._answer(audience, handler, request, caller))
@@ -84,7 +84,7 @@ class LeagueServer:
         return await asyncio.shield(answer)
 
     async def _answer(
-        self, audience: Audience, handler: Handler, request: Any, caller: Caller
+        self, audience: AccessLevel, handler: Handler, request: Any, caller: Caller
     ) -> Any:
         league, organizer, entrant = self.league, self._is_organizer(caller), None
         try:

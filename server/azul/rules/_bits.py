@@ -1,15 +1,19 @@
 """The packed layouts that the kernel computes with, and arithmetic on them.
 
-Lanes: one integer holds five 12-bit lanes, one a color, blue lowest. A lane is a count of tiles
-(bag, lid, center, floor) or a mask (of sources, lines or columns). Adding two such integers adds
-five counts at once, and multiplying by EACH turns counts into running totals.
+One integer often holds five fields of 12 bits, called lanes. There is a lane for each color, and
+blue's is lowest. A lane holds a count of tiles (in the bag, lid, center or floor), or a mask (of
+sources, lines or columns). Adding two such integers adds five counts at once, and multiplying by
+EACH turns counts into running totals. A comment that starts with "Lanes:" marks such an integer.
 
 Sources are factories 0 to 8, and CENTER. Destinations are lines 0 to 4, and FLOOR.
 
 A wall is 25 bits, bit `5 * row + column`.
 
-`i64` wraps when compiled and grows when interpreted, so whatever can overflow is masked.
-Other masks that look idle, such as `& 63` on a shift, let the C compiler drop a range check.
+Random play would mispredict most branches, so the kernel often computes with masks instead. In
+particular, `x >> 63` is all ones if x is negative and else 0, so `a & x >> 63` is a or 0.
+
+`i64` wraps around when compiled and grows when interpreted, so whatever can overflow is masked.
+Other masks that seem to do nothing, such as `& 63` on a shift, let the C compiler drop a check.
 """
 
 import operator
@@ -46,6 +50,7 @@ def _set_bits(mask: int) -> bytes:
     return bytes([bit for bit in range(10) if mask >> bit & 1]).ljust(16, b"\0")
 
 
+# Two tables: the answers of `run_length` by `mask << 3 | at`, and of `nth_bit` by `mask << 4 | n`.
 _RUNS: Final = bytes([_run_length(entry >> 3, entry & 7) for entry in range(256)])
 NTH_BITS: Final = b"".join([_set_bits(mask) for mask in range(1024)])
 # The powers of 2 up to 2**35 all leave different remainders when they are divided by 37.
@@ -70,7 +75,7 @@ def run_length(mask: i64, at: i64) -> i64:
 
 
 def column_of(wall: i64, column: i64) -> i64:
-    """A wall's column as five bits: the product lines them up side by side."""
+    """A wall's column as five bits. The multiplication moves those bits next to each other."""
     return (wall >> (column & 7) & FIRST_COLUMN) * 0x11111 >> 16 & 31
 
 
@@ -96,15 +101,20 @@ def in_lane(value: i64, color: i64) -> i64:
 
 
 def center_bits(center: i64) -> i64:
-    """The center's bit among the sources of each color that it holds: adding 511 carries to it."""
+    """Lanes: the bit CENTER, set for each color that the center holds.
+
+    That bit is worth 512, so adding 511 to a count sets it unless the count is 0.
+    """
     return (center + EACH * 511) & EACH << CENTER
 
 
 def running_totals(counts: i64) -> i64:
+    """Lanes: each color's count, plus the counts of the colors before it."""
     return counts * EACH & ALL_LANES
 
 
 def total(counts: i64) -> i64:
+    """The sum of the five lanes."""
     return counts * EACH >> 4 * LANE & LANE_MASK
 
 
@@ -141,7 +151,7 @@ def smaller(a: i64, b: i64) -> i64:
 
 
 def floor_cost(spaces: i64) -> i64:
-    """What the first `spaces` floor spaces cost together: a table of one hex digit each."""
+    """What the first `spaces` floor spaces cost together. Each hex digit is one answer."""
     costs: i64 = 0xEB864210
     return costs >> (4 * spaces & 63) & 15
 

@@ -183,7 +183,8 @@ class Game:
         _dealing.deal_at_random(state, _generator(seed))
         return _views.factories(state)
 
-    # For compiled searches: native integers in and out, nothing allocated, nothing checked.
+    # The rest is for compiled searches. It takes and returns native integers, allocates nothing,
+    # and checks nothing.
 
     def copy_from(self, other: "Game") -> None:
         if self._state.players == other._state.players:

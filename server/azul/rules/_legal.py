@@ -23,10 +23,11 @@ from azul.rules._state import DEAL, DRAFT, OVER, TILING, State
 from azul.rules._tableau import Tableau, first_line
 from azul.rules._values import IllegalMove
 
-# Multiplying this by a single bit leaves a different number in the top six bits for each.
+# Finds which bit is set in a power of two: multiplying this number by each such power leaves a
+# different value in the top six bits, and that value is then looked up in a table.
 _DE_BRUIJN: Final = 0x03F79D71B4CB0A89
 _BITS: Final = sorted(range(64), key=lambda bit: _DE_BRUIJN << bit >> 58 & 63)
-# For each of those numbers, `color * 6 + destination`.
+# For each such value, the take that its bit stands for, as `color * 6 + destination`.
 _OFFSETS: Final = bytes([bit // LANE * 6 + bit % LANE for bit in _BITS])
 _TAKES: Final = vec[Move](MOVES)
 
@@ -61,7 +62,7 @@ def legal_moves(state: State) -> list[Move]:
     while stocked:
         source = nth_bit(stocked, 0) & 15
         stocked &= stocked - 1
-        # Lanes again: the destinations of each color that this source holds.
+        # Lanes: the destinations of each color that this source holds.
         choices = (sources >> source & EACH) * 63 & destinations
         while choices:
             offset: i64 = offsets[(choices & -choices) * _DE_BRUIJN >> 58 & 63]

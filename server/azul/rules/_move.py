@@ -87,7 +87,7 @@ class Move:
         return f"Move.parse({self._text!r})"
 
     def __hash__(self) -> int:
-        # Not the address, so that a set of moves has the same order in every process.
+        # The default hash is the address, which would order a set of moves anew in each process.
         return self.index
 
     def __eq__(self, other: object) -> bool:

@@ -48,12 +48,13 @@ def playout(state: State, generator: i64) -> i64:
 def _draft(state: State, generator: i64) -> tuple[i64, i64]:
     """Take until the table is empty. Returns the generator and the number of moves.
 
-    This is `State.take` in a loop, less the upkeep that nobody sees before the round ends: a taken
-    factory is only struck from `held`, and floor tiles are discarded at once.
+    This does what `State.take` does, in a loop, but skips what nobody can see before the round
+    ends. A factory that is taken from is only removed from `held`, the factories that hold each
+    color, and tiles that reach the floor are discarded at once.
     """
     nth_bits = NTH_BITS
     held = state.ones | state.twos | state.fours
-    # With `held` counting a factory's first tile of a color, two binary digits count the others.
+    # `held` stands for a factory's first tile of a color. These count the others, in binary.
     extra_ones = held & ~state.ones
     extra_twos = state.ones & state.twos | state.fours
     factory_counts = count_bits(held)
@@ -67,7 +68,7 @@ def _draft(state: State, generator: i64) -> tuple[i64, i64]:
         in_center = center_bits(center)
         source_counts = factory_counts + (in_center >> CENTER)
 
-        # A color in proportion to its moves, then one of its sources and one of its destinations.
+        # Picks a color in proportion to its moves, then one of its sources and destinations.
         generator = advance(generator)
         totals = running_totals(multiply(source_counts, destination_counts))
         chance = fraction(generator) * (totals >> 4 * LANE)

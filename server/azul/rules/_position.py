@@ -31,7 +31,7 @@ _OPENINGS: Final[dict[int, str]] = {}  # the first two fields, for each rule set
 
 
 def write_position(state: State, rules: Rules) -> str:
-    """A server writes one for every move, so this makes no strings on the way."""
+    """A server writes a position for every move, so this builds no strings but the result."""
     out = StringWriter()
     out.write(_opening(state, rules))
     _write_number(out, state.round, " ")

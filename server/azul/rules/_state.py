@@ -35,14 +35,15 @@ class State:
         self.seat: i64 = 0
         self.starter: i64 = 0
         self.marker: i64 = 1  # 1 while it lies in the center
-        # Lanes of one bit a factory: the three binary digits of how many tiles it has of a color.
+        # Lanes: a bit for each factory. A factory has 0 to 4 tiles of a color, and these three
+        # integers hold the three binary digits of that number.
         self.ones: i64 = 0
         self.twos: i64 = 0
         self.fours: i64 = 0
         self.center: i64 = 0
         self.bag: i64 = EACH * 20
         self.lid: i64 = 0
-        # Four attributes are quicker to copy and to reach than a list.
+        # The seats' boards. Four attributes are quicker to copy and to reach than a list.
         self.first = Tableau()
         self.second = Tableau()
         self.third = Tableau() if players > 2 else _NO_SEAT
@@ -145,7 +146,7 @@ class State:
         self.seat = self.seat_after(self.seat)
 
     def claim_marker(self, from_center: i64) -> i64:
-        """1 if the seat to move gets the marker, given all ones for a take from the center."""
+        """Returns 1 if the seat to move gets the marker. `from_center` is all ones or 0."""
         marker = self.marker & from_center & 1
         self.marker -= marker
         self.starter += (self.seat - self.starter) * marker

@@ -30,7 +30,8 @@ COLOR_BONUS: Final = 10
 @mypyc_attr(acyclic=True, free_list_len=1)
 class Tableau:
     def __init__(self) -> None:
-        # One hex digit a line, top line lowest. The floor acts as a sixth line with no room.
+        # Each line's free spaces, and its color: a hex digit for each line, the top line lowest.
+        # The floor acts as a sixth line, which never has room.
         self.rooms: i64 = EMPTY_LINES
         self.colors: i64 = 0
         # Lanes: the lines that take each color.
@@ -38,7 +39,8 @@ class Tableau:
         self.wall: i64 = 0
         # Lanes: the rows (bits 0-4) and the columns (bits 5-9) in which each color stands.
         self.stands: i64 = 0
-        # Each wall tile's color as three walls of one bit each: two in `paint`, one in `white`.
+        # A wall tile's color is a number of three bits, and each bit has a wall of its own.
+        # `paint` holds the walls of the two low bits, and `white` that of the high bit.
         self.paint: i64 = 0
         self.white: i64 = 0
         # Lanes: the tiles on the floor. `spaces` counts the marker too.
@@ -155,7 +157,7 @@ class Tableau:
 
 
 def first_line(lines: i64) -> i64:
-    """The top line among those marked as `full_lines` marks them."""
+    """The topmost line in a result of `full_lines`."""
     return (lines & -lines) * 0x01234 >> 16 & 7
 
 
@@ -172,5 +174,5 @@ def five_in_a_row(bits: i64) -> i64:
 
 
 def count_fives(bits: i64) -> i64:
-    """How many bits of FIRST_COLUMN are set."""
+    """How many bits are set, in a wall that has tiles only in its first column."""
     return bits * FIRST_COLUMN >> 20 & 31

@@ -88,7 +88,7 @@ class Curvature:
         return matrix
 
     def solve(self, right: Array, tolerance: float) -> Array:
-        """Divides a vector, or each column of a matrix, by this matrix."""
+        """The x for which this matrix times x is `right`, which may have several columns."""
         if self._met.size <= _DENSE_PLAYERS:
             return np.linalg.solve(self.dense(), right).astype(np.float64)
         # Conjugate gradients, scaled by the diagonal. scipy's takes only one column at a time.

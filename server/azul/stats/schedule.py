@@ -1,4 +1,4 @@
-"""Who meets whom. Entrants are numbers here, and nothing is left to chance.
+"""Who meets whom. Entrants are numbers here, and no choice is random.
 
 A table is played as a set: one game for each seat, on one deal, with the seats rotated.
 """
@@ -79,7 +79,7 @@ class Swiss:
         return sum(self._meetings(entrant, table) for table in tables for entrant in table)
 
     def _untangle(self, tables: list[list[int]], index: int) -> None:
-        """The last tables get who is left over, so they trade with the nearest that it helps."""
+        """Swaps entrants with nearby tables, wherever that makes fewer rematches."""
         table = tables[index]
         for near in sorted(range(len(tables)), key=lambda other: abs(other - index))[1:]:
             if not self._rematches(table):
@@ -94,7 +94,7 @@ class Swiss:
 
 
 class SeatOrder:
-    """Varies who sits after whom. Rotation alone would leave a weak bot feeding one neighbor."""
+    """Varies who sits after whom. Otherwise a weak bot's mistakes would always help one rival."""
 
     def __init__(self) -> None:
         self._follows: Counter[tuple[int, int]] = Counter()
@@ -110,7 +110,7 @@ class SeatOrder:
 
 
 def _all_pairs(entrants: int) -> Iterator[Group]:
-    """By the circle method, so that nobody waits long for a game."""
+    """Every pair once, in rounds in which each entrant plays at most one set."""
     circle = list(range(entrants + entrants % 2))
     for _ in range(len(circle) - 1):
         for i in range(len(circle) // 2):

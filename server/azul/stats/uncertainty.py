@@ -23,7 +23,8 @@ class Uncertainty:
         self._strengths, self._curvature = strengths, strengths.curvature
         self._met = strengths.met
         self._inverse = np.linalg.inv(self._curvature.dense()) if exact else None
-        # A known prior would add a quarter of itself. A Swiss only estimates it, hence the half.
+        # Imagined draws add a variance of a quarter of their number. A Swiss has only estimated
+        # that number, so we add twice as much.
         self._added = max(_PRIOR_VARIANCE, strengths.prior / 2)
         self._surprises = [(sets.players, self._surprise(sets)) for sets in self._met.sets]
 

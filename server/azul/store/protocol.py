@@ -10,7 +10,7 @@ from azul.store.rows import (
     Head,
     Listing,
     MatchRow,
-    Search,
+    MatchSearch,
     Span,
     StoredMatch,
     Version,
@@ -64,7 +64,7 @@ class Store(Protocol):
     async def created_by(self, request: bytes) -> str | None:
         """The id of the match that a request created."""
 
-    async def search(self, search: Search, before: int | None, count: int) -> list[Head]:
+    async def search(self, search: MatchSearch, before: int | None, count: int) -> list[Head]:
         """Matches with keys below `before`, newest first."""
 
     async def heads(self, keys: Collection[int]) -> list[Head]: ...

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import Any
 
 from azul.store import tags
-from azul.store.rows import FeedRow, Head, MatchRow, Search
+from azul.store.rows import FeedRow, Head, MatchRow, MatchSearch
 
 ROW_COLUMNS = ", ".join(MatchRow._fields)
 
@@ -36,7 +36,7 @@ class Queries(ABC):
         rows = await self._rows("SELECT id FROM matches WHERE request = $1", request)
         return rows[0][0] if rows else None
 
-    async def search(self, search: Search, before: int | None, count: int) -> list[Head]:
+    async def search(self, search: MatchSearch, before: int | None, count: int) -> list[Head]:
         if search.tags:
             values = await self._rarest_first(_all_tags(search))
             keys = _keys_by_tags(len(values))
@@ -86,7 +86,7 @@ class Queries(ABC):
         return sorted(wanted, key=dict(zip(wanted, found, strict=True)).__getitem__)
 
 
-def _all_tags(search: Search) -> list[bytes]:
+def _all_tags(search: MatchSearch) -> list[bytes]:
     wanted = list(search.tags)
     if search.creator is not None:
         wanted.append(tags.creator(search.creator))
@@ -105,7 +105,7 @@ def _keys_by_tags(count: int) -> str:
     return sql
 
 
-def _keys_by_columns(search: Search) -> str:
+def _keys_by_columns(search: MatchSearch) -> str:
     """Takes a page from the index for each status, public and private, and joins those."""
     creator = "" if search.creator is None else "creator = $3 AND"
     return " UNION ALL ".join(

@@ -80,7 +80,7 @@ class Head(NamedTuple):
     turn: bytes | None
 
 
-class Search(NamedTuple):
+class MatchSearch(NamedTuple):
     """Which matches to list: those that pass all of these."""
 
     status: int = 0  # 0 for any

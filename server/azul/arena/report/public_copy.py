@@ -9,7 +9,7 @@ from contextlib import chdir
 from itertools import islice
 from pathlib import Path
 
-from azul.arena.report.publish import publish
+from azul.arena.report.files import write_report_files
 from azul.arena.results.folder import SECRET, TournamentFolder, TournamentManifest
 from azul.arena.results.restore import restore
 from azul.arena.results.standings import standings
@@ -39,7 +39,7 @@ def write_public_copy(source: TournamentFolder, out: Path) -> int:
         copy.write(SECRET, [secret.hex(), "\n"])
         _copy_games(source, copy)
         tally, _ = restore(copy, manifest)
-        publish(copy, manifest, tally, standings(manifest, tally))
+        write_report_files(copy, manifest, tally, standings(manifest, tally))
         verify(copy)
         if out.exists():
             out.rmdir()

@@ -9,7 +9,7 @@ from azul.stats.set_results import SetResults
 
 SAMPLE_GAMES = 12
 FORFEITS_A_REASON = 3  # kept as examples, for each entrant
-_KINDS_OF_SETS = 10_000  # counted one by one, before they are packed
+_KINDS_OF_SETS = 10_000  # sets with the same result are counted together, up to this many kinds
 
 
 @dataclass(slots=True)
@@ -38,8 +38,8 @@ class Tally:
     counts as a tie for pairings and ratings, but gives neither of them a score, so `void[a, b]`
     has those points again.
 
-    `first` counts the whole sets by the half points that entrant 0 took in them. `starter` does the
-    same for the first seat, and leaves out the sets with a forfeit.
+    `first[n]` is the number of whole sets in which entrant 0 took n half points. `starter[n]` is
+    the same for whoever had the first seat, and leaves out the sets with a forfeit.
     """
 
     def __init__(self, entrants: int, seats: int, planned: int) -> None:
@@ -104,7 +104,10 @@ class Tally:
         return self._share(totals.points - totals.void, totals.games)
 
     def best_first(self) -> list[int]:
-        """By points, then by the points of those beaten. It uses no fit, so any machine agrees."""
+        """Orders a Swiss: by share of points, and then by the shares of those that each has beaten.
+
+        It uses no ratings, since another machine might round those differently.
+        """
         shares = [self._share(totals.points, totals.games) for totals in self.totals]
 
         def merit(entrant: int) -> tuple[float, int]:

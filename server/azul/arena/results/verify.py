@@ -51,7 +51,7 @@ def _check_standings(
     totals = dict(zip(manifest.names, tally.totals, strict=True))
     ratings = [claimed["rating"] for claimed in published]
     shift = median(claimed["rating"] - rows[claimed["name"]].rating for claimed in published)
-    shift = shift if len(rows) > EXACT_PLAYERS else 0  # there, the place of 0 is an estimate
+    shift = shift if len(rows) > EXACT_PLAYERS else 0  # a large field's zero is an estimate
     for claimed, due in zip(published, sorted(ratings, reverse=True), strict=True):
         row, own = rows[claimed["name"]], totals[claimed["name"]]
         # The first release gave half a point to each of two entrants that forfeited one game.

@@ -71,7 +71,7 @@ def remote_runner(
 
 
 class _RemoteGames:
-    """Seats remote entrants at a table, in the thread that then referees their game."""
+    """Plays games, and gives each remote entrant in them a seat that its streams can reach."""
 
     def __init__(self, entrants: dict[str, RemoteEntrant]) -> None:
         self._entrants = entrants

@@ -21,7 +21,7 @@ _UNTIMED = 86_400.0
 
 
 class RemoteEntrant:
-    """A remote entrant. It plays one game at a time, under `playing`."""
+    """It plays one game at a time: the thread that referees that game holds `playing`."""
 
     def __init__(self, name: str, loop: asyncio.AbstractEventLoop) -> None:
         self.name = name
@@ -69,7 +69,7 @@ class RemoteEntrant:
 
 
 @dataclass(eq=False)
-class OpenTurn:
+class AskedTurn:
     """`used` is the time on its clock when the referee last looked."""
 
     game: Game
@@ -90,7 +90,7 @@ class RemoteSeat:
         self.match_id = secrets.token_hex(8)
         self.attached = threading.Event()
         self.opening = play_pb2.PlayResponse()
-        self.turn: OpenTurn | None = None
+        self.turn: AskedTurn | None = None
         self.closing: play_pb2.PlayResponse | None = None
         self._entrant = entrant
         self._match: Match | None = None
@@ -111,7 +111,7 @@ class RemoteSeat:
 
     def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Answer, float]:
         self._answered.clear()
-        turn = self.turn = OpenTurn(game.public_copy(), number, seconds)
+        turn = self.turn = AskedTurn(game.public_copy(), number, seconds)
         self._entrant.announce()
         limit = _UNTIMED if seconds is None else seconds
         countdown = Countdown(limit)

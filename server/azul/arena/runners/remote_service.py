@@ -8,7 +8,7 @@ from typing import Any
 
 import grpc
 
-from azul.arena.runners.remote_seat import OpenTurn, RemoteEntrant, RemoteSeat
+from azul.arena.runners.remote_seat import AskedTurn, RemoteEntrant, RemoteSeat
 from azul.service.access.keys import Caller
 from azul.service.calls import conversation
 from azul.service.errors import ApiError
@@ -95,7 +95,7 @@ class _StreamSeat:
 
     def __init__(self, seat: RemoteSeat, held: ExitStack) -> None:
         self._seat, self._held = seat, held
-        self._told: OpenTurn | None = None
+        self._told: AskedTurn | None = None
 
     def start(self) -> play_pb2.PlayResponse:
         return self._seat.opening

@@ -1,7 +1,7 @@
 """Plays a tournament's games on a runner, and stores and counts them in scheduled order.
 
-Games finish in any order, but are taken in one. That is why results don't depend on the workers,
-why a sequential test is unbiased, and why resuming needs only the number of stored games.
+Games finish in any order, but are counted in the order of the schedule. So the results don't depend
+on the workers, a sequential test is unbiased, and resuming needs only the number of stored games.
 """
 
 import gc
@@ -29,7 +29,10 @@ _YOUNG_OBJECTS = 20_000
 
 
 class Runner(Protocol):
-    """Plays batches that should last about `batch_seconds`, with `backlog` of them handed over."""
+    """Plays batches of games. A batch should last about `batch_seconds` and have `min_batch` games.
+
+    `backlog` is how many batches may be submitted before the first is done.
+    """
 
     batch_seconds: float
     min_batch: int
@@ -78,7 +81,7 @@ def run(
 
 @contextmanager
 def _rare_collections() -> Iterator[None]:
-    """Each batch of outcomes would set off several searches for cycles, and holds none."""
+    """Runs the garbage collector less often. Outcomes are many objects, and hold no cycles."""
     usual = gc.get_threshold()
     gc.set_threshold(_YOUNG_OBJECTS)
     try:
@@ -90,6 +93,7 @@ def _rare_collections() -> Iterator[None]:
 def _count(
     games: list[tuple[StoredGame, str]], plan: Plan, tally: Tally, log: GameAppender
 ) -> bool:
+    """Counts and stores the games up to the tournament's end. Returns whether that has come."""
     for count, (played, _) in enumerate(games, 1):
         tally.add(played)
         if is_over(plan, tally):
@@ -124,7 +128,7 @@ class _Dispatch:
             fixtures, labels, batch = pending.popleft()
             outcomes, seconds = batch.result()
             for entrant in {entrant for fixture in fixtures for entrant in fixture.entrants}:
-                # Quick to rise and slow to fall, since too small a batch costs little.
+                # The estimate rises at once but falls slowly, since a small batch costs little.
                 known = self._seconds_a_game[entrant]
                 self._seconds_a_game[entrant] = max(seconds / len(fixtures), known / 2)
             for fixture, outcome in zip(fixtures, outcomes, strict=True):

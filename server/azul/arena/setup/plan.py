@@ -17,7 +17,7 @@ MAX_ENTRANTS = 1000
 MAX_GAMES = 100_000_000
 MAX_LOG_KB = 16 * 1024
 _DEFAULT_GAMES_EACH = 100
-_MOVES_A_GAME = {2: 56, 3: 76, 4: 96}  # of players that end a game in five or six rounds
+_MOVES_A_GAME = {2: 56, 3: 76, 4: 96}  # by seats, for a game of five or six rounds
 
 
 class TournamentError(Exception):
@@ -100,7 +100,7 @@ class Plan:
             self.games_for_one_a_pair(entrants),
             _DEFAULT_GAMES_EACH * entrants / seats,
         )
-        # `lap` tables are balanced.
+        # After each `lap` sets, every entrant has played equally often.
         if self.format == "swiss":
             rounds = size.rounds or min(entrants - 1, math.ceil(math.log2(entrants)) + 3)
             factor = lap = entrants // seats * rounds
@@ -152,7 +152,7 @@ class Plan:
 
 
 def deal_label(game: int, seats: int, run: int | None = None) -> str:
-    """Names a game's deals. A set shares them, unless a run is given, for a remote entrant."""
+    """Names a game's deals. The games of a set share them, but with `run` each has its own."""
     return f"set/{(game - 1) // seats + 1}" if run is None else f"game/{game}/run/{run}"
 
 

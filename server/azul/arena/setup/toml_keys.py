@@ -94,7 +94,7 @@ def read_keys(path: Path, keys: type[_Keys]) -> _Keys:
 
 
 def must_be(what: str, *, truth: bool = False) -> WrapValidator:
-    """Words the refusals of the checks before it. Unless `truth`, it refuses true and false."""
+    """Gives the checks before it a plain message. Unless `truth`, it refuses true and false."""
 
     def check(value: object, inner: ValidatorFunctionWrapHandler) -> Any:
         try:

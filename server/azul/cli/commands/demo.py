@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from azul_client import AsyncClient, AsyncSeat
 
 _RECENT_LINES = 8
-_SCORING_PAUSES = 5  # a round's scoring has that much more to read than a move
+_SCORING_PAUSES = 5  # a round's scoring is shown this many times as long as a move
 
 
 def _champion() -> Entrant:

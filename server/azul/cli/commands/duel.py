@@ -62,9 +62,9 @@ def command(new: str, old: str, as_json: bool, **flags: Any) -> None:
         with _folder(given.get("out")) as folder, folder.locked():
             manifest, tally = play(folder, request, given, _status)
             if "out" in given or tally.forfeited:
-                from azul.arena.report.publish import publish
+                from azul.arena.report.files import write_report_files
 
-                publish(folder, manifest, tally, standings(manifest, tally))
+                write_report_files(folder, manifest, tally, standings(manifest, tally))
                 print_forfeits(folder, tally)
     summary = duel_summary(manifest, tally)
     if as_json:

@@ -213,7 +213,7 @@ def _conclude(
     *,
     looking: bool = False,
 ) -> None:
-    from azul.arena.report.publish import publish
+    from azul.arena.report.files import write_report_files
     from azul.arena.results.standings import standings, to_json
     from azul.cli.rendering.standings import print_forfeits, print_standings
 
@@ -228,7 +228,7 @@ def _conclude(
     # A look must not replace final results: they are what --verify checks.
     final = folder.published_secret() and (folder.path / REPORT).exists()
     if not (looking and final) and os.access(folder.path, os.W_OK):
-        publish(folder, manifest, tally, rows)
+        write_report_files(folder, manifest, tally, rows)
     if as_json:
         print_json(summary)
     else:

@@ -88,7 +88,7 @@ def record_view(number: int, record: Record, moves: list[Reviewed], count: int) 
 
 
 def _leads(moves: list[Reviewed], names: list[str]) -> list[RenderableType]:
-    """With two seats one's lead is the other's lag; with more, each search knows only its own."""
+    """Each seat's lead. With two seats they are opposites; with more, only the mover's is known."""
     two = len(names) == 2
     leads = {
         it.number: it.played.value * (-1 if two and it.seat else 1) for it in moves if it.played

@@ -57,7 +57,7 @@ class _Reporter:
         click.echo(f"{tally.games:,}/{self._manifest.plan.games:,} games{lost}; {leader}", err=True)
 
     def _recent_status(self, tally: Tally) -> list[str]:
-        """A status may fit ratings, so the dearer it is, the longer it is kept."""
+        """A status may fit ratings, so the longer it takes, the less often it is made anew."""
         if tally.games and time.monotonic() >= self._status_due:
             began = time.thread_time()
             self._lines = self._status(self._manifest, tally)

@@ -57,7 +57,7 @@ class Visit:
                     lost = reply.match_id
                     notice(f"match {lost}: {error}")
                 except AzulError as error:
-                    if error.reason != "MATCH_NOT_FOUND":  # that is a tournament that resumed
+                    if error.reason != "MATCH_NOT_FOUND":  # a resumed tournament forgets its match
                         raise
                 except Exception as error:
                     lost = reply.match_id

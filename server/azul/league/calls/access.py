@@ -9,7 +9,7 @@ from azul.league.calls.visit import LeagueVisit
 from azul.league.errors import denied
 
 
-class Audience(Enum):
+class AccessLevel(Enum):
     ANYONE = auto()
     READERS = auto()  # anyone in a public league, and otherwise those who are signed in
     SIGNED_IN = auto()  # the handler then decides whose data the caller may touch
@@ -18,28 +18,28 @@ class Audience(Enum):
 
 Handler = Callable[[LeagueVisit, Any], Awaitable[Any]]
 
-CALLS: dict[str, tuple[Audience, Handler]] = {
-    "GetLeague": (Audience.ANYONE, reading.get_league),
-    "SignUp": (Audience.ANYONE, reading.sign_up),
-    "GetLeaderboard": (Audience.READERS, reading.get_leaderboard),
-    "GetEntrant": (Audience.READERS, reading.get_entrant),
-    "ListGames": (Audience.READERS, reading.list_games),
-    "GetGame": (Audience.READERS, reading.get_game),
-    "GetFinal": (Audience.READERS, reading.get_final),
-    "Submit": (Audience.SIGNED_IN, entering.submit),
-    "GetVersion": (Audience.SIGNED_IN, entering.get_version),
-    "ActivateVersion": (Audience.SIGNED_IN, entering.activate_version),
-    "RequestGames": (Audience.SIGNED_IN, entering.request_games),
-    "GetGameLog": (Audience.SIGNED_IN, entering.get_game_log),
-    "GetSource": (Audience.SIGNED_IN, entering.get_source),
-    "GetOverview": (Audience.ORGANIZER, organizing.get_overview),
-    "Invite": (Audience.ORGANIZER, organizing.invite),
-    "ReplaceToken": (Audience.ORGANIZER, organizing.replace_token),
-    "UpdateLeague": (Audience.ORGANIZER, organizing.update_league),
-    "Disqualify": (Audience.ORGANIZER, organizing.disqualify),
-    "StartFinal": (Audience.ORGANIZER, organizing.start_final),
-    "StartGrading": (Audience.ORGANIZER, organizing.start_grading),
-    "GetGrades": (Audience.ORGANIZER, organizing.get_grades),
+CALLS: dict[str, tuple[AccessLevel, Handler]] = {
+    "GetLeague": (AccessLevel.ANYONE, reading.get_league),
+    "SignUp": (AccessLevel.ANYONE, reading.sign_up),
+    "GetLeaderboard": (AccessLevel.READERS, reading.get_leaderboard),
+    "GetEntrant": (AccessLevel.READERS, reading.get_entrant),
+    "ListGames": (AccessLevel.READERS, reading.list_games),
+    "GetGame": (AccessLevel.READERS, reading.get_game),
+    "GetFinal": (AccessLevel.READERS, reading.get_final),
+    "Submit": (AccessLevel.SIGNED_IN, entering.submit),
+    "GetVersion": (AccessLevel.SIGNED_IN, entering.get_version),
+    "ActivateVersion": (AccessLevel.SIGNED_IN, entering.activate_version),
+    "RequestGames": (AccessLevel.SIGNED_IN, entering.request_games),
+    "GetGameLog": (AccessLevel.SIGNED_IN, entering.get_game_log),
+    "GetSource": (AccessLevel.SIGNED_IN, entering.get_source),
+    "GetOverview": (AccessLevel.ORGANIZER, organizing.get_overview),
+    "Invite": (AccessLevel.ORGANIZER, organizing.invite),
+    "ReplaceToken": (AccessLevel.ORGANIZER, organizing.replace_token),
+    "UpdateLeague": (AccessLevel.ORGANIZER, organizing.update_league),
+    "Disqualify": (AccessLevel.ORGANIZER, organizing.disqualify),
+    "StartFinal": (AccessLevel.ORGANIZER, organizing.start_final),
+    "StartGrading": (AccessLevel.ORGANIZER, organizing.start_grading),
+    "GetGrades": (AccessLevel.ORGANIZER, organizing.get_grades),
 }
 
 # Of the server's other calls, readers may make these. The rest would let anyone start matches and
@@ -49,10 +49,10 @@ READING_MATCHES = frozenset(
 )
 
 
-def admit(audience: Audience, *, organizer: bool, entrant: bool, public: bool) -> None:
-    if organizer or audience is Audience.ANYONE or (audience is Audience.READERS and public):
+def admit(audience: AccessLevel, *, organizer: bool, entrant: bool, public: bool) -> None:
+    if organizer or audience is AccessLevel.ANYONE or (audience is AccessLevel.READERS and public):
         return
-    if audience is Audience.ORGANIZER:
+    if audience is AccessLevel.ORGANIZER:
         raise denied("only the league's organizer can do this")
     if not entrant:
         raise denied("this is for the league's entrants: send `authorization: Bearer TOKEN`")

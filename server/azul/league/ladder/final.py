@@ -4,7 +4,7 @@ import json
 import threading
 from contextlib import nullcontext
 
-from azul.arena.report.publish import publish
+from azul.arena.report.files import write_report_files
 from azul.arena.results.folder import STANDINGS_JSON, TournamentFolder
 from azul.arena.results.standings import standings
 from azul.arena.results.tally import Tally
@@ -114,7 +114,7 @@ class Final:
             manifest = tournament.manifest
             self._secret_hash = manifest.secret_hash
             tally = run(tournament, lambda: nullcontext(self._workers.runner), self._watch)
-            publish(self._folder, manifest, tally, standings(manifest, tally))
+            write_report_files(self._folder, manifest, tally, standings(manifest, tally))
         self._read_result()
 
     def _watch(self, tally: Tally) -> None:

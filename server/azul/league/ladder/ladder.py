@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 
 from azul.league.accounts.registry import Accounts
-from azul.league.ladder.ratings import Ratings, RatingTable
+from azul.league.ladder.ratings import LadderRatings, RatingTable
 from azul.league.storage.database import LeagueDatabase, Row
 from azul.league.submissions.versions import BotVersion, Versions
 from azul.v1 import league_pb2 as pb
@@ -20,7 +20,11 @@ _ADD_POINT = "INSERT INTO league_history VALUES ($1, $2, $3, $4, $5, $6) ON CONF
 
 class Ladder:
     def __init__(
-        self, database: LeagueDatabase, accounts: Accounts, versions: Versions, ratings: Ratings
+        self,
+        database: LeagueDatabase,
+        accounts: Accounts,
+        versions: Versions,
+        ratings: LadderRatings,
     ) -> None:
         self.ratings = ratings
         self._database = database

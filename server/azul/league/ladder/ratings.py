@@ -34,7 +34,7 @@ class RatingTable:
         return chance_better(lead, self.information[version], self.information[other])
 
 
-class Ratings:
+class LadderRatings:
     """Holds the results, the latest fit of them, and the matchmaker that follows both."""
 
     def __init__(self, seats: int, margin: float, anchor: int, seed: int | None = None) -> None:

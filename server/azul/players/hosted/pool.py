@@ -34,7 +34,7 @@ _REST_SECONDS = 5.0  # before we try again to start a worker that the system ref
 _Job = tuple[str, tuple[object, ...]]  # a method of pool_worker's `_Jobs`, and its arguments
 
 
-class _Host:
+class _WorkerQueue:
     """One worker, and the thread that hands it its jobs in the order in which they came."""
 
     def __init__(self, pace: Callable[[], float]) -> None:
@@ -134,8 +134,8 @@ class WorkerPool:
     """
 
     def __init__(self, size: int, pace: Callable[[], float] = lambda: math.inf) -> None:
-        self._hosts = [_Host(pace) for _ in range(size)]
-        self._homes: dict[object, _Host] = {}
+        self._hosts = [_WorkerQueue(pace) for _ in range(size)]
+        self._homes: dict[object, _WorkerQueue] = {}
         self._releasing: set[asyncio.Task[None]] = set()
         self._bots: list[BotSummary] | None = None
 
@@ -201,11 +201,11 @@ class WorkerPool:
                 if all(host.rests for host in self._hosts):
                     raise
 
-    def _leave_home(self, key: object) -> _Host | None:
+    def _leave_home(self, key: object) -> _WorkerQueue | None:
         if host := self._homes.pop(key, None):
             host.seats -= 1
         return host
 
-    async def _release(self, host: _Host, key: object, result: Result | None) -> None:
+    async def _release(self, host: _WorkerQueue, key: object, result: Result | None) -> None:
         with suppress(SeatFailure, LaunchError):  # the game is over, so nothing is left to lose
             await host.run(("release", (key, result)), _FINISH_SECONDS)

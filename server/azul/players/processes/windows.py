@@ -56,7 +56,7 @@ class _Limits(ctypes.Structure):
     )
 
 
-class _Accounts(ctypes.Structure):
+class _JobAccounting(ctypes.Structure):
     """JOBOBJECT_BASIC_ACCOUNTING_INFORMATION."""
 
     _fields_ = (
@@ -96,7 +96,7 @@ class _JobObject:
             _kernel.CloseHandle(handle)
 
     def kill_all(self) -> None:
-        accounts = _Accounts()
+        accounts = _JobAccounting()
         query = _BASIC_ACCOUNTING, ctypes.byref(accounts), ctypes.sizeof(accounts), None
         _kernel.TerminateJobObject(self._handle, 1)
         while _kernel.QueryInformationJobObject(self._handle, *query) and accounts.active:

@@ -6,7 +6,7 @@ from azul.service.errors import ApiError, as_api_error, invalid
 from azul.service.live.describing import set_deadline, summary_of
 from azul.service.live.header import add_creators_facts
 from azul.service.live.lobby import Lobby
-from azul.store import Head, OpenTurn, Search, tags
+from azul.store import Head, MatchSearch, OpenTurn, tags
 from azul.v1 import match_pb2
 from azul.v1 import match_service_pb2 as pb
 
@@ -46,7 +46,7 @@ async def list_matches(
     return page
 
 
-def _search(request: pb.ListMatchesRequest) -> Search:
+def _search(request: pb.ListMatchesRequest) -> MatchSearch:
     if request.status not in match_pb2.MatchStatus.values():
         raise invalid(f"`status` has no value {request.status}")
     wanted = tags.labels(fields.labels(request.labels))
@@ -55,7 +55,7 @@ def _search(request: pb.ListMatchesRequest) -> Search:
     elif request.to_move:
         raise invalid("`to_move` needs `player_id`")
     creator = hash_of(request.creator_token) if request.creator_token else None
-    return Search(request.status, not request.include_private, creator, wanted)
+    return MatchSearch(request.status, not request.include_private, creator, wanted)
 
 
 def _bring_up_to_date(lobby: Lobby, row: match_pb2.Match, head: Head) -> None:

@@ -15,7 +15,7 @@ from azul.service.live.timekeeping import SeatKey
 from azul.service.upkeep.chores import Chores, carrying_on
 from azul.store import StoreError, StoreUnavailable
 from azul.store.postgres.database import PostgresStore
-from azul.store.postgres.membership import Heartbeat, Membership, Pulse
+from azul.store.postgres.membership import ClusterMembership, Heartbeat, Pulse
 
 _BEAT_SECONDS = 0.2
 _COUNT_SECONDS = 2.0
@@ -29,7 +29,7 @@ class Cluster:
         self.reachable = True
         self._lobby, self._store = lobby, store
         self._news = asyncio.Event()
-        self._membership = Membership(store, self._news.set)
+        self._membership = ClusterMembership(store, self._news.set)
         self._position = 0  # in the feed
         self._skew = 0.0  # the database's Unix time, less this process's monotonic time
         self._claims_in_doubt = False

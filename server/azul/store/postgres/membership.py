@@ -57,7 +57,7 @@ class Pulse(NamedTuple):
     absences: dict[int, tuple[float, float]]  # by server: from and until when, in play time
 
 
-class Membership:
+class ClusterMembership:
     """The heartbeat has a connection of its own, which also hears of other servers' commits."""
 
     def __init__(self, store: PostgresStore, hear: Callable[[], None]) -> None:

@@ -11,7 +11,7 @@ from azul.service.live.draft import Draft
 from azul.service.live.header import header_of, with_header
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
-from azul.store import Search, tags
+from azul.store import MatchSearch, tags
 from azul.v1 import manage_pb2 as pb
 from azul.v1.event_pb2 import Event
 
@@ -49,7 +49,7 @@ async def _erase_everywhere(lobby: Lobby, request: pb.ErasePlayerRequest, caller
 
 async def _matches_of(lobby: Lobby, player_id: str) -> AsyncIterator[str]:
     for tag in (tags.player(player_id), tags.former_player(player_id)):
-        search, before = Search(public_only=False, tags=[tag]), None
+        search, before = MatchSearch(public_only=False, tags=[tag]), None
         while page := await lobby.store.search(search, before, 100):
             before = page[-1].key
             for head in page:

@@ -17,7 +17,7 @@ from azul.arena.results.standings import Standing, to_csv, to_json
 from azul.arena.results.tally import Tally
 
 
-def publish(
+def write_report_files(
     folder: TournamentFolder, manifest: TournamentManifest, tally: Tally, rows: list[Standing]
 ) -> None:
     summary = json.dumps(to_json(folder, manifest, tally, rows), indent=2, allow_nan=False)
