@@ -7,6 +7,7 @@ process never calls, so that it starts sooner.
 
 import json
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from azul.match import Answer, Result
@@ -22,6 +23,11 @@ MAX_LINE = 64 * 1024
 
 # How C, Go, Rust and Python print a value that is no finite number. It must not cost the game.
 _NOT_FINITE = re.compile(r'("value"\s*:\s*)[-+]?(?:nan|inf(?:inity)?)\b', re.IGNORECASE)
+# Nearly every answer has this form. There are few moves, so each one's text is read only once.
+_USUAL_ANSWER = re.compile(
+    r'{"answer": ?{"turn": ?(0|[1-9][0-9]{0,8}), ?"move": ?({"\w+": ?{[^{}]{1,80}}})}}'
+)
+_decode = json.JSONDecoder(strict=False).decode  # which lets a note hold a raw tab
 _COLORS = {
     word: color
     for color in Color
@@ -102,8 +108,10 @@ def parse_reply(line: bytes) -> tuple[Move | Answer, int | None] | None:
     """An answer and the turn that it names, or None for `ready`. Else raises `ProtocolError`."""
     text = line.decode(errors="replace").strip().lstrip("\ufeff")
     try:
+        if usual := _USUAL_ANSWER.fullmatch(text):
+            return _move_in(usual[2]), int(usual[1])
         if text.startswith(("{", '"')):
-            return _reply(json.loads(_NOT_FINITE.sub(r"\1null", text), strict=False))
+            return _reply(_decode(_NOT_FINITE.sub(r"\1null", text)))
         if text.lower() == "ready":
             return None
         return Move.parse(text), None
@@ -116,6 +124,11 @@ def parse_reply(line: bytes) -> tuple[Move | Answer, int | None] | None:
         problem = "it is neither JSON nor a move; print logs to stderr" if stray else str(error)
     shown = repr(text[:120]) + ("..." if len(text) > 120 else "")
     raise ProtocolError(f"cannot read the line {shown}: {problem[:200]}")
+
+
+@lru_cache(maxsize=2048)
+def _move_in(text: str) -> Move:
+    return _move(_decode(text))
 
 
 def _reply(value: Any) -> tuple[Move | Answer, int | None] | None:

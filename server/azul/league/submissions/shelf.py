@@ -54,7 +54,7 @@ class Shelf:
         """Makes the shelf, and installs the packages unless they are there."""
         self.root.mkdir(0o700, exist_ok=True)
         # On a worker it lies in a shared folder, where another user could have made it first.
-        if self.root.lstat().st_uid != os.geteuid():
+        if sys.platform != "win32" and self.root.lstat().st_uid != os.geteuid():
             raise LeagueError(f"{self.root} belongs to another user")
         if self.packages is not None:
             self._make_once(self.packages, self._install)

@@ -19,12 +19,12 @@ def run(
     extensions: Sequence[Extension] = (),
 ) -> None:
     """Serves until SIGTERM or SIGINT, or until `parent` is no longer this process's parent."""
+    _allow_many_connections()
     if sys.platform == "win32":
         asyncio.run(_serve(Server(config, extensions), ready, parent))
     else:
         from azul.service.runtime.loop import BatchingLoop
 
-        _allow_many_connections()
         with asyncio.Runner(loop_factory=BatchingLoop) as runner:
             runner.run(_serve(Server(config, extensions), ready, parent))
 
@@ -70,6 +70,8 @@ async def _serve(server: Server, ready: Callable[[Server], None], parent: int | 
 
 
 def _allow_many_connections() -> None:
+    if sys.platform == "win32":
+        return
     import resource
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)

@@ -1,6 +1,7 @@
 """Makes a gRPC server, and gives it a port or a Unix socket, with or without TLS."""
 
 import socket
+import sys
 from pathlib import Path
 
 import grpc
@@ -50,6 +51,8 @@ def listen(
 
 
 def listen_unix(server: grpc.aio.Server, path: Path, tls: tuple[Path, Path] | None = None) -> str:
+    if sys.platform == "win32":
+        raise ServerError("--unix is not available on Windows: use --port")
     path = path.absolute()
     if path.is_socket():  # gRPC would unlink it, even under a running server
         with socket.socket(socket.AF_UNIX) as probe:
