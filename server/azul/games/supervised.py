@@ -190,22 +190,22 @@ class _GameWorker(Worker):
     def next_news(self, games_left: int) -> Outcome | ForfeitReport | Thought | None:
         """The next message, or None once the worker is dead. Kills it if a plugin is overdue."""
         watch = self._journal.watch
-        while True:
-            if not self.has_message:
-                if games_left > 1:
-                    # Waking for each of many quick games would cost a good part of playing them.
-                    sleep(min(games_left * _QUICKEST_GAME, _LONGEST_NAP))
-                now = watch.look()
-                if (running := watch.running()) and now > watch.extended(running[1]) + _GRACE:
-                    self._overdue = running
-                    self.child.kill()
+        while not self.arrived:
+            if games_left > 1:
+                # Waking for each of many quick games would cost a good part of playing them.
+                sleep(min(games_left * _QUICKEST_GAME, _LONGEST_NAP))
+            now = watch.look()
+            if (running := watch.running()) and now > watch.extended(running[1]) + _GRACE:
+                self._overdue = running
+                self.child.kill()
             try:
-                news: Outcome | ForfeitReport | Thought = self.receive(Countdown(LOOK))
-                return news
+                self.await_message(Countdown(LOOK))
             except EOFError:
                 return None
             except TimeoutError:
                 continue
+        news: Outcome | ForfeitReport | Thought = self.arrived.popleft()
+        return news
 
     def find_culprit(self, past: Past, first_failure: bool) -> None:
         """Adds what the dead worker did to `past`. Raises `LaunchError` if no plugin killed it."""

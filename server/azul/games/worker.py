@@ -4,6 +4,7 @@ It is sent a `Setup`, and then one `WorkOrder` after another. It sends back each
 each `Outcome` as it arises.
 """
 
+import gc
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -60,6 +61,7 @@ def main() -> None:
     lineup = Lineup(setup.sandbox, reuse=not setup.tells_thoughts)
     # Only in a process of its own can all that a plugin prints be told from what others print.
     inline = setup.sandbox is None and not setup.log_bytes
+    gc.freeze()  # the collector need not look through our own modules again and again
     for order in messages:
         # An idle worker holds no core, so that a league's checks find the one that is free.
         with lease_core(setup.sandbox is not None):

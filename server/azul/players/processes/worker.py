@@ -7,6 +7,7 @@ import faulthandler
 import os
 import pickle
 import sys
+from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from io import TextIOWrapper
@@ -38,28 +39,29 @@ class Worker:
     def __init__(self, launch: Launch) -> None:
         self.child = system.start(replace(launch, announces=True))
         self._unread = bytearray()
-
-    @property
-    def has_message(self) -> bool:
-        return len(self._unread) >= self._end_of_message()
+        self.arrived: deque[Any] = deque()  # whole messages that nobody has taken yet
 
     def send(self, message: object) -> None:
         self.child.write(_frame(message), Countdown())
 
     def receive(self, countdown: Countdown) -> Any:
+        self.await_message(countdown)
+        return self.arrived.popleft()
+
+    def await_message(self, countdown: Countdown) -> None:
         """Raises `TimeoutError` if time runs out, and `EOFError` if the process is gone."""
-        while not self.has_message:
+        while not self.arrived:
             data = self.child.read_within(countdown)
             if not data:
                 raise TimeoutError if data is None else EOFError
-            self._unread += data
-        end = self._end_of_message()
-        message = pickle.loads(self._unread[_LENGTH_BYTES:end])
-        del self._unread[:end]
-        return message
+            self._add(data)
 
-    def _end_of_message(self) -> int:
-        return _LENGTH_BYTES + int.from_bytes(self._unread[:_LENGTH_BYTES])
+    def _add(self, data: bytes) -> None:
+        unread = self._unread
+        unread += data
+        while len(unread) >= (end := _LENGTH_BYTES + int.from_bytes(unread[:_LENGTH_BYTES])):
+            self.arrived.append(pickle.loads(unread[_LENGTH_BYTES:end]))
+            del unread[:end]
 
 
 class Channel:
