@@ -2,13 +2,12 @@
 
 import json
 import re
+from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import PlainValidator
-
-from azul.arena.setup.toml_keys import RuleSet, Seconds, Text, TomlKeys, Truth, read_keys, whole
+from azul.arena.setup.toml_keys import RuleSet, Seconds, Text, TomlKeys, Truth, whole
 from azul.league.errors import LeagueError
 from azul.match import Clock
 from azul.players.entrants.archive import DEFAULT_LIMITS, ArchiveLimits
@@ -18,7 +17,7 @@ from azul.rules import Rules
 
 ANCHOR = "greedy"
 
-_BOSSES = ["random", ANCHOR, "champion:level=4", "champion:level=6", "champion:level=8"]
+_BOSSES = ("random", ANCHOR, "champion:level=4", "champion:level=6", "champion:level=8")
 _TEMPLATE = """\
 # The terms of this league. Restart `azul league serve` after you change them.
 name = {name}
@@ -65,15 +64,16 @@ def _moment(value: object) -> datetime:
     raise ValueError("must be a time with the year first, such as 2030-12-31T23:59:00")
 
 
+@dataclass(frozen=True)
 class LeagueSettings(TomlKeys):
     name: Text = "League"
     url: Text | None = None
     public: Truth = True
     sign_up_code: Text | None = None
-    deadline: Annotated[datetime, PlainValidator(_moment)] | None = None
+    deadline: Annotated[datetime, _moment] | None = None
 
     seats: Annotated[int, whole(2, 4)] = 2
-    rules: RuleSet = Rules()
+    rules: RuleSet = field(default_factory=Rules)
     seconds: Seconds | None = None
     reserve_seconds: Seconds | None = None
     increment_seconds: Seconds | None = None
@@ -81,10 +81,10 @@ class LeagueSettings(TomlKeys):
     memory_mb: Annotated[int, whole(64, 2**24)] = MEMORY_MB
     processes: Annotated[int, whole(4, 4096)] = PROCESSES
 
-    bosses: list[Text] = _BOSSES
+    bosses: tuple[Text, ...] = _BOSSES
     margin: Annotated[int, whole(5, 1000)] = 40
 
-    packages: list[Text] = []  # noqa: RUF012  (pydantic copies a default)
+    packages: tuple[Text, ...] = ()
     submissions_a_day: Annotated[int, whole(1, 10_000)] = 20
     unrated_games_a_day: Annotated[int, whole(0, 10_000)] = 100
     build_seconds: Seconds = 180.0
@@ -118,7 +118,7 @@ def template(name: str) -> str:
 
 def read_settings(path: Path) -> LeagueSettings:
     try:
-        settings = read_keys(path, LeagueSettings)
+        settings = LeagueSettings.read(path)
         if settings.increment_seconds and not settings.reserve_seconds:
             raise ValueError("increment_seconds needs reserve_seconds")
         if settings.url and not re.match(r"https?://\S+$", settings.url):

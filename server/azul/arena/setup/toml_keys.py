@@ -1,28 +1,18 @@
 """Checks the keys of an organizer's TOML file, and says in plain words what is wrong with one.
 
-A file's keys are declared as a subclass of `TomlKeys`, with the kinds of values that are defined
-here. pydantic does the checking, and this module words its findings.
+A table's keys are the fields of a dataclass that derives from `TomlKeys`. A field's type is
+`Annotated` with a function, which takes the value as it was typed and returns it or raises
+`ValueError`. A field may also be a tuple of such values, or of tables.
 """
 
 import difflib
+import math
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from configparser import ConfigParser
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
-
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    PlainValidator,
-    StringConstraints,
-    TypeAdapter,
-    ValidationError,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
-    model_validator,
-)
+from typing import Annotated, Any, Self, Union, get_args, get_origin, get_type_hints
 
 from azul.players.entrants.toml import parse_toml
 from azul.rules import Rules
@@ -47,94 +37,121 @@ _OTHER_WORDS = {
 }
 
 
-class TomlKeys(BaseModel):
+class TomlKeys:
     """One table of a file. A key may be written in any letter case, and with `-` for `_`."""
 
-    model_config = ConfigDict(frozen=True)
-
-    @model_validator(mode="before")
     @classmethod
-    def _respell(cls, table: object) -> object:
-        if not isinstance(table, dict):
-            return table
-        values = {}
+    def read(cls, path: Path) -> Self:
+        """Raises a `ValueError` about the file's first mistake. The caller adds the file's name."""
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise ValueError(f"the file may have at most {MAX_BYTES:,} bytes")
+        return cls.from_table(parse_toml(data))
+
+    @classmethod
+    def from_table(cls, table: dict[str, Any]) -> Self:
+        kinds, values = cls.kinds(), {}
         for written, value in table.items():
             key = written.lower().replace("-", "_")
-            if key not in cls.model_fields:
+            if key not in kinds:
                 raise ValueError(cls.explain_unknown(key[:80], value))
             if key in values:
                 raise ValueError(f"{key} is given twice")
             values[key] = value
-        return values
+        return cls(**{key: _checked(key, kinds[key], value) for key, value in values.items()})
+
+    @classmethod
+    def kinds(cls) -> dict[str, Any]:
+        """Each key's type."""
+        return get_type_hints(cls, include_extras=True)
 
     @classmethod
     def explain_unknown(cls, key: str, value: object) -> str:
         """Why this table has no such key. A subclass may know where the key belongs."""
-        if isinstance(value, dict) and value.keys() & cls.model_fields.keys():
+        if isinstance(value, dict) and value.keys() & cls.kinds().keys():
             return f"settings need no heading: delete the line [{key}]"
-        return f"unknown key {key}: {_suggestion(key, cls.model_fields)}"
+        return f"unknown key {key}: {_suggestion(key, cls.kinds())}"
 
 
-_Keys = TypeVar("_Keys", bound=TomlKeys)
-
-
-def read_keys(path: Path, keys: type[_Keys]) -> _Keys:
-    """Raises a `ValueError` about the file's first mistake. The caller adds the file's name."""
-    with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise ValueError(f"the file may have at most {MAX_BYTES:,} bytes")
+def _checked(key: str, kind: Any, value: object) -> object:
+    if get_origin(kind) is Union:  # with None, which TOML can't write
+        return _checked(key, get_args(kind)[0], value)
+    if get_origin(kind) is tuple:
+        each = get_args(kind)[0]
+        items = enumerate(_list_of(key, each, value), 1)
+        return tuple(_checked(f"{key} {number}", each, item) for number, item in items)
+    check = get_args(kind)[-1] if get_origin(kind) is Annotated else kind.from_table
     try:
-        return keys.model_validate(parse_toml(data))
-    except ValidationError as errors:
-        error = errors.errors()[0]
-        where = "".join(f" {at + 1}" if isinstance(at, int) else f": {at}" for at in error["loc"])
-        why = error["ctx"]["error"] if error["type"] == "value_error" else error["msg"].lower()
-        raise ValueError(f"{where}: {why}".removeprefix(": ")) from None
+        return check(value)
+    except ValueError as error:
+        raise ValueError(f"{key}: {error}") from None
 
 
-def must_be(what: str, *, truth: bool = False) -> WrapValidator:
-    """Gives the checks before it a plain message. Unless `truth`, it refuses true and false."""
-
-    def check(value: object, inner: ValidatorFunctionWrapHandler) -> Any:
-        try:
-            if truth or not isinstance(value, bool):
-                return inner(value)
-        except ValidationError:
-            pass
-        raise ValueError(f"must be {what}, not {_shown(value)}")
-
-    return WrapValidator(check)
+def _list_of(key: str, each: Any, value: object) -> list[object]:
+    of_tables = get_origin(each) is not Annotated
+    if isinstance(value, list) and (not of_tables or all(isinstance(v, dict) for v in value)):
+        return value
+    if of_tables:
+        raise ValueError(f"{key}: start each {key} with a line [[{key}]], in double brackets")
+    raise ValueError(f'{key}: must be a list such as ["a", "b"], not {_shown(value)}')
 
 
-def whole(low: int, high: int) -> PlainValidator:
+def whole(low: int, high: int) -> Callable[[object], int]:
     """For `Annotated[int, whole(2, 4)]`."""
-    wording = must_be(f"a whole number from {low} to {high:,}")
-    number: TypeAdapter[int] = TypeAdapter(Annotated[int, Field(ge=low, le=high), wording])
-    return PlainValidator(lambda value: number.validate_python(value))
+
+    def check(value: object) -> int:
+        number = _number(value)
+        if not low <= number <= high or number % 1:
+            raise ValueError(f"must be a whole number from {low} to {high:,}, not {_shown(value)}")
+        return int(number)
+
+    return check
 
 
-def one_of(*choices: str) -> AfterValidator:
-    """For `Annotated[Text, one_of("swiss", "round-robin")]`, which also takes "Round Robin"."""
+def one_of(*choices: str) -> Callable[[object], str]:
+    """For `Annotated[str, one_of("swiss", "round-robin")]`, which also takes "Round Robin"."""
 
-    def check(text: str) -> str:
-        word = re.sub(r"[\s_]+", "-", text.lower())
+    def check(value: object) -> str:
+        word = re.sub(r"[\s_]+", "-", _text(value).lower())
         if word not in choices:
-            raise ValueError(f"can't be {_shown(text)}: {_suggestion(word, choices)}")
+            raise ValueError(f"can't be {_shown(value)}: {_suggestion(word, choices)}")
         return word
 
-    return AfterValidator(check)
+    return check
 
 
-Text = Annotated[
-    str,
-    StringConstraints(strip_whitespace=True, pattern=r"^[^\x00]+$"),
-    must_be("text in quotes"),
-]
-Truth = Annotated[bool, must_be("true or false", truth=True)]
-Seconds = Annotated[float, Field(gt=0, le=86_400), must_be("a number above 0 and at most 86400")]
-_TEXT: TypeAdapter[str] = TypeAdapter(Text)
-RuleSet = Annotated[Rules, PlainValidator(lambda value: Rules.parse(_TEXT.validate_python(value)))]
+def _text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip() or "\0" in value:
+        raise ValueError(f"must be text in quotes, not {_shown(value)}")
+    return value.strip()
+
+
+def _truth(value: object) -> bool:
+    truth = ConfigParser.BOOLEAN_STATES.get(str(value).strip().lower())  # also "yes", "off" or 1
+    if truth is None:
+        raise ValueError(f"must be true or false, not {_shown(value)}")
+    return truth
+
+
+def _seconds(value: object) -> float:
+    if not 0 < (number := _number(value)) <= 86_400:
+        raise ValueError(f"must be a number above 0 and at most 86400, not {_shown(value)}")
+    return float(number)
+
+
+def _number(value: object) -> float:
+    """A number may be in quotes. Anything else gives NaN, which lies in no range."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            return int(value) if value.strip().isdecimal() else float(value)
+    return value if isinstance(value, int | float) and not isinstance(value, bool) else math.nan
+
+
+Text = Annotated[str, _text]
+Truth = Annotated[bool, _truth]
+Seconds = Annotated[float, _seconds]
+RuleSet = Annotated[Rules, lambda value: Rules.parse(_text(value))]
 
 
 def _suggestion(word: str, choices: Collection[str]) -> str:

@@ -1,11 +1,9 @@
 """Reads a tournament file. It holds flags of `azul tournament`, and `[[entrant]]` tables."""
 
 import os
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
-
-from pydantic import field_validator
 
 from azul.arena.setup.entry_list import REMOTE, EntryList, named, packed_entrant, remote_entrant
 from azul.arena.setup.plan import FORMATS, MAX_GAMES, MAX_LOG_KB, TournamentError
@@ -16,7 +14,6 @@ from azul.arena.setup.toml_keys import (
     TomlKeys,
     Truth,
     one_of,
-    read_keys,
     whole,
 )
 from azul.players.entrants.entrant import MANIFEST, Entrant, locate, no_manifest
@@ -24,6 +21,7 @@ from azul.players.entrants.zipped import is_zip, zip_named
 from azul.players.plugins.spec import FileSpec, parse_spec
 
 
+@dataclass(frozen=True)
 class _EntrantKeys(TomlKeys):
     name: Text | None = None
     bot: Text | None = None
@@ -32,16 +30,17 @@ class _EntrantKeys(TomlKeys):
 
     @classmethod
     def explain_unknown(cls, key: str, value: object) -> str:
-        if key in _TournamentKeys.model_fields:
+        if key in _TournamentKeys.kinds():
             return f"{key} must come before the first [[entrant]]"
         return super().explain_unknown(key, value)
 
 
+@dataclass(frozen=True)
 class _TournamentKeys(TomlKeys):
     """None stands for a key that is left out. The command line has the defaults."""
 
     name: Text | None = None
-    format: Annotated[Text, one_of(*FORMATS)] | None = None
+    format: Annotated[str, one_of(*FORMATS)] | None = None
     seats: Annotated[int, whole(2, 4)] | None = None
     games: Annotated[int, whole(1, MAX_GAMES)] | None = None
     games_per_pair: Annotated[int, whole(1, MAX_GAMES)] | None = None
@@ -60,16 +59,9 @@ class _TournamentKeys(TomlKeys):
     out: Text | None = None
     entrant: tuple[_EntrantKeys, ...] = ()
 
-    @field_validator("entrant", mode="before")
-    @classmethod
-    def _is_a_list(cls, value: object) -> object:
-        if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
-            raise ValueError("start each entrant with a line [[entrant]], in double brackets")
-        return value
-
     @classmethod
     def explain_unknown(cls, key: str, value: object) -> str:
-        if key in _EntrantKeys.model_fields:
+        if key in _EntrantKeys.kinds():
             return f"{key} must come after a line [[entrant]]"
         return super().explain_unknown(key, value)
 
@@ -79,14 +71,15 @@ def read_file(path: Path) -> tuple[EntryList, dict[str, Any]]:
     base = path.parent.resolve()
     entries = EntryList(base=base)
     try:
-        keys = read_keys(path, _TournamentKeys)
+        keys = _TournamentKeys.read(path)
         if not keys.entrant:
             raise ValueError('it names no entrant: add [[entrant]], then a line bot = "greedy"')
         for number, table in enumerate(keys.entrant, 1):
             _enter(entries, table, base, f"entrant {number}: ")
     except ValueError as error:
         raise TournamentError(f"{path}: {error}") from None
-    settings = {key: value for key, value in keys if value is not None and key != "entrant"}
+    settings = {key: value for key, value in vars(keys).items() if value is not None}
+    del settings["entrant"]
     if keys.out:
         settings["out"] = locate(keys.out, path.parent)
     return entries, settings
