@@ -41,6 +41,7 @@ def environment() -> dict[str, str]:
         "WINEDLLOVERRIDES": "ucrtbase=n,b;winedbg.exe=d",
         "WINEPATH": f"{on_windows(PYTHON)};{on_windows(PYTHON / 'Library' / 'bin')}",
         "PYTHONPYCACHEPREFIX": on_windows(HOME / "bytecode"),
+        "PYTHONDONTWRITEBYTECODE": "",  # each of many processes would compile every module again
     }
 
 
