@@ -3,7 +3,6 @@
 import json
 import queue
 import random
-import resource
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -168,6 +167,8 @@ def log_of(server):
 @contextmanager
 def full_disk(server):
     """No file of the server's may grow, which SQLite meets as it meets a full disk."""
+    import resource  # which Windows lacks
+
     limits = resource.prlimit(server.pid, resource.RLIMIT_FSIZE)
     resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (1, limits[1]))
     yield

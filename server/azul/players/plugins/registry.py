@@ -69,7 +69,8 @@ class Registry:
         if name in self.bots:
             return self.bots[name]
         close = difflib.get_close_matches(name, self.bots, n=1)
-        hint = f"did you mean {close[0]}?" if close else f"there are {', '.join(sorted(self.bots))}"
+        names = ", ".join(sorted(self.bots)) or "none"
+        hint = f"did you mean {close[0]}?" if close else f"there are {names}"
         broken = " (a plugin failed to load: see `azul bots`)" if self.problems else ""
         raise SpecError(f"no bot is named {name}: {hint}{broken}")
 
