@@ -23,6 +23,8 @@ INTERPRETED = [
     "server/azul/rules/_record.py",
     "server/azul/rules/_values.py",
     "plugins/azul_bots/simple.py",
+    "plugins/azul_bots/champion/chances.py",
+    "plugins/azul_bots/champion/judgment.py",
 ]
 
 # Beyond the rules and the bots: what a tournament runs at every move.
@@ -46,7 +48,7 @@ WIRE = [
 ]
 
 # The network's loops, by the names that mypyc gives them in C.
-VECTOR_LOOPS = ["network___add_rows", "network___load_sums", "network___Network___output"]
+VECTOR_LOOPS = ["network___add_rows", "network___load_sum", "network___Network___output"]
 CLONES = """#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 __attribute__((target_clones("avx2", "default")))
 #endif

@@ -19,8 +19,9 @@ FIRST_PLACEMENT: Final = 300
 MOST_MOVES: Final = 256  # 9 factories of 4 colors, 5 in the center, 6 destinations: 246
 LONGEST_ROUND: Final = 64  # 36 takes and 20 placements
 
-# `Game.source_tiles` packs a count for each color, blue lowest.
+# `Game.source_tiles` packs a count for each color into a lane of 12 bits, blue lowest.
 LANE: Final = 12
+EACH: Final = 0x001_001_001_001_001  # a 1 for each color
 
 
 def distinct_moves(game: Game, moves: vec[i64], start: i64) -> i64:

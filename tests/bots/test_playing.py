@@ -40,11 +40,11 @@ def test_on_nodes_a_move_depends_on_nothing_that_came_before(kind):
             assert choose(veteran, position) == choose(kind(nodes=700), position)
 
 
-@pytest.mark.parametrize("name", ["champion", "mcts"])
-def test_the_referees_clock_wins_over_a_bots_own_budget(run_azul, name):
-    done = run_azul(
-        "check", f"{name}:seconds=1000", "--seconds", 2, "--position", Game().position()
-    )
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "players"), [("champion", 2), ("champion", 4), ("mcts", 2)])
+def test_the_referees_clock_wins_over_a_bots_own_budget(run_azul, name, players):
+    position = Game(players).position()
+    done = run_azul("check", f"{name}:seconds=1000", "--seconds", 2, "--position", position)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
@@ -62,7 +62,7 @@ def test_an_impossible_option_is_named(options):
     ("strong", "weak"),
     [
         (Greedy(), Random()),
-        (Mcts(nodes=8000), Greedy()),
+        pytest.param(Mcts(nodes=8000), Greedy(), marks=pytest.mark.slow),
         (Champion(level=7), Champion(level=3)),
         (Champion(nodes=3000), Mcts(nodes=500)),
     ],
@@ -81,11 +81,27 @@ def test_the_ladder_is_in_order(strong, weak):
         (2, "gray", 0.875),
         (3, "official", 0.75),
         (4, "official", 0.75),
-        (4, "gray", 0.4375),  # its weakest game: it wins about 60%, where an even share is 25%
+        (4, "gray", 0.75),
     ],
 )
 def test_the_champion_beats_greedy(players, rules, least):
     assert share(Champion(nodes=2000), Greedy(), 12, players, rules=Rules.parse(rules)) >= least
+
+
+@needs_speed
+@pytest.mark.slow
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_level_1_loses_to_greedy_and_every_second_level_beats_the_one_below(players):
+    assert share(Champion(level=1), Greedy(), 48, players) < 1 / players
+    for level in (1, 3, 5):
+        assert share(Champion(level=level + 2), Champion(level=level), 24, players) > 1 / players
+
+
+@needs_speed
+@pytest.mark.slow
+@pytest.mark.parametrize("players", [3, 4])
+def test_more_search_wins_more_at_a_full_table(players):
+    assert share(Champion(nodes=3000), Champion(nodes=150), 96, players) >= 1.3 / players
 
 
 PREFER_SOURCE = """
@@ -119,10 +135,10 @@ import itertools, random
 from azul import Game, Turn
 from azul_bots import Champion, Mcts, budget
 
-for bot in (Champion(seconds=1000), Mcts(seconds=1000)):
+for bot, players in [(Champion(10, 1000), 2), (Champion(10, 1000), 4), (Mcts(seconds=1000), 4)]:
     looks = itertools.count()
     budget.perf_counter = looks.__next__
-    bot.choose(Turn(Game(4, seed=1), 0, 0, 10, random.Random(1)))
+    bot.choose(Turn(Game(players, seed=1), 0, 0, 10, random.Random(1)))
     print(next(looks), budget.Budget(None, None, None).between_looks)
 """
 
@@ -131,6 +147,7 @@ def run(code):
     return subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not COMPILED, reason="there is no compiled build to compare with")
 def test_compiled_and_interpreted_searches_agree():
     compiled, interpreted = run(TRANSCRIPT), run(PREFER_SOURCE + TRANSCRIPT)
@@ -141,4 +158,4 @@ def test_compiled_and_interpreted_searches_agree():
 
 def test_interpreted_a_search_looks_at_every_position_and_stops_at_half_the_clock():
     """Here each look at the clock takes a second, of the ten that the referee gives."""
-    assert run(PREFER_SOURCE + ON_THE_CLOCK) == ["6 0", "6 0"]
+    assert run(PREFER_SOURCE + ON_THE_CLOCK) == ["6 0"] * 3

@@ -1,3 +1,5 @@
+from statistics import fmean
+
 import pytest
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -41,11 +43,63 @@ def test_an_endgame_is_solved_as_plain_minimax_solves_it(rules):
             assert [truth[it.move] for it in found] == sorted(
                 (truth[it.move] for it in found), reverse=True
             )
-            assert [(it.value, it.exact) for it in found] == [
-                (truth[it.move][1], True) for it in found
+            assert [(it.value, it.exact, it.win_chance) for it in found] == [
+                (truth[it.move][1], True, (truth[it.move][0] + 1) / 2) for it in found
             ]
             assert truth[choose(Champion(nodes=10**7), game)] == max(truth.values())
     assert solved >= 5
+
+
+def solve_for_all(game):
+    """Plain max-n: the final leads that can come about if each seat does its best, or None."""
+    if game.is_over:
+        rivals = [game.scores[:seat] + game.scores[seat + 1 :] for seat in range(game.players)]
+        leads = [score - max(others) for score, others in zip(game.scores, rivals, strict=True)]
+        return {tuple((lead, seat in game.winners) for seat, lead in enumerate(leads))}
+    endings = [solve_for_all(after(game, move)) for move in game.legal_moves()]
+    if not endings or None in endings:
+        return None
+    # A seat may not care which of two endings it gets, so each move can lead to several.
+    assured = max(min(ending[game.to_move] for ending in each) for each in endings)
+    return {ending for each in endings for ending in each if ending[game.to_move] >= assured}
+
+
+@pytest.mark.parametrize("players", [3, 4])
+def test_at_a_full_table_an_endgame_is_solved_with_each_seat_playing_for_itself(players):
+    champion, solved = Champion(), 0
+    for seed in range(10):
+        game = list(positions(Game(players, seed=seed), [Greedy()] * players))[-4]
+        if solve_for_all(game) is not None:
+            solved += 1
+            for it in champion.analyze(game, nodes=10**6, count=300):
+                possible = {end[game.to_move] for end in solve_for_all(after(game, it.move))}
+                assert it.exact
+                assert (it.value, it.win_chance > 0) in possible
+    assert solved >= 4
+
+
+def test_on_the_gray_wall_the_search_sees_which_column_completes_a_bonus():
+    mine = board("- - - - WWWWW", "..B.. ..Y.. ..R.. ..K.. .....")
+    for others in ([board()], [board(), board()]):
+        game = game_at(mine, *others, center="*", round=5, phase="tiling", rules="gray")
+        assert str(Champion().analyze(game, nodes=100)[0].move) == "5@3"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_the_chances_add_up_and_foretell_the_winner(players):
+    champion, said, won = Champion(nodes=300), [], []
+    for seed in range(12):
+        game = Game(players, seed=seed)
+        seen = list(positions(game, [champion] * players))
+        for position in seen:
+            [best] = champion.analyze(position, count=1)
+            assert 0 < best.win_chance < 1 or best.exact
+            said.append(best.win_chance)
+            won.append((position.to_move in game.winners) / len(game.winners))
+    assert fmean(said) == pytest.approx(1 / players, abs=0.05)
+    blind = fmean((1 / players - result) ** 2 for result in won)
+    assert fmean((a - b) ** 2 for a, b in zip(said, won, strict=True)) < 0.9 * blind
 
 
 def test_a_sure_win_by_a_point_beats_the_hope_of_more():

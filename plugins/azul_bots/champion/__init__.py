@@ -6,12 +6,16 @@ from pathlib import Path
 from azul import Candidate, Game, Move, Turn
 from azul.rules import MOVE_COUNT
 from azul_bots.budget import Budget, check_limits
+from azul_bots.champion.chances import win_chance
+from azul_bots.champion.evaluation import Evaluator
+from azul_bots.champion.judgment import Judgment
 from azul_bots.champion.network import Network
-from azul_bots.champion.ranking import Ranked, rank
+from azul_bots.champion.ranking import rank
 from azul_bots.champion.search import Search
+from azul_bots.champion.tree import Tree
 
 WEIGHTS = Path(__file__).with_name("weights")
-NETWORKS = ("classic", "general")
+NETWORKS = ("classic", "table", "house", "gray")
 
 # For each level below the highest: the most positions that it looks at, and the standard
 # deviation, in points, by which it misjudges each move.
@@ -29,10 +33,12 @@ _LEVELS = {
 
 
 def network_name(game: Game) -> str:
-    """`classic` specializes in two players who keep their lines on the colored wall."""
-    rules = game.rules
-    is_classic = game.players == 2 and rules.wall == "colored" and rules.unfinished == "keep"
-    return "classic" if is_classic else "general"
+    """Each network is trained for the rules and seats that this function gives it."""
+    if game.rules.wall == "gray":
+        return "gray"
+    if game.rules.unfinished == "return":
+        return "house"
+    return "classic" if game.players == 2 else "table"
 
 
 @cache
@@ -55,16 +61,18 @@ class Champion:
         self._nodes_in_play = most if nodes is None or most is None else min(nodes, most)
         # Loaded now, before any clock runs.
         self._networks = {name: shipped_network(name) for name in NETWORKS}
-        self._search = Search(self._networks["classic"])
+        evaluator = Evaluator(self._networks["classic"])
+        self._search = Search(evaluator)
+        self._tree = Tree(evaluator)
 
     def choose(self, turn: Turn) -> Move:
         budget = Budget(self._seconds, self._nodes_in_play, turn.seconds)
         if turn.game.move_count() == 1:
             return turn.game.legal_moves()[0]
         if not self._error:
-            return self._rank(turn.game, budget, 1)[0].line[0]
-        moves = self._rank(turn.game, budget, MOVE_COUNT)
-        return max(moves, key=lambda move: turn.rng.gauss(move.points, self._error)).line[0]
+            return self.judge(turn.game, budget, 1)[0].line[0]
+        moves = self.judge(turn.game, budget, MOVE_COUNT)
+        return max(moves, key=lambda move: turn.rng.gauss(move.lead, self._error)).line[0]
 
     def analyze(
         self, game: Game, *, seconds: float | None = None, nodes: int | None = None, count: int = 3
@@ -78,9 +86,13 @@ class Champion:
         if not game.move_count():
             return []
         return [
-            Candidate(move.line[0], move.points, tuple(move.line), move.exact)
-            for move in self._rank(game, budget, count)
+            Candidate(it.line[0], it.lead, tuple(it.line), it.exact, win_chance(game, it))
+            for it in self.judge(game, budget, count)
         ]
 
-    def _rank(self, game: Game, budget: Budget, count: int) -> list[Ranked]:
-        return rank(self._search, game, self._networks[network_name(game)], budget, count)
+    def judge(self, game: Game, budget: Budget, count: int) -> list[Judgment]:
+        """The best `count` moves, by the search and the network that suit the game."""
+        network = self._networks[network_name(game)]
+        if game.players == 2:
+            return rank(self._search, game, network, budget, count)
+        return self._tree.rank(game, network, budget, count)

@@ -17,9 +17,10 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i16, i32, i64
 
-FEATURES: Final = 4096
+FEATURES: Final = 5376
+ROWS: Final = 8192  # in memory the rows are padded to a power of two, for masking
 WIDTH: Final = 64
-HEADS: Final = 4
+HEADS: Final = 16
 UNITS: Final = 16
 SUMS: Final = 8192  # how many sums of rows a caller keeps, side by side in one array
 
@@ -29,8 +30,8 @@ CLAMP: Final = 1023
 CLAMP_SHIFT: Final = 5  # stretches a clamped sum over 15 bits
 OUTPUT_SHIFT: Final = 16
 
-MAGIC: Final = b"azul-net 1\n"
-ROWS_SIZE: Final = FEATURES * WIDTH
+MAGIC: Final = b"azul-net 2\n"
+ROWS_SIZE: Final = ROWS * WIDTH
 LAYER_SIZE: Final = HEADS * UNITS * WIDTH
 # For each head: the units' biases, their weights in the output, and the output's bias.
 TAIL: Final = 2 * UNITS + 1
@@ -44,8 +45,9 @@ class Network:
         if not data.startswith(MAGIC):
             raise ValueError("not a weights file of this version")
         body = zlib.decompress(data[len(MAGIC) :])
-        split = 2 * (ROWS_SIZE + LAYER_SIZE)
-        shorts = array("h", body[:split])
+        rows_end = 2 * FEATURES * WIDTH
+        split = rows_end + 2 * LAYER_SIZE
+        shorts = array("h", body[:rows_end].ljust(2 * ROWS_SIZE, b"\0") + body[rows_end:split])
         if sys.byteorder == "big":
             shorts.byteswap()
         self.rows: Final = vec[i16](shorts[:ROWS_SIZE])
@@ -60,7 +62,7 @@ class Network:
             work[i] = 0
         for i in range(i64(0), count, 5):
             five = features[i] | features[i + 1] << 12 | features[i + 2] << 24
-            add_rows(work, self.rows, five | features[i + 3] << 36 | features[i + 4] << 48)
+            add_rows(work, self.rows, 0, five | features[i + 3] << 36 | features[i + 4] << 48)
 
     def output(self, head: i64, work: vec[i16]) -> i64:
         """The value of a summed first layer, which is overwritten."""
@@ -86,15 +88,15 @@ class Network:
         return value >> OUTPUT_SHIFT
 
 
-def add_rows(work: vec[i16], rows: vec[i16], five: i64) -> None:
-    """Add the rows of five features, which are packed 12 bits each."""
+def add_rows(work: vec[i16], rows: vec[i16], first: i64, five: i64) -> None:
+    """Add five rows. Their distances from row `first` are packed 12 bits each."""
     if len(work) != WIDTH or len(rows) != ROWS_SIZE:
         raise ValueError
-    a = (five & FEATURES - 1) * WIDTH
-    b = (five >> 12 & FEATURES - 1) * WIDTH
-    c = (five >> 24 & FEATURES - 1) * WIDTH
-    d = (five >> 36 & FEATURES - 1) * WIDTH
-    e = (five >> 48 & FEATURES - 1) * WIDTH
+    a = (first + (five & 4095) & ROWS - 1) * WIDTH
+    b = (first + (five >> 12 & 4095) & ROWS - 1) * WIDTH
+    c = (first + (five >> 24 & 4095) & ROWS - 1) * WIDTH
+    d = (first + (five >> 36 & 4095) & ROWS - 1) * WIDTH
+    e = (first + (five >> 48 & 4095) & ROWS - 1) * WIDTH
     for i in range(i64(WIDTH)):
         work[i] += rows[a + i] + rows[b + i] + rows[c + i] + rows[d + i] + rows[e + i]
 
@@ -107,12 +109,9 @@ def keep_sum(work: vec[i16], sums: vec[i16], slot: i64) -> None:
         sums[start + i] = work[i]
 
 
-def load_sums(work: vec[i16], sums: vec[i16], a: i64, b: i64, c: i64) -> None:
-    """Set `work` to the total of three kept sums."""
+def load_sum(work: vec[i16], sums: vec[i16], slot: i64) -> None:
     if len(work) != WIDTH or len(sums) != SUMS * WIDTH:
         raise ValueError
-    a = (a & (SUMS - 1)) * WIDTH
-    b = (b & (SUMS - 1)) * WIDTH
-    c = (c & (SUMS - 1)) * WIDTH
+    start = (slot & (SUMS - 1)) * WIDTH
     for i in range(i64(WIDTH)):
-        work[i] = sums[a + i] + sums[b + i] + sums[c + i]
+        work[i] = sums[start + i]

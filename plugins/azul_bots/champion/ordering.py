@@ -34,14 +34,33 @@ def guess_of(listed: i64) -> i64:
     return listed >> GUESS_SHIFT
 
 
+def rules_of_thumb() -> vec[i64]:
+    """A hopeful guess for each kind, for a search that can't afford to try them all."""
+    guesses = vec[i64]([POINT] * (KINDS + 25))
+    for kind in range(i64(KINDS)):
+        line, taken = kind // 5 % 6, kind // 60 % 8 + 1
+        room = max(line + 1 - kind % 5, i64(0)) if line < 5 else i64(0)
+        placed = min(taken, room)
+        guess = 2 + 2 * placed - (room - placed) - 6 * (taken - placed)
+        guesses[kind] = (guess + (4 if 0 < room <= taken else 0)) * POINT >> 3
+    return guesses
+
+
+def no_guesses() -> vec[i64]:
+    return vec[i64]([UNTRIED] * (KINDS + 25))
+
+
 @final
 class Ordering:
-    """A list of moves for each ply, at `ply * MOST_MOVES`."""
+    """A list of moves for each ply, at `ply * MOST_MOVES`.
 
-    def __init__(self) -> None:
+    `untried` has the guess for each kind of move, until the search has tried one of that kind.
+    """
+
+    def __init__(self, untried: vec[i64]) -> None:
         self.moves: Final = vec[i64]([0] * (LONGEST_ROUND * MOST_MOVES))
-        self.untried: Final = vec[i64]([UNTRIED] * (KINDS + 25))
-        self.gains = self.untried[:]
+        self.untried: Final = untried
+        self.gains = untried[:]
         self.pruned = False
 
     def forget(self) -> None:
@@ -106,4 +125,4 @@ class Ordering:
         kind = (listed & (1 << GUESS_SHIFT) - 1) >> KIND_SHIFT
         gain = max(i64(-LARGEST_GAIN), min(gain, i64(LARGEST_GAIN)))
         known = self.gains[kind]
-        self.gains[kind] = gain if known == UNTRIED else known + ((gain - known) >> 2)
+        self.gains[kind] = gain if known == self.untried[kind] else known + ((gain - known) >> 2)

@@ -1,4 +1,4 @@
-"""Ranks the moves of a position by searching them deeper and deeper."""
+"""Ranks the moves of a position with two seats by searching them deeper and deeper."""
 
 from typing import Final, final
 
@@ -7,9 +7,10 @@ from mypy_extensions import i64
 from azul.rules import Game, Move
 from azul_bots.budget import Budget
 from azul_bots.champion import transpositions as known
+from azul_bots.champion.judgment import Judgment
 from azul_bots.champion.network import POINT, Network
 from azul_bots.champion.ordering import index_of
-from azul_bots.champion.search import ESTIMATED, INFINITY, PLY, Search, margin_of
+from azul_bots.champion.search import ESTIMATED, INFINITY, PLY, WIN, Search, margin_of
 from azul_bots.champion.transpositions import EXACT, MISSING, SOLVED
 
 DEEPEST: Final = SOLVED - 2 * PLY
@@ -25,16 +26,17 @@ class Ranked:
         self.proof = proof
         self.line = [Move.from_index(index)]
 
-    @property
-    def points(self) -> float:
-        return int(margin_of(self.value)) / POINT
+    def judgment(self, exact: bool) -> Judgment:
+        margin = margin_of(self.value)
+        share: float | None = None
+        if exact or margin != self.value:
+            share = 0.5 + int(self.value - margin) / (2 * WIN)
+        return Judgment(self.line, int(margin) / POINT, [0.0], exact, share)
 
-    @property
-    def exact(self) -> bool:
-        return self.proof == EXACT
 
-
-def rank(search: Search, game: Game, network: Network, budget: Budget, count: int) -> list[Ranked]:
+def rank(
+    search: Search, game: Game, network: Network, budget: Budget, count: int
+) -> list[Judgment]:
     """The best `count` moves that the budget finds, best first; at least one."""
     search.begin(game, network, budget)
     moves = glance_at_moves(search)
@@ -44,15 +46,13 @@ def rank(search: Search, game: Game, network: Network, budget: Budget, count: in
     while proof == ESTIMATED and depth < DEEPEST and not budget.spent:
         depth += PLY
         proof = deepen(search, moves, count, depth)
-    for move in moves[:count]:
-        # A move is only certainly the best, second best and so on if no other rests on a guess.
-        move.proof = min(move.proof, proof)
-    return moves[:count]
+    # A move is only certainly the best, second best and so on if no other rests on a guess.
+    return [move.judgment(min(move.proof, proof) == EXACT) for move in moves[:count]]
 
 
 def glance_at_moves(search: Search) -> list[Ranked]:
     game, ordering = search.games[0], search.ordering
-    standing = search.evaluator.lead(game, search.seat)
+    standing = search.evaluator.lead(game, game.to_move)
     moves: list[Ranked] = []
     for at in range(ordering.list_moves(game, 0, INFINITY)):
         listed = ordering.moves[at]

@@ -1,8 +1,8 @@
-"""A selective alpha-beta search to the end of the round.
+"""A selective alpha-beta search for two seats, to the end of the round.
 
-There are two sides: the searching seat, and all its rivals together. A value is from the point of
-view of the side to move. Depth is counted in fractions of a move, and a move costs more of it the
-less it seems to matter. Enough depth pays for every move, so deepening ends in a solved round.
+A value is from the point of view of the seat to move. Depth is counted in fractions of a move, and
+a move costs more of it the less it seems to matter. Enough depth pays for every move, so deepening
+ends in a solved round.
 """
 
 from typing import Final, final
@@ -14,7 +14,7 @@ from azul_bots.budget import Budget
 from azul_bots.champion import transpositions as known
 from azul_bots.champion.evaluation import Evaluator
 from azul_bots.champion.network import POINT, Network
-from azul_bots.champion.ordering import Ordering, index_of
+from azul_bots.champion.ordering import Ordering, index_of, no_guesses, rules_of_thumb
 from azul_bots.champion.transpositions import AT_LEAST, AT_MOST, EXACT, MISSING, SOLVED
 from azul_bots.moves import DEAL, LONGEST_ROUND, MOST_MOVES, OVER
 
@@ -34,6 +34,8 @@ FEW_MOVES: Final = 6  # with no more than these to choose from, a move costs hal
 # A move is skipped if it is guessed to be this much worse than the best, plus more with depth.
 MARGIN: Final = 3 * POINT
 MARGIN_A_DEPTH: Final = 4
+HASTY_MARGIN: Final = POINT
+HASTY_MARGIN_A_DEPTH: Final = 2
 
 
 def margin_of(value: i64) -> i64:
@@ -43,16 +45,27 @@ def margin_of(value: i64) -> i64:
     return value + WIN if value < -WIN // 2 else value
 
 
+def outcome(game: Game, seat: i64) -> i64:
+    """The value of a finished game."""
+    margin = (game.score(seat) - game.score(1 - seat)) * POINT
+    winners = game.winner_mask()
+    if not winners >> seat & 1:
+        return margin - WIN
+    return margin + WIN if winners == 1 << seat else margin
+
+
 @final
 class Search:
-    def __init__(self, network: Network) -> None:
-        self.evaluator: Final = Evaluator(network)
-        self.ordering: Final = Ordering()
+    """A `hasty` search is for self-play. It skips more moves, some by rules of thumb alone."""
+
+    def __init__(self, evaluator: Evaluator, hasty: bool = False) -> None:
+        self.evaluator: Final = evaluator
+        self.ordering: Final = Ordering(rules_of_thumb() if hasty else no_guesses())
+        self.margin: Final[i64] = HASTY_MARGIN if hasty else MARGIN
+        self.margin_a_depth: Final[i64] = HASTY_MARGIN_A_DEPTH if hasty else MARGIN_A_DEPTH
         self.table: Final = known.Transpositions()
         self.games: Final = [Game(manual_deals=True) for _ in range(LONGEST_ROUND)]
         self.budget = Budget(None, 1, None)
-        self.seat: i64 = 0
-        self.win: i64 = WIN
         # How far the value that was last returned can be trusted: ESTIMATED, SOLVED or EXACT.
         self.proof: i64 = ESTIMATED
 
@@ -62,10 +75,6 @@ class Search:
         self.table.forget()
         self.games[0].copy_from(game)
         self.budget = budget
-        self.seat = game.to_move
-
-    def side(self, game: Game) -> i64:
-        return 1 if i64(game.to_move) == self.seat else -1
 
     def advance(self, ply: i64, move: i64) -> Game:
         """Play a move into the next ply's game."""
@@ -77,30 +86,19 @@ class Search:
 
     def step(self, ply: i64, move: i64) -> i64:
         """Advance, and return the move's value at a glance."""
-        game, after = self.games[ply], self.advance(ply, move)
+        seat, after = i64(self.games[ply].to_move), self.advance(ply, move)
         if after.phase_index() == OVER:
             self.proof = EXACT
-            return self.side(game) * self.outcome(after)
+            return outcome(after, seat)
         self.proof = SOLVED if after.phase_index() == DEAL else ESTIMATED
-        return self.side(game) * self.evaluator.lead(after, self.seat)
-
-    def outcome(self, game: Game) -> i64:
-        best_rival: i64 = 0
-        for rival in range(i64(game.players)):
-            if rival != self.seat:
-                best_rival = max(best_rival, game.score(rival))
-        margin = (game.score(self.seat) - best_rival) * POINT
-        winners = game.winner_mask()
-        if not winners >> self.seat & 1:
-            return margin - self.win
-        return margin + self.win if winners == 1 << self.seat else margin
+        return self.evaluator.lead(after, seat)
 
     def follow(self, ply: i64, depth: i64, alpha: i64, beta: i64, glance: i64) -> i64:
-        """The value of the move that `step` last made at `ply`, for the side that made it."""
+        """The value of the move that `step` last made at `ply`, for the seat that made it."""
         if depth <= 0:
             self.proof = ESTIMATED
             return glance
-        if self.side(self.games[ply]) == self.side(self.games[ply + 1]):
+        if self.games[ply].to_move == self.games[ply + 1].to_move:
             return self.search(ply + 1, depth, alpha, beta, glance)
         return -self.search(ply + 1, depth, -beta, -alpha, -glance)
 
@@ -154,7 +152,7 @@ class Search:
                 value = self.step(ply, move)
             else:
                 if end == MISSING:
-                    end = ordering.list_moves(game, at, MARGIN + depth * MARGIN_A_DEPTH)
+                    end = ordering.list_moves(game, at, self.margin + depth * self.margin_a_depth)
                     proof = i64(ESTIMATED) if ordering.pruned else proof
                 listed = ordering.take_best(at, end)
                 at += 1

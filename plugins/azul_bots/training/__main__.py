@@ -25,7 +25,7 @@ def main(folder: Path, out: Path | None, scale: float) -> None:
     # The matrices are too small to gain from threads, and one thread adds in a fixed order.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        from azul_bots.training import recipe
+        from azul_bots.training import generations, recipe
     except ModuleNotFoundError as error:
         raise click.ClickException(
             f"training needs {error.name}: in the azul-arena checkout, run pip install '.[train]'"
@@ -34,9 +34,11 @@ def main(folder: Path, out: Path | None, scale: float) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         out.mkdir(parents=True, exist_ok=True)
-        files = recipe.run(recipe.RECIPE, folder, scale, lambda line: click.echo(line, err=True))
+        files = generations.run(
+            recipe.RECIPE, folder, scale, lambda line: click.echo(line, err=True)
+        )
         for name, data in files.items():
-            recipe.write_whole(out / f"{name}.bin", data)
+            generations.write_whole(out / f"{name}.bin", data)
             click.echo(out / f"{name}.bin")
     except OSError as error:
         raise click.ClickException(str(error)) from None

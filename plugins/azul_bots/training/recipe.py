@@ -1,122 +1,113 @@
-"""The generations of self-play that make the shipped weights, and running them."""
+"""The generations of self-play that make the shipped weights."""
 
-import gzip
-import json
-from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from io import BytesIO
-from pathlib import Path
 
-import numpy as np
+from azul_bots.training.selfplay import Effort, Variant
 
-from azul_bots.champion.network import Network
-from azul_bots.training import model, selfplay
-from azul_bots.training.selfplay import Played, Variant
-
-CLASSIC: list[Variant] = [(2, "official")]
-GENERAL: list[Variant] = [
-    *[(2, "house")] * 3,
-    *[(2, "gray")] * 3,
-    *[(3, "official"), (4, "official")] * 2,
-    (2, "house wall=gray"),
-    (2, "unfinished=return"),
-    (3, "house"),
-    (4, "house"),
-    (3, "gray"),
-    (4, "gray"),
-]
-SEEDS_A_GENERATION = 10**7
+# What each network plays. A variant that is listed twice gets twice the games.
+VARIANTS: dict[str, list[Variant]] = {
+    "classic": [(2, "official")],
+    "table": [
+        *[(3, "official"), (4, "official")] * 9,
+        (3, "discards=bag"),
+        (4, "floor=forced"),
+    ],
+    "house": [*[(2, "house")] * 9, (2, "unfinished=return"), (3, "house"), (4, "house")],
+    "gray": [
+        *[(2, "gray")] * 11,
+        *[(3, "gray"), (4, "gray")] * 2,
+        (2, "house wall=gray"),
+        (3, "house wall=gray"),
+    ],
+}
+QUICK = Effort(depth=12, nodes=25)
+CAREFUL = Effort(depth=20, nodes=40)
 
 
 @dataclass(frozen=True)
 class Generation:
-    """Plays with the weights of the generation before, and goes on training them."""
+    """Plays games with a network as it stands, and then goes on training it.
+
+    The recipe's first network starts from random weights, and each other from a copy of the first.
+    """
 
     network: str
     games: int
-    nodes: int  # a move
-    trust: float  # see `selfplay.samples`
-    window: int  # how many generations' games it learns from
-    epochs: float
-    rate: float
+    effort: Effort
+    trust: float  # see `selfplay.play`
+    rate: float  # of learning
+    window: int  # how many of this network's generations it learns from
+    share: float = 0.3  # of the positions of the earlier ones
+
+    @property
+    def variants(self) -> list[Variant]:
+        return VARIANTS[self.network]
+
+
+def _first_steps() -> list[Generation]:
+    return [
+        Generation("classic", games, QUICK, trust, rate, window)
+        for games, trust, rate, window in [
+            (300, 0.9, 0.008, 1),
+            (400, 0.9, 0.008, 1),
+            (500, 0.85, 0.008, 1),
+            (600, 0.85, 0.007, 1),
+            (800, 0.8, 0.006, 1),
+            (1000, 0.8, 0.006, 2),
+            (1200, 0.8, 0.005, 2),
+            (1500, 0.8, 0.005, 2),
+            (2000, 0.8, 0.004, 3),
+            (2000, 0.8, 0.004, 3),
+            (2500, 0.8, 0.003, 3),
+        ]
+    ]
+
+
+def _branch(network: str) -> list[Generation]:
+    """Small generations, which soon turn a copy of the first network to other rules or seats."""
+    return [
+        Generation(network, games, QUICK, 0.8, 0.005, window)
+        for games, window in [(300, 1), (400, 1), (500, 2), (700, 2), (1000, 3)]
+    ]
+
+
+def _lap(rate: float, window: int) -> list[Generation]:
+    return [
+        Generation("classic", 4000, CAREFUL, 0.8, rate, window),
+        Generation("table", 2000, CAREFUL, 0.75, rate, window),
+        Generation("gray", 2000, CAREFUL, 0.8, rate, window),
+        Generation("house", 2000, CAREFUL, 0.8, rate, window),
+    ]
+
+
+def _refinement(network: str, games: int, rate: float) -> Generation:
+    """By now much of the error is luck that was learned. Less trust and a low rate let in less."""
+    return Generation(network, games, CAREFUL, 0.6, rate, 3)
 
 
 RECIPE = [
-    Generation("classic", 1500, 100, 0.95, 1, 4, 0.004),
-    Generation("classic", 2000, 200, 0.9, 1, 4, 0.003),
-    Generation("classic", 3000, 300, 0.85, 1, 3, 0.003),
-    Generation("classic", 3000, 500, 0.8, 2, 2, 0.002),
-    Generation("classic", 4000, 500, 0.8, 2, 2, 0.002),
-    Generation("classic", 15_000, 400, 0.8, 2, 2, 0.002),
-    Generation("classic", 25_000, 500, 0.8, 2, 2, 0.002),
-    Generation("classic", 40_000, 600, 0.8, 2, 2, 0.002),
-    Generation("classic", 70_000, 600, 0.9, 3, 4, 0.002),
-    Generation("general", 5000, 200, 0.85, 1, 3, 0.002),
-    Generation("general", 14_000, 250, 0.85, 1, 3, 0.002),
-    Generation("general", 24_000, 300, 0.85, 2, 3, 0.002),
-    Generation("general", 40_000, 300, 0.85, 2, 3, 0.002),
+    *_first_steps(),
+    *_branch("table"),
+    *_branch("gray"),
+    *_branch("house"),
+    *_lap(0.003, 4),
+    *_lap(0.003, 4),
+    *_lap(0.003, 5),
+    *_lap(0.0025, 6),
+    _refinement("classic", 6000, 0.0016),
+    _refinement("house", 4000, 0.0016),
+    _refinement("gray", 1500, 0.0016),
+    _refinement("classic", 6000, 0.0014),
+    _refinement("house", 4000, 0.0014),
+    _refinement("gray", 1500, 0.0014),
+    _refinement("classic", 6000, 0.0012),
+    _refinement("classic", 6000, 0.001),
+    _refinement("house", 4000, 0.001),
+    _refinement("classic", 6000, 0.0009),
+    _refinement("gray", 2000, 0.0008),
+    _refinement("classic", 6000, 0.0008),
+    _refinement("house", 4000, 0.0007),
+    _refinement("table", 2000, 0.001),
+    _refinement("classic", 6000, 0.0007),
+    _refinement("classic", 6000, 0.0006),
 ]
-
-
-def run(
-    recipe: Sequence[Generation], folder: Path, scale: float, report: Callable[[str], None]
-) -> dict[str, bytes]:
-    """Run whatever `folder` does not hold yet, and return each network's weights file."""
-    weights = model.initial(np.random.default_rng(0))
-    files = {}
-    for number, generation in enumerate(recipe, 1):
-        checkpoint = folder / f"weights-{number:02}.npz"
-        if not checkpoint.exists():
-            if not _games_path(folder, number).exists():
-                _play(generation, number, weights, folder, scale)
-            games = [
-                played
-                for earlier in range(number - generation.window + 1, number + 1)
-                for played in read_games(_games_path(folder, earlier))
-            ]
-            samples = selfplay.samples(games, generation.trust)
-            before = model.error(weights, samples)
-            rng = np.random.default_rng(number)
-            weights = model.fit(weights, samples, generation.epochs, generation.rate, rng)
-            saved = BytesIO()
-            np.savez(saved, allow_pickle=False, **weights)
-            write_whole(checkpoint, saved.getvalue())
-            report(
-                f"generation {number} of {len(recipe)}: {len(samples.targets):,} positions, "
-                f"error {before:.2f} -> {model.error(weights, samples):.2f} points"
-            )
-        with np.load(checkpoint) as stored:
-            weights = dict(stored)
-        files[generation.network] = weights
-    return {name: model.export(weights) for name, weights in files.items()}
-
-
-def _play(
-    generation: Generation, number: int, weights: model.Weights, folder: Path, scale: float
-) -> None:
-    first = number * SEEDS_A_GENERATION
-    games = selfplay.play(
-        Network(model.export(weights)),
-        range(first, first + max(1, round(generation.games * scale))),
-        CLASSIC if generation.network == "classic" else GENERAL,
-        generation.nodes,
-    )
-    text = "".join(json.dumps(played) + "\n" for played in games)
-    write_whole(_games_path(folder, number), gzip.compress(text.encode(), 1))
-
-
-def _games_path(folder: Path, number: int) -> Path:
-    return folder / f"games-{number:02}.jsonl.gz"
-
-
-def read_games(path: Path) -> Iterator[Played]:
-    with gzip.open(path) as lines:
-        for line in lines:
-            yield Played(*json.loads(line))
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    """An interrupted run must not leave half a file for the next one to trust."""
-    draft = path.with_suffix(".part")
-    draft.write_bytes(data)
-    draft.replace(path)
