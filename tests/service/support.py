@@ -153,7 +153,8 @@ def until(condition):
 
 def metrics(server):
     """The samples of a server that was started with `--metrics-port 0`."""
-    own_lines = [line for line in log_of(server) if "server" not in line]  # see `--processes`
+    # With `--processes`, each of the servers logs a port of its own too.
+    own_lines = until(lambda: [line for line in log_of(server) if "server" not in line])
     address = next(line for line in reversed(own_lines) if line["event"] == "serving")
     with build_opener(ProxyHandler({})).open(f"http://{address['metrics']}/metrics") as page:
         lines = page.read().decode().splitlines()

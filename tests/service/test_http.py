@@ -111,7 +111,7 @@ def test_a_misspelled_or_malformed_body_is_refused_with_the_cause(azul_server, b
         (
             "CreateMatch",
             {"seats": [{}, ""]},
-            '`seats[1]` must be a JSON object, not ""; it takes bot, name',
+            '`seats[1]` must be a JSON object, not ""; it takes bot, name, playerId',
         ),
         ("CreateMatch", {"seats": 2}, "`seats` must be a list, not 2"),
     ],

@@ -40,6 +40,8 @@ def codecs():
 def scalar(field, rng):
     if field.enum_type:
         return rng.choice(field.enum_type.values).number
+    if field.type == Field.TYPE_BYTES:
+        return rng.choice(TEXTS).encode()
     return rng.choice(SCALARS[field.cpp_type])
 
 

@@ -14,7 +14,7 @@ import pytest
 
 from azul.service.config import ServerError
 from azul.service.transport.tls import Tls
-from tests.service.support import Wire
+from tests.service.support import Wire, log_of, until
 
 MANUAL = (Path(__file__).parents[3] / "docs/operating.md").read_text("utf-8")
 needs_openssl = pytest.mark.skipif(not shutil.which("openssl"), reason="it needs openssl")
@@ -44,7 +44,7 @@ def accepts(host, address):
 def test_a_host_means_the_same_for_every_port(start_azul_server, host, ipv4, ipv6):
     flags = ("--host", host, "--api-key", "key", "--metrics-port", 0)
     server = start_azul_server(*flags, test_mode=False, http=True)
-    metrics = re.search(r'"metrics": "(.*?)"', server.log)[1]
+    metrics = until(lambda: log_of(server))[0]["metrics"]
     for address in (server.address, server.http_address, metrics):
         assert (accepts("127.0.0.1", address), accepts("::1", address)) == (ipv4, ipv6), address
 
