@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.arena.conftest import by_name
+from tests.players.conftest import posix
 
 
 @pytest.fixture
@@ -37,9 +38,9 @@ def test_verify_finds_each_kind_of_tampering(cup, azul, refusal):
         ("tournament.json", '"azul_tournament": 1', '"azul_tournament": 2', "newer version"),
     ):
         honest = (cup / name).read_text()
-        (cup / name).write_text(honest.replace(right, wrong, 1))
+        (cup / name).write_text(honest.replace(right, wrong, 1), newline="")
         assert says in refusal("tournament", cup, "--verify")
-        (cup / name).write_text(honest)
+        (cup / name).write_text(honest, newline="")
     shutil.rmtree(cup / "private")
     assert "4 games" in azul("tournament", cup, "--verify").stdout
 
@@ -68,6 +69,7 @@ class Page(HTMLParser):
         self.texts.append(data)
 
 
+@posix
 def test_the_report_is_whole_and_entrants_text_stays_text_everywhere(azul, script):
     tag, formula = '"></script><marquee>&amp;', "=1+1;@SUM(A1),é"
     bot = script(turn=f"sys.exit({tag!r} + '\\x1b[2J')")

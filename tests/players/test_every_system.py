@@ -129,7 +129,9 @@ def test_the_python_starter_goes_through_every_command(run_azul, tmp_path):
     assert json.loads(azul("replay", "game.txt", "--json"))["players"] == ["Łucja", "random"]
     assert json.loads(azul("ask", bot, "game.txt", "--move", 1, *limits[2:], "--json"))["move"]
     azul("duel", bot, "random", *limits, "--games", 2, "--workers", 1)
-    cup = ("tournament", bot, "random", *limits, "--games", 2, "--workers", 1, "--out", "cup")
+    entrants = f"[[entrant]]\nfolder = '{bot}'\n[[entrant]]\nbot = 'random'\n"
+    (tmp_path / "cup.toml").write_text(entrants, encoding="utf-8")
+    cup = ("tournament", "cup.toml", *limits, "--games", 2, "--workers", 1, "--out", "cup")
     azul(*cup)
     standings = json.loads(azul(*cup, "--json"))["standings"]
     assert {row["name"]: row["forfeits"] for row in standings} == {"Łucja": 0, "random": 0}
