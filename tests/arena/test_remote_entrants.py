@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from azul import Answer
 from azul.rules import read_records
-from azul_client import AzulError, Client
+from azul.v1 import play_pb2
+from azul_client import AzulError, Client, format_move
 from tests.arena.conftest import PATIENT, by_name, results, stored
 
 
@@ -43,6 +45,26 @@ def play_next(client, token, seen, stop_at=None):
 
     client.seat(reply.match_id, token).play(choose)
     return reply
+
+
+def test_a_remote_entrant_s_values_and_notes_are_kept(host):
+    run, address, tokens = host("remote:Ada", "random", "--games", 2, "--logs")
+
+    def choose(turn):
+        move = turn.legal_moves[0]
+        if turn.seat:
+            return play_pb2.Answer(move=move, note="the message")
+        return Answer(format_move(move), 0, "the class")
+
+    with Client(address) as client:
+        client.play_tournament(tokens["Ada"], choose)
+    assert run.wait() == 0
+    logs = (path.read_text() for path in Path("out/private/logs").glob("*/*.jsonl"))
+    thoughts = [json.loads(line) for log in logs for line in log.splitlines()]
+    assert {(it["value"], it["note"]) for it in thoughts} == {
+        (None, "the message"),
+        (0, "the class"),
+    }
 
 
 def test_a_remote_entrant_never_meets_a_deal_twice_even_after_a_crash(host, azul, eventually):

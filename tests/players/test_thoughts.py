@@ -97,6 +97,12 @@ def test_stepping_through_a_record_gives_each_position_as_ask_numbers_it(run_azu
     assert f"Before move 2: {asked['position']}" in steps
 
 
+def test_a_bot_with_notes_plays_at_a_server(run_azul, plugin):
+    bot = plugin(turn="return azul.Answer(move, 1.5, 'a note')")
+    done = run_azul("demo", bot, "random", "--rules", "max_rounds=1", "--json")
+    assert done.returncode == 0, done.stderr
+
+
 def test_ask_names_a_forfeit(run_azul, script):
     bot = script(turn="print('why', file=sys.stderr); say('9B1')")
     done = run_azul("ask", bot, Game(2, seed=7).position(), "--startup-seconds", 60)

@@ -1,6 +1,7 @@
 """A bot's side of the `Play` stream, across any number of connections. It does no I/O."""
 
 from collections.abc import Callable
+from typing import Any
 
 import grpc
 
@@ -45,8 +46,19 @@ class Conversation:
                 raise error
         return None
 
-    def choose(self, turn: play_pb2.Turn, move: object) -> None:
-        answer = play_pb2.Answer(turn=turn.number, move=parse_move(move))
+    def choose(self, turn: play_pb2.Turn, choice: Any) -> None:
+        """Takes a move, or an answer with a value and a note: the message, or an `azul.Answer`."""
+        if isinstance(choice, play_pb2.Answer):
+            answer = play_pb2.Answer(turn=turn.number, move=choice.move, note=choice.note)
+            if choice.HasField("value"):
+                answer.value = choice.value
+        elif hasattr(choice, "note"):
+            move = parse_move(choice.move)
+            answer = play_pb2.Answer(
+                turn=turn.number, move=move, value=choice.value, note=choice.note
+            )
+        else:
+            answer = play_pb2.Answer(turn=turn.number, move=parse_move(choice))
         self.answer = play_pb2.PlayRequest(answer=answer)
         self._answered = (turn.number, turn.state.position)
 
