@@ -13,7 +13,7 @@ from azul.service.errors import ApiError
 from azul.service.live.lobby import Lobby
 from azul.service.live.timekeeping import SeatKey
 from azul.service.upkeep.chores import Chores, carrying_on
-from azul.store import StoreError, StoreUnavailable
+from azul.store import Span, StoreError, StoreUnavailable
 from azul.store.postgres.database import PostgresStore
 from azul.store.postgres.membership import ClusterMembership, Heartbeat, Pulse
 
@@ -29,7 +29,7 @@ class Cluster:
         self.reachable = True
         self._lobby, self._store = lobby, store
         self._news = asyncio.Event()
-        self._membership = ClusterMembership(store, self._news.set)
+        self._membership = ClusterMembership(store, self._notified)
         self._position = 0  # in the feed
         self._skew = 0.0  # the database's Unix time, less this process's monotonic time
         self._claims_in_doubt = False
@@ -94,24 +94,34 @@ class Cluster:
         self._lobby.clock.excuse(absences)
         self._absences = pulse.absences
 
+    def _notified(self, spans: list[Span]) -> None:
+        if spans:
+            self._note(spans)
+        else:
+            self._news.set()
+
     async def _follow(self) -> None:
-        """A notification only says when to look, so one that is lost delays this by a second."""
-        lobby, stale = self._lobby, []
+        """The feed tells of every commit, so a notification that is lost costs only a second."""
         rows = await self._store.feed(self._position, _FEED_ROWS)
-        for row in rows:
-            for key, _, last in row.spans:
-                if (live := lobby.by_key.get(key)) is not None:
-                    if row.deleted or last > live.last_event:
-                        stale.append(live)
-                elif match_id := lobby.turns.claimed.get(key) or self._created_here(key):
-                    self._to_load[key] = match_id
-                    lobby.needs_driver.set()
-        lobby.committer.catch_up(stale)
+        self._note([span for row in rows for span in row.spans])
         if rows:
             self._position = rows[-1].position
-            lobby.feed_readers.wake()
         if len(rows) == _FEED_ROWS:
             self._news.set()
+
+    def _note(self, spans: list[Span]) -> None:
+        """Has this server read the stored events that it needs. A deletion's span ends at 0."""
+        lobby, stale = self._lobby, []
+        for key, _, last in spans:
+            if (live := lobby.by_key.get(key)) is not None:
+                if last == 0 or last > live.last_event:
+                    stale.append(live)
+            elif match_id := lobby.turns.claimed.get(key) or self._created_here(key):
+                self._to_load[key] = match_id
+                lobby.needs_driver.set()
+        lobby.committer.catch_up(stale)
+        if spans:
+            lobby.feed_readers.wake()
 
     def _created_here(self, key: int) -> str:
         """Its end frees a place in its creator's quota, so this server must hear of that."""

@@ -89,7 +89,10 @@ LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM pg_advisory_xact_lock(x'417A756C0002'::bigint);
     INSERT INTO feed (spans, deleted) VALUES (new_spans, deleted_id);
-    PERFORM pg_notify('azul', writer::text);
+    -- The spans spare each listener a query. A notification must be shorter than 8,000 bytes.
+    PERFORM pg_notify(
+        'azul', writer || ' ' || CASE WHEN length(new_spans) < 7900 THEN new_spans ELSE '' END
+    );
 END $$;
 
 CREATE TYPE event_row AS (

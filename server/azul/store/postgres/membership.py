@@ -1,6 +1,7 @@
 """A server's place among those that share a database: its heartbeat, and the matches it drives."""
 
 import asyncio
+import json
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ import asyncpg
 
 from azul.store.postgres.connections import SECONDS, connect, store_errors
 from azul.store.postgres.database import PostgresStore
+from azul.store.rows import Span
 
 _DRIVEN = "status = 2 AND driven"
 _CLAIM = f"""
@@ -60,7 +62,8 @@ class Pulse(NamedTuple):
 class ClusterMembership:
     """The heartbeat has a connection of its own, which also hears of other servers' commits."""
 
-    def __init__(self, store: PostgresStore, hear: Callable[[], None]) -> None:
+    def __init__(self, store: PostgresStore, hear: Callable[[list[Span]], None]) -> None:
+        """`hear` is given the spans of such a commit, or none if they were too many to send."""
         self._store, self._hear = store, hear
         self._connection: asyncpg.Connection[Any] | None = None
 
@@ -111,6 +114,7 @@ class ClusterMembership:
         await connection.add_listener("azul", self._notified)
         return connection
 
-    def _notified(self, connection: object, pid: int, channel: str, writer: object) -> None:
+    def _notified(self, connection: object, pid: int, channel: str, payload: object) -> None:
+        writer, _, spans = str(payload).partition(" ")
         if writer != str(self._store.server_id):
-            self._hear()
+            self._hear(json.loads(spans or "[]"))
