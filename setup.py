@@ -47,6 +47,24 @@ WIRE = [
     "server/azul/wire/writers.py",
 ]
 
+# What else a server runs at every move, from the stream to the draft that is stored.
+SERVER = [
+    "server/azul/service/calls/conversation.py",
+    "server/azul/service/calls/many_seats.py",
+    "server/azul/service/calls/play.py",
+    "server/azul/service/live/committer.py",
+    "server/azul/service/live/describing.py",
+    "server/azul/service/live/draft.py",
+    "server/azul/service/live/listener.py",
+    "server/azul/service/live/live_match.py",
+    "server/azul/service/live/lobby.py",
+    "server/azul/service/live/timekeeping.py",
+    "server/azul/service/live/turns.py",
+    "server/azul/wire/conversation.py",
+    "server/azul/wire/events.py",
+    "server/azul/wire/moves.py",
+]
+
 # The network's loops, by the names that mypyc gives them in C.
 VECTOR_LOOPS = ["network___add_rows", "network___load_sum", "network___Network___output"]
 CLONES = """#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
@@ -79,7 +97,7 @@ def extensions() -> list[Extension]:
     flags = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
     # One group, so that the referee and the bots call the kernel natively.
     compiled: list[Extension] = mypycify(
-        [*flags, "--cache-dir=build/mypy", *sources, *REFEREE, *WIRE],
+        [*flags, "--cache-dir=build/mypy", *sources, *REFEREE, *WIRE, *SERVER],
         opt_level="3",
         debug_level="0",
         group_name="azul._native",

@@ -2,6 +2,8 @@
 
 import queue
 
+import pytest
+
 from azul.v1 import play_pb2
 from tests.service.support import Wire, refused
 
@@ -65,3 +67,27 @@ def test_each_seat_counts_as_a_stream_until_it_ends(start_azul_server):
     again.attach(second, 1, [1, 2])
     assert all(it.HasField("start") for it in again.hear(2))
     again.call.cancel()
+
+
+def test_empty_messages_count_toward_the_rate(start_azul_server):
+    farm = Farm(Wire(start_azul_server("--max-rate", 1)))
+    for _ in range(200):
+        farm.send([])
+    with refused("RATE_LIMITED"):
+        farm.hear(1)
+
+
+@pytest.mark.slow
+def test_without_the_key_only_a_stream_that_has_attached_a_seat_stays_open(start_azul_server):
+    server = start_azul_server("--api-key", "k" * 20)
+    wire = Wire(server, "k" * 20)
+    table, seated, keyed = wire.start(), Farm(Wire(server)), Farm(wire)
+    seated.attach(table, 1, [0])
+    assert seated.hear(1)[0].HasField("start")
+    with refused("API_KEY_REQUIRED"):
+        Farm(Wire(server)).hear(1)
+    wire.Resign(match_id=table.id, token=table.tokens[0])
+    keyed.attach(table, 0, [0])
+    assert seated.hear(1)[0].HasField("over") and keyed.hear(2)[1].HasField("over")
+    seated.call.cancel()
+    keyed.call.cancel()

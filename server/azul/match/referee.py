@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Final, Literal, final
+from typing import Final, Literal, TypeVar, final
 
 from azul.match.fallback import fallback_move
 from azul.match.log import (
@@ -28,6 +28,7 @@ from azul.match.result import Result, ranks_of
 from azul.match.settings import Settings
 from azul.rules import Game, Move, Phase
 
+_T = TypeVar("_T")
 _DEAL: Final = Phase.DEAL
 _DRAFT: Final = Phase.DRAFT
 
@@ -66,19 +67,24 @@ class Match:
         # Read at every move, and compiled code reads its own attributes quickest.
         self._move_seconds = settings.clock.move_seconds
         self._has_reserve = settings.clock.reserve_seconds > 0
+        self.has_clock = self._has_reserve or self._move_seconds > 0
         for entry in log:
             self.apply(entry)
 
     def copy(self) -> "Match":
-        """A match that can go on without changing this one."""
+        """A match that can go on without changing this one.
+
+        A server makes one for every move. So the two share every collection but the log, and a
+        match replaces those whenever they change.
+        """
         twin = Match(self.settings, game=self.game.copy())
-        twin.log, twin.seats, twin.script = self.log.copy(), self.seats.copy(), self.script.copy()
-        twin.seated_at = self.seated_at  # replaced whenever it changes
+        twin.log, twin.script = self.log.copy(), self.script
+        twin.seats, twin.seated_at = self.seats, self.seated_at
         twin.started, twin.paused, twin.result = self.started, self.paused, self.result
         twin.turn, twin.moves, twin.moves_taken_back = self.turn, self.moves, self.moves_taken_back
         twin.opened, twin.used, twin.rematch_id = self.opened, self.used, self.rematch_id
-        twin.reserves, twin.forfeits = self.reserves.copy(), self.forfeits.copy()
-        twin._has_moved, twin._undone_deals = self._has_moved.copy(), self._undone_deals.copy()
+        twin.reserves, twin.forfeits = self.reserves, self.forfeits
+        twin._has_moved, twin._undone_deals = self._has_moved, self._undone_deals
         return twin
 
     @property
@@ -202,7 +208,7 @@ class Match:
             self.started = True
             self._open_turn()
         elif isinstance(entry, Forfeited):
-            self.forfeits[entry.seat] = entry
+            self.forfeits = self.forfeits | {entry.seat: entry}
             if entry.reason == "timeout" and self.started and entry.seat == self.game.to_move:
                 self._charge(entry.seat, self.used + (self.allowance or 0.0), 0.0)
         elif isinstance(entry, Ended):
@@ -268,11 +274,12 @@ class Match:
         if self._has_reserve:
             free = 0.0 if self._has_moved[seat] else self.settings.clock.startup_seconds
             left = self.reserves[seat] - max(0.0, seconds - free)
-            self.reserves[seat] = max(0.0, left) + increment
-        self._has_moved[seat] = True
+            self.reserves = _with(self.reserves, seat, max(0.0, left) + increment)
+        if not self._has_moved[seat]:
+            self._has_moved = _with(self._has_moved, seat, True)
 
     def _seat(self, seat: int, holder: Joined | None) -> None:
-        before, self.seats[seat] = self.seats[seat], holder
+        before, self.seats = self.seats[seat], _with(self.seats, seat, holder)
         self.seated_at = self.seated_at.copy()
         self.seated_at[seat] = len(self.log) + 1
         # A person who only gets a new token goes on with the time that is left.
@@ -286,13 +293,12 @@ class Match:
         earlier = Match(self.settings, [log[index] for index in kept])
         undone = [log[index] for index in sorted(set(standing(log)).difference(kept))]
         deals = [entry for entry in undone if isinstance(entry, Dealt)]
-        for round_number, dealt in enumerate(deals, earlier.game.round + 1):
-            self._undone_deals.setdefault(round_number, dealt)
+        self._undone_deals = dict(enumerate(deals, earlier.game.round + 1)) | self._undone_deals
         self.game.copy_from(earlier.game)
         for seat in range(len(self.seats)):
             if seat not in self.forfeits:
-                self.reserves[seat] = earlier.reserves[seat]
-                self._has_moved[seat] = earlier._has_moved[seat]
+                self.reserves = _with(self.reserves, seat, earlier.reserves[seat])
+                self._has_moved = _with(self._has_moved, seat, earlier._has_moved[seat])
         self.turn += 1
         self.moves = earlier.moves
         self.moves_taken_back += taken_back.moves
@@ -305,7 +311,8 @@ class Match:
                 if number in erased.events:
                     entry = self.log[number - 1] = replace(entry, name=ANONYMOUS)
                 if holder is not None:  # the last of these entries names the holder
-                    self.seats[erased.seat] = Joined(erased.seat, entry.name, entry.bot)
+                    nameless = Joined(erased.seat, entry.name, entry.bot)
+                    self.seats = _with(self.seats, erased.seat, nameless)
 
     def _deal(self) -> None:
         game = self.game
@@ -335,7 +342,8 @@ class Match:
 
     def _given_deal(self) -> tuple[str, ...] | None:
         if self.script:
-            return self.script.pop(0)
+            first, self.script = self.script[0], self.script[1:]
+            return first
         deals = self.settings.deals
         if not deals:
             return None
@@ -356,3 +364,9 @@ class Match:
         if turn != self.turn:
             raise Refused("WRONG_TURN", f"the move answers turn {turn}, but it is turn {self.turn}")
         raise Refused("NOT_YOUR_TURN", "it is another seat's turn")
+
+
+def _with(items: list[_T], seat: int, item: _T) -> list[_T]:
+    changed = items.copy()
+    changed[seat] = item
+    return changed

@@ -144,7 +144,11 @@ class Game:
 
     def preview(self, move: Move | str) -> Effect:
         """What `play` would do, short of the next deal."""
-        return _views.effect(self._state, self._checked(move))
+        return Effect(*self.preview_fields(move))
+
+    def preview_fields(self, move: Move | str) -> _views.EffectFields:
+        """The fields of `preview` as a tuple, which is several times quicker to make."""
+        return _views.effect_fields(self._state, self._checked(move))
 
     def tiling_points(self, move: Move | str) -> int:
         """What the move's tile would score if the draft ended with it; 0 if it fills no line.

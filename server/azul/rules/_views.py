@@ -20,7 +20,12 @@ from azul.rules._move import COLORS, FIRST_PLACEMENT, Move, split_take
 from azul.rules._scoring import apply, best_column, winner_mask
 from azul.rules._state import DEAL, DRAFT, OVER, State
 from azul.rules._tableau import Tableau
-from azul.rules._values import Board, Effect, Step
+from azul.rules._values import Board, Color, Step
+
+# Those of an `Effect`, in order.
+EffectFields = tuple[
+    int, Move, Color, int, int, int, int, str, bool, bool, int, int, tuple[Step, ...]
+]
 
 _ROWS: Final[dict[int, str]] = {}
 
@@ -64,7 +69,7 @@ def board_view(state: State, seat: i64) -> Board:
     )
 
 
-def effect(state: State, move: Move) -> Effect:
+def effect_fields(state: State, move: Move) -> EffectFields:
     """What a legal move would do."""
     index, seat = move.index, state.seat
     board = state.board(seat)
@@ -75,7 +80,7 @@ def effect(state: State, move: Move) -> Effect:
         line = (index - FIRST_PLACEMENT) // 5
         tile = COLORS[board.color(line)]
         points = board.points(line, index % 5)
-        return Effect(seat, move, tile, 0, 0, 0, 0, "", False, False, 0, points, steps)
+        return seat, move, tile, 0, 0, 0, 0, "", False, False, 0, points, steps
 
     source, color, line = split_take(index)
     taken = lane(state.tiles(source), color)
@@ -85,7 +90,7 @@ def effect(state: State, move: Move) -> Effect:
     to_floor = smaller(taken - to_line, FLOOR_SPACES - spaces)
     fills_line = line != FLOOR and to_line == board.room(line)
     column = best_column(state, board, line, color) if fills_line else -1
-    return Effect(
+    return (
         seat,
         move,
         COLORS[color],

@@ -23,11 +23,15 @@ class OpenTurn(NamedTuple):
     reserves: tuple[float, ...] = ()
 
     def pack(self) -> bytes:
-        packed = _UNTIMED.pack(self.number, self.moves, -1 if self.seat is None else self.seat)
+        packed = OpenTurn.pack_untimed(self.number, self.moves, self.seat)
         if self.allowance == math.inf and not self.reserves:
             return packed
         times = (self.began, self.allowance, self.deadline, *self.reserves)
         return packed + b"".join(map(_SECONDS.pack, times))
+
+    @staticmethod
+    def pack_untimed(number: int, moves: int, seat: int | None) -> bytes:
+        return _UNTIMED.pack(number, moves, -1 if seat is None else seat)
 
     @staticmethod
     def unpack(packed: bytes) -> "OpenTurn":

@@ -1,21 +1,25 @@
-"""What a move does, and the event that tells of it, written field by field as in `views`."""
+"""What a move does, and the events of a move and of a deal, written by field as in `views`."""
 
+from dataclasses import fields
+from operator import attrgetter
 from typing import Final
 
 from mypy_extensions import i64
 
-from azul.match import Chooser, Match, Moved
+from azul.match import Chooser, Dealt, Match, Moved
 from azul.rules import Effect, FloorScored, LineDropped, LineReturned, RoundEnded, Step, WallTiled
+from azul.rules._views import EffectFields
 from azul.v1 import effect_pb2
 from azul.wire.views import write_move
 from azul.wire.writers import BinaryWriter, Writer
 
 CHOOSERS: Final[list[Chooser]] = ["player", "referee", "record"]  # in their enum's order, from 1
+_FIELDS_OF: Final = attrgetter(*[field.name for field in fields(Effect)])
 
 
 def effect_to_proto(effect: Effect) -> effect_pb2.Effect:
     out = BinaryWriter()
-    _write_effect(out, effect)
+    _write_effect(out, _FIELDS_OF(effect))
     return effect_pb2.Effect.FromString(out.finish())
 
 
@@ -31,7 +35,7 @@ def moved_event_bytes(before: Match, entry: Moved) -> bytes:
     out.end(move)
     out.text(4, b"notation", str(entry.move))
     effect = out.begin(5, b"effect")
-    _write_effect(out, before.game.preview(entry.move))
+    _write_effect(out, before.game.preview_fields(entry.move))
     out.end(effect)
     out.number(6, b"chooser", CHOOSERS.index(entry.chooser) + 1)
     if entry.seconds:
@@ -40,21 +44,42 @@ def moved_event_bytes(before: Match, entry: Moved) -> bytes:
     return out.finish()
 
 
-def _write_effect(out: BinaryWriter, effect: Effect) -> None:
-    out.color(1, b"color", effect.color + 1)
-    out.number(2, b"taken", effect.taken)
-    out.number(3, b"toLine", effect.to_line)
-    out.number(4, b"toFloor", effect.to_floor)
-    out.number(5, b"discarded", effect.discarded)
-    tiles = out.begin_tiles(6, b"toCenter")
-    for letter in effect.to_center:
+def dealt_event_bytes(before: Match, entry: Dealt) -> bytes:
+    """The serialized `Event` of a deal that the match is about to take."""
+    out = BinaryWriter()
+    out.number(1, b"number", len(before.log) + 1)
+    dealt = out.begin(5, b"dealt")
+    out.number(1, b"round", before.game.round)
+    for tiles in entry.factories:
+        factory = out.begin(2, b"")
+        _write_letters(out, 1, b"tiles", tiles)
+        out.end(factory)
+    out.flag(3, b"bagRefilled", len("".join(entry.factories)) > sum(before.game.bag))
+    out.flag(4, b"given", entry.given)
+    out.end(dealt)
+    return out.finish()
+
+
+def _write_letters(out: BinaryWriter, field: i64, name: bytes, letters: str) -> None:
+    tiles = out.begin_tiles(field, name)
+    for letter in letters:
         out.tile("BYRKW".find(letter) + 1)
     out.end_tiles(tiles)
-    out.flag(7, b"takesMarker", effect.takes_marker)
-    out.flag(8, b"fillsLine", effect.fills_line)
-    out.number(9, b"floorCost", effect.floor_cost)
-    out.number(10, b"wallPoints", effect.wall_points)
-    for step in effect.scoring:
+
+
+def _write_effect(out: BinaryWriter, effect: EffectFields) -> None:
+    _, _, color, taken, to_line, to_floor, discarded, rest, marker, fills, cost, points, _ = effect
+    out.color(1, b"color", color + 1)
+    out.number(2, b"taken", taken)
+    out.number(3, b"toLine", to_line)
+    out.number(4, b"toFloor", to_floor)
+    out.number(5, b"discarded", discarded)
+    _write_letters(out, 6, b"toCenter", rest)
+    out.flag(7, b"takesMarker", marker)
+    out.flag(8, b"fillsLine", fills)
+    out.number(9, b"floorCost", cost)
+    out.number(10, b"wallPoints", points)
+    for step in effect[12]:
         message = out.begin(11, b"")
         _write_step(out, step)
         out.end(message)

@@ -19,8 +19,8 @@ from azul.match import (
 )
 from azul.match.log import Managed, standing
 from azul.v1 import event_pb2
-from azul.wire.effects import CHOOSERS, moved_event_bytes
-from azul.wire.moves import move_from_proto, tiles_from_proto, tiles_to_proto
+from azul.wire.effects import CHOOSERS, dealt_event_bytes, moved_event_bytes
+from azul.wire.moves import move_from_proto, tiles_from_proto
 from azul.wire.results import (
     ended_to_proto,
     forfeit_from_proto,
@@ -34,16 +34,10 @@ def event_to_proto(before: Match, entry: Entry) -> event_pb2.Event:
 
     The caller adds the event's time, and the secret to the event that ends the match.
     """
-    if isinstance(entry, Moved):
-        return event_pb2.Event.FromString(moved_event_bytes(before, entry))
+    if isinstance(entry, Moved | Dealt):
+        return event_pb2.Event.FromString(event_bytes(before, entry))
     event = event_pb2.Event(number=len(before.log) + 1)
-    if isinstance(entry, Dealt):
-        dealt = event.dealt
-        dealt.round, dealt.given = before.game.round, entry.given
-        dealt.bag_refilled = sum(map(len, entry.factories)) > sum(before.game.bag)
-        for tiles in entry.factories:
-            dealt.factories.add(tiles=tiles_to_proto(tiles))
-    elif isinstance(entry, Joined):
+    if isinstance(entry, Joined):
         event.joined.CopyFrom(event_pb2.Joined(seat=entry.seat, name=entry.name, bot=entry.bot))
     elif isinstance(entry, Started):
         event.started.SetInParent()
@@ -83,6 +77,8 @@ def event_bytes(before: Match, entry: Entry) -> bytes:
     """`event_to_proto`, serialized."""
     if isinstance(entry, Moved):
         return moved_event_bytes(before, entry)
+    if isinstance(entry, Dealt):
+        return dealt_event_bytes(before, entry)
     return event_to_proto(before, entry).SerializeToString()
 
 

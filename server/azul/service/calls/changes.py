@@ -1,6 +1,7 @@
 """The calls that change a match: join, move, resign, abort and delete."""
 
 import asyncio
+from functools import partial
 
 from azul.match import Forfeited, Joined, Match, Moved, Reassigned, Refused, TakenBack
 from azul.match.log import ANONYMOUS
@@ -83,31 +84,39 @@ def make_move(
 ) -> "asyncio.Future[int]":
     """Stamps a move that has just arrived, and queues it. The result is its event's number."""
     seated_at = live.match.seated_at[seat]
+    return lobby.timed_change(live, partial(_play, seat, seated_at, turn, move, asked))
 
-    def play(draft: Draft, seconds: float) -> int:
-        match = draft.match
-        if match.seated_at[seat] != seated_at:
-            raise wrong_token()
-        if asked is not None and asked in draft.requests:
-            return _first_answer(match, draft.requests[asked], turn, move)
-        number = len(match.log) + 1
-        try:
-            in_time = match.submit(seat, move, turn, seconds)
-        except Refused:
-            if not _timed_out(match, seat, turn):
-                raise
-            in_time = False
-        if not in_time:
-            raise ApiError("TIME_EXPIRED", f"the move for turn {turn} came after its deadline")
-        if asked is not None:
-            draft.note(number, asked)
-        return number
 
-    return lobby.timed_change(live, play)
+def _play(
+    seat: int,
+    seated_at: int,
+    turn: int,
+    move: Move,
+    asked: bytes | None,
+    draft: Draft,
+    seconds: float,
+) -> int:
+    match = draft.match
+    if match.seated_at[seat] != seated_at:
+        raise wrong_token()
+    if asked is not None and asked in draft.requests:
+        return _first_answer(match, draft.requests[asked], turn, move)
+    number = len(match.log) + 1
+    try:
+        in_time = match.submit(seat, move, turn, seconds)
+    except Refused:
+        if not _timed_out(match, seat, turn):
+            raise
+        in_time = False
+    if not in_time:
+        raise ApiError("TIME_EXPIRED", f"the move for turn {turn} came after its deadline")
+    if asked is not None:
+        draft.note(number, asked)
+    return number
 
 
 def _first_answer(match: Match, number: int, turn: int, move: Move) -> int:
-    *earlier, first = (e for e in match.log[:number] if isinstance(e, Moved | TakenBack))
+    *earlier, first = [e for e in match.log[:number] if isinstance(e, Moved | TakenBack)]
     if len(earlier) != turn or not isinstance(first, Moved) or first.move != move:
         raise ApiError("REQUEST_ID_REUSED", "this request id was used for another move")
     return number

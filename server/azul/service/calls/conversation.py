@@ -20,7 +20,7 @@ from azul.v1.play_pb2 import Answer, Attach, PlayRequest, PlayResponse, Refused
 Read = Callable[[], Awaitable[Any]]  # the next request, or None once the bot has closed its side
 Write = Callable[[bytes], Awaitable[None]]
 
-_ATTACH_SECONDS = 30
+ATTACH_SECONDS = 30
 # An answer that fails for one of these, or as UNAVAILABLE, ends its conversation.
 _FATAL = ("MATCH_NOT_FOUND", "WRONG_TOKEN", "INTERNAL_ERROR")
 
@@ -57,10 +57,10 @@ class Host(Protocol):
 async def play(host: Host, read: Read, write: Write) -> None:
     """Serves a `Play` stream. Raises `ApiError` to end it with that status."""
     try:
-        async with asyncio.timeout(_ATTACH_SECONDS):
+        async with asyncio.timeout(ATTACH_SECONDS):
             first = await read()
     except TimeoutError:
-        raise invalid(f"no `attach` came within {_ATTACH_SECONDS} seconds") from None
+        raise invalid(f"no `attach` came within {ATTACH_SECONDS} seconds") from None
     stream = Switchboard(host, most_unsettled=1)
 
     async def hear() -> None:
@@ -191,6 +191,23 @@ class SeatConversation:
         self._stir()
 
 
+class _Bell:
+    """Wakes the one task that may be waiting. It is cheaper than an `asyncio.Event`."""
+
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._waiter: asyncio.Future[None] | None = None
+
+    def wait(self) -> "asyncio.Future[None]":
+        self._waiter = self._loop.create_future()
+        return self._waiter
+
+    def ring(self) -> None:
+        waiter, self._waiter = self._waiter, None
+        if waiter is not None and not waiter.cancelled():
+            waiter.set_result(None)
+
+
 class Switchboard:
     """Joins a stream's reader and writer to its conversations, which it knows by their tags.
 
@@ -204,7 +221,7 @@ class Switchboard:
         self.is_full = False
         self._unsettled, self._most_unsettled = 0, most_unsettled
         self._stirred: dict[SeatConversation, None] = {}
-        self._news, self._room = asyncio.Event(), asyncio.Event()
+        self._news, self._room = _Bell(), _Bell()
         self._all_heard = False
         self._failure: ApiError | None = None
 
@@ -217,7 +234,7 @@ class Switchboard:
 
     def stir(self, conversation: SeatConversation) -> None:
         self._stirred[conversation] = None
-        self._news.set()
+        self._news.ring()
 
     async def with_news(self, most: int) -> list[SeatConversation]:
         """Waits for conversations that may have something to say, the earliest first.
@@ -227,10 +244,12 @@ class Switchboard:
         while not self._stirred and self._failure is None:
             if self._all_heard and not self.conversations:
                 break
-            self._news.clear()
             await self._news.wait()
         if self._failure is not None:
             raise self._failure
+        if len(self._stirred) <= most:
+            chosen, self._stirred = list(self._stirred), {}
+            return chosen
         chosen = list(islice(self._stirred, most))
         for conversation in chosen:
             del self._stirred[conversation]
@@ -244,12 +263,11 @@ class Switchboard:
         self._unsettled -= count
         if self.is_full and self._unsettled < self._most_unsettled:
             self.is_full = False
-            self._room.set()
+            self._room.ring()
 
-    async def room(self) -> None:
+    def room(self) -> "asyncio.Future[None]":
         """Waits until the stream is no longer full."""
-        self._room.clear()
-        await self._room.wait()
+        return self._room.wait()
 
     @contextmanager
     def hearing(self, reader: Coroutine[Any, Any, None]) -> Iterator[None]:
@@ -269,4 +287,4 @@ class Switchboard:
         if not task.cancelled() and isinstance(error := task.exception(), Exception):
             self._failure = as_api_error(error)
         self._all_heard = True
-        self._news.set()
+        self._news.ring()

@@ -30,6 +30,8 @@ async def play_many(host: Host, read: Read, write: Write) -> None:
 async def _hear(stream: Switchboard, read: Read) -> None:
     conversations = stream.conversations
     while (message := await read()) is not None:
+        if not message.requests:
+            stream.host.admit()  # or a flood of empty messages would cost its sender nothing
         for count, request in enumerate(message.requests, 1):
             if stream.is_full:
                 await stream.room()

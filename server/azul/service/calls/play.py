@@ -2,12 +2,11 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import ExitStack
 
-from azul.service.access.keys import Caller
+from azul.service.access.keys import Caller, key_required
 from azul.service.calls import conversation, many_seats
 from azul.service.calls.changes import make_move
-from azul.service.calls.conversation import Read, Write
+from azul.service.calls.conversation import ATTACH_SECONDS, Read, Write
 from azul.service.errors import shutting_down
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
@@ -22,8 +21,14 @@ async def play(lobby: Lobby, read: Read, write: Write, caller: Caller) -> None:
 
 
 async def play_many(lobby: Lobby, read: Read, write: Write, caller: Caller) -> None:
+    """A caller without the API key keeps the stream only by soon attaching a seat."""
+    trial = asyncio.timeout(None if lobby.keys.lets_in(caller) else ATTACH_SECONDS)
     with lobby.quotas.streams.holding(caller.peer):
-        await many_seats.play_many(_CountingHost(lobby, caller), read, write)
+        try:
+            async with trial:
+                await many_seats.play_many(_CountingHost(lobby, caller, trial), read, write)
+        except TimeoutError:
+            raise key_required(caller) from None
 
 
 class _LobbyHost:
@@ -41,13 +46,18 @@ class _LobbyHost:
 class _CountingHost(_LobbyHost):
     """Counts each seat toward the caller's limits, as if it had a `Play` stream of its own."""
 
+    def __init__(self, lobby: Lobby, caller: Caller, trial: asyncio.Timeout) -> None:
+        super().__init__(lobby, caller)
+        self._trial = trial
+
     async def attach(self, attach: Attach, on_news: Callable[[], None]) -> "_LiveSeat":
         self.admit()
-        with ExitStack() as held:
-            held.enter_context(self._lobby.quotas.streams.holding(self._caller.peer))
+        with self._lobby.quotas.streams.holding(self._caller.peer):
             seat = await super().attach(attach, on_news)
-            seat.hold(held.pop_all())
-            return seat
+        seat.count_as_stream(self._caller.peer)
+        if self._trial.when() is not None and not self._trial.expired():
+            self._trial.reschedule(None)
+        return seat
 
 
 class _LiveSeat:
@@ -56,13 +66,13 @@ class _LiveSeat:
     ) -> None:
         self._lobby, self._live, self._seat = lobby, live, seat
         self._offers = 0  # the match's count of offers when this stream last heard a turn
+        self._counted_for: str | None = None
         lobby.seat_seen(live, seat)
-        self._held = ExitStack()
-        self._listener = self._held.enter_context(live.listening(seat, on_news))
+        self._listener = live.add_listener(seat, on_news)
 
-    def hold(self, more: ExitStack) -> None:
-        """Keeps something until the stream leaves the seat."""
-        self._held.push(more)
+    def count_as_stream(self, peer: str) -> None:
+        self._lobby.quotas.streams.take(peer)
+        self._counted_for = peer
 
     def start(self) -> PlayResponse | None:
         match = self._live.match
@@ -89,4 +99,6 @@ class _LiveSeat:
         return make_move(self._lobby, self._live, self._seat, answer.turn, move)
 
     def leave(self) -> None:
-        self._held.close()
+        self._live.remove_listener(self._listener)
+        if self._counted_for is not None:
+            self._lobby.quotas.streams.give_back(self._counted_for)

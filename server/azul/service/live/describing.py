@@ -18,7 +18,7 @@ def status_of(match: Match) -> int:
 
 def is_driven(match: Match) -> bool:
     """Whether it has a clock or a hosted bot, so that a server must act in it unasked."""
-    return match.settings.clock.runs or any(seat and seat.bot for seat in match.seats)
+    return match.has_clock or any(seat and seat.bot for seat in match.seats)
 
 
 def summary_of(row: MatchRow, match: Match) -> match_pb2.Match:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from azul.match import Dealt, Ended, Match, Moved
 from azul.service.live.describing import listing_of, open_turn_of, tags_of
 from azul.service.live.timekeeping import FairClock
-from azul.store import Append, Edit, EventRow, MatchRow, Version
+from azul.store import Append, Edit, EventRow, MatchRow, OpenTurn, Version
 from azul.v1 import event_pb2
 from azul.wire.events import event_bytes, event_to_proto
 
@@ -111,8 +111,11 @@ class Draft:
                 told = self.match
             else:
                 told.apply(entry)
-            since = moment.play if told.opened > stored else began
-            turn = open_turn_of(told, since, moment.forgiven).pack()
+            if told.has_clock:
+                since = moment.play if told.opened > stored else began
+                turn = open_turn_of(told, since, moment.forgiven).pack()
+            else:
+                turn = OpenTurn.pack_untimed(told.turn, told.moves, told.awaited)
             request, token = self._notes.get(number, (None, None))
             rows.append((key, number, event + moment.stamp, request, token, turn))
         return rows

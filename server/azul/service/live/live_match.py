@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from time import monotonic
 
+from mypy_extensions import mypyc_attr
+
 from azul.match import Match
 from azul.service.access.keys import hash_of
 from azul.service.errors import ApiError, not_found, wrong_token
@@ -21,6 +23,7 @@ from azul.v1 import match_pb2
 _RECENT_EVENTS = 8  # watchers that are no further behind are served from memory
 
 
+@mypyc_attr(weakrefs=True)
 class LiveMatch:
     """All that it shows is stored. To change it, give `Lobby.change` a function of a `Draft`.
 
@@ -144,7 +147,7 @@ class LiveMatch:
     def deadline(self, now: float) -> float:
         """In Unix time, and the same on every server. Infinite if the open turn has none."""
         match, watch = self.match, self.stopwatch
-        if not match.settings.clock.runs:
+        if not match.has_clock:
             return math.inf
         began = now if watch.stopped else self.turn_began
         began += self._clock.excused(self.seat_key(match.game.to_move), began, now) - watch.added
@@ -161,7 +164,7 @@ class LiveMatch:
         return Draft(self.row, self.match, self._tokens, self._requests)
 
     def append_of(self, draft: Draft, moment: Moment) -> Append:
-        began = self.turn_began if self.match.settings.clock.runs else 0.0
+        began = self.turn_began if self.match.has_clock else 0.0
         if self.stopwatch.skipped:
             moment = moment.later(self.stopwatch.skipped)
         return draft.to_append(self.version, began, self._tagged, moment)
@@ -210,17 +213,26 @@ class LiveMatch:
         scripted = self.match.script or self.stopwatch.stopped or self.stopwatch.skipped
         return not (self._listeners or scripted) and monotonic() - self._used_at > seconds
 
+    def add_listener(
+        self, seat: int | None, on_wake: Callable[[], None] | None, token: str = ""
+    ) -> Listener:
+        listener = Listener(seat, on_wake, token if token and self.knows(token) else "")
+        self._listeners.append(listener)
+        return listener
+
+    def remove_listener(self, listener: Listener) -> None:
+        self._listeners.remove(listener)
+        self.mark_used()
+
     @contextmanager
     def listening(
         self, seat: int | None = None, on_wake: Callable[[], None] | None = None, token: str = ""
     ) -> Iterator[Listener]:
-        listener = Listener(seat, on_wake, token if token and self.knows(token) else "")
-        self._listeners.append(listener)
+        listener = self.add_listener(seat, on_wake, token)
         try:
             yield listener
         finally:
-            self._listeners.remove(listener)
-            self.mark_used()
+            self.remove_listener(listener)
 
     @property
     def open_streams(self) -> int:
@@ -252,7 +264,8 @@ class LiveMatch:
         if not events:
             return
         self._turn = events[-1][5]
-        self._recent += [row[2] for row in events]
+        for row in events:
+            self._recent.append(row[2])
         del self._recent[:-_RECENT_EVENTS]
         if match.seated_at != before.seated_at:
             self._end_unseated_streams(before)

@@ -5,7 +5,7 @@ import logging
 from collections import OrderedDict
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
+from typing import Generic, TypeVar
 from weakref import WeakValueDictionary
 
 from azul.match import Match
@@ -32,6 +32,16 @@ _LONG_LOG = 300  # events; writing more of them takes milliseconds
 _LONGEST_RELAY = 1.0  # the most that a player is spared for news that took long to reach a server
 
 _log = logging.getLogger("azul.service")
+
+
+class _Timed(Generic[_T]):
+    """A change, and the seconds that the turn which was open at its arrival had taken by then."""
+
+    def __init__(self, change: Callable[[Draft, float], _T], opened: int, seconds: float) -> None:
+        self._change, self._opened, self._seconds = change, opened, seconds
+
+    def __call__(self, draft: Draft) -> _T:
+        return self._change(draft, self._seconds if draft.match.opened == self._opened else 0.0)
 
 
 class Lobby:
@@ -149,29 +159,25 @@ class Lobby:
         self, live: LiveMatch, change: Callable[[Draft, float], _T]
     ) -> "asyncio.Future[_T]":
         """Queues a change, and gives it the seconds that the open turn has taken until now."""
-        opened = live.match.opened
-
-        def queue(seconds: float) -> "asyncio.Future[_T]":
-            return self.change(
-                live, lambda draft: change(draft, seconds if draft.match.opened == opened else 0.0)
-            )
-
-        async def once_confirmed() -> _T:
-            """It seems late, but an outage of another server may yet set play time back."""
-            for _ in range(100):
-                if not self.clock.confirmed < now <= self.clock.now():
-                    return await queue(live.seconds_used(min(now, self.clock.now())))
-                await asyncio.sleep(0.05)
-            raise database_unavailable()
-
-        now = self.clock.now()
+        now, opened = self.clock.now(), live.match.opened
         if now > self.clock.confirmed and live.seconds_left(now) == 0:
-            return asyncio.create_task(once_confirmed())
-        return queue(live.seconds_used(now))
+            return asyncio.create_task(self._once_confirmed(live, change, opened, now))
+        return self.change(live, _Timed(change, opened, live.seconds_used(now)))
+
+    async def _once_confirmed(
+        self, live: LiveMatch, change: Callable[[Draft, float], _T], opened: int, came: float
+    ) -> _T:
+        """The change seems late, but an outage of another server may yet set play time back."""
+        for _ in range(100):
+            if not self.clock.confirmed < came <= self.clock.now():
+                seconds = live.seconds_used(min(came, self.clock.now()))
+                return await self.change(live, _Timed(change, opened, seconds))
+            await asyncio.sleep(0.05)
+        raise database_unavailable()
 
     def seat_seen(self, live: LiveMatch, seat: int) -> None:
         """A player has attached, or made a call for a seat, through this server."""
-        if live.match.settings.clock.runs and live.match.result is None:
+        if live.match.has_clock and live.match.result is None:
             if self.store.shared:
                 self._seats_seen.add(live.seat_key(seat))
             if self.clock.held_for():
@@ -209,7 +215,7 @@ class Lobby:
             self.feed_readers.wake()
             if match.started and match.seated_at != before.seated_at and is_driven(match):
                 self.needs_driver.set()
-        elif match.settings.clock.runs:
+        elif match.has_clock:
             began = min(began, live.turn_began + _LONGEST_RELAY)
         self.turns.hand_out(live, began)
         if match.result is not None and before.result is None:

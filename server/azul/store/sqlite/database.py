@@ -22,6 +22,10 @@ _VERSIONS = """
 """
 _LAST = 2**31 - 1
 
+# `sqlite3` looks for an adapter for each value of these types, and not finding one is slow.
+sqlite3.register_adapter(bytes, bytes)
+sqlite3.register_adapter(type(None), lambda _: None)
+
 
 class SqliteStore(Queries):
     """One connection, for one thread. No transaction stays open across an `await`."""
