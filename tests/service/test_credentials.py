@@ -66,6 +66,7 @@ CALLS = {
     "Replay": (READERS, "running", {}),
     "SubmitMove": (THE_SEAT, "running", {"notation": "1B2"}),
     "Play": (THE_SEAT, "running", {}),
+    "PlayMany": (THE_SEAT, "running", {}),
     "Resign": (THE_SEAT, "running", {}),
     "LeaveMatch": (THE_SEAT, "waiting", {}),
     "Rematch": (THE_SEAT, "over", {}),
@@ -119,7 +120,13 @@ def private_match(wire, stage, foreign):
 
 def outcome(wire, method, fields):
     try:
-        if METHODS[method].client_streaming:
+        if method == "PlayMany":
+            request = wire.request(method, requests=[{"attach": fields}])
+            reply = wire.raw(method, iter([request]))
+            reason = next(reply).responses[0].failed.reason
+            reply.cancel()
+            return reason or None
+        if method == "Play":
             stream = PlayStream(wire)
             stream.send(attach=fields)
             reply = stream.call

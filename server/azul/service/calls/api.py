@@ -80,6 +80,7 @@ _SEAT_CALLS = {
     "WatchMatch",
     "PollEvents",
     "Play",
+    "PlayMany",
     "GetRecord",
     "Replay",
     "LeaveMatch",
@@ -132,7 +133,7 @@ class Api:
             return
         try:
             self._admit(method, caller)
-            if method != "Play":
+            if method not in ("Play", "PlayMany"):
                 self._lobby.keys.admit(caller)  # what a seat asks is never large
         except ApiError as error:
             raise self._refusal(method, error) from None
