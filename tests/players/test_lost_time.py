@@ -125,8 +125,12 @@ def test_a_game_whose_runner_is_killed_is_played_again(
 
 
 @linux
-def test_a_plugin_that_always_kills_itself_still_forfeits(installed, pairing):
-    bot = installed(turn="os.kill(os.getpid(), 9)")
+@pytest.mark.parametrize("victim", ["worker", "keeper"])
+def test_a_bot_that_kills_its_runner_every_time_forfeits(installed, script, pairing, victim):
+    if victim == "worker":
+        bot = installed(turn="os.kill(os.getpid(), 9)")
+    else:
+        bot = script(turn="os.kill(os.getppid(), 9); time.sleep(600)")
     with GameSupervisor(60) as supervisor:
         [outcome] = supervisor.play([pairing(bot, "random")])
     assert outcome.result.forfeits == {0: "crashed"}

@@ -13,9 +13,9 @@ _KEPT = 8
 
 
 class Lineup:
-    def __init__(self, sandbox: Sandbox | None, reuse: bool) -> None:
+    def __init__(self, sandbox: Sandbox | None, reuse: bool, suspected: bool = False) -> None:
         self._sandbox = sandbox
-        self._reuse = reuse
+        self._manner = {"reuse": reuse, "suspected": suspected}
         self._seats: list[tuple[Entrant, ProcessSeat]] = []  # the most recently used last
 
     def seat(self, entrant: Entrant, taken: Sequence[object]) -> "ProcessSeat":
@@ -24,7 +24,7 @@ class Lineup:
 
         kept = next((k for k in self._seats if k[0] == entrant and k[1] not in taken), None)
         if kept is None:
-            kept = entrant, ProcessSeat(entrant, self._sandbox, reuse=self._reuse)
+            kept = entrant, ProcessSeat(entrant, self._sandbox, **self._manner)
         else:
             self._seats.remove(kept)
         self._seats.append(kept)

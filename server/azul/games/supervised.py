@@ -80,7 +80,8 @@ class GameSupervisor:
                 while done < len(pairings):
                     try:
                         worker = self._hire()
-                        worker.order(WorkOrder(pairings[done:], with_secret, past))
+                        last_try = failures == _TRIES - 1
+                        worker.order(WorkOrder(pairings[done:], with_secret, past, last_try))
                         while news := worker.next_news(len(pairings) - done):
                             if isinstance(news, ForfeitReport):
                                 past.failures[news.seat] = news.reason, news.detail, news.stderr

@@ -39,6 +39,7 @@ class WorkOrder:
     pairings: Sequence[Pairing]
     with_secret: bool
     past: Past  # of the first game, if another worker began it
+    last_try: bool  # the first game has failed before, and will not be tried again
 
 
 @cache
@@ -59,6 +60,7 @@ def main() -> None:
         setup.startup_seconds, setup.sandbox, journal, channel.send, setup.log_bytes, tell
     )
     lineup = Lineup(setup.sandbox, reuse=not setup.tells_thoughts)
+    suspects = Lineup(setup.sandbox, reuse=False, suspected=True)
     # Only in a process of its own can all that a plugin prints be told from what others print.
     inline = setup.sandbox is None and not setup.log_bytes
     gc.freeze()  # the collector need not look through our own modules again and again
@@ -66,13 +68,14 @@ def main() -> None:
         # An idle worker holds no core, so that a league's checks find the one that is free.
         with lease_core(setup.sandbox is not None):
             past = order.past if order.past.moves or order.past.failures else None
-            for pairing in order.pairings:
+            for number, pairing in enumerate(order.pairings):
                 seats: list[Seat] = []
+                processes = suspects if order.last_try and number == 0 else lineup
                 for entrant in pairing.entrants:
                     if isinstance(entrant.spec, PluginSpec) and inline:
                         seats.append(InlineSeat(_maker(entrant.spec), journal.watch))
                     else:
-                        seats.append(lineup.seat(entrant, seats))
+                        seats.append(processes.seat(entrant, seats))
                 if past:
                     seats, past = [ResumedSeat(seat, past) for seat in seats], None
                 channel.send(umpire.play(pairing, seats, order.with_secret))

@@ -28,6 +28,9 @@ class ProcessSeat:
 
     With `echo`, its stderr is copied to ours. A `patient` seat is for a Python bot whose time
     somebody else keeps: `launch` waits until the bot is loaded, and no move is ever late.
+
+    If the process that watches over the bot is killed, that is our fault, unless the bot is
+    `suspected` of doing it because it has happened before.
     """
 
     def __init__(
@@ -38,11 +41,13 @@ class ProcessSeat:
         echo: bool = False,
         reuse: bool = True,
         patient: bool = False,
+        suspected: bool = False,
     ) -> None:
         self._entrant = entrant
         self._sandbox = sandbox
         self._echo = echo
         self._patient = patient
+        self._suspected = suspected and sandbox is None  # in there it can kill nothing of ours
         self._child: Child | None = None
         self._reusable = reuse and sandbox is None
         self._used = False
@@ -182,7 +187,7 @@ class ProcessSeat:
             self._unread = line + (data or b"\n")
 
     def _failure(self, ended: Exit) -> Exception:
-        if ended.cause == "lost":
+        if ended.cause == "lost" and not self._suspected:
             return LaunchError(f"{self._entrant.name} was ended: {ended}")
         why = diagnose(self._entrant, ended, self._sandbox.packages if self._sandbox else None)
         reason = "bad_reply" if ended.cause == "output" else "crashed"
