@@ -91,10 +91,11 @@ def test_a_forfeit_is_reported_with_commands_that_repeat_it(tournament, azul, sc
     facts = dict(line.strip().split(": ", 1) for line in lines)
     assert heading == "game 1: bot forfeited (crashed): it exited with status 1"
     assert facts["stderr"] == "out of ideas"
-    again = json.loads(azul(*shlex.split(facts["replay"])[1:], "--json").stdout)
+    replay, retry = (shlex.split(facts[k].replace(os.sep, "/"))[1:] for k in ("replay", "retry"))
+    again = json.loads(azul(*replay, "--json").stdout)
     assert "that played" not in azul("tournament", "out", "--replay", 1).stderr
     assert (again["repeated"], again["forfeit"]["position"]) == (True, facts["position"])
-    assert "out of ideas" in azul(*shlex.split(facts["retry"])[1:], status=1).stdout
+    assert "out of ideas" in azul(*retry, status=1).stdout
     script()
     done = azul("tournament", "out", "--replay", 1)
     assert "This time it did not" in done.stdout

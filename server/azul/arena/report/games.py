@@ -1,13 +1,13 @@
 """The games in a report: a list of them all, and those that it holds for the viewer."""
 
 import heapq
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import combinations, islice
 
 from azul.arena.results.folder import RECORDS, TournamentFolder
 from azul.arena.results.stored_game import StoredGame
+from azul.players.processes.system import command_line
 from azul.rules import Record
 from azul.viewer.packing import deflate
 from azul.viewer.page import embedded_viewer, inline_script
@@ -25,7 +25,7 @@ class ReportGames:
         self._folder, self._count = folder, count
         chosen = self._listed() if count <= ALL_HELD_UP_TO else _spread(self._listed())
         self._held = {game.game: game for game in (*chosen, *featured)}
-        records = shlex.quote(str(folder.path / RECORDS))
+        records = command_line([str(folder.path / RECORDS)])
         self.command = f"azul replay {records} --game N --html game.html"
 
     @property

@@ -2,7 +2,6 @@
 
 import heapq
 import math
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from azul.arena.results.standings import Standing, duel_summary
 from azul.arena.results.stored_game import StoredGame
 from azul.arena.results.tally import Tally
 from azul.arena.setup.plan import Plan
+from azul.players.processes.system import command_line
 from azul.stats.sprt import Z_95
 from azul.text import legible
 
@@ -91,7 +91,7 @@ def render(
             )
         ],
         secret=secret.hex() if secret else None,
-        folder=shlex.quote(str(folder.path)),
+        folder=command_line([str(folder.path)]),
         games=games,
     )
 

@@ -1,12 +1,12 @@
 """A stored forfeit, put in words."""
 
-import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from azul.arena.results.folder import TournamentFolder, TournamentManifest
 from azul.arena.results.stored_game import StoredForfeit, StoredGame
 from azul.arena.setup.entry_list import REMOTE
+from azul.players.processes.system import command_line
 from azul.text import legible
 
 
@@ -56,5 +56,5 @@ def accounts(
             [legible(line) for line in forfeit["stderr"].expandtabs().splitlines()],
             []
             if manifest.public or entrant["bot"] == str(REMOTE)
-            else [shlex.join(replay), legible(forfeit["retry"])],
+            else [command_line(replay), legible(forfeit["retry"])],
         )

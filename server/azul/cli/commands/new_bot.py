@@ -1,11 +1,11 @@
 """`azul new-bot`: writes a small working bot."""
 
-import shlex
 from pathlib import Path
 
 import click
 
 from azul.cli.shared.options import json_option, print_json, printable, user_errors
+from azul.players.processes.system import command_line
 from azul.starters import LANGUAGES, create
 
 _ALIASES = {"py": "python", "ts": "typescript", "golang": "go", "rs": "rust", "c++": "cpp"}
@@ -28,6 +28,7 @@ def command(folder: Path, lang: str, as_json: bool) -> None:
     if as_json:
         print_json({"folder": str(folder), "strategy": strategy, "files": list(map(str, files))})
         return
-    bot = printable(shlex.quote(str(folder) if "/" in str(folder) else f"./{folder}"))
+    path = folder.as_posix()
+    bot = printable(command_line([path if "/" in path else f"./{path}"]))
     click.echo(f"Wrote {bot}. Its strategy is in {printable(strategy)}. Next:")
     click.echo(f"  azul check {bot}\n  azul match {bot} greedy")
