@@ -82,6 +82,15 @@ def test_an_entrant_s_unusable_folder_in_a_file_excludes_only_it_under_its_own_n
     assert by_name(summary, "games") == {"greedy": 2, "random": 2}
 
 
+def test_a_gauntlet_stops_only_if_the_entry_that_was_named_first_is_unusable(azul, refusal):
+    for name, text in {"ada": "bot =", "bob": 'bot = "cmd:./bob"'}.items():
+        Path("entrants", name).mkdir(parents=True)
+        Path("entrants", name, "bot.toml").write_text(text)
+    flags = ("random", "greedy", "--format", "gauntlet", "--dry-run")
+    assert azul("tournament", "entrants", *flags).stdout.startswith("3 entrants: bob, ")
+    assert "the gauntlet needs ada" in refusal("tournament", "entrants/ada", *flags)
+
+
 def test_two_that_forfeit_one_game_score_nothing(tournament, azul):
     summary = tournament("cmd:./gone", "cmd:./absent", "--games", 2, *SHORT)
     assert {(row["losses"], row["score"]) for row in summary["standings"]} == {(2, 0)}

@@ -22,7 +22,7 @@ TOURNAMENT_MANIFEST = "tournament.json"
 class UnreadEntry:
     """An entry that can't play because of its own files.
 
-    `first` is whether it led the list, and `linked` whether it was a link to `path`.
+    `first` is whether the organizer named it first, and `linked` whether it was a link to `path`.
     """
 
     name: str
@@ -82,7 +82,7 @@ class EntryList:
         for path in sorted(folder.iterdir()):
             if path.name.startswith((".", "_")) or holds_results(path):
                 continue
-            with self.excluding(path):
+            with self.excluding(path, by_name=False):
                 if path.is_dir() or path.suffix.lower() == ".py":
                     self.add(_entry(path))
                 elif is_zip(path) and os.path.lexists(path.with_suffix("") / MANIFEST):
@@ -100,12 +100,15 @@ class EntryList:
             raise SpecError(f"{folder} holds no entrant that can be read. {self.unread[-1].reason}")
 
     @contextmanager
-    def excluding(self, path: Path, name: str | None = None) -> Iterator[None]:
-        """If the block can't read the entry at `path`, that excludes only this entry."""
+    def excluding(self, path: Path, name: str | None = None, *, by_name: bool = True) -> Iterator[None]:
+        """If the block can't read the entry at `path`, that excludes only this entry.
+
+        `by_name` is whether the organizer named this very entry, and not a folder that holds it.
+        """
         try:
             yield
         except (SpecError, OSError) as error:
-            first = not (self.entrants or self.unread)
+            first = by_name and not (self.entrants or self.unread)
             name, place, linked = name or _name_at(path), locate(path, Path()), os.path.islink(path)  # noqa: PTH114
             self.unread.append(UnreadEntry(name, place, str(error), first, linked))
 

@@ -192,7 +192,7 @@ class Entrant:
                 path = str(self.spec.path)
                 hint = f'. To run a command, write "cmd:{path}"' if " " in path else ""
                 for other in self.file.parent.glob("*.[pP][yY]"):
-                    if other.name.lower() == self.file.name.lower():
+                    if other != self.file and other.name.lower() == self.file.name.lower():
                         hint = f", but there is {other.name}: names must match exactly"
                 raise SpecError(f"{path}: no such file{hint}")
 
