@@ -131,6 +131,35 @@ def test_azul_bot_plays_a_tournament_at_three_seats(host, launch):
     assert by_name(json.loads(run.stdout.read()), "wins") == {"Ada": 3, "Bob": 0, "random": 0}
 
 
+@pytest.mark.slow
+def test_a_remote_bot_s_notes_are_kept_and_a_pause_of_the_host_costs_it_nothing(host, launch):
+    flags = ("--games", 2, "--rules", "max_rounds=1", "--seconds", 4, "--logs")
+    run, address, tokens = host("remote:Ada", "random", *flags)
+    Path("ada.py").write_text(
+        f"""import os, signal, time, azul
+class Bot:
+    def choose(self, turn):
+        if turn.number == 0:
+            os.kill({run.pid}, signal.SIGSTOP)
+            time.sleep(4.5)
+            os.kill({run.pid}, signal.SIGCONT)
+            time.sleep(0.2)
+        return azul.Answer(turn.game.legal_moves()[0], -2, "hm")
+@azul.hookimpl
+def azul_bots():
+    return {{"ada": Bot}}
+"""
+    )
+    joining = ("--server", address, "--tournament", "--token", tokens["Ada"])
+    assert launch("-m", "azul", "bot", "./ada.py", *joining).wait() == 0
+    assert by_name(json.loads(run.stdout.read()), "forfeits") == {"Ada": 0, "random": 0}
+    [log] = Path("out/private/logs").glob("Ada-*/1.jsonl")
+    said = [json.loads(line) for line in log.read_text().splitlines()]
+    assert [(line["value"], line["note"]) for line in said] == [(-2, "hm")] * results()[0]["moves"][
+        0
+    ]
+
+
 def test_an_entrant_who_never_comes_forfeits_each_game(tournament):
     flags = ["--listen", "127.0.0.1:0", "--wait-seconds", 0.01, "--startup-seconds", 0.05]
     summary = tournament("remote:Ada", "remote:Bob", "--games", 2, *flags)

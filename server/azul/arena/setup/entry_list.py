@@ -100,7 +100,9 @@ class EntryList:
             raise SpecError(f"{folder} holds no entrant that can be read. {self.unread[-1].reason}")
 
     @contextmanager
-    def excluding(self, path: Path, name: str | None = None, *, by_name: bool = True) -> Iterator[None]:
+    def excluding(
+        self, path: Path, name: str | None = None, *, by_name: bool = True
+    ) -> Iterator[None]:
         """If the block can't read the entry at `path`, that excludes only this entry.
 
         `by_name` is whether the organizer named this very entry, and not a folder that holds it.

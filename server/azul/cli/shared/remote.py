@@ -71,7 +71,7 @@ class Visit:
             start.CopyFrom(message)
             self.guest.start(message)
 
-        ended = seat.play(lambda turn: str(self.guest.choose(turn)), on_start=begin)
+        ended = seat.play(self.guest.choose, on_start=begin)
         result, names = result_from_proto(ended), list(start.players)
         if self.as_json:
             facts = {"match": seat.match_id, "seat": start.seat, "players": names}
