@@ -16,7 +16,7 @@ from typing import Any
 
 import grpc
 
-_ACCEPTORS = 32  # for each method
+_ACCEPTORS = 256  # for each method; all of them together take about 2 MB
 _core: Any = import_module("grpc._cython.cygrpc")
 _PARAMETERS = {
     "_handle_rpc": "method_name method_resolver interceptors rpc_state loop concurrency_exceeded",
