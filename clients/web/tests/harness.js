@@ -87,7 +87,7 @@ export class Server {
   async open(page, { matchId, tokens, creatorToken = "" }) {
     const wallet = JSON.stringify({ tokens: { ...tokens }, creatorToken, invitations: [] });
     await page.addInitScript(
-      ([key, value]) => (localStorage[key] ??= value),
+      ([key, value]) => location.host && (localStorage[key] ??= value),
       [`azul.1.match.${matchId}`, wallet],
     );
     await page.goto(`${this.url}/#/match/${matchId}`);

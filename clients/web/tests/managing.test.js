@@ -31,7 +31,7 @@ test("the waiting room and the table name the rules and the clock", async (t) =>
   const rules = { preset: "PRESET_HOUSE", wall: "WALL_RULE_GRAY" };
   const clock = { reserveSeconds: 300, incrementSeconds: 5 };
   const { matchId } = await server.seat(page, ["Ada"], { rules, clock });
-  const terms = "House rules, gray wall · 5 min + 5 s (late loses)";
+  const terms = "House rules, gray wall · 5 min + 5 s (a late player loses)";
   await page.locator(".overlay", { hasText: terms }).waitFor();
   await server.call("JoinMatch", { matchId, name: "Grace" });
   await says(page, "Your turn");
@@ -41,12 +41,12 @@ test("the waiting room and the table name the rules and the clock", async (t) =>
 test("the host gives open seats to a bot and to a person here", async (t) => {
   const page = await openPage(t, browser);
   await server.seat(page, ["Ada"], { players: 3 });
-  await button(page, "Fill seat 3 here").click();
+  await button(page, "Give seat 3 to a bot or a person here").click();
   await page.getByRole("dialog").getByRole("combobox").selectOption("bot:greedy");
   await assertAccessible(page);
   await answer(page, "Give the seat");
-  await button(page, "Fill seat 3 here").waitFor({ state: "detached" });
-  await button(page, "Fill seat 2 here").click();
+  await button(page, "Give seat 3 to a bot or a person here").waitFor({ state: "detached" });
+  await button(page, "Give seat 2 to a bot or a person here").click();
   await page.getByRole("dialog").getByRole("combobox").selectOption("here");
   await page.getByLabel("Name in seat 2").fill("Grace");
   await answer(page, "Give the seat");

@@ -30,13 +30,13 @@ async function loseReply(page, method) {
   return { reply };
 }
 
-test("a poll that goes silent is given up with a warning, and the turn still arrives", async (t) => {
+test("polls that go silent are given up with a warning, and the turn still arrives", async (t) => {
   const page = await openPage(t, browser);
   const game = await server.create(["Ada", "Grace"], {
     firstPlayer: 1,
     clock: { moveSeconds: 300 },
   });
-  await page.route(/PollEvents/, () => {}, { times: 1 });
+  await page.route(/PollEvents/, () => {});
   const silent = page.waitForRequest(/PollEvents/);
   await server.open(page, { matchId: game.matchId, tokens: [game.tokens[0]] });
   await silent;

@@ -9,10 +9,12 @@ const WAIT_SECONDS = 4;
  * Yields the frames after an event, in batches that may be empty, until the match is over and has
  * a rematch. `null` means that the poll failed: read the match again, which waits for the server or
  * says what is wrong.
- * @param {{matchId: string, token: string}} access @param {number} after @param {AbortSignal} signal
+ * @param {{matchId: string, token: string}} access
+ * @param {() => number} lastSeen Gives the number of that event, before each poll.
+ * @param {AbortSignal} signal
  * @returns {AsyncGenerator<Azul.Frame[] | null>}
  */
-export async function* follow(access, after, signal) {
+export async function* follow(access, lastSeen, signal) {
   for (;;) {
     // A browser gives a host six connections for all its tabs, so a hidden tab holds none open.
     const hidden = document.hidden;
@@ -21,9 +23,9 @@ export async function* follow(access, after, signal) {
     document.addEventListener("visibilitychange", () => poll.abort(), { signal: either });
     try {
       const waitSeconds = hidden ? 0 : WAIT_SECONDS;
+      const after = lastSeen();
       const request = { ...access, after, withState: true, untilRematch: true, waitSeconds };
       const { frames, over } = await callOnce("MatchService/PollEvents", request, either);
-      after = frames.at(-1)?.event.number ?? after;
       yield frames;
       if (over) return;
       if (hidden && !either.aborted) await Promise.race([pause(2000), aborted(either)]);

@@ -10,11 +10,11 @@ import {
   describeError,
   describeOutcome,
   describeRules,
-  describeSeats,
 } from "../text/describe.js";
 import { t } from "../text/language.js";
 import { button, segments } from "../ui/controls.js";
 import { h, redraw } from "../ui/dom.js";
+import { nameList } from "./names.js";
 
 const PAGE_SIZE = 20;
 const FINISHED_AT_FIRST = 3;
@@ -145,7 +145,7 @@ function matchRow(match) {
       h(
         "span",
         { class: "about" },
-        h("span", { class: "name" }, describeSeats(seats)),
+        nameList(seats),
         h("small", {}, clauses(stage, ...terms, when)),
       ),
       h("span", { class: "verb" }, verbFor(match)),

@@ -3,9 +3,9 @@
 import { ApiError, pause } from "../api/client.js";
 import { readMineTimed } from "../api/mine.js";
 import { seatsHere, waitsForUs } from "../api/wallet.js";
-import { describeSeats } from "../text/describe.js";
 import { t } from "../text/language.js";
 import { h, redraw } from "../ui/dom.js";
+import { nameList } from "./names.js";
 
 /**
  * Shows a banner above the page for each such match, until the signal ends it.
@@ -45,6 +45,6 @@ function banner(match) {
     "a",
     { href: `#/match/${match.id}`, "data-focus": match.id },
     h("b", {}, waitsForUs(match) ? t.yourClockRuns : t.timedMatchRuns),
-    h("span", { class: "name" }, describeSeats(match.seats)),
+    nameList(match.seats),
   );
 }

@@ -49,7 +49,7 @@ export async function matchPage(main, matchId, link, signal) {
     takeBack: button(t.takeBack, whileBusy(undo), { icon: "undo", look: "quiet" }),
     botPlaysOn: button(t.letBotPlayOn, () => letBotPlayOn(match, offer.bots, signal), {
       icon: "seats",
-      look: "quiet round",
+      look: "quiet",
     }),
     resign: button(t.resign, () => resign(match, signal), { icon: "flag", look: "quiet" }),
   };
@@ -68,19 +68,19 @@ export async function matchPage(main, matchId, link, signal) {
     await animateDeal(table, match.state);
     settle();
   }
-  for await (const frames of follow(access, story.told, signal)) {
+  for await (const frames of follow(access, () => story.told, signal)) {
     if (frames?.length === 0 && !clocks.stale) continue;
     match = await read();
     clocks.set(match);
-    if (!frames?.length) continue;
+    if (!frames?.length && match.lastEvent === story.told) continue;
     picker.stop();
     buttons.hint.disabled = true;
     showButtons();
     table.showSeats(match.seats, seatsHere(match));
-    await story.tell(
-      frames,
-      Boolean(match.clock) && !match.result && seatsInPlay(match).length > 0,
-    );
+    const hurried = Boolean(match.clock) && !match.result && seatsInPlay(match).length > 0;
+    // The next poll may fail as this one did, so the player must not wait for it.
+    if (frames) await story.tell(frames, hurried);
+    else story.skipTo(match);
     // If the match is further on than the story, the next frames are already waiting.
     if (match.lastEvent === story.told && !signal.aborted) settle();
   }

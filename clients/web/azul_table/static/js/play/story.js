@@ -31,6 +31,12 @@ export class Story {
     motion.resume();
   }
 
+  /** Shows the match as it stands, with no word of how it came there. @param {Azul.Match} match */
+  skipTo({ state, lastEvent }) {
+    [this.told, this.news] = [lastEvent, ""];
+    this.table.show(state);
+  }
+
   /** @param {number} seat */
   turnOf(seat) {
     const { table } = this;

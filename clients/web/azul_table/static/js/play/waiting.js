@@ -34,7 +34,8 @@ export function showWaiting(table, match, link, onSeated, signal) {
     const parts = isHost
       ? hostParts(match, open, onSeated, signal)
       : [mayLeave && button(t.leave, () => leave(match, signal), { look: "quiet" })];
-    show(t.waiting, Boolean(match.rematchOf) && note(t.waitingForRematch), ...parts);
+    const title = isHost && !match.rematchOf ? t.invite : t.waiting;
+    show(title, Boolean(match.rematchOf) && note(t.waitingForRematch), ...parts);
   } else if (spent && invitation) {
     show(t.waiting, note(t.invitationUsed));
   } else if (match.rematchOf && !invitation) {
@@ -52,7 +53,9 @@ export function showWaiting(table, match, link, onSeated, signal) {
 /** @param {Azul.Match} match @param {number[]} open @param {() => unknown} onSeated @param {AbortSignal} signal */
 function hostParts({ id, rematchOf }, open, onSeated, signal) {
   const fill = (/** @type {number} */ seat) =>
-    button(t.fillSeat(seat + 1), () => fillSeat(id, seat, signal).then(onSeated));
+    button(t.fillSeat(seat + 1), () => fillSeat(id, seat, signal).then(onSeated), {
+      look: "quiet",
+    });
   // The players of a rematch need no link: their own tables offer it to them.
   const rows = open.map((seat) =>
     h(

@@ -39,7 +39,7 @@ export class Chart {
       { class: "chart", role: "img", "aria-label": t.scoreChart },
       rounds,
       svg("text", { x: "100%", y: 10, dx: 5 }, this.top),
-      legend,
+      svg("g", { class: "legend" }, legend),
       svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, lines),
       this.marks,
       this.cursor,

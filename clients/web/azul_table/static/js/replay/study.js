@@ -91,7 +91,7 @@ export class Study {
       const { move = 0, event } = steps[step];
       const { seat = 0, chooser } = event.moved ?? {};
       const { verdict, loss = 0 } = this.reviews[move];
-      const name = table.nameOf(seat);
+      const name = chooser === "CHOOSER_REFEREE" ? t.byReferee : table.seats[seat].name;
       const open = () => this.#showBest(step);
       return h(
         "li",
@@ -101,7 +101,7 @@ export class Study {
           { type: "button", "data-focus": `mistake ${step}`, onclick: open },
           badge(seat),
           h("span", {}, t.move(move + 1)),
-          h("span", { class: "name muted" }, chooser === "CHOOSER_REFEREE" ? t.byReferee : name),
+          h("bdi", { class: "name muted" }, name),
           h(
             "span",
             { dir: "auto" },

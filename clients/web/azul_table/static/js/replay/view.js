@@ -50,15 +50,11 @@ export function showReplay(main, viewing, signal) {
   const timeline = h("div", { class: "timeline" }, chart.element, scrubber);
   const dock = h("div", { class: "dock card", dir: "ltr" }, transport, timeline, study.verdict);
 
-  const look = "quiet round";
-  const play = button(t.playOnFromHere, () => playOn?.(table.state.position), {
-    icon: "seats",
-    look,
-  });
+  const play = action("playOnFromHere", "seats", () => playOn?.(table.state.position));
   table.actions.append(
     ...(playOn ? [play] : []),
-    button(t.copyMoment, () => copyLink(addressWith(moment())), { icon: "link", look }),
-    ...(record ? [button(t.saveRecord, () => save(record), { icon: "download", look })] : []),
+    action("copyMoment", "link", () => copyLink(addressWith(moment()))),
+    ...(record ? [action("saveRecord", "download", () => save(record))] : []),
   );
   main.replaceChildren(h("div", { class: "replay" }, table.element, study.panel, dock));
   document.title = `${replay.match.seats.map((seat) => seat.name).join(" – ")} · Azul Arena`;
@@ -102,6 +98,12 @@ export function showReplay(main, viewing, signal) {
     else return;
     event.preventDefault();
   }
+}
+
+/** A button for the caption.
+ * @param {keyof typeof t.briefly} name @param {Parameters<typeof icon>[0]} picture @param {() => unknown} onclick */
+function action(name, picture, onclick) {
+  return button(t[name], onclick, { icon: picture, look: "quiet", text: t.briefly[name] });
 }
 
 /** The moment that the address names: `step=N`, or `forfeit=SEAT` with seats from 1.

@@ -10,8 +10,11 @@ import { frieze } from "./tile.js";
 /** @param {Table} table @param {Azul.Result} result @param {HTMLElement[]} extras Shown below it. */
 export function showResult(table, result, ...extras) {
   const { ending, winners, ranks, forfeits, detail } = result;
-  const dropouts = forfeits.map(({ seat, reason }) => t.forfeits(table.nameOf(seat), reason));
-  const why = t.endings[ending] ?? (ranks.length ? dropouts.join(" · ") : isolate(detail));
+  // The last forfeit is the one that ended the game. The standings explain the others.
+  const last = ranks.length ? forfeits.at(-1) : undefined;
+  const why =
+    t.endings[ending] ??
+    (last ? t.forfeits(table.nameOf(last.seat), last.reason) : isolate(detail));
   const standings = [...ranks.keys()]
     .sort((a, b) => ranks[a] - ranks[b])
     .map((seat) => standing(table, result, seat));
@@ -34,12 +37,7 @@ function standing(table, result, seat) {
     "li",
     { class: result.winners.includes(seat) && "winner", "data-seat": seat },
     h("span", { class: "place" }, t.place(result.ranks[seat])),
-    h(
-      "span",
-      { class: "who" },
-      h("span", { class: "name" }, table.nameOf(seat)),
-      why && h("small", {}, why),
-    ),
+    h("span", { class: "who" }, h("span", {}, table.nameOf(seat)), why && h("small", {}, why)),
     h("b", {}, result.scores[seat]),
   );
 }

@@ -82,11 +82,6 @@ export function nameIn(seats, seat) {
   return isolate(shared ? `${name} (${seat + 1})` : name);
 }
 
-/** @param {Azul.Seat[]} seats */
-export function describeSeats(seats) {
-  return clauses(...seats.map(({ name }) => isolate(name || t.openSeat)));
-}
-
 /** @param {Azul.Seat[]} seats @param {Azul.Result} result */
 export function describeWinners(seats, { winners, ranks }) {
   if (winners.length) return t.wins(winners.map((seat) => nameIn(seats, seat)));
@@ -98,11 +93,9 @@ export function describeWinners(seats, { winners, ranks }) {
 export function describeOutcome(seats, result) {
   const { ranks, scores, forfeits } = result;
   if (!ranks.length) return t.calledOffBriefly;
-  const dropouts = forfeits.map(({ seat, reason }) => t.forfeits(nameIn(seats, seat), reason));
-  return clauses(
-    describeWinners(seats, result),
-    ...(forfeits.length ? dropouts : [scores.join(" : ")]),
-  );
+  const last = forfeits.at(-1);
+  const how = last ? t.forfeits(nameIn(seats, last.seat), last.reason) : scores.join(" : ");
+  return clauses(describeWinners(seats, result), how);
 }
 
 /** @param {Azul.Rules} rules */

@@ -84,8 +84,8 @@ export const en = {
   units: { seconds: "s", minutes: "min", hours: "h", days: "d" },
   /** @type {OfText} */
   perMove: (time) => `${time} a move`,
-  lateIsMoved: "then the referee moves",
-  lateForfeits: "late loses",
+  lateIsMoved: "the referee moves for a late player",
+  lateForfeits: "a late player loses",
   whoStarts: "Who starts",
   drawLots: "Draw lots",
   moreOptions: "More options",
@@ -108,6 +108,7 @@ export const en = {
   start: "Start the match",
   slowStart: "The server is slow to answer. Still trying…",
   playOnFromHere: "Play on from here",
+  briefly: { playOnFromHere: "Play on", copyMoment: "Link", saveRecord: "Save" },
   /** @type {(round: number, seat: number, rules: string) => string} */
   playOnNote: (round, seat, rules) =>
     `Round ${round}, with seat ${seat} to move. ${rules}. Later rounds get new deals.`,
@@ -145,6 +146,7 @@ export const en = {
 
   // Before and after a game
   waiting: "Waiting for players",
+  invite: "Invite the others",
   /** @type {OfNumber} */
   linkFor: (n) => `Link for seat ${n}`,
   copy: "Copy",
@@ -156,7 +158,7 @@ export const en = {
     "Somebody has already used this invitation. Ask the host for a link to another seat.",
   invitationSpent: "The seat in this link is taken, so you are watching.",
   /** @type {OfNumber} */
-  fillSeat: (n) => `Fill seat ${n} here`,
+  fillSeat: (n) => `Give seat ${n} to a bot or a person here`,
   giveSeat: "Give the seat",
   leave: "Leave the match",
   callOffQuestion: "Call this match off?",

@@ -78,8 +78,8 @@ export const he = {
   },
   units: { seconds: "שנ׳", minutes: "דק׳", hours: "שע׳", days: "ימ׳" },
   perMove: (time) => `${time} למהלך`,
-  lateIsMoved: "ואז השופט משחק",
-  lateForfeits: "איחור הוא הפסד",
+  lateIsMoved: "השופט משחק במקום מי שמאחר",
+  lateForfeits: "מי שמאחר מפסיד",
   whoStarts: "מי מתחיל",
   drawLots: "הגרלה",
   moreOptions: "אפשרויות נוספות",
@@ -102,6 +102,7 @@ export const he = {
   start: "התחלת המשחק",
   slowStart: "השרת מתעכב. ממשיכים לנסות…",
   playOnFromHere: "המשך משחק מכאן",
+  briefly: { playOnFromHere: "המשך משחק", copyMoment: "קישור", saveRecord: "שמירה" },
   playOnNote: (round, seat, rules) =>
     `סבב ${round}, התור של מושב ${seat}. ${rules}. בסבבים הבאים תהיה חלוקה חדשה.`,
   myMatches: "המשחקים שלי",
@@ -134,6 +135,7 @@ export const he = {
     "הקובץ גדול מ־500 ק״ב. כדי לפתוח משחק אחד מתוכו: \u2066azul replay FILE --game N --html game.html\u2069",
 
   waiting: "ממתינים לשחקנים",
+  invite: "הזמינו את השאר",
   linkFor: (n) => `קישור למושב ${n}`,
   copy: "העתקה",
   copied: "הקישור הועתק.",
@@ -142,7 +144,7 @@ export const he = {
   otherSeatOpen: "המושב שבקישור תפוס, אבל יש מושב פנוי אחר.",
   invitationUsed: "ההזמנה הזאת כבר נוצלה. בקשו מהמארח קישור למושב אחר.",
   invitationSpent: "המושב שבקישור תפוס, ולכן אתם צופים במשחק.",
-  fillSeat: (n) => `איוש מושב ${n} מכאן`,
+  fillSeat: (n) => `מסירת מושב ${n} לבוט או למישהו כאן`,
   giveSeat: "מסירת המושב",
   leave: "עזיבת המשחק",
   callOffQuestion: "לבטל את המשחק?",
@@ -169,7 +171,7 @@ export const he = {
   rematchAsked: "התקבלה בקשה למשחק גומלין.",
   waitingForRematch: "זהו משחק גומלין. הוא יתחיל כשכל שחקני המשחק הקודם יצטרפו.",
   toLastMatch: "למשחק הקודם",
-  saveRecord: "שמירת הרישום",
+  saveRecord: "שמירה של הרישום",
 
   color: (color) => COLORS[color][0],
   tiles: (count, color) =>

@@ -31,11 +31,16 @@ export function icon(name) {
 }
 
 /**
- * A `round` button shows only its icon. `focus` names the button for `redraw`, if its label won't do.
+ * A `round` button shows only its icon, and one with `text` shows that in place of its whole label.
+ * `focus` names the button for `redraw`, if its label won't do.
  * @param {string} label @param {(event: MouseEvent) => unknown} onclick
- * @param {{icon?: keyof typeof ICONS, look?: string, focus?: string}} options
+ * @param {{icon?: keyof typeof ICONS, look?: string, text?: string, focus?: string}} options
  */
-export function button(label, onclick, { icon: name, look = "", focus = label } = {}) {
+export function button(
+  label,
+  onclick,
+  { icon: name, look = "", text = label, focus = label } = {},
+) {
   return h(
     "button",
     {
@@ -47,7 +52,7 @@ export function button(label, onclick, { icon: name, look = "", focus = label } 
       title: name && label,
     },
     name && icon(name),
-    !look.includes("round") && h("span", {}, label),
+    !look.includes("round") && h("span", {}, text),
   );
 }
 
