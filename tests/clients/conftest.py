@@ -12,6 +12,7 @@ import pytest
 from azul.testing import ServerProcess
 from tests.clients.driver import LANGUAGES, Driver, driver_command
 from tests.clients.proxy import Proxy
+from tests.clients.scenes import ADMIN_KEY
 
 
 @pytest.fixture(scope="session")
@@ -73,7 +74,8 @@ def drivers(need, need_language, page):
 @pytest.fixture(scope="session")
 def server(page, tmp_path_factory):
     data = tmp_path_factory.mktemp("data")
-    with ServerProcess("--allow-origin", page, data=data, http=True) as process:
+    flags = ["--allow-origin", page, "--admin-key", ADMIN_KEY]
+    with ServerProcess(*flags, data=data, http=True) as process:
         yield process
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 class Proxy:
     def __init__(self, target):
-        self._target = ("127.0.0.1", int(target.rpartition(":")[2]))
+        self.lead_to(target)
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._sockets = []
         self._lost = None
@@ -21,6 +21,10 @@ class Proxy:
     def __exit__(self, *error):
         self._sockets.append(self._listener)
         self.cut()
+
+    def lead_to(self, target):
+        """New connections go to this address. Those that are open stay where they are."""
+        self._target = ("127.0.0.1", int(target.rpartition(":")[2]))
 
     def lose_reply(self, took_effect):
         """Cuts the connection in place of the first bytes that come back once this is true."""

@@ -7,6 +7,8 @@ import pytest
 
 from tests.clients.driver import Failure
 
+ADMIN_KEY = "the-admin-key-of-the-tests"
+
 
 def start_match(referee, **settings):
     """A running match, and its two seats."""

@@ -8,7 +8,7 @@ import pytest
 from grpc import StatusCode
 
 from azul.testing import ServerProcess
-from tests.clients.scenes import fails
+from tests.clients.scenes import fails, start_match
 
 KEY = "a-key-that-is-long-enough"
 
@@ -59,6 +59,17 @@ def test_a_key_is_sent_with_calls_streams_and_stubs(client, guarded):
     client.call("join", match, "Ada", "", "")
     client.send("watch", match, "", 0, 1)
     client.expect("event")
+    client.expect("ok")
+
+
+def test_a_seats_token_alone_carries_a_watch_through_a_break(client, guarded):
+    with guarded.client(api_key=KEY) as backend:
+        match, ada, grace = start_match(backend)
+        last = backend.get_match(match).last_event
+        client.connect_to(guarded).send("watch", match, ada.token, last, last + 1)
+        assert backend.drop_streams(match, wait_for=1) == 1
+        grace.resign()
+    assert client.expect("event")[0] == str(last + 1)
     client.expect("ok")
 
 

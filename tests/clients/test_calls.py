@@ -2,9 +2,10 @@
 
 import uuid
 
+import pytest
 from grpc import StatusCode
 
-from azul.rules import Game, secret_from_seed, secret_hash
+from azul.rules import Game, Record, Rules, secret_from_seed, secret_hash
 from tests.clients.scenes import fails, start_match
 
 
@@ -118,6 +119,41 @@ def test_with_no_time_for_retries_the_failure_is_reported(client, referee, serve
     referee.fail_next_call(match, method="SubmitMove")
     with fails("INJECTED_FAULT", StatusCode.UNAVAILABLE):
         client.connect_to(server, retry_seconds=0).call("submit", match, ada.token, "1B1", 0)
+
+
+def test_an_interceptor_sees_every_attempt_and_every_stream(client, referee):
+    match, _, _ = start_match(referee)
+    referee.fail_next_call(match)
+    client.call("get", match, "")
+    client.send("watch", match, "", 0, 1)
+    client.expect("event")
+    client.expect("ok")
+    assert client.call("intercepted") == ["GetMatch", "GetMatch", "WatchMatch"]
+
+
+@pytest.fixture(scope="module")
+def longest_match(server):
+    """Four seats play all the rounds that a server allows, and never fill a line."""
+    game = Game(4, rules=Rules(max_rounds=200), manual_deals=True)
+    record = Record(list("ABCD"), game.rules)
+    for seed in range(199):
+        record.entries.append(tuple(game.sample_deal(seed)))
+        game.deal(record.entries[-1])
+        while game.phase.name == "DRAFT":
+            effects = map(game.preview, reversed(game.legal_moves()))
+            harmless = (effect for effect in effects if not effect.fills_line)
+            record.entries.append(max(harmless, key=lambda effect: effect.to_line).move)
+            game.play(record.entries[-1])
+    with server.client() as referee:
+        match = referee.create_match(record=str(record)).id
+        replay = referee.replay(match)
+    assert replay.ByteSize() > 4 << 20
+    return match, len(replay.frames)
+
+
+def test_a_replay_past_grpcs_usual_limit_is_accepted(client, longest_match):
+    match, frames = longest_match
+    assert client.call("replay", match) == [str(frames)]
 
 
 def newest_matches(referee):

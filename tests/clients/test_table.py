@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from subprocess import PIPE
@@ -13,8 +14,11 @@ import pytest
 
 from azul.rules import Record
 from azul.v1.match_pb2 import ENDING_ROW_COMPLETED
+from azul_client import Client
 from tests.clients.driver import CLIENTS, LANGUAGES, PATIENCE, example_bot_command
-from tests.clients.scenes import answer_turns, moves_of
+from tests.clients.proxy import Proxy
+from tests.clients.scenes import answer_turns, moves_of, start_match
+from tests.service.support import until
 
 
 def test_four_languages_finish_one_game_through_a_crash_and_a_restart(everyone, server, referee):
@@ -39,6 +43,63 @@ def test_four_languages_finish_one_game_through_a_crash_and_a_restart(everyone, 
     for seat, (asked, scores) in enumerate(played):
         assert asked == moves_of(referee, match, seat)
         assert scores == record.replay().scores
+
+
+@pytest.mark.slow
+def test_no_call_fails_or_is_made_twice_in_a_rolling_restart(
+    everyone, start_azul_server, database_url
+):
+    servers = [start_azul_server(database=database_url) for _ in range(2)]
+    rolled = threading.Event()
+
+    def by_driver(client):
+        match, creator = client.call("create", 7, "")
+        _, ada = client.call("join", match, "Ada", "", "")
+        client.call("reassign", match, creator, 1, "")
+        client.call("submit", match, ada, "1B1", 0)
+        client.call("take-back", match, creator, 1)
+        client.call("abort", match, creator)
+        return match
+
+    def by_python(client):
+        creator = "c" * 16
+        match, ada, _ = start_match(client, creator_token=creator)
+        ada.submit("1B1", turn=0)
+        client.take_back(match, creator)
+        client.abort_match(match, creator)
+        return match
+
+    def keep_calling(make_match, client):
+        matches = []
+        while not rolled.is_set():
+            matches.append(make_match(client))
+        return matches
+
+    with (
+        Proxy(servers[0].address) as balancer,
+        Client(balancer.address) as python,
+        ThreadPoolExecutor(5) as pool,
+    ):
+        calling = [pool.submit(keep_calling, by_python, python)]
+        for client in everyone:
+            calling.append(pool.submit(keep_calling, by_driver, client.connect(balancer.address)))
+        try:
+            for leaving, staying in (servers, reversed(servers)):
+                until(lambda server=leaving: server.log.count("match ended") >= 8)
+                balancer.lead_to(staying.address)
+                assert leaving.stop() == 0
+                leaving.start()
+        finally:
+            rolled.set()
+        made = [match for client in calling for match in client.result()]
+
+    with servers[0].client() as referee:
+        pages = [referee.list_matches()]
+        while pages[-1].next_page_token:
+            pages.append(referee.list_matches(page_token=pages[-1].next_page_token))
+    rows = [row for page in pages for row in page.matches]
+    assert sorted(row.id for row in rows) == sorted(made)
+    assert {(row.turn, row.moves_taken_back) for row in rows} == {(2, 1)}
 
 
 def test_every_watch_resumes_after_a_restart(everyone, drivers, server, referee):

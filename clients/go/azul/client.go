@@ -37,12 +37,16 @@ type Options struct {
 	// RetryFor is how long an outage may last before a call gives up: a minute if zero, and at most
 	// five seconds until the server has answered once. If it is negative, no call is repeated.
 	RetryFor time.Duration
+	// DialOptions are applied after the client's own. Add an interceptor here, with
+	// grpc.WithChainUnaryInterceptor or grpc.WithChainStreamInterceptor. It sees every attempt.
+	DialOptions []grpc.DialOption
 }
 
 // Client is a connection to one server. It is safe for concurrent use.
 type Client struct {
 	// The generated stubs. They send the key, but don't retry.
 	Matches     azulv1.MatchServiceClient
+	Rules       azulv1.RulesServiceClient
 	Bots        azulv1.BotServiceClient
 	Testing     azulv1.TestingServiceClient
 	Tournaments azulv1.TournamentServiceClient
@@ -53,6 +57,9 @@ type Client struct {
 	reached  *atomic.Bool
 	token    string
 }
+
+// largestReply is far above the largest Replay, which gRPC's own limit of 4 MiB would refuse.
+const largestReply = 64 << 20
 
 var (
 	addressForm = regexp.MustCompile(`^(unix:.+|[^/\s]+:\d+)$`)
@@ -73,21 +80,24 @@ func NewClient(options Options) (*Client, error) {
 	if options.TLS != nil {
 		security = credentials.NewTLS(options.TLS)
 	}
-	conn, err := grpc.NewClient(address,
+	own := []grpc.DialOption{
 		grpc.WithTransportCredentials(security),
 		grpc.WithPerRPCCredentials(bearer(key)),
-		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 30 * time.Second}),
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 15 * time.Second, Timeout: 10 * time.Second}),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(largestReply)),
 		// gRPC's own pauses grow to two minutes, while a seat's clock runs.
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff:           backoff.Config{BaseDelay: firstPause, Multiplier: 2, MaxDelay: longestPause},
 			MinConnectTimeout: attemptLimit,
 		}),
-	)
+	}
+	conn, err := grpc.NewClient(address, append(own, options.DialOptions...)...)
 	if err != nil {
 		return nil, err
 	}
 	return &Client{
 		Matches:     azulv1.NewMatchServiceClient(conn),
+		Rules:       azulv1.NewRulesServiceClient(conn),
 		Bots:        azulv1.NewBotServiceClient(conn),
 		Testing:     azulv1.NewTestingServiceClient(conn),
 		Tournaments: azulv1.NewTournamentServiceClient(conn),
@@ -102,7 +112,7 @@ func NewClient(options Options) (*Client, error) {
 func (c *Client) Close() error { return c.conn.Close() }
 
 // WithToken returns a client on the same connection that can read a private match, given a seat's
-// token, an invitation or the creator's token.
+// token, an invitation or the creator's token. With the creator's token it can also manage the match.
 func (c *Client) WithToken(token string) *Client {
 	reader := *c
 	reader.token = token
@@ -126,6 +136,26 @@ func (c *Client) GetMatch(ctx context.Context, matchID string) (*azulv1.Match, e
 func (c *Client) GetRecord(ctx context.Context, matchID string) (string, error) {
 	reply, err := retry(ctx, c, c.Matches.GetRecord, &azulv1.GetRecordRequest{MatchId: matchID, Token: c.token})
 	return reply.GetRecord(), err
+}
+
+// Evaluate returns the state and the legal moves of any position. If move is not nil, it also says
+// what that move does there.
+func (c *Client) Evaluate(ctx context.Context, position string, move *azulv1.Move) (*azulv1.EvaluateResponse, error) {
+	return retry(ctx, c, c.Rules.Evaluate, &azulv1.EvaluateRequest{Position: position, Move: move})
+}
+
+// NamedEndings returns positions that one move ends in a known way, by their names, such as "tie".
+// Only a server in test mode has them.
+func (c *Client) NamedEndings(ctx context.Context) (map[string]*azulv1.NamedEnding, error) {
+	reply, err := retry(ctx, c, c.Testing.ListNamedEndings, &azulv1.ListNamedEndingsRequest{})
+	if err != nil {
+		return nil, err
+	}
+	endings := map[string]*azulv1.NamedEnding{}
+	for _, ending := range reply.Endings {
+		endings[ending.Name] = ending
+	}
+	return endings, nil
 }
 
 // Join takes the first open seat of a match.

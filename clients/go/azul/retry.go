@@ -16,6 +16,8 @@ const (
 	firstPause   = 50 * time.Millisecond
 	longestPause = time.Second
 	attemptLimit = 30 * time.Second
+	// For a call that the server may rightly hold for a minute.
+	longAttemptLimit = attemptLimit + time.Minute
 	// A server that has never answered is more likely misnamed than down.
 	firstContact = 5 * time.Second
 )
@@ -38,10 +40,18 @@ func retry[Request, Reply any](
 	ctx context.Context, c *Client,
 	call func(context.Context, Request, ...grpc.CallOption) (*Reply, error), request Request,
 ) (*Reply, error) {
+	return retryWithin(ctx, c, attemptLimit, call, request)
+}
+
+// retryWithin is retry with another limit on the time of each attempt.
+func retryWithin[Request, Reply any](
+	ctx context.Context, c *Client, limit time.Duration,
+	call func(context.Context, Request, ...grpc.CallOption) (*Reply, error), request Request,
+) (*Reply, error) {
 	var pause pauses
 	var outage time.Time
 	for {
-		attempt, cancel := context.WithTimeout(ctx, attemptLimit)
+		attempt, cancel := context.WithTimeout(ctx, limit)
 		reply, err := call(attempt, request)
 		cancel()
 		if err == nil || !toError(err).lost {
@@ -91,5 +101,8 @@ func (c *Client) reconnect(ctx context.Context, pause *pauses, cause error) erro
 	}
 	// The one cheap call that a tournament's server answers too.
 	_, err := retry(ctx, c, c.Matches.ListMatches, &azulv1.ListMatchesRequest{PageSize: 1})
+	if ReasonOf(err) == azulv1.ErrorReason_ERROR_REASON_API_KEY_REQUIRED {
+		return nil // A client with only a seat's token is refused, which is an answer too.
+	}
 	return err
 }

@@ -40,6 +40,22 @@ func (s *Seat) Resign(ctx context.Context) error {
 	return err
 }
 
+// Leave gives the seat up, in a match that has not started.
+func (s *Seat) Leave(ctx context.Context) error {
+	_, err := retry(ctx, s.client, s.client.Matches.LeaveMatch, &azulv1.LeaveMatchRequest{MatchId: s.MatchID, Token: s.Token})
+	return err
+}
+
+// Rematch returns this player's seat in the rematch of a finished match. The rematch starts once
+// every player has asked for it.
+func (s *Seat) Rematch(ctx context.Context) (*Seat, error) {
+	reply, err := retry(ctx, s.client, s.client.Matches.Rematch, &azulv1.RematchRequest{MatchId: s.MatchID, Token: s.Token})
+	if err != nil {
+		return nil, err
+	}
+	return s.client.Seat(reply.GetMatch().GetId(), s.Token, reply.Seat), nil
+}
+
 // Play lets a bot play the seat until the match is over. The bot is asked once a turn, however often
 // the connection breaks. Its error or illegal move ends Play, but forfeits nothing.
 func (s *Seat) Play(ctx context.Context, bot Bot) (*azulv1.Result, error) {
@@ -115,5 +131,6 @@ var harmless = map[azulv1.ErrorReason]bool{
 	azulv1.ErrorReason_ERROR_REASON_TIME_EXPIRED:   true,
 	azulv1.ErrorReason_ERROR_REASON_SEAT_FORFEITED: true,
 	azulv1.ErrorReason_ERROR_REASON_MATCH_OVER:     true,
+	azulv1.ErrorReason_ERROR_REASON_MATCH_PAUSED:   true,
 	azulv1.ErrorReason_ERROR_REASON_STORAGE_FAILED: true,
 }

@@ -4,37 +4,89 @@ import (
 	"context"
 	"io"
 	"iter"
+	"time"
+
+	"google.golang.org/grpc"
 
 	"example.com/azul-arena/clients/go/azulv1"
 )
 
 // Watch yields each event after the given number (0 for all), with the game's state after it, until
-// the match's last. A broken stream is resumed with no gap and no repeat. An error ends the sequence.
+// the match ends. A broken stream is resumed with no gap and no repeat. An error ends the sequence.
 func (c *Client) Watch(ctx context.Context, matchID string, after int32) iter.Seq2[*azulv1.WatchMatchResponse, error] {
+	return c.watch(ctx, matchID, after, false)
+}
+
+// WatchUntilRematch is like [Client.Watch], but goes on after the end until the match has a rematch.
+func (c *Client) WatchUntilRematch(ctx context.Context, matchID string, after int32) iter.Seq2[*azulv1.WatchMatchResponse, error] {
+	return c.watch(ctx, matchID, after, true)
+}
+
+func (c *Client) watch(ctx context.Context, matchID string, after int32, untilRematch bool) iter.Seq2[*azulv1.WatchMatchResponse, error] {
 	return func(yield func(*azulv1.WatchMatchResponse, error) bool) {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		var pause pauses
-		for seen := after; ; {
-			request := &azulv1.WatchMatchRequest{MatchId: matchID, Token: c.token, After: seen, WithState: true}
-			stream, err := c.Matches.WatchMatch(ctx, request)
-			for err == nil {
-				var frame *azulv1.WatchMatchResponse
-				if frame, err = stream.Recv(); err == nil {
-					c.reached.Store(true)
-					seen, pause = frame.GetEvent().GetNumber(), pauses{}
-					if !yield(frame, nil) || frame.GetEvent().GetEnded() != nil {
-						return
-					}
+		request := &azulv1.WatchMatchRequest{
+			MatchId: matchID, Token: c.token, After: after, WithState: true, UntilRematch: untilRematch,
+		}
+		err := follow(ctx, c, c.Matches.WatchMatch, request, func(frame *azulv1.WatchMatchResponse) bool {
+			request.After = frame.GetEvent().GetNumber()
+			return yield(frame, nil) && (untilRematch || frame.GetEvent().GetEnded() == nil)
+		})
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// WatchFeed yields every event of every match after a cursor ("" for all). It takes the admin key.
+// A broken stream is resumed with no gap and no repeat. Only an error ends the sequence.
+func (c *Client) WatchFeed(ctx context.Context, after string) iter.Seq2[*azulv1.FeedEntry, error] {
+	return func(yield func(*azulv1.FeedEntry, error) bool) {
+		request := &azulv1.WatchFeedRequest{After: after}
+		err := follow(ctx, c, c.Matches.WatchFeed, request, func(reply *azulv1.WatchFeedResponse) bool {
+			request.After = reply.GetEntry().GetCursor()
+			return yield(reply.Entry, nil)
+		})
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// PollFeed returns the feed's next entries after a cursor. If there is none yet, it waits for as
+// long as given, and a minute at most. It takes the admin key.
+func (c *Client) PollFeed(ctx context.Context, after string, wait time.Duration) ([]*azulv1.FeedEntry, error) {
+	request := &azulv1.PollFeedRequest{After: after, WaitSeconds: new(wait.Seconds())}
+	reply, err := retryWithin(ctx, c, longAttemptLimit, c.Matches.PollFeed, request)
+	return reply.GetEntries(), err
+}
+
+// follow hands each message of a stream to take, until that returns false or the server ends the
+// stream. A broken stream is opened again with the same request, which take must keep up to date.
+func follow[Request, Reply any](
+	ctx context.Context, c *Client,
+	open func(context.Context, Request, ...grpc.CallOption) (grpc.ServerStreamingClient[Reply], error),
+	request Request, take func(*Reply) bool,
+) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var pause pauses
+	for {
+		stream, err := open(ctx, request)
+		for err == nil {
+			var reply *Reply
+			if reply, err = stream.Recv(); err == nil {
+				c.reached.Store(true)
+				pause = pauses{}
+				if !take(reply) {
+					return nil
 				}
 			}
-			if err == io.EOF {
-				return
-			}
-			if err := c.reconnect(ctx, &pause, err); err != nil {
-				yield(nil, err)
-				return
-			}
+		}
+		if err == io.EOF {
+			return nil
+		}
+		if err := c.reconnect(ctx, &pause, err); err != nil {
+			return err
 		}
 	}
 }

@@ -3,10 +3,13 @@ package azultest
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
+	"fmt"
+	"io"
+	"net"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -15,46 +18,109 @@ import (
 	"example.com/azul-arena/clients/go/azul"
 )
 
-// Server is a server in test mode, with its matches in memory.
+// Server is a server in test mode. Its matches are in memory, unless it was started with the flag
+// --data or --database.
 type Server struct {
 	// Address is where it serves gRPC.
 	Address string
+	// HTTPAddress is the HOST:PORT where it serves HTTP.
+	HTTPAddress string
 	// Client is connected to it.
 	Client *azul.Client
+
+	flags   []string
+	log     io.Writer
+	command *exec.Cmd
 }
 
-// StartServer runs $AZUL_BIN, or azul from PATH, on a free port with any further flags of
+var storageFlag = regexp.MustCompile(`^--(data|database)(=|$)`)
+
+// StartServer runs $AZUL_BIN, or azul from PATH, on free ports with any further flags of
 // `azul serve`. AZUL_* variables are not passed on. The server stops when the test ends.
 func StartServer(t testing.TB, flags ...string) *Server {
 	t.Helper()
-	ctx, stop := context.WithCancel(context.Background())
-	args := []string{"serve", "--test-mode", "--port", "0", "--memory", "--json", "--exit-with-parent", "--log-level", "warning"}
-	command := exec.CommandContext(ctx, cmp.Or(os.Getenv("AZUL_BIN"), "azul"), append(args, flags...)...)
+	server, err := start(t.Output(), flags)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(server.Close)
+	return server
+}
+
+// Start is like [StartServer], but belongs to no test, so TestMain can share the server among all
+// of them. Stop it with [Server.Close]. It ends with this process at the latest.
+func Start(flags ...string) (*Server, error) {
+	return start(os.Stderr, flags)
+}
+
+// Kill ends the server at once, as `kill -9` does.
+func (s *Server) Kill() {
+	_ = s.command.Process.Kill()
+	_ = s.command.Wait()
+}
+
+// Restart kills the server if it is running, and starts it again on the same ports.
+func (s *Server) Restart() error {
+	s.Kill()
+	_, httpPort, _ := net.SplitHostPort(s.HTTPAddress)
+	ports := []string{"--http-port", httpPort}
+	if !strings.HasPrefix(s.Address, "unix:") {
+		_, port, _ := net.SplitHostPort(s.Address)
+		ports = append(ports, "--port", port)
+	}
+	_, err := s.run(ports)
+	return err
+}
+
+// Close closes the client, and asks the server to stop. It kills one that takes over ten seconds.
+func (s *Server) Close() {
+	_ = s.Client.Close()
+	process := s.command.Process
+	if process.Signal(os.Interrupt) != nil { // Windows has no such signal.
+		_ = process.Kill()
+	}
+	defer time.AfterFunc(10*time.Second, func() { _ = process.Kill() }).Stop()
+	_ = s.command.Wait()
+}
+
+func start(log io.Writer, flags []string) (*Server, error) {
+	own := []string{"serve", "--test-mode", "--port", "0", "--http-port", "0", "--json", "--exit-with-parent", "--log-level", "warning"}
+	if !slices.ContainsFunc(flags, storageFlag.MatchString) {
+		own = append(own, "--memory")
+	}
+	s := &Server{flags: append(own, flags...), log: log}
+	ready, err := s.run(nil)
+	if err != nil {
+		return nil, err
+	}
+	s.Address, s.HTTPAddress = ready.GRPC, ready.HTTP
+	if s.Client, err = azul.NewClient(azul.Options{Address: s.Address}); err != nil {
+		s.Kill()
+		return nil, err
+	}
+	return s, nil
+}
+
+type readyLine struct{ GRPC, HTTP string }
+
+// run starts the process, and waits until it is ready. The last flag of each name counts.
+func (s *Server) run(ports []string) (ready readyLine, err error) {
+	command := exec.Command(cmp.Or(os.Getenv("AZUL_BIN"), "azul"), slices.Concat(s.flags, ports)...)
 	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "AZUL_") })
-	command.Stderr = t.Output()
-	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
+	command.Stderr = s.log
 	command.WaitDelay = 10 * time.Second
-	t.Cleanup(func() {
-		stop()
-		_ = command.Wait()
-	})
 	stdout, err := command.StdoutPipe()
 	if err == nil {
 		err = command.Start()
 	}
 	if err != nil {
-		t.Fatalf("cannot run azul; put it on PATH or name it in AZUL_BIN: %v", err)
+		return ready, fmt.Errorf("cannot run azul; put it on PATH or name it in AZUL_BIN: %w", err)
 	}
-
-	defer time.AfterFunc(time.Minute, stop).Stop()
-	var ready struct{ GRPC string }
+	s.command = command
+	defer time.AfterFunc(time.Minute, func() { _ = command.Process.Kill() }).Stop()
 	if err := json.NewDecoder(stdout).Decode(&ready); err != nil {
-		t.Fatalf("azul serve did not get ready: %v", err)
+		s.Kill()
+		return ready, fmt.Errorf("azul serve did not get ready: %w", err)
 	}
-	client, err := azul.NewClient(azul.Options{Address: ready.GRPC})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = client.Close() })
-	return &Server{Address: ready.GRPC, Client: client}
+	return ready, nil
 }

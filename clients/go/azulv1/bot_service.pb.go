@@ -23,6 +23,72 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// How good a move is.
+type Verdict int32
+
+const (
+	// The search did not reach the move.
+	Verdict_VERDICT_UNSPECIFIED Verdict = 0
+	// It is the best move.
+	Verdict_VERDICT_BEST Verdict = 1
+	// It loses under half a point, which is within the error of a search.
+	Verdict_VERDICT_GOOD Verdict = 2
+	// It loses under 3 points.
+	Verdict_VERDICT_INACCURATE Verdict = 3
+	// It loses 3 points or more.
+	Verdict_VERDICT_MISTAKE Verdict = 4
+	// The best move surely wins and this one does not, or this one surely loses and the best does
+	// not. Such moves are ranked by that result, so the loss in points may be small, or 0.
+	Verdict_VERDICT_DECISIVE Verdict = 5
+)
+
+// Enum value maps for Verdict.
+var (
+	Verdict_name = map[int32]string{
+		0: "VERDICT_UNSPECIFIED",
+		1: "VERDICT_BEST",
+		2: "VERDICT_GOOD",
+		3: "VERDICT_INACCURATE",
+		4: "VERDICT_MISTAKE",
+		5: "VERDICT_DECISIVE",
+	}
+	Verdict_value = map[string]int32{
+		"VERDICT_UNSPECIFIED": 0,
+		"VERDICT_BEST":        1,
+		"VERDICT_GOOD":        2,
+		"VERDICT_INACCURATE":  3,
+		"VERDICT_MISTAKE":     4,
+		"VERDICT_DECISIVE":    5,
+	}
+)
+
+func (x Verdict) Enum() *Verdict {
+	p := new(Verdict)
+	*p = x
+	return p
+}
+
+func (x Verdict) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Verdict) Descriptor() protoreflect.EnumDescriptor {
+	return file_azul_v1_bot_service_proto_enumTypes[0].Descriptor()
+}
+
+func (Verdict) Type() protoreflect.EnumType {
+	return &file_azul_v1_bot_service_proto_enumTypes[0]
+}
+
+func (x Verdict) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Verdict.Descriptor instead.
+func (Verdict) EnumDescriptor() ([]byte, []int) {
+	return file_azul_v1_bot_service_proto_rawDescGZIP(), []int{0}
+}
+
 // Asks for the installed bots.
 type ListBotsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -392,7 +458,9 @@ type Candidate struct {
 	// The expected line of play, starting with this move.
 	Line []*Move `protobuf:"bytes,4,rep,name=line,proto3" json:"line,omitempty"`
 	// True if the value comes from a search to the end of the game.
-	Exact         bool `protobuf:"varint,5,opt,name=exact,proto3" json:"exact,omitempty"`
+	Exact bool `protobuf:"varint,5,opt,name=exact,proto3" json:"exact,omitempty"`
+	// The chance that the seat to move wins after it, from 0 to 1; absent if the bot gives none.
+	WinChance     *float64 `protobuf:"fixed64,6,opt,name=win_chance,json=winChance,proto3,oneof" json:"win_chance,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -462,6 +530,225 @@ func (x *Candidate) GetExact() bool {
 	return false
 }
 
+func (x *Candidate) GetWinChance() float64 {
+	if x != nil && x.WinChance != nil {
+		return *x.WinChance
+	}
+	return 0
+}
+
+// A move to judge.
+type ReviewMoveRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The position before the move, as in `GameState.position`.
+	Position string `protobuf:"bytes,1,opt,name=position,proto3" json:"position,omitempty"`
+	// The move.
+	Move *Move `protobuf:"bytes,2,opt,name=move,proto3" json:"move,omitempty"`
+	// The move in notation, such as `3R2`, in place of `move`.
+	Notation string `protobuf:"bytes,3,opt,name=notation,proto3" json:"notation,omitempty"`
+	// The time for one search, as in `AnalyzeRequest`. A move that is not among the best three takes
+	// a second search.
+	Seconds float64 `protobuf:"fixed64,4,opt,name=seconds,proto3" json:"seconds,omitempty"`
+	// If set, a search stops after this many positions, so that the answer repeats.
+	Nodes int32 `protobuf:"varint,5,opt,name=nodes,proto3" json:"nodes,omitempty"`
+	// The bot to ask; the server's default analyst if empty.
+	Bot           string `protobuf:"bytes,6,opt,name=bot,proto3" json:"bot,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReviewMoveRequest) Reset() {
+	*x = ReviewMoveRequest{}
+	mi := &file_azul_v1_bot_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReviewMoveRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReviewMoveRequest) ProtoMessage() {}
+
+func (x *ReviewMoveRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_bot_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReviewMoveRequest.ProtoReflect.Descriptor instead.
+func (*ReviewMoveRequest) Descriptor() ([]byte, []int) {
+	return file_azul_v1_bot_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ReviewMoveRequest) GetPosition() string {
+	if x != nil {
+		return x.Position
+	}
+	return ""
+}
+
+func (x *ReviewMoveRequest) GetMove() *Move {
+	if x != nil {
+		return x.Move
+	}
+	return nil
+}
+
+func (x *ReviewMoveRequest) GetNotation() string {
+	if x != nil {
+		return x.Notation
+	}
+	return ""
+}
+
+func (x *ReviewMoveRequest) GetSeconds() float64 {
+	if x != nil {
+		return x.Seconds
+	}
+	return 0
+}
+
+func (x *ReviewMoveRequest) GetNodes() int32 {
+	if x != nil {
+		return x.Nodes
+	}
+	return 0
+}
+
+func (x *ReviewMoveRequest) GetBot() string {
+	if x != nil {
+		return x.Bot
+	}
+	return ""
+}
+
+// What a move gives up.
+type ReviewMoveResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The review.
+	Review        *Review `protobuf:"bytes,1,opt,name=review,proto3" json:"review,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReviewMoveResponse) Reset() {
+	*x = ReviewMoveResponse{}
+	mi := &file_azul_v1_bot_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReviewMoveResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReviewMoveResponse) ProtoMessage() {}
+
+func (x *ReviewMoveResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_bot_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReviewMoveResponse.ProtoReflect.Descriptor instead.
+func (*ReviewMoveResponse) Descriptor() ([]byte, []int) {
+	return file_azul_v1_bot_service_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ReviewMoveResponse) GetReview() *Review {
+	if x != nil {
+		return x.Review
+	}
+	return nil
+}
+
+// A move set beside the best moves of its position. All its values come from one search.
+type Review struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The best three moves, best first, and then the move under review if it is not among them.
+	Candidates []*Candidate `protobuf:"bytes,1,rep,name=candidates,proto3" json:"candidates,omitempty"`
+	// The index in `candidates` of the move under review; absent if the search did not reach it. Where
+	// two factories hold the same tiles, that candidate may take from the other one.
+	Played *int32 `protobuf:"varint,2,opt,name=played,proto3,oneof" json:"played,omitempty"`
+	// The best move's value less this move's, and never below 0; absent with `played`.
+	Loss *float64 `protobuf:"fixed64,3,opt,name=loss,proto3,oneof" json:"loss,omitempty"`
+	// How good the move is.
+	Verdict       Verdict `protobuf:"varint,4,opt,name=verdict,proto3,enum=azul.v1.Verdict" json:"verdict,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Review) Reset() {
+	*x = Review{}
+	mi := &file_azul_v1_bot_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Review) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Review) ProtoMessage() {}
+
+func (x *Review) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_bot_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Review.ProtoReflect.Descriptor instead.
+func (*Review) Descriptor() ([]byte, []int) {
+	return file_azul_v1_bot_service_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Review) GetCandidates() []*Candidate {
+	if x != nil {
+		return x.Candidates
+	}
+	return nil
+}
+
+func (x *Review) GetPlayed() int32 {
+	if x != nil && x.Played != nil {
+		return *x.Played
+	}
+	return 0
+}
+
+func (x *Review) GetLoss() float64 {
+	if x != nil && x.Loss != nil {
+		return *x.Loss
+	}
+	return 0
+}
+
+func (x *Review) GetVerdict() Verdict {
+	if x != nil {
+		return x.Verdict
+	}
+	return Verdict_VERDICT_UNSPECIFIED
+}
+
 var File_azul_v1_bot_service_proto protoreflect.FileDescriptor
 
 const file_azul_v1_bot_service_proto_rawDesc = "" +
@@ -489,17 +776,47 @@ const file_azul_v1_bot_service_proto_rawDesc = "" +
 	"\x0fAnalyzeResponse\x122\n" +
 	"\n" +
 	"candidates\x18\x01 \x03(\v2\x12.azul.v1.CandidateR\n" +
-	"candidates\"\x99\x01\n" +
+	"candidates\"\xcc\x01\n" +
 	"\tCandidate\x12!\n" +
 	"\x04move\x18\x01 \x01(\v2\r.azul.v1.MoveR\x04move\x12\x1a\n" +
 	"\bnotation\x18\x02 \x01(\tR\bnotation\x12\x14\n" +
 	"\x05value\x18\x03 \x01(\x01R\x05value\x12!\n" +
 	"\x04line\x18\x04 \x03(\v2\r.azul.v1.MoveR\x04line\x12\x14\n" +
-	"\x05exact\x18\x05 \x01(\bR\x05exact2\x8b\x01\n" +
+	"\x05exact\x18\x05 \x01(\bR\x05exact\x12\"\n" +
+	"\n" +
+	"win_chance\x18\x06 \x01(\x01H\x00R\twinChance\x88\x01\x01B\r\n" +
+	"\v_win_chance\"\xb0\x01\n" +
+	"\x11ReviewMoveRequest\x12\x1a\n" +
+	"\bposition\x18\x01 \x01(\tR\bposition\x12!\n" +
+	"\x04move\x18\x02 \x01(\v2\r.azul.v1.MoveR\x04move\x12\x1a\n" +
+	"\bnotation\x18\x03 \x01(\tR\bnotation\x12\x18\n" +
+	"\aseconds\x18\x04 \x01(\x01R\aseconds\x12\x14\n" +
+	"\x05nodes\x18\x05 \x01(\x05R\x05nodes\x12\x10\n" +
+	"\x03bot\x18\x06 \x01(\tR\x03bot\"=\n" +
+	"\x12ReviewMoveResponse\x12'\n" +
+	"\x06review\x18\x01 \x01(\v2\x0f.azul.v1.ReviewR\x06review\"\xb2\x01\n" +
+	"\x06Review\x122\n" +
+	"\n" +
+	"candidates\x18\x01 \x03(\v2\x12.azul.v1.CandidateR\n" +
+	"candidates\x12\x1b\n" +
+	"\x06played\x18\x02 \x01(\x05H\x00R\x06played\x88\x01\x01\x12\x17\n" +
+	"\x04loss\x18\x03 \x01(\x01H\x01R\x04loss\x88\x01\x01\x12*\n" +
+	"\averdict\x18\x04 \x01(\x0e2\x10.azul.v1.VerdictR\averdictB\t\n" +
+	"\a_playedB\a\n" +
+	"\x05_loss*\x89\x01\n" +
+	"\aVerdict\x12\x17\n" +
+	"\x13VERDICT_UNSPECIFIED\x10\x00\x12\x10\n" +
+	"\fVERDICT_BEST\x10\x01\x12\x10\n" +
+	"\fVERDICT_GOOD\x10\x02\x12\x16\n" +
+	"\x12VERDICT_INACCURATE\x10\x03\x12\x13\n" +
+	"\x0fVERDICT_MISTAKE\x10\x04\x12\x14\n" +
+	"\x10VERDICT_DECISIVE\x10\x052\xd2\x01\n" +
 	"\n" +
 	"BotService\x12?\n" +
 	"\bListBots\x12\x18.azul.v1.ListBotsRequest\x1a\x19.azul.v1.ListBotsResponse\x12<\n" +
-	"\aAnalyze\x12\x17.azul.v1.AnalyzeRequest\x1a\x18.azul.v1.AnalyzeResponseBy\n" +
+	"\aAnalyze\x12\x17.azul.v1.AnalyzeRequest\x1a\x18.azul.v1.AnalyzeResponse\x12E\n" +
+	"\n" +
+	"ReviewMove\x12\x1a.azul.v1.ReviewMoveRequest\x1a\x1b.azul.v1.ReviewMoveResponseBy\n" +
 	"\aazul.v1B\x0fBotServiceProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03AZL\xaa\x02\aAzul.V1\xba\x02\x04Azul\xca\x02\aAzul\\V1\xea\x02\bAzul::V1b\x06proto3"
 
 var (
@@ -514,32 +831,43 @@ func file_azul_v1_bot_service_proto_rawDescGZIP() []byte {
 	return file_azul_v1_bot_service_proto_rawDescData
 }
 
-var file_azul_v1_bot_service_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_azul_v1_bot_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_azul_v1_bot_service_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_azul_v1_bot_service_proto_goTypes = []any{
-	(*ListBotsRequest)(nil),  // 0: azul.v1.ListBotsRequest
-	(*ListBotsResponse)(nil), // 1: azul.v1.ListBotsResponse
-	(*BotInfo)(nil),          // 2: azul.v1.BotInfo
-	(*BotOption)(nil),        // 3: azul.v1.BotOption
-	(*AnalyzeRequest)(nil),   // 4: azul.v1.AnalyzeRequest
-	(*AnalyzeResponse)(nil),  // 5: azul.v1.AnalyzeResponse
-	(*Candidate)(nil),        // 6: azul.v1.Candidate
-	(*Move)(nil),             // 7: azul.v1.Move
+	(Verdict)(0),               // 0: azul.v1.Verdict
+	(*ListBotsRequest)(nil),    // 1: azul.v1.ListBotsRequest
+	(*ListBotsResponse)(nil),   // 2: azul.v1.ListBotsResponse
+	(*BotInfo)(nil),            // 3: azul.v1.BotInfo
+	(*BotOption)(nil),          // 4: azul.v1.BotOption
+	(*AnalyzeRequest)(nil),     // 5: azul.v1.AnalyzeRequest
+	(*AnalyzeResponse)(nil),    // 6: azul.v1.AnalyzeResponse
+	(*Candidate)(nil),          // 7: azul.v1.Candidate
+	(*ReviewMoveRequest)(nil),  // 8: azul.v1.ReviewMoveRequest
+	(*ReviewMoveResponse)(nil), // 9: azul.v1.ReviewMoveResponse
+	(*Review)(nil),             // 10: azul.v1.Review
+	(*Move)(nil),               // 11: azul.v1.Move
 }
 var file_azul_v1_bot_service_proto_depIdxs = []int32{
-	2, // 0: azul.v1.ListBotsResponse.bots:type_name -> azul.v1.BotInfo
-	3, // 1: azul.v1.BotInfo.options:type_name -> azul.v1.BotOption
-	6, // 2: azul.v1.AnalyzeResponse.candidates:type_name -> azul.v1.Candidate
-	7, // 3: azul.v1.Candidate.move:type_name -> azul.v1.Move
-	7, // 4: azul.v1.Candidate.line:type_name -> azul.v1.Move
-	0, // 5: azul.v1.BotService.ListBots:input_type -> azul.v1.ListBotsRequest
-	4, // 6: azul.v1.BotService.Analyze:input_type -> azul.v1.AnalyzeRequest
-	1, // 7: azul.v1.BotService.ListBots:output_type -> azul.v1.ListBotsResponse
-	5, // 8: azul.v1.BotService.Analyze:output_type -> azul.v1.AnalyzeResponse
-	7, // [7:9] is the sub-list for method output_type
-	5, // [5:7] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	3,  // 0: azul.v1.ListBotsResponse.bots:type_name -> azul.v1.BotInfo
+	4,  // 1: azul.v1.BotInfo.options:type_name -> azul.v1.BotOption
+	7,  // 2: azul.v1.AnalyzeResponse.candidates:type_name -> azul.v1.Candidate
+	11, // 3: azul.v1.Candidate.move:type_name -> azul.v1.Move
+	11, // 4: azul.v1.Candidate.line:type_name -> azul.v1.Move
+	11, // 5: azul.v1.ReviewMoveRequest.move:type_name -> azul.v1.Move
+	10, // 6: azul.v1.ReviewMoveResponse.review:type_name -> azul.v1.Review
+	7,  // 7: azul.v1.Review.candidates:type_name -> azul.v1.Candidate
+	0,  // 8: azul.v1.Review.verdict:type_name -> azul.v1.Verdict
+	1,  // 9: azul.v1.BotService.ListBots:input_type -> azul.v1.ListBotsRequest
+	5,  // 10: azul.v1.BotService.Analyze:input_type -> azul.v1.AnalyzeRequest
+	8,  // 11: azul.v1.BotService.ReviewMove:input_type -> azul.v1.ReviewMoveRequest
+	2,  // 12: azul.v1.BotService.ListBots:output_type -> azul.v1.ListBotsResponse
+	6,  // 13: azul.v1.BotService.Analyze:output_type -> azul.v1.AnalyzeResponse
+	9,  // 14: azul.v1.BotService.ReviewMove:output_type -> azul.v1.ReviewMoveResponse
+	12, // [12:15] is the sub-list for method output_type
+	9,  // [9:12] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_azul_v1_bot_service_proto_init() }
@@ -548,18 +876,21 @@ func file_azul_v1_bot_service_proto_init() {
 		return
 	}
 	file_azul_v1_game_proto_init()
+	file_azul_v1_bot_service_proto_msgTypes[6].OneofWrappers = []any{}
+	file_azul_v1_bot_service_proto_msgTypes[9].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_azul_v1_bot_service_proto_rawDesc), len(file_azul_v1_bot_service_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   7,
+			NumEnums:      1,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_azul_v1_bot_service_proto_goTypes,
 		DependencyIndexes: file_azul_v1_bot_service_proto_depIdxs,
+		EnumInfos:         file_azul_v1_bot_service_proto_enumTypes,
 		MessageInfos:      file_azul_v1_bot_service_proto_msgTypes,
 	}.Build()
 	File_azul_v1_bot_service_proto = out.File

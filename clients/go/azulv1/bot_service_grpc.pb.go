@@ -21,8 +21,9 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	BotService_ListBots_FullMethodName = "/azul.v1.BotService/ListBots"
-	BotService_Analyze_FullMethodName  = "/azul.v1.BotService/Analyze"
+	BotService_ListBots_FullMethodName   = "/azul.v1.BotService/ListBots"
+	BotService_Analyze_FullMethodName    = "/azul.v1.BotService/Analyze"
+	BotService_ReviewMove_FullMethodName = "/azul.v1.BotService/ReviewMove"
 )
 
 // BotServiceClient is the client API for BotService service.
@@ -38,6 +39,9 @@ type BotServiceClient interface {
 	// Fails with ANALYSIS_DISABLED, ANALYSIS_BUSY, ANALYSIS_FAILED, INVALID_POSITION, UNKNOWN_BOT or
 	// INVALID_BOT_OPTION.
 	Analyze(ctx context.Context, in *AnalyzeRequest, opts ...grpc.CallOption) (*AnalyzeResponse, error)
+	// Says what a move gives up, as `azul analyze` does for each move of a record. Changes nothing.
+	// Fails as `Analyze` does, or with the reason why the move is illegal.
+	ReviewMove(ctx context.Context, in *ReviewMoveRequest, opts ...grpc.CallOption) (*ReviewMoveResponse, error)
 }
 
 type botServiceClient struct {
@@ -68,6 +72,16 @@ func (c *botServiceClient) Analyze(ctx context.Context, in *AnalyzeRequest, opts
 	return out, nil
 }
 
+func (c *botServiceClient) ReviewMove(ctx context.Context, in *ReviewMoveRequest, opts ...grpc.CallOption) (*ReviewMoveResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReviewMoveResponse)
+	err := c.cc.Invoke(ctx, BotService_ReviewMove_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // BotServiceServer is the server API for BotService service.
 // All implementations must embed UnimplementedBotServiceServer
 // for forward compatibility.
@@ -81,6 +95,9 @@ type BotServiceServer interface {
 	// Fails with ANALYSIS_DISABLED, ANALYSIS_BUSY, ANALYSIS_FAILED, INVALID_POSITION, UNKNOWN_BOT or
 	// INVALID_BOT_OPTION.
 	Analyze(context.Context, *AnalyzeRequest) (*AnalyzeResponse, error)
+	// Says what a move gives up, as `azul analyze` does for each move of a record. Changes nothing.
+	// Fails as `Analyze` does, or with the reason why the move is illegal.
+	ReviewMove(context.Context, *ReviewMoveRequest) (*ReviewMoveResponse, error)
 	mustEmbedUnimplementedBotServiceServer()
 }
 
@@ -96,6 +113,9 @@ func (UnimplementedBotServiceServer) ListBots(context.Context, *ListBotsRequest)
 }
 func (UnimplementedBotServiceServer) Analyze(context.Context, *AnalyzeRequest) (*AnalyzeResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Analyze not implemented")
+}
+func (UnimplementedBotServiceServer) ReviewMove(context.Context, *ReviewMoveRequest) (*ReviewMoveResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReviewMove not implemented")
 }
 func (UnimplementedBotServiceServer) mustEmbedUnimplementedBotServiceServer() {}
 func (UnimplementedBotServiceServer) testEmbeddedByValue()                    {}
@@ -154,6 +174,24 @@ func _BotService_Analyze_Handler(srv interface{}, ctx context.Context, dec func(
 	return interceptor(ctx, in, info, handler)
 }
 
+func _BotService_ReviewMove_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReviewMoveRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BotServiceServer).ReviewMove(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BotService_ReviewMove_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BotServiceServer).ReviewMove(ctx, req.(*ReviewMoveRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // BotService_ServiceDesc is the grpc.ServiceDesc for BotService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -168,6 +206,10 @@ var BotService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Analyze",
 			Handler:    _BotService_Analyze_Handler,
+		},
+		{
+			MethodName: "ReviewMove",
+			Handler:    _BotService_ReviewMove_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

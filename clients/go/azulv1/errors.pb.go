@@ -31,7 +31,7 @@ type ErrorReason int32
 const (
 	// Never sent.
 	ErrorReason_ERROR_REASON_UNSPECIFIED ErrorReason = 0
-	// INVALID_ARGUMENT: A part of the move is missing or out of range.
+	// INVALID_ARGUMENT: A part of the move is missing or out of range, or its notation is wrong.
 	ErrorReason_ERROR_REASON_MALFORMED_MOVE ErrorReason = 1
 	// FAILED_PRECONDITION: The draft is on, and the move is a `Place`.
 	ErrorReason_ERROR_REASON_TAKE_EXPECTED ErrorReason = 2
@@ -85,7 +85,7 @@ const (
 	ErrorReason_ERROR_REASON_INVALID_POSITION ErrorReason = 26
 	// INVALID_ARGUMENT: The record is wrong, or is finished where it must not be.
 	ErrorReason_ERROR_REASON_INVALID_RECORD ErrorReason = 27
-	// INVALID_ARGUMENT: The bag could not give a scripted deal.
+	// INVALID_ARGUMENT: The bag could not give a deal that the creator or a test gave.
 	ErrorReason_ERROR_REASON_INVALID_DEAL ErrorReason = 28
 	// INVALID_ARGUMENT: No installed bot has this name, or it can't do what is asked.
 	ErrorReason_ERROR_REASON_UNKNOWN_BOT ErrorReason = 29
@@ -99,7 +99,8 @@ const (
 	ErrorReason_ERROR_REASON_INVITATION_REQUIRED ErrorReason = 33
 	// RESOURCE_EXHAUSTED: The caller sends too many requests. Wait, then repeat the call.
 	ErrorReason_ERROR_REASON_RATE_LIMITED ErrorReason = 34
-	// RESOURCE_EXHAUSTED: The server holds its limit of unfinished matches.
+	// RESOURCE_EXHAUSTED: The server holds its limit of unfinished matches, or the match has a hosted
+	// bot and the bots are overloaded.
 	ErrorReason_ERROR_REASON_TOO_MANY_MATCHES ErrorReason = 35
 	// RESOURCE_EXHAUSTED: The server holds its limit of open streams.
 	ErrorReason_ERROR_REASON_TOO_MANY_STREAMS ErrorReason = 36
@@ -119,6 +120,22 @@ const (
 	ErrorReason_ERROR_REASON_SHUTTING_DOWN ErrorReason = 43
 	// INTERNAL: The server has a fault; its log has the details.
 	ErrorReason_ERROR_REASON_INTERNAL_ERROR ErrorReason = 44
+	// UNAVAILABLE: The database is out of reach, and the call may have taken effect. Repeat it.
+	ErrorReason_ERROR_REASON_DATABASE_UNAVAILABLE ErrorReason = 45
+	// PERMISSION_DENIED: The call, or one of its fields, is for the admin only.
+	ErrorReason_ERROR_REASON_ADMIN_KEY_REQUIRED ErrorReason = 46
+	// INVALID_ARGUMENT: `after` is not a cursor that this feed gave.
+	ErrorReason_ERROR_REASON_INVALID_CURSOR ErrorReason = 47
+	// FAILED_PRECONDITION: The match is paused.
+	ErrorReason_ERROR_REASON_MATCH_PAUSED ErrorReason = 48
+	// FAILED_PRECONDITION: The match has started, so a player can resign but not leave.
+	ErrorReason_ERROR_REASON_MATCH_STARTED ErrorReason = 49
+	// FAILED_PRECONDITION: The match has not ended yet.
+	ErrorReason_ERROR_REASON_MATCH_NOT_OVER ErrorReason = 50
+	// FAILED_PRECONDITION: Fewer moves stand than were to be taken back.
+	ErrorReason_ERROR_REASON_TOO_FEW_MOVES ErrorReason = 51
+	// FAILED_PRECONDITION: The match has had all the take-backs, pauses and seat changes that it may.
+	ErrorReason_ERROR_REASON_TOO_MANY_CHANGES ErrorReason = 52
 )
 
 // Enum value maps for ErrorReason.
@@ -169,6 +186,14 @@ var (
 		42: "ERROR_REASON_INJECTED_FAULT",
 		43: "ERROR_REASON_SHUTTING_DOWN",
 		44: "ERROR_REASON_INTERNAL_ERROR",
+		45: "ERROR_REASON_DATABASE_UNAVAILABLE",
+		46: "ERROR_REASON_ADMIN_KEY_REQUIRED",
+		47: "ERROR_REASON_INVALID_CURSOR",
+		48: "ERROR_REASON_MATCH_PAUSED",
+		49: "ERROR_REASON_MATCH_STARTED",
+		50: "ERROR_REASON_MATCH_NOT_OVER",
+		51: "ERROR_REASON_TOO_FEW_MOVES",
+		52: "ERROR_REASON_TOO_MANY_CHANGES",
 	}
 	ErrorReason_value = map[string]int32{
 		"ERROR_REASON_UNSPECIFIED":            0,
@@ -216,6 +241,14 @@ var (
 		"ERROR_REASON_INJECTED_FAULT":         42,
 		"ERROR_REASON_SHUTTING_DOWN":          43,
 		"ERROR_REASON_INTERNAL_ERROR":         44,
+		"ERROR_REASON_DATABASE_UNAVAILABLE":   45,
+		"ERROR_REASON_ADMIN_KEY_REQUIRED":     46,
+		"ERROR_REASON_INVALID_CURSOR":         47,
+		"ERROR_REASON_MATCH_PAUSED":           48,
+		"ERROR_REASON_MATCH_STARTED":          49,
+		"ERROR_REASON_MATCH_NOT_OVER":         50,
+		"ERROR_REASON_TOO_FEW_MOVES":          51,
+		"ERROR_REASON_TOO_MANY_CHANGES":       52,
 	}
 )
 
@@ -250,7 +283,7 @@ var File_azul_v1_errors_proto protoreflect.FileDescriptor
 
 const file_azul_v1_errors_proto_rawDesc = "" +
 	"\n" +
-	"\x14azul/v1/errors.proto\x12\aazul.v1*\xec\v\n" +
+	"\x14azul/v1/errors.proto\x12\aazul.v1*\xfc\r\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x1f\n" +
 	"\x1bERROR_REASON_MALFORMED_MOVE\x10\x01\x12\x1e\n" +
@@ -297,7 +330,15 @@ const file_azul_v1_errors_proto_rawDesc = "" +
 	"\x1aERROR_REASON_TEST_MODE_OFF\x10)\x12\x1f\n" +
 	"\x1bERROR_REASON_INJECTED_FAULT\x10*\x12\x1e\n" +
 	"\x1aERROR_REASON_SHUTTING_DOWN\x10+\x12\x1f\n" +
-	"\x1bERROR_REASON_INTERNAL_ERROR\x10,Bu\n" +
+	"\x1bERROR_REASON_INTERNAL_ERROR\x10,\x12%\n" +
+	"!ERROR_REASON_DATABASE_UNAVAILABLE\x10-\x12#\n" +
+	"\x1fERROR_REASON_ADMIN_KEY_REQUIRED\x10.\x12\x1f\n" +
+	"\x1bERROR_REASON_INVALID_CURSOR\x10/\x12\x1d\n" +
+	"\x19ERROR_REASON_MATCH_PAUSED\x100\x12\x1e\n" +
+	"\x1aERROR_REASON_MATCH_STARTED\x101\x12\x1f\n" +
+	"\x1bERROR_REASON_MATCH_NOT_OVER\x102\x12\x1e\n" +
+	"\x1aERROR_REASON_TOO_FEW_MOVES\x103\x12!\n" +
+	"\x1dERROR_REASON_TOO_MANY_CHANGES\x104Bu\n" +
 	"\aazul.v1B\vErrorsProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03AZL\xaa\x02\aAzul.V1\xba\x02\x04Azul\xca\x02\aAzul\\V1\xea\x02\bAzul::V1b\x06proto3"
 
 var (

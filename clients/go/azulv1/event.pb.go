@@ -96,6 +96,13 @@ type Event struct {
 	//	*Event_Moved
 	//	*Event_Forfeited
 	//	*Event_Ended
+	//	*Event_TakenBack
+	//	*Event_Reassigned
+	//	*Event_Left
+	//	*Event_Paused
+	//	*Event_Resumed
+	//	*Event_Rematched
+	//	*Event_Erased
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -206,6 +213,69 @@ func (x *Event) GetEnded() *Ended {
 	return nil
 }
 
+func (x *Event) GetTakenBack() *TakenBack {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_TakenBack); ok {
+			return x.TakenBack
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetReassigned() *Reassigned {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_Reassigned); ok {
+			return x.Reassigned
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetLeft() *Left {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_Left); ok {
+			return x.Left
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetPaused() *Paused {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_Paused); ok {
+			return x.Paused
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetResumed() *Resumed {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_Resumed); ok {
+			return x.Resumed
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetRematched() *Rematched {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_Rematched); ok {
+			return x.Rematched
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetErased() *Erased {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_Erased); ok {
+			return x.Erased
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -236,8 +306,43 @@ type Event_Forfeited struct {
 }
 
 type Event_Ended struct {
-	// The match is over. This is always the last event.
+	// The match is over. Only `rematched` and `erased` can follow it.
 	Ended *Ended `protobuf:"bytes,8,opt,name=ended,proto3,oneof"`
+}
+
+type Event_TakenBack struct {
+	// The last moves are undone.
+	TakenBack *TakenBack `protobuf:"bytes,9,opt,name=taken_back,json=takenBack,proto3,oneof"`
+}
+
+type Event_Reassigned struct {
+	// A seat changes hands, or is opened again.
+	Reassigned *Reassigned `protobuf:"bytes,10,opt,name=reassigned,proto3,oneof"`
+}
+
+type Event_Left struct {
+	// A player gives up a seat before the match starts.
+	Left *Left `protobuf:"bytes,11,opt,name=left,proto3,oneof"`
+}
+
+type Event_Paused struct {
+	// Play and the clock stop.
+	Paused *Paused `protobuf:"bytes,12,opt,name=paused,proto3,oneof"`
+}
+
+type Event_Resumed struct {
+	// Play and the clock go on.
+	Resumed *Resumed `protobuf:"bytes,13,opt,name=resumed,proto3,oneof"`
+}
+
+type Event_Rematched struct {
+	// A rematch is created.
+	Rematched *Rematched `protobuf:"bytes,14,opt,name=rematched,proto3,oneof"`
+}
+
+type Event_Erased struct {
+	// A player's name and id are removed from the match.
+	Erased *Erased `protobuf:"bytes,15,opt,name=erased,proto3,oneof"`
 }
 
 func (*Event_Joined) isEvent_Kind() {}
@@ -251,6 +356,20 @@ func (*Event_Moved) isEvent_Kind() {}
 func (*Event_Forfeited) isEvent_Kind() {}
 
 func (*Event_Ended) isEvent_Kind() {}
+
+func (*Event_TakenBack) isEvent_Kind() {}
+
+func (*Event_Reassigned) isEvent_Kind() {}
+
+func (*Event_Left) isEvent_Kind() {}
+
+func (*Event_Paused) isEvent_Kind() {}
+
+func (*Event_Resumed) isEvent_Kind() {}
+
+func (*Event_Rematched) isEvent_Kind() {}
+
+func (*Event_Erased) isEvent_Kind() {}
 
 // An event with the game as it stands just after it.
 type Frame struct {
@@ -417,7 +536,7 @@ type Dealt struct {
 	Factories []*Factory `protobuf:"bytes,2,rep,name=factories,proto3" json:"factories,omitempty"`
 	// Whether the lid was poured into the bag during this deal.
 	BagRefilled bool `protobuf:"varint,3,opt,name=bag_refilled,json=bagRefilled,proto3" json:"bag_refilled,omitempty"`
-	// True if a record or a test gave this deal, rather than the secret.
+	// True if this deal does not come from the secret, as when a record or the creator gave it.
 	Given         bool `protobuf:"varint,4,opt,name=given,proto3" json:"given,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -486,7 +605,7 @@ type Moved struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Who moves.
 	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
-	// How many moves came before this one.
+	// The turn that it answers, as in `Match.turn`.
 	Turn int32 `protobuf:"varint,2,opt,name=turn,proto3" json:"turn,omitempty"`
 	// The move.
 	Move *Move `protobuf:"bytes,3,opt,name=move,proto3" json:"move,omitempty"`
@@ -636,11 +755,380 @@ func (x *Ended) GetSecret() string {
 	return ""
 }
 
+// The last moves are undone, with any deal that followed them. Their events stay in the log.
+type TakenBack struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many moves.
+	Moves int32 `protobuf:"varint,1,opt,name=moves,proto3" json:"moves,omitempty"`
+	// The number of the earliest `moved` event that is undone. Every later `moved` and `dealt` event
+	// up to this one is undone too. Forfeits stay.
+	FirstEvent int32 `protobuf:"varint,2,opt,name=first_event,json=firstEvent,proto3" json:"first_event,omitempty"`
+	// The number of the turn that now opens, as in `Match.turn`.
+	Turn int32 `protobuf:"varint,3,opt,name=turn,proto3" json:"turn,omitempty"`
+	// The game as it now stands, as in `GameState.position`.
+	Position      string `protobuf:"bytes,4,opt,name=position,proto3" json:"position,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TakenBack) Reset() {
+	*x = TakenBack{}
+	mi := &file_azul_v1_event_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TakenBack) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TakenBack) ProtoMessage() {}
+
+func (x *TakenBack) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_event_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TakenBack.ProtoReflect.Descriptor instead.
+func (*TakenBack) Descriptor() ([]byte, []int) {
+	return file_azul_v1_event_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *TakenBack) GetMoves() int32 {
+	if x != nil {
+		return x.Moves
+	}
+	return 0
+}
+
+func (x *TakenBack) GetFirstEvent() int32 {
+	if x != nil {
+		return x.FirstEvent
+	}
+	return 0
+}
+
+func (x *TakenBack) GetTurn() int32 {
+	if x != nil {
+		return x.Turn
+	}
+	return 0
+}
+
+func (x *TakenBack) GetPosition() string {
+	if x != nil {
+		return x.Position
+	}
+	return ""
+}
+
+// A seat changes hands, or is opened again. Its old token has stopped working.
+type Reassigned struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Which seat.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// The name of who sits there now; empty if the seat is open.
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// The specification of the hosted bot, if it is one.
+	Bot           string `protobuf:"bytes,3,opt,name=bot,proto3" json:"bot,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reassigned) Reset() {
+	*x = Reassigned{}
+	mi := &file_azul_v1_event_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reassigned) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reassigned) ProtoMessage() {}
+
+func (x *Reassigned) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_event_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reassigned.ProtoReflect.Descriptor instead.
+func (*Reassigned) Descriptor() ([]byte, []int) {
+	return file_azul_v1_event_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Reassigned) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *Reassigned) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Reassigned) GetBot() string {
+	if x != nil {
+		return x.Bot
+	}
+	return ""
+}
+
+// A player gives up a seat before the match starts. The seat is open again.
+type Left struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Which seat.
+	Seat          int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Left) Reset() {
+	*x = Left{}
+	mi := &file_azul_v1_event_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Left) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Left) ProtoMessage() {}
+
+func (x *Left) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_event_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Left.ProtoReflect.Descriptor instead.
+func (*Left) Descriptor() ([]byte, []int) {
+	return file_azul_v1_event_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Left) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+// Play and the clock stop.
+type Paused struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The time that the seat to move has used in this turn so far. It stays used.
+	Seconds       float64 `protobuf:"fixed64,1,opt,name=seconds,proto3" json:"seconds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Paused) Reset() {
+	*x = Paused{}
+	mi := &file_azul_v1_event_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Paused) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Paused) ProtoMessage() {}
+
+func (x *Paused) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_event_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Paused.ProtoReflect.Descriptor instead.
+func (*Paused) Descriptor() ([]byte, []int) {
+	return file_azul_v1_event_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Paused) GetSeconds() float64 {
+	if x != nil {
+		return x.Seconds
+	}
+	return 0
+}
+
+// Play and the clock go on.
+type Resumed struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Resumed) Reset() {
+	*x = Resumed{}
+	mi := &file_azul_v1_event_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Resumed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Resumed) ProtoMessage() {}
+
+func (x *Resumed) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_event_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Resumed.ProtoReflect.Descriptor instead.
+func (*Resumed) Descriptor() ([]byte, []int) {
+	return file_azul_v1_event_proto_rawDescGZIP(), []int{11}
+}
+
+// A rematch is created.
+type Rematched struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The new match.
+	MatchId       string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Rematched) Reset() {
+	*x = Rematched{}
+	mi := &file_azul_v1_event_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Rematched) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Rematched) ProtoMessage() {}
+
+func (x *Rematched) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_event_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Rematched.ProtoReflect.Descriptor instead.
+func (*Rematched) Descriptor() ([]byte, []int) {
+	return file_azul_v1_event_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Rematched) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+// A player's name and id are removed.
+type Erased struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Which seat.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// The numbers of the earlier events whose name now reads `Anonymous`. Change any copy of them
+	// that you keep.
+	Events        []int32 `protobuf:"varint,2,rep,packed,name=events,proto3" json:"events,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Erased) Reset() {
+	*x = Erased{}
+	mi := &file_azul_v1_event_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Erased) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Erased) ProtoMessage() {}
+
+func (x *Erased) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_event_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Erased.ProtoReflect.Descriptor instead.
+func (*Erased) Descriptor() ([]byte, []int) {
+	return file_azul_v1_event_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Erased) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *Erased) GetEvents() []int32 {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
 var File_azul_v1_event_proto protoreflect.FileDescriptor
 
 const file_azul_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x13azul/v1/event.proto\x12\aazul.v1\x1a\x14azul/v1/effect.proto\x1a\x12azul/v1/game.proto\x1a\x13azul/v1/match.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xda\x02\n" +
+	"\x13azul/v1/event.proto\x12\aazul.v1\x1a\x14azul/v1/effect.proto\x1a\x12azul/v1/game.proto\x1a\x13azul/v1/match.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa3\x05\n" +
 	"\x05Event\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x05R\x06number\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12)\n" +
@@ -649,7 +1137,18 @@ const file_azul_v1_event_proto_rawDesc = "" +
 	"\x05dealt\x18\x05 \x01(\v2\x0e.azul.v1.DealtH\x00R\x05dealt\x12&\n" +
 	"\x05moved\x18\x06 \x01(\v2\x0e.azul.v1.MovedH\x00R\x05moved\x120\n" +
 	"\tforfeited\x18\a \x01(\v2\x10.azul.v1.ForfeitH\x00R\tforfeited\x12&\n" +
-	"\x05ended\x18\b \x01(\v2\x0e.azul.v1.EndedH\x00R\x05endedB\x06\n" +
+	"\x05ended\x18\b \x01(\v2\x0e.azul.v1.EndedH\x00R\x05ended\x123\n" +
+	"\n" +
+	"taken_back\x18\t \x01(\v2\x12.azul.v1.TakenBackH\x00R\ttakenBack\x125\n" +
+	"\n" +
+	"reassigned\x18\n" +
+	" \x01(\v2\x13.azul.v1.ReassignedH\x00R\n" +
+	"reassigned\x12#\n" +
+	"\x04left\x18\v \x01(\v2\r.azul.v1.LeftH\x00R\x04left\x12)\n" +
+	"\x06paused\x18\f \x01(\v2\x0f.azul.v1.PausedH\x00R\x06paused\x12,\n" +
+	"\aresumed\x18\r \x01(\v2\x10.azul.v1.ResumedH\x00R\aresumed\x122\n" +
+	"\trematched\x18\x0e \x01(\v2\x12.azul.v1.RematchedH\x00R\trematched\x12)\n" +
+	"\x06erased\x18\x0f \x01(\v2\x0f.azul.v1.ErasedH\x00R\x06erasedB\x06\n" +
 	"\x04kind\"W\n" +
 	"\x05Frame\x12$\n" +
 	"\x05event\x18\x01 \x01(\v2\x0e.azul.v1.EventR\x05event\x12(\n" +
@@ -674,7 +1173,28 @@ const file_azul_v1_event_proto_rawDesc = "" +
 	"\aseconds\x18\a \x01(\x01R\aseconds\"H\n" +
 	"\x05Ended\x12'\n" +
 	"\x06result\x18\x01 \x01(\v2\x0f.azul.v1.ResultR\x06result\x12\x16\n" +
-	"\x06secret\x18\x02 \x01(\tR\x06secret*_\n" +
+	"\x06secret\x18\x02 \x01(\tR\x06secret\"r\n" +
+	"\tTakenBack\x12\x14\n" +
+	"\x05moves\x18\x01 \x01(\x05R\x05moves\x12\x1f\n" +
+	"\vfirst_event\x18\x02 \x01(\x05R\n" +
+	"firstEvent\x12\x12\n" +
+	"\x04turn\x18\x03 \x01(\x05R\x04turn\x12\x1a\n" +
+	"\bposition\x18\x04 \x01(\tR\bposition\"F\n" +
+	"\n" +
+	"Reassigned\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x10\n" +
+	"\x03bot\x18\x03 \x01(\tR\x03bot\"\x1a\n" +
+	"\x04Left\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\"\"\n" +
+	"\x06Paused\x12\x18\n" +
+	"\aseconds\x18\x01 \x01(\x01R\aseconds\"\t\n" +
+	"\aResumed\"&\n" +
+	"\tRematched\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"4\n" +
+	"\x06Erased\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x16\n" +
+	"\x06events\x18\x02 \x03(\x05R\x06events*_\n" +
 	"\aChooser\x12\x17\n" +
 	"\x13CHOOSER_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eCHOOSER_PLAYER\x10\x01\x12\x13\n" +
@@ -696,7 +1216,7 @@ func file_azul_v1_event_proto_rawDescGZIP() []byte {
 }
 
 var file_azul_v1_event_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_azul_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_azul_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_azul_v1_event_proto_goTypes = []any{
 	(Chooser)(0),                  // 0: azul.v1.Chooser
 	(*Event)(nil),                 // 1: azul.v1.Event
@@ -706,34 +1226,48 @@ var file_azul_v1_event_proto_goTypes = []any{
 	(*Dealt)(nil),                 // 5: azul.v1.Dealt
 	(*Moved)(nil),                 // 6: azul.v1.Moved
 	(*Ended)(nil),                 // 7: azul.v1.Ended
-	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
-	(*Forfeit)(nil),               // 9: azul.v1.Forfeit
-	(*GameState)(nil),             // 10: azul.v1.GameState
-	(*Factory)(nil),               // 11: azul.v1.Factory
-	(*Move)(nil),                  // 12: azul.v1.Move
-	(*Effect)(nil),                // 13: azul.v1.Effect
-	(*Result)(nil),                // 14: azul.v1.Result
+	(*TakenBack)(nil),             // 8: azul.v1.TakenBack
+	(*Reassigned)(nil),            // 9: azul.v1.Reassigned
+	(*Left)(nil),                  // 10: azul.v1.Left
+	(*Paused)(nil),                // 11: azul.v1.Paused
+	(*Resumed)(nil),               // 12: azul.v1.Resumed
+	(*Rematched)(nil),             // 13: azul.v1.Rematched
+	(*Erased)(nil),                // 14: azul.v1.Erased
+	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
+	(*Forfeit)(nil),               // 16: azul.v1.Forfeit
+	(*GameState)(nil),             // 17: azul.v1.GameState
+	(*Factory)(nil),               // 18: azul.v1.Factory
+	(*Move)(nil),                  // 19: azul.v1.Move
+	(*Effect)(nil),                // 20: azul.v1.Effect
+	(*Result)(nil),                // 21: azul.v1.Result
 }
 var file_azul_v1_event_proto_depIdxs = []int32{
-	8,  // 0: azul.v1.Event.time:type_name -> google.protobuf.Timestamp
+	15, // 0: azul.v1.Event.time:type_name -> google.protobuf.Timestamp
 	3,  // 1: azul.v1.Event.joined:type_name -> azul.v1.Joined
 	4,  // 2: azul.v1.Event.started:type_name -> azul.v1.Started
 	5,  // 3: azul.v1.Event.dealt:type_name -> azul.v1.Dealt
 	6,  // 4: azul.v1.Event.moved:type_name -> azul.v1.Moved
-	9,  // 5: azul.v1.Event.forfeited:type_name -> azul.v1.Forfeit
+	16, // 5: azul.v1.Event.forfeited:type_name -> azul.v1.Forfeit
 	7,  // 6: azul.v1.Event.ended:type_name -> azul.v1.Ended
-	1,  // 7: azul.v1.Frame.event:type_name -> azul.v1.Event
-	10, // 8: azul.v1.Frame.state:type_name -> azul.v1.GameState
-	11, // 9: azul.v1.Dealt.factories:type_name -> azul.v1.Factory
-	12, // 10: azul.v1.Moved.move:type_name -> azul.v1.Move
-	13, // 11: azul.v1.Moved.effect:type_name -> azul.v1.Effect
-	0,  // 12: azul.v1.Moved.chooser:type_name -> azul.v1.Chooser
-	14, // 13: azul.v1.Ended.result:type_name -> azul.v1.Result
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	8,  // 7: azul.v1.Event.taken_back:type_name -> azul.v1.TakenBack
+	9,  // 8: azul.v1.Event.reassigned:type_name -> azul.v1.Reassigned
+	10, // 9: azul.v1.Event.left:type_name -> azul.v1.Left
+	11, // 10: azul.v1.Event.paused:type_name -> azul.v1.Paused
+	12, // 11: azul.v1.Event.resumed:type_name -> azul.v1.Resumed
+	13, // 12: azul.v1.Event.rematched:type_name -> azul.v1.Rematched
+	14, // 13: azul.v1.Event.erased:type_name -> azul.v1.Erased
+	1,  // 14: azul.v1.Frame.event:type_name -> azul.v1.Event
+	17, // 15: azul.v1.Frame.state:type_name -> azul.v1.GameState
+	18, // 16: azul.v1.Dealt.factories:type_name -> azul.v1.Factory
+	19, // 17: azul.v1.Moved.move:type_name -> azul.v1.Move
+	20, // 18: azul.v1.Moved.effect:type_name -> azul.v1.Effect
+	0,  // 19: azul.v1.Moved.chooser:type_name -> azul.v1.Chooser
+	21, // 20: azul.v1.Ended.result:type_name -> azul.v1.Result
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_azul_v1_event_proto_init() }
@@ -751,6 +1285,13 @@ func file_azul_v1_event_proto_init() {
 		(*Event_Moved)(nil),
 		(*Event_Forfeited)(nil),
 		(*Event_Ended)(nil),
+		(*Event_TakenBack)(nil),
+		(*Event_Reassigned)(nil),
+		(*Event_Left)(nil),
+		(*Event_Paused)(nil),
+		(*Event_Resumed)(nil),
+		(*Event_Rematched)(nil),
+		(*Event_Erased)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -758,7 +1299,7 @@ func file_azul_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_azul_v1_event_proto_rawDesc), len(file_azul_v1_event_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   7,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -30,9 +30,9 @@ type MatchStatus int32
 const (
 	// Never sent.
 	MatchStatus_MATCH_STATUS_UNSPECIFIED MatchStatus = 0
-	// Some seat is still open.
+	// Play has not begun, because some seat is still open.
 	MatchStatus_MATCH_STATUS_WAITING MatchStatus = 1
-	// Every seat is taken, and a move is due.
+	// Play has begun, and there is no result yet.
 	MatchStatus_MATCH_STATUS_RUNNING MatchStatus = 2
 	// It has a result.
 	MatchStatus_MATCH_STATUS_OVER MatchStatus = 3
@@ -343,7 +343,8 @@ type Match struct {
 	Clock *Clock `protobuf:"bytes,4,opt,name=clock,proto3" json:"clock,omitempty"`
 	// The seats in playing order.
 	Seats []*Seat `protobuf:"bytes,5,rep,name=seats,proto3" json:"seats,omitempty"`
-	// How many moves have been made. The next `SubmitMove` must carry this number.
+	// The number of the open turn, which the next `SubmitMove` must carry. It starts at 0, and rises
+	// by one with each move and with each `TakeBack`, so no number is ever used twice.
 	Turn int32 `protobuf:"varint,6,opt,name=turn,proto3" json:"turn,omitempty"`
 	// The game.
 	State *GameState `protobuf:"bytes,7,opt,name=state,proto3" json:"state,omitempty"`
@@ -361,7 +362,7 @@ type Match struct {
 	Secret string `protobuf:"bytes,13,opt,name=secret,proto3" json:"secret,omitempty"`
 	// True if the creator chose a seed, and so can know every deal.
 	SeedChosen bool `protobuf:"varint,14,opt,name=seed_chosen,json=seedChosen,proto3" json:"seed_chosen,omitempty"`
-	// True if a test scripted deals, which then don't come from the secret.
+	// True if some deals don't come from the secret, as when the creator or a test gave them.
 	DealsScripted bool `protobuf:"varint,15,opt,name=deals_scripted,json=dealsScripted,proto3" json:"deals_scripted,omitempty"`
 	// How the game began.
 	Origin Origin `protobuf:"varint,16,opt,name=origin,proto3,enum=azul.v1.Origin" json:"origin,omitempty"`
@@ -372,7 +373,29 @@ type Match struct {
 	// When it was created.
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,19,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	// What is printed on each board.
-	Layout        *Layout `protobuf:"bytes,20,opt,name=layout,proto3" json:"layout,omitempty"`
+	Layout *Layout `protobuf:"bytes,20,opt,name=layout,proto3" json:"layout,omitempty"`
+	// The creator's labels. Only the creator and the admin are shown them.
+	Labels map[string]string `protobuf:"bytes,21,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The seat whose move is awaited. Absent unless the match is running, and also while it is paused
+	// or that seat is open.
+	ToMove *int32 `protobuf:"varint,22,opt,name=to_move,json=toMove,proto3,oneof" json:"to_move,omitempty"`
+	// When the time of `to_move` runs out. Absent without a clock, and for a hosted bot. An outage of
+	// the server or of its database moves it later.
+	Deadline *timestamppb.Timestamp `protobuf:"bytes,23,opt,name=deadline,proto3" json:"deadline,omitempty"`
+	// True between `PauseMatch` and `ResumeMatch`. The status stays RUNNING.
+	Paused bool `protobuf:"varint,24,opt,name=paused,proto3" json:"paused,omitempty"`
+	// How many moves have been taken back in all.
+	MovesTakenBack int32 `protobuf:"varint,25,opt,name=moves_taken_back,json=movesTakenBack,proto3" json:"moves_taken_back,omitempty"`
+	// How many moves stand: those made, less those taken back.
+	Moves int32 `protobuf:"varint,26,opt,name=moves,proto3" json:"moves,omitempty"`
+	// The match's own expiry, as in `CreateMatchRequest`; absent if the server's applies.
+	ExpireSeconds *float64 `protobuf:"fixed64,27,opt,name=expire_seconds,json=expireSeconds,proto3,oneof" json:"expire_seconds,omitempty"`
+	// The deals that it was created with. Only the creator and the admin are shown them.
+	Deals []string `protobuf:"bytes,28,rep,name=deals,proto3" json:"deals,omitempty"`
+	// The id of its rematch, once somebody has asked for one.
+	RematchId string `protobuf:"bytes,29,opt,name=rematch_id,json=rematchId,proto3" json:"rematch_id,omitempty"`
+	// The id of the match whose rematch this is, if it is one.
+	RematchOf     string `protobuf:"bytes,30,opt,name=rematch_of,json=rematchOf,proto3" json:"rematch_of,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -547,6 +570,76 @@ func (x *Match) GetLayout() *Layout {
 	return nil
 }
 
+func (x *Match) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *Match) GetToMove() int32 {
+	if x != nil && x.ToMove != nil {
+		return *x.ToMove
+	}
+	return 0
+}
+
+func (x *Match) GetDeadline() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Deadline
+	}
+	return nil
+}
+
+func (x *Match) GetPaused() bool {
+	if x != nil {
+		return x.Paused
+	}
+	return false
+}
+
+func (x *Match) GetMovesTakenBack() int32 {
+	if x != nil {
+		return x.MovesTakenBack
+	}
+	return 0
+}
+
+func (x *Match) GetMoves() int32 {
+	if x != nil {
+		return x.Moves
+	}
+	return 0
+}
+
+func (x *Match) GetExpireSeconds() float64 {
+	if x != nil && x.ExpireSeconds != nil {
+		return *x.ExpireSeconds
+	}
+	return 0
+}
+
+func (x *Match) GetDeals() []string {
+	if x != nil {
+		return x.Deals
+	}
+	return nil
+}
+
+func (x *Match) GetRematchId() string {
+	if x != nil {
+		return x.RematchId
+	}
+	return ""
+}
+
+func (x *Match) GetRematchOf() string {
+	if x != nil {
+		return x.RematchOf
+	}
+	return ""
+}
+
 // One seat of a match.
 type Seat struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -554,10 +647,15 @@ type Seat struct {
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// The specification of the hosted bot that plays here, if one does.
 	Bot string `protobuf:"bytes,2,opt,name=bot,proto3" json:"bot,omitempty"`
-	// The reserve as it stood when this seat last moved; absent if the clock has none.
+	// The reserve after this seat's last move or timeout; absent if the clock has none.
 	ReserveSeconds *float64 `protobuf:"fixed64,3,opt,name=reserve_seconds,json=reserveSeconds,proto3,oneof" json:"reserve_seconds,omitempty"`
 	// Whether this seat has forfeited.
-	Forfeited     bool `protobuf:"varint,4,opt,name=forfeited,proto3" json:"forfeited,omitempty"`
+	Forfeited bool `protobuf:"varint,4,opt,name=forfeited,proto3" json:"forfeited,omitempty"`
+	// The creator's own name for the player. Only the creator and the admin are shown it.
+	PlayerId string `protobuf:"bytes,5,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// The player ids that the seat had before, so that `ErasePlayer` can still find their names. Only
+	// the creator and the admin are shown them.
+	FormerPlayers []*FormerPlayer `protobuf:"bytes,6,rep,name=former_players,json=formerPlayers,proto3" json:"former_players,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -620,6 +718,75 @@ func (x *Seat) GetForfeited() bool {
 	return false
 }
 
+func (x *Seat) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *Seat) GetFormerPlayers() []*FormerPlayer {
+	if x != nil {
+		return x.FormerPlayers
+	}
+	return nil
+}
+
+// A player id that a seat no longer has.
+type FormerPlayer struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The id.
+	PlayerId string `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// The number of the last event before the seat lost it.
+	LastEvent     int32 `protobuf:"varint,2,opt,name=last_event,json=lastEvent,proto3" json:"last_event,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FormerPlayer) Reset() {
+	*x = FormerPlayer{}
+	mi := &file_azul_v1_match_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FormerPlayer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FormerPlayer) ProtoMessage() {}
+
+func (x *FormerPlayer) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_match_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FormerPlayer.ProtoReflect.Descriptor instead.
+func (*FormerPlayer) Descriptor() ([]byte, []int) {
+	return file_azul_v1_match_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *FormerPlayer) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *FormerPlayer) GetLastEvent() int32 {
+	if x != nil {
+		return x.LastEvent
+	}
+	return 0
+}
+
 // Time limits. Set a limit a move, a reserve, or both; the nearer one ends a turn.
 type Clock struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -639,7 +806,7 @@ type Clock struct {
 
 func (x *Clock) Reset() {
 	*x = Clock{}
-	mi := &file_azul_v1_match_proto_msgTypes[2]
+	mi := &file_azul_v1_match_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -651,7 +818,7 @@ func (x *Clock) String() string {
 func (*Clock) ProtoMessage() {}
 
 func (x *Clock) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_match_proto_msgTypes[2]
+	mi := &file_azul_v1_match_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -664,7 +831,7 @@ func (x *Clock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Clock.ProtoReflect.Descriptor instead.
 func (*Clock) Descriptor() ([]byte, []int) {
-	return file_azul_v1_match_proto_rawDescGZIP(), []int{2}
+	return file_azul_v1_match_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Clock) GetMoveSeconds() float64 {
@@ -724,7 +891,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_azul_v1_match_proto_msgTypes[3]
+	mi := &file_azul_v1_match_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -736,7 +903,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_match_proto_msgTypes[3]
+	mi := &file_azul_v1_match_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -749,7 +916,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_azul_v1_match_proto_rawDescGZIP(), []int{3}
+	return file_azul_v1_match_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Result) GetEnding() Ending {
@@ -809,7 +976,7 @@ type Forfeit struct {
 
 func (x *Forfeit) Reset() {
 	*x = Forfeit{}
-	mi := &file_azul_v1_match_proto_msgTypes[4]
+	mi := &file_azul_v1_match_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -821,7 +988,7 @@ func (x *Forfeit) String() string {
 func (*Forfeit) ProtoMessage() {}
 
 func (x *Forfeit) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_match_proto_msgTypes[4]
+	mi := &file_azul_v1_match_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -834,7 +1001,7 @@ func (x *Forfeit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Forfeit.ProtoReflect.Descriptor instead.
 func (*Forfeit) Descriptor() ([]byte, []int) {
-	return file_azul_v1_match_proto_rawDescGZIP(), []int{4}
+	return file_azul_v1_match_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Forfeit) GetSeat() int32 {
@@ -862,7 +1029,7 @@ var File_azul_v1_match_proto protoreflect.FileDescriptor
 
 const file_azul_v1_match_proto_rawDesc = "" +
 	"\n" +
-	"\x13azul/v1/match.proto\x12\aazul.v1\x1a\x12azul/v1/game.proto\x1a\x13azul/v1/rules.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf2\x05\n" +
+	"\x13azul/v1/match.proto\x12\aazul.v1\x1a\x12azul/v1/game.proto\x1a\x13azul/v1/rules.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xae\t\n" +
 	"\x05Match\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12,\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x14.azul.v1.MatchStatusR\x06status\x12$\n" +
@@ -889,14 +1056,38 @@ const file_azul_v1_match_proto_rawDesc = "" +
 	"\aprivate\x18\x12 \x01(\bR\aprivate\x12;\n" +
 	"\vcreate_time\x18\x13 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x12'\n" +
-	"\x06layout\x18\x14 \x01(\v2\x0f.azul.v1.LayoutR\x06layoutB\x0f\n" +
-	"\r_seconds_left\"\x8c\x01\n" +
+	"\x06layout\x18\x14 \x01(\v2\x0f.azul.v1.LayoutR\x06layout\x122\n" +
+	"\x06labels\x18\x15 \x03(\v2\x1a.azul.v1.Match.LabelsEntryR\x06labels\x12\x1c\n" +
+	"\ato_move\x18\x16 \x01(\x05H\x01R\x06toMove\x88\x01\x01\x126\n" +
+	"\bdeadline\x18\x17 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12\x16\n" +
+	"\x06paused\x18\x18 \x01(\bR\x06paused\x12(\n" +
+	"\x10moves_taken_back\x18\x19 \x01(\x05R\x0emovesTakenBack\x12\x14\n" +
+	"\x05moves\x18\x1a \x01(\x05R\x05moves\x12*\n" +
+	"\x0eexpire_seconds\x18\x1b \x01(\x01H\x02R\rexpireSeconds\x88\x01\x01\x12\x14\n" +
+	"\x05deals\x18\x1c \x03(\tR\x05deals\x12\x1d\n" +
+	"\n" +
+	"rematch_id\x18\x1d \x01(\tR\trematchId\x12\x1d\n" +
+	"\n" +
+	"rematch_of\x18\x1e \x01(\tR\trematchOf\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x0f\n" +
+	"\r_seconds_leftB\n" +
+	"\n" +
+	"\b_to_moveB\x11\n" +
+	"\x0f_expire_seconds\"\xe7\x01\n" +
 	"\x04Seat\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
 	"\x03bot\x18\x02 \x01(\tR\x03bot\x12,\n" +
 	"\x0freserve_seconds\x18\x03 \x01(\x01H\x00R\x0ereserveSeconds\x88\x01\x01\x12\x1c\n" +
-	"\tforfeited\x18\x04 \x01(\bR\tforfeitedB\x12\n" +
-	"\x10_reserve_seconds\"\xe0\x01\n" +
+	"\tforfeited\x18\x04 \x01(\bR\tforfeited\x12\x1b\n" +
+	"\tplayer_id\x18\x05 \x01(\tR\bplayerId\x12<\n" +
+	"\x0eformer_players\x18\x06 \x03(\v2\x15.azul.v1.FormerPlayerR\rformerPlayersB\x12\n" +
+	"\x10_reserve_seconds\"J\n" +
+	"\fFormerPlayer\x12\x1b\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1d\n" +
+	"\n" +
+	"last_event\x18\x02 \x01(\x05R\tlastEvent\"\xe0\x01\n" +
 	"\x05Clock\x12!\n" +
 	"\fmove_seconds\x18\x01 \x01(\x01R\vmoveSeconds\x12'\n" +
 	"\x0freserve_seconds\x18\x02 \x01(\x01R\x0ereserveSeconds\x12+\n" +
@@ -961,7 +1152,7 @@ func file_azul_v1_match_proto_rawDescGZIP() []byte {
 }
 
 var file_azul_v1_match_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_azul_v1_match_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_azul_v1_match_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_azul_v1_match_proto_goTypes = []any{
 	(MatchStatus)(0),              // 0: azul.v1.MatchStatus
 	(Origin)(0),                   // 1: azul.v1.Origin
@@ -970,35 +1161,40 @@ var file_azul_v1_match_proto_goTypes = []any{
 	(ForfeitReason)(0),            // 4: azul.v1.ForfeitReason
 	(*Match)(nil),                 // 5: azul.v1.Match
 	(*Seat)(nil),                  // 6: azul.v1.Seat
-	(*Clock)(nil),                 // 7: azul.v1.Clock
-	(*Result)(nil),                // 8: azul.v1.Result
-	(*Forfeit)(nil),               // 9: azul.v1.Forfeit
-	(*Rules)(nil),                 // 10: azul.v1.Rules
-	(*GameState)(nil),             // 11: azul.v1.GameState
-	(*Move)(nil),                  // 12: azul.v1.Move
-	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
-	(*Layout)(nil),                // 14: azul.v1.Layout
+	(*FormerPlayer)(nil),          // 7: azul.v1.FormerPlayer
+	(*Clock)(nil),                 // 8: azul.v1.Clock
+	(*Result)(nil),                // 9: azul.v1.Result
+	(*Forfeit)(nil),               // 10: azul.v1.Forfeit
+	nil,                           // 11: azul.v1.Match.LabelsEntry
+	(*Rules)(nil),                 // 12: azul.v1.Rules
+	(*GameState)(nil),             // 13: azul.v1.GameState
+	(*Move)(nil),                  // 14: azul.v1.Move
+	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
+	(*Layout)(nil),                // 16: azul.v1.Layout
 }
 var file_azul_v1_match_proto_depIdxs = []int32{
 	0,  // 0: azul.v1.Match.status:type_name -> azul.v1.MatchStatus
-	10, // 1: azul.v1.Match.rules:type_name -> azul.v1.Rules
-	7,  // 2: azul.v1.Match.clock:type_name -> azul.v1.Clock
+	12, // 1: azul.v1.Match.rules:type_name -> azul.v1.Rules
+	8,  // 2: azul.v1.Match.clock:type_name -> azul.v1.Clock
 	6,  // 3: azul.v1.Match.seats:type_name -> azul.v1.Seat
-	11, // 4: azul.v1.Match.state:type_name -> azul.v1.GameState
-	12, // 5: azul.v1.Match.legal_moves:type_name -> azul.v1.Move
-	8,  // 6: azul.v1.Match.result:type_name -> azul.v1.Result
+	13, // 4: azul.v1.Match.state:type_name -> azul.v1.GameState
+	14, // 5: azul.v1.Match.legal_moves:type_name -> azul.v1.Move
+	9,  // 6: azul.v1.Match.result:type_name -> azul.v1.Result
 	1,  // 7: azul.v1.Match.origin:type_name -> azul.v1.Origin
-	13, // 8: azul.v1.Match.create_time:type_name -> google.protobuf.Timestamp
-	14, // 9: azul.v1.Match.layout:type_name -> azul.v1.Layout
-	2,  // 10: azul.v1.Clock.on_timeout:type_name -> azul.v1.TimeoutPolicy
-	3,  // 11: azul.v1.Result.ending:type_name -> azul.v1.Ending
-	9,  // 12: azul.v1.Result.forfeits:type_name -> azul.v1.Forfeit
-	4,  // 13: azul.v1.Forfeit.reason:type_name -> azul.v1.ForfeitReason
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	15, // 8: azul.v1.Match.create_time:type_name -> google.protobuf.Timestamp
+	16, // 9: azul.v1.Match.layout:type_name -> azul.v1.Layout
+	11, // 10: azul.v1.Match.labels:type_name -> azul.v1.Match.LabelsEntry
+	15, // 11: azul.v1.Match.deadline:type_name -> google.protobuf.Timestamp
+	7,  // 12: azul.v1.Seat.former_players:type_name -> azul.v1.FormerPlayer
+	2,  // 13: azul.v1.Clock.on_timeout:type_name -> azul.v1.TimeoutPolicy
+	3,  // 14: azul.v1.Result.ending:type_name -> azul.v1.Ending
+	10, // 15: azul.v1.Result.forfeits:type_name -> azul.v1.Forfeit
+	4,  // 16: azul.v1.Forfeit.reason:type_name -> azul.v1.ForfeitReason
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_azul_v1_match_proto_init() }
@@ -1016,7 +1212,7 @@ func file_azul_v1_match_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_azul_v1_match_proto_rawDesc), len(file_azul_v1_match_proto_rawDesc)),
 			NumEnums:      5,
-			NumMessages:   5,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

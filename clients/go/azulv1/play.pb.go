@@ -343,7 +343,14 @@ type Answer struct {
 	// The `number` of the turn that this answers. It makes a repeat harmless.
 	Turn int32 `protobuf:"varint,1,opt,name=turn,proto3" json:"turn,omitempty"`
 	// One of the turn's legal moves.
-	Move          *Move `protobuf:"bytes,2,opt,name=move,proto3" json:"move,omitempty"`
+	Move *Move `protobuf:"bytes,2,opt,name=move,proto3" json:"move,omitempty"`
+	// The final lead in points that the bot expects for itself.
+	Value *float64 `protobuf:"fixed64,3,opt,name=value,proto3,oneof" json:"value,omitempty"`
+	// A remark for the bot's owner, cut at 1,000 characters. A tournament that keeps logs stores it
+	// with `value`. A server keeps neither, and no opponent ever hears them.
+	Note string `protobuf:"bytes,4,opt,name=note,proto3" json:"note,omitempty"`
+	// The move in notation, such as `3R2`, in place of `move`.
+	Notation      string `protobuf:"bytes,5,opt,name=notation,proto3" json:"notation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -390,6 +397,27 @@ func (x *Answer) GetMove() *Move {
 		return x.Move
 	}
 	return nil
+}
+
+func (x *Answer) GetValue() float64 {
+	if x != nil && x.Value != nil {
+		return *x.Value
+	}
+	return 0
+}
+
+func (x *Answer) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+func (x *Answer) GetNotation() string {
+	if x != nil {
+		return x.Notation
+	}
+	return ""
 }
 
 // What holds for a whole match.
@@ -487,7 +515,8 @@ func (x *Start) GetLayout() *Layout {
 // All that a bot needs to choose a move.
 type Turn struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// How many moves have been made.
+	// The turn's number, as in `Match.turn`: how many moves have been made, unless some were taken
+	// back.
 	Number int32 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
 	// The seat to move, which is the bot's.
 	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
@@ -497,7 +526,9 @@ type Turn struct {
 	// floor.
 	LegalMoves []*Move `protobuf:"bytes,4,rep,name=legal_moves,json=legalMoves,proto3" json:"legal_moves,omitempty"`
 	// The time left for this move; absent without a clock.
-	Seconds       *float64 `protobuf:"fixed64,5,opt,name=seconds,proto3,oneof" json:"seconds,omitempty"`
+	Seconds *float64 `protobuf:"fixed64,5,opt,name=seconds,proto3,oneof" json:"seconds,omitempty"`
+	// The match; absent for a process.
+	MatchId       *string `protobuf:"bytes,6,opt,name=match_id,json=matchId,proto3,oneof" json:"match_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -565,6 +596,13 @@ func (x *Turn) GetSeconds() float64 {
 		return *x.Seconds
 	}
 	return 0
+}
+
+func (x *Turn) GetMatchId() string {
+	if x != nil && x.MatchId != nil {
+		return *x.MatchId
+	}
+	return ""
 }
 
 // An answer was not played. If its turn is still open, the bot may answer again.
@@ -677,6 +715,403 @@ func (x *Over) GetResult() *Result {
 	return nil
 }
 
+// What a farm of bots says on `PlayMany`: any number of requests, each for one seat.
+type PlayManyRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// They are taken in this order.
+	Requests      []*SeatRequest `protobuf:"bytes,1,rep,name=requests,proto3" json:"requests,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlayManyRequest) Reset() {
+	*x = PlayManyRequest{}
+	mi := &file_azul_v1_play_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlayManyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlayManyRequest) ProtoMessage() {}
+
+func (x *PlayManyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_play_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlayManyRequest.ProtoReflect.Descriptor instead.
+func (*PlayManyRequest) Descriptor() ([]byte, []int) {
+	return file_azul_v1_play_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *PlayManyRequest) GetRequests() []*SeatRequest {
+	if x != nil {
+		return x.Requests
+	}
+	return nil
+}
+
+// What the referee says on `PlayMany`: all that is due, for at most 256 seats in one message.
+type PlayManyResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Those for one seat are in the order that `Play` would give them.
+	Responses     []*SeatResponse `protobuf:"bytes,1,rep,name=responses,proto3" json:"responses,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlayManyResponse) Reset() {
+	*x = PlayManyResponse{}
+	mi := &file_azul_v1_play_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlayManyResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlayManyResponse) ProtoMessage() {}
+
+func (x *PlayManyResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_play_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlayManyResponse.ProtoReflect.Descriptor instead.
+func (*PlayManyResponse) Descriptor() ([]byte, []int) {
+	return file_azul_v1_play_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *PlayManyResponse) GetResponses() []*SeatResponse {
+	if x != nil {
+		return x.Responses
+	}
+	return nil
+}
+
+// A `PlayRequest` for one of a stream's seats.
+type SeatRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Kind:
+	//
+	//	*SeatRequest_Attach
+	//	*SeatRequest_Answer
+	Kind isSeatRequest_Kind `protobuf_oneof:"kind"`
+	// Your own number for the seat. Give each `attach` a tag that this stream has not used, because
+	// an answer that is still on its way when a seat ends gets a `failed` under the old tag.
+	Tag           uint32 `protobuf:"varint,15,opt,name=tag,proto3" json:"tag,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SeatRequest) Reset() {
+	*x = SeatRequest{}
+	mi := &file_azul_v1_play_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SeatRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SeatRequest) ProtoMessage() {}
+
+func (x *SeatRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_play_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SeatRequest.ProtoReflect.Descriptor instead.
+func (*SeatRequest) Descriptor() ([]byte, []int) {
+	return file_azul_v1_play_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *SeatRequest) GetKind() isSeatRequest_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return nil
+}
+
+func (x *SeatRequest) GetAttach() *Attach {
+	if x != nil {
+		if x, ok := x.Kind.(*SeatRequest_Attach); ok {
+			return x.Attach
+		}
+	}
+	return nil
+}
+
+func (x *SeatRequest) GetAnswer() *Answer {
+	if x != nil {
+		if x, ok := x.Kind.(*SeatRequest_Answer); ok {
+			return x.Answer
+		}
+	}
+	return nil
+}
+
+func (x *SeatRequest) GetTag() uint32 {
+	if x != nil {
+		return x.Tag
+	}
+	return 0
+}
+
+type isSeatRequest_Kind interface {
+	isSeatRequest_Kind()
+}
+
+type SeatRequest_Attach struct {
+	// The first request with a tag, which ties the tag to a seat.
+	Attach *Attach `protobuf:"bytes,1,opt,name=attach,proto3,oneof"`
+}
+
+type SeatRequest_Answer struct {
+	// The reply to `turn`.
+	Answer *Answer `protobuf:"bytes,3,opt,name=answer,proto3,oneof"`
+}
+
+func (*SeatRequest_Attach) isSeatRequest_Kind() {}
+
+func (*SeatRequest_Answer) isSeatRequest_Kind() {}
+
+// A `PlayResponse` for one of a stream's seats. Skip a kind or a tag that you don't know.
+type SeatResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Kind:
+	//
+	//	*SeatResponse_Start
+	//	*SeatResponse_Turn
+	//	*SeatResponse_Refused
+	//	*SeatResponse_Over
+	//	*SeatResponse_Failed
+	Kind isSeatResponse_Kind `protobuf_oneof:"kind"`
+	// The `tag` of the seat's `attach`.
+	Tag           uint32 `protobuf:"varint,15,opt,name=tag,proto3" json:"tag,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SeatResponse) Reset() {
+	*x = SeatResponse{}
+	mi := &file_azul_v1_play_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SeatResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SeatResponse) ProtoMessage() {}
+
+func (x *SeatResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_play_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SeatResponse.ProtoReflect.Descriptor instead.
+func (*SeatResponse) Descriptor() ([]byte, []int) {
+	return file_azul_v1_play_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *SeatResponse) GetKind() isSeatResponse_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return nil
+}
+
+func (x *SeatResponse) GetStart() *Start {
+	if x != nil {
+		if x, ok := x.Kind.(*SeatResponse_Start); ok {
+			return x.Start
+		}
+	}
+	return nil
+}
+
+func (x *SeatResponse) GetTurn() *Turn {
+	if x != nil {
+		if x, ok := x.Kind.(*SeatResponse_Turn); ok {
+			return x.Turn
+		}
+	}
+	return nil
+}
+
+func (x *SeatResponse) GetRefused() *Refused {
+	if x != nil {
+		if x, ok := x.Kind.(*SeatResponse_Refused); ok {
+			return x.Refused
+		}
+	}
+	return nil
+}
+
+func (x *SeatResponse) GetOver() *Over {
+	if x != nil {
+		if x, ok := x.Kind.(*SeatResponse_Over); ok {
+			return x.Over
+		}
+	}
+	return nil
+}
+
+func (x *SeatResponse) GetFailed() *Failed {
+	if x != nil {
+		if x, ok := x.Kind.(*SeatResponse_Failed); ok {
+			return x.Failed
+		}
+	}
+	return nil
+}
+
+func (x *SeatResponse) GetTag() uint32 {
+	if x != nil {
+		return x.Tag
+	}
+	return 0
+}
+
+type isSeatResponse_Kind interface {
+	isSeatResponse_Kind()
+}
+
+type SeatResponse_Start struct {
+	// The match has started. A seat hears it again each time that it attaches.
+	Start *Start `protobuf:"bytes,1,opt,name=start,proto3,oneof"`
+}
+
+type SeatResponse_Turn struct {
+	// A move is due. It also confirms that the seat's earlier moves are stored.
+	Turn *Turn `protobuf:"bytes,2,opt,name=turn,proto3,oneof"`
+}
+
+type SeatResponse_Refused struct {
+	// The answer was not played. The seat stays attached.
+	Refused *Refused `protobuf:"bytes,3,opt,name=refused,proto3,oneof"`
+}
+
+type SeatResponse_Over struct {
+	// The match is over, and the seat is no longer attached.
+	Over *Over `protobuf:"bytes,4,opt,name=over,proto3,oneof"`
+}
+
+type SeatResponse_Failed struct {
+	// The seat is not attached, or no longer is. The stream's other seats play on.
+	Failed *Failed `protobuf:"bytes,14,opt,name=failed,proto3,oneof"`
+}
+
+func (*SeatResponse_Start) isSeatResponse_Kind() {}
+
+func (*SeatResponse_Turn) isSeatResponse_Kind() {}
+
+func (*SeatResponse_Refused) isSeatResponse_Kind() {}
+
+func (*SeatResponse_Over) isSeatResponse_Kind() {}
+
+func (*SeatResponse_Failed) isSeatResponse_Kind() {}
+
+// The error with which a `Play` stream for this seat would have ended. It forfeits nothing. After
+// the code UNAVAILABLE or the reason RATE_LIMITED, pause and attach again.
+type Failed struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A name from `ErrorReason` without its prefix, such as `WRONG_TOKEN`.
+	Reason string `protobuf:"bytes,1,opt,name=reason,proto3" json:"reason,omitempty"`
+	// The reason as a sentence.
+	Message string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	// The number of the gRPC status code, such as 14 for UNAVAILABLE.
+	Code          int32 `protobuf:"varint,3,opt,name=code,proto3" json:"code,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Failed) Reset() {
+	*x = Failed{}
+	mi := &file_azul_v1_play_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Failed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Failed) ProtoMessage() {}
+
+func (x *Failed) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_play_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Failed.ProtoReflect.Descriptor instead.
+func (*Failed) Descriptor() ([]byte, []int) {
+	return file_azul_v1_play_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Failed) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Failed) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *Failed) GetCode() int32 {
+	if x != nil {
+		return x.Code
+	}
+	return 0
+}
+
 var File_azul_v1_play_proto protoreflect.FileDescriptor
 
 const file_azul_v1_play_proto_rawDesc = "" +
@@ -696,32 +1131,59 @@ const file_azul_v1_play_proto_rawDesc = "" +
 	"\x06Attach\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\"\a\n" +
-	"\x05Ready\"?\n" +
+	"\x05Ready\"\x94\x01\n" +
 	"\x06Answer\x12\x12\n" +
 	"\x04turn\x18\x01 \x01(\x05R\x04turn\x12!\n" +
-	"\x04move\x18\x02 \x01(\v2\r.azul.v1.MoveR\x04move\"\xba\x01\n" +
+	"\x04move\x18\x02 \x01(\v2\r.azul.v1.MoveR\x04move\x12\x19\n" +
+	"\x05value\x18\x03 \x01(\x01H\x00R\x05value\x88\x01\x01\x12\x12\n" +
+	"\x04note\x18\x04 \x01(\tR\x04note\x12\x1a\n" +
+	"\bnotation\x18\x05 \x01(\tR\bnotationB\b\n" +
+	"\x06_value\"\xba\x01\n" +
 	"\x05Start\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x18\n" +
 	"\aplayers\x18\x03 \x03(\tR\aplayers\x12$\n" +
 	"\x05rules\x18\x04 \x01(\v2\x0e.azul.v1.RulesR\x05rules\x12\x19\n" +
 	"\brng_seed\x18\x05 \x01(\x04R\arngSeed\x12'\n" +
-	"\x06layout\x18\x06 \x01(\v2\x0f.azul.v1.LayoutR\x06layout\"\xb7\x01\n" +
+	"\x06layout\x18\x06 \x01(\v2\x0f.azul.v1.LayoutR\x06layout\"\xe4\x01\n" +
 	"\x04Turn\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x05R\x06number\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12(\n" +
 	"\x05state\x18\x03 \x01(\v2\x12.azul.v1.GameStateR\x05state\x12.\n" +
 	"\vlegal_moves\x18\x04 \x03(\v2\r.azul.v1.MoveR\n" +
 	"legalMoves\x12\x1d\n" +
-	"\aseconds\x18\x05 \x01(\x01H\x00R\aseconds\x88\x01\x01B\n" +
+	"\aseconds\x18\x05 \x01(\x01H\x00R\aseconds\x88\x01\x01\x12\x1e\n" +
+	"\bmatch_id\x18\x06 \x01(\tH\x01R\amatchId\x88\x01\x01B\n" +
 	"\n" +
-	"\b_seconds\"O\n" +
+	"\b_secondsB\v\n" +
+	"\t_match_id\"O\n" +
 	"\aRefused\x12\x12\n" +
 	"\x04turn\x18\x01 \x01(\x05R\x04turn\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n" +
 	"\amessage\x18\x03 \x01(\tR\amessage\"/\n" +
 	"\x04Over\x12'\n" +
-	"\x06result\x18\x01 \x01(\v2\x0f.azul.v1.ResultR\x06resultBs\n" +
+	"\x06result\x18\x01 \x01(\v2\x0f.azul.v1.ResultR\x06result\"C\n" +
+	"\x0fPlayManyRequest\x120\n" +
+	"\brequests\x18\x01 \x03(\v2\x14.azul.v1.SeatRequestR\brequests\"G\n" +
+	"\x10PlayManyResponse\x123\n" +
+	"\tresponses\x18\x01 \x03(\v2\x15.azul.v1.SeatResponseR\tresponses\"}\n" +
+	"\vSeatRequest\x12)\n" +
+	"\x06attach\x18\x01 \x01(\v2\x0f.azul.v1.AttachH\x00R\x06attach\x12)\n" +
+	"\x06answer\x18\x03 \x01(\v2\x0f.azul.v1.AnswerH\x00R\x06answer\x12\x10\n" +
+	"\x03tag\x18\x0f \x01(\rR\x03tagB\x06\n" +
+	"\x04kind\"\xf3\x01\n" +
+	"\fSeatResponse\x12&\n" +
+	"\x05start\x18\x01 \x01(\v2\x0e.azul.v1.StartH\x00R\x05start\x12#\n" +
+	"\x04turn\x18\x02 \x01(\v2\r.azul.v1.TurnH\x00R\x04turn\x12,\n" +
+	"\arefused\x18\x03 \x01(\v2\x10.azul.v1.RefusedH\x00R\arefused\x12#\n" +
+	"\x04over\x18\x04 \x01(\v2\r.azul.v1.OverH\x00R\x04over\x12)\n" +
+	"\x06failed\x18\x0e \x01(\v2\x0f.azul.v1.FailedH\x00R\x06failed\x12\x10\n" +
+	"\x03tag\x18\x0f \x01(\rR\x03tagB\x06\n" +
+	"\x04kind\"N\n" +
+	"\x06Failed\x12\x16\n" +
+	"\x06reason\x18\x01 \x01(\tR\x06reason\x12\x18\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
+	"\x04code\x18\x03 \x01(\x05R\x04codeBs\n" +
 	"\aazul.v1B\tPlayProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03AZL\xaa\x02\aAzul.V1\xba\x02\x04Azul\xca\x02\aAzul\\V1\xea\x02\bAzul::V1b\x06proto3"
 
 var (
@@ -736,22 +1198,27 @@ func file_azul_v1_play_proto_rawDescGZIP() []byte {
 	return file_azul_v1_play_proto_rawDescData
 }
 
-var file_azul_v1_play_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_azul_v1_play_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_azul_v1_play_proto_goTypes = []any{
-	(*PlayRequest)(nil),  // 0: azul.v1.PlayRequest
-	(*PlayResponse)(nil), // 1: azul.v1.PlayResponse
-	(*Attach)(nil),       // 2: azul.v1.Attach
-	(*Ready)(nil),        // 3: azul.v1.Ready
-	(*Answer)(nil),       // 4: azul.v1.Answer
-	(*Start)(nil),        // 5: azul.v1.Start
-	(*Turn)(nil),         // 6: azul.v1.Turn
-	(*Refused)(nil),      // 7: azul.v1.Refused
-	(*Over)(nil),         // 8: azul.v1.Over
-	(*Move)(nil),         // 9: azul.v1.Move
-	(*Rules)(nil),        // 10: azul.v1.Rules
-	(*Layout)(nil),       // 11: azul.v1.Layout
-	(*GameState)(nil),    // 12: azul.v1.GameState
-	(*Result)(nil),       // 13: azul.v1.Result
+	(*PlayRequest)(nil),      // 0: azul.v1.PlayRequest
+	(*PlayResponse)(nil),     // 1: azul.v1.PlayResponse
+	(*Attach)(nil),           // 2: azul.v1.Attach
+	(*Ready)(nil),            // 3: azul.v1.Ready
+	(*Answer)(nil),           // 4: azul.v1.Answer
+	(*Start)(nil),            // 5: azul.v1.Start
+	(*Turn)(nil),             // 6: azul.v1.Turn
+	(*Refused)(nil),          // 7: azul.v1.Refused
+	(*Over)(nil),             // 8: azul.v1.Over
+	(*PlayManyRequest)(nil),  // 9: azul.v1.PlayManyRequest
+	(*PlayManyResponse)(nil), // 10: azul.v1.PlayManyResponse
+	(*SeatRequest)(nil),      // 11: azul.v1.SeatRequest
+	(*SeatResponse)(nil),     // 12: azul.v1.SeatResponse
+	(*Failed)(nil),           // 13: azul.v1.Failed
+	(*Move)(nil),             // 14: azul.v1.Move
+	(*Rules)(nil),            // 15: azul.v1.Rules
+	(*Layout)(nil),           // 16: azul.v1.Layout
+	(*GameState)(nil),        // 17: azul.v1.GameState
+	(*Result)(nil),           // 18: azul.v1.Result
 }
 var file_azul_v1_play_proto_depIdxs = []int32{
 	2,  // 0: azul.v1.PlayRequest.attach:type_name -> azul.v1.Attach
@@ -761,17 +1228,26 @@ var file_azul_v1_play_proto_depIdxs = []int32{
 	6,  // 4: azul.v1.PlayResponse.turn:type_name -> azul.v1.Turn
 	7,  // 5: azul.v1.PlayResponse.refused:type_name -> azul.v1.Refused
 	8,  // 6: azul.v1.PlayResponse.over:type_name -> azul.v1.Over
-	9,  // 7: azul.v1.Answer.move:type_name -> azul.v1.Move
-	10, // 8: azul.v1.Start.rules:type_name -> azul.v1.Rules
-	11, // 9: azul.v1.Start.layout:type_name -> azul.v1.Layout
-	12, // 10: azul.v1.Turn.state:type_name -> azul.v1.GameState
-	9,  // 11: azul.v1.Turn.legal_moves:type_name -> azul.v1.Move
-	13, // 12: azul.v1.Over.result:type_name -> azul.v1.Result
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	14, // 7: azul.v1.Answer.move:type_name -> azul.v1.Move
+	15, // 8: azul.v1.Start.rules:type_name -> azul.v1.Rules
+	16, // 9: azul.v1.Start.layout:type_name -> azul.v1.Layout
+	17, // 10: azul.v1.Turn.state:type_name -> azul.v1.GameState
+	14, // 11: azul.v1.Turn.legal_moves:type_name -> azul.v1.Move
+	18, // 12: azul.v1.Over.result:type_name -> azul.v1.Result
+	11, // 13: azul.v1.PlayManyRequest.requests:type_name -> azul.v1.SeatRequest
+	12, // 14: azul.v1.PlayManyResponse.responses:type_name -> azul.v1.SeatResponse
+	2,  // 15: azul.v1.SeatRequest.attach:type_name -> azul.v1.Attach
+	4,  // 16: azul.v1.SeatRequest.answer:type_name -> azul.v1.Answer
+	5,  // 17: azul.v1.SeatResponse.start:type_name -> azul.v1.Start
+	6,  // 18: azul.v1.SeatResponse.turn:type_name -> azul.v1.Turn
+	7,  // 19: azul.v1.SeatResponse.refused:type_name -> azul.v1.Refused
+	8,  // 20: azul.v1.SeatResponse.over:type_name -> azul.v1.Over
+	13, // 21: azul.v1.SeatResponse.failed:type_name -> azul.v1.Failed
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_azul_v1_play_proto_init() }
@@ -793,14 +1269,26 @@ func file_azul_v1_play_proto_init() {
 		(*PlayResponse_Refused)(nil),
 		(*PlayResponse_Over)(nil),
 	}
+	file_azul_v1_play_proto_msgTypes[4].OneofWrappers = []any{}
 	file_azul_v1_play_proto_msgTypes[6].OneofWrappers = []any{}
+	file_azul_v1_play_proto_msgTypes[11].OneofWrappers = []any{
+		(*SeatRequest_Attach)(nil),
+		(*SeatRequest_Answer)(nil),
+	}
+	file_azul_v1_play_proto_msgTypes[12].OneofWrappers = []any{
+		(*SeatResponse_Start)(nil),
+		(*SeatResponse_Turn)(nil),
+		(*SeatResponse_Refused)(nil),
+		(*SeatResponse_Over)(nil),
+		(*SeatResponse_Failed)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_azul_v1_play_proto_rawDesc), len(file_azul_v1_play_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -103,7 +103,12 @@ type ScriptDealsRequest struct {
 	// The match.
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// One deal a round. They replace any that are still scripted.
-	Deals         []*Deal `protobuf:"bytes,2,rep,name=deals,proto3" json:"deals,omitempty"`
+	Deals []*Deal `protobuf:"bytes,2,rep,name=deals,proto3" json:"deals,omitempty"`
+	// True, in place of `match_id`, to script the next match that is created with all of `labels`.
+	// It is for an app that creates a match and fills its seats in one step.
+	NextMatch bool `protobuf:"varint,3,opt,name=next_match,json=nextMatch,proto3" json:"next_match,omitempty"`
+	// With `next_match`: the labels that the match must have; none for any match.
+	Labels        map[string]string `protobuf:"bytes,4,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -148,6 +153,20 @@ func (x *ScriptDealsRequest) GetMatchId() string {
 func (x *ScriptDealsRequest) GetDeals() []*Deal {
 	if x != nil {
 		return x.Deals
+	}
+	return nil
+}
+
+func (x *ScriptDealsRequest) GetNextMatch() bool {
+	if x != nil {
+		return x.NextMatch
+	}
+	return false
+}
+
+func (x *ScriptDealsRequest) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
 	}
 	return nil
 }
@@ -423,7 +442,10 @@ func (x *AdvanceClockResponse) GetMatch() *Match {
 type DropStreamsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The match.
-	MatchId       string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// First waits until this many streams are open, for 10 seconds at most. It keeps the call from
+	// overtaking a stream that is still opening.
+	WaitFor       int32 `protobuf:"varint,2,opt,name=wait_for,json=waitFor,proto3" json:"wait_for,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -463,6 +485,13 @@ func (x *DropStreamsRequest) GetMatchId() string {
 		return x.MatchId
 	}
 	return ""
+}
+
+func (x *DropStreamsRequest) GetWaitFor() int32 {
+	if x != nil {
+		return x.WaitFor
+	}
+	return 0
 }
 
 // The streams are dropped.
@@ -642,16 +671,197 @@ func (*FailNextCallResponse) Descriptor() ([]byte, []int) {
 	return file_azul_v1_testing_service_proto_rawDescGZIP(), []int{12}
 }
 
+// Asks for the named endings.
+type ListNamedEndingsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListNamedEndingsRequest) Reset() {
+	*x = ListNamedEndingsRequest{}
+	mi := &file_azul_v1_testing_service_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListNamedEndingsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListNamedEndingsRequest) ProtoMessage() {}
+
+func (x *ListNamedEndingsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_testing_service_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListNamedEndingsRequest.ProtoReflect.Descriptor instead.
+func (*ListNamedEndingsRequest) Descriptor() ([]byte, []int) {
+	return file_azul_v1_testing_service_proto_rawDescGZIP(), []int{13}
+}
+
+// The named endings.
+type ListNamedEndingsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The endings, by name.
+	Endings       []*NamedEnding `protobuf:"bytes,1,rep,name=endings,proto3" json:"endings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListNamedEndingsResponse) Reset() {
+	*x = ListNamedEndingsResponse{}
+	mi := &file_azul_v1_testing_service_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListNamedEndingsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListNamedEndingsResponse) ProtoMessage() {}
+
+func (x *ListNamedEndingsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_testing_service_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListNamedEndingsResponse.ProtoReflect.Descriptor instead.
+func (*ListNamedEndingsResponse) Descriptor() ([]byte, []int) {
+	return file_azul_v1_testing_service_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *ListNamedEndingsResponse) GetEndings() []*NamedEnding {
+	if x != nil {
+		return x.Endings
+	}
+	return nil
+}
+
+// A game that one move ends in a known way. Create a match from `position`, fill its seats, and
+// let `seat` play `notation`.
+type NamedEnding struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its name, such as `tie`.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// One sentence about it.
+	Description string `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
+	// The position, for `CreateMatch`.
+	Position string `protobuf:"bytes,3,opt,name=position,proto3" json:"position,omitempty"`
+	// The seat to move.
+	Seat int32 `protobuf:"varint,4,opt,name=seat,proto3" json:"seat,omitempty"`
+	// The move that ends the game.
+	Notation string `protobuf:"bytes,5,opt,name=notation,proto3" json:"notation,omitempty"`
+	// How the match then comes out.
+	Result        *Result `protobuf:"bytes,6,opt,name=result,proto3" json:"result,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NamedEnding) Reset() {
+	*x = NamedEnding{}
+	mi := &file_azul_v1_testing_service_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NamedEnding) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NamedEnding) ProtoMessage() {}
+
+func (x *NamedEnding) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_testing_service_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NamedEnding.ProtoReflect.Descriptor instead.
+func (*NamedEnding) Descriptor() ([]byte, []int) {
+	return file_azul_v1_testing_service_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *NamedEnding) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *NamedEnding) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+func (x *NamedEnding) GetPosition() string {
+	if x != nil {
+		return x.Position
+	}
+	return ""
+}
+
+func (x *NamedEnding) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *NamedEnding) GetNotation() string {
+	if x != nil {
+		return x.Notation
+	}
+	return ""
+}
+
+func (x *NamedEnding) GetResult() *Result {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
 var File_azul_v1_testing_service_proto protoreflect.FileDescriptor
 
 const file_azul_v1_testing_service_proto_rawDesc = "" +
 	"\n" +
 	"\x1dazul/v1/testing_service.proto\x12\aazul.v1\x1a\x12azul/v1/game.proto\x1a\x13azul/v1/match.proto\"\x16\n" +
 	"\x14CheckTestModeRequest\"\x17\n" +
-	"\x15CheckTestModeResponse\"T\n" +
+	"\x15CheckTestModeResponse\"\xef\x01\n" +
 	"\x12ScriptDealsRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12#\n" +
-	"\x05deals\x18\x02 \x03(\v2\r.azul.v1.DealR\x05deals\"6\n" +
+	"\x05deals\x18\x02 \x03(\v2\r.azul.v1.DealR\x05deals\x12\x1d\n" +
+	"\n" +
+	"next_match\x18\x03 \x01(\bR\tnextMatch\x12?\n" +
+	"\x06labels\x18\x04 \x03(\v2'.azul.v1.ScriptDealsRequest.LabelsEntryR\x06labels\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"6\n" +
 	"\x04Deal\x12.\n" +
 	"\tfactories\x18\x01 \x03(\v2\x10.azul.v1.FactoryR\tfactories\"\x15\n" +
 	"\x13ScriptDealsResponse\"-\n" +
@@ -662,9 +872,10 @@ const file_azul_v1_testing_service_proto_rawDesc = "" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x18\n" +
 	"\aseconds\x18\x02 \x01(\x01R\aseconds\"<\n" +
 	"\x14AdvanceClockResponse\x12$\n" +
-	"\x05match\x18\x01 \x01(\v2\x0e.azul.v1.MatchR\x05match\"/\n" +
+	"\x05match\x18\x01 \x01(\v2\x0e.azul.v1.MatchR\x05match\"J\n" +
 	"\x12DropStreamsRequest\x12\x19\n" +
-	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"/\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x19\n" +
+	"\bwait_for\x18\x02 \x01(\x05R\awaitFor\"/\n" +
 	"\x13DropStreamsResponse\x12\x18\n" +
 	"\adropped\x18\x01 \x01(\x05R\adropped\"{\n" +
 	"\x13FailNextCallRequest\x12\x1b\n" +
@@ -672,14 +883,25 @@ const file_azul_v1_testing_service_proto_rawDesc = "" +
 	"\rcreator_token\x18\x02 \x01(\tH\x00R\fcreatorToken\x12\x16\n" +
 	"\x06method\x18\x03 \x01(\tR\x06methodB\b\n" +
 	"\x06target\"\x16\n" +
-	"\x14FailNextCallResponse2\xd2\x03\n" +
+	"\x14FailNextCallResponse\"\x19\n" +
+	"\x17ListNamedEndingsRequest\"J\n" +
+	"\x18ListNamedEndingsResponse\x12.\n" +
+	"\aendings\x18\x01 \x03(\v2\x14.azul.v1.NamedEndingR\aendings\"\xb8\x01\n" +
+	"\vNamedEnding\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
+	"\vdescription\x18\x02 \x01(\tR\vdescription\x12\x1a\n" +
+	"\bposition\x18\x03 \x01(\tR\bposition\x12\x12\n" +
+	"\x04seat\x18\x04 \x01(\x05R\x04seat\x12\x1a\n" +
+	"\bnotation\x18\x05 \x01(\tR\bnotation\x12'\n" +
+	"\x06result\x18\x06 \x01(\v2\x0f.azul.v1.ResultR\x06result2\xab\x04\n" +
 	"\x0eTestingService\x12N\n" +
 	"\rCheckTestMode\x12\x1d.azul.v1.CheckTestModeRequest\x1a\x1e.azul.v1.CheckTestModeResponse\x12H\n" +
 	"\vScriptDeals\x12\x1b.azul.v1.ScriptDealsRequest\x1a\x1c.azul.v1.ScriptDealsResponse\x12B\n" +
 	"\tStopClock\x12\x19.azul.v1.StopClockRequest\x1a\x1a.azul.v1.StopClockResponse\x12K\n" +
 	"\fAdvanceClock\x12\x1c.azul.v1.AdvanceClockRequest\x1a\x1d.azul.v1.AdvanceClockResponse\x12H\n" +
 	"\vDropStreams\x12\x1b.azul.v1.DropStreamsRequest\x1a\x1c.azul.v1.DropStreamsResponse\x12K\n" +
-	"\fFailNextCall\x12\x1c.azul.v1.FailNextCallRequest\x1a\x1d.azul.v1.FailNextCallResponseB}\n" +
+	"\fFailNextCall\x12\x1c.azul.v1.FailNextCallRequest\x1a\x1d.azul.v1.FailNextCallResponse\x12W\n" +
+	"\x10ListNamedEndings\x12 .azul.v1.ListNamedEndingsRequest\x1a!.azul.v1.ListNamedEndingsResponseB}\n" +
 	"\aazul.v1B\x13TestingServiceProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03AZL\xaa\x02\aAzul.V1\xba\x02\x04Azul\xca\x02\aAzul\\V1\xea\x02\bAzul::V1b\x06proto3"
 
 var (
@@ -694,45 +916,55 @@ func file_azul_v1_testing_service_proto_rawDescGZIP() []byte {
 	return file_azul_v1_testing_service_proto_rawDescData
 }
 
-var file_azul_v1_testing_service_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_azul_v1_testing_service_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_azul_v1_testing_service_proto_goTypes = []any{
-	(*CheckTestModeRequest)(nil),  // 0: azul.v1.CheckTestModeRequest
-	(*CheckTestModeResponse)(nil), // 1: azul.v1.CheckTestModeResponse
-	(*ScriptDealsRequest)(nil),    // 2: azul.v1.ScriptDealsRequest
-	(*Deal)(nil),                  // 3: azul.v1.Deal
-	(*ScriptDealsResponse)(nil),   // 4: azul.v1.ScriptDealsResponse
-	(*StopClockRequest)(nil),      // 5: azul.v1.StopClockRequest
-	(*StopClockResponse)(nil),     // 6: azul.v1.StopClockResponse
-	(*AdvanceClockRequest)(nil),   // 7: azul.v1.AdvanceClockRequest
-	(*AdvanceClockResponse)(nil),  // 8: azul.v1.AdvanceClockResponse
-	(*DropStreamsRequest)(nil),    // 9: azul.v1.DropStreamsRequest
-	(*DropStreamsResponse)(nil),   // 10: azul.v1.DropStreamsResponse
-	(*FailNextCallRequest)(nil),   // 11: azul.v1.FailNextCallRequest
-	(*FailNextCallResponse)(nil),  // 12: azul.v1.FailNextCallResponse
-	(*Factory)(nil),               // 13: azul.v1.Factory
-	(*Match)(nil),                 // 14: azul.v1.Match
+	(*CheckTestModeRequest)(nil),     // 0: azul.v1.CheckTestModeRequest
+	(*CheckTestModeResponse)(nil),    // 1: azul.v1.CheckTestModeResponse
+	(*ScriptDealsRequest)(nil),       // 2: azul.v1.ScriptDealsRequest
+	(*Deal)(nil),                     // 3: azul.v1.Deal
+	(*ScriptDealsResponse)(nil),      // 4: azul.v1.ScriptDealsResponse
+	(*StopClockRequest)(nil),         // 5: azul.v1.StopClockRequest
+	(*StopClockResponse)(nil),        // 6: azul.v1.StopClockResponse
+	(*AdvanceClockRequest)(nil),      // 7: azul.v1.AdvanceClockRequest
+	(*AdvanceClockResponse)(nil),     // 8: azul.v1.AdvanceClockResponse
+	(*DropStreamsRequest)(nil),       // 9: azul.v1.DropStreamsRequest
+	(*DropStreamsResponse)(nil),      // 10: azul.v1.DropStreamsResponse
+	(*FailNextCallRequest)(nil),      // 11: azul.v1.FailNextCallRequest
+	(*FailNextCallResponse)(nil),     // 12: azul.v1.FailNextCallResponse
+	(*ListNamedEndingsRequest)(nil),  // 13: azul.v1.ListNamedEndingsRequest
+	(*ListNamedEndingsResponse)(nil), // 14: azul.v1.ListNamedEndingsResponse
+	(*NamedEnding)(nil),              // 15: azul.v1.NamedEnding
+	nil,                              // 16: azul.v1.ScriptDealsRequest.LabelsEntry
+	(*Factory)(nil),                  // 17: azul.v1.Factory
+	(*Match)(nil),                    // 18: azul.v1.Match
+	(*Result)(nil),                   // 19: azul.v1.Result
 }
 var file_azul_v1_testing_service_proto_depIdxs = []int32{
 	3,  // 0: azul.v1.ScriptDealsRequest.deals:type_name -> azul.v1.Deal
-	13, // 1: azul.v1.Deal.factories:type_name -> azul.v1.Factory
-	14, // 2: azul.v1.AdvanceClockResponse.match:type_name -> azul.v1.Match
-	0,  // 3: azul.v1.TestingService.CheckTestMode:input_type -> azul.v1.CheckTestModeRequest
-	2,  // 4: azul.v1.TestingService.ScriptDeals:input_type -> azul.v1.ScriptDealsRequest
-	5,  // 5: azul.v1.TestingService.StopClock:input_type -> azul.v1.StopClockRequest
-	7,  // 6: azul.v1.TestingService.AdvanceClock:input_type -> azul.v1.AdvanceClockRequest
-	9,  // 7: azul.v1.TestingService.DropStreams:input_type -> azul.v1.DropStreamsRequest
-	11, // 8: azul.v1.TestingService.FailNextCall:input_type -> azul.v1.FailNextCallRequest
-	1,  // 9: azul.v1.TestingService.CheckTestMode:output_type -> azul.v1.CheckTestModeResponse
-	4,  // 10: azul.v1.TestingService.ScriptDeals:output_type -> azul.v1.ScriptDealsResponse
-	6,  // 11: azul.v1.TestingService.StopClock:output_type -> azul.v1.StopClockResponse
-	8,  // 12: azul.v1.TestingService.AdvanceClock:output_type -> azul.v1.AdvanceClockResponse
-	10, // 13: azul.v1.TestingService.DropStreams:output_type -> azul.v1.DropStreamsResponse
-	12, // 14: azul.v1.TestingService.FailNextCall:output_type -> azul.v1.FailNextCallResponse
-	9,  // [9:15] is the sub-list for method output_type
-	3,  // [3:9] is the sub-list for method input_type
-	3,  // [3:3] is the sub-list for extension type_name
-	3,  // [3:3] is the sub-list for extension extendee
-	0,  // [0:3] is the sub-list for field type_name
+	16, // 1: azul.v1.ScriptDealsRequest.labels:type_name -> azul.v1.ScriptDealsRequest.LabelsEntry
+	17, // 2: azul.v1.Deal.factories:type_name -> azul.v1.Factory
+	18, // 3: azul.v1.AdvanceClockResponse.match:type_name -> azul.v1.Match
+	15, // 4: azul.v1.ListNamedEndingsResponse.endings:type_name -> azul.v1.NamedEnding
+	19, // 5: azul.v1.NamedEnding.result:type_name -> azul.v1.Result
+	0,  // 6: azul.v1.TestingService.CheckTestMode:input_type -> azul.v1.CheckTestModeRequest
+	2,  // 7: azul.v1.TestingService.ScriptDeals:input_type -> azul.v1.ScriptDealsRequest
+	5,  // 8: azul.v1.TestingService.StopClock:input_type -> azul.v1.StopClockRequest
+	7,  // 9: azul.v1.TestingService.AdvanceClock:input_type -> azul.v1.AdvanceClockRequest
+	9,  // 10: azul.v1.TestingService.DropStreams:input_type -> azul.v1.DropStreamsRequest
+	11, // 11: azul.v1.TestingService.FailNextCall:input_type -> azul.v1.FailNextCallRequest
+	13, // 12: azul.v1.TestingService.ListNamedEndings:input_type -> azul.v1.ListNamedEndingsRequest
+	1,  // 13: azul.v1.TestingService.CheckTestMode:output_type -> azul.v1.CheckTestModeResponse
+	4,  // 14: azul.v1.TestingService.ScriptDeals:output_type -> azul.v1.ScriptDealsResponse
+	6,  // 15: azul.v1.TestingService.StopClock:output_type -> azul.v1.StopClockResponse
+	8,  // 16: azul.v1.TestingService.AdvanceClock:output_type -> azul.v1.AdvanceClockResponse
+	10, // 17: azul.v1.TestingService.DropStreams:output_type -> azul.v1.DropStreamsResponse
+	12, // 18: azul.v1.TestingService.FailNextCall:output_type -> azul.v1.FailNextCallResponse
+	14, // 19: azul.v1.TestingService.ListNamedEndings:output_type -> azul.v1.ListNamedEndingsResponse
+	13, // [13:20] is the sub-list for method output_type
+	6,  // [6:13] is the sub-list for method input_type
+	6,  // [6:6] is the sub-list for extension type_name
+	6,  // [6:6] is the sub-list for extension extendee
+	0,  // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_azul_v1_testing_service_proto_init() }
@@ -752,7 +984,7 @@ func file_azul_v1_testing_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_azul_v1_testing_service_proto_rawDesc), len(file_azul_v1_testing_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

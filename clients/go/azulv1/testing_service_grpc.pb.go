@@ -21,12 +21,13 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	TestingService_CheckTestMode_FullMethodName = "/azul.v1.TestingService/CheckTestMode"
-	TestingService_ScriptDeals_FullMethodName   = "/azul.v1.TestingService/ScriptDeals"
-	TestingService_StopClock_FullMethodName     = "/azul.v1.TestingService/StopClock"
-	TestingService_AdvanceClock_FullMethodName  = "/azul.v1.TestingService/AdvanceClock"
-	TestingService_DropStreams_FullMethodName   = "/azul.v1.TestingService/DropStreams"
-	TestingService_FailNextCall_FullMethodName  = "/azul.v1.TestingService/FailNextCall"
+	TestingService_CheckTestMode_FullMethodName    = "/azul.v1.TestingService/CheckTestMode"
+	TestingService_ScriptDeals_FullMethodName      = "/azul.v1.TestingService/ScriptDeals"
+	TestingService_StopClock_FullMethodName        = "/azul.v1.TestingService/StopClock"
+	TestingService_AdvanceClock_FullMethodName     = "/azul.v1.TestingService/AdvanceClock"
+	TestingService_DropStreams_FullMethodName      = "/azul.v1.TestingService/DropStreams"
+	TestingService_FailNextCall_FullMethodName     = "/azul.v1.TestingService/FailNextCall"
+	TestingService_ListNamedEndings_FullMethodName = "/azul.v1.TestingService/ListNamedEndings"
 )
 
 // TestingServiceClient is the client API for TestingService service.
@@ -46,12 +47,15 @@ type TestingServiceClient interface {
 	ScriptDeals(ctx context.Context, in *ScriptDealsRequest, opts ...grpc.CallOption) (*ScriptDealsResponse, error)
 	// Stops the match's clock: from now on only `AdvanceClock` moves it.
 	StopClock(ctx context.Context, in *StopClockRequest, opts ...grpc.CallOption) (*StopClockResponse, error)
-	// Moves the match's clock forward, and answers once every timeout in that span is stored.
+	// Moves the match's clock forward, and answers once every timeout in that span is stored. The
+	// time also counts toward the match's expiry, and is added to the times of its later events.
 	AdvanceClock(ctx context.Context, in *AdvanceClockRequest, opts ...grpc.CallOption) (*AdvanceClockResponse, error)
 	// Ends the match's open `WatchMatch`, `PollEvents` and `Play` calls with INJECTED_FAULT.
 	DropStreams(ctx context.Context, in *DropStreamsRequest, opts ...grpc.CallOption) (*DropStreamsResponse, error)
 	// Makes one call take effect and then fail with INJECTED_FAULT, as if its reply were lost.
 	FailNextCall(ctx context.Context, in *FailNextCallRequest, opts ...grpc.CallOption) (*FailNextCallResponse, error)
+	// Lists positions that are one move from a chosen ending, such as a tie. Changes nothing.
+	ListNamedEndings(ctx context.Context, in *ListNamedEndingsRequest, opts ...grpc.CallOption) (*ListNamedEndingsResponse, error)
 }
 
 type testingServiceClient struct {
@@ -122,6 +126,16 @@ func (c *testingServiceClient) FailNextCall(ctx context.Context, in *FailNextCal
 	return out, nil
 }
 
+func (c *testingServiceClient) ListNamedEndings(ctx context.Context, in *ListNamedEndingsRequest, opts ...grpc.CallOption) (*ListNamedEndingsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListNamedEndingsResponse)
+	err := c.cc.Invoke(ctx, TestingService_ListNamedEndings_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // TestingServiceServer is the server API for TestingService service.
 // All implementations must embed UnimplementedTestingServiceServer
 // for forward compatibility.
@@ -139,12 +153,15 @@ type TestingServiceServer interface {
 	ScriptDeals(context.Context, *ScriptDealsRequest) (*ScriptDealsResponse, error)
 	// Stops the match's clock: from now on only `AdvanceClock` moves it.
 	StopClock(context.Context, *StopClockRequest) (*StopClockResponse, error)
-	// Moves the match's clock forward, and answers once every timeout in that span is stored.
+	// Moves the match's clock forward, and answers once every timeout in that span is stored. The
+	// time also counts toward the match's expiry, and is added to the times of its later events.
 	AdvanceClock(context.Context, *AdvanceClockRequest) (*AdvanceClockResponse, error)
 	// Ends the match's open `WatchMatch`, `PollEvents` and `Play` calls with INJECTED_FAULT.
 	DropStreams(context.Context, *DropStreamsRequest) (*DropStreamsResponse, error)
 	// Makes one call take effect and then fail with INJECTED_FAULT, as if its reply were lost.
 	FailNextCall(context.Context, *FailNextCallRequest) (*FailNextCallResponse, error)
+	// Lists positions that are one move from a chosen ending, such as a tie. Changes nothing.
+	ListNamedEndings(context.Context, *ListNamedEndingsRequest) (*ListNamedEndingsResponse, error)
 	mustEmbedUnimplementedTestingServiceServer()
 }
 
@@ -172,6 +189,9 @@ func (UnimplementedTestingServiceServer) DropStreams(context.Context, *DropStrea
 }
 func (UnimplementedTestingServiceServer) FailNextCall(context.Context, *FailNextCallRequest) (*FailNextCallResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method FailNextCall not implemented")
+}
+func (UnimplementedTestingServiceServer) ListNamedEndings(context.Context, *ListNamedEndingsRequest) (*ListNamedEndingsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListNamedEndings not implemented")
 }
 func (UnimplementedTestingServiceServer) mustEmbedUnimplementedTestingServiceServer() {}
 func (UnimplementedTestingServiceServer) testEmbeddedByValue()                        {}
@@ -302,6 +322,24 @@ func _TestingService_FailNextCall_Handler(srv interface{}, ctx context.Context, 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _TestingService_ListNamedEndings_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListNamedEndingsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TestingServiceServer).ListNamedEndings(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TestingService_ListNamedEndings_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TestingServiceServer).ListNamedEndings(ctx, req.(*ListNamedEndingsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // TestingService_ServiceDesc is the grpc.ServiceDesc for TestingService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -332,6 +370,10 @@ var TestingService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "FailNextCall",
 			Handler:    _TestingService_FailNextCall_Handler,
+		},
+		{
+			MethodName: "ListNamedEndings",
+			Handler:    _TestingService_ListNamedEndings_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

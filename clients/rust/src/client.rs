@@ -1,25 +1,36 @@
 //! The calls of a client.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use tonic::transport::Channel;
+use tonic::{Request, Status};
+
 use crate::error::promised;
 use crate::retry::or_random;
+use crate::transport::Interceptors;
 use crate::v1::bot_service_client::BotServiceClient;
 use crate::v1::match_service_client::MatchServiceClient;
+use crate::v1::rules_service_client::RulesServiceClient;
 use crate::v1::testing_service_client::TestingServiceClient;
 use crate::v1::tournament_service_client::TournamentServiceClient;
 use crate::v1::{
-    CreateMatchRequest, CreateMatchResponse, ErrorReason, GetMatchRequest, GetRecordRequest,
-    JoinMatchRequest, Match, Move, NextMatchRequest, Start, Turn,
+    CreateMatchRequest, CreateMatchResponse, ErrorReason, EvaluateRequest, EvaluateResponse,
+    GetMatchRequest, GetRecordRequest, JoinMatchRequest, ListNamedEndingsRequest, Match, Move,
+    NamedEnding, NextMatchRequest, Start, Turn,
 };
-use crate::{Error, Options, Seat, Transport, Watch, transport};
+use crate::{Error, Options, Seat, Transport, transport};
+
+/// Far above the largest `Replay`, which tonic's own limit of 4 MiB would refuse.
+const LARGEST_REPLY: usize = 64 << 20;
 
 /// A connection to one server. Clones share it, and it closes with the last.
 #[derive(Clone)]
 pub struct Client {
-    transport: Transport,
+    channel: Channel,
+    interceptors: Interceptors,
     pub(crate) address: String,
     pub(crate) retry_for: Duration,
     pub(crate) reached: Arc<AtomicBool>,
@@ -33,7 +44,8 @@ impl Client {
     /// Outside a Tokio runtime.
     pub fn new(options: Options) -> Result<Self, Error> {
         Ok(Self {
-            transport: transport::open(&options)?,
+            interceptors: Interceptors::new(&options.api_key)?,
+            channel: transport::open(&options)?,
             address: options.address,
             retry_for: options.retry_for,
             reached: Arc::default(),
@@ -43,26 +55,47 @@ impl Client {
 
     /// The generated stub of `MatchService`. Stubs send the key, but don't retry.
     pub fn matches(&self) -> MatchServiceClient<Transport> {
-        MatchServiceClient::new(self.transport.clone())
+        MatchServiceClient::new(self.transport()).max_decoding_message_size(LARGEST_REPLY)
+    }
+
+    /// The generated stub of `RulesService`.
+    pub fn rules(&self) -> RulesServiceClient<Transport> {
+        RulesServiceClient::new(self.transport())
     }
 
     /// The generated stub of `BotService`.
     pub fn bots(&self) -> BotServiceClient<Transport> {
-        BotServiceClient::new(self.transport.clone())
+        BotServiceClient::new(self.transport())
     }
 
     /// The generated stub of `TestingService`.
     pub fn testing(&self) -> TestingServiceClient<Transport> {
-        TestingServiceClient::new(self.transport.clone())
+        TestingServiceClient::new(self.transport())
     }
 
     /// The generated stub of `TournamentService`.
     pub fn tournaments(&self) -> TournamentServiceClient<Transport> {
-        TournamentServiceClient::new(self.transport.clone())
+        TournamentServiceClient::new(self.transport())
+    }
+
+    /// What the stubs run on, for the stub of any other service.
+    pub fn transport(&self) -> Transport {
+        Transport::new(self.channel.clone(), self.interceptors.clone())
+    }
+
+    /// A client on the same connection that also passes every attempt of a call through one of
+    /// tonic's interceptors. The request's [`tonic::GrpcMethod`] extension names the call.
+    pub fn with_interceptor(
+        &self,
+        interceptor: impl Fn(Request<()>) -> Result<Request<()>, Status> + Send + Sync + 'static,
+    ) -> Self {
+        let mut client = self.clone();
+        client.interceptors.add(Arc::new(interceptor));
+        client
     }
 
     /// A client on the same connection that can read a private match, given a seat's token, an
-    /// invitation or the creator's token.
+    /// invitation or the creator's token. With the creator's token it can also manage the match.
     pub fn with_token(&self, token: &str) -> Self {
         Self { token: token.into(), ..self.clone() }
     }
@@ -90,6 +123,23 @@ impl Client {
         let request =
             GetRecordRequest { match_id: match_id.into(), token: self.token.clone(), turn: None };
         Ok(self.retry(|| async { self.matches().get_record(request.clone()).await }).await?.record)
+    }
+
+    /// The state and the legal moves of any position; with a move, also what it does there.
+    pub async fn evaluate(
+        &self,
+        position: &str,
+        r#move: Option<Move>,
+    ) -> Result<EvaluateResponse, Error> {
+        let request = EvaluateRequest { position: position.into(), r#move, ..Default::default() };
+        self.retry(|| async { self.rules().evaluate(request.clone()).await }).await
+    }
+
+    /// Positions that one move ends in a known way, by name, such as `tie`. Only in test mode.
+    pub async fn named_endings(&self) -> Result<HashMap<String, NamedEnding>, Error> {
+        let call = || async { self.testing().list_named_endings(ListNamedEndingsRequest {}).await };
+        let endings = self.retry(call).await?.endings;
+        Ok(endings.into_iter().map(|ending| (ending.name.clone(), ending)).collect())
     }
 
     /// Takes the first open seat of a match.
@@ -143,11 +193,6 @@ impl Client {
                 return Err(error);
             }
         }
-    }
-
-    /// Follows the events after the given number (0 for all), until the match's last.
-    pub fn watch(&self, match_id: &str, after: i32) -> Watch {
-        Watch::new(self.clone(), match_id, after)
     }
 }
 

@@ -8,6 +8,7 @@
 
 mod client;
 mod error;
+mod managing;
 mod notation;
 mod retry;
 mod seat;
@@ -17,10 +18,11 @@ mod watch;
 
 pub use client::Client;
 pub use error::Error;
+pub use managing::Reassignment;
 pub use seat::Seat;
-pub use tonic::Code;
+pub use tonic::{self, Code};
 pub use transport::{Options, Transport};
-pub use watch::Watch;
+pub use watch::{Feed, Watch};
 
 /// The generated messages and stubs. A [`v1::Move`] parses from notation, and displays as it.
 #[allow(missing_docs, clippy::all)]

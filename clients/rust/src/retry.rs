@@ -5,12 +5,14 @@ use std::time::{Duration, Instant};
 
 use tonic::{Code, Response, Status};
 
-use crate::v1::ListMatchesRequest;
+use crate::v1::{ErrorReason, ListMatchesRequest};
 use crate::{Client, Error};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 pub(crate) const ATTEMPT_LIMIT: Duration = Duration::from_secs(30);
+/// For a call that the server may rightly hold for a minute.
+pub(crate) const LONG_ATTEMPT_LIMIT: Duration = Duration::from_secs(90);
 /// A server that has never answered is more likely misnamed than down.
 const FIRST_CONTACT: Duration = Duration::from_secs(5);
 
@@ -32,10 +34,22 @@ impl Client {
     where
         Call: Future<Output = Result<Response<Reply>, Status>>,
     {
+        self.retry_within(ATTEMPT_LIMIT, call).await
+    }
+
+    /// `retry` with another limit on the time of each attempt.
+    pub(crate) async fn retry_within<Reply, Call>(
+        &self,
+        limit: Duration,
+        call: impl Fn() -> Call,
+    ) -> Result<Reply, Error>
+    where
+        Call: Future<Output = Result<Response<Reply>, Status>>,
+    {
         let mut pauses = Pauses::default();
         let mut outage = None;
         loop {
-            let mut error = Error::from(match tokio::time::timeout(ATTEMPT_LIMIT, call()).await {
+            let mut error = Error::from(match tokio::time::timeout(limit, call()).await {
                 Ok(Ok(reply)) => {
                     self.note_answer();
                     return Ok(reply.into_inner());
@@ -71,7 +85,11 @@ impl Client {
         pauses.wait().await;
         // The one cheap call that a tournament's server answers too.
         let request = ListMatchesRequest { page_size: 1, ..Default::default() };
-        self.retry(|| async { self.matches().list_matches(request.clone()).await }).await.map(drop)
+        match self.retry(|| async { self.matches().list_matches(request.clone()).await }).await {
+            // A client with only a seat's token is refused, which is an answer too.
+            Err(error) if error.reason != ErrorReason::ApiKeyRequired => Err(error),
+            _ => Ok(()),
+        }
     }
 
     pub(crate) fn note_answer(&self) {
@@ -81,9 +99,10 @@ impl Client {
 
 /// Makes a token or a request id, unless the caller gave one.
 pub(crate) fn or_random(given: String) -> String {
-    if !given.is_empty() {
-        return given;
-    }
+    if given.is_empty() { random_text() } else { given }
+}
+
+pub(crate) fn random_text() -> String {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).expect("the system has a source of random numbers");
     format!("{:032x}", u128::from_be_bytes(bytes))

@@ -4,22 +4,23 @@ use tokio::sync::mpsc;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 
 use crate::error::promised;
-use crate::retry::{Pauses, or_random};
+use crate::retry::{Pauses, random_text};
 use crate::v1::play_request::Kind as Said;
 use crate::v1::play_response::Kind as Heard;
 use crate::v1::{
-    self, Answer, Attach, ErrorReason, Event, Match, Move, PlayRequest, ResignRequest, Start,
-    SubmitMoveRequest, Turn,
+    self, Answer, Attach, ErrorReason, Event, LeaveMatchRequest, Match, Move, PlayRequest,
+    RematchRequest, ResignRequest, Start, SubmitMoveRequest, Turn,
 };
 use crate::{Client, Error};
 
 /// The refusals after which the match goes on without the answer, or asks again.
-const HARMLESS: [ErrorReason; 6] = [
+const HARMLESS: [ErrorReason; 7] = [
     ErrorReason::WrongTurn,
     ErrorReason::NotYourTurn,
     ErrorReason::TimeExpired,
     ErrorReason::SeatForfeited,
     ErrorReason::MatchOver,
+    ErrorReason::MatchPaused,
     ErrorReason::StorageFailed,
 ];
 
@@ -48,7 +49,8 @@ impl Seat {
             token: self.token.clone(),
             turn,
             r#move: Some(chosen),
-            request_id: or_random(String::new()),
+            request_id: random_text(),
+            ..Default::default()
         };
         let call = || async { self.client.matches().submit_move(request.clone()).await };
         promised(self.client.retry(call).await?.event)
@@ -59,6 +61,22 @@ impl Seat {
         let request = ResignRequest { match_id: self.match_id.clone(), token: self.token.clone() };
         let call = || async { self.client.matches().resign(request.clone()).await };
         self.client.retry(call).await.map(drop)
+    }
+
+    /// Gives the seat up, in a match that has not started.
+    pub async fn leave(&self) -> Result<(), Error> {
+        let request =
+            LeaveMatchRequest { match_id: self.match_id.clone(), token: self.token.clone() };
+        let call = || async { self.client.matches().leave_match(request.clone()).await };
+        self.client.retry(call).await.map(drop)
+    }
+
+    /// This player's seat in the rematch of a finished match, which starts once all have asked.
+    pub async fn rematch(&self) -> Result<Seat, Error> {
+        let request = RematchRequest { match_id: self.match_id.clone(), token: self.token.clone() };
+        let call = || async { self.client.matches().rematch(request.clone()).await };
+        let reply = self.client.retry(call).await?;
+        Ok(self.client.seat(&promised(reply.r#match)?.id, &self.token, reply.seat))
     }
 
     /// Lets a bot play the seat until the match is over.
@@ -73,11 +91,12 @@ impl Seat {
         let mut pauses = Pauses::default();
         let mut last: Option<Answer> = None;
         loop {
-            let answer = |turn: &Turn, start: &Start| match last {
-                Some(answer) if answer.turn == turn.number => answer,
+            let answer = |turn: &Turn, start: &Start| match &last {
+                Some(answer) if answer.turn == turn.number => answer.clone(),
                 _ => {
                     pauses = Pauses::default();
-                    *last.insert(Answer { turn: turn.number, r#move: Some(bot(turn, start)) })
+                    let r#move = Some(bot(turn, start));
+                    last.insert(Answer { turn: turn.number, r#move, ..Default::default() }).clone()
                 }
             };
             let cause = match self.attach(answer).await {

@@ -1,5 +1,6 @@
-//! From options to a channel that sends the key.
+//! From options to a channel, and to what each request passes through on its way there.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use tonic::metadata::AsciiMetadataValue;
@@ -41,31 +42,47 @@ impl Default for Options {
 }
 
 /// What the generated stubs of a [`Client`](crate::Client) run on.
-pub type Transport = InterceptedService<Channel, Bearer>;
+pub type Transport = InterceptedService<Channel, Interceptors>;
 
+type SharedInterceptor = Arc<dyn Fn(Request<()>) -> Result<Request<()>, Status> + Send + Sync>;
+
+/// Sends the key, and then hands the request to the user's interceptors in their order.
 #[derive(Clone)]
-pub struct Bearer(Option<AsciiMetadataValue>);
+pub struct Interceptors {
+    authorization: Option<AsciiMetadataValue>,
+    added: Vec<SharedInterceptor>,
+}
 
-impl Interceptor for Bearer {
-    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
-        if let Some(header) = &self.0 {
-            request.metadata_mut().insert("authorization", header.clone());
+impl Interceptors {
+    pub(crate) fn new(api_key: &str) -> Result<Self, Error> {
+        let key = api_key.trim();
+        if !key.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+            return Err(Error::invalid("an API key must be printable ASCII"));
         }
-        Ok(request)
+        let authorization = format!("Bearer {key}").parse().ok().filter(|_| !key.is_empty());
+        Ok(Self { authorization, added: Vec::new() })
+    }
+
+    pub(crate) fn add(&mut self, interceptor: SharedInterceptor) {
+        self.added.push(interceptor);
     }
 }
 
-pub(crate) fn open(options: &Options) -> Result<Transport, Error> {
-    let key = options.api_key.trim();
-    if !key.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
-        return Err(Error::invalid("an API key must be printable ASCII"));
+impl Interceptor for Interceptors {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        if let Some(header) = &self.authorization {
+            request.metadata_mut().insert("authorization", header.clone());
+        }
+        self.added.iter().try_fold(request, |request, intercept| intercept(request))
     }
-    let header = format!("Bearer {key}").parse().ok().filter(|_| !key.is_empty());
-    let channel = endpoint(options)?
+}
+
+pub(crate) fn open(options: &Options) -> Result<Channel, Error> {
+    Ok(endpoint(options)?
         .connect_timeout(ATTEMPT_LIMIT)
-        .http2_keep_alive_interval(Duration::from_secs(30))
-        .connect_lazy();
-    Ok(InterceptedService::new(channel, Bearer(header)))
+        .http2_keep_alive_interval(Duration::from_secs(15))
+        .keep_alive_timeout(Duration::from_secs(10))
+        .connect_lazy())
 }
 
 fn endpoint(options: &Options) -> Result<Endpoint, Error> {

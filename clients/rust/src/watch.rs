@@ -1,58 +1,129 @@
-//! A watch that outlives its streams.
+//! Watches of a match and of the feed, which outlive their streams.
 
-use tonic::{Status, Streaming};
+use std::time::Duration;
+
+use tonic::{Response, Status, Streaming};
 
 use crate::error::promised;
-use crate::retry::Pauses;
+use crate::retry::{LONG_ATTEMPT_LIMIT, Pauses};
 use crate::v1::event::Kind;
-use crate::v1::{Event, GameState, WatchMatchRequest, WatchMatchResponse};
+use crate::v1::{
+    Event, FeedEntry, GameState, PollFeedRequest, WatchFeedRequest, WatchFeedResponse,
+    WatchMatchRequest, WatchMatchResponse,
+};
 use crate::{Client, Error};
+
+impl Client {
+    /// Follows the events after the given number (0 for all), until the match ends.
+    pub fn watch(&self, match_id: &str, after: i32) -> Watch {
+        let request = WatchMatchRequest {
+            match_id: match_id.into(),
+            token: self.token.clone(),
+            after,
+            with_state: true,
+            until_rematch: false,
+        };
+        Watch { client: self.clone(), request, stream: Resumable(None), over: false }
+    }
+
+    /// Like [`Client::watch`], but goes on after the end until the match has a rematch.
+    pub fn watch_until_rematch(&self, match_id: &str, after: i32) -> Watch {
+        let mut watch = self.watch(match_id, after);
+        watch.request.until_rematch = true;
+        watch
+    }
+
+    /// Follows every event of every match after a cursor (`""` for all). It takes the admin key.
+    pub fn watch_feed(&self, after: &str) -> Feed {
+        let request = WatchFeedRequest { after: after.into() };
+        Feed { client: self.clone(), request, stream: Resumable(None) }
+    }
+
+    /// The feed's next entries after a cursor. If there is none yet, it waits for as long as given,
+    /// and a minute at most. It takes the admin key.
+    pub async fn poll_feed(&self, after: &str, wait: Duration) -> Result<Vec<FeedEntry>, Error> {
+        let request =
+            PollFeedRequest { after: after.into(), wait_seconds: Some(wait.as_secs_f64()) };
+        let call = || async { self.matches().poll_feed(request.clone()).await };
+        Ok(self.retry_within(LONG_ATTEMPT_LIMIT, call).await?.entries)
+    }
+}
 
 /// The events of a match. A broken stream is resumed with no gap and no repeat.
 pub struct Watch {
     client: Client,
     request: WatchMatchRequest,
-    stream: Option<Streaming<WatchMatchResponse>>,
+    stream: Resumable<WatchMatchResponse>,
     over: bool,
 }
 
 impl Watch {
-    pub(crate) fn new(client: Client, match_id: &str, after: i32) -> Self {
-        let token = client.token.clone();
-        let request =
-            WatchMatchRequest { match_id: match_id.into(), token, after, with_state: true };
-        Self { client, request, stream: None, over: false }
-    }
-
-    /// The next event with the game's state after it, or `None` after the match's last. Canceling
-    /// this call loses no event.
+    /// The next event with the game's state after it, or `None` after the last. Canceling this call
+    /// loses no event.
     pub async fn next(&mut self) -> Result<Option<(Event, GameState)>, Error> {
+        if self.over {
+            return Ok(None);
+        }
+        let (client, request) = (&self.client, &self.request);
+        let open = || async { client.matches().watch_match(request.clone()).await };
+        let Some(frame) = self.stream.next(client, open).await? else { return Ok(None) };
+        let event = promised(frame.event)?;
+        self.request.after = event.number;
+        self.over = !self.request.until_rematch && matches!(event.kind, Some(Kind::Ended(_)));
+        Ok(Some((event, promised(frame.state)?)))
+    }
+}
+
+/// The events of all matches. A broken stream is resumed with no gap and no repeat.
+pub struct Feed {
+    client: Client,
+    request: WatchFeedRequest,
+    stream: Resumable<WatchFeedResponse>,
+}
+
+impl Feed {
+    /// Waits for the next entry. Canceling this call loses none.
+    pub async fn next(&mut self) -> Result<FeedEntry, Error> {
+        let (client, request) = (&self.client, &self.request);
+        let open = || async { client.matches().watch_feed(request.clone()).await };
+        let reply = self.stream.next(client, open).await?;
+        let entry = promised(reply.and_then(|reply| reply.entry))?;
+        self.request.after.clone_from(&entry.cursor);
+        Ok(entry)
+    }
+}
+
+/// A stream that is opened at its first read, and again whenever it breaks.
+struct Resumable<Reply>(Option<Streaming<Reply>>);
+
+impl<Reply> Resumable<Reply> {
+    /// The next message, or `None` once the server has ended the stream.
+    async fn next<Open>(
+        &mut self,
+        client: &Client,
+        open: impl Fn() -> Open,
+    ) -> Result<Option<Reply>, Error>
+    where
+        Open: Future<Output = Result<Response<Streaming<Reply>>, Status>>,
+    {
         let mut pauses = Pauses::default();
-        while !self.over {
-            let cause = match self.read().await {
-                Ok(Some(frame)) => {
-                    let event = promised(frame.event)?;
-                    self.client.note_answer();
-                    self.request.after = event.number;
-                    self.over = matches!(event.kind, Some(Kind::Ended(_)));
-                    return Ok(Some((event, promised(frame.state)?)));
+        loop {
+            let read = async {
+                let stream = match &mut self.0 {
+                    Some(stream) => stream,
+                    none => none.insert(open().await?.into_inner()),
+                };
+                stream.message().await
+            };
+            let cause = match read.await {
+                Ok(reply) => {
+                    client.note_answer();
+                    return Ok(reply);
                 }
-                Ok(None) => break,
                 Err(status) => status.into(),
             };
-            self.stream = None;
-            self.client.reconnect(&mut pauses, Some(cause)).await?;
+            self.0 = None;
+            client.reconnect(&mut pauses, Some(cause)).await?;
         }
-        Ok(None)
-    }
-
-    async fn read(&mut self) -> Result<Option<WatchMatchResponse>, Status> {
-        let stream = match &mut self.stream {
-            Some(stream) => stream,
-            none => none.insert(
-                self.client.matches().watch_match(self.request.clone()).await?.into_inner(),
-            ),
-        };
-        stream.message().await
     }
 }

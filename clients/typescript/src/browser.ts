@@ -19,7 +19,7 @@ export class Client extends BaseClient {
     const transport = createConnectTransport({
       baseUrl: url,
       useBinaryFormat: true,
-      interceptors: [bearer(options.apiKey)],
+      interceptors: [bearer(options.apiKey), ...(options.interceptors ?? [])],
     });
     super(new Connection(transport, url, false, options.retrySeconds));
   }

@@ -2,24 +2,23 @@
 
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import { createClient, type Client as Stub } from "@connectrpc/connect";
-import {
-  type CallOptions,
-  type Connection,
-  Pauses,
-  randomText,
-  throwIfFinal,
-} from "./connection.js";
+import { type CallOptions, type Connection, randomText } from "./connection.js";
 import { AzulError } from "./errors.js";
+import { ManagingCalls } from "./managing.js";
+import { toMove } from "./notation.js";
 import { type Bot, Seat } from "./seat.js";
 import {
   BotService,
   CreateMatchRequestSchema,
   type CreateMatchResponse,
   ErrorReason,
+  type EvaluateResponse,
   type Event,
   type GameState,
   type Match,
-  MatchService,
+  type Move,
+  type NamedEnding,
+  RulesService,
   TestingService,
   TournamentService,
 } from "./v1.js";
@@ -32,12 +31,19 @@ export interface JoinOptions extends CallOptions {
   seat?: number;
   /** For a private match, the seat's invitation. */
   invitation?: string;
+  /** Your own name for the player. It takes the admin key, or the creator's token from `withToken`. */
+  playerId?: string;
+}
+
+export interface WatchOptions extends CallOptions {
+  /** True to go on after the match ends, until it has a rematch. */
+  untilRematch?: boolean;
 }
 
 /** A connection to one server. Calls repeat themselves safely, and throw `AzulError`. */
-export class BaseClient {
-  /** The generated stubs. They send the key, but don't retry. */
-  readonly matches: Stub<typeof MatchService>;
+export class BaseClient extends ManagingCalls {
+  /** The generated stubs, as `matches` is one. They send the key, but don't retry. */
+  readonly rules: Stub<typeof RulesService>;
   readonly bots: Stub<typeof BotService>;
   readonly testing: Stub<typeof TestingService>;
   readonly tournaments: Stub<typeof TournamentService>;
@@ -45,7 +51,8 @@ export class BaseClient {
   readonly #token: string;
 
   constructor(connection: Connection, token = "") {
-    this.matches = createClient(MatchService, connection.transport);
+    super(connection, token);
+    this.rules = createClient(RulesService, connection.transport);
     this.bots = createClient(BotService, connection.transport);
     this.testing = createClient(TestingService, connection.transport);
     this.tournaments = createClient(TournamentService, connection.transport);
@@ -60,7 +67,7 @@ export class BaseClient {
 
   /**
    * A client on the same connection that can read a private match, given a seat's token, an
-   * invitation or the creator's token.
+   * invitation or the creator's token. With the creator's token it can also manage the match.
    */
   withToken(token: string): BaseClient {
     return new BaseClient(this.#connection, token);
@@ -90,14 +97,32 @@ export class BaseClient {
     return (await this.#connection.retry(this.matches.getRecord, request, options)).record;
   }
 
+  /** The state and the legal moves of any position; with a move, also what it does there. */
+  async evaluate(
+    position: string,
+    move?: Move | string,
+    options?: CallOptions,
+  ): Promise<EvaluateResponse> {
+    const request = { position, move: move === undefined ? undefined : toMove(move) };
+    return this.#connection.retry(this.rules.evaluate, request, options);
+  }
+
+  /** Positions that one move ends in a known way, by name, such as `tie`. Only in test mode. */
+  async namedEndings(options?: CallOptions): Promise<Record<string, NamedEnding>> {
+    const { endings } = await this.#connection.retry(this.testing.listNamedEndings, {}, options);
+    return Object.fromEntries(endings.map((ending) => [ending.name, ending]));
+  }
+
   /** Takes an open seat. */
   async join(matchId: string, name: string, options: JoinOptions = {}): Promise<Seat> {
-    const { seat, invitation } = options;
+    const { seat, invitation, playerId } = options;
     const request = {
       matchId,
       name,
       seat,
       invitation,
+      playerId,
+      creatorToken: playerId ? this.#token : "",
       requestId: randomText(),
       token: randomText(),
     };
@@ -125,37 +150,22 @@ export class BaseClient {
   }
 
   /**
-   * Yields each event after the given number, with the game's state after it, until the match's
-   * last. A broken stream is resumed with no gap and no repeat.
+   * Yields each event after the given number, with the game's state after it, until the match
+   * ends. A broken stream is resumed with no gap and no repeat.
    */
   async *watch(
     matchId: string,
     after = 0,
-    options: CallOptions = {},
+    options: WatchOptions = {},
   ): AsyncGenerator<{ event: Event; state: GameState }, void> {
-    const { signal, end } = this.#connection.scope(options.signal);
-    const request = { matchId, token: this.#token, after, withState: true };
-    const pauses = new Pauses();
-    try {
-      for (;;) {
-        try {
-          for await (const frame of this.matches.watchMatch(request, { signal })) {
-            const { event } = frame;
-            this.#connection.reached = true;
-            pauses.reset();
-            if (!event) continue; // a heartbeat, which an idle watch gets over HTTP
-            request.after = event.number;
-            yield { event, state: frame.state as GameState };
-            if (event.kind.case === "ended") return;
-          }
-          return;
-        } catch (cause) {
-          throwIfFinal(cause, signal);
-        }
-        await this.#connection.reconnect(pauses, signal);
-      }
-    } finally {
-      end();
+    const { untilRematch } = options;
+    const request = { matchId, token: this.#token, after, withState: true, untilRematch };
+    for await (const frame of this.#connection.follow(this.matches.watchMatch, request, options)) {
+      const { event } = frame;
+      if (!event) continue; // a heartbeat, which an idle stream gets over HTTP
+      request.after = event.number;
+      yield { event, state: frame.state as GameState };
+      if (event.kind.case === "ended" && !untilRematch) return;
     }
   }
 }

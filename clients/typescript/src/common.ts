@@ -1,9 +1,10 @@
 // What the entry points for Node and for browsers both export.
 
-export { Code } from "@connectrpc/connect";
-export type { BaseClient, JoinOptions, MatchSettings } from "./client.js";
+export { Code, type Interceptor } from "@connectrpc/connect";
+export type { BaseClient, JoinOptions, MatchSettings, WatchOptions } from "./client.js";
 export type { CallOptions } from "./connection.js";
 export { AzulError } from "./errors.js";
+export type { Reassignment } from "./managing.js";
 export { formatMove, parseMove } from "./notation.js";
 export { type Bot, Seat } from "./seat.js";
 export * from "./v1.js";

@@ -7,6 +7,8 @@ import { ErrorReason, MatchService } from "./v1.js";
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 1_000;
 const ATTEMPT_LIMIT_MS = 30_000;
+/** For a call that the server may rightly hold for a minute. */
+export const LONG_ATTEMPT_LIMIT_MS = ATTEMPT_LIMIT_MS + 60_000;
 /** A server that has never answered is more likely misnamed than down. */
 const FIRST_CONTACT_MS = 5_000;
 
@@ -20,6 +22,8 @@ export interface ConnectionOptions {
   apiKey?: string;
   /** How long an outage may last before a call gives up; 60 by default, and at most 5 at first. */
   retrySeconds?: number;
+  /** Connect's own interceptors. They see every attempt of a call, with the key already set. */
+  interceptors?: Interceptor[];
 }
 
 /** Doubles the wait between attempts. The jitter keeps clients from returning all at once. */
@@ -78,6 +82,7 @@ export class Connection {
     call: (request: Request, options: CallOptions & { timeoutMs: number }) => Promise<Reply>,
     request: Request,
     options: CallOptions = {},
+    timeoutMs = ATTEMPT_LIMIT_MS,
   ): Promise<Reply> {
     const { signal, end } = this.scope(options.signal);
     const pauses = new Pauses();
@@ -85,7 +90,7 @@ export class Connection {
     try {
       for (;;) {
         try {
-          const reply = await call(request, { signal, timeoutMs: ATTEMPT_LIMIT_MS });
+          const reply = await call(request, { signal, timeoutMs });
           this.reached = true;
           return reply;
         } catch (cause) {
@@ -105,12 +110,47 @@ export class Connection {
     }
   }
 
+  /**
+   * Yields the messages of a stream until the server ends it. A broken stream is opened again with
+   * the same request, which the caller must keep up to date.
+   */
+  async *follow<Request, Reply>(
+    open: (request: Request, options: CallOptions) => AsyncIterable<Reply>,
+    request: Request,
+    options: CallOptions = {},
+  ): AsyncGenerator<Reply, void> {
+    const { signal, end } = this.scope(options.signal);
+    const pauses = new Pauses();
+    try {
+      for (;;) {
+        try {
+          for await (const reply of open(request, { signal })) {
+            this.reached = true;
+            pauses.reset();
+            yield reply;
+          }
+          return;
+        } catch (cause) {
+          throwIfFinal(cause, signal);
+        }
+        await this.reconnect(pauses, signal);
+      }
+    } finally {
+      end();
+    }
+  }
+
   /** Waits, after a stream has broken, until the server answers again. */
   async reconnect(pauses: Pauses, signal: AbortSignal): Promise<void> {
     await pauses.wait(signal);
     // The one cheap call that a tournament's server answers too.
     const { listMatches } = createClient(MatchService, this.transport);
-    await this.retry(listMatches, { pageSize: 1 }, { signal });
+    try {
+      await this.retry(listMatches, { pageSize: 1 }, { signal });
+    } catch (error) {
+      // A client with only a seat's token is refused, which is an answer too.
+      if (AzulError.from(error).reason !== ErrorReason.API_KEY_REQUIRED) throw error;
+    }
   }
 
   #exhausted(cause: unknown): AzulError {

@@ -24,13 +24,14 @@ export class Client extends BaseClient {
     if (!path && !(/^[^/\s]+:\d+$/.test(address) && URL.canParse(baseUrl))) {
       throw invalid(`${JSON.stringify(address)} is not HOST:PORT or unix:PATH`);
     }
-    const interceptors = [bearer(options.apiKey || process.env.AZUL_API_KEY)];
+    const key = options.apiKey || process.env.AZUL_API_KEY;
+    const interceptors = [bearer(key), ...(options.interceptors ?? [])];
     const ca = typeof options.tls === "object" ? options.tls.ca : undefined;
     const dial = (path: string) =>
       options.tls ? connectSecurely({ path, ca, ALPNProtocols: ["h2"] }) : connect(path);
     const sessionManager = new Http2SessionManager(
       baseUrl,
-      { pingIntervalMs: 30_000 },
+      { pingIntervalMs: 15_000, pingTimeoutMs: 10_000 },
       { ca, createConnection: path ? () => dial(path) : undefined },
     );
     const transport = createGrpcTransport({ baseUrl, sessionManager, interceptors });

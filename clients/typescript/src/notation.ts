@@ -41,3 +41,8 @@ export function formatMove({ kind }: Move): string {
   const to = destination?.case === "floor" ? "F" : (destination?.value ?? 0);
   return `${from}${LETTERS[color] ?? "?"}${to}`;
 }
+
+/** A move from either of the forms that calls accept. */
+export function toMove(move: Move | string): Move {
+  return typeof move === "string" ? parseMove(move) : move;
+}

@@ -11,7 +11,7 @@ import {
   throwIfFinal,
 } from "./connection.js";
 import { AzulError, reasonNamed } from "./errors.js";
-import { parseMove } from "./notation.js";
+import { toMove } from "./notation.js";
 import {
   ErrorReason,
   type Event,
@@ -35,13 +35,14 @@ export type Bot = (
 
 type Said = MessageInitShape<typeof PlayRequestSchema>;
 
-/** The refusals that mean only that the match went on without the answer. */
-const OVERTAKEN = [
+/** The refusals that mean only that the match goes on without the answer, or asks for it again. */
+const HARMLESS = [
   ErrorReason.WRONG_TURN,
   ErrorReason.NOT_YOUR_TURN,
   ErrorReason.TIME_EXPIRED,
   ErrorReason.SEAT_FORFEITED,
   ErrorReason.MATCH_OVER,
+  ErrorReason.MATCH_PAUSED,
 ];
 
 /** A place at a match. Save its three fields to go on later with `client.seat`. */
@@ -79,6 +80,23 @@ export class Seat {
   async resign(options?: CallOptions): Promise<void> {
     const { matchId, token } = this;
     await this.#connection.retry(this.#client.matches.resign, { matchId, token }, options);
+  }
+
+  /** Gives the seat up, in a match that has not started. */
+  async leave(options?: CallOptions): Promise<void> {
+    const { matchId, token } = this;
+    await this.#connection.retry(this.#client.matches.leaveMatch, { matchId, token }, options);
+  }
+
+  /** This player's seat in the rematch of a finished match, which starts once all have asked. */
+  async rematch(options?: CallOptions): Promise<Seat> {
+    const { matchId, token } = this;
+    const reply = await this.#connection.retry(
+      this.#client.matches.rematch,
+      { matchId, token },
+      options,
+    );
+    return this.#client.seat((reply.match as Match).id, token, reply.seat);
   }
 
   /**
@@ -132,7 +150,7 @@ export class Seat {
           // After STORAGE_FAILED the server asks again.
           if (reason === "STORAGE_FAILED") continue;
           const code = reason === "MALFORMED_MOVE" ? Code.InvalidArgument : Code.FailedPrecondition;
-          throwUnlessOvertaken(new AzulError(reasonNamed(reason), code, message));
+          throwUnlessHarmless(new AzulError(reasonNamed(reason), code, message));
         }
         yield [heard, say];
       }
@@ -148,16 +166,16 @@ export class Seat {
     const { matchId, index: seat } = this;
     let match = await this.getMatch(options);
     const frames = this.#client.watch(matchId, match.lastEvent, options);
+    let answer: { turn: number; move: Move } | undefined;
     try {
       while (!match.result) {
         const { turn: number, state, legalMoves, secondsLeft: seconds, rules, layout } = match;
-        if (legalMoves.length > 0 && state?.toMove === seat) {
+        if (legalMoves.length > 0 && state?.toMove === seat && !match.paused) {
           const players = match.seats.map(({ name }) => name);
           const start = create(StartSchema, { matchId, seat, players, rules, layout });
           const turn = create(TurnSchema, { number, seat, state, legalMoves, seconds });
-          await this.submit(await ask(bot, turn, start), number, options).catch(
-            throwUnlessOvertaken,
-          );
+          if (answer?.turn !== number) answer = { turn: number, move: await ask(bot, turn, start) };
+          await this.submit(answer.move, number, options).catch(throwUnlessHarmless);
         }
         for (let seen = 0; seen <= match.lastEvent; ) {
           seen = (await frames.next()).value?.event.number ?? Number.POSITIVE_INFINITY;
@@ -175,10 +193,6 @@ async function ask(bot: Bot, turn: Turn, start: Start): Promise<Move> {
   return toMove(await bot(turn as Turn & { state: GameState }, start));
 }
 
-function toMove(move: Move | string): Move {
-  return typeof move === "string" ? parseMove(move) : move;
-}
-
-function throwUnlessOvertaken(error: unknown): void {
-  if (!(error instanceof AzulError && OVERTAKEN.includes(error.reason))) throw error;
+function throwUnlessHarmless(error: unknown): void {
+  if (!(error instanceof AzulError && HARMLESS.includes(error.reason))) throw error;
 }

@@ -4,24 +4,58 @@ import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { Client } from "./node.js";
 
-/** A server in test mode, with its matches in memory. */
+/**
+ * A server in test mode. Its matches are in memory, unless it was started with the flag `--data`
+ * or `--database`.
+ */
 export interface TestServer {
   /** Where it serves gRPC. */
   address: string;
-  /** Where it serves HTTP, if it was started with `--http-port`. */
-  httpAddress?: string;
+  /** The `HOST:PORT` where it serves HTTP. */
+  httpAddress: string;
   /** A client that is connected to it. */
   client: Client;
+  /** Ends the server at once, as `kill -9` does. */
+  kill(): Promise<void>;
+  /** Kills the server if it is running, and starts it again on the same ports. */
+  restart(): Promise<void>;
+  /** Closes the client, and stops the server. */
   stop(): Promise<void>;
 }
 
 /**
- * Runs `$AZUL_BIN`, or `azul` from PATH, on a free port with any further flags of `azul serve`.
+ * Runs `$AZUL_BIN`, or `azul` from PATH, on free ports with any further flags of `azul serve`.
  * `AZUL_*` variables are not passed on.
  */
 export async function startServer(...flags: string[]): Promise<TestServer> {
-  const args = ["serve", "--test-mode", "--port", "0", "--memory", "--json", "--exit-with-parent"];
-  args.push("--log-level", "warning", ...flags);
+  const args = ["serve", "--test-mode", "--port", "0", "--http-port", "0", "--json"];
+  if (!flags.some((flag) => /^--(data|database)(=|$)/.test(flag))) args.push("--memory");
+  args.push("--exit-with-parent", "--log-level", "warning", ...flags);
+  let running = await run(args);
+
+  const { grpc: address, http: httpAddress } = running;
+  // The last flag of each name counts.
+  args.push("--http-port", portOf(httpAddress));
+  if (!address.startsWith("unix:")) args.push("--port", portOf(address));
+  const client = new Client(address);
+  return {
+    address,
+    httpAddress,
+    client,
+    kill: () => running.end("SIGKILL"),
+    async restart() {
+      await running.end("SIGKILL");
+      running = await run(args);
+    },
+    async stop() {
+      client.close();
+      await running.end("SIGTERM");
+    },
+  };
+}
+
+/** Starts the process, and waits until it is ready. */
+async function run(args: string[]) {
   const variables = Object.entries(process.env).filter(([name]) => !name.startsWith("AZUL_"));
   const child = spawn(process.env.AZUL_BIN || "azul", args, {
     env: Object.fromEntries(variables),
@@ -37,12 +71,14 @@ export async function startServer(...flags: string[]): Promise<TestServer> {
     });
   }).finally(() => clearTimeout(limit));
 
-  const ready: { grpc: string; http?: string | null } = JSON.parse(line);
-  const client = new Client(ready.grpc);
-  const stop = async () => {
-    client.close();
-    child.kill();
+  const { grpc, http }: { grpc: string; http: string } = JSON.parse(line);
+  const end = async (signal: NodeJS.Signals) => {
+    child.kill(signal);
     await ended;
   };
-  return { address: ready.grpc, httpAddress: ready.http ?? undefined, client, stop };
+  return { grpc, http, end };
+}
+
+function portOf(address: string): string {
+  return address.slice(address.lastIndexOf(":") + 1);
 }

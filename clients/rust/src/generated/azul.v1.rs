@@ -344,6 +344,102 @@ pub struct Candidate {
     /// True if the value comes from a search to the end of the game.
     #[prost(bool, tag = "5")]
     pub exact: bool,
+    /// The chance that the seat to move wins after it, from 0 to 1; absent if the bot gives none.
+    #[prost(double, optional, tag = "6")]
+    pub win_chance: ::core::option::Option<f64>,
+}
+/// A move to judge.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ReviewMoveRequest {
+    /// The position before the move, as in `GameState.position`.
+    #[prost(string, tag = "1")]
+    pub position: ::prost::alloc::string::String,
+    /// The move.
+    #[prost(message, optional, tag = "2")]
+    pub r#move: ::core::option::Option<Move>,
+    /// The move in notation, such as `3R2`, in place of `move`.
+    #[prost(string, tag = "3")]
+    pub notation: ::prost::alloc::string::String,
+    /// The time for one search, as in `AnalyzeRequest`. A move that is not among the best three takes
+    /// a second search.
+    #[prost(double, tag = "4")]
+    pub seconds: f64,
+    /// If set, a search stops after this many positions, so that the answer repeats.
+    #[prost(int32, tag = "5")]
+    pub nodes: i32,
+    /// The bot to ask; the server's default analyst if empty.
+    #[prost(string, tag = "6")]
+    pub bot: ::prost::alloc::string::String,
+}
+/// What a move gives up.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ReviewMoveResponse {
+    /// The review.
+    #[prost(message, optional, tag = "1")]
+    pub review: ::core::option::Option<Review>,
+}
+/// A move set beside the best moves of its position. All its values come from one search.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Review {
+    /// The best three moves, best first, and then the move under review if it is not among them.
+    #[prost(message, repeated, tag = "1")]
+    pub candidates: ::prost::alloc::vec::Vec<Candidate>,
+    /// The index in `candidates` of the move under review; absent if the search did not reach it. Where
+    /// two factories hold the same tiles, that candidate may take from the other one.
+    #[prost(int32, optional, tag = "2")]
+    pub played: ::core::option::Option<i32>,
+    /// The best move's value less this move's, and never below 0; absent with `played`.
+    #[prost(double, optional, tag = "3")]
+    pub loss: ::core::option::Option<f64>,
+    /// How good the move is.
+    #[prost(enumeration = "Verdict", tag = "4")]
+    pub verdict: i32,
+}
+/// How good a move is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum Verdict {
+    /// The search did not reach the move.
+    Unspecified = 0,
+    /// It is the best move.
+    Best = 1,
+    /// It loses under half a point, which is within the error of a search.
+    Good = 2,
+    /// It loses under 3 points.
+    Inaccurate = 3,
+    /// It loses 3 points or more.
+    Mistake = 4,
+    /// The best move surely wins and this one does not, or this one surely loses and the best does
+    /// not. Such moves are ranked by that result, so the loss in points may be small, or 0.
+    Decisive = 5,
+}
+impl Verdict {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::Unspecified => "VERDICT_UNSPECIFIED",
+            Self::Best => "VERDICT_BEST",
+            Self::Good => "VERDICT_GOOD",
+            Self::Inaccurate => "VERDICT_INACCURATE",
+            Self::Mistake => "VERDICT_MISTAKE",
+            Self::Decisive => "VERDICT_DECISIVE",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "VERDICT_UNSPECIFIED" => Some(Self::Unspecified),
+            "VERDICT_BEST" => Some(Self::Best),
+            "VERDICT_GOOD" => Some(Self::Good),
+            "VERDICT_INACCURATE" => Some(Self::Inaccurate),
+            "VERDICT_MISTAKE" => Some(Self::Mistake),
+            "VERDICT_DECISIVE" => Some(Self::Decisive),
+            _ => None,
+        }
+    }
 }
 /// Generated client implementations.
 pub mod bot_service_client {
@@ -478,6 +574,32 @@ pub mod bot_service_client {
             let mut req = request.into_request();
             req.extensions_mut()
                 .insert(GrpcMethod::new("azul.v1.BotService", "Analyze"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// Says what a move gives up, as `azul analyze` does for each move of a record. Changes nothing.
+        /// Fails as `Analyze` does, or with the reason why the move is illegal.
+        pub async fn review_move(
+            &mut self,
+            request: impl tonic::IntoRequest<super::ReviewMoveRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::ReviewMoveResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.BotService/ReviewMove",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.BotService", "ReviewMove"));
             self.inner.unary(req, path, codec).await
         }
     }
@@ -679,7 +801,7 @@ pub mod bonus_scored {
 pub enum ErrorReason {
     /// Never sent.
     Unspecified = 0,
-    /// INVALID_ARGUMENT: A part of the move is missing or out of range.
+    /// INVALID_ARGUMENT: A part of the move is missing or out of range, or its notation is wrong.
     MalformedMove = 1,
     /// FAILED_PRECONDITION: The draft is on, and the move is a `Place`.
     TakeExpected = 2,
@@ -733,7 +855,7 @@ pub enum ErrorReason {
     InvalidPosition = 26,
     /// INVALID_ARGUMENT: The record is wrong, or is finished where it must not be.
     InvalidRecord = 27,
-    /// INVALID_ARGUMENT: The bag could not give a scripted deal.
+    /// INVALID_ARGUMENT: The bag could not give a deal that the creator or a test gave.
     InvalidDeal = 28,
     /// INVALID_ARGUMENT: No installed bot has this name, or it can't do what is asked.
     UnknownBot = 29,
@@ -747,7 +869,8 @@ pub enum ErrorReason {
     InvitationRequired = 33,
     /// RESOURCE_EXHAUSTED: The caller sends too many requests. Wait, then repeat the call.
     RateLimited = 34,
-    /// RESOURCE_EXHAUSTED: The server holds its limit of unfinished matches.
+    /// RESOURCE_EXHAUSTED: The server holds its limit of unfinished matches, or the match has a hosted
+    /// bot and the bots are overloaded.
     TooManyMatches = 35,
     /// RESOURCE_EXHAUSTED: The server holds its limit of open streams.
     TooManyStreams = 36,
@@ -767,6 +890,22 @@ pub enum ErrorReason {
     ShuttingDown = 43,
     /// INTERNAL: The server has a fault; its log has the details.
     InternalError = 44,
+    /// UNAVAILABLE: The database is out of reach, and the call may have taken effect. Repeat it.
+    DatabaseUnavailable = 45,
+    /// PERMISSION_DENIED: The call, or one of its fields, is for the admin only.
+    AdminKeyRequired = 46,
+    /// INVALID_ARGUMENT: `after` is not a cursor that this feed gave.
+    InvalidCursor = 47,
+    /// FAILED_PRECONDITION: The match is paused.
+    MatchPaused = 48,
+    /// FAILED_PRECONDITION: The match has started, so a player can resign but not leave.
+    MatchStarted = 49,
+    /// FAILED_PRECONDITION: The match has not ended yet.
+    MatchNotOver = 50,
+    /// FAILED_PRECONDITION: Fewer moves stand than were to be taken back.
+    TooFewMoves = 51,
+    /// FAILED_PRECONDITION: The match has had all the take-backs, pauses and seat changes that it may.
+    TooManyChanges = 52,
 }
 impl ErrorReason {
     /// String value of the enum field names used in the ProtoBuf definition.
@@ -820,6 +959,14 @@ impl ErrorReason {
             Self::InjectedFault => "ERROR_REASON_INJECTED_FAULT",
             Self::ShuttingDown => "ERROR_REASON_SHUTTING_DOWN",
             Self::InternalError => "ERROR_REASON_INTERNAL_ERROR",
+            Self::DatabaseUnavailable => "ERROR_REASON_DATABASE_UNAVAILABLE",
+            Self::AdminKeyRequired => "ERROR_REASON_ADMIN_KEY_REQUIRED",
+            Self::InvalidCursor => "ERROR_REASON_INVALID_CURSOR",
+            Self::MatchPaused => "ERROR_REASON_MATCH_PAUSED",
+            Self::MatchStarted => "ERROR_REASON_MATCH_STARTED",
+            Self::MatchNotOver => "ERROR_REASON_MATCH_NOT_OVER",
+            Self::TooFewMoves => "ERROR_REASON_TOO_FEW_MOVES",
+            Self::TooManyChanges => "ERROR_REASON_TOO_MANY_CHANGES",
         }
     }
     /// Creates an enum from field names used in the ProtoBuf definition.
@@ -870,6 +1017,14 @@ impl ErrorReason {
             "ERROR_REASON_INJECTED_FAULT" => Some(Self::InjectedFault),
             "ERROR_REASON_SHUTTING_DOWN" => Some(Self::ShuttingDown),
             "ERROR_REASON_INTERNAL_ERROR" => Some(Self::InternalError),
+            "ERROR_REASON_DATABASE_UNAVAILABLE" => Some(Self::DatabaseUnavailable),
+            "ERROR_REASON_ADMIN_KEY_REQUIRED" => Some(Self::AdminKeyRequired),
+            "ERROR_REASON_INVALID_CURSOR" => Some(Self::InvalidCursor),
+            "ERROR_REASON_MATCH_PAUSED" => Some(Self::MatchPaused),
+            "ERROR_REASON_MATCH_STARTED" => Some(Self::MatchStarted),
+            "ERROR_REASON_MATCH_NOT_OVER" => Some(Self::MatchNotOver),
+            "ERROR_REASON_TOO_FEW_MOVES" => Some(Self::TooFewMoves),
+            "ERROR_REASON_TOO_MANY_CHANGES" => Some(Self::TooManyChanges),
             _ => None,
         }
     }
@@ -1080,7 +1235,8 @@ pub struct Match {
     /// The seats in playing order.
     #[prost(message, repeated, tag = "5")]
     pub seats: ::prost::alloc::vec::Vec<Seat>,
-    /// How many moves have been made. The next `SubmitMove` must carry this number.
+    /// The number of the open turn, which the next `SubmitMove` must carry. It starts at 0, and rises
+    /// by one with each move and with each `TakeBack`, so no number is ever used twice.
     #[prost(int32, tag = "6")]
     pub turn: i32,
     /// The game.
@@ -1107,7 +1263,7 @@ pub struct Match {
     /// True if the creator chose a seed, and so can know every deal.
     #[prost(bool, tag = "14")]
     pub seed_chosen: bool,
-    /// True if a test scripted deals, which then don't come from the secret.
+    /// True if some deals don't come from the secret, as when the creator or a test gave them.
     #[prost(bool, tag = "15")]
     pub deals_scripted: bool,
     /// How the game began.
@@ -1125,6 +1281,41 @@ pub struct Match {
     /// What is printed on each board.
     #[prost(message, optional, tag = "20")]
     pub layout: ::core::option::Option<Layout>,
+    /// The creator's labels. Only the creator and the admin are shown them.
+    #[prost(map = "string, string", tag = "21")]
+    pub labels: ::std::collections::HashMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    /// The seat whose move is awaited. Absent unless the match is running, and also while it is paused
+    /// or that seat is open.
+    #[prost(int32, optional, tag = "22")]
+    pub to_move: ::core::option::Option<i32>,
+    /// When the time of `to_move` runs out. Absent without a clock, and for a hosted bot. An outage of
+    /// the server or of its database moves it later.
+    #[prost(message, optional, tag = "23")]
+    pub deadline: ::core::option::Option<::prost_types::Timestamp>,
+    /// True between `PauseMatch` and `ResumeMatch`. The status stays RUNNING.
+    #[prost(bool, tag = "24")]
+    pub paused: bool,
+    /// How many moves have been taken back in all.
+    #[prost(int32, tag = "25")]
+    pub moves_taken_back: i32,
+    /// How many moves stand: those made, less those taken back.
+    #[prost(int32, tag = "26")]
+    pub moves: i32,
+    /// The match's own expiry, as in `CreateMatchRequest`; absent if the server's applies.
+    #[prost(double, optional, tag = "27")]
+    pub expire_seconds: ::core::option::Option<f64>,
+    /// The deals that it was created with. Only the creator and the admin are shown them.
+    #[prost(string, repeated, tag = "28")]
+    pub deals: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    /// The id of its rematch, once somebody has asked for one.
+    #[prost(string, tag = "29")]
+    pub rematch_id: ::prost::alloc::string::String,
+    /// The id of the match whose rematch this is, if it is one.
+    #[prost(string, tag = "30")]
+    pub rematch_of: ::prost::alloc::string::String,
 }
 /// One seat of a match.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1135,12 +1326,29 @@ pub struct Seat {
     /// The specification of the hosted bot that plays here, if one does.
     #[prost(string, tag = "2")]
     pub bot: ::prost::alloc::string::String,
-    /// The reserve as it stood when this seat last moved; absent if the clock has none.
+    /// The reserve after this seat's last move or timeout; absent if the clock has none.
     #[prost(double, optional, tag = "3")]
     pub reserve_seconds: ::core::option::Option<f64>,
     /// Whether this seat has forfeited.
     #[prost(bool, tag = "4")]
     pub forfeited: bool,
+    /// The creator's own name for the player. Only the creator and the admin are shown it.
+    #[prost(string, tag = "5")]
+    pub player_id: ::prost::alloc::string::String,
+    /// The player ids that the seat had before, so that `ErasePlayer` can still find their names. Only
+    /// the creator and the admin are shown them.
+    #[prost(message, repeated, tag = "6")]
+    pub former_players: ::prost::alloc::vec::Vec<FormerPlayer>,
+}
+/// A player id that a seat no longer has.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct FormerPlayer {
+    /// The id.
+    #[prost(string, tag = "1")]
+    pub player_id: ::prost::alloc::string::String,
+    /// The number of the last event before the seat lost it.
+    #[prost(int32, tag = "2")]
+    pub last_event: i32,
 }
 /// Time limits. Set a limit a move, a reserve, or both; the nearer one ends a turn.
 #[derive(Clone, Copy, PartialEq, ::prost::Message)]
@@ -1203,9 +1411,9 @@ pub struct Forfeit {
 pub enum MatchStatus {
     /// Never sent.
     Unspecified = 0,
-    /// Some seat is still open.
+    /// Play has not begun, because some seat is still open.
     Waiting = 1,
-    /// Every seat is taken, and a move is due.
+    /// Play has begun, and there is no result yet.
     Running = 2,
     /// It has a result.
     Over = 3,
@@ -1412,7 +1620,7 @@ pub struct Event {
     /// When it happened.
     #[prost(message, optional, tag = "2")]
     pub time: ::core::option::Option<::prost_types::Timestamp>,
-    #[prost(oneof = "event::Kind", tags = "3, 4, 5, 6, 7, 8")]
+    #[prost(oneof = "event::Kind", tags = "3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15")]
     pub kind: ::core::option::Option<event::Kind>,
 }
 /// Nested message and enum types in `Event`.
@@ -1434,9 +1642,30 @@ pub mod event {
         /// A seat drops out.
         #[prost(message, tag = "7")]
         Forfeited(super::Forfeit),
-        /// The match is over. This is always the last event.
+        /// The match is over. Only `rematched` and `erased` can follow it.
         #[prost(message, tag = "8")]
         Ended(super::Ended),
+        /// The last moves are undone.
+        #[prost(message, tag = "9")]
+        TakenBack(super::TakenBack),
+        /// A seat changes hands, or is opened again.
+        #[prost(message, tag = "10")]
+        Reassigned(super::Reassigned),
+        /// A player gives up a seat before the match starts.
+        #[prost(message, tag = "11")]
+        Left(super::Left),
+        /// Play and the clock stop.
+        #[prost(message, tag = "12")]
+        Paused(super::Paused),
+        /// Play and the clock go on.
+        #[prost(message, tag = "13")]
+        Resumed(super::Resumed),
+        /// A rematch is created.
+        #[prost(message, tag = "14")]
+        Rematched(super::Rematched),
+        /// A player's name and id are removed from the match.
+        #[prost(message, tag = "15")]
+        Erased(super::Erased),
     }
 }
 /// An event with the game as it stands just after it.
@@ -1477,7 +1706,7 @@ pub struct Dealt {
     /// Whether the lid was poured into the bag during this deal.
     #[prost(bool, tag = "3")]
     pub bag_refilled: bool,
-    /// True if a record or a test gave this deal, rather than the secret.
+    /// True if this deal does not come from the secret, as when a record or the creator gave it.
     #[prost(bool, tag = "4")]
     pub given: bool,
 }
@@ -1487,7 +1716,7 @@ pub struct Moved {
     /// Who moves.
     #[prost(int32, tag = "1")]
     pub seat: i32,
-    /// How many moves came before this one.
+    /// The turn that it answers, as in `Match.turn`.
     #[prost(int32, tag = "2")]
     pub turn: i32,
     /// The move.
@@ -1515,6 +1744,71 @@ pub struct Ended {
     /// The secret of its deals in hexadecimal, unless games still to be played depend on it.
     #[prost(string, tag = "2")]
     pub secret: ::prost::alloc::string::String,
+}
+/// The last moves are undone, with any deal that followed them. Their events stay in the log.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TakenBack {
+    /// How many moves.
+    #[prost(int32, tag = "1")]
+    pub moves: i32,
+    /// The number of the earliest `moved` event that is undone. Every later `moved` and `dealt` event
+    /// up to this one is undone too. Forfeits stay.
+    #[prost(int32, tag = "2")]
+    pub first_event: i32,
+    /// The number of the turn that now opens, as in `Match.turn`.
+    #[prost(int32, tag = "3")]
+    pub turn: i32,
+    /// The game as it now stands, as in `GameState.position`.
+    #[prost(string, tag = "4")]
+    pub position: ::prost::alloc::string::String,
+}
+/// A seat changes hands, or is opened again. Its old token has stopped working.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Reassigned {
+    /// Which seat.
+    #[prost(int32, tag = "1")]
+    pub seat: i32,
+    /// The name of who sits there now; empty if the seat is open.
+    #[prost(string, tag = "2")]
+    pub name: ::prost::alloc::string::String,
+    /// The specification of the hosted bot, if it is one.
+    #[prost(string, tag = "3")]
+    pub bot: ::prost::alloc::string::String,
+}
+/// A player gives up a seat before the match starts. The seat is open again.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Left {
+    /// Which seat.
+    #[prost(int32, tag = "1")]
+    pub seat: i32,
+}
+/// Play and the clock stop.
+#[derive(Clone, Copy, PartialEq, ::prost::Message)]
+pub struct Paused {
+    /// The time that the seat to move has used in this turn so far. It stays used.
+    #[prost(double, tag = "1")]
+    pub seconds: f64,
+}
+/// Play and the clock go on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Resumed {}
+/// A rematch is created.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Rematched {
+    /// The new match.
+    #[prost(string, tag = "1")]
+    pub match_id: ::prost::alloc::string::String,
+}
+/// A player's name and id are removed.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Erased {
+    /// Which seat.
+    #[prost(int32, tag = "1")]
+    pub seat: i32,
+    /// The numbers of the earlier events whose name now reads `Anonymous`. Change any copy of them
+    /// that you keep.
+    #[prost(int32, repeated, tag = "2")]
+    pub events: ::prost::alloc::vec::Vec<i32>,
 }
 /// Who chose a move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
@@ -1553,15 +1847,264 @@ impl Chooser {
         }
     }
 }
-/// What a bot says.
+/// One thing that happened on the server. The entries of one match come in the order of its log.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct FeedEntry {
+    /// Marks this place in the feed. Pass it as `after` to get what follows, from any server and after
+    /// any restart. Its text has no meaning.
+    #[prost(string, tag = "1")]
+    pub cursor: ::prost::alloc::string::String,
+    /// The match.
+    #[prost(string, tag = "2")]
+    pub match_id: ::prost::alloc::string::String,
+    /// What happened; absent if the match was deleted.
+    #[prost(message, optional, tag = "3")]
+    pub event: ::core::option::Option<Event>,
+    /// True if the match was deleted. Its earlier entries are then gone from the feed.
+    #[prost(bool, tag = "4")]
+    pub deleted: bool,
+    /// The seat whose move is awaited after this event, as in `Match.to_move`.
+    #[prost(int32, optional, tag = "5")]
+    pub to_move: ::core::option::Option<i32>,
+    /// The player id of `to_move`, if that seat has one.
+    #[prost(string, tag = "6")]
+    pub player_id: ::prost::alloc::string::String,
+    /// The number of the turn that `to_move` is to answer. Several entries can name one turn, so send
+    /// one notice for each match and turn.
+    #[prost(int32, tag = "7")]
+    pub turn: i32,
+    /// When the time of `to_move` runs out, as in `Match.deadline`.
+    #[prost(message, optional, tag = "8")]
+    pub deadline: ::core::option::Option<::prost_types::Timestamp>,
+    /// The match's labels.
+    #[prost(map = "string, string", tag = "9")]
+    pub labels: ::std::collections::HashMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    /// Each seat's player id; empty for a seat that has none.
+    #[prost(string, repeated, tag = "10")]
+    pub player_ids: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+}
+/// Says where a watch of the feed begins.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct WatchFeedRequest {
+    /// The cursor of the last entry that you have; empty for the beginning.
+    #[prost(string, tag = "1")]
+    pub after: ::prost::alloc::string::String,
+}
+/// One entry of a watch of the feed.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct WatchFeedResponse {
+    /// The entry.
+    #[prost(message, optional, tag = "1")]
+    pub entry: ::core::option::Option<FeedEntry>,
+}
+/// Asks for the feed's entries after a given one.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct PollFeedRequest {
+    /// The cursor of the last entry that you have; empty for the beginning.
+    #[prost(string, tag = "1")]
+    pub after: ::prost::alloc::string::String,
+    /// How long to wait if there is no such entry yet: 25 if absent, and at most 60.
+    #[prost(double, optional, tag = "2")]
+    pub wait_seconds: ::core::option::Option<f64>,
+}
+/// The next entries of the feed.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct PollFeedResponse {
+    /// Up to 500 entries in order; none if the wait ran out.
+    #[prost(message, repeated, tag = "1")]
+    pub entries: ::prost::alloc::vec::Vec<FeedEntry>,
+}
+/// Says how many moves to undo.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct TakeBackRequest {
+    /// The match.
+    #[prost(string, tag = "1")]
+    pub match_id: ::prost::alloc::string::String,
+    /// The creator's token. Not needed with the admin key.
+    #[prost(string, tag = "2")]
+    pub creator_token: ::prost::alloc::string::String,
+    /// How many of the last moves to undo, whoever made them; at least 1.
+    #[prost(int32, tag = "3")]
+    pub moves: i32,
+    /// Any text of up to 128 characters. A repeat with the same id gets the first answer; without one,
+    /// a repeat undoes more moves.
+    #[prost(string, tag = "4")]
+    pub request_id: ::prost::alloc::string::String,
+    /// If given, the call fails with WRONG_TURN unless this is `Match.turn`. It keeps a move that has
+    /// just arrived from being undone in place of the one that you saw.
+    #[prost(int32, optional, tag = "5")]
+    pub turn: ::core::option::Option<i32>,
+}
+/// The moves are undone.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct TakeBackResponse {
+    /// The `taken_back` event.
+    #[prost(message, optional, tag = "1")]
+    pub event: ::core::option::Option<Event>,
+}
+/// Says who is to have a seat.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ReassignSeatRequest {
+    /// The match.
+    #[prost(string, tag = "1")]
+    pub match_id: ::prost::alloc::string::String,
+    /// The creator's token. Not needed with the admin key.
+    #[prost(string, tag = "2")]
+    pub creator_token: ::prost::alloc::string::String,
+    /// The seat, which may be open.
+    #[prost(int32, tag = "3")]
+    pub seat: i32,
+    /// The name at the table. By default the seat keeps its name. If it has none of its own, a bot is
+    /// named by its specification, and a person as `Player 1` and so on.
+    #[prost(string, tag = "7")]
+    pub name: ::prost::alloc::string::String,
+    /// The seat's player id, as in `SeatPlan`; empty for none. If absent, the seat keeps its id,
+    /// unless it is opened.
+    #[prost(string, optional, tag = "8")]
+    pub player_id: ::core::option::Option<::prost::alloc::string::String>,
+    /// Any text of up to 128 characters. A repeat with the same id gets the first answer.
+    #[prost(string, tag = "9")]
+    pub request_id: ::prost::alloc::string::String,
+    #[prost(oneof = "reassign_seat_request::Holder", tags = "4, 5, 6")]
+    pub holder: ::core::option::Option<reassign_seat_request::Holder>,
+}
+/// Nested message and enum types in `ReassignSeatRequest`.
+pub mod reassign_seat_request {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Holder {
+        /// A random text of 16 to 128 characters, new to this match, to become the seat's token.
+        #[prost(string, tag = "4")]
+        Token(::prost::alloc::string::String),
+        /// An installed bot for the server to host, as in `SeatPlan`.
+        #[prost(string, tag = "5")]
+        Bot(::prost::alloc::string::String),
+        /// True to open the seat for `JoinMatch`. In a running match, play and the clock wait whenever
+        /// an open seat is to move.
+        #[prost(bool, tag = "6")]
+        Open(bool),
+    }
+}
+/// The seat is reassigned.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ReassignSeatResponse {
+    /// The `reassigned` event.
+    #[prost(message, optional, tag = "1")]
+    pub event: ::core::option::Option<Event>,
+    /// If a seat of a private match or of a rematch was opened: its new invitation. The old one has
+    /// stopped working.
+    #[prost(string, tag = "2")]
+    pub invitation: ::prost::alloc::string::String,
+}
+/// Names the seat to give up.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct LeaveMatchRequest {
+    /// The match.
+    #[prost(string, tag = "1")]
+    pub match_id: ::prost::alloc::string::String,
+    /// The seat's token, which then stops working. The seat's invitation still works. A seat that
+    /// anyone can join loses its player id.
+    #[prost(string, tag = "2")]
+    pub token: ::prost::alloc::string::String,
+}
+/// The seat is open again.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct LeaveMatchResponse {}
+/// Names a match to pause.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct PauseMatchRequest {
+    /// The match.
+    #[prost(string, tag = "1")]
+    pub match_id: ::prost::alloc::string::String,
+    /// The creator's token. Not needed with the admin key.
+    #[prost(string, tag = "2")]
+    pub creator_token: ::prost::alloc::string::String,
+    /// Any text of up to 128 characters. It keeps a late repeat from pausing the match again.
+    #[prost(string, tag = "3")]
+    pub request_id: ::prost::alloc::string::String,
+}
+/// The match is paused.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct PauseMatchResponse {}
+/// Names a match that is to go on.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ResumeMatchRequest {
+    /// The match.
+    #[prost(string, tag = "1")]
+    pub match_id: ::prost::alloc::string::String,
+    /// The creator's token. Not needed with the admin key.
+    #[prost(string, tag = "2")]
+    pub creator_token: ::prost::alloc::string::String,
+    /// Any text of up to 128 characters. It keeps a late repeat from ending a later pause.
+    #[prost(string, tag = "3")]
+    pub request_id: ::prost::alloc::string::String,
+}
+/// The match goes on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ResumeMatchResponse {}
+/// Asks to play again.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct RematchRequest {
+    /// The finished match.
+    #[prost(string, tag = "1")]
+    pub match_id: ::prost::alloc::string::String,
+    /// Your seat's token in it, which becomes your token in the rematch too.
+    #[prost(string, tag = "2")]
+    pub token: ::prost::alloc::string::String,
+}
+/// A rematch. It is a new game with new deals, which the next seat starts. It has the old match's
+/// rules, clock, expiry, privacy, labels, player ids, hosted bots and creator's token.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct RematchResponse {
+    /// The rematch as it stands.
+    #[prost(message, optional, tag = "1")]
+    pub r#match: ::core::option::Option<Match>,
+    /// Your seat, which is the one that you had.
+    #[prost(int32, tag = "2")]
+    pub seat: i32,
+}
+/// Says whose name and id to remove.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ErasePlayerRequest {
+    /// The match. Empty means every match with `player_id`, and takes the admin key.
+    #[prost(string, tag = "1")]
+    pub match_id: ::prost::alloc::string::String,
+    /// The creator's token. Not needed with the admin key.
+    #[prost(string, tag = "2")]
+    pub creator_token: ::prost::alloc::string::String,
+    #[prost(oneof = "erase_player_request::Player", tags = "3, 4")]
+    pub player: ::core::option::Option<erase_player_request::Player>,
+}
+/// Nested message and enum types in `ErasePlayerRequest`.
+pub mod erase_player_request {
+    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    pub enum Player {
+        /// The seats that have this player id, or had it.
+        #[prost(string, tag = "3")]
+        PlayerId(::prost::alloc::string::String),
+        /// One seat of `match_id`.
+        #[prost(int32, tag = "4")]
+        Seat(i32),
+    }
+}
+/// The name and the id are removed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ErasePlayerResponse {
+    /// How many matches this call changed. A repeat finds none left.
+    #[prost(int32, tag = "1")]
+    pub matches: i32,
+}
+/// What a bot says.
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct PlayRequest {
     #[prost(oneof = "play_request::Kind", tags = "1, 2, 3")]
     pub kind: ::core::option::Option<play_request::Kind>,
 }
 /// Nested message and enum types in `PlayRequest`.
 pub mod play_request {
-    #[derive(Clone, PartialEq, Eq, Hash, ::prost::Oneof)]
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
     pub enum Kind {
         /// The first message of a stream. A process never sends it.
         #[prost(message, tag = "1")]
@@ -1612,7 +2155,7 @@ pub struct Attach {
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct Ready {}
 /// The bot's move.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Answer {
     /// The `number` of the turn that this answers. It makes a repeat harmless.
     #[prost(int32, tag = "1")]
@@ -1620,6 +2163,16 @@ pub struct Answer {
     /// One of the turn's legal moves.
     #[prost(message, optional, tag = "2")]
     pub r#move: ::core::option::Option<Move>,
+    /// The final lead in points that the bot expects for itself.
+    #[prost(double, optional, tag = "3")]
+    pub value: ::core::option::Option<f64>,
+    /// A remark for the bot's owner, cut at 1,000 characters. A tournament that keeps logs stores it
+    /// with `value`. A server keeps neither, and no opponent ever hears them.
+    #[prost(string, tag = "4")]
+    pub note: ::prost::alloc::string::String,
+    /// The move in notation, such as `3R2`, in place of `move`.
+    #[prost(string, tag = "5")]
+    pub notation: ::prost::alloc::string::String,
 }
 /// What holds for a whole match.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1647,7 +2200,8 @@ pub struct Start {
 /// All that a bot needs to choose a move.
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Turn {
-    /// How many moves have been made.
+    /// The turn's number, as in `Match.turn`: how many moves have been made, unless some were taken
+    /// back.
     #[prost(int32, tag = "1")]
     pub number: i32,
     /// The seat to move, which is the bot's.
@@ -1663,6 +2217,9 @@ pub struct Turn {
     /// The time left for this move; absent without a clock.
     #[prost(double, optional, tag = "5")]
     pub seconds: ::core::option::Option<f64>,
+    /// The match; absent for a process.
+    #[prost(string, optional, tag = "6")]
+    pub match_id: ::core::option::Option<::prost::alloc::string::String>,
 }
 /// An answer was not played. If its turn is still open, the bot may answer again.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -1683,6 +2240,86 @@ pub struct Over {
     /// How the match came out.
     #[prost(message, optional, tag = "1")]
     pub result: ::core::option::Option<Result>,
+}
+/// What a farm of bots says on `PlayMany`: any number of requests, each for one seat.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct PlayManyRequest {
+    /// They are taken in this order.
+    #[prost(message, repeated, tag = "1")]
+    pub requests: ::prost::alloc::vec::Vec<SeatRequest>,
+}
+/// What the referee says on `PlayMany`: all that is due, for at most 256 seats in one message.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct PlayManyResponse {
+    /// Those for one seat are in the order that `Play` would give them.
+    #[prost(message, repeated, tag = "1")]
+    pub responses: ::prost::alloc::vec::Vec<SeatResponse>,
+}
+/// A `PlayRequest` for one of a stream's seats.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct SeatRequest {
+    /// Your own number for the seat. Give each `attach` a tag that this stream has not used, because
+    /// an answer that is still on its way when a seat ends gets a `failed` under the old tag.
+    #[prost(uint32, tag = "15")]
+    pub tag: u32,
+    #[prost(oneof = "seat_request::Kind", tags = "1, 3")]
+    pub kind: ::core::option::Option<seat_request::Kind>,
+}
+/// Nested message and enum types in `SeatRequest`.
+pub mod seat_request {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Kind {
+        /// The first request with a tag, which ties the tag to a seat.
+        #[prost(message, tag = "1")]
+        Attach(super::Attach),
+        /// The reply to `turn`.
+        #[prost(message, tag = "3")]
+        Answer(super::Answer),
+    }
+}
+/// A `PlayResponse` for one of a stream's seats. Skip a kind or a tag that you don't know.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct SeatResponse {
+    /// The `tag` of the seat's `attach`.
+    #[prost(uint32, tag = "15")]
+    pub tag: u32,
+    #[prost(oneof = "seat_response::Kind", tags = "1, 2, 3, 4, 14")]
+    pub kind: ::core::option::Option<seat_response::Kind>,
+}
+/// Nested message and enum types in `SeatResponse`.
+pub mod seat_response {
+    #[derive(Clone, PartialEq, ::prost::Oneof)]
+    pub enum Kind {
+        /// The match has started. A seat hears it again each time that it attaches.
+        #[prost(message, tag = "1")]
+        Start(super::Start),
+        /// A move is due. It also confirms that the seat's earlier moves are stored.
+        #[prost(message, tag = "2")]
+        Turn(super::Turn),
+        /// The answer was not played. The seat stays attached.
+        #[prost(message, tag = "3")]
+        Refused(super::Refused),
+        /// The match is over, and the seat is no longer attached.
+        #[prost(message, tag = "4")]
+        Over(super::Over),
+        /// The seat is not attached, or no longer is. The stream's other seats play on.
+        #[prost(message, tag = "14")]
+        Failed(super::Failed),
+    }
+}
+/// The error with which a `Play` stream for this seat would have ended. It forfeits nothing. After
+/// the code UNAVAILABLE or the reason RATE_LIMITED, pause and attach again.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Failed {
+    /// A name from `ErrorReason` without its prefix, such as `WRONG_TOKEN`.
+    #[prost(string, tag = "1")]
+    pub reason: ::prost::alloc::string::String,
+    /// The reason as a sentence.
+    #[prost(string, tag = "2")]
+    pub message: ::prost::alloc::string::String,
+    /// The number of the gRPC status code, such as 14 for UNAVAILABLE.
+    #[prost(int32, tag = "3")]
+    pub code: i32,
 }
 /// The settings of a new match. An empty request makes a two-player game under the official rules.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1709,10 +2346,26 @@ pub struct CreateMatchRequest {
     /// answer, rather than a second match.
     #[prost(string, tag = "11")]
     pub request_id: ::prost::alloc::string::String,
-    /// A random text of 16 to 128 characters, which later lets you abort or delete the match. Required
-    /// with `request_id`; otherwise the server makes one.
+    /// A random text of 16 to 128 characters, which later lets you manage the match. Required with
+    /// `request_id`; otherwise the server makes one.
     #[prost(string, tag = "12")]
     pub creator_token: ::prost::alloc::string::String,
+    /// Your own notes on the match, by which `ListMatches` finds it. At most 16, each with a key of 1
+    /// to 64 characters and a value of up to 256, with no control character.
+    #[prost(map = "string, string", tag = "13")]
+    pub labels: ::std::collections::HashMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    /// The match is called off once nothing has happened in it for this long: from 1 second to 10
+    /// years, or 0 for never. If absent, the server's setting applies.
+    #[prost(double, optional, tag = "14")]
+    pub expire_seconds: ::core::option::Option<f64>,
+    /// The first deals, one a round, each written as in a record: `BBYR KKWW RRRB YYKW BYKW`. Later
+    /// ones come from the secret. If the bag can't give one when its round comes, the match is
+    /// aborted. Not with `record`.
+    #[prost(string, repeated, tag = "15")]
+    pub deals: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
     #[prost(oneof = "create_match_request::First", tags = "6, 7")]
     pub first: ::core::option::Option<create_match_request::First>,
     #[prost(oneof = "create_match_request::Start", tags = "8, 9")]
@@ -1749,6 +2402,10 @@ pub struct SeatPlan {
     /// The hosted bot's name at the table; its specification by default.
     #[prost(string, tag = "2")]
     pub name: ::prost::alloc::string::String,
+    /// Your own name for the player, by which `ListMatches` and `ErasePlayer` find the match. Up to
+    /// 128 characters, with no control character.
+    #[prost(string, tag = "3")]
+    pub player_id: ::prost::alloc::string::String,
 }
 /// A new match, with what only its creator may know.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1756,7 +2413,7 @@ pub struct CreateMatchResponse {
     /// The match as it was created.
     #[prost(message, optional, tag = "1")]
     pub r#match: ::core::option::Option<Match>,
-    /// Lets you abort or delete the match, and read it if it is private.
+    /// Lets you manage the match, see its labels and player ids, and read it if it is private.
     #[prost(string, tag = "2")]
     pub creator_token: ::prost::alloc::string::String,
     /// For a private match, one invitation a seat; empty for a hosted bot's seat.
@@ -1769,7 +2426,8 @@ pub struct GetMatchRequest {
     /// The match.
     #[prost(string, tag = "1")]
     pub match_id: ::prost::alloc::string::String,
-    /// For a private match: a seat's token, an invitation or the creator's token.
+    /// For a private match: a seat's token, an invitation or the creator's token. The creator's token
+    /// also shows the labels and player ids.
     #[prost(string, tag = "2")]
     pub token: ::prost::alloc::string::String,
 }
@@ -1780,8 +2438,9 @@ pub struct GetMatchResponse {
     #[prost(message, optional, tag = "1")]
     pub r#match: ::core::option::Option<Match>,
 }
-/// Asks for one page of matches.
-#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+/// Asks for one page of the matches that pass every filter given. `labels`, `player_id` and
+/// `include_private` take the admin key or `creator_token`.
+#[derive(Clone, PartialEq, ::prost::Message)]
 pub struct ListMatchesRequest {
     /// The most matches to return. 0 means 50, and more than 200 means 200.
     #[prost(int32, tag = "1")]
@@ -1792,11 +2451,30 @@ pub struct ListMatchesRequest {
     /// Only matches at this stage; unspecified for all.
     #[prost(enumeration = "MatchStatus", tag = "3")]
     pub status: i32,
+    /// Only matches that have all these labels, with these values.
+    #[prost(map = "string, string", tag = "4")]
+    pub labels: ::std::collections::HashMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
+    /// Only matches in which a seat has this player id.
+    #[prost(string, tag = "5")]
+    pub player_id: ::prost::alloc::string::String,
+    /// With `player_id`: only matches in which that player's move is awaited.
+    #[prost(bool, tag = "6")]
+    pub to_move: bool,
+    /// True to list private matches too.
+    #[prost(bool, tag = "7")]
+    pub include_private: bool,
+    /// Only matches that were created with this token.
+    #[prost(string, tag = "8")]
+    pub creator_token: ::prost::alloc::string::String,
 }
 /// One page of matches.
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct ListMatchesResponse {
-    /// The matches, without `state`, `legal_moves` and `layout`.
+    /// The matches, without `state`, `legal_moves` and `layout`. Each has `to_move` and `deadline`,
+    /// or its `result`.
     #[prost(message, repeated, tag = "1")]
     pub matches: ::prost::alloc::vec::Vec<Match>,
     /// Asks for the next page; empty on the last.
@@ -1815,7 +2493,7 @@ pub struct JoinMatchRequest {
     /// The seat that you want; the invitation's or the first open one if absent.
     #[prost(int32, optional, tag = "3")]
     pub seat: ::core::option::Option<i32>,
-    /// For a private match, the seat's invitation.
+    /// For a private match, the seat's invitation. For a rematch, the seat's token in the old match.
     #[prost(string, tag = "4")]
     pub invitation: ::prost::alloc::string::String,
     /// Any text of up to 128 characters. A repeat with the same id and `token` gets the first answer.
@@ -1825,6 +2503,12 @@ pub struct JoinMatchRequest {
     /// otherwise the server makes one.
     #[prost(string, tag = "6")]
     pub token: ::prost::alloc::string::String,
+    /// Sets the seat's player id, as in `SeatPlan`. It takes `creator_token` or the admin key.
+    #[prost(string, tag = "7")]
+    pub player_id: ::prost::alloc::string::String,
+    /// The creator's token. Needed only with `player_id`.
+    #[prost(string, tag = "8")]
+    pub creator_token: ::prost::alloc::string::String,
 }
 /// A seat.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -1856,6 +2540,9 @@ pub struct SubmitMoveRequest {
     /// a repeat fails with WRONG_TURN.
     #[prost(string, tag = "5")]
     pub request_id: ::prost::alloc::string::String,
+    /// The move in notation, such as `3R2`, in place of `move`.
+    #[prost(string, tag = "6")]
+    pub notation: ::prost::alloc::string::String,
 }
 /// A move that is stored.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1876,6 +2563,9 @@ pub struct PreviewMoveRequest {
     /// The move.
     #[prost(message, optional, tag = "3")]
     pub r#move: ::core::option::Option<Move>,
+    /// The move in notation, such as `3R2`, in place of `move`.
+    #[prost(string, tag = "4")]
+    pub notation: ::prost::alloc::string::String,
 }
 /// What a move would do.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1886,6 +2576,12 @@ pub struct PreviewMoveResponse {
     /// The turn that the preview holds for.
     #[prost(int32, tag = "2")]
     pub turn: i32,
+    /// What the move's tile would score if the draft ended with this move. Unlike `effect.wall_points`,
+    /// it counts the tiles that full lines above it send to the wall first. On the gray wall, each
+    /// tile with no column yet is taken to go where it scores most. It is 0 if the move fills no line,
+    /// or if the line finds no column.
+    #[prost(int32, tag = "3")]
+    pub tiling_points: i32,
 }
 /// Names the seat that gives up.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -1941,6 +2637,9 @@ pub struct WatchMatchRequest {
     /// True to get the game's state with each event.
     #[prost(bool, tag = "4")]
     pub with_state: bool,
+    /// True to stay open after the match ends, until it has a rematch.
+    #[prost(bool, tag = "5")]
+    pub until_rematch: bool,
 }
 /// One event of a watch.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1970,6 +2669,9 @@ pub struct PollEventsRequest {
     /// How long to wait if there is no such event yet: 25 if absent, and at most 60.
     #[prost(double, optional, tag = "5")]
     pub wait_seconds: ::core::option::Option<f64>,
+    /// True to go on waiting after the match ends, until it has a rematch. `over` then waits too.
+    #[prost(bool, tag = "6")]
+    pub until_rematch: bool,
 }
 /// The next events of a match.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1998,7 +2700,8 @@ pub struct GetRecordRequest {
 /// A match as text.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct GetRecordResponse {
-    /// The record, which `azul replay`, `Replay` and `CreateMatch` read.
+    /// The record, which `azul replay`, `Replay` and `CreateMatch` read. It leaves out moves that were
+    /// taken back, and a comment says how many.
     #[prost(string, tag = "1")]
     pub record: ::prost::alloc::string::String,
 }
@@ -2026,7 +2729,8 @@ pub mod replay_request {
 /// A whole game, frame by frame.
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct ReplayResponse {
-    /// The match after its last event. A record has no id, clock or times.
+    /// The match after its last event. A record has no id, clock or times. An unfinished record is
+    /// RUNNING, or WAITING if it stops where a deal is due.
     #[prost(message, optional, tag = "1")]
     pub r#match: ::core::option::Option<Match>,
     /// The game before the first event.
@@ -2055,7 +2759,10 @@ pub mod match_service_client {
     /// effect, so repeat it with the same request id. Besides the reasons named below, any call can fail
     /// with INVALID_FIELD, API_KEY_REQUIRED, RATE_LIMITED, SHUTTING_DOWN or INTERNAL_ERROR; any that
     /// names a match with MATCH_NOT_FOUND; any that reads a private match with WRONG_TOKEN; and any that
-    /// changes a match with STORAGE_FAILED. A key travels as the header `authorization: Bearer KEY`.
+    /// changes a match with STORAGE_FAILED. On PostgreSQL, any can fail with DATABASE_UNAVAILABLE.
+    ///
+    /// A key travels as the header `authorization: Bearer KEY`. A call needs no key if its `token` is
+    /// that of a seat in the match that it names, so a player's device never has to hold the API key.
     #[derive(Debug, Clone)]
     pub struct MatchServiceClient<T> {
         inner: tonic::client::Grpc<T>,
@@ -2126,8 +2833,8 @@ pub mod match_service_client {
             self
         }
         /// Creates a match, and seats its hosted bots. It starts once every seat is taken.
-        /// Fails with INVALID_POSITION, INVALID_RECORD, UNKNOWN_BOT, INVALID_BOT_OPTION,
-        /// REQUEST_ID_REUSED or TOO_MANY_MATCHES.
+        /// Fails with INVALID_POSITION, INVALID_RECORD, INVALID_DEAL, UNKNOWN_BOT, INVALID_BOT_OPTION,
+        /// SEAT_FORFEITED, REQUEST_ID_REUSED or TOO_MANY_MATCHES.
         pub async fn create_match(
             &mut self,
             request: impl tonic::IntoRequest<super::CreateMatchRequest>,
@@ -2177,7 +2884,8 @@ pub mod match_service_client {
                 .insert(GrpcMethod::new("azul.v1.MatchService", "GetMatch"));
             self.inner.unary(req, path, codec).await
         }
-        /// Lists the matches that are not private, newest first. Changes nothing.
+        /// Lists matches, newest first. Changes nothing.
+        /// Fails with ADMIN_KEY_REQUIRED.
         pub async fn list_matches(
             &mut self,
             request: impl tonic::IntoRequest<super::ListMatchesRequest>,
@@ -2203,7 +2911,8 @@ pub mod match_service_client {
             self.inner.unary(req, path, codec).await
         }
         /// Takes an open seat. Taking the last one starts the match and its clock.
-        /// Fails with MATCH_FULL, SEAT_TAKEN, INVITATION_REQUIRED, MATCH_OVER or REQUEST_ID_REUSED.
+        /// Fails with MATCH_FULL, SEAT_TAKEN, INVITATION_REQUIRED, MATCH_OVER, WRONG_TOKEN or
+        /// REQUEST_ID_REUSED.
         pub async fn join_match(
             &mut self,
             request: impl tonic::IntoRequest<super::JoinMatchRequest>,
@@ -2229,8 +2938,9 @@ pub mod match_service_client {
             self.inner.unary(req, path, codec).await
         }
         /// Plays a move, and answers once it is stored.
-        /// Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, SEAT_FORFEITED, WRONG_TURN,
-        /// NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED or the reason why the move is illegal.
+        /// Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, MATCH_PAUSED, SEAT_FORFEITED,
+        /// WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED or the reason why the move is
+        /// illegal.
         pub async fn submit_move(
             &mut self,
             request: impl tonic::IntoRequest<super::SubmitMoveRequest>,
@@ -2412,7 +3122,8 @@ pub mod match_service_client {
         }
         /// Plays a seat over one stream: send `attach`, then answer each `turn`. A broken stream forfeits
         /// nothing: attach again, and a turn that is still open is sent again. Not served over HTTP.
-        /// Fails with WRONG_TOKEN or TOO_MANY_STREAMS. A bad answer gets `refused`, and the stream goes on.
+        /// Fails with WRONG_TOKEN or TOO_MANY_STREAMS. A bad answer gets `refused`, and the stream goes
+        /// on.
         pub async fn play(
             &mut self,
             request: impl tonic::IntoStreamingRequest<Message = super::PlayRequest>,
@@ -2434,6 +3145,36 @@ pub mod match_service_client {
             );
             let mut req = request.into_streaming_request();
             req.extensions_mut().insert(GrpcMethod::new("azul.v1.MatchService", "Play"));
+            self.inner.streaming(req, path, codec).await
+        }
+        /// Plays any number of seats, in any matches, over one stream. Each seat has the conversation of
+        /// `Play` under a tag of its own, and a message carries many of them. What would end a seat's
+        /// `Play` stream is a `failed` for that seat alone. Each seat counts as an open stream, and each
+        /// `attach` as a request. The stream ends once you have closed your side and no seat is left. If
+        /// it breaks, attach the seats again on a new one. Not served over HTTP.
+        /// Fails with TOO_MANY_STREAMS.
+        pub async fn play_many(
+            &mut self,
+            request: impl tonic::IntoStreamingRequest<Message = super::PlayManyRequest>,
+        ) -> std::result::Result<
+            tonic::Response<tonic::codec::Streaming<super::PlayManyResponse>>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.MatchService/PlayMany",
+            );
+            let mut req = request.into_streaming_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.MatchService", "PlayMany"));
             self.inner.streaming(req, path, codec).await
         }
         /// Returns a match so far as a text record. Changes nothing.
@@ -2484,6 +3225,1983 @@ pub mod match_service_client {
                 .insert(GrpcMethod::new("azul.v1.MatchService", "Replay"));
             self.inner.unary(req, path, codec).await
         }
+        /// Undoes the last moves, and gives their time back. A round that is reached again gets the deal
+        /// that it had, unless other discards have made that deal impossible.
+        /// Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, TOO_FEW_MOVES, WRONG_TURN,
+        /// TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+        pub async fn take_back(
+            &mut self,
+            request: impl tonic::IntoRequest<super::TakeBackRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::TakeBackResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.MatchService/TakeBack",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.MatchService", "TakeBack"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// Gives a seat to a new token or to a hosted bot, or opens it again. The old token stops working,
+        /// and its streams end with WRONG_TOKEN. Filling the last open seat starts the match.
+        /// Fails with WRONG_TOKEN, MATCH_OVER, SEAT_FORFEITED, UNKNOWN_BOT, INVALID_BOT_OPTION,
+        /// TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+        pub async fn reassign_seat(
+            &mut self,
+            request: impl tonic::IntoRequest<super::ReassignSeatRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::ReassignSeatResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.MatchService/ReassignSeat",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.MatchService", "ReassignSeat"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// Gives up a seat in a match that has not started. Repeating it is harmless.
+        /// Fails with WRONG_TOKEN, MATCH_STARTED, MATCH_OVER or TOO_MANY_CHANGES.
+        pub async fn leave_match(
+            &mut self,
+            request: impl tonic::IntoRequest<super::LeaveMatchRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::LeaveMatchResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.MatchService/LeaveMatch",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.MatchService", "LeaveMatch"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// Stops play, the clock and the expiry. Pausing a paused match changes nothing.
+        /// Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+        pub async fn pause_match(
+            &mut self,
+            request: impl tonic::IntoRequest<super::PauseMatchRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::PauseMatchResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.MatchService/PauseMatch",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.MatchService", "PauseMatch"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// Lets a paused match go on. Resuming one that is not paused changes nothing.
+        /// Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER or REQUEST_ID_REUSED.
+        pub async fn resume_match(
+            &mut self,
+            request: impl tonic::IntoRequest<super::ResumeMatchRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::ResumeMatchResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.MatchService/ResumeMatch",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.MatchService", "ResumeMatch"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// Takes your seat in the rematch of a finished match, and creates the rematch if you are the
+        /// first to ask. It starts once every player has asked. Repeating it is harmless.
+        /// Fails with WRONG_TOKEN, MATCH_NOT_OVER, MATCH_NOT_STARTED, MATCH_OVER, SEAT_TAKEN, UNKNOWN_BOT
+        /// or TOO_MANY_MATCHES.
+        pub async fn rematch(
+            &mut self,
+            request: impl tonic::IntoRequest<super::RematchRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::RematchResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.MatchService/Rematch",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.MatchService", "Rematch"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// Removes a player's name and id from one match or from all. The games stay, and so does the
+        /// seat's token. Repeating it is harmless.
+        /// Fails with WRONG_TOKEN or ADMIN_KEY_REQUIRED.
+        pub async fn erase_player(
+            &mut self,
+            request: impl tonic::IntoRequest<super::ErasePlayerRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::ErasePlayerResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.MatchService/ErasePlayer",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.MatchService", "ErasePlayer"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// Streams every event of every match after a cursor, in one order, and never ends by itself.
+        /// Changes nothing. If it breaks, call any server again with the last cursor that you handled.
+        /// Fails with ADMIN_KEY_REQUIRED, INVALID_CURSOR or TOO_MANY_STREAMS.
+        pub async fn watch_feed(
+            &mut self,
+            request: impl tonic::IntoRequest<super::WatchFeedRequest>,
+        ) -> std::result::Result<
+            tonic::Response<tonic::codec::Streaming<super::WatchFeedResponse>>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.MatchService/WatchFeed",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.MatchService", "WatchFeed"));
+            self.inner.server_streaming(req, path, codec).await
+        }
+        /// Returns the feed's entries after a cursor, and waits if there is none yet. Changes nothing.
+        /// Fails with ADMIN_KEY_REQUIRED, INVALID_CURSOR or TOO_MANY_STREAMS.
+        pub async fn poll_feed(
+            &mut self,
+            request: impl tonic::IntoRequest<super::PollFeedRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::PollFeedResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.MatchService/PollFeed",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.MatchService", "PollFeed"));
+            self.inner.unary(req, path, codec).await
+        }
+    }
+}
+/// Asks for the league's terms.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetLeagueRequest {}
+/// The league's terms, and who is calling.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct GetLeagueResponse {
+    /// The league's title.
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    /// The players in each game.
+    #[prost(int32, tag = "2")]
+    pub seats: i32,
+    /// The rules of each game.
+    #[prost(message, optional, tag = "3")]
+    pub rules: ::core::option::Option<Rules>,
+    /// The time that a bot has.
+    #[prost(message, optional, tag = "4")]
+    pub clock: ::core::option::Option<Clock>,
+    /// When submissions close; absent if the organizer closes them.
+    #[prost(message, optional, tag = "5")]
+    pub deadline: ::core::option::Option<::prost_types::Timestamp>,
+    /// Whether submissions are closed.
+    #[prost(bool, tag = "6")]
+    pub closed: bool,
+    /// Whether the organizer has paused the games.
+    #[prost(bool, tag = "7")]
+    pub paused: bool,
+    /// Whether anyone may read the leaderboard and the games.
+    #[prost(bool, tag = "8")]
+    pub public_leaderboard: bool,
+    /// Whether `SignUp` is allowed.
+    #[prost(bool, tag = "9")]
+    pub sign_up: bool,
+    /// The Python packages that an entry may use.
+    #[prost(string, repeated, tag = "10")]
+    pub packages: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    /// The most that an archive may have, in units of 2^20 bytes.
+    #[prost(int32, tag = "11")]
+    pub archive_mb: i32,
+    /// The versions that an entrant may hand in within 24 hours.
+    #[prost(int32, tag = "12")]
+    pub submissions_a_day: i32,
+    /// The port for `azul submit`.
+    #[prost(int32, tag = "13")]
+    pub grpc_port: i32,
+    /// Whether the caller is the organizer.
+    #[prost(bool, tag = "14")]
+    pub organizer: bool,
+    /// The name of the caller's entry; empty if the caller is no entrant.
+    #[prost(string, tag = "15")]
+    pub entrant: ::prost::alloc::string::String,
+    /// The time that a bot has to start, before each game.
+    #[prost(double, tag = "16")]
+    pub startup_seconds: f64,
+    /// The memory that a bot may use, in units of 2^20 bytes.
+    #[prost(int32, tag = "17")]
+    pub memory_mb: i32,
+}
+/// Asks for a new entry.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SignUpRequest {
+    /// The code that the organizer gave out.
+    #[prost(string, tag = "1")]
+    pub code: ::prost::alloc::string::String,
+    /// The entry's name.
+    #[prost(string, tag = "2")]
+    pub name: ::prost::alloc::string::String,
+    /// A random token of your own making, with 16 to 128 characters, which makes the call safe to
+    /// repeat. If it is empty, the server makes one.
+    #[prost(string, tag = "3")]
+    pub token: ::prost::alloc::string::String,
+}
+/// The new entry.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SignUpResponse {
+    /// Its name.
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    /// The token that signs in to it.
+    #[prost(string, tag = "2")]
+    pub token: ::prost::alloc::string::String,
+}
+/// Asks for a page of the leaderboard.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetLeaderboardRequest {
+    /// The number of rows to skip.
+    #[prost(int32, tag = "1")]
+    pub offset: i32,
+    /// At most 1,000; 0 means 100.
+    #[prost(int32, tag = "2")]
+    pub page_size: i32,
+    /// Keeps only the names that hold this text.
+    #[prost(string, tag = "3")]
+    pub search: ::prost::alloc::string::String,
+}
+/// A page of the leaderboard.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct GetLeaderboardResponse {
+    /// Best first. Versions with no rated game yet come last.
+    #[prost(message, repeated, tag = "1")]
+    pub rows: ::prost::alloc::vec::Vec<LeaderboardRow>,
+    /// The rows on all pages.
+    #[prost(int32, tag = "2")]
+    pub total: i32,
+    /// The rated games that the ratings come from.
+    #[prost(int32, tag = "3")]
+    pub games: i32,
+}
+/// An entrant's active version, or a boss.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct LeaderboardRow {
+    /// The place, from 1.
+    #[prost(int32, tag = "1")]
+    pub rank: i32,
+    /// The entrant's name.
+    #[prost(string, tag = "2")]
+    pub name: ::prost::alloc::string::String,
+    /// The version's number.
+    #[prost(int32, tag = "3")]
+    pub version: i32,
+    /// In Elo points, with `greedy` at 0.
+    #[prost(double, tag = "4")]
+    pub rating: f64,
+    /// Half the width of the rating's 95% interval.
+    #[prost(double, tag = "5")]
+    pub margin: f64,
+    /// The version's rated games.
+    #[prost(int32, tag = "6")]
+    pub games: i32,
+    /// Whether it is a reference bot.
+    #[prost(bool, tag = "7")]
+    pub boss: bool,
+    /// Whether the ladder is still placing it.
+    #[prost(bool, tag = "8")]
+    pub provisional: bool,
+}
+/// Asks about one entrant.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetEntrantRequest {
+    /// Its name; empty for the caller's own.
+    #[prost(string, tag = "1")]
+    pub entrant: ::prost::alloc::string::String,
+}
+/// One entrant.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct GetEntrantResponse {
+    /// Its name.
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    /// Its place on the ladder; absent if no version of it plays.
+    #[prost(message, optional, tag = "2")]
+    pub row: ::core::option::Option<LeaderboardRow>,
+    /// Newest first. Only the owner and the organizer see those that were never accepted.
+    #[prost(message, repeated, tag = "3")]
+    pub versions: ::prost::alloc::vec::Vec<Version>,
+    /// Its ratings as they stood at the time, oldest first; at most the last 500.
+    #[prost(message, repeated, tag = "4")]
+    pub history: ::prost::alloc::vec::Vec<RatingPoint>,
+    /// The rated games of all its versions, by rival; the most played first.
+    #[prost(message, repeated, tag = "5")]
+    pub rivals: ::prost::alloc::vec::Vec<RivalRecord>,
+    /// Whether it is a reference bot.
+    #[prost(bool, tag = "6")]
+    pub boss: bool,
+    /// Whether the organizer has disqualified it.
+    #[prost(bool, tag = "7")]
+    pub disqualified: bool,
+    /// Absent unless the caller is the owner or the organizer.
+    #[prost(message, optional, tag = "8")]
+    pub desk: ::core::option::Option<EntrantDesk>,
+}
+/// What only an entry's owner and the organizer see of it.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct EntrantDesk {
+    /// The names of the people who share the entry.
+    #[prost(string, repeated, tag = "1")]
+    pub members: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    /// The versions that it may still hand in now.
+    #[prost(int32, tag = "2")]
+    pub submissions_left: i32,
+    /// The unrated games that it asked for and that are not played yet.
+    #[prost(int32, tag = "3")]
+    pub games_waiting: i32,
+    /// Why it was disqualified.
+    #[prost(string, tag = "4")]
+    pub disqualified_for: ::prost::alloc::string::String,
+}
+/// One archive that an entrant handed in. Each version is rated by itself.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Version {
+    /// From 1, in the order handed in.
+    #[prost(int32, tag = "1")]
+    pub number: i32,
+    /// How far it has come.
+    #[prost(enumeration = "VersionStatus", tag = "2")]
+    pub status: i32,
+    /// Whether it is the one that plays.
+    #[prost(bool, tag = "3")]
+    pub active: bool,
+    /// When it was handed in.
+    #[prost(message, optional, tag = "4")]
+    pub submit_time: ::core::option::Option<::prost_types::Timestamp>,
+    /// In Elo points. It means nothing while `games` is 0.
+    #[prost(double, tag = "5")]
+    pub rating: f64,
+    /// Half the width of the rating's 95% interval.
+    #[prost(double, tag = "6")]
+    pub margin: f64,
+    /// Its rated games.
+    #[prost(int32, tag = "7")]
+    pub games: i32,
+    /// The number of the rated version before it; 0 if either has no rating.
+    #[prost(int32, tag = "8")]
+    pub compared_with: i32,
+    /// The chance, from 0 to 1, that it is stronger than that version.
+    #[prost(double, tag = "9")]
+    pub chance_better: f64,
+    /// The SHA-256 hash of its archive, for the owner and the organizer.
+    #[prost(string, tag = "10")]
+    pub hash: ::prost::alloc::string::String,
+}
+/// A rating at one time.
+#[derive(Clone, Copy, PartialEq, ::prost::Message)]
+pub struct RatingPoint {
+    /// The version that had it.
+    #[prost(int32, tag = "1")]
+    pub version: i32,
+    /// That version's rated games by then.
+    #[prost(int32, tag = "2")]
+    pub games: i32,
+    /// When.
+    #[prost(message, optional, tag = "3")]
+    pub time: ::core::option::Option<::prost_types::Timestamp>,
+    /// In Elo points.
+    #[prost(double, tag = "4")]
+    pub rating: f64,
+    /// Half the width of the 95% interval.
+    #[prost(double, tag = "5")]
+    pub margin: f64,
+}
+/// How an entrant did in the games that it shared with one rival.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct RivalRecord {
+    /// The rival's name.
+    #[prost(string, tag = "1")]
+    pub rival: ::prost::alloc::string::String,
+    /// The games in which the entrant finished ahead of the rival.
+    #[prost(int32, tag = "2")]
+    pub wins: i32,
+    /// The games in which they finished level.
+    #[prost(int32, tag = "3")]
+    pub draws: i32,
+    /// The games in which the entrant finished behind.
+    #[prost(int32, tag = "4")]
+    pub losses: i32,
+}
+/// Asks for a page of games.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListGamesRequest {
+    /// An entrant's name; empty for all games. The next three fields need it.
+    #[prost(string, tag = "1")]
+    pub entrant: ::prost::alloc::string::String,
+    /// Keeps only the games against the entrant of this name.
+    #[prost(string, tag = "2")]
+    pub rival: ::prost::alloc::string::String,
+    /// Keeps only the games with this result for `entrant`.
+    #[prost(enumeration = "GameResult", tag = "3")]
+    pub result: i32,
+    /// Keeps only the games of this version of `entrant`; 0 for all.
+    #[prost(int32, tag = "4")]
+    pub version: i32,
+    /// At most 1,000; 0 means 100.
+    #[prost(int32, tag = "5")]
+    pub page_size: i32,
+    /// The `next_page_token` of the page before.
+    #[prost(string, tag = "6")]
+    pub page_token: ::prost::alloc::string::String,
+}
+/// A page of games.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListGamesResponse {
+    /// Newest first.
+    #[prost(message, repeated, tag = "1")]
+    pub games: ::prost::alloc::vec::Vec<LeagueGame>,
+    /// Empty on the last page.
+    #[prost(string, tag = "2")]
+    pub next_page_token: ::prost::alloc::string::String,
+}
+/// What is public about a game.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct LeagueGame {
+    /// The match that it is stored as, which `MatchService.Replay` takes.
+    #[prost(string, tag = "1")]
+    pub match_id: ::prost::alloc::string::String,
+    /// Why it was played.
+    #[prost(enumeration = "GameKind", tag = "2")]
+    pub kind: i32,
+    /// When it was stored.
+    #[prost(message, optional, tag = "3")]
+    pub time: ::core::option::Option<::prost_types::Timestamp>,
+    /// In seat order.
+    #[prost(message, repeated, tag = "4")]
+    pub seats: ::prost::alloc::vec::Vec<LeagueSeat>,
+}
+/// One seat of a game.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct LeagueSeat {
+    /// The entrant's name.
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    /// The version's number.
+    #[prost(int32, tag = "2")]
+    pub version: i32,
+    /// Its points at the end.
+    #[prost(int32, tag = "3")]
+    pub score: i32,
+    /// Its place, from 1.
+    #[prost(int32, tag = "4")]
+    pub rank: i32,
+    /// How the game went for it.
+    #[prost(enumeration = "GameResult", tag = "5")]
+    pub result: i32,
+}
+/// Asks for one game.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetGameRequest {
+    /// As `ListGames` gives it.
+    #[prost(string, tag = "1")]
+    pub match_id: ::prost::alloc::string::String,
+}
+/// One game.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct GetGameResponse {
+    /// Who played, and how it went.
+    #[prost(message, optional, tag = "1")]
+    pub game: ::core::option::Option<LeagueGame>,
+    /// Every event and state.
+    #[prost(message, optional, tag = "2")]
+    pub replay: ::core::option::Option<ReplayResponse>,
+    /// The game as text, as docs/records.md describes it.
+    #[prost(string, tag = "3")]
+    pub record: ::prost::alloc::string::String,
+}
+/// Asks about the final.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetFinalRequest {}
+/// The final. Everything is empty before it starts.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct GetFinalResponse {
+    /// The games that it has in all.
+    #[prost(int32, tag = "1")]
+    pub games: i32,
+    /// The games that are played.
+    #[prost(int32, tag = "2")]
+    pub played: i32,
+    /// The hash of the secret that its deals come from, which `azul tournament --verify` prints too.
+    #[prost(string, tag = "3")]
+    pub secret_hash: ::prost::alloc::string::String,
+    /// Once it is over, best first. These ratings come from the final alone, and their mean is 0.
+    #[prost(message, repeated, tag = "4")]
+    pub rows: ::prost::alloc::vec::Vec<LeaderboardRow>,
+}
+/// An archive, or one part of it. A request holds at most 1 MiB, so send a large archive in parts,
+/// one after another.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct SubmitRequest {
+    /// A zip archive, or a lone Python file; or the next part of one.
+    #[prost(bytes = "vec", tag = "1")]
+    pub data: ::prost::alloc::vec::Vec<u8>,
+    /// The file's name. If it ends in `.py`, the data is a lone Python file.
+    #[prost(string, tag = "2")]
+    pub filename: ::prost::alloc::string::String,
+    /// Where this part starts.
+    #[prost(int32, tag = "3")]
+    pub offset: i32,
+    /// The bytes of all parts together; 0 if this part is the only one.
+    #[prost(int64, tag = "4")]
+    pub size: i64,
+    /// The same for all parts, with at most 128 characters. A repeat of the last part gives the same
+    /// version. It may be empty if there is only one part.
+    #[prost(string, tag = "5")]
+    pub request_id: ::prost::alloc::string::String,
+}
+/// The version that was made.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct SubmitResponse {
+    /// Absent until the last part has come.
+    #[prost(message, optional, tag = "1")]
+    pub version: ::core::option::Option<Version>,
+}
+/// Asks about one version.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetVersionRequest {
+    /// The entrant's name; empty for the caller's own.
+    #[prost(string, tag = "1")]
+    pub entrant: ::prost::alloc::string::String,
+    /// The version's number.
+    #[prost(int32, tag = "2")]
+    pub version: i32,
+}
+/// One version, and its check.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct GetVersionResponse {
+    /// The version.
+    #[prost(message, optional, tag = "1")]
+    pub version: ::core::option::Option<Version>,
+    /// While it waits, the versions that are ahead of it.
+    #[prost(int32, tag = "2")]
+    pub waiting_behind: i32,
+    /// While it is checked, the positions that it has been through.
+    #[prost(int32, tag = "3")]
+    pub positions_done: i32,
+    /// While it is checked, the positions in all.
+    #[prost(int32, tag = "4")]
+    pub positions: i32,
+    /// If it was refused or suspended, why.
+    #[prost(message, repeated, tag = "5")]
+    pub failures: ::prost::alloc::vec::Vec<BotFailure>,
+}
+/// A failure of a bot, for its owner.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct BotFailure {
+    /// What was being done, such as `the build` or `a full floor`.
+    #[prost(string, tag = "1")]
+    pub during: ::prost::alloc::string::String,
+    /// What went wrong.
+    #[prost(string, tag = "2")]
+    pub problem: ::prost::alloc::string::String,
+    /// What to change.
+    #[prost(string, tag = "3")]
+    pub advice: ::prost::alloc::string::String,
+    /// The end of what the build or the bot printed.
+    #[prost(string, tag = "4")]
+    pub output: ::prost::alloc::string::String,
+    /// A command that repeats it, to be run in the bot's folder.
+    #[prost(string, tag = "5")]
+    pub command: ::prost::alloc::string::String,
+}
+/// Chooses the version that plays.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ActivateVersionRequest {
+    /// The entrant's name; empty for the caller's own.
+    #[prost(string, tag = "1")]
+    pub entrant: ::prost::alloc::string::String,
+    /// The version's number.
+    #[prost(int32, tag = "2")]
+    pub version: i32,
+}
+/// The version is active.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ActivateVersionResponse {}
+/// Asks for unrated games. The rival takes all the other seats.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct RequestGamesRequest {
+    /// Any entrant or boss, also the caller's own entry.
+    #[prost(string, tag = "1")]
+    pub rival: ::prost::alloc::string::String,
+    /// 0 for the rival's active version. Another number is allowed only for the caller's own entry.
+    #[prost(int32, tag = "2")]
+    pub rival_version: i32,
+    /// It is rounded up to whole sets; 0 means one set. A set has one game for each seat.
+    #[prost(int32, tag = "3")]
+    pub games: i32,
+    /// A repeat with the same id, of at most 128 characters, adds no games.
+    #[prost(string, tag = "4")]
+    pub request_id: ::prost::alloc::string::String,
+}
+/// The games are waiting.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct RequestGamesResponse {
+    /// How many there will be.
+    #[prost(int32, tag = "1")]
+    pub games: i32,
+}
+/// Asks what bots printed and noted in a game.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetGameLogRequest {
+    /// As `ListGames` gives it.
+    #[prost(string, tag = "1")]
+    pub match_id: ::prost::alloc::string::String,
+}
+/// What bots printed and noted in a game.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct GetGameLogResponse {
+    /// One for each seat that the caller may read.
+    #[prost(message, repeated, tag = "1")]
+    pub logs: ::prost::alloc::vec::Vec<SeatLog>,
+}
+/// What one bot printed and noted in a game.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct SeatLog {
+    /// The seat, from 0.
+    #[prost(int32, tag = "1")]
+    pub seat: i32,
+    /// The moves at which it printed or noted anything, in order.
+    #[prost(message, repeated, tag = "2")]
+    pub moves: ::prost::alloc::vec::Vec<MoveLog>,
+    /// Absent unless it forfeited.
+    #[prost(message, optional, tag = "3")]
+    pub forfeit: ::core::option::Option<BotFailure>,
+}
+/// What one bot printed and noted at one move.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct MoveLog {
+    /// The number of moves that all seats had made before; -1 for the bot's start.
+    #[prost(int32, tag = "1")]
+    pub turn: i32,
+    /// What it wrote to stderr.
+    #[prost(string, tag = "2")]
+    pub stderr: ::prost::alloc::string::String,
+    /// The note in its answer.
+    #[prost(string, tag = "3")]
+    pub note: ::prost::alloc::string::String,
+    /// The value in its answer.
+    #[prost(double, optional, tag = "4")]
+    pub value: ::core::option::Option<f64>,
+}
+/// Asks for one part of a version's archive.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetSourceRequest {
+    /// The entrant's name; empty for the caller's own.
+    #[prost(string, tag = "1")]
+    pub entrant: ::prost::alloc::string::String,
+    /// The version's number.
+    #[prost(int32, tag = "2")]
+    pub version: i32,
+    /// Where the part starts.
+    #[prost(int32, tag = "3")]
+    pub offset: i32,
+}
+/// One part of a zip archive.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetSourceResponse {
+    /// At most 1 MiB.
+    #[prost(bytes = "vec", tag = "1")]
+    pub data: ::prost::alloc::vec::Vec<u8>,
+    /// The bytes of all parts together.
+    #[prost(int32, tag = "2")]
+    pub size: i32,
+}
+/// Asks for the organizer's view.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetOverviewRequest {}
+/// The organizer's view.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct GetOverviewResponse {
+    /// By name, without the bosses.
+    #[prost(message, repeated, tag = "1")]
+    pub entries: ::prost::alloc::vec::Vec<EntryOverview>,
+    /// The names of the bosses.
+    #[prost(string, repeated, tag = "2")]
+    pub bosses: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    /// Active versions that may not be their entrants' own work.
+    #[prost(message, repeated, tag = "3")]
+    pub suspicions: ::prost::alloc::vec::Vec<Suspicion>,
+    /// The sets of games and the checks that are under way; 0 while the workers rest.
+    #[prost(int32, tag = "4")]
+    pub working: i32,
+    /// The versions whose check is not over.
+    #[prost(int32, tag = "5")]
+    pub unchecked: i32,
+    /// The last fault of a worker or of the database, if there was one in the last ten minutes.
+    #[prost(string, tag = "6")]
+    pub fault: ::prost::alloc::string::String,
+}
+/// One entry, as the organizer sees it.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct EntryOverview {
+    /// Its name.
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    /// The people who share it.
+    #[prost(message, repeated, tag = "2")]
+    pub members: ::prost::alloc::vec::Vec<Member>,
+    /// The number of the version that plays; 0 if none does.
+    #[prost(int32, tag = "3")]
+    pub active_version: i32,
+    /// Absent if it has handed in nothing.
+    #[prost(message, optional, tag = "4")]
+    pub latest: ::core::option::Option<Version>,
+    /// Whether it is disqualified.
+    #[prost(bool, tag = "5")]
+    pub disqualified: bool,
+}
+/// A person with a token for an entry.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Member {
+    /// Names the member in `ReplaceToken`.
+    #[prost(string, tag = "1")]
+    pub id: ::prost::alloc::string::String,
+    /// The person's name.
+    #[prost(string, tag = "2")]
+    pub name: ::prost::alloc::string::String,
+    /// As in the roster.
+    #[prost(string, tag = "3")]
+    pub email: ::prost::alloc::string::String,
+    /// The name of the entry.
+    #[prost(string, tag = "4")]
+    pub entrant: ::prost::alloc::string::String,
+    /// Empty if it is revoked, or if the member signed up with a token of their own.
+    #[prost(string, tag = "5")]
+    pub token: ::prost::alloc::string::String,
+    /// Whether the member can't sign in.
+    #[prost(bool, tag = "6")]
+    pub revoked: bool,
+}
+/// A reason to read an entry's source. It proves nothing.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct Suspicion {
+    /// The entrant's name.
+    #[prost(string, tag = "1")]
+    pub entrant: ::prost::alloc::string::String,
+    /// The version's number.
+    #[prost(int32, tag = "2")]
+    pub version: i32,
+    /// The file that holds a copy of the built-in bots' weights. If it is set, the rest is not.
+    #[prost(string, tag = "3")]
+    pub weights_file: ::prost::alloc::string::String,
+    /// The entrant, or `champion`, whose moves it picks.
+    #[prost(string, tag = "4")]
+    pub resembles: ::prost::alloc::string::String,
+    /// The share of a sample of positions in which the two pick the same move.
+    #[prost(double, tag = "5")]
+    pub agreement: f64,
+    /// The median of that share over the others in the league.
+    #[prost(double, tag = "6")]
+    pub usual_agreement: f64,
+}
+/// Adds people.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct InviteRequest {
+    /// A CSV file as a gradebook exports it.
+    #[prost(bytes = "vec", tag = "1")]
+    pub roster: ::prost::alloc::vec::Vec<u8>,
+}
+/// The people of the roster.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct InviteResponse {
+    /// In the roster's order.
+    #[prost(message, repeated, tag = "1")]
+    pub members: ::prost::alloc::vec::Vec<Member>,
+}
+/// Renews or revokes a member's token.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ReplaceTokenRequest {
+    /// The `id` of a `Member`.
+    #[prost(string, tag = "1")]
+    pub member_id: ::prost::alloc::string::String,
+    /// Leaves the member with no token.
+    #[prost(bool, tag = "2")]
+    pub revoke: bool,
+}
+/// The member after the change.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ReplaceTokenResponse {
+    /// With the new token.
+    #[prost(message, optional, tag = "1")]
+    pub member: ::core::option::Option<Member>,
+}
+/// Changes the fields that are present.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct UpdateLeagueRequest {
+    /// While the league is paused, no game starts. Versions are still taken and checked.
+    #[prost(bool, optional, tag = "1")]
+    pub paused: ::core::option::Option<bool>,
+    /// Closes submissions ahead of the deadline, or undoes that.
+    #[prost(bool, optional, tag = "2")]
+    pub closed: ::core::option::Option<bool>,
+}
+/// The change is made.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct UpdateLeagueResponse {}
+/// Disqualifies an entrant.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DisqualifyRequest {
+    /// The entrant's name.
+    #[prost(string, tag = "1")]
+    pub entrant: ::prost::alloc::string::String,
+    /// For its owner to read; at most 500 characters.
+    #[prost(string, tag = "2")]
+    pub reason: ::prost::alloc::string::String,
+    /// Undoes a disqualification.
+    #[prost(bool, tag = "3")]
+    pub undo: bool,
+}
+/// The change is made.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct DisqualifyResponse {}
+/// Starts a round robin of the active versions, without the bosses.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct StartFinalRequest {
+    /// Takes only so many from the top of the leaderboard; 0 takes all.
+    #[prost(int32, tag = "1")]
+    pub best: i32,
+    /// The games in all, rounded up until they balance; 0 gives each entrant about 100.
+    #[prost(int32, tag = "2")]
+    pub games: i32,
+}
+/// The final is started.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct StartFinalResponse {}
+/// Starts the games for grades.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct StartGradingRequest {
+    /// Names of the league's bosses; empty for all.
+    #[prost(string, repeated, tag = "1")]
+    pub bosses: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    /// For each entrant against each boss, rounded up to whole sets; at most 1,000, and 0 means 20.
+    #[prost(int32, tag = "2")]
+    pub games: i32,
+    /// A repeat with the latest grading's id, of at most 128 characters, starts nothing.
+    #[prost(string, tag = "3")]
+    pub request_id: ::prost::alloc::string::String,
+}
+/// The grading is started.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct StartGradingResponse {}
+/// Asks for the grades.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetGradesRequest {}
+/// The latest grading. Everything is empty before the first.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct GetGradesResponse {
+    /// The games that it has in all.
+    #[prost(int32, tag = "1")]
+    pub games: i32,
+    /// The games that are played.
+    #[prost(int32, tag = "2")]
+    pub played: i32,
+    /// Once all are played, a CSV file with a row for each person.
+    #[prost(string, tag = "3")]
+    pub csv: ::prost::alloc::string::String,
+}
+/// The reasons for a refusal that only a league gives. They travel as those of `ErrorReason` do,
+/// without the prefix `LEAGUE_REASON_`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum LeagueReason {
+    /// Never sent.
+    Unspecified = 0,
+    /// NOT_FOUND: The league has no such entrant, member or version.
+    NotInLeague = 1,
+    /// ALREADY_EXISTS: Another entry has this name.
+    NameTaken = 2,
+    /// INVALID_ARGUMENT: The archive is unsafe or too large, or asks for what the league does not allow.
+    InvalidEntry = 3,
+    /// RESOURCE_EXHAUSTED: The entrant has used up its allowance for the last 24 hours.
+    DailyLimit = 4,
+    /// FAILED_PRECONDITION: The deadline has passed, or the organizer has closed submissions.
+    SubmissionsClosed = 5,
+    /// PERMISSION_DENIED: The organizer has disqualified the entrant.
+    Disqualified = 6,
+    /// FAILED_PRECONDITION: Something else must happen first; the message says what.
+    NotReady = 7,
+}
+impl LeagueReason {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::Unspecified => "LEAGUE_REASON_UNSPECIFIED",
+            Self::NotInLeague => "LEAGUE_REASON_NOT_IN_LEAGUE",
+            Self::NameTaken => "LEAGUE_REASON_NAME_TAKEN",
+            Self::InvalidEntry => "LEAGUE_REASON_INVALID_ENTRY",
+            Self::DailyLimit => "LEAGUE_REASON_DAILY_LIMIT",
+            Self::SubmissionsClosed => "LEAGUE_REASON_SUBMISSIONS_CLOSED",
+            Self::Disqualified => "LEAGUE_REASON_DISQUALIFIED",
+            Self::NotReady => "LEAGUE_REASON_NOT_READY",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "LEAGUE_REASON_UNSPECIFIED" => Some(Self::Unspecified),
+            "LEAGUE_REASON_NOT_IN_LEAGUE" => Some(Self::NotInLeague),
+            "LEAGUE_REASON_NAME_TAKEN" => Some(Self::NameTaken),
+            "LEAGUE_REASON_INVALID_ENTRY" => Some(Self::InvalidEntry),
+            "LEAGUE_REASON_DAILY_LIMIT" => Some(Self::DailyLimit),
+            "LEAGUE_REASON_SUBMISSIONS_CLOSED" => Some(Self::SubmissionsClosed),
+            "LEAGUE_REASON_DISQUALIFIED" => Some(Self::Disqualified),
+            "LEAGUE_REASON_NOT_READY" => Some(Self::NotReady),
+            _ => None,
+        }
+    }
+}
+/// How far a version has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum VersionStatus {
+    /// Never sent.
+    Unspecified = 0,
+    /// It waits for a free core.
+    Waiting = 1,
+    /// Its build command runs.
+    Building = 2,
+    /// It is being taken through positions.
+    Checking = 3,
+    /// It passed, and may play.
+    Accepted = 4,
+    /// It failed, and never plays.
+    Refused = 5,
+    /// It passed, but then kept forfeiting.
+    Suspended = 6,
+}
+impl VersionStatus {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::Unspecified => "VERSION_STATUS_UNSPECIFIED",
+            Self::Waiting => "VERSION_STATUS_WAITING",
+            Self::Building => "VERSION_STATUS_BUILDING",
+            Self::Checking => "VERSION_STATUS_CHECKING",
+            Self::Accepted => "VERSION_STATUS_ACCEPTED",
+            Self::Refused => "VERSION_STATUS_REFUSED",
+            Self::Suspended => "VERSION_STATUS_SUSPENDED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "VERSION_STATUS_UNSPECIFIED" => Some(Self::Unspecified),
+            "VERSION_STATUS_WAITING" => Some(Self::Waiting),
+            "VERSION_STATUS_BUILDING" => Some(Self::Building),
+            "VERSION_STATUS_CHECKING" => Some(Self::Checking),
+            "VERSION_STATUS_ACCEPTED" => Some(Self::Accepted),
+            "VERSION_STATUS_REFUSED" => Some(Self::Refused),
+            "VERSION_STATUS_SUSPENDED" => Some(Self::Suspended),
+            _ => None,
+        }
+    }
+}
+/// Why a game was played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum GameKind {
+    /// Never sent.
+    Unspecified = 0,
+    /// For the ladder.
+    Rated = 1,
+    /// An entrant asked for it.
+    Unrated = 2,
+    /// For grades.
+    Graded = 3,
+}
+impl GameKind {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::Unspecified => "GAME_KIND_UNSPECIFIED",
+            Self::Rated => "GAME_KIND_RATED",
+            Self::Unrated => "GAME_KIND_UNRATED",
+            Self::Graded => "GAME_KIND_GRADED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "GAME_KIND_UNSPECIFIED" => Some(Self::Unspecified),
+            "GAME_KIND_RATED" => Some(Self::Rated),
+            "GAME_KIND_UNRATED" => Some(Self::Unrated),
+            "GAME_KIND_GRADED" => Some(Self::Graded),
+            _ => None,
+        }
+    }
+}
+/// How a game went for one seat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum GameResult {
+    /// In a request, any result.
+    Unspecified = 0,
+    /// It won alone.
+    Win = 1,
+    /// It shared the win.
+    Draw = 2,
+    /// It played to the end, and did not win.
+    Loss = 3,
+    /// It forfeited.
+    Forfeit = 4,
+}
+impl GameResult {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::Unspecified => "GAME_RESULT_UNSPECIFIED",
+            Self::Win => "GAME_RESULT_WIN",
+            Self::Draw => "GAME_RESULT_DRAW",
+            Self::Loss => "GAME_RESULT_LOSS",
+            Self::Forfeit => "GAME_RESULT_FORFEIT",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "GAME_RESULT_UNSPECIFIED" => Some(Self::Unspecified),
+            "GAME_RESULT_WIN" => Some(Self::Win),
+            "GAME_RESULT_DRAW" => Some(Self::Draw),
+            "GAME_RESULT_LOSS" => Some(Self::Loss),
+            "GAME_RESULT_FORFEIT" => Some(Self::Forfeit),
+            _ => None,
+        }
+    }
+}
+/// Generated client implementations.
+pub mod league_service_client {
+    #![allow(
+        unused_variables,
+        dead_code,
+        missing_docs,
+        clippy::wildcard_imports,
+        clippy::let_unit_value,
+        clippy::double_must_use,
+    )]
+    use tonic::codegen::*;
+    use tonic::codegen::http::Uri;
+    /// The calls of `azul league serve`. A token travels as `authorization: Bearer TOKEN`.
+    ///
+    /// Each call says who may make it. A reader is anyone if the league is public, and otherwise an
+    /// entrant or the organizer. The owner is any member of the entry that the call is about. Everyone
+    /// else, and any caller whose token is unknown, gets WRONG_TOKEN. A call that names an entrant or a
+    /// version fails with NOT_IN_LEAGUE if there is none. Names ignore letter case. Any call can fail
+    /// with DATABASE_UNAVAILABLE, and has then changed nothing.
+    #[derive(Debug, Clone)]
+    pub struct LeagueServiceClient<T> {
+        inner: tonic::client::Grpc<T>,
+    }
+    impl<T> LeagueServiceClient<T>
+    where
+        T: tonic::client::GrpcService<tonic::body::Body>,
+        T::Error: Into<StdError>,
+        T::ResponseBody: Body<Data = Bytes> + std::marker::Send + 'static,
+        <T::ResponseBody as Body>::Error: Into<StdError> + std::marker::Send,
+    {
+        pub fn new(inner: T) -> Self {
+            let inner = tonic::client::Grpc::new(inner);
+            Self { inner }
+        }
+        pub fn with_origin(inner: T, origin: Uri) -> Self {
+            let inner = tonic::client::Grpc::with_origin(inner, origin);
+            Self { inner }
+        }
+        pub fn with_interceptor<F>(
+            inner: T,
+            interceptor: F,
+        ) -> LeagueServiceClient<InterceptedService<T, F>>
+        where
+            F: tonic::service::Interceptor,
+            T::ResponseBody: Default,
+            T: tonic::codegen::Service<
+                http::Request<tonic::body::Body>,
+                Response = http::Response<
+                    <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody,
+                >,
+            >,
+            <T as tonic::codegen::Service<
+                http::Request<tonic::body::Body>,
+            >>::Error: Into<StdError> + std::marker::Send + std::marker::Sync,
+        {
+            LeagueServiceClient::new(InterceptedService::new(inner, interceptor))
+        }
+        /// Compress requests with the given encoding.
+        ///
+        /// This requires the server to support it otherwise it might respond with an
+        /// error.
+        #[must_use]
+        pub fn send_compressed(mut self, encoding: CompressionEncoding) -> Self {
+            self.inner = self.inner.send_compressed(encoding);
+            self
+        }
+        /// Enable decompressing responses.
+        #[must_use]
+        pub fn accept_compressed(mut self, encoding: CompressionEncoding) -> Self {
+            self.inner = self.inner.accept_compressed(encoding);
+            self
+        }
+        /// Limits the maximum size of a decoded message.
+        ///
+        /// Default: `4MB`
+        #[must_use]
+        pub fn max_decoding_message_size(mut self, limit: usize) -> Self {
+            self.inner = self.inner.max_decoding_message_size(limit);
+            self
+        }
+        /// Limits the maximum size of an encoded message.
+        ///
+        /// Default: `usize::MAX`
+        #[must_use]
+        pub fn max_encoding_message_size(mut self, limit: usize) -> Self {
+            self.inner = self.inner.max_encoding_message_size(limit);
+            self
+        }
+        /// For anyone. Gives the league's terms, and says whose token the call has.
+        pub async fn get_league(
+            &mut self,
+            request: impl tonic::IntoRequest<super::GetLeagueRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::GetLeagueResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/GetLeague",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "GetLeague"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For anyone who has the league's code. Makes a new entry. Fails with NAME_TAKEN or
+        /// SUBMISSIONS_CLOSED.
+        pub async fn sign_up(
+            &mut self,
+            request: impl tonic::IntoRequest<super::SignUpRequest>,
+        ) -> std::result::Result<tonic::Response<super::SignUpResponse>, tonic::Status> {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/SignUp",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "SignUp"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For a reader. Gives the active versions and the bosses, best first.
+        pub async fn get_leaderboard(
+            &mut self,
+            request: impl tonic::IntoRequest<super::GetLeaderboardRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::GetLeaderboardResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/GetLeaderboard",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "GetLeaderboard"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For a reader. Gives an entrant's versions, history and record against each rival.
+        pub async fn get_entrant(
+            &mut self,
+            request: impl tonic::IntoRequest<super::GetEntrantRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::GetEntrantResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/GetEntrant",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "GetEntrant"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For a reader. Lists games, newest first. Only the owner and the organizer see games for grades.
+        pub async fn list_games(
+            &mut self,
+            request: impl tonic::IntoRequest<super::ListGamesRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::ListGamesResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/ListGames",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "ListGames"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For a reader who could list the game. Gives all of it, for a viewer. Fails with MATCH_NOT_FOUND.
+        pub async fn get_game(
+            &mut self,
+            request: impl tonic::IntoRequest<super::GetGameRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::GetGameResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/GetGame",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "GetGame"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For a reader. Gives the final's progress or result.
+        pub async fn get_final(
+            &mut self,
+            request: impl tonic::IntoRequest<super::GetFinalRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::GetFinalResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/GetFinal",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "GetFinal"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For an entrant. Hands in a version, or one part of its archive. The check then runs in the
+        /// background: follow it with `GetVersion`. Fails with INVALID_ENTRY, DAILY_LIMIT,
+        /// SUBMISSIONS_CLOSED or DISQUALIFIED.
+        pub async fn submit(
+            &mut self,
+            request: impl tonic::IntoRequest<super::SubmitRequest>,
+        ) -> std::result::Result<tonic::Response<super::SubmitResponse>, tonic::Status> {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/Submit",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "Submit"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For the owner and the organizer. Gives a version with the progress or result of its check.
+        pub async fn get_version(
+            &mut self,
+            request: impl tonic::IntoRequest<super::GetVersionRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::GetVersionResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/GetVersion",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "GetVersion"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For the owner and the organizer. Makes an accepted version the one that plays. Only the
+        /// organizer can do so after the deadline, or for a suspended version. Fails with NOT_READY,
+        /// SUBMISSIONS_CLOSED or DISQUALIFIED.
+        pub async fn activate_version(
+            &mut self,
+            request: impl tonic::IntoRequest<super::ActivateVersionRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::ActivateVersionResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/ActivateVersion",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "ActivateVersion"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For an entrant. Asks for unrated games of its active version. Fails with NOT_READY,
+        /// DAILY_LIMIT or DISQUALIFIED.
+        pub async fn request_games(
+            &mut self,
+            request: impl tonic::IntoRequest<super::RequestGamesRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::RequestGamesResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/RequestGames",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "RequestGames"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For an entrant who played in the game, and the organizer. Gives what bots printed and noted:
+        /// the entrant gets its own seats, and the organizer all. Fails with MATCH_NOT_FOUND.
+        pub async fn get_game_log(
+            &mut self,
+            request: impl tonic::IntoRequest<super::GetGameLogRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::GetGameLogResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/GetGameLog",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "GetGameLog"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For the owner and the organizer. Gives one part of a version's zip archive.
+        pub async fn get_source(
+            &mut self,
+            request: impl tonic::IntoRequest<super::GetSourceRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::GetSourceResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/GetSource",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "GetSource"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For the organizer. Gives the entries with their members, and the work in hand.
+        pub async fn get_overview(
+            &mut self,
+            request: impl tonic::IntoRequest<super::GetOverviewRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::GetOverviewResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/GetOverview",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "GetOverview"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For the organizer. Adds the people of a roster. Those who are known already keep their tokens.
+        pub async fn invite(
+            &mut self,
+            request: impl tonic::IntoRequest<super::InviteRequest>,
+        ) -> std::result::Result<tonic::Response<super::InviteResponse>, tonic::Status> {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/Invite",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "Invite"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For the organizer. Gives a member a new token, or none. The old one stops working.
+        pub async fn replace_token(
+            &mut self,
+            request: impl tonic::IntoRequest<super::ReplaceTokenRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::ReplaceTokenResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/ReplaceToken",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "ReplaceToken"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For the organizer. Pauses or resumes the games, and closes or opens submissions.
+        pub async fn update_league(
+            &mut self,
+            request: impl tonic::IntoRequest<super::UpdateLeagueRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::UpdateLeagueResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/UpdateLeague",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "UpdateLeague"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay.
+        pub async fn disqualify(
+            &mut self,
+            request: impl tonic::IntoRequest<super::DisqualifyRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::DisqualifyResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/Disqualify",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "Disqualify"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For the organizer. Starts the final. Once it is started, this changes nothing. Fails with
+        /// NOT_READY while submissions are open or being checked.
+        pub async fn start_final(
+            &mut self,
+            request: impl tonic::IntoRequest<super::StartFinalRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::StartFinalResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/StartFinal",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "StartFinal"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For the organizer. Lets every active version play bosses on the same new, secret deals. Fails
+        /// with NOT_READY while an earlier grading is under way.
+        pub async fn start_grading(
+            &mut self,
+            request: impl tonic::IntoRequest<super::StartGradingRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::StartGradingResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/StartGrading",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "StartGrading"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For the organizer. Gives the progress or result of the latest grading.
+        pub async fn get_grades(
+            &mut self,
+            request: impl tonic::IntoRequest<super::GetGradesRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::GetGradesResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/GetGrades",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "GetGrades"));
+            self.inner.unary(req, path, codec).await
+        }
+    }
+}
+/// A position, and perhaps a move to try in it.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct EvaluateRequest {
+    /// The position, as in `GameState.position`.
+    #[prost(string, tag = "1")]
+    pub position: ::prost::alloc::string::String,
+    /// A move by the seat to move.
+    #[prost(message, optional, tag = "2")]
+    pub r#move: ::core::option::Option<Move>,
+    /// The move in notation, such as `3R2`, in place of `move`.
+    #[prost(string, tag = "3")]
+    pub notation: ::prost::alloc::string::String,
+}
+/// What the rules say of a position.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct EvaluateResponse {
+    /// The position that was given, before any move.
+    #[prost(message, optional, tag = "1")]
+    pub state: ::core::option::Option<GameState>,
+    /// The moves open to `state.to_move`; empty if a deal is due or the game is over.
+    #[prost(message, repeated, tag = "2")]
+    pub legal_moves: ::prost::alloc::vec::Vec<Move>,
+    /// What the move does; absent if none was given.
+    #[prost(message, optional, tag = "3")]
+    pub effect: ::core::option::Option<Effect>,
+    /// The game after the move, short of the next deal; absent if none was given.
+    #[prost(message, optional, tag = "4")]
+    pub next_state: ::core::option::Option<GameState>,
+    /// What is printed on each board.
+    #[prost(message, optional, tag = "5")]
+    pub layout: ::core::option::Option<Layout>,
+}
+/// A file to read.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ReadRecordsRequest {
+    /// The file's bytes, up to 500,000.
+    #[prost(bytes = "vec", tag = "1")]
+    pub data: ::prost::alloc::vec::Vec<u8>,
+}
+/// What a file of records holds.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ReadRecordsResponse {
+    /// The whole file as text.
+    #[prost(string, tag = "1")]
+    pub text: ::prost::alloc::string::String,
+    /// Its games in order, up to the first that has a mistake.
+    #[prost(message, repeated, tag = "2")]
+    pub games: ::prost::alloc::vec::Vec<RecordedGame>,
+    /// The first mistake, as a sentence; empty if there is none.
+    #[prost(string, tag = "3")]
+    pub problem: ::prost::alloc::string::String,
+    /// The line of `text` on which that mistake stands, from 1.
+    #[prost(int32, tag = "4")]
+    pub problem_line: i32,
+}
+/// One game of a file.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct RecordedGame {
+    /// The game alone, as a record that `Replay` and `CreateMatch` read.
+    #[prost(string, tag = "1")]
+    pub record: ::prost::alloc::string::String,
+    /// Each seat's name.
+    #[prost(string, repeated, tag = "2")]
+    pub players: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    /// Each seat's score where the record ends.
+    #[prost(int32, repeated, tag = "3")]
+    pub scores: ::prost::alloc::vec::Vec<i32>,
+}
+/// Generated client implementations.
+pub mod rules_service_client {
+    #![allow(
+        unused_variables,
+        dead_code,
+        missing_docs,
+        clippy::wildcard_imports,
+        clippy::let_unit_value,
+        clippy::double_must_use,
+    )]
+    use tonic::codegen::*;
+    use tonic::codegen::http::Uri;
+    /// Answers questions about any position, and stores nothing. Calls can fail as `MatchService`
+    /// describes.
+    #[derive(Debug, Clone)]
+    pub struct RulesServiceClient<T> {
+        inner: tonic::client::Grpc<T>,
+    }
+    impl<T> RulesServiceClient<T>
+    where
+        T: tonic::client::GrpcService<tonic::body::Body>,
+        T::Error: Into<StdError>,
+        T::ResponseBody: Body<Data = Bytes> + std::marker::Send + 'static,
+        <T::ResponseBody as Body>::Error: Into<StdError> + std::marker::Send,
+    {
+        pub fn new(inner: T) -> Self {
+            let inner = tonic::client::Grpc::new(inner);
+            Self { inner }
+        }
+        pub fn with_origin(inner: T, origin: Uri) -> Self {
+            let inner = tonic::client::Grpc::with_origin(inner, origin);
+            Self { inner }
+        }
+        pub fn with_interceptor<F>(
+            inner: T,
+            interceptor: F,
+        ) -> RulesServiceClient<InterceptedService<T, F>>
+        where
+            F: tonic::service::Interceptor,
+            T::ResponseBody: Default,
+            T: tonic::codegen::Service<
+                http::Request<tonic::body::Body>,
+                Response = http::Response<
+                    <T as tonic::client::GrpcService<tonic::body::Body>>::ResponseBody,
+                >,
+            >,
+            <T as tonic::codegen::Service<
+                http::Request<tonic::body::Body>,
+            >>::Error: Into<StdError> + std::marker::Send + std::marker::Sync,
+        {
+            RulesServiceClient::new(InterceptedService::new(inner, interceptor))
+        }
+        /// Compress requests with the given encoding.
+        ///
+        /// This requires the server to support it otherwise it might respond with an
+        /// error.
+        #[must_use]
+        pub fn send_compressed(mut self, encoding: CompressionEncoding) -> Self {
+            self.inner = self.inner.send_compressed(encoding);
+            self
+        }
+        /// Enable decompressing responses.
+        #[must_use]
+        pub fn accept_compressed(mut self, encoding: CompressionEncoding) -> Self {
+            self.inner = self.inner.accept_compressed(encoding);
+            self
+        }
+        /// Limits the maximum size of a decoded message.
+        ///
+        /// Default: `4MB`
+        #[must_use]
+        pub fn max_decoding_message_size(mut self, limit: usize) -> Self {
+            self.inner = self.inner.max_decoding_message_size(limit);
+            self
+        }
+        /// Limits the maximum size of an encoded message.
+        ///
+        /// Default: `usize::MAX`
+        #[must_use]
+        pub fn max_encoding_message_size(mut self, limit: usize) -> Self {
+            self.inner = self.inner.max_encoding_message_size(limit);
+            self
+        }
+        /// Gives a position's state and legal moves, and says what a move would do there.
+        /// Fails with INVALID_POSITION, or with the reason why the move is illegal.
+        pub async fn evaluate(
+            &mut self,
+            request: impl tonic::IntoRequest<super::EvaluateRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::EvaluateResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.RulesService/Evaluate",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.RulesService", "Evaluate"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// Reads a file of records as `azul replay` would, in any encoding that it accepts. A mistake in a
+        /// record is part of the answer, so that a caller can show it in its text.
+        /// Fails with INVALID_RECORD if the file is too large, or is not text.
+        pub async fn read_records(
+            &mut self,
+            request: impl tonic::IntoRequest<super::ReadRecordsRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::ReadRecordsResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.RulesService/ReadRecords",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.RulesService", "ReadRecords"));
+            self.inner.unary(req, path, codec).await
+        }
     }
 }
 /// Asks whether the server is in test mode.
@@ -2501,6 +5219,16 @@ pub struct ScriptDealsRequest {
     /// One deal a round. They replace any that are still scripted.
     #[prost(message, repeated, tag = "2")]
     pub deals: ::prost::alloc::vec::Vec<Deal>,
+    /// True, in place of `match_id`, to script the next match that is created with all of `labels`.
+    /// It is for an app that creates a match and fills its seats in one step.
+    #[prost(bool, tag = "3")]
+    pub next_match: bool,
+    /// With `next_match`: the labels that the match must have; none for any match.
+    #[prost(map = "string, string", tag = "4")]
+    pub labels: ::std::collections::HashMap<
+        ::prost::alloc::string::String,
+        ::prost::alloc::string::String,
+    >,
 }
 /// The tiles of one round.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -2545,6 +5273,10 @@ pub struct DropStreamsRequest {
     /// The match.
     #[prost(string, tag = "1")]
     pub match_id: ::prost::alloc::string::String,
+    /// First waits until this many streams are open, for 10 seconds at most. It keeps the call from
+    /// overtaking a stream that is still opening.
+    #[prost(int32, tag = "2")]
+    pub wait_for: i32,
 }
 /// The streams are dropped.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
@@ -2577,6 +5309,39 @@ pub mod fail_next_call_request {
 /// The fault is set.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct FailNextCallResponse {}
+/// Asks for the named endings.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct ListNamedEndingsRequest {}
+/// The named endings.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct ListNamedEndingsResponse {
+    /// The endings, by name.
+    #[prost(message, repeated, tag = "1")]
+    pub endings: ::prost::alloc::vec::Vec<NamedEnding>,
+}
+/// A game that one move ends in a known way. Create a match from `position`, fill its seats, and
+/// let `seat` play `notation`.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct NamedEnding {
+    /// Its name, such as `tie`.
+    #[prost(string, tag = "1")]
+    pub name: ::prost::alloc::string::String,
+    /// One sentence about it.
+    #[prost(string, tag = "2")]
+    pub description: ::prost::alloc::string::String,
+    /// The position, for `CreateMatch`.
+    #[prost(string, tag = "3")]
+    pub position: ::prost::alloc::string::String,
+    /// The seat to move.
+    #[prost(int32, tag = "4")]
+    pub seat: i32,
+    /// The move that ends the game.
+    #[prost(string, tag = "5")]
+    pub notation: ::prost::alloc::string::String,
+    /// How the match then comes out.
+    #[prost(message, optional, tag = "6")]
+    pub result: ::core::option::Option<Result>,
+}
 /// Generated client implementations.
 pub mod testing_service_client {
     #![allow(
@@ -2739,7 +5504,8 @@ pub mod testing_service_client {
                 .insert(GrpcMethod::new("azul.v1.TestingService", "StopClock"));
             self.inner.unary(req, path, codec).await
         }
-        /// Moves the match's clock forward, and answers once every timeout in that span is stored.
+        /// Moves the match's clock forward, and answers once every timeout in that span is stored. The
+        /// time also counts toward the match's expiry, and is added to the times of its later events.
         pub async fn advance_clock(
             &mut self,
             request: impl tonic::IntoRequest<super::AdvanceClockRequest>,
@@ -2812,6 +5578,31 @@ pub mod testing_service_client {
             let mut req = request.into_request();
             req.extensions_mut()
                 .insert(GrpcMethod::new("azul.v1.TestingService", "FailNextCall"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// Lists positions that are one move from a chosen ending, such as a tie. Changes nothing.
+        pub async fn list_named_endings(
+            &mut self,
+            request: impl tonic::IntoRequest<super::ListNamedEndingsRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::ListNamedEndingsResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.TestingService/ListNamedEndings",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.TestingService", "ListNamedEndings"));
             self.inner.unary(req, path, codec).await
         }
     }

@@ -8,10 +8,12 @@ import (
 	"crypto/x509"
 	"fmt"
 	"os"
+	"path"
 	"strconv"
 	"strings"
 	"time"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/status"
 
 	"example.com/azul-arena/clients/go/azul"
@@ -19,8 +21,9 @@ import (
 )
 
 var (
-	input  = bufio.NewScanner(os.Stdin)
-	client *azul.Client
+	input       = bufio.NewScanner(os.Stdin)
+	client      *azul.Client
+	intercepted []any
 )
 
 func main() {
@@ -48,6 +51,8 @@ func run(ctx context.Context, command string, args []string) (results []any, err
 			options.TLS.RootCAs = x509.NewCertPool()
 			options.TLS.RootCAs.AppendCertsFromPEM(pem)
 		}
+		options.DialOptions = []grpc.DialOption{grpc.WithChainUnaryInterceptor(noteCall), grpc.WithChainStreamInterceptor(noteStream)}
+		intercepted = nil
 		if client != nil {
 			client.Close()
 		}
@@ -104,10 +109,104 @@ func run(ctx context.Context, command string, args []string) (results []any, err
 	case "stub":
 		reply, err := client.Testing.DropStreams(ctx, &azulv1.DropStreamsRequest{MatchId: args[0]})
 		return []any{reply.GetDropped()}, err
+	case "replay":
+		reply, err := client.Matches.Replay(ctx, &azulv1.ReplayRequest{Source: &azulv1.ReplayRequest_MatchId{MatchId: args[0]}})
+		return []any{len(reply.GetFrames())}, err
+	case "intercepted":
+		return intercepted, nil
+	case "evaluate":
+		move, _ := azul.ParseMove(args[1])
+		reply, err := client.Evaluate(ctx, args[0], move)
+		return withMoves(reply.GetLegalMoves(), reply.GetNextState().GetPosition()), err
+	default:
+		return manage(ctx, command, args)
+	}
+	return nil, err
+}
+
+// manage makes the calls of an app's backend.
+func manage(ctx context.Context, command string, args []string) (results []any, err error) {
+	switch command {
+	case "list":
+		filters := &azulv1.ListMatchesRequest{Labels: map[string]string{"club": args[1]}, PlayerId: args[2], ToMove: true}
+		page, err := client.WithToken(args[0]).ListMatches(ctx, filters)
+		for _, match := range page.GetMatches() {
+			results = append(results, match.Id)
+		}
+		return results, err
+	case "take-back":
+		event, err := client.WithToken(args[1]).TakeBack(ctx, &azulv1.TakeBackRequest{MatchId: args[0], Moves: number(args[2])})
+		return []any{event.GetNumber()}, err
+	case "reassign":
+		request := &azulv1.ReassignSeatRequest{MatchId: args[0], Seat: number(args[2])}
+		if args[3] == "open" {
+			request.Holder = &azulv1.ReassignSeatRequest_Open{Open: true}
+		} else if args[3] != "" {
+			request.Holder = &azulv1.ReassignSeatRequest_Bot{Bot: args[3]}
+		}
+		done, err := client.WithToken(args[1]).ReassignSeat(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		return []any{done.Event.Number, done.Token, done.Invitation}, nil
+	case "pause":
+		err = client.WithToken(args[1]).PauseMatch(ctx, args[0])
+	case "resume":
+		err = client.WithToken(args[1]).ResumeMatch(ctx, args[0])
+	case "abort":
+		err = client.WithToken(args[1]).AbortMatch(ctx, args[0])
+	case "delete":
+		err = client.WithToken(args[1]).DeleteMatch(ctx, args[0])
+	case "leave":
+		err = client.Seat(args[0], args[1], 0).Leave(ctx)
+	case "erase":
+		player := &azulv1.ErasePlayerRequest_PlayerId{PlayerId: args[2]}
+		count, err := client.WithToken(args[1]).ErasePlayer(ctx, &azulv1.ErasePlayerRequest{MatchId: args[0], Player: player})
+		return []any{count}, err
+	case "rematch":
+		seat, err := client.Seat(args[0], args[1], 0).Rematch(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return []any{seat.MatchID, seat.Index}, nil
+	case "await-rematch":
+		for frame, err := range client.WatchUntilRematch(ctx, args[0], number(args[1])) {
+			if err != nil {
+				return nil, err
+			}
+			say("event", frame.Event.Number)
+		}
+	case "feed":
+		left := number(args[1])
+		for entry, err := range client.WatchFeed(ctx, args[0]) {
+			if err != nil {
+				return nil, err
+			}
+			say("entry", entry.Cursor)
+			if left--; left == 0 {
+				break
+			}
+		}
+	case "poll":
+		entries, err := client.PollFeed(ctx, args[0], time.Duration(number(args[1]))*time.Second)
+		for _, entry := range entries {
+			results = append(results, entry.Cursor)
+		}
+		return results, err
 	default:
 		panic(command)
 	}
 	return nil, err
+}
+
+func noteCall(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, next grpc.UnaryInvoker, options ...grpc.CallOption) error {
+	intercepted = append(intercepted, path.Base(method))
+	return next(ctx, method, request, reply, conn, options...)
+}
+
+func noteStream(ctx context.Context, kind *grpc.StreamDesc, conn *grpc.ClientConn, method string, next grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
+	intercepted = append(intercepted, path.Base(method))
+	return next(ctx, kind, conn, method, options...)
 }
 
 func bot(turn *azulv1.Turn, start *azulv1.Start) (*azulv1.Move, error) {

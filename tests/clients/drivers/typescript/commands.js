@@ -7,11 +7,18 @@ export async function drive(azul, read, write, readCertificate) {
     return read();
   };
   let client;
+  let intercepted;
+  const note = (next) => (request) => {
+    intercepted.push(request.method.name);
+    return next(request);
+  };
   const commands = {
     connect(address, apiKey, ca, seconds) {
       const tls = ca === "system" || (ca !== "" && { ca: readCertificate(ca) });
       client?.close();
-      client = new azul.Client(address, { apiKey, tls, retrySeconds: Number(seconds) });
+      intercepted = [];
+      const retrySeconds = Number(seconds);
+      client = new azul.Client(address, { apiKey, tls, retrySeconds, interceptors: [note] });
     },
     notation: (text) => [azul.formatMove(azul.parseMove(text))],
     async create(seed, creatorToken) {
@@ -48,6 +55,56 @@ export async function drive(azul, read, write, readCertificate) {
       } catch (error) {
         throw azul.AzulError.from(error);
       }
+    },
+    async replay(value) {
+      return [(await client.matches.replay({ source: { case: "matchId", value } })).frames.length];
+    },
+    intercepted: () => intercepted,
+    async evaluate(position, move) {
+      const { nextState, legalMoves } = await client.evaluate(position, move || undefined);
+      return [nextState?.position, ...legalMoves.map(azul.formatMove)];
+    },
+    async list(token, club, playerId) {
+      const filters = { labels: { club }, playerId, toMove: true };
+      return (await client.withToken(token).listMatches(filters)).matches.map(({ id }) => id);
+    },
+    async "take-back"(matchId, token, moves) {
+      return [(await client.withToken(token).takeBack({ matchId, moves: Number(moves) })).number];
+    },
+    async reassign(matchId, token, seat, to) {
+      const request = { matchId, seat: Number(seat) };
+      if (to)
+        request.holder = to === "open" ? { case: to, value: true } : { case: "bot", value: to };
+      const done = await client.withToken(token).reassignSeat(request);
+      return [done.event.number, done.token, done.invitation];
+    },
+    pause: (id, token) => client.withToken(token).pauseMatch(id),
+    resume: (id, token) => client.withToken(token).resumeMatch(id),
+    abort: (id, token) => client.withToken(token).abortMatch(id),
+    delete: (id, token) => client.withToken(token).deleteMatch(id),
+    leave: (id, token) => client.seat(id, token, 0).leave(),
+    async erase(matchId, token, value) {
+      const player = { case: "playerId", value };
+      return [await client.withToken(token).erasePlayer({ matchId, player })];
+    },
+    async rematch(id, token) {
+      const seat = await client.seat(id, token, 0).rematch();
+      return [seat.matchId, seat.index];
+    },
+    async "await-rematch"(id, after) {
+      for await (const { event } of client.watch(id, Number(after), { untilRematch: true })) {
+        await say("event", event.number);
+      }
+    },
+    async feed(after, count) {
+      let left = Number(count);
+      for await (const entry of client.watchFeed(after)) {
+        await say("entry", entry.cursor);
+        if (--left === 0) break;
+      }
+    },
+    async poll(after, seconds) {
+      return (await client.pollFeed(after, Number(seconds))).map(({ cursor }) => cursor);
     },
   };
   for (let line = await read(); line !== undefined; line = await read()) {

@@ -1,11 +1,19 @@
 //! Makes the calls that stdin names with the Rust client.
 
+use std::sync::Mutex;
 use std::time::Duration;
 
+use azul_client::tonic::GrpcMethod;
+use azul_client::v1::erase_player_request::Player;
+use azul_client::v1::reassign_seat_request::Holder;
+use azul_client::v1::replay_request::Source;
 use azul_client::v1::{
-    CreateMatchRequest, DropStreamsRequest, JoinMatchRequest, Move, Start, Turn,
+    CreateMatchRequest, DropStreamsRequest, ErasePlayerRequest, JoinMatchRequest,
+    ListMatchesRequest, Move, ReassignSeatRequest, ReplayRequest, Start, TakeBackRequest, Turn,
 };
 use azul_client::{Client, Error, Options};
+
+static INTERCEPTED: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 // The runtime's one thread stands still between commands, as it does under a bot that thinks.
 #[tokio::main(flavor = "current_thread")]
@@ -21,7 +29,6 @@ async fn main() -> Result<(), Error> {
 }
 
 async fn run(client: &mut Client, words: &[&str]) -> Result<String, Error> {
-    let number = |word: &str| word.parse::<i32>().unwrap();
     match *words {
         ["connect", address, key, ca, seconds] => {
             let mut options = Options {
@@ -33,7 +40,12 @@ async fn run(client: &mut Client, words: &[&str]) -> Result<String, Error> {
             if !address.is_empty() {
                 (options.address, options.api_key) = (address.into(), key.into());
             }
-            *client = Client::new(options)?;
+            INTERCEPTED.lock().unwrap().clear();
+            *client = Client::new(options)?.with_interceptor(|request| {
+                let call = request.extensions().get::<GrpcMethod>().unwrap();
+                INTERCEPTED.lock().unwrap().push(call.method().into());
+                Ok(request)
+            });
         }
         ["notation", text] => return Ok(tabbed([text.parse::<Move>()?])),
         ["create", seed, token] => {
@@ -82,12 +94,95 @@ async fn run(client: &mut Client, words: &[&str]) -> Result<String, Error> {
         }
         ["tournament", token] => client.play_tournament(token, bot).await?,
         ["stub", id] => {
-            let request = DropStreamsRequest { match_id: id.into() };
+            let request = DropStreamsRequest { match_id: id.into(), ..Default::default() };
             return Ok(tabbed([client.testing().drop_streams(request).await?.get_ref().dropped]));
+        }
+        ["replay", id] => {
+            let source = Some(Source::MatchId(id.into()));
+            let request = ReplayRequest { source, ..Default::default() };
+            return Ok(tabbed([client.matches().replay(request).await?.get_ref().frames.len()]));
+        }
+        ["intercepted"] => return Ok(tabbed(INTERCEPTED.lock().unwrap().iter())),
+        ["evaluate", position, text] => {
+            let reply = client.evaluate(position, text.parse().ok()).await?;
+            let next = reply.next_state.unwrap_or_default().position;
+            return Ok(tabbed([next]) + &tabbed(reply.legal_moves));
+        }
+        _ => return manage(client, words).await,
+    }
+    Ok(String::new())
+}
+
+/// Makes the calls of an app's backend.
+async fn manage(client: &Client, words: &[&str]) -> Result<String, Error> {
+    match *words {
+        ["list", token, club, player_id] => {
+            let filters = ListMatchesRequest {
+                labels: [("club".into(), club.into())].into(),
+                player_id: player_id.into(),
+                to_move: true,
+                ..Default::default()
+            };
+            let page = client.with_token(token).list_matches(filters).await?;
+            return Ok(tabbed(page.matches.iter().map(|row| &row.id)));
+        }
+        ["take-back", id, token, moves] => {
+            let request =
+                TakeBackRequest { match_id: id.into(), moves: number(moves), ..Default::default() };
+            return Ok(tabbed([client.with_token(token).take_back(request).await?.number]));
+        }
+        ["reassign", id, token, seat, to] => {
+            let holder = match to {
+                "" => None,
+                "open" => Some(Holder::Open(true)),
+                bot => Some(Holder::Bot(bot.into())),
+            };
+            let request = ReassignSeatRequest {
+                match_id: id.into(),
+                seat: number(seat),
+                holder,
+                ..Default::default()
+            };
+            let done = client.with_token(token).reassign_seat(request).await?;
+            return Ok(tabbed([done.event.number.to_string(), done.token, done.invitation]));
+        }
+        ["pause", id, token] => client.with_token(token).pause_match(id).await?,
+        ["resume", id, token] => client.with_token(token).resume_match(id).await?,
+        ["abort", id, token] => client.with_token(token).abort_match(id).await?,
+        ["delete", id, token] => client.with_token(token).delete_match(id).await?,
+        ["leave", id, token] => client.seat(id, token, 0).leave().await?,
+        ["erase", id, token, player_id] => {
+            let player = Some(Player::PlayerId(player_id.into()));
+            let request = ErasePlayerRequest { match_id: id.into(), player, ..Default::default() };
+            return Ok(tabbed([client.with_token(token).erase_player(request).await?]));
+        }
+        ["rematch", id, token] => {
+            let seat = client.seat(id, token, 0).rematch().await?;
+            return Ok(tabbed([seat.match_id, seat.index.to_string()]));
+        }
+        ["await-rematch", id, after] => {
+            let mut watch = client.watch_until_rematch(id, number(after));
+            while let Some((event, _)) = watch.next().await? {
+                println!("event\t{}", event.number);
+            }
+        }
+        ["feed", after, count] => {
+            let mut feed = client.watch_feed(after);
+            for _ in 0..number(count) {
+                println!("entry\t{}", feed.next().await?.cursor);
+            }
+        }
+        ["poll", after, seconds] => {
+            let wait = Duration::from_secs(seconds.parse().unwrap());
+            return Ok(tabbed(client.poll_feed(after, wait).await?.iter().map(|e| &e.cursor)));
         }
         _ => panic!("{words:?}"),
     }
     Ok(String::new())
+}
+
+fn number(word: &str) -> i32 {
+    word.parse().unwrap()
 }
 
 fn bot(turn: &Turn, start: &Start) -> Move {

@@ -4,8 +4,8 @@
 // @generated from file azul/v1/bot_service.proto (package azul.v1, syntax proto3)
 /* eslint-disable */
 
-import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
-import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
+import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Move } from "./game_pb.js";
 import { file_azul_v1_game } from "./game_pb.js";
 import type { Message } from "@bufbuild/protobuf";
@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file azul/v1/bot_service.proto.
  */
 export const file_azul_v1_bot_service: GenFile = /*@__PURE__*/
-  fileDesc("ChlhenVsL3YxL2JvdF9zZXJ2aWNlLnByb3RvEgdhenVsLnYxIhEKD0xpc3RCb3RzUmVxdWVzdCJQChBMaXN0Qm90c1Jlc3BvbnNlEh4KBGJvdHMYASADKAsyEC5henVsLnYxLkJvdEluZm8SHAoUbWF4X2FuYWx5c2lzX3NlY29uZHMYAiABKAEiYwoHQm90SW5mbxIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJEiMKB29wdGlvbnMYAyADKAsyEi5henVsLnYxLkJvdE9wdGlvbhIQCghhbmFseXplcxgEIAEoCCI+CglCb3RPcHRpb24SDAoEbmFtZRgBIAEoCRIMCgR0eXBlGAIgASgJEhUKDWRlZmF1bHRfdmFsdWUYAyABKAkiXgoOQW5hbHl6ZVJlcXVlc3QSEAoIcG9zaXRpb24YASABKAkSDwoHc2Vjb25kcxgCIAEoARINCgVub2RlcxgDIAEoBRINCgVjb3VudBgEIAEoBRILCgNib3QYBSABKAkiOQoPQW5hbHl6ZVJlc3BvbnNlEiYKCmNhbmRpZGF0ZXMYASADKAsyEi5henVsLnYxLkNhbmRpZGF0ZSJ1CglDYW5kaWRhdGUSGwoEbW92ZRgBIAEoCzINLmF6dWwudjEuTW92ZRIQCghub3RhdGlvbhgCIAEoCRINCgV2YWx1ZRgDIAEoARIbCgRsaW5lGAQgAygLMg0uYXp1bC52MS5Nb3ZlEg0KBWV4YWN0GAUgASgIMosBCgpCb3RTZXJ2aWNlEj8KCExpc3RCb3RzEhguYXp1bC52MS5MaXN0Qm90c1JlcXVlc3QaGS5henVsLnYxLkxpc3RCb3RzUmVzcG9uc2USPAoHQW5hbHl6ZRIXLmF6dWwudjEuQW5hbHl6ZVJlcXVlc3QaGC5henVsLnYxLkFuYWx5emVSZXNwb25zZUJ5CgdhenVsLnYxQg9Cb3RTZXJ2aWNlUHJvdG9QAVovZXhhbXBsZS5jb20vYXp1bC1hcmVuYS9jbGllbnRzL2dvL2F6dWx2MTthenVsdjGiAgNBWkyqAgdBenVsLlYxugIEQXp1bMoCB0F6dWxcVjHqAghBenVsOjpWMWIGcHJvdG8z", [file_azul_v1_game]);
+  fileDesc("ChlhenVsL3YxL2JvdF9zZXJ2aWNlLnByb3RvEgdhenVsLnYxIhEKD0xpc3RCb3RzUmVxdWVzdCJQChBMaXN0Qm90c1Jlc3BvbnNlEh4KBGJvdHMYASADKAsyEC5henVsLnYxLkJvdEluZm8SHAoUbWF4X2FuYWx5c2lzX3NlY29uZHMYAiABKAEiYwoHQm90SW5mbxIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJEiMKB29wdGlvbnMYAyADKAsyEi5henVsLnYxLkJvdE9wdGlvbhIQCghhbmFseXplcxgEIAEoCCI+CglCb3RPcHRpb24SDAoEbmFtZRgBIAEoCRIMCgR0eXBlGAIgASgJEhUKDWRlZmF1bHRfdmFsdWUYAyABKAkiXgoOQW5hbHl6ZVJlcXVlc3QSEAoIcG9zaXRpb24YASABKAkSDwoHc2Vjb25kcxgCIAEoARINCgVub2RlcxgDIAEoBRINCgVjb3VudBgEIAEoBRILCgNib3QYBSABKAkiOQoPQW5hbHl6ZVJlc3BvbnNlEiYKCmNhbmRpZGF0ZXMYASADKAsyEi5henVsLnYxLkNhbmRpZGF0ZSKdAQoJQ2FuZGlkYXRlEhsKBG1vdmUYASABKAsyDS5henVsLnYxLk1vdmUSEAoIbm90YXRpb24YAiABKAkSDQoFdmFsdWUYAyABKAESGwoEbGluZRgEIAMoCzINLmF6dWwudjEuTW92ZRINCgVleGFjdBgFIAEoCBIXCgp3aW5fY2hhbmNlGAYgASgBSACIAQFCDQoLX3dpbl9jaGFuY2UigQEKEVJldmlld01vdmVSZXF1ZXN0EhAKCHBvc2l0aW9uGAEgASgJEhsKBG1vdmUYAiABKAsyDS5henVsLnYxLk1vdmUSEAoIbm90YXRpb24YAyABKAkSDwoHc2Vjb25kcxgEIAEoARINCgVub2RlcxgFIAEoBRILCgNib3QYBiABKAkiNQoSUmV2aWV3TW92ZVJlc3BvbnNlEh8KBnJldmlldxgBIAEoCzIPLmF6dWwudjEuUmV2aWV3Io8BCgZSZXZpZXcSJgoKY2FuZGlkYXRlcxgBIAMoCzISLmF6dWwudjEuQ2FuZGlkYXRlEhMKBnBsYXllZBgCIAEoBUgAiAEBEhEKBGxvc3MYAyABKAFIAYgBARIhCgd2ZXJkaWN0GAQgASgOMhAuYXp1bC52MS5WZXJkaWN0QgkKB19wbGF5ZWRCBwoFX2xvc3MqiQEKB1ZlcmRpY3QSFwoTVkVSRElDVF9VTlNQRUNJRklFRBAAEhAKDFZFUkRJQ1RfQkVTVBABEhAKDFZFUkRJQ1RfR09PRBACEhYKElZFUkRJQ1RfSU5BQ0NVUkFURRADEhMKD1ZFUkRJQ1RfTUlTVEFLRRAEEhQKEFZFUkRJQ1RfREVDSVNJVkUQBTLSAQoKQm90U2VydmljZRI/CghMaXN0Qm90cxIYLmF6dWwudjEuTGlzdEJvdHNSZXF1ZXN0GhkuYXp1bC52MS5MaXN0Qm90c1Jlc3BvbnNlEjwKB0FuYWx5emUSFy5henVsLnYxLkFuYWx5emVSZXF1ZXN0GhguYXp1bC52MS5BbmFseXplUmVzcG9uc2USRQoKUmV2aWV3TW92ZRIaLmF6dWwudjEuUmV2aWV3TW92ZVJlcXVlc3QaGy5henVsLnYxLlJldmlld01vdmVSZXNwb25zZUJ5CgdhenVsLnYxQg9Cb3RTZXJ2aWNlUHJvdG9QAVovZXhhbXBsZS5jb20vYXp1bC1hcmVuYS9jbGllbnRzL2dvL2F6dWx2MTthenVsdjGiAgNBWkyqAgdBenVsLlYxugIEQXp1bMoCB0F6dWxcVjHqAghBenVsOjpWMWIGcHJvdG8z", [file_azul_v1_game]);
 
 /**
  * Asks for the installed bots.
@@ -246,6 +246,13 @@ export type Candidate = Message<"azul.v1.Candidate"> & {
    * @generated from field: bool exact = 5;
    */
   exact: boolean;
+
+  /**
+   * The chance that the seat to move wins after it, from 0 to 1; absent if the bot gives none.
+   *
+   * @generated from field: optional double win_chance = 6;
+   */
+  winChance?: number;
 };
 
 /**
@@ -254,6 +261,183 @@ export type Candidate = Message<"azul.v1.Candidate"> & {
  */
 export const CandidateSchema: GenMessage<Candidate> = /*@__PURE__*/
   messageDesc(file_azul_v1_bot_service, 6);
+
+/**
+ * A move to judge.
+ *
+ * @generated from message azul.v1.ReviewMoveRequest
+ */
+export type ReviewMoveRequest = Message<"azul.v1.ReviewMoveRequest"> & {
+  /**
+   * The position before the move, as in `GameState.position`.
+   *
+   * @generated from field: string position = 1;
+   */
+  position: string;
+
+  /**
+   * The move.
+   *
+   * @generated from field: azul.v1.Move move = 2;
+   */
+  move?: Move;
+
+  /**
+   * The move in notation, such as `3R2`, in place of `move`.
+   *
+   * @generated from field: string notation = 3;
+   */
+  notation: string;
+
+  /**
+   * The time for one search, as in `AnalyzeRequest`. A move that is not among the best three takes
+   * a second search.
+   *
+   * @generated from field: double seconds = 4;
+   */
+  seconds: number;
+
+  /**
+   * If set, a search stops after this many positions, so that the answer repeats.
+   *
+   * @generated from field: int32 nodes = 5;
+   */
+  nodes: number;
+
+  /**
+   * The bot to ask; the server's default analyst if empty.
+   *
+   * @generated from field: string bot = 6;
+   */
+  bot: string;
+};
+
+/**
+ * Describes the message azul.v1.ReviewMoveRequest.
+ * Use `create(ReviewMoveRequestSchema)` to create a new message.
+ */
+export const ReviewMoveRequestSchema: GenMessage<ReviewMoveRequest> = /*@__PURE__*/
+  messageDesc(file_azul_v1_bot_service, 7);
+
+/**
+ * What a move gives up.
+ *
+ * @generated from message azul.v1.ReviewMoveResponse
+ */
+export type ReviewMoveResponse = Message<"azul.v1.ReviewMoveResponse"> & {
+  /**
+   * The review.
+   *
+   * @generated from field: azul.v1.Review review = 1;
+   */
+  review?: Review;
+};
+
+/**
+ * Describes the message azul.v1.ReviewMoveResponse.
+ * Use `create(ReviewMoveResponseSchema)` to create a new message.
+ */
+export const ReviewMoveResponseSchema: GenMessage<ReviewMoveResponse> = /*@__PURE__*/
+  messageDesc(file_azul_v1_bot_service, 8);
+
+/**
+ * A move set beside the best moves of its position. All its values come from one search.
+ *
+ * @generated from message azul.v1.Review
+ */
+export type Review = Message<"azul.v1.Review"> & {
+  /**
+   * The best three moves, best first, and then the move under review if it is not among them.
+   *
+   * @generated from field: repeated azul.v1.Candidate candidates = 1;
+   */
+  candidates: Candidate[];
+
+  /**
+   * The index in `candidates` of the move under review; absent if the search did not reach it. Where
+   * two factories hold the same tiles, that candidate may take from the other one.
+   *
+   * @generated from field: optional int32 played = 2;
+   */
+  played?: number;
+
+  /**
+   * The best move's value less this move's, and never below 0; absent with `played`.
+   *
+   * @generated from field: optional double loss = 3;
+   */
+  loss?: number;
+
+  /**
+   * How good the move is.
+   *
+   * @generated from field: azul.v1.Verdict verdict = 4;
+   */
+  verdict: Verdict;
+};
+
+/**
+ * Describes the message azul.v1.Review.
+ * Use `create(ReviewSchema)` to create a new message.
+ */
+export const ReviewSchema: GenMessage<Review> = /*@__PURE__*/
+  messageDesc(file_azul_v1_bot_service, 9);
+
+/**
+ * How good a move is.
+ *
+ * @generated from enum azul.v1.Verdict
+ */
+export enum Verdict {
+  /**
+   * The search did not reach the move.
+   *
+   * @generated from enum value: VERDICT_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * It is the best move.
+   *
+   * @generated from enum value: VERDICT_BEST = 1;
+   */
+  BEST = 1,
+
+  /**
+   * It loses under half a point, which is within the error of a search.
+   *
+   * @generated from enum value: VERDICT_GOOD = 2;
+   */
+  GOOD = 2,
+
+  /**
+   * It loses under 3 points.
+   *
+   * @generated from enum value: VERDICT_INACCURATE = 3;
+   */
+  INACCURATE = 3,
+
+  /**
+   * It loses 3 points or more.
+   *
+   * @generated from enum value: VERDICT_MISTAKE = 4;
+   */
+  MISTAKE = 4,
+
+  /**
+   * The best move surely wins and this one does not, or this one surely loses and the best does
+   * not. Such moves are ranked by that result, so the loss in points may be small, or 0.
+   *
+   * @generated from enum value: VERDICT_DECISIVE = 5;
+   */
+  DECISIVE = 5,
+}
+
+/**
+ * Describes the enum azul.v1.Verdict.
+ */
+export const VerdictSchema: GenEnum<Verdict> = /*@__PURE__*/
+  enumDesc(file_azul_v1_bot_service, 0);
 
 /**
  * Lists the bots that a server can host, and lends one for analysis. Calls can fail as
@@ -283,6 +467,17 @@ export const BotService: GenService<{
     methodKind: "unary";
     input: typeof AnalyzeRequestSchema;
     output: typeof AnalyzeResponseSchema;
+  },
+  /**
+   * Says what a move gives up, as `azul analyze` does for each move of a record. Changes nothing.
+   * Fails as `Analyze` does, or with the reason why the move is illegal.
+   *
+   * @generated from rpc azul.v1.BotService.ReviewMove
+   */
+  reviewMove: {
+    methodKind: "unary";
+    input: typeof ReviewMoveRequestSchema;
+    output: typeof ReviewMoveResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_azul_v1_bot_service, 0);

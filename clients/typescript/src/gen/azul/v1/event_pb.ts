@@ -20,7 +20,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file azul/v1/event.proto.
  */
 export const file_azul_v1_event: GenFile = /*@__PURE__*/
-  fileDesc("ChNhenVsL3YxL2V2ZW50LnByb3RvEgdhenVsLnYxIpsCCgVFdmVudBIOCgZudW1iZXIYASABKAUSKAoEdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASIQoGam9pbmVkGAMgASgLMg8uYXp1bC52MS5Kb2luZWRIABIjCgdzdGFydGVkGAQgASgLMhAuYXp1bC52MS5TdGFydGVkSAASHwoFZGVhbHQYBSABKAsyDi5henVsLnYxLkRlYWx0SAASHwoFbW92ZWQYBiABKAsyDi5henVsLnYxLk1vdmVkSAASJQoJZm9yZmVpdGVkGAcgASgLMhAuYXp1bC52MS5Gb3JmZWl0SAASHwoFZW5kZWQYCCABKAsyDi5henVsLnYxLkVuZGVkSABCBgoEa2luZCJJCgVGcmFtZRIdCgVldmVudBgBIAEoCzIOLmF6dWwudjEuRXZlbnQSIQoFc3RhdGUYAiABKAsyEi5henVsLnYxLkdhbWVTdGF0ZSIxCgZKb2luZWQSDAoEc2VhdBgBIAEoBRIMCgRuYW1lGAIgASgJEgsKA2JvdBgDIAEoCSIJCgdTdGFydGVkImAKBURlYWx0Eg0KBXJvdW5kGAEgASgFEiMKCWZhY3RvcmllcxgCIAMoCzIQLmF6dWwudjEuRmFjdG9yeRIUCgxiYWdfcmVmaWxsZWQYAyABKAgSDQoFZ2l2ZW4YBCABKAgipwEKBU1vdmVkEgwKBHNlYXQYASABKAUSDAoEdHVybhgCIAEoBRIbCgRtb3ZlGAMgASgLMg0uYXp1bC52MS5Nb3ZlEhAKCG5vdGF0aW9uGAQgASgJEh8KBmVmZmVjdBgFIAEoCzIPLmF6dWwudjEuRWZmZWN0EiEKB2Nob29zZXIYBiABKA4yEC5henVsLnYxLkNob29zZXISDwoHc2Vjb25kcxgHIAEoASI4CgVFbmRlZBIfCgZyZXN1bHQYASABKAsyDy5henVsLnYxLlJlc3VsdBIOCgZzZWNyZXQYAiABKAkqXwoHQ2hvb3NlchIXChNDSE9PU0VSX1VOU1BFQ0lGSUVEEAASEgoOQ0hPT1NFUl9QTEFZRVIQARITCg9DSE9PU0VSX1JFRkVSRUUQAhISCg5DSE9PU0VSX1JFQ09SRBADQnQKB2F6dWwudjFCCkV2ZW50UHJvdG9QAVovZXhhbXBsZS5jb20vYXp1bC1hcmVuYS9jbGllbnRzL2dvL2F6dWx2MTthenVsdjGiAgNBWkyqAgdBenVsLlYxugIEQXp1bMoCB0F6dWxcVjHqAghBenVsOjpWMWIGcHJvdG8z", [file_azul_v1_effect, file_azul_v1_game, file_azul_v1_match, file_google_protobuf_timestamp]);
+  fileDesc("ChNhenVsL3YxL2V2ZW50LnByb3RvEgdhenVsLnYxIqMECgVFdmVudBIOCgZudW1iZXIYASABKAUSKAoEdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASIQoGam9pbmVkGAMgASgLMg8uYXp1bC52MS5Kb2luZWRIABIjCgdzdGFydGVkGAQgASgLMhAuYXp1bC52MS5TdGFydGVkSAASHwoFZGVhbHQYBSABKAsyDi5henVsLnYxLkRlYWx0SAASHwoFbW92ZWQYBiABKAsyDi5henVsLnYxLk1vdmVkSAASJQoJZm9yZmVpdGVkGAcgASgLMhAuYXp1bC52MS5Gb3JmZWl0SAASHwoFZW5kZWQYCCABKAsyDi5henVsLnYxLkVuZGVkSAASKAoKdGFrZW5fYmFjaxgJIAEoCzISLmF6dWwudjEuVGFrZW5CYWNrSAASKQoKcmVhc3NpZ25lZBgKIAEoCzITLmF6dWwudjEuUmVhc3NpZ25lZEgAEh0KBGxlZnQYCyABKAsyDS5henVsLnYxLkxlZnRIABIhCgZwYXVzZWQYDCABKAsyDy5henVsLnYxLlBhdXNlZEgAEiMKB3Jlc3VtZWQYDSABKAsyEC5henVsLnYxLlJlc3VtZWRIABInCglyZW1hdGNoZWQYDiABKAsyEi5henVsLnYxLlJlbWF0Y2hlZEgAEiEKBmVyYXNlZBgPIAEoCzIPLmF6dWwudjEuRXJhc2VkSABCBgoEa2luZCJJCgVGcmFtZRIdCgVldmVudBgBIAEoCzIOLmF6dWwudjEuRXZlbnQSIQoFc3RhdGUYAiABKAsyEi5henVsLnYxLkdhbWVTdGF0ZSIxCgZKb2luZWQSDAoEc2VhdBgBIAEoBRIMCgRuYW1lGAIgASgJEgsKA2JvdBgDIAEoCSIJCgdTdGFydGVkImAKBURlYWx0Eg0KBXJvdW5kGAEgASgFEiMKCWZhY3RvcmllcxgCIAMoCzIQLmF6dWwudjEuRmFjdG9yeRIUCgxiYWdfcmVmaWxsZWQYAyABKAgSDQoFZ2l2ZW4YBCABKAgipwEKBU1vdmVkEgwKBHNlYXQYASABKAUSDAoEdHVybhgCIAEoBRIbCgRtb3ZlGAMgASgLMg0uYXp1bC52MS5Nb3ZlEhAKCG5vdGF0aW9uGAQgASgJEh8KBmVmZmVjdBgFIAEoCzIPLmF6dWwudjEuRWZmZWN0EiEKB2Nob29zZXIYBiABKA4yEC5henVsLnYxLkNob29zZXISDwoHc2Vjb25kcxgHIAEoASI4CgVFbmRlZBIfCgZyZXN1bHQYASABKAsyDy5henVsLnYxLlJlc3VsdBIOCgZzZWNyZXQYAiABKAkiTwoJVGFrZW5CYWNrEg0KBW1vdmVzGAEgASgFEhMKC2ZpcnN0X2V2ZW50GAIgASgFEgwKBHR1cm4YAyABKAUSEAoIcG9zaXRpb24YBCABKAkiNQoKUmVhc3NpZ25lZBIMCgRzZWF0GAEgASgFEgwKBG5hbWUYAiABKAkSCwoDYm90GAMgASgJIhQKBExlZnQSDAoEc2VhdBgBIAEoBSIZCgZQYXVzZWQSDwoHc2Vjb25kcxgBIAEoASIJCgdSZXN1bWVkIh0KCVJlbWF0Y2hlZBIQCghtYXRjaF9pZBgBIAEoCSImCgZFcmFzZWQSDAoEc2VhdBgBIAEoBRIOCgZldmVudHMYAiADKAUqXwoHQ2hvb3NlchIXChNDSE9PU0VSX1VOU1BFQ0lGSUVEEAASEgoOQ0hPT1NFUl9QTEFZRVIQARITCg9DSE9PU0VSX1JFRkVSRUUQAhISCg5DSE9PU0VSX1JFQ09SRBADQnQKB2F6dWwudjFCCkV2ZW50UHJvdG9QAVovZXhhbXBsZS5jb20vYXp1bC1hcmVuYS9jbGllbnRzL2dvL2F6dWx2MTthenVsdjGiAgNBWkyqAgdBenVsLlYxugIEQXp1bMoCB0F6dWxcVjHqAghBenVsOjpWMWIGcHJvdG8z", [file_azul_v1_effect, file_azul_v1_game, file_azul_v1_match, file_google_protobuf_timestamp]);
 
 /**
  * One entry of a match's log. Skip a kind that you don't know.
@@ -87,12 +87,68 @@ export type Event = Message<"azul.v1.Event"> & {
     case: "forfeited";
   } | {
     /**
-     * The match is over. This is always the last event.
+     * The match is over. Only `rematched` and `erased` can follow it.
      *
      * @generated from field: azul.v1.Ended ended = 8;
      */
     value: Ended;
     case: "ended";
+  } | {
+    /**
+     * The last moves are undone.
+     *
+     * @generated from field: azul.v1.TakenBack taken_back = 9;
+     */
+    value: TakenBack;
+    case: "takenBack";
+  } | {
+    /**
+     * A seat changes hands, or is opened again.
+     *
+     * @generated from field: azul.v1.Reassigned reassigned = 10;
+     */
+    value: Reassigned;
+    case: "reassigned";
+  } | {
+    /**
+     * A player gives up a seat before the match starts.
+     *
+     * @generated from field: azul.v1.Left left = 11;
+     */
+    value: Left;
+    case: "left";
+  } | {
+    /**
+     * Play and the clock stop.
+     *
+     * @generated from field: azul.v1.Paused paused = 12;
+     */
+    value: Paused;
+    case: "paused";
+  } | {
+    /**
+     * Play and the clock go on.
+     *
+     * @generated from field: azul.v1.Resumed resumed = 13;
+     */
+    value: Resumed;
+    case: "resumed";
+  } | {
+    /**
+     * A rematch is created.
+     *
+     * @generated from field: azul.v1.Rematched rematched = 14;
+     */
+    value: Rematched;
+    case: "rematched";
+  } | {
+    /**
+     * A player's name and id are removed from the match.
+     *
+     * @generated from field: azul.v1.Erased erased = 15;
+     */
+    value: Erased;
+    case: "erased";
   } | { case: undefined; value?: undefined };
 };
 
@@ -209,7 +265,7 @@ export type Dealt = Message<"azul.v1.Dealt"> & {
   bagRefilled: boolean;
 
   /**
-   * True if a record or a test gave this deal, rather than the secret.
+   * True if this deal does not come from the secret, as when a record or the creator gave it.
    *
    * @generated from field: bool given = 4;
    */
@@ -237,7 +293,7 @@ export type Moved = Message<"azul.v1.Moved"> & {
   seat: number;
 
   /**
-   * How many moves came before this one.
+   * The turn that it answers, as in `Match.turn`.
    *
    * @generated from field: int32 turn = 2;
    */
@@ -313,6 +369,191 @@ export type Ended = Message<"azul.v1.Ended"> & {
  */
 export const EndedSchema: GenMessage<Ended> = /*@__PURE__*/
   messageDesc(file_azul_v1_event, 6);
+
+/**
+ * The last moves are undone, with any deal that followed them. Their events stay in the log.
+ *
+ * @generated from message azul.v1.TakenBack
+ */
+export type TakenBack = Message<"azul.v1.TakenBack"> & {
+  /**
+   * How many moves.
+   *
+   * @generated from field: int32 moves = 1;
+   */
+  moves: number;
+
+  /**
+   * The number of the earliest `moved` event that is undone. Every later `moved` and `dealt` event
+   * up to this one is undone too. Forfeits stay.
+   *
+   * @generated from field: int32 first_event = 2;
+   */
+  firstEvent: number;
+
+  /**
+   * The number of the turn that now opens, as in `Match.turn`.
+   *
+   * @generated from field: int32 turn = 3;
+   */
+  turn: number;
+
+  /**
+   * The game as it now stands, as in `GameState.position`.
+   *
+   * @generated from field: string position = 4;
+   */
+  position: string;
+};
+
+/**
+ * Describes the message azul.v1.TakenBack.
+ * Use `create(TakenBackSchema)` to create a new message.
+ */
+export const TakenBackSchema: GenMessage<TakenBack> = /*@__PURE__*/
+  messageDesc(file_azul_v1_event, 7);
+
+/**
+ * A seat changes hands, or is opened again. Its old token has stopped working.
+ *
+ * @generated from message azul.v1.Reassigned
+ */
+export type Reassigned = Message<"azul.v1.Reassigned"> & {
+  /**
+   * Which seat.
+   *
+   * @generated from field: int32 seat = 1;
+   */
+  seat: number;
+
+  /**
+   * The name of who sits there now; empty if the seat is open.
+   *
+   * @generated from field: string name = 2;
+   */
+  name: string;
+
+  /**
+   * The specification of the hosted bot, if it is one.
+   *
+   * @generated from field: string bot = 3;
+   */
+  bot: string;
+};
+
+/**
+ * Describes the message azul.v1.Reassigned.
+ * Use `create(ReassignedSchema)` to create a new message.
+ */
+export const ReassignedSchema: GenMessage<Reassigned> = /*@__PURE__*/
+  messageDesc(file_azul_v1_event, 8);
+
+/**
+ * A player gives up a seat before the match starts. The seat is open again.
+ *
+ * @generated from message azul.v1.Left
+ */
+export type Left = Message<"azul.v1.Left"> & {
+  /**
+   * Which seat.
+   *
+   * @generated from field: int32 seat = 1;
+   */
+  seat: number;
+};
+
+/**
+ * Describes the message azul.v1.Left.
+ * Use `create(LeftSchema)` to create a new message.
+ */
+export const LeftSchema: GenMessage<Left> = /*@__PURE__*/
+  messageDesc(file_azul_v1_event, 9);
+
+/**
+ * Play and the clock stop.
+ *
+ * @generated from message azul.v1.Paused
+ */
+export type Paused = Message<"azul.v1.Paused"> & {
+  /**
+   * The time that the seat to move has used in this turn so far. It stays used.
+   *
+   * @generated from field: double seconds = 1;
+   */
+  seconds: number;
+};
+
+/**
+ * Describes the message azul.v1.Paused.
+ * Use `create(PausedSchema)` to create a new message.
+ */
+export const PausedSchema: GenMessage<Paused> = /*@__PURE__*/
+  messageDesc(file_azul_v1_event, 10);
+
+/**
+ * Play and the clock go on.
+ *
+ * @generated from message azul.v1.Resumed
+ */
+export type Resumed = Message<"azul.v1.Resumed"> & {
+};
+
+/**
+ * Describes the message azul.v1.Resumed.
+ * Use `create(ResumedSchema)` to create a new message.
+ */
+export const ResumedSchema: GenMessage<Resumed> = /*@__PURE__*/
+  messageDesc(file_azul_v1_event, 11);
+
+/**
+ * A rematch is created.
+ *
+ * @generated from message azul.v1.Rematched
+ */
+export type Rematched = Message<"azul.v1.Rematched"> & {
+  /**
+   * The new match.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+};
+
+/**
+ * Describes the message azul.v1.Rematched.
+ * Use `create(RematchedSchema)` to create a new message.
+ */
+export const RematchedSchema: GenMessage<Rematched> = /*@__PURE__*/
+  messageDesc(file_azul_v1_event, 12);
+
+/**
+ * A player's name and id are removed.
+ *
+ * @generated from message azul.v1.Erased
+ */
+export type Erased = Message<"azul.v1.Erased"> & {
+  /**
+   * Which seat.
+   *
+   * @generated from field: int32 seat = 1;
+   */
+  seat: number;
+
+  /**
+   * The numbers of the earlier events whose name now reads `Anonymous`. Change any copy of them
+   * that you keep.
+   *
+   * @generated from field: repeated int32 events = 2;
+   */
+  events: number[];
+};
+
+/**
+ * Describes the message azul.v1.Erased.
+ * Use `create(ErasedSchema)` to create a new message.
+ */
+export const ErasedSchema: GenMessage<Erased> = /*@__PURE__*/
+  messageDesc(file_azul_v1_event, 13);
 
 /**
  * Who chose a move.

@@ -18,7 +18,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file azul/v1/match.proto.
  */
 export const file_azul_v1_match: GenFile = /*@__PURE__*/
-  fileDesc("ChNhenVsL3YxL21hdGNoLnByb3RvEgdhenVsLnYxIrcECgVNYXRjaBIKCgJpZBgBIAEoCRIkCgZzdGF0dXMYAiABKA4yFC5henVsLnYxLk1hdGNoU3RhdHVzEh0KBXJ1bGVzGAMgASgLMg4uYXp1bC52MS5SdWxlcxIdCgVjbG9jaxgEIAEoCzIOLmF6dWwudjEuQ2xvY2sSHAoFc2VhdHMYBSADKAsyDS5henVsLnYxLlNlYXQSDAoEdHVybhgGIAEoBRIhCgVzdGF0ZRgHIAEoCzISLmF6dWwudjEuR2FtZVN0YXRlEiIKC2xlZ2FsX21vdmVzGAggAygLMg0uYXp1bC52MS5Nb3ZlEhkKDHNlY29uZHNfbGVmdBgJIAEoAUgAiAEBEhIKCmxhc3RfZXZlbnQYCiABKAUSHwoGcmVzdWx0GAsgASgLMg8uYXp1bC52MS5SZXN1bHQSEwoLc2VjcmV0X2hhc2gYDCABKAkSDgoGc2VjcmV0GA0gASgJEhMKC3NlZWRfY2hvc2VuGA4gASgIEhYKDmRlYWxzX3NjcmlwdGVkGA8gASgIEh8KBm9yaWdpbhgQIAEoDjIPLmF6dWwudjEuT3JpZ2luEhQKDGZpcnN0X3BsYXllchgRIAEoBRIPCgdwcml2YXRlGBIgASgIEi8KC2NyZWF0ZV90aW1lGBMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIfCgZsYXlvdXQYFCABKAsyDy5henVsLnYxLkxheW91dEIPCg1fc2Vjb25kc19sZWZ0ImYKBFNlYXQSDAoEbmFtZRgBIAEoCRILCgNib3QYAiABKAkSHAoPcmVzZXJ2ZV9zZWNvbmRzGAMgASgBSACIAQESEQoJZm9yZmVpdGVkGAQgASgIQhIKEF9yZXNlcnZlX3NlY29uZHMilgEKBUNsb2NrEhQKDG1vdmVfc2Vjb25kcxgBIAEoARIXCg9yZXNlcnZlX3NlY29uZHMYAiABKAESGQoRaW5jcmVtZW50X3NlY29uZHMYAyABKAESFwoPc3RhcnR1cF9zZWNvbmRzGAQgASgBEioKCm9uX3RpbWVvdXQYBSABKA4yFi5henVsLnYxLlRpbWVvdXRQb2xpY3kijQEKBlJlc3VsdBIfCgZlbmRpbmcYASABKA4yDy5henVsLnYxLkVuZGluZxIOCgZzY29yZXMYAiADKAUSDwoHd2lubmVycxgDIAMoBRINCgVyYW5rcxgEIAMoBRIiCghmb3JmZWl0cxgFIAMoCzIQLmF6dWwudjEuRm9yZmVpdBIOCgZkZXRhaWwYBiABKAkiTwoHRm9yZmVpdBIMCgRzZWF0GAEgASgFEiYKBnJlYXNvbhgCIAEoDjIWLmF6dWwudjEuRm9yZmVpdFJlYXNvbhIOCgZkZXRhaWwYAyABKAkqdgoLTWF0Y2hTdGF0dXMSHAoYTUFUQ0hfU1RBVFVTX1VOU1BFQ0lGSUVEEAASGAoUTUFUQ0hfU1RBVFVTX1dBSVRJTkcQARIYChRNQVRDSF9TVEFUVVNfUlVOTklORxACEhUKEU1BVENIX1NUQVRVU19PVkVSEAMqXQoGT3JpZ2luEhYKEk9SSUdJTl9VTlNQRUNJRklFRBAAEhMKD09SSUdJTl9ORVdfR0FNRRABEhMKD09SSUdJTl9QT1NJVElPThACEhEKDU9SSUdJTl9SRUNPUkQQAypoCg1UaW1lb3V0UG9saWN5Eh4KGlRJTUVPVVRfUE9MSUNZX1VOU1BFQ0lGSUVEEAASGgoWVElNRU9VVF9QT0xJQ1lfRk9SRkVJVBABEhsKF1RJTUVPVVRfUE9MSUNZX0ZBTExCQUNLEAIqowEKBkVuZGluZxIWChJFTkRJTkdfVU5TUEVDSUZJRUQQABIYChRFTkRJTkdfUk9XX0NPTVBMRVRFRBABEhMKD0VORElOR19OT19USUxFUxACEhYKEkVORElOR19ST1VORF9MSU1JVBADEhIKDkVORElOR19GT1JGRUlUEAQSEgoORU5ESU5HX0FCT1JURUQQBRISCg5FTkRJTkdfRVhQSVJFRBAGKucBCg1Gb3JmZWl0UmVhc29uEh4KGkZPUkZFSVRfUkVBU09OX1VOU1BFQ0lGSUVEEAASGwoXRk9SRkVJVF9SRUFTT05fUkVTSUdORUQQARIaChZGT1JGRUlUX1JFQVNPTl9USU1FT1VUEAISHwobRk9SRkVJVF9SRUFTT05fSUxMRUdBTF9NT1ZFEAMSGgoWRk9SRkVJVF9SRUFTT05fQ1JBU0hFRBAEEhwKGEZPUkZFSVRfUkVBU09OX0JBRF9SRVBMWRAFEiIKHkZPUkZFSVRfUkVBU09OX0ZBSUxFRF9UT19TVEFSVBAGQnQKB2F6dWwudjFCCk1hdGNoUHJvdG9QAVovZXhhbXBsZS5jb20vYXp1bC1hcmVuYS9jbGllbnRzL2dvL2F6dWx2MTthenVsdjGiAgNBWkyqAgdBenVsLlYxugIEQXp1bMoCB0F6dWxcVjHqAghBenVsOjpWMWIGcHJvdG8z", [file_azul_v1_game, file_azul_v1_rules, file_google_protobuf_timestamp]);
+  fileDesc("ChNhenVsL3YxL21hdGNoLnByb3RvEgdhenVsLnYxIoIHCgVNYXRjaBIKCgJpZBgBIAEoCRIkCgZzdGF0dXMYAiABKA4yFC5henVsLnYxLk1hdGNoU3RhdHVzEh0KBXJ1bGVzGAMgASgLMg4uYXp1bC52MS5SdWxlcxIdCgVjbG9jaxgEIAEoCzIOLmF6dWwudjEuQ2xvY2sSHAoFc2VhdHMYBSADKAsyDS5henVsLnYxLlNlYXQSDAoEdHVybhgGIAEoBRIhCgVzdGF0ZRgHIAEoCzISLmF6dWwudjEuR2FtZVN0YXRlEiIKC2xlZ2FsX21vdmVzGAggAygLMg0uYXp1bC52MS5Nb3ZlEhkKDHNlY29uZHNfbGVmdBgJIAEoAUgAiAEBEhIKCmxhc3RfZXZlbnQYCiABKAUSHwoGcmVzdWx0GAsgASgLMg8uYXp1bC52MS5SZXN1bHQSEwoLc2VjcmV0X2hhc2gYDCABKAkSDgoGc2VjcmV0GA0gASgJEhMKC3NlZWRfY2hvc2VuGA4gASgIEhYKDmRlYWxzX3NjcmlwdGVkGA8gASgIEh8KBm9yaWdpbhgQIAEoDjIPLmF6dWwudjEuT3JpZ2luEhQKDGZpcnN0X3BsYXllchgRIAEoBRIPCgdwcml2YXRlGBIgASgIEi8KC2NyZWF0ZV90aW1lGBMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIfCgZsYXlvdXQYFCABKAsyDy5henVsLnYxLkxheW91dBIqCgZsYWJlbHMYFSADKAsyGi5henVsLnYxLk1hdGNoLkxhYmVsc0VudHJ5EhQKB3RvX21vdmUYFiABKAVIAYgBARIsCghkZWFkbGluZRgXIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGcGF1c2VkGBggASgIEhgKEG1vdmVzX3Rha2VuX2JhY2sYGSABKAUSDQoFbW92ZXMYGiABKAUSGwoOZXhwaXJlX3NlY29uZHMYGyABKAFIAogBARINCgVkZWFscxgcIAMoCRISCgpyZW1hdGNoX2lkGB0gASgJEhIKCnJlbWF0Y2hfb2YYHiABKAkaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4AUIPCg1fc2Vjb25kc19sZWZ0QgoKCF90b19tb3ZlQhEKD19leHBpcmVfc2Vjb25kcyKoAQoEU2VhdBIMCgRuYW1lGAEgASgJEgsKA2JvdBgCIAEoCRIcCg9yZXNlcnZlX3NlY29uZHMYAyABKAFIAIgBARIRCglmb3JmZWl0ZWQYBCABKAgSEQoJcGxheWVyX2lkGAUgASgJEi0KDmZvcm1lcl9wbGF5ZXJzGAYgAygLMhUuYXp1bC52MS5Gb3JtZXJQbGF5ZXJCEgoQX3Jlc2VydmVfc2Vjb25kcyI1CgxGb3JtZXJQbGF5ZXISEQoJcGxheWVyX2lkGAEgASgJEhIKCmxhc3RfZXZlbnQYAiABKAUilgEKBUNsb2NrEhQKDG1vdmVfc2Vjb25kcxgBIAEoARIXCg9yZXNlcnZlX3NlY29uZHMYAiABKAESGQoRaW5jcmVtZW50X3NlY29uZHMYAyABKAESFwoPc3RhcnR1cF9zZWNvbmRzGAQgASgBEioKCm9uX3RpbWVvdXQYBSABKA4yFi5henVsLnYxLlRpbWVvdXRQb2xpY3kijQEKBlJlc3VsdBIfCgZlbmRpbmcYASABKA4yDy5henVsLnYxLkVuZGluZxIOCgZzY29yZXMYAiADKAUSDwoHd2lubmVycxgDIAMoBRINCgVyYW5rcxgEIAMoBRIiCghmb3JmZWl0cxgFIAMoCzIQLmF6dWwudjEuRm9yZmVpdBIOCgZkZXRhaWwYBiABKAkiTwoHRm9yZmVpdBIMCgRzZWF0GAEgASgFEiYKBnJlYXNvbhgCIAEoDjIWLmF6dWwudjEuRm9yZmVpdFJlYXNvbhIOCgZkZXRhaWwYAyABKAkqdgoLTWF0Y2hTdGF0dXMSHAoYTUFUQ0hfU1RBVFVTX1VOU1BFQ0lGSUVEEAASGAoUTUFUQ0hfU1RBVFVTX1dBSVRJTkcQARIYChRNQVRDSF9TVEFUVVNfUlVOTklORxACEhUKEU1BVENIX1NUQVRVU19PVkVSEAMqXQoGT3JpZ2luEhYKEk9SSUdJTl9VTlNQRUNJRklFRBAAEhMKD09SSUdJTl9ORVdfR0FNRRABEhMKD09SSUdJTl9QT1NJVElPThACEhEKDU9SSUdJTl9SRUNPUkQQAypoCg1UaW1lb3V0UG9saWN5Eh4KGlRJTUVPVVRfUE9MSUNZX1VOU1BFQ0lGSUVEEAASGgoWVElNRU9VVF9QT0xJQ1lfRk9SRkVJVBABEhsKF1RJTUVPVVRfUE9MSUNZX0ZBTExCQUNLEAIqowEKBkVuZGluZxIWChJFTkRJTkdfVU5TUEVDSUZJRUQQABIYChRFTkRJTkdfUk9XX0NPTVBMRVRFRBABEhMKD0VORElOR19OT19USUxFUxACEhYKEkVORElOR19ST1VORF9MSU1JVBADEhIKDkVORElOR19GT1JGRUlUEAQSEgoORU5ESU5HX0FCT1JURUQQBRISCg5FTkRJTkdfRVhQSVJFRBAGKucBCg1Gb3JmZWl0UmVhc29uEh4KGkZPUkZFSVRfUkVBU09OX1VOU1BFQ0lGSUVEEAASGwoXRk9SRkVJVF9SRUFTT05fUkVTSUdORUQQARIaChZGT1JGRUlUX1JFQVNPTl9USU1FT1VUEAISHwobRk9SRkVJVF9SRUFTT05fSUxMRUdBTF9NT1ZFEAMSGgoWRk9SRkVJVF9SRUFTT05fQ1JBU0hFRBAEEhwKGEZPUkZFSVRfUkVBU09OX0JBRF9SRVBMWRAFEiIKHkZPUkZFSVRfUkVBU09OX0ZBSUxFRF9UT19TVEFSVBAGQnQKB2F6dWwudjFCCk1hdGNoUHJvdG9QAVovZXhhbXBsZS5jb20vYXp1bC1hcmVuYS9jbGllbnRzL2dvL2F6dWx2MTthenVsdjGiAgNBWkyqAgdBenVsLlYxugIEQXp1bMoCB0F6dWxcVjHqAghBenVsOjpWMWIGcHJvdG8z", [file_azul_v1_game, file_azul_v1_rules, file_google_protobuf_timestamp]);
 
 /**
  * A match as it stands.
@@ -62,7 +62,8 @@ export type Match = Message<"azul.v1.Match"> & {
   seats: Seat[];
 
   /**
-   * How many moves have been made. The next `SubmitMove` must carry this number.
+   * The number of the open turn, which the next `SubmitMove` must carry. It starts at 0, and rises
+   * by one with each move and with each `TakeBack`, so no number is ever used twice.
    *
    * @generated from field: int32 turn = 6;
    */
@@ -125,7 +126,7 @@ export type Match = Message<"azul.v1.Match"> & {
   seedChosen: boolean;
 
   /**
-   * True if a test scripted deals, which then don't come from the secret.
+   * True if some deals don't come from the secret, as when the creator or a test gave them.
    *
    * @generated from field: bool deals_scripted = 15;
    */
@@ -165,6 +166,78 @@ export type Match = Message<"azul.v1.Match"> & {
    * @generated from field: azul.v1.Layout layout = 20;
    */
   layout?: Layout;
+
+  /**
+   * The creator's labels. Only the creator and the admin are shown them.
+   *
+   * @generated from field: map<string, string> labels = 21;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * The seat whose move is awaited. Absent unless the match is running, and also while it is paused
+   * or that seat is open.
+   *
+   * @generated from field: optional int32 to_move = 22;
+   */
+  toMove?: number;
+
+  /**
+   * When the time of `to_move` runs out. Absent without a clock, and for a hosted bot. An outage of
+   * the server or of its database moves it later.
+   *
+   * @generated from field: google.protobuf.Timestamp deadline = 23;
+   */
+  deadline?: Timestamp;
+
+  /**
+   * True between `PauseMatch` and `ResumeMatch`. The status stays RUNNING.
+   *
+   * @generated from field: bool paused = 24;
+   */
+  paused: boolean;
+
+  /**
+   * How many moves have been taken back in all.
+   *
+   * @generated from field: int32 moves_taken_back = 25;
+   */
+  movesTakenBack: number;
+
+  /**
+   * How many moves stand: those made, less those taken back.
+   *
+   * @generated from field: int32 moves = 26;
+   */
+  moves: number;
+
+  /**
+   * The match's own expiry, as in `CreateMatchRequest`; absent if the server's applies.
+   *
+   * @generated from field: optional double expire_seconds = 27;
+   */
+  expireSeconds?: number;
+
+  /**
+   * The deals that it was created with. Only the creator and the admin are shown them.
+   *
+   * @generated from field: repeated string deals = 28;
+   */
+  deals: string[];
+
+  /**
+   * The id of its rematch, once somebody has asked for one.
+   *
+   * @generated from field: string rematch_id = 29;
+   */
+  rematchId: string;
+
+  /**
+   * The id of the match whose rematch this is, if it is one.
+   *
+   * @generated from field: string rematch_of = 30;
+   */
+  rematchOf: string;
 };
 
 /**
@@ -195,7 +268,7 @@ export type Seat = Message<"azul.v1.Seat"> & {
   bot: string;
 
   /**
-   * The reserve as it stood when this seat last moved; absent if the clock has none.
+   * The reserve after this seat's last move or timeout; absent if the clock has none.
    *
    * @generated from field: optional double reserve_seconds = 3;
    */
@@ -207,6 +280,21 @@ export type Seat = Message<"azul.v1.Seat"> & {
    * @generated from field: bool forfeited = 4;
    */
   forfeited: boolean;
+
+  /**
+   * The creator's own name for the player. Only the creator and the admin are shown it.
+   *
+   * @generated from field: string player_id = 5;
+   */
+  playerId: string;
+
+  /**
+   * The player ids that the seat had before, so that `ErasePlayer` can still find their names. Only
+   * the creator and the admin are shown them.
+   *
+   * @generated from field: repeated azul.v1.FormerPlayer former_players = 6;
+   */
+  formerPlayers: FormerPlayer[];
 };
 
 /**
@@ -215,6 +303,34 @@ export type Seat = Message<"azul.v1.Seat"> & {
  */
 export const SeatSchema: GenMessage<Seat> = /*@__PURE__*/
   messageDesc(file_azul_v1_match, 1);
+
+/**
+ * A player id that a seat no longer has.
+ *
+ * @generated from message azul.v1.FormerPlayer
+ */
+export type FormerPlayer = Message<"azul.v1.FormerPlayer"> & {
+  /**
+   * The id.
+   *
+   * @generated from field: string player_id = 1;
+   */
+  playerId: string;
+
+  /**
+   * The number of the last event before the seat lost it.
+   *
+   * @generated from field: int32 last_event = 2;
+   */
+  lastEvent: number;
+};
+
+/**
+ * Describes the message azul.v1.FormerPlayer.
+ * Use `create(FormerPlayerSchema)` to create a new message.
+ */
+export const FormerPlayerSchema: GenMessage<FormerPlayer> = /*@__PURE__*/
+  messageDesc(file_azul_v1_match, 2);
 
 /**
  * Time limits. Set a limit a move, a reserve, or both; the nearer one ends a turn.
@@ -263,7 +379,7 @@ export type Clock = Message<"azul.v1.Clock"> & {
  * Use `create(ClockSchema)` to create a new message.
  */
 export const ClockSchema: GenMessage<Clock> = /*@__PURE__*/
-  messageDesc(file_azul_v1_match, 2);
+  messageDesc(file_azul_v1_match, 3);
 
 /**
  * How a match came out.
@@ -320,7 +436,7 @@ export type Result = Message<"azul.v1.Result"> & {
  * Use `create(ResultSchema)` to create a new message.
  */
 export const ResultSchema: GenMessage<Result> = /*@__PURE__*/
-  messageDesc(file_azul_v1_match, 3);
+  messageDesc(file_azul_v1_match, 4);
 
 /**
  * A seat drops out. If two or more remain, the referee plays it on with fallback moves.
@@ -355,7 +471,7 @@ export type Forfeit = Message<"azul.v1.Forfeit"> & {
  * Use `create(ForfeitSchema)` to create a new message.
  */
 export const ForfeitSchema: GenMessage<Forfeit> = /*@__PURE__*/
-  messageDesc(file_azul_v1_match, 4);
+  messageDesc(file_azul_v1_match, 5);
 
 /**
  * The stage of a match.
@@ -371,14 +487,14 @@ export enum MatchStatus {
   UNSPECIFIED = 0,
 
   /**
-   * Some seat is still open.
+   * Play has not begun, because some seat is still open.
    *
    * @generated from enum value: MATCH_STATUS_WAITING = 1;
    */
   WAITING = 1,
 
   /**
-   * Every seat is taken, and a move is due.
+   * Play has begun, and there is no result yet.
    *
    * @generated from enum value: MATCH_STATUS_RUNNING = 2;
    */

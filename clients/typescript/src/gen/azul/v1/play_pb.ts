@@ -19,7 +19,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file azul/v1/play.proto.
  */
 export const file_azul_v1_play: GenFile = /*@__PURE__*/
-  fileDesc("ChJhenVsL3YxL3BsYXkucHJvdG8SB2F6dWwudjEifAoLUGxheVJlcXVlc3QSIQoGYXR0YWNoGAEgASgLMg8uYXp1bC52MS5BdHRhY2hIABIfCgVyZWFkeRgCIAEoCzIOLmF6dWwudjEuUmVhZHlIABIhCgZhbnN3ZXIYAyABKAsyDy5henVsLnYxLkFuc3dlckgAQgYKBGtpbmQimgEKDFBsYXlSZXNwb25zZRIfCgVzdGFydBgBIAEoCzIOLmF6dWwudjEuU3RhcnRIABIdCgR0dXJuGAIgASgLMg0uYXp1bC52MS5UdXJuSAASIwoHcmVmdXNlZBgDIAEoCzIQLmF6dWwudjEuUmVmdXNlZEgAEh0KBG92ZXIYBCABKAsyDS5henVsLnYxLk92ZXJIAEIGCgRraW5kIikKBkF0dGFjaBIQCghtYXRjaF9pZBgBIAEoCRINCgV0b2tlbhgCIAEoCSIHCgVSZWFkeSIzCgZBbnN3ZXISDAoEdHVybhgBIAEoBRIbCgRtb3ZlGAIgASgLMg0uYXp1bC52MS5Nb3ZlIooBCgVTdGFydBIQCghtYXRjaF9pZBgBIAEoCRIMCgRzZWF0GAIgASgFEg8KB3BsYXllcnMYAyADKAkSHQoFcnVsZXMYBCABKAsyDi5henVsLnYxLlJ1bGVzEhAKCHJuZ19zZWVkGAUgASgEEh8KBmxheW91dBgGIAEoCzIPLmF6dWwudjEuTGF5b3V0Io0BCgRUdXJuEg4KBm51bWJlchgBIAEoBRIMCgRzZWF0GAIgASgFEiEKBXN0YXRlGAMgASgLMhIuYXp1bC52MS5HYW1lU3RhdGUSIgoLbGVnYWxfbW92ZXMYBCADKAsyDS5henVsLnYxLk1vdmUSFAoHc2Vjb25kcxgFIAEoAUgAiAEBQgoKCF9zZWNvbmRzIjgKB1JlZnVzZWQSDAoEdHVybhgBIAEoBRIOCgZyZWFzb24YAiABKAkSDwoHbWVzc2FnZRgDIAEoCSInCgRPdmVyEh8KBnJlc3VsdBgBIAEoCzIPLmF6dWwudjEuUmVzdWx0QnMKB2F6dWwudjFCCVBsYXlQcm90b1ABWi9leGFtcGxlLmNvbS9henVsLWFyZW5hL2NsaWVudHMvZ28vYXp1bHYxO2F6dWx2MaICA0FaTKoCB0F6dWwuVjG6AgRBenVsygIHQXp1bFxWMeoCCEF6dWw6OlYxYgZwcm90bzM", [file_azul_v1_game, file_azul_v1_match, file_azul_v1_rules]);
+  fileDesc("ChJhenVsL3YxL3BsYXkucHJvdG8SB2F6dWwudjEifAoLUGxheVJlcXVlc3QSIQoGYXR0YWNoGAEgASgLMg8uYXp1bC52MS5BdHRhY2hIABIfCgVyZWFkeRgCIAEoCzIOLmF6dWwudjEuUmVhZHlIABIhCgZhbnN3ZXIYAyABKAsyDy5henVsLnYxLkFuc3dlckgAQgYKBGtpbmQimgEKDFBsYXlSZXNwb25zZRIfCgVzdGFydBgBIAEoCzIOLmF6dWwudjEuU3RhcnRIABIdCgR0dXJuGAIgASgLMg0uYXp1bC52MS5UdXJuSAASIwoHcmVmdXNlZBgDIAEoCzIQLmF6dWwudjEuUmVmdXNlZEgAEh0KBG92ZXIYBCABKAsyDS5henVsLnYxLk92ZXJIAEIGCgRraW5kIikKBkF0dGFjaBIQCghtYXRjaF9pZBgBIAEoCRINCgV0b2tlbhgCIAEoCSIHCgVSZWFkeSJxCgZBbnN3ZXISDAoEdHVybhgBIAEoBRIbCgRtb3ZlGAIgASgLMg0uYXp1bC52MS5Nb3ZlEhIKBXZhbHVlGAMgASgBSACIAQESDAoEbm90ZRgEIAEoCRIQCghub3RhdGlvbhgFIAEoCUIICgZfdmFsdWUiigEKBVN0YXJ0EhAKCG1hdGNoX2lkGAEgASgJEgwKBHNlYXQYAiABKAUSDwoHcGxheWVycxgDIAMoCRIdCgVydWxlcxgEIAEoCzIOLmF6dWwudjEuUnVsZXMSEAoIcm5nX3NlZWQYBSABKAQSHwoGbGF5b3V0GAYgASgLMg8uYXp1bC52MS5MYXlvdXQisQEKBFR1cm4SDgoGbnVtYmVyGAEgASgFEgwKBHNlYXQYAiABKAUSIQoFc3RhdGUYAyABKAsyEi5henVsLnYxLkdhbWVTdGF0ZRIiCgtsZWdhbF9tb3ZlcxgEIAMoCzINLmF6dWwudjEuTW92ZRIUCgdzZWNvbmRzGAUgASgBSACIAQESFQoIbWF0Y2hfaWQYBiABKAlIAYgBAUIKCghfc2Vjb25kc0ILCglfbWF0Y2hfaWQiOAoHUmVmdXNlZBIMCgR0dXJuGAEgASgFEg4KBnJlYXNvbhgCIAEoCRIPCgdtZXNzYWdlGAMgASgJIicKBE92ZXISHwoGcmVzdWx0GAEgASgLMg8uYXp1bC52MS5SZXN1bHQiOQoPUGxheU1hbnlSZXF1ZXN0EiYKCHJlcXVlc3RzGAEgAygLMhQuYXp1bC52MS5TZWF0UmVxdWVzdCI8ChBQbGF5TWFueVJlc3BvbnNlEigKCXJlc3BvbnNlcxgBIAMoCzIVLmF6dWwudjEuU2VhdFJlc3BvbnNlImgKC1NlYXRSZXF1ZXN0EiEKBmF0dGFjaBgBIAEoCzIPLmF6dWwudjEuQXR0YWNoSAASIQoGYW5zd2VyGAMgASgLMg8uYXp1bC52MS5BbnN3ZXJIABILCgN0YWcYDyABKA1CBgoEa2luZCLKAQoMU2VhdFJlc3BvbnNlEh8KBXN0YXJ0GAEgASgLMg4uYXp1bC52MS5TdGFydEgAEh0KBHR1cm4YAiABKAsyDS5henVsLnYxLlR1cm5IABIjCgdyZWZ1c2VkGAMgASgLMhAuYXp1bC52MS5SZWZ1c2VkSAASHQoEb3ZlchgEIAEoCzINLmF6dWwudjEuT3ZlckgAEiEKBmZhaWxlZBgOIAEoCzIPLmF6dWwudjEuRmFpbGVkSAASCwoDdGFnGA8gASgNQgYKBGtpbmQiNwoGRmFpbGVkEg4KBnJlYXNvbhgBIAEoCRIPCgdtZXNzYWdlGAIgASgJEgwKBGNvZGUYAyABKAVCcwoHYXp1bC52MUIJUGxheVByb3RvUAFaL2V4YW1wbGUuY29tL2F6dWwtYXJlbmEvY2xpZW50cy9nby9henVsdjE7YXp1bHYxogIDQVpMqgIHQXp1bC5WMboCBEF6dWzKAgdBenVsXFYx6gIIQXp1bDo6VjFiBnByb3RvMw", [file_azul_v1_game, file_azul_v1_match, file_azul_v1_rules]);
 
 /**
  * What a bot says.
@@ -177,6 +177,28 @@ export type Answer = Message<"azul.v1.Answer"> & {
    * @generated from field: azul.v1.Move move = 2;
    */
   move?: Move;
+
+  /**
+   * The final lead in points that the bot expects for itself.
+   *
+   * @generated from field: optional double value = 3;
+   */
+  value?: number;
+
+  /**
+   * A remark for the bot's owner, cut at 1,000 characters. A tournament that keeps logs stores it
+   * with `value`. A server keeps neither, and no opponent ever hears them.
+   *
+   * @generated from field: string note = 4;
+   */
+  note: string;
+
+  /**
+   * The move in notation, such as `3R2`, in place of `move`.
+   *
+   * @generated from field: string notation = 5;
+   */
+  notation: string;
 };
 
 /**
@@ -250,7 +272,8 @@ export const StartSchema: GenMessage<Start> = /*@__PURE__*/
  */
 export type Turn = Message<"azul.v1.Turn"> & {
   /**
-   * How many moves have been made.
+   * The turn's number, as in `Match.turn`: how many moves have been made, unless some were taken
+   * back.
    *
    * @generated from field: int32 number = 1;
    */
@@ -284,6 +307,13 @@ export type Turn = Message<"azul.v1.Turn"> & {
    * @generated from field: optional double seconds = 5;
    */
   seconds?: number;
+
+  /**
+   * The match; absent for a process.
+   *
+   * @generated from field: optional string match_id = 6;
+   */
+  matchId?: string;
 };
 
 /**
@@ -348,4 +378,191 @@ export type Over = Message<"azul.v1.Over"> & {
  */
 export const OverSchema: GenMessage<Over> = /*@__PURE__*/
   messageDesc(file_azul_v1_play, 8);
+
+/**
+ * What a farm of bots says on `PlayMany`: any number of requests, each for one seat.
+ *
+ * @generated from message azul.v1.PlayManyRequest
+ */
+export type PlayManyRequest = Message<"azul.v1.PlayManyRequest"> & {
+  /**
+   * They are taken in this order.
+   *
+   * @generated from field: repeated azul.v1.SeatRequest requests = 1;
+   */
+  requests: SeatRequest[];
+};
+
+/**
+ * Describes the message azul.v1.PlayManyRequest.
+ * Use `create(PlayManyRequestSchema)` to create a new message.
+ */
+export const PlayManyRequestSchema: GenMessage<PlayManyRequest> = /*@__PURE__*/
+  messageDesc(file_azul_v1_play, 9);
+
+/**
+ * What the referee says on `PlayMany`: all that is due, for at most 256 seats in one message.
+ *
+ * @generated from message azul.v1.PlayManyResponse
+ */
+export type PlayManyResponse = Message<"azul.v1.PlayManyResponse"> & {
+  /**
+   * Those for one seat are in the order that `Play` would give them.
+   *
+   * @generated from field: repeated azul.v1.SeatResponse responses = 1;
+   */
+  responses: SeatResponse[];
+};
+
+/**
+ * Describes the message azul.v1.PlayManyResponse.
+ * Use `create(PlayManyResponseSchema)` to create a new message.
+ */
+export const PlayManyResponseSchema: GenMessage<PlayManyResponse> = /*@__PURE__*/
+  messageDesc(file_azul_v1_play, 10);
+
+/**
+ * A `PlayRequest` for one of a stream's seats.
+ *
+ * @generated from message azul.v1.SeatRequest
+ */
+export type SeatRequest = Message<"azul.v1.SeatRequest"> & {
+  /**
+   * @generated from oneof azul.v1.SeatRequest.kind
+   */
+  kind: {
+    /**
+     * The first request with a tag, which ties the tag to a seat.
+     *
+     * @generated from field: azul.v1.Attach attach = 1;
+     */
+    value: Attach;
+    case: "attach";
+  } | {
+    /**
+     * The reply to `turn`.
+     *
+     * @generated from field: azul.v1.Answer answer = 3;
+     */
+    value: Answer;
+    case: "answer";
+  } | { case: undefined; value?: undefined };
+
+  /**
+   * Your own number for the seat. Give each `attach` a tag that this stream has not used, because
+   * an answer that is still on its way when a seat ends gets a `failed` under the old tag.
+   *
+   * @generated from field: uint32 tag = 15;
+   */
+  tag: number;
+};
+
+/**
+ * Describes the message azul.v1.SeatRequest.
+ * Use `create(SeatRequestSchema)` to create a new message.
+ */
+export const SeatRequestSchema: GenMessage<SeatRequest> = /*@__PURE__*/
+  messageDesc(file_azul_v1_play, 11);
+
+/**
+ * A `PlayResponse` for one of a stream's seats. Skip a kind or a tag that you don't know.
+ *
+ * @generated from message azul.v1.SeatResponse
+ */
+export type SeatResponse = Message<"azul.v1.SeatResponse"> & {
+  /**
+   * @generated from oneof azul.v1.SeatResponse.kind
+   */
+  kind: {
+    /**
+     * The match has started. A seat hears it again each time that it attaches.
+     *
+     * @generated from field: azul.v1.Start start = 1;
+     */
+    value: Start;
+    case: "start";
+  } | {
+    /**
+     * A move is due. It also confirms that the seat's earlier moves are stored.
+     *
+     * @generated from field: azul.v1.Turn turn = 2;
+     */
+    value: Turn;
+    case: "turn";
+  } | {
+    /**
+     * The answer was not played. The seat stays attached.
+     *
+     * @generated from field: azul.v1.Refused refused = 3;
+     */
+    value: Refused;
+    case: "refused";
+  } | {
+    /**
+     * The match is over, and the seat is no longer attached.
+     *
+     * @generated from field: azul.v1.Over over = 4;
+     */
+    value: Over;
+    case: "over";
+  } | {
+    /**
+     * The seat is not attached, or no longer is. The stream's other seats play on.
+     *
+     * @generated from field: azul.v1.Failed failed = 14;
+     */
+    value: Failed;
+    case: "failed";
+  } | { case: undefined; value?: undefined };
+
+  /**
+   * The `tag` of the seat's `attach`.
+   *
+   * @generated from field: uint32 tag = 15;
+   */
+  tag: number;
+};
+
+/**
+ * Describes the message azul.v1.SeatResponse.
+ * Use `create(SeatResponseSchema)` to create a new message.
+ */
+export const SeatResponseSchema: GenMessage<SeatResponse> = /*@__PURE__*/
+  messageDesc(file_azul_v1_play, 12);
+
+/**
+ * The error with which a `Play` stream for this seat would have ended. It forfeits nothing. After
+ * the code UNAVAILABLE or the reason RATE_LIMITED, pause and attach again.
+ *
+ * @generated from message azul.v1.Failed
+ */
+export type Failed = Message<"azul.v1.Failed"> & {
+  /**
+   * A name from `ErrorReason` without its prefix, such as `WRONG_TOKEN`.
+   *
+   * @generated from field: string reason = 1;
+   */
+  reason: string;
+
+  /**
+   * The reason as a sentence.
+   *
+   * @generated from field: string message = 2;
+   */
+  message: string;
+
+  /**
+   * The number of the gRPC status code, such as 14 for UNAVAILABLE.
+   *
+   * @generated from field: int32 code = 3;
+   */
+  code: number;
+};
+
+/**
+ * Describes the message azul.v1.Failed.
+ * Use `create(FailedSchema)` to create a new message.
+ */
+export const FailedSchema: GenMessage<Failed> = /*@__PURE__*/
+  messageDesc(file_azul_v1_play, 13);
 

@@ -8,7 +8,7 @@ import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegen
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Factory } from "./game_pb.js";
 import { file_azul_v1_game } from "./game_pb.js";
-import type { Match } from "./match_pb.js";
+import type { Match, Result } from "./match_pb.js";
 import { file_azul_v1_match } from "./match_pb.js";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file azul/v1/testing_service.proto.
  */
 export const file_azul_v1_testing_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch1henVsL3YxL3Rlc3Rpbmdfc2VydmljZS5wcm90bxIHYXp1bC52MSIWChRDaGVja1Rlc3RNb2RlUmVxdWVzdCIXChVDaGVja1Rlc3RNb2RlUmVzcG9uc2UiRAoSU2NyaXB0RGVhbHNSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEhwKBWRlYWxzGAIgAygLMg0uYXp1bC52MS5EZWFsIisKBERlYWwSIwoJZmFjdG9yaWVzGAEgAygLMhAuYXp1bC52MS5GYWN0b3J5IhUKE1NjcmlwdERlYWxzUmVzcG9uc2UiJAoQU3RvcENsb2NrUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCSITChFTdG9wQ2xvY2tSZXNwb25zZSI4ChNBZHZhbmNlQ2xvY2tSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEg8KB3NlY29uZHMYAiABKAEiNQoUQWR2YW5jZUNsb2NrUmVzcG9uc2USHQoFbWF0Y2gYASABKAsyDi5henVsLnYxLk1hdGNoIiYKEkRyb3BTdHJlYW1zUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCSImChNEcm9wU3RyZWFtc1Jlc3BvbnNlEg8KB2Ryb3BwZWQYASABKAUiXAoTRmFpbE5leHRDYWxsUmVxdWVzdBISCghtYXRjaF9pZBgBIAEoCUgAEhcKDWNyZWF0b3JfdG9rZW4YAiABKAlIABIOCgZtZXRob2QYAyABKAlCCAoGdGFyZ2V0IhYKFEZhaWxOZXh0Q2FsbFJlc3BvbnNlMtIDCg5UZXN0aW5nU2VydmljZRJOCg1DaGVja1Rlc3RNb2RlEh0uYXp1bC52MS5DaGVja1Rlc3RNb2RlUmVxdWVzdBoeLmF6dWwudjEuQ2hlY2tUZXN0TW9kZVJlc3BvbnNlEkgKC1NjcmlwdERlYWxzEhsuYXp1bC52MS5TY3JpcHREZWFsc1JlcXVlc3QaHC5henVsLnYxLlNjcmlwdERlYWxzUmVzcG9uc2USQgoJU3RvcENsb2NrEhkuYXp1bC52MS5TdG9wQ2xvY2tSZXF1ZXN0GhouYXp1bC52MS5TdG9wQ2xvY2tSZXNwb25zZRJLCgxBZHZhbmNlQ2xvY2sSHC5henVsLnYxLkFkdmFuY2VDbG9ja1JlcXVlc3QaHS5henVsLnYxLkFkdmFuY2VDbG9ja1Jlc3BvbnNlEkgKC0Ryb3BTdHJlYW1zEhsuYXp1bC52MS5Ecm9wU3RyZWFtc1JlcXVlc3QaHC5henVsLnYxLkRyb3BTdHJlYW1zUmVzcG9uc2USSwoMRmFpbE5leHRDYWxsEhwuYXp1bC52MS5GYWlsTmV4dENhbGxSZXF1ZXN0Gh0uYXp1bC52MS5GYWlsTmV4dENhbGxSZXNwb25zZUJ9CgdhenVsLnYxQhNUZXN0aW5nU2VydmljZVByb3RvUAFaL2V4YW1wbGUuY29tL2F6dWwtYXJlbmEvY2xpZW50cy9nby9henVsdjE7YXp1bHYxogIDQVpMqgIHQXp1bC5WMboCBEF6dWzKAgdBenVsXFYx6gIIQXp1bDo6VjFiBnByb3RvMw", [file_azul_v1_game, file_azul_v1_match]);
+  fileDesc("Ch1henVsL3YxL3Rlc3Rpbmdfc2VydmljZS5wcm90bxIHYXp1bC52MSIWChRDaGVja1Rlc3RNb2RlUmVxdWVzdCIXChVDaGVja1Rlc3RNb2RlUmVzcG9uc2UiwAEKElNjcmlwdERlYWxzUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIcCgVkZWFscxgCIAMoCzINLmF6dWwudjEuRGVhbBISCgpuZXh0X21hdGNoGAMgASgIEjcKBmxhYmVscxgEIAMoCzInLmF6dWwudjEuU2NyaXB0RGVhbHNSZXF1ZXN0LkxhYmVsc0VudHJ5Gi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiKwoERGVhbBIjCglmYWN0b3JpZXMYASADKAsyEC5henVsLnYxLkZhY3RvcnkiFQoTU2NyaXB0RGVhbHNSZXNwb25zZSIkChBTdG9wQ2xvY2tSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIhMKEVN0b3BDbG9ja1Jlc3BvbnNlIjgKE0FkdmFuY2VDbG9ja1JlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSDwoHc2Vjb25kcxgCIAEoASI1ChRBZHZhbmNlQ2xvY2tSZXNwb25zZRIdCgVtYXRjaBgBIAEoCzIOLmF6dWwudjEuTWF0Y2giOAoSRHJvcFN0cmVhbXNSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEhAKCHdhaXRfZm9yGAIgASgFIiYKE0Ryb3BTdHJlYW1zUmVzcG9uc2USDwoHZHJvcHBlZBgBIAEoBSJcChNGYWlsTmV4dENhbGxSZXF1ZXN0EhIKCG1hdGNoX2lkGAEgASgJSAASFwoNY3JlYXRvcl90b2tlbhgCIAEoCUgAEg4KBm1ldGhvZBgDIAEoCUIICgZ0YXJnZXQiFgoURmFpbE5leHRDYWxsUmVzcG9uc2UiGQoXTGlzdE5hbWVkRW5kaW5nc1JlcXVlc3QiQQoYTGlzdE5hbWVkRW5kaW5nc1Jlc3BvbnNlEiUKB2VuZGluZ3MYASADKAsyFC5henVsLnYxLk5hbWVkRW5kaW5nIoMBCgtOYW1lZEVuZGluZxIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJEhAKCHBvc2l0aW9uGAMgASgJEgwKBHNlYXQYBCABKAUSEAoIbm90YXRpb24YBSABKAkSHwoGcmVzdWx0GAYgASgLMg8uYXp1bC52MS5SZXN1bHQyqwQKDlRlc3RpbmdTZXJ2aWNlEk4KDUNoZWNrVGVzdE1vZGUSHS5henVsLnYxLkNoZWNrVGVzdE1vZGVSZXF1ZXN0Gh4uYXp1bC52MS5DaGVja1Rlc3RNb2RlUmVzcG9uc2USSAoLU2NyaXB0RGVhbHMSGy5henVsLnYxLlNjcmlwdERlYWxzUmVxdWVzdBocLmF6dWwudjEuU2NyaXB0RGVhbHNSZXNwb25zZRJCCglTdG9wQ2xvY2sSGS5henVsLnYxLlN0b3BDbG9ja1JlcXVlc3QaGi5henVsLnYxLlN0b3BDbG9ja1Jlc3BvbnNlEksKDEFkdmFuY2VDbG9jaxIcLmF6dWwudjEuQWR2YW5jZUNsb2NrUmVxdWVzdBodLmF6dWwudjEuQWR2YW5jZUNsb2NrUmVzcG9uc2USSAoLRHJvcFN0cmVhbXMSGy5henVsLnYxLkRyb3BTdHJlYW1zUmVxdWVzdBocLmF6dWwudjEuRHJvcFN0cmVhbXNSZXNwb25zZRJLCgxGYWlsTmV4dENhbGwSHC5henVsLnYxLkZhaWxOZXh0Q2FsbFJlcXVlc3QaHS5henVsLnYxLkZhaWxOZXh0Q2FsbFJlc3BvbnNlElcKEExpc3ROYW1lZEVuZGluZ3MSIC5henVsLnYxLkxpc3ROYW1lZEVuZGluZ3NSZXF1ZXN0GiEuYXp1bC52MS5MaXN0TmFtZWRFbmRpbmdzUmVzcG9uc2VCfQoHYXp1bC52MUITVGVzdGluZ1NlcnZpY2VQcm90b1ABWi9leGFtcGxlLmNvbS9henVsLWFyZW5hL2NsaWVudHMvZ28vYXp1bHYxO2F6dWx2MaICA0FaTKoCB0F6dWwuVjG6AgRBenVsygIHQXp1bFxWMeoCCEF6dWw6OlYxYgZwcm90bzM", [file_azul_v1_game, file_azul_v1_match]);
 
 /**
  * Asks whether the server is in test mode.
@@ -67,6 +67,21 @@ export type ScriptDealsRequest = Message<"azul.v1.ScriptDealsRequest"> & {
    * @generated from field: repeated azul.v1.Deal deals = 2;
    */
   deals: Deal[];
+
+  /**
+   * True, in place of `match_id`, to script the next match that is created with all of `labels`.
+   * It is for an app that creates a match and fills its seats in one step.
+   *
+   * @generated from field: bool next_match = 3;
+   */
+  nextMatch: boolean;
+
+  /**
+   * With `next_match`: the labels that the match must have; none for any match.
+   *
+   * @generated from field: map<string, string> labels = 4;
+   */
+  labels: { [key: string]: string };
 };
 
 /**
@@ -209,6 +224,14 @@ export type DropStreamsRequest = Message<"azul.v1.DropStreamsRequest"> & {
    * @generated from field: string match_id = 1;
    */
   matchId: string;
+
+  /**
+   * First waits until this many streams are open, for 10 seconds at most. It keeps the call from
+   * overtaking a stream that is still opening.
+   *
+   * @generated from field: int32 wait_for = 2;
+   */
+  waitFor: number;
 };
 
 /**
@@ -297,6 +320,99 @@ export const FailNextCallResponseSchema: GenMessage<FailNextCallResponse> = /*@_
   messageDesc(file_azul_v1_testing_service, 12);
 
 /**
+ * Asks for the named endings.
+ *
+ * @generated from message azul.v1.ListNamedEndingsRequest
+ */
+export type ListNamedEndingsRequest = Message<"azul.v1.ListNamedEndingsRequest"> & {
+};
+
+/**
+ * Describes the message azul.v1.ListNamedEndingsRequest.
+ * Use `create(ListNamedEndingsRequestSchema)` to create a new message.
+ */
+export const ListNamedEndingsRequestSchema: GenMessage<ListNamedEndingsRequest> = /*@__PURE__*/
+  messageDesc(file_azul_v1_testing_service, 13);
+
+/**
+ * The named endings.
+ *
+ * @generated from message azul.v1.ListNamedEndingsResponse
+ */
+export type ListNamedEndingsResponse = Message<"azul.v1.ListNamedEndingsResponse"> & {
+  /**
+   * The endings, by name.
+   *
+   * @generated from field: repeated azul.v1.NamedEnding endings = 1;
+   */
+  endings: NamedEnding[];
+};
+
+/**
+ * Describes the message azul.v1.ListNamedEndingsResponse.
+ * Use `create(ListNamedEndingsResponseSchema)` to create a new message.
+ */
+export const ListNamedEndingsResponseSchema: GenMessage<ListNamedEndingsResponse> = /*@__PURE__*/
+  messageDesc(file_azul_v1_testing_service, 14);
+
+/**
+ * A game that one move ends in a known way. Create a match from `position`, fill its seats, and
+ * let `seat` play `notation`.
+ *
+ * @generated from message azul.v1.NamedEnding
+ */
+export type NamedEnding = Message<"azul.v1.NamedEnding"> & {
+  /**
+   * Its name, such as `tie`.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * One sentence about it.
+   *
+   * @generated from field: string description = 2;
+   */
+  description: string;
+
+  /**
+   * The position, for `CreateMatch`.
+   *
+   * @generated from field: string position = 3;
+   */
+  position: string;
+
+  /**
+   * The seat to move.
+   *
+   * @generated from field: int32 seat = 4;
+   */
+  seat: number;
+
+  /**
+   * The move that ends the game.
+   *
+   * @generated from field: string notation = 5;
+   */
+  notation: string;
+
+  /**
+   * How the match then comes out.
+   *
+   * @generated from field: azul.v1.Result result = 6;
+   */
+  result?: Result;
+};
+
+/**
+ * Describes the message azul.v1.NamedEnding.
+ * Use `create(NamedEndingSchema)` to create a new message.
+ */
+export const NamedEndingSchema: GenMessage<NamedEnding> = /*@__PURE__*/
+  messageDesc(file_azul_v1_testing_service, 15);
+
+/**
  * Scripts a match, its clock and its faults. Each call touches one match, so tests can share a
  * server. Unless the server runs with `--test-mode`, every call fails with TEST_MODE_OFF. Calls can
  * also fail as `MatchService` describes. Scripts, stopped clocks and faults end with the server.
@@ -338,7 +454,8 @@ export const TestingService: GenService<{
     output: typeof StopClockResponseSchema;
   },
   /**
-   * Moves the match's clock forward, and answers once every timeout in that span is stored.
+   * Moves the match's clock forward, and answers once every timeout in that span is stored. The
+   * time also counts toward the match's expiry, and is added to the times of its later events.
    *
    * @generated from rpc azul.v1.TestingService.AdvanceClock
    */
@@ -366,6 +483,16 @@ export const TestingService: GenService<{
     methodKind: "unary";
     input: typeof FailNextCallRequestSchema;
     output: typeof FailNextCallResponseSchema;
+  },
+  /**
+   * Lists positions that are one move from a chosen ending, such as a tie. Changes nothing.
+   *
+   * @generated from rpc azul.v1.TestingService.ListNamedEndings
+   */
+  listNamedEndings: {
+    methodKind: "unary";
+    input: typeof ListNamedEndingsRequestSchema;
+    output: typeof ListNamedEndingsResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_azul_v1_testing_service, 0);

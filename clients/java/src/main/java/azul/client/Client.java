@@ -6,17 +6,24 @@ import azul.v1.BotServiceGrpc;
 import azul.v1.CreateMatchRequest;
 import azul.v1.CreateMatchResponse;
 import azul.v1.ErrorReason;
+import azul.v1.EvaluateRequest;
+import azul.v1.EvaluateResponse;
 import azul.v1.GetMatchRequest;
 import azul.v1.GetRecordRequest;
 import azul.v1.JoinMatchRequest;
+import azul.v1.ListNamedEndingsRequest;
 import azul.v1.Match;
-import azul.v1.MatchServiceGrpc;
+import azul.v1.Move;
+import azul.v1.NamedEnding;
 import azul.v1.NextMatchRequest;
+import azul.v1.RulesServiceGrpc;
 import azul.v1.TestingServiceGrpc;
 import azul.v1.TournamentServiceGrpc;
 import azul.v1.WatchMatchRequest;
 import io.grpc.Channel;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 
 /**
  * A connection to one server, made at the first call and safe to share between threads.
@@ -24,10 +31,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * <p>Calls block, repeat themselves safely when the connection breaks, and throw {@link
  * AzulException}. Interrupting a thread ends its call.
  */
-public final class Client implements AutoCloseable {
-  final Connection connection;
-  private final String token;
-
+public final class Client extends ManagingCalls implements AutoCloseable {
   /** A client with the default options. */
   public Client() {
     this(new Options());
@@ -39,13 +43,12 @@ public final class Client implements AutoCloseable {
   }
 
   private Client(Connection connection, String token) {
-    this.connection = connection;
-    this.token = token;
+    super(connection, token);
   }
 
-  /** The generated stub of MatchService. Stubs send the key, but don't retry. */
-  public MatchServiceGrpc.MatchServiceBlockingStub matches() {
-    return MatchServiceGrpc.newBlockingStub(channel());
+  /** The generated stub of RulesService. */
+  public RulesServiceGrpc.RulesServiceBlockingStub rules() {
+    return RulesServiceGrpc.newBlockingStub(channel());
   }
 
   /** The generated stub of BotService. */
@@ -70,7 +73,7 @@ public final class Client implements AutoCloseable {
 
   /**
    * A client on the same connection that can read a private match, given a seat's token, an
-   * invitation or the creator's token.
+   * invitation or the creator's token. With the creator's token it can also manage the match.
    */
   public Client withToken(String token) {
     return new Client(connection, token);
@@ -96,6 +99,31 @@ public final class Client implements AutoCloseable {
   public String getRecord(String matchId) {
     var request = GetRecordRequest.newBuilder().setMatchId(matchId).setToken(token).build();
     return connection.retry(matches(), stub -> stub.getRecord(request)).getRecord();
+  }
+
+  /** The state and the legal moves of any position. */
+  public EvaluateResponse evaluate(String position) {
+    var request = EvaluateRequest.newBuilder().setPosition(position).build();
+    return connection.retry(rules(), stub -> stub.evaluate(request));
+  }
+
+  /** The same, and also what a move does in that position. */
+  public EvaluateResponse evaluate(String position, Move move) {
+    var request = EvaluateRequest.newBuilder().setPosition(position).setMove(move).build();
+    return connection.retry(rules(), stub -> stub.evaluate(request));
+  }
+
+  /** The same, for a move that is given in notation. */
+  public EvaluateResponse evaluate(String position, String move) {
+    return evaluate(position, Notation.parseMove(move));
+  }
+
+  /** Positions that one move ends in a known way, by name, such as "tie". Only in test mode. */
+  public Map<String, NamedEnding> namedEndings() {
+    var request = ListNamedEndingsRequest.getDefaultInstance();
+    var reply = connection.retry(testing(), stub -> stub.listNamedEndings(request));
+    return reply.getEndingsList().stream()
+        .collect(Collectors.toMap(NamedEnding::getName, ending -> ending));
   }
 
   /** Takes the first open seat of a match. */
@@ -140,10 +168,19 @@ public final class Client implements AutoCloseable {
     }
   }
 
-  /** Follows the events after the given number (0 for all), until the match's last. */
+  /** Follows the events after the given number (0 for all), until the match ends. */
   public Watch watch(String matchId, int after) {
+    return new Watch(connection, watchRequest(matchId, after));
+  }
+
+  /** Like {@link #watch}, but goes on after the end until the match has a rematch. */
+  public Watch watchUntilRematch(String matchId, int after) {
+    return new Watch(connection, watchRequest(matchId, after).setUntilRematch(true));
+  }
+
+  private WatchMatchRequest.Builder watchRequest(String matchId, int after) {
     var request = WatchMatchRequest.newBuilder().setMatchId(matchId).setToken(token);
-    return new Watch(this, request.setAfter(after).setWithState(true));
+    return request.setAfter(after).setWithState(true);
   }
 
   /** Ends the connection and every call on it. */

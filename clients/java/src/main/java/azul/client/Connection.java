@@ -1,5 +1,6 @@
 package azul.client;
 
+import azul.v1.ErrorReason;
 import azul.v1.ListMatchesRequest;
 import azul.v1.MatchServiceGrpc;
 import io.grpc.Context;
@@ -39,11 +40,20 @@ record Connection(
 
   /** Repeats a call through an outage. The request must be one that is safe to repeat. */
   <S extends AbstractStub<S>, T> T retry(S stub, Function<S, T> call) {
+    return retry(stub, ATTEMPT_LIMIT_MS, call);
+  }
+
+  /** The same, for a call that the server may rightly hold for a minute. */
+  <S extends AbstractStub<S>, T> T retryLong(S stub, Function<S, T> call) {
+    return retry(stub, ATTEMPT_LIMIT_MS + 60_000, call);
+  }
+
+  private <S extends AbstractStub<S>, T> T retry(S stub, long limitMs, Function<S, T> call) {
     var pauses = new Pauses();
     Long outage = null;
     while (true) {
       try {
-        T reply = call.apply(stub.withDeadlineAfter(ATTEMPT_LIMIT_MS, TimeUnit.MILLISECONDS));
+        T reply = call.apply(stub.withDeadlineAfter(limitMs, TimeUnit.MILLISECONDS));
         reached.set(true);
         return reply;
       } catch (StatusRuntimeException cause) {
@@ -66,7 +76,14 @@ record Connection(
     pauses.await();
     // The one cheap call that a tournament's server answers too.
     var request = ListMatchesRequest.newBuilder().setPageSize(1).build();
-    retry(MatchServiceGrpc.newBlockingStub(channel), stub -> stub.listMatches(request));
+    try {
+      retry(MatchServiceGrpc.newBlockingStub(channel), stub -> stub.listMatches(request));
+    } catch (AzulException failure) {
+      // A client with only a seat's token is refused, which is an answer too.
+      if (failure.reason() != ErrorReason.ERROR_REASON_API_KEY_REQUIRED) {
+        throw failure;
+      }
+    }
   }
 
   /** Throws, unless another attempt may succeed. */
@@ -85,6 +102,10 @@ record Connection(
 
   /** Makes a token or a request id, unless the caller gave one. */
   static String orRandom(String given) {
-    return given.isEmpty() ? UUID.randomUUID().toString() : given;
+    return given.isEmpty() ? randomText() : given;
+  }
+
+  static String randomText() {
+    return UUID.randomUUID().toString();
   }
 }

@@ -22,6 +22,7 @@ final class Conversation {
           ErrorReason.ERROR_REASON_TIME_EXPIRED,
           ErrorReason.ERROR_REASON_SEAT_FORFEITED,
           ErrorReason.ERROR_REASON_MATCH_OVER,
+          ErrorReason.ERROR_REASON_MATCH_PAUSED,
           ErrorReason.ERROR_REASON_STORAGE_FAILED);
 
   private final Connection connection;

@@ -1,6 +1,7 @@
 package azul.client;
 
 import io.grpc.ChannelCredentials;
+import io.grpc.ClientInterceptor;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
@@ -10,14 +11,20 @@ import io.grpc.stub.MetadataUtils;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** How to reach a server. The defaults suit a server on this machine. */
 public final class Options {
+  /** Far above the largest Replay, which gRPC's own limit of 4 MiB would refuse. */
+  private static final int LARGEST_REPLY = 64 << 20;
+
   String address = variable("AZUL_SERVER", "127.0.0.1:50051");
   Duration retryFor = Duration.ofMinutes(1);
   private String apiKey = variable("AZUL_API_KEY", "");
   private ChannelCredentials security = InsecureChannelCredentials.create();
+  private final List<ClientInterceptor> interceptors = new ArrayList<>();
 
   /** HOST:PORT, or unix:PATH on Linux; $AZUL_SERVER or 127.0.0.1:50051 by default. */
   public Options address(String address) {
@@ -52,6 +59,12 @@ public final class Options {
     return this;
   }
 
+  /** Adds an interceptor, which sees every attempt of a call. The one added last runs first. */
+  public Options intercept(ClientInterceptor interceptor) {
+    interceptors.add(interceptor);
+    return this;
+  }
+
   ManagedChannel open() {
     if (!address.matches("unix:.+|[^/\\s]+:\\d+")) {
       throw AzulException.invalid('"' + address + "\" is not HOST:PORT or unix:PATH");
@@ -73,7 +86,10 @@ public final class Options {
     }
     return builder
         .intercept(MetadataUtils.newAttachHeadersInterceptor(headers))
-        .keepAliveTime(30, TimeUnit.SECONDS)
+        .intercept(interceptors)
+        .maxInboundMessageSize(LARGEST_REPLY)
+        .keepAliveTime(15, TimeUnit.SECONDS)
+        .keepAliveTimeout(10, TimeUnit.SECONDS)
         .build();
   }
 

@@ -1,8 +1,10 @@
 package azul.client;
 
 import azul.v1.Event;
+import azul.v1.LeaveMatchRequest;
 import azul.v1.Match;
 import azul.v1.Move;
+import azul.v1.RematchRequest;
 import azul.v1.ResignRequest;
 import azul.v1.Result;
 import azul.v1.SubmitMoveRequest;
@@ -48,7 +50,7 @@ public final class Seat {
             .setToken(token)
             .setTurn(turn)
             .setMove(move)
-            .setRequestId(Connection.orRandom(""))
+            .setRequestId(Connection.randomText())
             .build();
     return client.connection.retry(client.matches(), stub -> stub.submitMove(request)).getEvent();
   }
@@ -62,6 +64,19 @@ public final class Seat {
   public void resign() {
     var request = ResignRequest.newBuilder().setMatchId(matchId).setToken(token).build();
     client.connection.retry(client.matches(), stub -> stub.resign(request));
+  }
+
+  /** Gives the seat up, in a match that has not started. */
+  public void leave() {
+    var request = LeaveMatchRequest.newBuilder().setMatchId(matchId).setToken(token).build();
+    client.connection.retry(client.matches(), stub -> stub.leaveMatch(request));
+  }
+
+  /** This player's seat in the rematch of a finished match, which starts once all have asked. */
+  public Seat rematch() {
+    var request = RematchRequest.newBuilder().setMatchId(matchId).setToken(token).build();
+    var reply = client.connection.retry(client.matches(), stub -> stub.rematch(request));
+    return client.seat(reply.getMatch().getId(), token, reply.getSeat());
   }
 
   /**

@@ -6,35 +6,87 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** A server for integration tests: in test mode, with its matches in memory. */
+/**
+ * A server in test mode, for integration tests. Its matches are in memory, unless it was started
+ * with the flag --data or --database.
+ */
 public final class TestServer implements AutoCloseable {
-  // One text field of one line is not worth a JSON parser in every user's build.
-  private static final Pattern ADDRESS = Pattern.compile("\"grpc\":\\s*\"([^\"]+)\"");
+  // Two text fields of one line are not worth a JSON parser in every user's build.
+  private static final Pattern ADDRESSES =
+      Pattern.compile("(?=.*\"grpc\":\\s*\"([^\"]+)\")(?=.*\"http\":\\s*\"([^\"]+)\")");
 
-  private final Process process;
-  private final String address;
+  private final ProcessBuilder builder;
   private final Client client;
+  private Process process;
+  private String address;
+  private String httpAddress;
 
-  private TestServer(Process process, String address) {
-    this.process = process;
-    this.address = address;
-    this.client = new Client(new Options().address(address));
+  private TestServer(List<String> command) throws IOException {
+    builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+    builder.environment().keySet().removeIf(name -> name.startsWith("AZUL_"));
+    run();
+    client = new Client(new Options().address(address));
+
+    // A restart must use the same ports. The last flag of each name counts.
+    builder.command().addAll(List.of("--http-port", portOf(httpAddress)));
+    if (!address.startsWith("unix:")) {
+      builder.command().addAll(List.of("--port", portOf(address)));
+    }
   }
 
   /**
-   * Runs $AZUL_BIN, or azul from PATH, on a free port with any further flags of azul serve. AZUL_*
+   * Runs $AZUL_BIN, or azul from PATH, on free ports with any further flags of azul serve. AZUL_*
    * variables are not passed on.
    */
   public static TestServer start(String... flags) throws IOException {
     var command = new ArrayList<>(List.of(Options.variable("AZUL_BIN", "azul"), "serve"));
-    command.addAll(
-        List.of("--test-mode", "--port", "0", "--memory", "--json", "--exit-with-parent"));
-    command.addAll(List.of("--log-level", "warning"));
+    command.addAll(List.of("--test-mode", "--port", "0", "--http-port", "0", "--json"));
+    command.addAll(List.of("--exit-with-parent", "--log-level", "warning"));
+    if (Stream.of(flags).noneMatch(flag -> flag.matches("--(data|database)(=.*)?"))) {
+      command.add("--memory");
+    }
     command.addAll(List.of(flags));
-    var builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
-    builder.environment().keySet().removeIf(name -> name.startsWith("AZUL_"));
-    Process process;
+    return new TestServer(command);
+  }
+
+  /** Where it serves gRPC. */
+  public String address() {
+    return address;
+  }
+
+  /** The HOST:PORT where it serves HTTP. */
+  public String httpAddress() {
+    return httpAddress;
+  }
+
+  /** A client that is connected to it. */
+  public Client client() {
+    return client;
+  }
+
+  /** Ends the server at once, as kill -9 does. */
+  public void kill() {
+    process.destroyForcibly().onExit().join();
+  }
+
+  /** Kills the server if it is running, and starts it again on the same ports. */
+  public void restart() throws IOException {
+    kill();
+    run();
+  }
+
+  /** Closes the client, and stops the server. */
+  @Override
+  public void close() {
+    client.close();
+    process.destroy();
+    process.onExit().join();
+  }
+
+  /** Starts the process, and waits until it is ready. */
+  private void run() throws IOException {
     try {
       process = builder.start();
     } catch (IOException cause) {
@@ -43,30 +95,17 @@ public final class TestServer implements AutoCloseable {
     var limit =
         CompletableFuture.runAsync(
             process::destroyForcibly, CompletableFuture.delayedExecutor(1, TimeUnit.MINUTES));
-    var ready = ADDRESS.matcher(String.valueOf(process.inputReader().readLine()));
+    var ready = ADDRESSES.matcher(String.valueOf(process.inputReader().readLine()));
     limit.cancel(false);
     if (!ready.find()) {
-      process.destroy();
+      kill();
       throw new IOException("azul serve did not get ready");
     }
-    return new TestServer(process, ready.group(1));
+    address = ready.group(1);
+    httpAddress = ready.group(2);
   }
 
-  /** Where it serves gRPC. */
-  public String address() {
-    return address;
-  }
-
-  /** A client that is connected to it. */
-  public Client client() {
-    return client;
-  }
-
-  /** Stops the server. */
-  @Override
-  public void close() {
-    client.close();
-    process.destroy();
-    process.onExit().join();
+  private static String portOf(String address) {
+    return address.substring(address.lastIndexOf(':') + 1);
   }
 }

@@ -3,8 +3,6 @@ package azul.client;
 import azul.v1.MatchServiceGrpc;
 import azul.v1.WatchMatchRequest;
 import azul.v1.WatchMatchResponse;
-import io.grpc.StatusException;
-import io.grpc.stub.BlockingClientCall;
 import java.util.Iterator;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -14,14 +12,13 @@ import java.util.stream.Stream;
  * stream is resumed with no gap and no repeat. Close it to leave before the match ends.
  */
 public final class Watch implements Iterable<WatchMatchResponse>, AutoCloseable {
-  private final Client client;
   private final WatchMatchRequest.Builder request;
-  private BlockingClientCall<?, WatchMatchResponse> call;
-  private boolean over;
+  private final ResumableStream<WatchMatchResponse> stream;
 
-  Watch(Client client, WatchMatchRequest.Builder request) {
-    this.client = client;
+  Watch(Connection connection, WatchMatchRequest.Builder request) {
+    var stub = MatchServiceGrpc.newBlockingV2Stub(connection.channel());
     this.request = request;
+    this.stream = new ResumableStream<>(connection, () -> stub.watchMatch(request.build()));
   }
 
   @Override
@@ -31,38 +28,17 @@ public final class Watch implements Iterable<WatchMatchResponse>, AutoCloseable 
 
   @Override
   public void close() {
-    over = true;
-    hangUp();
+    stream.close();
   }
 
   private WatchMatchResponse next() {
-    var pauses = new Connection.Pauses();
-    while (!over) {
-      try {
-        if (call == null) {
-          call = MatchServiceGrpc.newBlockingV2Stub(client.channel()).watchMatch(request.build());
-        }
-        WatchMatchResponse frame = call.read();
-        client.connection.reached().set(true);
-        if (frame == null || frame.getEvent().hasEnded()) {
-          close();
-        } else {
-          request.setAfter(frame.getEvent().getNumber());
-        }
-        return frame;
-      } catch (StatusException | InterruptedException cause) {
-        hangUp();
-        client.connection.throwIfFinal(cause);
+    WatchMatchResponse frame = stream.read();
+    if (frame != null) {
+      request.setAfter(frame.getEvent().getNumber());
+      if (frame.getEvent().hasEnded() && !request.getUntilRematch()) {
+        close();
       }
-      client.connection.reconnect(pauses);
     }
-    return null;
-  }
-
-  private void hangUp() {
-    if (call != null) {
-      call.cancel("the watch is closed", null);
-      call = null;
-    }
+    return frame;
   }
 }

@@ -6,14 +6,26 @@ import azul.client.Notation;
 import azul.client.Options;
 import azul.v1.CreateMatchRequest;
 import azul.v1.DropStreamsRequest;
+import azul.v1.ErasePlayerRequest;
+import azul.v1.FeedEntry;
 import azul.v1.JoinMatchRequest;
+import azul.v1.ListMatchesRequest;
+import azul.v1.Match;
 import azul.v1.Move;
+import azul.v1.ReassignSeatRequest;
+import azul.v1.ReplayRequest;
 import azul.v1.Start;
+import azul.v1.TakeBackRequest;
 import azul.v1.Turn;
+import io.grpc.CallOptions;
+import io.grpc.Channel;
+import io.grpc.ClientCall;
+import io.grpc.MethodDescriptor;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Scanner;
 import java.util.stream.Collectors;
@@ -21,6 +33,7 @@ import java.util.stream.Collectors;
 /** Makes the calls that stdin names with the Java client. */
 public final class Driver {
   static final Scanner INPUT = new Scanner(System.in);
+  static final List<String> INTERCEPTED = new ArrayList<>();
   static Client client;
 
   public static void main(String[] unused) throws IOException {
@@ -50,7 +63,8 @@ public final class Driver {
         if (client != null) {
           client.close();
         }
-        client = new Client(options);
+        INTERCEPTED.clear();
+        client = new Client(options.intercept(Driver::note));
       }
       case "notation" -> {
         return moves(List.of(Notation.parseMove(words[1])));
@@ -100,9 +114,91 @@ public final class Driver {
         var request = DropStreamsRequest.newBuilder().setMatchId(words[1]).build();
         return tabbed(client.testing().dropStreams(request).getDropped());
       }
+      case "replay" -> {
+        var request = ReplayRequest.newBuilder().setMatchId(words[1]).build();
+        return tabbed(client.matches().replay(request).getFramesCount());
+      }
+      case "intercepted" -> {
+        return tabbed(INTERCEPTED.toArray());
+      }
+      case "evaluate" -> {
+        var reply =
+            words[2].isEmpty() ? client.evaluate(words[1]) : client.evaluate(words[1], words[2]);
+        return tabbed(reply.getNextState().getPosition()) + moves(reply.getLegalMovesList());
+      }
+      default -> {
+        return manage(words);
+      }
+    }
+    return "";
+  }
+
+  /** Makes the calls of an app's backend. */
+  static String manage(String[] words) {
+    switch (words[0]) {
+      case "list" -> {
+        var filters = ListMatchesRequest.newBuilder().putLabels("club", words[2]);
+        filters.setPlayerId(words[3]).setToMove(true);
+        var page = client.withToken(words[1]).listMatches(filters.build());
+        return tabbed(page.getMatchesList().stream().map(Match::getId).toArray());
+      }
+      case "take-back" -> {
+        var request =
+            TakeBackRequest.newBuilder().setMatchId(words[1]).setMoves(parseInt(words[3]));
+        return tabbed(client.withToken(words[2]).takeBack(request.build()).getNumber());
+      }
+      case "reassign" -> {
+        var request =
+            ReassignSeatRequest.newBuilder().setMatchId(words[1]).setSeat(parseInt(words[3]));
+        if (words[4].equals("open")) {
+          request.setOpen(true);
+        } else if (!words[4].isEmpty()) {
+          request.setBot(words[4]);
+        }
+        var done = client.withToken(words[2]).reassignSeat(request.build());
+        return tabbed(done.event().getNumber(), done.token(), done.invitation());
+      }
+      case "pause" -> client.withToken(words[2]).pauseMatch(words[1]);
+      case "resume" -> client.withToken(words[2]).resumeMatch(words[1]);
+      case "abort" -> client.withToken(words[2]).abortMatch(words[1]);
+      case "delete" -> client.withToken(words[2]).deleteMatch(words[1]);
+      case "leave" -> client.seat(words[1], words[2], 0).leave();
+      case "erase" -> {
+        var request = ErasePlayerRequest.newBuilder().setMatchId(words[1]).setPlayerId(words[3]);
+        return tabbed(client.withToken(words[2]).erasePlayer(request.build()));
+      }
+      case "rematch" -> {
+        var seat = client.seat(words[1], words[2], 0).rematch();
+        return tabbed(seat.matchId(), seat.index());
+      }
+      case "await-rematch" -> {
+        for (var frame : client.watchUntilRematch(words[1], parseInt(words[2]))) {
+          System.out.println("event" + tabbed(frame.getEvent().getNumber()));
+        }
+      }
+      case "feed" -> {
+        int left = parseInt(words[2]);
+        var feed = client.watchFeed(words[1]);
+        for (var entry : feed) {
+          System.out.println("entry" + tabbed(entry.getCursor()));
+          if (--left == 0) {
+            feed.close();
+          }
+        }
+      }
+      case "poll" -> {
+        var entries = client.pollFeed(words[1], Duration.ofSeconds(parseInt(words[2])));
+        return tabbed(entries.stream().map(FeedEntry::getCursor).toArray());
+      }
       default -> throw new IllegalArgumentException(words[0]);
     }
     return "";
+  }
+
+  static <Q, R> ClientCall<Q, R> note(
+      MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
+    INTERCEPTED.add(method.getBareMethodName());
+    return next.newCall(method, options);
   }
 
   static Move bot(Turn turn, Start start) {

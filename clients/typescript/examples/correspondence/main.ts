@@ -1,0 +1,60 @@
+// A service for games that last days. docs/backend.md explains it.
+
+import { createServer, type IncomingMessage } from "node:http";
+import type { AddressInfo } from "node:net";
+import { AzulError, Client, Code, ErrorReason } from "@azul-arena/client";
+import { Games } from "./games.js";
+import { sendNotices } from "./notices.js";
+
+const { APP_SECRET, MAILER_URL, CURSOR_FILE = "cursor", PORT = "3000" } = process.env;
+if (!APP_SECRET || !MAILER_URL) throw new Error("set APP_SECRET and MAILER_URL");
+
+// The address and the admin key come from AZUL_SERVER and AZUL_API_KEY.
+const games = new Games(new Client(), APP_SECRET);
+// A user's request gives up after an outage of a minute, but the feed waits for as long as it takes.
+const patientClient = new Client(undefined, { retrySeconds: Number.POSITIVE_INFINITY });
+
+/** Returns the status and the body of the reply. */
+async function answer(request: IncomingMessage): Promise<[number, object]> {
+  // This header stands in for your own login.
+  const user = request.headers["x-user"];
+  if (typeof user !== "string" || !user) return [401, { error: "name yourself in x-user" }];
+  const { pathname, searchParams } = new URL(request.url ?? "", "http://localhost");
+  const field = (name: string) => searchParams.get(name) ?? "";
+
+  switch (`${request.method} ${pathname}`) {
+    case "POST /games":
+      if (!field("key") || !field("opponent") || field("opponent") === user) {
+        return [400, { error: "give a key, and an opponent other than yourself" }];
+      }
+      return [200, { game: await games.start(user, field("opponent"), field("key")) }];
+    case "GET /turns":
+      return [200, await games.awaiting(user)];
+    case "POST /moves":
+      if (!/^\d{1,9}$/.test(field("turn"))) return [400, { error: "give the turn's number" }];
+      await games.move(user, field("game"), Number(field("turn")), field("move"));
+      return [200, {}];
+    case "GET /token":
+      return [200, { token: games.seatToken(user) }];
+    default:
+      return [404, { error: "there is no such route" }];
+  }
+}
+
+function refusal(cause: unknown): [number, object] {
+  if (cause instanceof AzulError) {
+    const status = cause.code === Code.Unavailable ? 503 : 400;
+    return [status, { error: cause.message, reason: ErrorReason[cause.reason] }];
+  }
+  console.error(cause);
+  return [500, { error: "the service has a fault" }];
+}
+
+const server = createServer(async (request, response) => {
+  const [status, body] = await answer(request).catch(refusal);
+  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+});
+server.listen(Number(PORT), "127.0.0.1", () => {
+  console.log(`http://127.0.0.1:${(server.address() as AddressInfo).port}`);
+});
+await sendNotices(patientClient, CURSOR_FILE, MAILER_URL);
