@@ -122,7 +122,6 @@ def test_the_command_of_a_failure_repeats_it_at_home(cup, run_azul, tmp_path):
     source = PYTHON_BOT.replace("return azul", "assert turn.game.round < 3\n        return azul")
     failure = entrant.hand_in(zipped({"bot.py": source})).failures[-1]
     (tmp_path / "bot.py").write_text(source)
-    (tmp_path / "bot.toml").write_text('bot = "bot.py"')
     home = run_azul(*shlex.split(failure.command)[1:], cwd=tmp_path)
     assert home.returncode == 1
     assert "AssertionError" in failure.output

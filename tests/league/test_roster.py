@@ -25,13 +25,25 @@ CLEAN = (
         ("Class list, spring\n\n" + CLEAN.replace("\n", "\n,,,\n")).encode(),
         CLEAN.replace(",", " , ").replace("Email", "E-MAIL ADDRESS").encode(),
         (CLEAN + CLEAN).encode(),
+        (CLEAN.replace(",12,", ",12.0,") + "---,---\nTotal,,,\n").encode(),
         "Group,Surname,First name,ID number,Email address,Quiz 1\n"
         "Engines,Lovelace,Ada,007,ada@example.org,9\n,לוי,נועה,12,noa@example.org,8\n".encode(),
         "Student,ID,SIS User ID,Email,Team\n    Points Possible,,,,\n"
         "Ada Lovelace,1,007,ada@example.org,Engines\nנועה לוי,2,12,noa@example.org,\n"
         '"Student, Test",3,,,\n'.encode(),
     ],
-    ids=["clean", "excel", "tabs", "semicolons", "title", "spaces", "twice", "moodle", "canvas"],
+    ids=[
+        "clean",
+        "excel",
+        "tabs",
+        "semicolons",
+        "title",
+        "spaces",
+        "twice",
+        "total",
+        "moodle",
+        "canvas",
+    ],
 )
 def test_a_roster_reads_the_same_however_it_was_saved(data):
     assert read_roster(data) == [ADA, NOA]

@@ -15,7 +15,7 @@ from azul.games.outcome import Outcome
 from azul.league.ladder.games import KeepMatch, PlayedSet
 from azul.league.ladder.orders import Order
 from azul.league.league import League
-from azul.league.submissions.inspection import as_text, command_to_repeat
+from azul.league.submissions.inspection import as_text
 from azul.league.submissions.versions import BotVersion
 from azul.league.threads import in_background
 from azul.rules import new_secret
@@ -234,7 +234,7 @@ class Scheduler:
                 return played
 
     def _logs(self, outcome: Outcome, seated: list[BotVersion]) -> list[pb.SeatLog]:
-        settings, shelf = self._league.settings, self._league.workers.playing_shelf
+        inspector, shelf = self._league.inspector, self._league.workers.playing_shelf
 
         def own(text: str, seat: int) -> str:
             return as_text(shelf.scrubbed(text, seated[seat].hash))
@@ -245,12 +245,11 @@ class Scheduler:
             moves = logs[thought.seat].moves
             moves.add(turn=thought.turn, stderr=stderr, note=note, value=thought.value)
         for report in outcome.forfeits:
-            seconds, startup = settings.probe_seconds, settings.startup_seconds
             forfeit = logs[report.seat].forfeit
             forfeit.during = f"move {report.turn + 1}"
             forfeit.problem = own(f"{report.reason}: {report.detail}", report.seat)
             forfeit.output = own(report.stderr, report.seat)
-            forfeit.command = command_to_repeat(report.position, seconds, startup)
+            forfeit.command = inspector.command_to_repeat(seated[report.seat].hash, report.position)
         return logs
 
     async def _copy_games(self) -> None:

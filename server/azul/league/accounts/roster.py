@@ -26,8 +26,9 @@ _HEADINGS = {
     "team": "team teamname groupname group צוות קבוצה",
 }
 _NAMING = {"name", "first", "last", "email", "login", "team"}
-# Canvas adds a row for each of these.
-_NOT_PEOPLE = {"points possible", "student, test", "test student"}
+# Gradebooks add such rows, and so do those who keep one in a spreadsheet.
+_NOT_PEOPLE = {"points possible", "student, test", "test student", "average", "total"}
+_RULE = re.compile(r"[-=_*`~+: ]*")  # an empty row, or a line drawn across a table
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s]+")
 
 
@@ -147,12 +148,15 @@ def _person(row: list[str], columns: dict[str, int], number: int) -> Person | No
     name = name or cell["login"] or cell["email"].partition("@")[0]
     if not name and _NAMING & columns.keys() == {"team"}:
         name = cell["team"]
-    if not any(cell.values()) or folded(name) in _NOT_PEOPLE:
+    if _RULE.fullmatch("".join(cell.values())) or folded(name) in _NOT_PEOPLE:
         return None
-    student_id = cell["id"] or cell["login"]
+    # A spreadsheet may take an id for a number, and write it with a decimal point.
+    student_id = re.sub(r"^(\d+)\.0$", r"\1", cell["id"] or cell["login"])
     try:
-        if max(len(cell["email"]), len(student_id)) > _MAX_CELL or "\0" in "".join(row):
-            raise ValueError(f"an email or id is plain text of at most {_MAX_CELL} characters")
+        if "\0" in "".join(row):
+            raise ValueError("it holds a NUL character")
+        if max(len(cell["email"]), len(student_id)) > _MAX_CELL:
+            raise ValueError(f"an email or id has at most {_MAX_CELL} characters")
         team = cell["team"] and check_name(cell["team"])
         return Person(check_name(name), cell["email"], student_id, team)
     except ValueError as error:

@@ -43,6 +43,13 @@ class Inspector:
             failure.output = self._shelf.scrubbed(failure.output, digest)[-_OUTPUT_CHARACTERS:]
         return failures
 
+    def command_to_repeat(self, digest: str, position: str) -> str:
+        """Gives one position to the bot in the current folder. Any shell takes double quotes."""
+        bot = shlex.quote(self._shelf.at_home(digest))
+        seconds, startup = self._settings.probe_seconds, self._settings.startup_seconds
+        limits = f"--seconds {seconds:g} --startup-seconds {startup:g}"
+        return f'azul check {bot} --position "{position}" {limits}'
+
     def _failures(
         self, name: str, digest: str, fetch: Callable[[str], bytes]
     ) -> list[pb.BotFailure]:
@@ -73,18 +80,12 @@ class Inspector:
                     problem=as_text(f"{finding.reason}: {finding.detail}"),
                     advice=finding.advice,
                     output=as_text(finding.stderr),
-                    command=command_to_repeat(finding.position, seconds, startup),
+                    command=self.command_to_repeat(digest, finding.position),
                 )
                 failures.append(failure)
             if len(failures) == _MOST_FAILURES:
                 break
         return failures
-
-
-def command_to_repeat(position: str, seconds: float, startup_seconds: float) -> str:
-    """Gives the bot in the current folder one position. Any shell takes its double quotes."""
-    limits = ["--seconds", f"{seconds:g}", "--startup-seconds", f"{startup_seconds:g}"]
-    return f'azul check . --position "{position}" {shlex.join(limits)}'
 
 
 def as_text(text: str) -> str:

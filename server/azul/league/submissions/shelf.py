@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -79,6 +80,15 @@ class Shelf:
                 if mark.stem not in keep and mark.stat().st_mtime < time.time() - _UNUSED_SECONDS:
                     mark.unlink()
                     _remove(mark.with_suffix(""))
+
+    def at_home(self, digest: str) -> str:
+        """How its owner names the bot in its own folder, where a lone file has no `bot.toml`."""
+        with suppress(SpecError):
+            entrant = Entrant.from_folder(self.root / digest)
+            spec = entrant.spec
+            if isinstance(spec, FileSpec) and not (entrant.build or spec.name or spec.options):
+                return f"./{spec.path}"
+        return "."
 
     def scrubbed(self, text: str, digest: str) -> str:
         """The text with the version's folder as `.`, which is what it is at its owner's home."""

@@ -36,6 +36,12 @@ export function card(title, beside, ...body) {
   return h("section", { class: "card", "aria-label": title }, head, ...body);
 }
 
+/** A few large numbers. @param {[label: string, value: Child][]} pairs */
+export function figures(...pairs) {
+  const items = pairs.map(([label, value]) => h("div", {}, h("dt", {}, label), h("dd", {}, value)));
+  return h("dl", { class: "figures" }, items);
+}
+
 /** @param {string} text */
 export function nothing(text) {
   return h("p", { class: "nothing" }, text);

@@ -6,7 +6,7 @@ import { h, redraw } from "../../ui/dom.js";
 import { recall } from "../../ui/storage.js";
 import { personalLink } from "../account.js";
 import { callLeague, keepFresh } from "../calls.js";
-import { card, chip, emblem, nothing, ratingOf, whole } from "../parts.js";
+import { card, chip, emblem, figures, nothing, ratingOf, whole } from "../parts.js";
 import { w } from "../text/words.js";
 import { askForGames, GameList, rivalList } from "./games.js";
 import { HandIn } from "./hand-in.js";
@@ -44,7 +44,7 @@ export async function entrantPage(content, league, name, signal) {
     redraw(
       head,
       identity(entrant),
-      figures(entrant),
+      entrant.row && entrant.row.games > 0 && standing(entrant.row),
       h(
         "div",
         { class: "row verbs" },
@@ -91,16 +91,7 @@ function identity({ name, boss, disqualified, desk, row }) {
   );
 }
 
-/** @param {Azul.GetEntrantResponse} entrant */
-function figures({ row }) {
-  /** @param {string} label @param {import("../parts.js").Child} value */
-  const figure = (label, value) => h("div", {}, h("dt", {}, label), h("dd", {}, value));
-  if (!row?.games) return false;
-  return h(
-    "dl",
-    { class: "figures" },
-    figure(w.place, row.rank),
-    figure(w.rating, ratingOf(row)),
-    figure(w.games, whole(row.games)),
-  );
+/** @param {Azul.LeaderboardRow} row */
+function standing(row) {
+  return figures([w.place, row.rank], [w.rating, ratingOf(row)], [w.games, whole(row.games)]);
 }

@@ -4,7 +4,7 @@ import { button } from "../../ui/controls.js";
 import { h, redraw } from "../../ui/dom.js";
 import { callLeague, keepFresh } from "../calls.js";
 import { saveSource } from "../entrant/versions.js";
-import { card, chip, entrantLink, nothing } from "../parts.js";
+import { card, chip, entrantLink, figures, nothing } from "../parts.js";
 import { w } from "../text/words.js";
 import { finalCard, gradesCard } from "./ending.js";
 import { entryList, rosterTarget } from "./people.js";
@@ -62,8 +62,7 @@ function state(
 ) {
   /** @param {Azul.Sparse<Azul.UpdateLeagueRequest>} change */
   const update = (change) => () => callLeague("UpdateLeague", change, signal).then(refresh);
-  /** @param {string} label @param {number} value */
-  const figure = (label, value) => h("div", {}, h("dt", {}, label), h("dd", {}, value));
+  const playing = entries.filter((entry) => entry.activeVersion && !entry.disqualified);
   return [
     h(
       "div",
@@ -81,16 +80,7 @@ function state(
         fault && h("p", { class: "problem" }, w.fault, " ", h("bdi", {}, fault)),
       ),
     ),
-    h(
-      "dl",
-      { class: "figures" },
-      figure(w.entries, entries.length),
-      figure(
-        w.onLadder,
-        entries.filter((entry) => entry.activeVersion && !entry.disqualified).length,
-      ),
-      figure(w.unchecked, unchecked),
-    ),
+    figures([w.entries, entries.length], [w.onLadder, playing.length], [w.unchecked, unchecked]),
     h(
       "div",
       { class: "row verbs" },
