@@ -11,7 +11,10 @@ from azul.match import Clock, Result, Settings
 from azul.players.entrants.entrant import Entrant
 from azul.rules import Game, Rules, secret_from_seed
 
-SETTINGS = Settings(2, secret_from_seed(1), Rules.house(), 1, Clock(2, 30), Game().position())
+DEALS = (("BBYR", "KKWW", "RRRB", "YYWK", "BRKW"),)
+SETTINGS = Settings(
+    2, secret_from_seed(1), Rules.house(), 1, Clock(2, 30), Game().position(), DEALS
+)
 PAIRING = Pairing((Entrant.parse("random"), Entrant.parse("greedy")), SETTINGS)
 RESULT = Result("forfeit", [3, 4], [0], [1, 2], {1: "timeout"})
 REPORT = ForfeitReport(1, "greedy", "timeout", "late", 7, "position", "stderr", "replay", "retry")

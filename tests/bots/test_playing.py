@@ -79,13 +79,14 @@ def test_the_ladder_is_in_order(strong, weak):
         (2, "official", 0.875),
         (2, "house", 0.875),
         (2, "gray", 0.875),
-        (3, "official", 0.75),
-        (4, "official", 0.75),
-        (4, "gray", 0.75),
+        pytest.param(3, "official", 0.75, marks=pytest.mark.slow),
+        pytest.param(4, "official", 0.75, marks=pytest.mark.slow),
+        pytest.param(4, "gray", 0.75, marks=pytest.mark.slow),
     ],
 )
 def test_the_champion_beats_greedy(players, rules, least):
-    assert share(Champion(nodes=2000), Greedy(), 12, players, rules=Rules.parse(rules)) >= least
+    games = 12 if players == 2 else 120  # a full table needs many, or luck would decide
+    assert share(Champion(nodes=2000), Greedy(), games, players, rules=Rules.parse(rules)) >= least
 
 
 @needs_speed

@@ -68,6 +68,16 @@ def test_a_player_whose_server_is_frozen_past_the_deadline_does_not_forfeit(star
     assert Wire(other).get(table).turn == 1
 
 
+def test_the_scenario_for_a_lost_database_passes(start_servers, run_azul):
+    require_postgres()
+    with Postgres() as postgres:
+        (server,) = start_servers(1, database=postgres.url(), test_mode=True)
+        postgres.crash()
+        run = run_azul("conformance", "--server", server, "--only=faults:", "--with=no-database")
+        assert run.stderr.startswith("1 passed, 0 failed"), run.stdout + run.stderr
+        server.kill()
+
+
 def test_while_the_database_is_away_calls_can_be_retried_and_no_clock_runs(start_servers):
     require_postgres()
     with Postgres() as postgres:

@@ -28,6 +28,7 @@ BOTS = [
     "cmd:",
 ]
 REASONS = {name.removeprefix("ERROR_REASON_") for name in errors_pb2.ErrorReason.keys()}  # noqa: SIM118
+EXPECTED = REASONS - {"INTERNAL_ERROR"}
 
 
 def garbled(rng, text):
@@ -65,12 +66,15 @@ def value(rng, field, known):
             text = rng.choice(known[field.name])
             return garbled(rng, text) if field.name in ("position", "record") else text
         return rng.choice(TEXTS)
+    if field.type == field.TYPE_BYTES:
+        return garbled(rng, known["record"][0]).encode(rng.choice(["utf-8", "utf-16", "utf-32"]))
     if field.name == "wait_seconds":
         return rng.choice([0, 0.001, -1, float("nan")])
     if field.name == "wait_for":
         return rng.choice([0, -1])
     choices = {field.TYPE_DOUBLE: FLOATS, field.TYPE_BOOL: [False, True]}
-    return rng.choice((choices | {field.TYPE_UINT64: [0, 2**64 - 1]}).get(field.type, INTEGERS))
+    choices |= {field.TYPE_UINT32: [0, 0, 1, 2**32 - 1], field.TYPE_UINT64: [0, 2**64 - 1]}
+    return rng.choice(choices.get(field.type, INTEGERS))
 
 
 def request_bytes(rng, name, known):
@@ -91,13 +95,21 @@ def send(wire, rng, name, table, known):
         attach = wire.request(name, attach={"match_id": table.id, "token": table.tokens[0]})
         others = [request_bytes(rng, name, known) for _ in range(4)]
         request = iter([rng.choice([attach, attach, request]), *others])
+    if name == "PlayMany":
+        seat = {"attach": {"match_id": table.id, "token": table.tokens[0]}}
+        attach = wire.request(name, requests=[seat])
+        request = iter([rng.choice([attach, request]), request_bytes(rng, name, known)])
     reply = wire.raw(name, request)
     if METHODS[name].server_streaming:
         # A stream that is let in stays open for as long as its match goes on.
         reply.initial_metadata()
         wire.future("AbortMatch", match_id=table.id, creator_token=table.creator).exception()
-        refusals = [m.refused.reason for m in reply if name == "Play" and m.HasField("refused")]
-        assert set(refusals) <= REASONS - {"INTERNAL_ERROR"}
+        messages = list(reply)
+        if name == "PlayMany":
+            messages = [response for message in messages for response in message.responses]
+            assert {m.failed.reason for m in messages if m.HasField("failed")} <= EXPECTED
+        if name in ("Play", "PlayMany"):
+            assert {m.refused.reason for m in messages if m.HasField("refused")} <= EXPECTED
 
 
 @pytest.mark.parametrize("rounds", [8, pytest.param(60, marks=pytest.mark.slow)])
@@ -126,7 +138,7 @@ def test_no_malformed_request_crashes_the_server_or_is_an_internal_error(host, r
                 try:
                     send(wire, rng, name, table, known)
                 except grpc.RpcError as error:
-                    assert reason_of(error) in REASONS - {"INTERNAL_ERROR"}, (name, error)
+                    assert reason_of(error) in EXPECTED, (name, error)
                     seen.add(reason_of(error))
     assert len(seen) > 10  # so the requests do get past the first checks
     assert '"level": "error"' not in host.log[logged:]
@@ -134,6 +146,12 @@ def test_no_malformed_request_crashes_the_server_or_is_an_internal_error(host, r
 
 def test_every_reason_has_the_status_code_that_the_contract_gives_it():
     contract = (Path(__file__).parents[2] / "proto/azul/v1/errors.proto").read_text()
-    promised = re.findall(r"// ([A-Z_]+): .*\n\s*ERROR_REASON_(\w+)", contract)
+    promised = re.findall(r"// ([A-Z_]+): .*\n(?: *//.*\n)* +ERROR_REASON_(\w+)", contract)
     assert len(promised) == len(REASONS) - 1
     assert [(ApiError(reason, "").code.name, reason) for _, reason in promised] == promised
+
+
+def test_the_contract_has_every_reason_that_the_rules_give():
+    rulebook = (Path(__file__).parents[2] / "docs/rules.md").read_text("utf-8")
+    given = set(re.findall(r"^\| `([A-Z_]{5,})` \|", rulebook, re.MULTILINE))
+    assert len(given) > 10 and given <= REASONS

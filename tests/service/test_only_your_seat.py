@@ -32,14 +32,14 @@ def keyed(data):
 
 
 def call_empty(wire, name):
-    reply = wire.raw(name, iter([b""]) if name == "Play" else b"")
+    reply = wire.raw(name, b"")
     return next(reply) if METHODS[name].server_streaming else reply
 
 
 @pytest.mark.parametrize("key", [None, "wrong", PLAY_KEY[:-1], PLAY_KEY + "x"])
-def test_every_call_needs_the_key_but_a_health_check_does_not(keyed, key):
+def test_a_call_with_no_token_needs_the_key_but_a_health_check_does_not(keyed, key):
     wire = Wire(keyed, key)
-    for name in METHODS:
+    for name in METHODS.keys() - {"Play", "PlayMany"}:  # a seat's token lets those in
         with refused("API_KEY_REQUIRED"):
             call_empty(wire, name)
     health = health_pb2_grpc.HealthStub(wire.channel).Check(health_pb2.HealthCheckRequest())

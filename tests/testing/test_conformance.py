@@ -18,6 +18,7 @@ REQUIRING = {
     "ANALYSIS_DISABLED": ["no-analysis"],
     "ANALYSIS_FAILED": ["analysis", "failing-analyst"],
     "API_KEY_REQUIRED": ["api-key"],
+    "DATABASE_UNAVAILABLE": ["no-database"],
     "INTERNAL_ERROR": ["failing-record"],
     "INVALID_CURSOR": ["admin-key"],
     "RATE_LIMITED": ["max-rate"],

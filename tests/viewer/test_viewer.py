@@ -38,7 +38,7 @@ def test_a_game_adds_under_four_kilobytes_to_a_page():
 
 
 def test_the_page_names_no_other_file_and_no_module_is_left_unjoined():
-    page = replay_page(RECORD)
+    page = replay_page(RECORD).replace("\\\n", "")  # CSS can continue a string on the next line
     assert not re.search(r'url\((?!["\']?data:|#|%23)|(href|src)="(?!data:|#|%23)', page)
     assert not re.search(r"^(import|export) ", page, re.MULTILINE)
 

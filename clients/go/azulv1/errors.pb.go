@@ -136,6 +136,10 @@ const (
 	ErrorReason_ERROR_REASON_TOO_FEW_MOVES ErrorReason = 51
 	// FAILED_PRECONDITION: The match has had all the take-backs, pauses and seat changes that it may.
 	ErrorReason_ERROR_REASON_TOO_MANY_CHANGES ErrorReason = 52
+	// FAILED_PRECONDITION: The move was tried in a position whose game has ended.
+	ErrorReason_ERROR_REASON_GAME_OVER ErrorReason = 53
+	// FAILED_PRECONDITION: The move was tried in a position whose round has not been dealt yet.
+	ErrorReason_ERROR_REASON_AWAITING_DEAL ErrorReason = 54
 )
 
 // Enum value maps for ErrorReason.
@@ -194,6 +198,8 @@ var (
 		50: "ERROR_REASON_MATCH_NOT_OVER",
 		51: "ERROR_REASON_TOO_FEW_MOVES",
 		52: "ERROR_REASON_TOO_MANY_CHANGES",
+		53: "ERROR_REASON_GAME_OVER",
+		54: "ERROR_REASON_AWAITING_DEAL",
 	}
 	ErrorReason_value = map[string]int32{
 		"ERROR_REASON_UNSPECIFIED":            0,
@@ -249,6 +255,8 @@ var (
 		"ERROR_REASON_MATCH_NOT_OVER":         50,
 		"ERROR_REASON_TOO_FEW_MOVES":          51,
 		"ERROR_REASON_TOO_MANY_CHANGES":       52,
+		"ERROR_REASON_GAME_OVER":              53,
+		"ERROR_REASON_AWAITING_DEAL":          54,
 	}
 )
 
@@ -283,7 +291,7 @@ var File_azul_v1_errors_proto protoreflect.FileDescriptor
 
 const file_azul_v1_errors_proto_rawDesc = "" +
 	"\n" +
-	"\x14azul/v1/errors.proto\x12\aazul.v1*\xfc\r\n" +
+	"\x14azul/v1/errors.proto\x12\aazul.v1*\xb8\x0e\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x1f\n" +
 	"\x1bERROR_REASON_MALFORMED_MOVE\x10\x01\x12\x1e\n" +
@@ -338,7 +346,9 @@ const file_azul_v1_errors_proto_rawDesc = "" +
 	"\x1aERROR_REASON_MATCH_STARTED\x101\x12\x1f\n" +
 	"\x1bERROR_REASON_MATCH_NOT_OVER\x102\x12\x1e\n" +
 	"\x1aERROR_REASON_TOO_FEW_MOVES\x103\x12!\n" +
-	"\x1dERROR_REASON_TOO_MANY_CHANGES\x104Bu\n" +
+	"\x1dERROR_REASON_TOO_MANY_CHANGES\x104\x12\x1a\n" +
+	"\x16ERROR_REASON_GAME_OVER\x105\x12\x1e\n" +
+	"\x1aERROR_REASON_AWAITING_DEAL\x106Bu\n" +
 	"\aazul.v1B\vErrorsProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03AZL\xaa\x02\aAzul.V1\xba\x02\x04Azul\xca\x02\aAzul\\V1\xea\x02\bAzul::V1b\x06proto3"
 
 var (

@@ -110,7 +110,8 @@ class Player:
                 usual[seat] += evaluator.scores[seat]
         deal(game, seed)
         evaluator.evaluate(game)
-        return _centered([(evaluator.scores[n] - usual[n] / OTHER_DEALS) / POINT for n in seats])
+        luck = [int(evaluator.scores[seat]) - usual[seat] / OTHER_DEALS for seat in seats]
+        return _centered([points / POINT for points in luck])
 
 
 def play(

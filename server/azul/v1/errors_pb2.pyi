@@ -130,6 +130,10 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """FAILED_PRECONDITION: Fewer moves stand than were to be taken back."""
     ERROR_REASON_TOO_MANY_CHANGES: _ErrorReason.ValueType  # 52
     """FAILED_PRECONDITION: The match has had all the take-backs, pauses and seat changes that it may."""
+    ERROR_REASON_GAME_OVER: _ErrorReason.ValueType  # 53
+    """FAILED_PRECONDITION: The move was tried in a position whose game has ended."""
+    ERROR_REASON_AWAITING_DEAL: _ErrorReason.ValueType  # 54
+    """FAILED_PRECONDITION: The move was tried in a position whose round has not been dealt yet."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call failed. `google.rpc.ErrorInfo.reason` holds one of these names without the prefix
@@ -245,4 +249,8 @@ ERROR_REASON_TOO_FEW_MOVES: ErrorReason.ValueType  # 51
 """FAILED_PRECONDITION: Fewer moves stand than were to be taken back."""
 ERROR_REASON_TOO_MANY_CHANGES: ErrorReason.ValueType  # 52
 """FAILED_PRECONDITION: The match has had all the take-backs, pauses and seat changes that it may."""
+ERROR_REASON_GAME_OVER: ErrorReason.ValueType  # 53
+"""FAILED_PRECONDITION: The move was tried in a position whose game has ended."""
+ERROR_REASON_AWAITING_DEAL: ErrorReason.ValueType  # 54
+"""FAILED_PRECONDITION: The move was tried in a position whose round has not been dealt yet."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015

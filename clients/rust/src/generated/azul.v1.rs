@@ -906,6 +906,10 @@ pub enum ErrorReason {
     TooFewMoves = 51,
     /// FAILED_PRECONDITION: The match has had all the take-backs, pauses and seat changes that it may.
     TooManyChanges = 52,
+    /// FAILED_PRECONDITION: The move was tried in a position whose game has ended.
+    GameOver = 53,
+    /// FAILED_PRECONDITION: The move was tried in a position whose round has not been dealt yet.
+    AwaitingDeal = 54,
 }
 impl ErrorReason {
     /// String value of the enum field names used in the ProtoBuf definition.
@@ -967,6 +971,8 @@ impl ErrorReason {
             Self::MatchNotOver => "ERROR_REASON_MATCH_NOT_OVER",
             Self::TooFewMoves => "ERROR_REASON_TOO_FEW_MOVES",
             Self::TooManyChanges => "ERROR_REASON_TOO_MANY_CHANGES",
+            Self::GameOver => "ERROR_REASON_GAME_OVER",
+            Self::AwaitingDeal => "ERROR_REASON_AWAITING_DEAL",
         }
     }
     /// Creates an enum from field names used in the ProtoBuf definition.
@@ -1025,6 +1031,8 @@ impl ErrorReason {
             "ERROR_REASON_MATCH_NOT_OVER" => Some(Self::MatchNotOver),
             "ERROR_REASON_TOO_FEW_MOVES" => Some(Self::TooFewMoves),
             "ERROR_REASON_TOO_MANY_CHANGES" => Some(Self::TooManyChanges),
+            "ERROR_REASON_GAME_OVER" => Some(Self::GameOver),
+            "ERROR_REASON_AWAITING_DEAL" => Some(Self::AwaitingDeal),
             _ => None,
         }
     }
