@@ -19,7 +19,7 @@ dev: .venv/built .venv/dev
 
 # Compiled modules lie beside their source, and would hide an edit.
 .venv/built: constraints.txt pyproject.toml setup.py $(KERNEL)
-	@echo 'Installing into .venv and compiling the rules; this takes a minute or two.'
+	@echo 'Installing into .venv and compiling the rules; this takes a few minutes.'
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e .
 	touch $@
