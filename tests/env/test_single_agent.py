@@ -14,7 +14,7 @@ from azul.env import SingleAgentEnv
 from azul.rules import Game, IllegalMove
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")  # of other tests' garbage
 @pytest.mark.parametrize("opponents", ["greedy", ["random", "champion:nodes=20"]], ids=str)
 def test_it_passes_gymnasium_s_checker(opponents):
     check_env(gymnasium.make("Azul-v0", opponents=opponents).unwrapped)
