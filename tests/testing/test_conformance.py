@@ -87,7 +87,7 @@ def test_the_server_conforms(run_azul, start_azul_server, tmp_path):
     }
     suite = ElementTree.parse(report).find("testsuite")
     assert [case.get("name") for case in suite] == [scenario.name for scenario in SCENARIOS]
-    assert (suite.get("failures"), suite.get("skipped")) == ("0", "6")
+    assert (suite.get("failures"), suite.get("skipped")) == ("0", str(len(having("skipped", run))))
     with server.client(api_key=KEYS[1]) as client:
         assert not client.list_matches().matches
 
