@@ -55,6 +55,7 @@ def test_a_league_of_format_1_opens_whole_in_postgresql(tmp_path, database_url):
     async def load(sample):
         """The sample's own statements made its tables, and PostgreSQL takes the same."""
         db = await asyncpg.connect(database_url)
+        await db.execute("CREATE SCHEMA azul_league; SET search_path = azul_league")
         for (statement,) in sample.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL"):
             await db.execute(statement)
         for (table,) in sample.execute("SELECT name FROM sqlite_master WHERE type = 'table'"):

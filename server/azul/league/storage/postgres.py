@@ -14,6 +14,8 @@ from azul.league.storage.database import Row, Statement
 
 _FAULTS = (asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError, OSError)
 _MIGRATION_LOCK = 0x617A756C4C
+# The default search path begins with the role's name, which may be that of the matches' schema.
+_SCHEMA = "azul_league"
 _CONNECT_SECONDS, _STATEMENT_SECONDS, _RETRY_SECONDS = 10, 60, 0.5
 # It changes a row unless this very receipt is there already.
 _LEAVE_RECEIPT = """
@@ -60,6 +62,9 @@ class PostgresTables:
     async def migrate(self) -> None:
         async with self._connection() as db, db.transaction():
             await db.execute("SELECT pg_advisory_xact_lock($1)", _MIGRATION_LOCK)
+            # IF NOT EXISTS would ask for the right to create it even when an admin has made it.
+            if not await db.fetch("SELECT FROM pg_namespace WHERE nspname = $1", _SCHEMA):
+                await db.execute(f"CREATE SCHEMA {_SCHEMA}")
             await db.execute(schema.FACTS)
             found = await db.fetchval(schema.READ_FORMAT)
             for statement in schema.migrations_after(int(found or 0)):
@@ -79,6 +84,7 @@ class PostgresTables:
                     max_size=4,
                     timeout=_CONNECT_SECONDS,
                     command_timeout=_STATEMENT_SECONDS,
+                    setup=lambda db: db.execute(f"SET search_path = {_SCHEMA}"),
                 )
             async with self._pool.acquire(timeout=_CONNECT_SECONDS) as connection:
                 yield connection
