@@ -142,7 +142,9 @@ def longest_match(server):
         while game.phase.name == "DRAFT":
             effects = map(game.preview, reversed(game.legal_moves()))
             harmless = (effect for effect in effects if not effect.fills_line)
-            record.entries.append(max(harmless, key=lambda effect: effect.to_line).move)
+            # Moves that add nothing to the center come first, which makes a round long.
+            chosen = max(harmless, key=lambda effect: (not effect.to_center, effect.to_line))
+            record.entries.append(chosen.move)
             game.play(record.entries[-1])
     with server.client() as referee:
         match = referee.create_match(record=str(record)).id

@@ -156,7 +156,9 @@ export async function openPage(test, browser, { expected = /$^/, ...options } = 
 
 export async function assertAccessible(page) {
   await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
+  // To preload a sheet that imports others, axe inlines it, which the pages' policy forbids.
+  const options = { resultTypes: ["violations"], preload: false };
+  const { violations } = await page.evaluate((given) => window.axe.run(given), options);
   const findings = violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
