@@ -85,6 +85,11 @@ def _refinement(network: str, games: int, rate: float) -> Generation:
     return Generation(network, games, CAREFUL, 0.6, rate, 3)
 
 
+def _polish(network: str, games: int, count: int) -> list[Generation]:
+    """Refinements at a rate that falls evenly from 0.0014 to 0.0004."""
+    return [_refinement(network, games, 0.0014 - 0.001 * at / (count - 1)) for at in range(count)]
+
+
 RECIPE = [
     *_first_steps(),
     *_branch("table"),
@@ -110,4 +115,7 @@ RECIPE = [
     _refinement("table", 2000, 0.001),
     _refinement("classic", 6000, 0.0007),
     _refinement("classic", 6000, 0.0006),
+    *_polish("table", 6000, 12),
+    *_polish("house", 6000, 8),
+    *_polish("gray", 4000, 5),
 ]
