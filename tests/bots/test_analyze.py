@@ -29,8 +29,9 @@ def test_a_position_gets_its_best_moves_with_values_and_lines(analyze):
     assert (answer["seat"], len(values), values) == (0, 3, sorted(values, reverse=True))
     table = analyze(*game.position().upper().split(), "--count", 3).stdout
     for candidate in answer["candidates"]:
-        assert f"{candidate['value']:+.1f}" in table
-        assert " ".join(candidate["line"]) in table
+        [row] = [line for line in table.splitlines() if " ".join(candidate["line"]) in line]
+        # The table has one decimal, and JSON has two.
+        assert float(row.split()[1]) == pytest.approx(candidate["value"], abs=0.056)
 
 
 def test_a_record_gets_its_lead_and_its_costliest_move_with_the_better_one(analyze):

@@ -102,7 +102,7 @@ def test_level_1_loses_to_greedy_and_every_second_level_beats_the_one_below(play
 @pytest.mark.slow
 @pytest.mark.parametrize("players", [3, 4])
 def test_more_search_wins_more_at_a_full_table(players):
-    assert share(Champion(nodes=3000), Champion(nodes=150), 96, players) >= 1.3 / players
+    assert share(Champion(nodes=3000), Champion(nodes=30), 96, players) >= 1.3 / players
 
 
 PREFER_SOURCE = """

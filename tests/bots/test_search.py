@@ -89,7 +89,7 @@ def test_on_the_gray_wall_the_search_sees_which_column_completes_a_bonus():
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_the_chances_add_up_and_foretell_the_winner(players):
     champion, said, won = Champion(nodes=300), [], []
-    for seed in range(12):
+    for seed in range(48):
         game = Game(players, seed=seed)
         seen = list(positions(game, [champion] * players))
         for position in seen:
