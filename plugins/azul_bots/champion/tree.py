@@ -28,9 +28,9 @@ MOST_NODES: Final = 500_000  # the search ends here, when its tree takes about 8
 CURIOSITY: Final = 0.7  # the points that a move's doubt adds when choosing which to visit
 CAUTION: Final = 1.0  # and those that it takes away when choosing which to play
 WIN_REWARD: Final = 2.0  # the merit that a won game adds to its margin, and a lost one takes away
-# In round 1 a seat cares this much about its best rival, and otherwise about all rivals alike.
-# By round 5 it cares only about the best.
-FIRST_FOCUS: Final = 0.4
+# In round 1 a seat cares about all rivals alike. By round 5, this share of its care is for the best
+# rival alone. With much more, it gives up its own points to hold back whoever leads, and wins less.
+LAST_FOCUS: Final = 0.4
 
 # A new position gets up to FIRST_MOVES of its moves, those guessed within FIRST_WIDTH of the best.
 # Both limits grow with its visits.
@@ -70,7 +70,7 @@ class Tree:
         self._evaluator.begin_round(game, network)
         self._ordering.forget()
         self._budget = budget
-        self._focus = FIRST_FOCUS + (1.0 - FIRST_FOCUS) * min(game.round - 1, 4) / 4
+        self._focus = LAST_FOCUS * min(game.round - 1, 4) / 4
         self._spread = (1.0 - self._focus) / (game.players - 1)
         root = self._evaluate(game, 0, game.to_move)
         self._game.copy_from(game)
