@@ -95,14 +95,14 @@ def test_the_champion_beats_greedy(players, rules, least):
 def test_level_1_loses_to_greedy_and_every_second_level_beats_the_one_below(players):
     assert share(Champion(level=1), Greedy(), 48, players) < 1 / players
     for level in (1, 3, 5):
-        assert share(Champion(level=level + 2), Champion(level=level), 24, players) > 1 / players
+        assert share(Champion(level=level + 2), Champion(level=level), 96, players) > 1 / players
 
 
 @needs_speed
 @pytest.mark.slow
 @pytest.mark.parametrize("players", [3, 4])
 def test_more_search_wins_more_at_a_full_table(players):
-    assert share(Champion(nodes=3000), Champion(nodes=30), 96, players) >= 1.3 / players
+    assert share(Champion(nodes=3000), Champion(nodes=150), 96, players) >= 1.3 / players
 
 
 PREFER_SOURCE = """

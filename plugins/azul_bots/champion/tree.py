@@ -83,12 +83,8 @@ class Tree:
 
     def _merit(self, node: Node, seat: i64) -> float:
         # The scores add up to 0, so the rivals' sum is the opposite of the seat's own.
-        merit = node.score(seat) * (1.0 + self._spread) - node.best_rival(seat) * self._focus
-        if node.winners == 1 << seat:
-            return merit + WIN_REWARD
-        if node.winners and not node.winners >> seat & 1:
-            return merit - WIN_REWARD
-        return merit
+        margin = node.score(seat) * (1.0 + self._spread) - node.best_rival(seat) * self._focus
+        return margin + reward(node, seat)
 
     def _evaluate(self, game: Game, move: i64, mover: i64) -> Node:
         """A new node for `game`, in which `mover` has just made `move`."""
@@ -137,6 +133,11 @@ class Tree:
             weakest: i64 = EXACT
             for child in node.children:
                 weakest = min(weakest, child.proof)
+            if weakest == EXACT:
+                # Every move's final scores are known, and only the lead decides who wins.
+                for child in node.children:
+                    child.merit = child.score(seat) - child.best_rival(seat) + reward(child, seat)
+                best = best_child(node)
             if weakest != ESTIMATED:
                 node.prove(weakest, best.winners)
         return best if found is node or best.proof != ESTIMATED else found
@@ -192,6 +193,14 @@ def judgment(game: Game, node: Node, best: Node, exact: bool) -> Judgment:
         node = best_child(node)
         line.append(Move.from_index(node.move))
     return Judgment(line, lead, gaps, exact, share)
+
+
+def reward(node: Node, seat: i64) -> float:
+    if node.winners == 1 << seat:
+        return WIN_REWARD
+    if node.winners and not node.winners >> seat & 1:
+        return -WIN_REWARD
+    return 0.0
 
 
 def cautious(node: Node) -> float:
