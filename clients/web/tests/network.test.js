@@ -7,6 +7,7 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import {
   AZUL,
@@ -51,8 +52,14 @@ const away = await machine(...home.enter, "unshare", "--net");
 home.ip(`link add name cable type veth peer name cable netns ${away.pid}`);
 for (const [index, { ip }] of [home, away].entries()) {
   ip(`address add 192.168.77.${index + 1}/24 dev cable`);
+  ip("link set cable addrgenmode none");
   ip("link set cable up");
   ip("link set lo up");
+}
+// Chromium drops its requests when the network changes. So the cable gets no IPv6 address, which
+// would arrive a second or two late, and it is fully up before a browser starts.
+for (const { ip } of [home, away]) {
+  while (!ip("link show cable").includes("state UP")) await sleep(50);
 }
 
 const server = new Server("--host=192.168.77.1", "--open");
