@@ -33,6 +33,8 @@ async def favor_a_busy_loop() -> None:
 
 
 def _schedule_other_threads(policy: int) -> None:
+    if sys.platform != "linux":
+        return
     with suppress(OSError):  # there may be no /proc
         threads = {int(entry.name) for entry in Path("/proc/self/task").iterdir()}
         for thread in threads - {threading.get_native_id()}:
