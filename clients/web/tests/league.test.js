@@ -38,7 +38,7 @@ class Bot:
     def choose(self, turn):
         print("<u>thinking</u>", file=sys.stderr)
         assert not (${fails}), "out of ideas"
-        return azul.Answer(turn.game.legal_moves()[0], note="the first move")
+        return azul.Answer(turn.game.legal_moves()[0], note="my opening")
 @azul.hookimpl
 def azul_bots():
     return {"bot": Bot}
@@ -120,8 +120,9 @@ test("an entrant signs up, hands in versions, reads a game and goes back", async
   await assertAccessible(page);
 
   await page.locator(".items.games a").first().click();
-  while (!(await page.getByText("the first move").count())) await press(page, "Step forward");
-  await sees(page.locator(".thought"), "<u>thinking</u>");
+  const thought = page.locator(".thought", { hasText: "my opening" });
+  while (!(await thought.count())) await press(page, "Step forward");
+  await sees(thought, "<u>thinking</u>");
   await page.goBack();
 
   const bot = scratchFolder();

@@ -59,7 +59,10 @@ for (const [index, { ip }] of [home, away].entries()) {
 // Chromium drops its requests when the network changes. So the cable gets no IPv6 address, which
 // would arrive a second or two late, and it is fully up before a browser starts.
 for (const { ip } of [home, away]) {
-  while (!ip("link show cable").includes("state UP")) await sleep(50);
+  for (let tries = 0; !ip("link show cable").includes("state UP"); tries++) {
+    assert.ok(tries < 600, "the cable did not come up");
+    await sleep(50);
+  }
 }
 
 const server = new Server("--host=192.168.77.1", "--open");
