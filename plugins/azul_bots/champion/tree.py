@@ -25,22 +25,28 @@ from azul_bots.moves import DEAL, OVER, TILING
 
 MOST_NODES: Final = 500_000  # the search ends here, when its tree takes about 80 MB
 
-CURIOSITY: Final = 0.7  # the points that a move's doubt adds when choosing which to visit
-CAUTION: Final = 1.0  # and those that it takes away when choosing which to play
+CURIOSITY: Final = 1.5  # the points that a move's doubt adds when choosing which to visit
+HASTY_CURIOSITY: Final = 0.7
+CAUTION: Final = 1.0  # the points that its doubt takes away when choosing which to play
 WIN_REWARD: Final = 2.0  # the merit that a won game adds to its margin, and a lost one takes away
 # In round 1 a seat cares about all rivals alike. By round 5, this share of its care is for the best
 # rival alone. With much more, it gives up its own points to hold back whoever leads, and wins less.
 LAST_FOCUS: Final = 0.4
 
 # A new position gets up to FIRST_MOVES of its moves, those guessed within FIRST_WIDTH of the best.
-# Both limits grow with its visits.
+# Both limits grow with its visits. A narrower tree gains much less from a large budget.
 FIRST_MOVES: Final = 6
-FIRST_WIDTH: Final = POINT // 2
+FIRST_WIDTH: Final = 5 * POINT // 4
+HASTY_FIRST_WIDTH: Final = POINT // 2
 
 
 @final
 class Tree:
-    def __init__(self, evaluator: Evaluator) -> None:
+    """A `hasty` tree is for self-play, which has a few dozen positions for a move."""
+
+    def __init__(self, evaluator: Evaluator, hasty: bool = False) -> None:
+        self._curiosity: Final = HASTY_CURIOSITY if hasty else CURIOSITY
+        self._width: Final[i64] = HASTY_FIRST_WIDTH if hasty else FIRST_WIDTH
         self._evaluator: Final = evaluator
         self._ordering: Final = Ordering(rules_of_thumb())
         self._game: Final = Game(manual_deals=True)  # the position that a visit has reached
@@ -115,13 +121,13 @@ class Tree:
         seat = i64(self._game.to_move)
         found = node
         if node.widen_at == 0:
-            self._widen(node, FIRST_WIDTH, FIRST_MOVES)
+            self._widen(node, self._width, FIRST_MOVES)
         else:
             growth = sqrt(sqrt(float(node.visits)))
             if node.visits >= node.widen_at:
-                width = FIRST_WIDTH + i64(int(FIRST_WIDTH * growth))
+                width = self._width + i64(int(float(self._width) * growth))
                 self._widen(node, width, FIRST_MOVES + node.visits)
-            child = most_promising(node, CURIOSITY * growth)
+            child = most_promising(node, self._curiosity * growth)
             if child is node:
                 self._widen(node, INFINITY, INFINITY)
             else:

@@ -65,7 +65,7 @@ class Player:
     def __init__(self, network: Network, effort: Effort, rng: Random) -> None:
         self._network, self._effort, self._rng = network, effort, rng
         self._evaluator = Evaluator(network)
-        self._tree = Tree(self._evaluator)
+        self._tree = Tree(self._evaluator, hasty=True)
         self._search = Search(self._evaluator, hasty=True)
         self._unlimited = Budget(None, UNLIMITED, None)
 
