@@ -49,6 +49,7 @@ WIRE = [
 
 # What else a server runs at every move, from the stream to the draft that is stored.
 SERVER = [
+    "server/azul/service/calls/changes.py",
     "server/azul/service/calls/conversation.py",
     "server/azul/service/calls/many_seats.py",
     "server/azul/service/calls/play.py",

@@ -43,49 +43,54 @@ class Match:
     """
 
     def __init__(
-        self, settings: Settings, log: Iterable[Entry] = (), *, game: Game | None = None
+        self, settings: Settings, log: Iterable[Entry] = (), *, after: "Match | None" = None
     ) -> None:
+        """With `after`, the log goes on from where that match stands, and leaves it as it is.
+
+        A server does that for every move. So the two share every collection but the log, and a
+        match replaces those whenever they change.
+        """
         self.settings: Final = settings
-        self.game = settings.new_game() if game is None else game
-        self.log: list[Entry] = []
-        self.seats: list[Joined | None] = [None] * settings.players
-        self.seated_at = [0] * settings.players  # the number of the entry that last changed each
-        self.started = False
-        self.paused = False
-        self.turn = 0  # rises with each move and each take-back, so no number is used twice
-        self.moves = 0  # how many stand
-        self.moves_taken_back = 0
-        self.opened = 0  # the number of the entry from which the open turn is timed
-        self.used = 0.0  # the seconds of the open turn that were used before a pause
-        self.reserves = [settings.clock.reserve_seconds] * settings.players
-        self.forfeits: dict[int, Forfeited] = {}
-        self.result: Result | None = None
-        self.rematch_id = ""
-        self.script: list[tuple[str, ...]] = []  # deals to use before those of the secret
-        self._has_moved = [False] * settings.players
-        self._undone_deals: dict[int, Dealt] = {}  # by round
-        # Read at every move, and compiled code reads its own attributes quickest.
-        self._move_seconds = settings.clock.move_seconds
-        self._has_reserve = settings.clock.reserve_seconds > 0
+        if after is None:
+            self.game = settings.new_game()
+            self.log: list[Entry] = []
+            self.seats: list[Joined | None] = [None] * settings.players
+            self.seated_at = [0] * settings.players  # the number of the entry that changed each
+            self.started = False
+            self.paused = False
+            self.turn = 0  # rises with each move and each take-back, so no number is used twice
+            self.moves = 0  # how many stand
+            self.moves_taken_back = 0
+            self.opened = 0  # the number of the entry from which the open turn is timed
+            self.used = 0.0  # the seconds of the open turn that were used before a pause
+            self.reserves = [settings.clock.reserve_seconds] * settings.players
+            self.forfeits: dict[int, Forfeited] = {}
+            self.result: Result | None = None
+            self.rematch_id = ""
+            self.script: list[tuple[str, ...]] = []  # deals to use before those of the secret
+            self._has_moved = [False] * settings.players
+            self._undone_deals: dict[int, Dealt] = {}  # by round
+            # Read at every move, and compiled code reads its own attributes quickest.
+            self._move_seconds = settings.clock.move_seconds
+            self._has_reserve = settings.clock.reserve_seconds > 0
+        else:
+            self.game, self.log = after.game.copy(), after.log.copy()
+            self.seats, self.seated_at = after.seats, after.seated_at
+            self.started, self.paused = after.started, after.paused
+            self.turn, self.moves = after.turn, after.moves
+            self.moves_taken_back = after.moves_taken_back
+            self.opened, self.used, self.reserves = after.opened, after.used, after.reserves
+            self.forfeits, self.result = after.forfeits, after.result
+            self.rematch_id, self.script = after.rematch_id, after.script
+            self._has_moved, self._undone_deals = after._has_moved, after._undone_deals
+            self._move_seconds, self._has_reserve = after._move_seconds, after._has_reserve
         self.has_clock = self._has_reserve or self._move_seconds > 0
         for entry in log:
             self.apply(entry)
 
     def copy(self) -> "Match":
-        """A match that can go on without changing this one.
-
-        A server makes one for every move. So the two share every collection but the log, and a
-        match replaces those whenever they change.
-        """
-        twin = Match(self.settings, game=self.game.copy())
-        twin.log, twin.script = self.log.copy(), self.script
-        twin.seats, twin.seated_at = self.seats, self.seated_at
-        twin.started, twin.paused, twin.result = self.started, self.paused, self.result
-        twin.turn, twin.moves, twin.moves_taken_back = self.turn, self.moves, self.moves_taken_back
-        twin.opened, twin.used, twin.rematch_id = self.opened, self.used, self.rematch_id
-        twin.reserves, twin.forfeits = self.reserves, self.forfeits
-        twin._has_moved, twin._undone_deals = self._has_moved, self._undone_deals
-        return twin
+        """A match that can go on without changing this one."""
+        return Match(self.settings, after=self)
 
     @property
     def names(self) -> list[str]:

@@ -1,7 +1,6 @@
 """Rows as a match."""
 
-from collections.abc import AsyncIterator, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterable
 
 from google.protobuf.message import DecodeError
 
@@ -11,6 +10,8 @@ from azul.store.rows import EventRow, MatchRow
 from azul.v1 import event_pb2, match_pb2
 from azul.wire.events import entry_from_proto
 from azul.wire.settings import clock_from_proto, rules_from_proto
+
+_DAMAGE = (DecodeError, LookupError, TypeError, ValueError)
 
 
 async def all_ids(store: Store) -> AsyncIterator[str]:
@@ -32,25 +33,25 @@ def settings_of(row: MatchRow) -> Settings:
 
 def stored_match(row: MatchRow, log: Iterable[EventRow]) -> Match:
     """Replays a log under the rules. Raises `StoreError` if it could not have been played."""
-    with _damage_of(row.id):
+    try:
         match = Match(settings_of(row))
+    except _DAMAGE as error:
+        raise _damaged(row.id, error) from error
     apply_events(match, row.id, log)
     return match
 
 
 def apply_events(match: Match, match_id: str, events: Iterable[EventRow]) -> None:
     """Adds the events that follow the match's last."""
-    with _damage_of(match_id):
+    try:
         for row in events:
             event = event_pb2.Event.FromString(row[2])
             if event.number != len(match.log) + 1:
                 raise ValueError(f"event {len(match.log) + 1} is missing")
             match.apply(entry_from_proto(event))
+    except _DAMAGE as error:
+        raise _damaged(match_id, error) from error
 
 
-@contextmanager
-def _damage_of(match_id: str) -> Iterator[None]:
-    try:
-        yield
-    except (DecodeError, LookupError, TypeError, ValueError) as error:
-        raise StoreError(f"match {match_id} is damaged: {error}") from error
+def _damaged(match_id: str, error: Exception) -> StoreError:
+    return StoreError(f"match {match_id} is damaged: {error}")

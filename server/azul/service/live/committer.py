@@ -26,7 +26,10 @@ from azul.store import Append, EventRow, Store, StoreError, StoreUnavailable
 
 _T = TypeVar("_T")
 _MOST_PASSES = 8  # of the event loop, to wait for more changes
-_MOST_CHANGES = 256  # in one transaction, so that a long queue does not hold up the loop
+# The most changes in one transaction. A new call takes some twenty passes of the loop, and a pass
+# may hold a whole transaction. A shared database leaves the loop free, and each trip to it is slow.
+_MOST_CHANGES = 96
+_MOST_CHANGES_IF_SHARED = 256
 
 _log = logging.getLogger("azul.service")
 
@@ -66,6 +69,7 @@ class Committer:
         self._readers: list[asyncio.Future[None]] = []
         self._task: asyncio.Task[None] | None = None
         self._failing = False
+        self._most_changes = _MOST_CHANGES_IF_SHARED if store.shared else _MOST_CHANGES
 
     @property
     def longest_wait(self) -> float:
@@ -138,7 +142,7 @@ class Committer:
         try:
             while self._queue or self._behind:
                 await self._let_more_arrive()
-                changes = self._queue[:_MOST_CHANGES]
+                changes = self._queue[: self._most_changes]
                 try:
                     if self._behind:
                         await self._read()
@@ -154,7 +158,7 @@ class Committer:
         for _ in range(_MOST_PASSES):
             waiting = len(self._queue)
             await asyncio.sleep(0)
-            if len(self._queue) == waiting or waiting >= _MOST_CHANGES:
+            if len(self._queue) == waiting or waiting >= self._most_changes:
                 return
 
     async def _read(self) -> None:

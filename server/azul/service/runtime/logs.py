@@ -12,6 +12,8 @@ from datetime import UTC, datetime
 from azul.service.tracing import current_trace
 
 _STANDARD = {*vars(logging.makeLogRecord({})), "message", "color_message"}
+_MOST_LINES = 10_000  # that wait to be written
+_PAUSE_SECONDS = 0.05  # between writes, since each time the thread wakes it interrupts the server
 
 
 class _Handler(logging.Handler):
@@ -20,7 +22,8 @@ class _Handler(logging.Handler):
     def __init__(self, fields: dict[str, object]) -> None:
         super().__init__()
         self._fields = fields
-        self._lines: queue.Queue[bytes | None] = queue.Queue(10_000)
+        self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._finishing = threading.Event()
         self._dropped = 0
         self._writer = threading.Thread(target=self._write, name="log", daemon=True)
         self._writer.start()
@@ -36,15 +39,15 @@ class _Handler(logging.Handler):
             line["traceback"] = logging.Formatter().formatException(record.exc_info)
         if self._dropped:
             line["lines_dropped"] = self._dropped
-        try:
-            self._lines.put_nowait(json.dumps(line, default=str).encode() + b"\n")
+        if self._lines.qsize() < _MOST_LINES:
+            self._lines.put(json.dumps(line, default=str).encode() + b"\n")
             self._dropped = 0
-        except queue.Full:
+        else:
             self._dropped += 1
 
     def finish(self) -> None:
-        with suppress(queue.Full):
-            self._lines.put_nowait(None)
+        self._finishing.set()
+        self._lines.put(b"")
         self._writer.join(1)
 
     def _write(self) -> None:
@@ -52,6 +55,8 @@ class _Handler(logging.Handler):
             with suppress(OSError):
                 while line:
                     line = line[os.write(2, line) :]
+            if self._lines.empty():
+                self._finishing.wait(_PAUSE_SECONDS)
 
 
 @contextmanager

@@ -1,9 +1,9 @@
-"""Keeps gRPC's threads from interrupting the event loop, while that loop is the bottleneck.
+"""Keeps gRPC's threads from interrupting the event loop, while that loop is busy.
 
 Each message wakes two of those threads, and Linux lets a waking thread take a busy core at once.
-As batch threads they wait their turn and find more to do, which saves a saturated server about an
-eighth of its CPU. At any other time they must not wait: behind other programs, a move would reach
-the referee milliseconds late, on its player's clock.
+As batch threads they wait their turn and find more to do, which saves a busy server about a fifth
+of its CPU. A quiet server would gain nothing. There they must not wait: behind other programs, a
+move would reach the referee milliseconds late, on its player's clock.
 """
 
 import asyncio
@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 
 _SECONDS_BETWEEN_LOOKS = 0.5
-_SATURATED = 0.8  # the share of a core that the loop uses
+_BUSY = 1 / 3  # of a core; a loop that waits for a database may use little more at its limit
 
 
 async def favor_a_busy_loop() -> None:
@@ -26,7 +26,7 @@ async def favor_a_busy_loop() -> None:
     while True:
         used, began = time.thread_time(), time.monotonic()
         await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
-        busy = time.thread_time() - used > _SATURATED * (time.monotonic() - began)
+        busy = time.thread_time() - used > _BUSY * (time.monotonic() - began)
         if busy != favored:
             favored = busy
             _schedule_other_threads(os.SCHED_BATCH if busy else os.SCHED_OTHER)

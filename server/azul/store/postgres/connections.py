@@ -1,6 +1,7 @@
 """Connects to PostgreSQL, limits every wait, and turns failures into the store's own errors."""
 
 import asyncio
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -55,48 +56,57 @@ async def connect(url: str) -> "asyncpg.Connection[Any]":
                 connection: asyncpg.Connection[Any] = await asyncpg.connect(url)
             except ValueError:  # its text may quote a piece of the password
                 raise address.malformed() from None
-            await _prepare(connection)
+            await connection.execute(_SETTINGS)
     return connection
 
 
 class ConnectionPool:
     """Runs single statements. None opens a transaction and then waits for this process, so a
-    server that freezes holds no lock that the others need."""
+    server that freezes holds no lock that the others need.
 
-    def __init__(self, pool: "asyncpg.Pool[Any]") -> None:
-        self._pool = pool
+    So a connection needs no cleaning after use. asyncpg's own pool starts a task and a timer for
+    that, which cost as much as the statement.
+    """
 
-    @staticmethod
-    async def open(url: str) -> "ConnectionPool":
-        pool = await asyncpg.create_pool(
-            url, min_size=0, max_size=_POOL_SIZE, init=_prepare, reset=_keep_settings
-        )
-        return ConnectionPool(pool)
+    def __init__(self, url: str) -> None:
+        self._url = url
+        self._places = asyncio.Semaphore(_POOL_SIZE)
+        # They take turns, so that none is silent for long enough to be dropped by a firewall.
+        self._idle: deque[asyncpg.Connection[Any]] = deque()
+        self._closed = False
 
     async def fetch(self, sql: str, *values: object) -> list[Any]:
         try:
             with store_errors():
-                async with asyncio.timeout(SECONDS) as limit, self._pool.acquire() as connection:
-                    try:
-                        return await connection.fetch(sql, *values)
-                    except asyncio.CancelledError:
-                        if limit.expired():  # or the pool would wait for it without end
-                            connection.terminate()
-                        raise
+                async with asyncio.timeout(SECONDS), self._places:
+                    return await self._fetch(sql, values)
         except StoreUnavailable:
-            await self._pool.expire_connections()  # the idle ones are probably lost too
+            self._drop_idle()  # they are probably lost too
             raise
 
     def close(self) -> None:
-        self._pool.terminate()
+        self._closed = True
+        self._drop_idle()
 
+    async def _fetch(self, sql: str, values: tuple[object, ...]) -> list[Any]:
+        if self._closed:
+            raise StoreUnavailable("the store is closed")
+        while self._idle and self._idle[0].is_closed():
+            self._idle.popleft()
+        connection = self._idle.popleft() if self._idle else await connect(self._url)
+        try:
+            rows: list[Any] = await connection.fetch(sql, *values)
+        except BaseException:
+            connection.terminate()  # after a cancellation it may still be busy
+            raise
+        self._idle.append(connection)
+        if self._closed:
+            self._drop_idle()
+        return rows
 
-async def _prepare(connection: "asyncpg.Connection[Any]") -> None:
-    await connection.execute(_SETTINGS)
-
-
-async def _keep_settings(connection: "asyncpg.Connection[Any]") -> None:
-    """Stands in for the pool's own reset, which would cost a second round trip for each query."""
+    def _drop_idle(self) -> None:
+        while self._idle:
+            self._idle.pop().terminate()
 
 
 def _one_line(error: Exception) -> str:

@@ -57,7 +57,7 @@ class PostgresStore(Queries):
                 connection.terminate()
         except StoreError as error:
             raise StoreError(f"cannot use the database at {name}: {error}") from None
-        return PostgresStore(url, await ConnectionPool.open(url), identity)
+        return PostgresStore(url, ConnectionPool(url), identity)
 
     async def close(self) -> None:
         self.pool.close()
