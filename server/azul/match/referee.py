@@ -26,7 +26,7 @@ from azul.match.moved import Moved
 from azul.match.refused import Refused
 from azul.match.result import Result, ranks_of
 from azul.match.settings import Settings
-from azul.rules import Game, Move, Phase
+from azul.rules import Move, Phase
 
 _T = TypeVar("_T")
 _DEAL: Final = Phase.DEAL
