@@ -14,7 +14,7 @@ from parts import chosen_parts
 
 LEVELS = [f"champion:level={level}" for level in range(1, 10)]
 LADDER = ["random", "greedy", "mcts:nodes=1000", *LEVELS]
-LADDER_GAMES = {2: 1320, 3: 480, 4: 360}
+LADDER_GAMES = {2: 1320, 3: 1320, 4: 1980}
 
 
 def ladder(out: Path) -> bool:
@@ -34,14 +34,14 @@ def ladder(out: Path) -> bool:
 
 def depth(out: Path) -> bool:
     """Twenty times the search must pay at a full table too."""
-    contests = [Contest(seats, "official", 120, 1.3 / seats) for seats in (3, 4)]
+    contests = [Contest(seats, "official", 360, 1.3 / seats) for seats in (3, 4)]
     met = [it.play(out, "champion:nodes=40000", "champion:nodes=2000") for it in contests]
     return all(met)
 
 
 def greedy(out: Path) -> bool:
     tables = [(2, "official"), (2, "house"), (2, "gray"), (4, "official"), (4, "gray")]
-    contests = [Contest(seats, rules, 120, 0.85) for seats, rules in tables]
+    contests = [Contest(seats, rules, 480, 0.85) for seats, rules in tables]
     met = [it.play(out, "champion:nodes=2000", "greedy") for it in contests]
     return all(met)
 

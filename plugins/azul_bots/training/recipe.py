@@ -90,6 +90,11 @@ def _polish(network: str, games: int, count: int) -> list[Generation]:
     return [_refinement(network, games, 0.0014 - 0.001 * at / (count - 1)) for at in range(count)]
 
 
+def _cycle(network: str, games: int, count: int) -> list[Generation]:
+    """Large refinements, which can bear a high rate again. It falls from 0.002 to 0.0004."""
+    return [_refinement(network, games, 0.002 - 0.0016 * at / (count - 1)) for at in range(count)]
+
+
 RECIPE = [
     *_first_steps(),
     *_branch("table"),
@@ -118,4 +123,7 @@ RECIPE = [
     *_polish("table", 6000, 12),
     *_polish("house", 6000, 8),
     *_polish("gray", 4000, 5),
+    *_cycle("classic", 20_000, 12),
+    *_cycle("house", 16_000, 8),
+    *_cycle("classic", 40_000, 10),
 ]
