@@ -85,14 +85,11 @@ def _refinement(network: str, games: int, rate: float) -> Generation:
     return Generation(network, games, CAREFUL, 0.6, rate, 3)
 
 
-def _polish(network: str, games: int, count: int) -> list[Generation]:
-    """Refinements at a rate that falls evenly from 0.0014 to 0.0004."""
-    return [_refinement(network, games, 0.0014 - 0.001 * at / (count - 1)) for at in range(count)]
-
-
-def _cycle(network: str, games: int, count: int) -> list[Generation]:
-    """Large refinements, which can bear a high rate again. It falls from 0.002 to 0.0004."""
-    return [_refinement(network, games, 0.002 - 0.0016 * at / (count - 1)) for at in range(count)]
+def _polish(
+    network: str, games: int, count: int, rate: float = 0.0014, fall: float = 0.001
+) -> list[Generation]:
+    """Refinements whose rate falls evenly, by `fall` in all. Larger ones can bear a higher rate."""
+    return [_refinement(network, games, rate - fall * at / (count - 1)) for at in range(count)]
 
 
 RECIPE = [
@@ -123,7 +120,7 @@ RECIPE = [
     *_polish("table", 6000, 12),
     *_polish("house", 6000, 8),
     *_polish("gray", 4000, 5),
-    *_cycle("classic", 20_000, 12),
-    *_cycle("house", 16_000, 8),
-    *_cycle("classic", 40_000, 10),
+    *_polish("classic", 20_000, 12, rate=0.002, fall=0.0016),
+    *_polish("house", 16_000, 8, rate=0.002, fall=0.0016),
+    *_polish("classic", 40_000, 10, rate=0.002, fall=0.0016),
 ]
