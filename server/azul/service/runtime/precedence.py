@@ -2,8 +2,8 @@
 
 Each message wakes two of those threads, and Linux lets a waking thread take a busy core at once.
 As batch threads they wait their turn and find more to do, which saves a busy server about a fifth
-of its CPU. A quiet server would gain nothing. There they must not wait: behind other programs, a
-move would reach the referee milliseconds late, on its player's clock.
+of its CPU. The price is that on a full machine a move can reach the referee milliseconds late, on
+its player's clock. So a quiet server, which would gain nothing, leaves the threads as they are.
 """
 
 import asyncio
@@ -15,7 +15,9 @@ from contextlib import suppress
 from pathlib import Path
 
 _SECONDS_BETWEEN_LOOKS = 0.5
-_BUSY = 1 / 3  # of a core; a loop that waits for a database may use little more at its limit
+# The share of a core from which the loop counts as busy. It is low because a loop on PostgreSQL
+# spends much of its time waiting for the database, even under full load.
+_BUSY = 1 / 3
 
 
 async def favor_a_busy_loop() -> None:

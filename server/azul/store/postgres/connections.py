@@ -64,8 +64,8 @@ class ConnectionPool:
     """Runs single statements. None opens a transaction and then waits for this process, so a
     server that freezes holds no lock that the others need.
 
-    So a connection needs no cleaning after use. asyncpg's own pool starts a task and a timer for
-    that, which cost as much as the statement.
+    It stands in for asyncpg's own pool, which starts a task and a timer each time a connection is
+    given back. A single statement leaves nothing behind that needs such cleaning.
     """
 
     def __init__(self, url: str) -> None:
