@@ -11,6 +11,7 @@ from contextlib import contextmanager
 import grpc
 import pytest
 
+from azul.testing._runner import write_unless_ended
 from azul.testing._scenarios import load_scenarios
 from tests.servers.support import ADMIN_KEY
 from tests.service.support import OVER, Wire, reason_of, refused, until
@@ -113,17 +114,26 @@ def alternating(servers):
     """
     counts, turns = [0] * len(servers), itertools.cycle(range(len(servers)))
 
+    async def pass_on(first, requests, call):
+        await write_unless_ended(call, first)
+        async for request in requests:
+            await write_unless_ended(call, request)
+
     async def forward(path, channels, requests, context):
         name, metadata = path.rpartition("/")[2], context.invocation_metadata()
         counts[chosen := next(turns)] += 1
         to_all = name in ("StopClock", "ScriptDeals")
-        if to_all:
-            requests = [await anext(requests)]
+        first = await anext(requests)
         try:
             for channel in channels if to_all else ():
                 if channel is not channels[chosen]:
-                    await channel.unary_unary(path)(requests[0], metadata=metadata)
-            call = channels[chosen].stream_stream(path)(requests, metadata=metadata)
+                    await channel.unary_unary(path)(first, metadata=metadata)
+            if name in ("Play", "PlayMany"):
+                call = channels[chosen].stream_stream(path)(metadata=metadata)
+                passing = asyncio.create_task(pass_on(first, requests, call))
+                context.add_done_callback(lambda _: passing.cancel())
+            else:
+                call = channels[chosen].unary_stream(path)(first, metadata=metadata)
             context.add_done_callback(lambda _: call.cancel())
             async for reply in call:
                 yield reply

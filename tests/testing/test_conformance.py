@@ -1,3 +1,4 @@
+import asyncio
 import json
 import re
 import sys
@@ -6,9 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
+import grpc
 import pytest
 
 from azul.testing._matching import difference
+from azul.testing._runner import write_unless_ended
 from azul.testing._scenarios import BUILT_IN, ScenarioError, load_scenarios
 from azul.v1 import errors_pb2, rules_pb2
 
@@ -244,3 +247,23 @@ def test_a_file_with_a_check_that_could_never_run_is_refused(steps, complaint, t
     )
     with pytest.raises(ScenarioError, match=complaint):
         load_scenarios([tmp_path])
+
+
+def test_a_write_that_comes_too_late_leaves_the_servers_status(start_azul_server):
+    server = start_azul_server()
+
+    def slowly(data):
+        time.sleep(0.01)  # holds the loop, while the server refuses the call
+        return data
+
+    async def codes():
+        async with grpc.aio.insecure_channel(server.address) as channel:
+            unknown, found = channel.stream_stream("/azul.v1.MatchService/Unknown", slowly), set()
+            for _ in range(20):
+                await write_unless_ended(call := unknown(), b"")
+                with pytest.raises(grpc.RpcError) as failure:
+                    await call.read()
+                found.add(failure.value.code())
+            return found
+
+    assert asyncio.run(codes()) == {grpc.StatusCode.UNIMPLEMENTED}

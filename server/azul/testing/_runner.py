@@ -184,8 +184,7 @@ class Run:
             raise from_rpc(error) from None
 
     async def _write(self, call: Any, request: Message) -> None:
-        with suppress(AzulError, asyncio.InvalidStateError):  # the next receive says why
-            await self._answer(call.write(request))
+        await self._answer(write_unless_ended(call, request))
 
     def _request(self, name: str, fields: dict[str, Any]) -> Message:
         if name not in _METHODS:
@@ -197,6 +196,23 @@ class Run:
         if name not in self._named:
             raise Mismatch(f"no call was opened as {name}")
         return self._named[name]
+
+
+async def write_unless_ended(call: Any, request: Message | bytes) -> None:
+    """Writes to a stream of `grpc.aio`. If the stream has ended, the next read says why.
+
+    A write that fails as the server ends the call would replace the server's status with INTERNAL,
+    so it is canceled when that status arrives.
+    """
+    writing = asyncio.create_task(call.write(request))
+    call.add_done_callback(lambda _: writing.cancel())
+    try:
+        await writing
+    except (grpc.RpcError, asyncio.InvalidStateError):
+        pass
+    except asyncio.CancelledError:
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise
 
 
 def _json(message: Message) -> dict[str, Any]:
