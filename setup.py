@@ -27,7 +27,7 @@ INTERPRETED = [
     "plugins/azul_bots/champion/judgment.py",
 ]
 
-# Beyond the rules and the bots: what a tournament runs at every move.
+# Beyond the rules and the bots: what a tournament and its report run at every move.
 REFEREE = [
     "server/azul/games/umpire.py",
     "server/azul/games/journal.py",
@@ -37,6 +37,7 @@ REFEREE = [
     "server/azul/match/settling.py",
     "server/azul/players/seats/inline.py",
     "server/azul/players/plugins/python_bot.py",
+    "server/azul/viewer/packing.py",
 ]
 
 # What a server writes at every move: the turn's message, the event, and a reply's JSON.

@@ -7,10 +7,14 @@ import re
 import statistics
 
 import pytest
+from google.protobuf.json_format import MessageToDict
 
-from azul.rules import Record
+from azul.match import Match, match_from_record
+from azul.rules import Record, Rules
 from azul.v1.bot_service_pb2 import VERDICT_BEST, Review
+from azul.viewer.packing import Packer
 from azul.viewer.page import embedded_viewer, replay_page
+from azul.wire.events import event_to_proto
 from tests.rules.helpers import played_record
 
 NAME = "</script><!--<img src=x onerror=alert(1)>"
@@ -29,6 +33,28 @@ def test_the_page_holds_the_record_and_the_review_of_each_move():
     game = game_in(replay_page(RECORD, [Review(verdict=VERDICT_BEST)]))
     assert Record.parse(game["record"]) == RECORD
     assert [review["verdict"] for review in game["reviews"]] == ["VERDICT_BEST"]
+
+
+@pytest.mark.parametrize("rules", ["official", "house", "gray"])
+def test_each_frame_holds_its_event_as_protobuf_prints_it(rules):
+    packer = Packer()
+    records = [played_record(2 + seed % 3, Rules.parse(rules), seed) for seed in range(6)]
+    games = [unpack(packer.game(record)) for record in records]
+    parts = unpack(packer.parts())
+    for record, game in zip(records, games, strict=True):
+        match = match_from_record(record)
+        told = Match(match.settings)
+        for entry, (position, first, *rest) in zip(match.log, game["frames"], strict=True):
+            message = event_to_proto(told, entry)
+            event = MessageToDict(message, always_print_fields_with_no_presence=True)
+            if rest:
+                effect, *scoring = (parts[index] for index in rest)
+                moved = {**parts[first], "effect": {**effect, "scoring": scoring}}
+                assert moved == {**event["moved"], "seat": 0, "turn": 0}
+            else:
+                assert first == event
+            told.apply(entry)
+            assert position == told.game.position()
 
 
 def test_a_game_adds_under_four_kilobytes_to_a_page():

@@ -11,26 +11,22 @@ import base64
 import gzip
 import json
 from collections.abc import Sequence
-from operator import attrgetter
+from functools import cache
 from typing import Any, Protocol
 
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
-from azul.match import Match, Moved, match_from_record
-from azul.rules import Effect, Record
+from azul.match import Dealt, Match, Moved, match_from_record
+from azul.rules import Game, Move, Record
 from azul.v1 import event_pb2
 from azul.v1.bot_service_pb2 import Review
-from azul.wire.effects import effect_to_proto
+from azul.wire.effects import write_dealt_event, write_effect_without_scoring, write_step
 from azul.wire.events import event_to_proto
 from azul.wire.matches import summary_to_proto
 from azul.wire.moves import move_to_proto
 from azul.wire.state import layout_to_proto
-
-_without_scoring = attrgetter(
-    "color", "taken", "to_line", "to_floor", "discarded", "to_center",
-    "takes_marker", "fills_line", "floor_cost", "wall_points",
-)  # fmt: skip
+from azul.wire.writers import JsonWriter
 
 
 class BotThought(Protocol):
@@ -52,8 +48,7 @@ class Packer:
     """Packs the games of one page. Ask for `parts` after the last game."""
 
     def __init__(self) -> None:
-        self._parts: list[dict[str, Any]] = []
-        self._indexes: dict[object, int] = {}
+        self._parts: dict[bytes, int] = {}  # the JSON of each, and its index
 
     def game(
         self, record: Record, reviews: Sequence[Review] = (), thoughts: Sequence[BotThought] = ()
@@ -62,13 +57,10 @@ class Packer:
         summary = summary_to_proto(match)
         for seat, name in zip(summary.seats, record.players, strict=True):
             seat.name = name
-        wall = match.game.rules.wall
-        if wall not in self._indexes:
-            self._add(wall, layout_to_proto(wall))
         return deflate(
             {
                 "match": _json(summary),
-                "layout": self._indexes[wall],
+                "layout": self._index_of(_layout_json(match.game.rules.wall)),
                 "start": record.start().position(),
                 "frames": self._frames(match),
                 "record": str(record),
@@ -78,7 +70,7 @@ class Packer:
         )
 
     def parts(self) -> str:
-        return deflate(self._parts)
+        return deflate([json.loads(part) for part in self._parts])
 
     def _frames(self, match: Match) -> list[list[object]]:
         frames: list[list[object]] = []
@@ -86,32 +78,41 @@ class Packer:
         for entry in match.log:
             what: Sequence[object]
             if isinstance(entry, Moved):
-                what = self._parts_of(told.game.preview(entry.move))
+                what = self._parts_of(told.game, entry.move)
+            elif isinstance(entry, Dealt):
+                out = JsonWriter()
+                write_dealt_event(out, told, entry)
+                what = [json.loads(out.finish())]
             else:
                 what = [_json(event_to_proto(told, entry))]
             told.apply(entry)
             frames.append([told.game.position(), *what])
         return frames
 
-    def _parts_of(self, effect: Effect) -> list[int]:
-        keys = [effect.move, _without_scoring(effect), *effect.scoring]
-        if not all(key in self._indexes for key in keys):
-            moved = event_pb2.Moved(
-                move=move_to_proto(effect.move),
-                notation=str(effect.move),
-                chooser=event_pb2.CHOOSER_RECORD,
-            )
-            message = effect_to_proto(effect)
-            steps = list(message.scoring)
-            del message.scoring[:]
-            for key, part in zip(keys, [moved, message, *steps], strict=True):
-                if key not in self._indexes:
-                    self._add(key, part)
-        return [self._indexes[key] for key in keys]
+    def _parts_of(self, game: Game, move: Move) -> list[int]:
+        effect, out = game.preview_fields(move), JsonWriter()
+        write_effect_without_scoring(out, effect)
+        parts = [_moved_json(move), out.finish()]
+        for step in effect[-1]:
+            out = JsonWriter()
+            write_step(out, step)
+            parts.append(out.finish())
+        return [self._index_of(part) for part in parts]
 
-    def _add(self, key: object, part: Message) -> None:
-        self._indexes[key] = len(self._parts)
-        self._parts.append(_json(part))
+    def _index_of(self, part: bytes) -> int:
+        return self._parts.setdefault(part, len(self._parts))
+
+
+@cache
+def _moved_json(move: Move) -> bytes:
+    chooser = event_pb2.CHOOSER_RECORD
+    moved = event_pb2.Moved(move=move_to_proto(move), notation=str(move), chooser=chooser)
+    return json.dumps(_json(moved)).encode()
+
+
+@cache
+def _layout_json(wall: str) -> bytes:
+    return json.dumps(_json(layout_to_proto(wall))).encode()
 
 
 def deflate(value: object) -> str:

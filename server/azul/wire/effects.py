@@ -47,20 +47,26 @@ def moved_event_bytes(before: Match, entry: Moved) -> bytes:
 def dealt_event_bytes(before: Match, entry: Dealt) -> bytes:
     """The serialized `Event` of a deal that the match is about to take."""
     out = BinaryWriter()
+    write_dealt_event(out, before, entry)
+    return out.finish()
+
+
+def write_dealt_event(out: Writer, before: Match, entry: Dealt) -> None:
     out.number(1, b"number", len(before.log) + 1)
     dealt = out.begin(5, b"dealt")
     out.number(1, b"round", before.game.round)
+    out.begin_list(b"factories")
     for tiles in entry.factories:
         factory = out.begin(2, b"")
         _write_letters(out, 1, b"tiles", tiles)
         out.end(factory)
+    out.end_list()
     out.flag(3, b"bagRefilled", len("".join(entry.factories)) > sum(before.game.bag))
     out.flag(4, b"given", entry.given)
     out.end(dealt)
-    return out.finish()
 
 
-def _write_letters(out: BinaryWriter, field: i64, name: bytes, letters: str) -> None:
+def _write_letters(out: Writer, field: i64, name: bytes, letters: str) -> None:
     tiles = out.begin_tiles(field, name)
     for letter in letters:
         out.tile("BYRKW".find(letter) + 1)
@@ -68,6 +74,14 @@ def _write_letters(out: BinaryWriter, field: i64, name: bytes, letters: str) -> 
 
 
 def _write_effect(out: BinaryWriter, effect: EffectFields) -> None:
+    write_effect_without_scoring(out, effect)
+    for step in effect[12]:
+        message = out.begin(11, b"")
+        write_step(out, step)
+        out.end(message)
+
+
+def write_effect_without_scoring(out: Writer, effect: EffectFields) -> None:
     _, _, color, taken, to_line, to_floor, discarded, rest, marker, fills, cost, points, _ = effect
     out.color(1, b"color", color + 1)
     out.number(2, b"taken", taken)
@@ -79,13 +93,9 @@ def _write_effect(out: BinaryWriter, effect: EffectFields) -> None:
     out.flag(8, b"fillsLine", fills)
     out.number(9, b"floorCost", cost)
     out.number(10, b"wallPoints", points)
-    for step in effect[12]:
-        message = out.begin(11, b"")
-        _write_step(out, step)
-        out.end(message)
 
 
-def _write_step(out: BinaryWriter, step: Step) -> None:
+def write_step(out: Writer, step: Step) -> None:
     if isinstance(step, WallTiled):
         kind = _begin_line_step(out, 1, b"wallTiled", step.seat, step.line)
         out.number(3, b"column", step.column + 1)

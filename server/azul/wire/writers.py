@@ -71,6 +71,9 @@ class Writer:
         """For the game's notation and a match's id only, in which JSON has nothing to escape."""
         raise NotImplementedError
 
+    def numbers(self, field: i64, name: bytes, values: tuple[int, ...]) -> None:
+        raise NotImplementedError
+
     def begin(self, field: i64, name: bytes) -> i64:
         """Opens a submessage. Pass the result to `end`."""
         raise NotImplementedError
@@ -206,6 +209,12 @@ class JsonWriter(Writer):
     def text(self, field: i64, name: bytes, value: str) -> None:
         self._name(name)
         self._quoted(value.encode())
+
+    def numbers(self, field: i64, name: bytes, values: tuple[int, ...]) -> None:
+        self.begin_list(name)
+        for value in values:
+            self.number(field, b"", value)
+        self.end_list()
 
     def begin(self, field: i64, name: bytes) -> i64:
         self._name(name)
