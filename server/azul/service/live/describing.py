@@ -16,13 +16,9 @@ def status_of(match: Match) -> int:
     return match_pb2.MATCH_STATUS_RUNNING if match.started else match_pb2.MATCH_STATUS_WAITING
 
 
-def has_bot(match: Match) -> bool:
-    return any(seat and seat.bot for seat in match.seats)
-
-
 def is_driven(match: Match) -> bool:
     """Whether it has a clock or a hosted bot, so that a server must act in it unasked."""
-    return match.has_clock or has_bot(match)
+    return match.has_clock or any(seat and seat.bot for seat in match.seats)
 
 
 def summary_of(row: MatchRow, match: Match) -> match_pb2.Match:

@@ -10,7 +10,7 @@ from mypy_extensions import mypyc_attr
 from azul.match import Match
 from azul.service.access.keys import hash_of
 from azul.service.errors import ApiError, not_found, wrong_token
-from azul.service.live.describing import has_bot, open_turn_of, set_deadline, snapshot_of, tags_of
+from azul.service.live.describing import open_turn_of, set_deadline, snapshot_of, tags_of
 from azul.service.live.draft import Draft, Moment, seat_taken_by
 from azul.service.live.header import add_creators_facts, header_of
 from azul.service.live.invitations import invited_seat
@@ -33,7 +33,6 @@ class LiveMatch:
     __slots__ = (
         "__weakref__",
         "_clock",
-        "_has_bot",
         "_listeners",
         "_recent",
         "_requests",
@@ -69,7 +68,6 @@ class LiveMatch:
         self._tokens: dict[bytes, int] = {}
         self._requests: dict[bytes, int] = {}
         self._tagged = False
-        self._has_bot = has_bot(match)
         self._restore(stored, match)
 
     @property
@@ -125,7 +123,7 @@ class LiveMatch:
 
     @property
     def bot_to_move(self) -> str:
-        joined = self.match.seats[self.match.game.to_move] if self._has_bot else None
+        joined = self.match.seats[self.match.game.to_move]
         return joined.bot if joined else ""
 
     @property
@@ -270,7 +268,6 @@ class LiveMatch:
             self._recent.append(row[2])
         del self._recent[:-_RECENT_EVENTS]
         if match.seated_at != before.seated_at:
-            self._has_bot = has_bot(match)
             self._end_unseated_streams(before)
         news_for_all = match.started != before.started or match.result is not before.result
         watchers = []
