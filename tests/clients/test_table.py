@@ -143,19 +143,22 @@ def test_the_go_farm_plays_all_its_matches_to_the_end(need_language, server, ref
     assert [(m.seats[0].name, bool(m.result.winners)) for m in matches] == [("Go 1", True)] * 20
 
 
-def test_four_languages_enter_one_tournament(everyone, tmp_path):
+@pytest.mark.parametrize("noting", [False, True])
+def test_four_languages_enter_one_tournament(everyone, tmp_path, noting):
     entrants = [f"remote:{language}" for language in LANGUAGES]
     flags = "--seats 4 --games 4 --seconds 60 --startup-seconds 60 --listen 127.0.0.1:0 --json"
     command = [sys.executable, "-m", "azul", "tournament", *entrants, *flags.split()]
     with subprocess.Popen(
-        [*command, "--out", tmp_path / "out"], stdout=PIPE, stderr=PIPE, text=True
+        [*command, "--logs", "--out", tmp_path / "out"], stdout=PIPE, stderr=PIPE, text=True
     ) as organizer:
         try:
             notice = re.compile(r"listening on (\S+); the tokens are in (.+)")
             address, path = next(filter(None, map(notice.search, organizer.stderr))).groups()
             tokens = json.loads(Path(path).read_text("utf-8"))
             for client in everyone:
-                client.connect(address).send("tournament", tokens[client.name])
+                token, note = tokens[client.name], client.name.ljust(20_000, ".")
+                order = ("noting-tournament", token, note) if noting else ("tournament", token)
+                client.connect(address).send(*order)
             with ThreadPoolExecutor(4) as pool:
                 list(pool.map(answer_turns, everyone))
             output, _ = organizer.communicate(timeout=PATIENCE)
@@ -166,3 +169,7 @@ def test_four_languages_enter_one_tournament(everyone, tmp_path):
     assert {row["name"]: (row["games"], row["forfeits"]) for row in standings} == dict.fromkeys(
         LANGUAGES, (4, 0)
     )
+    logs = (tmp_path / "out/private/logs").glob("*/*.jsonl")
+    thoughts = [json.loads(line) for log in logs for line in log.read_text().splitlines()]
+    kept = {(thought["value"], thought["note"]) for thought in thoughts}
+    assert kept == {(1.5, language.ljust(1000, ".")) for language in LANGUAGES if noting}

@@ -181,6 +181,11 @@ func (c *Client) Seat(matchID, token string, index int32) *Seat {
 
 // PlayTournament lets a bot play an entrant's matches until the tournament is over.
 func (c *Client) PlayTournament(ctx context.Context, token string, bot Bot) error {
+	return c.PlayTournamentWithNotes(ctx, token, bot.answer)
+}
+
+// PlayTournamentWithNotes is PlayTournament for a bot that adds values and notes to its moves.
+func (c *Client) PlayTournamentWithNotes(ctx context.Context, token string, bot NotingBot) error {
 	for {
 		next, err := retry(ctx, c, c.Tournaments.NextMatch, &azulv1.NextMatchRequest{Token: token})
 		if err != nil || next.Over {
@@ -190,7 +195,7 @@ func (c *Client) PlayTournament(ctx context.Context, token string, bot Bot) erro
 			continue
 		}
 		// A match is gone if the tournament was interrupted.
-		_, err = c.Seat(next.MatchId, token, -1).Play(ctx, bot)
+		_, err = c.Seat(next.MatchId, token, -1).play(ctx, bot)
 		if err != nil && ReasonOf(err) != azulv1.ErrorReason_ERROR_REASON_MATCH_NOT_FOUND {
 			return err
 		}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 
+	"google.golang.org/protobuf/proto"
+
 	"example.com/azul-arena/clients/go/azulv1"
 )
 
@@ -20,6 +22,15 @@ type Seat struct {
 
 // Bot chooses one of a turn's legal moves. start holds what is fixed for the whole match.
 type Bot func(turn *azulv1.Turn, start *azulv1.Start) (*azulv1.Move, error)
+
+// NotingBot gives its move in an answer, which may also hold a value and a note. The client sets the
+// answer's Turn.
+type NotingBot func(turn *azulv1.Turn, start *azulv1.Start) (*azulv1.Answer, error)
+
+func (bot Bot) answer(turn *azulv1.Turn, start *azulv1.Start) (*azulv1.Answer, error) {
+	move, err := bot(turn, start)
+	return &azulv1.Answer{Move: move}, err
+}
 
 // GetMatch returns the seat's match as it stands, even if it is private.
 func (s *Seat) GetMatch(ctx context.Context) (*azulv1.Match, error) {
@@ -59,6 +70,10 @@ func (s *Seat) Rematch(ctx context.Context) (*Seat, error) {
 // Play lets a bot play the seat until the match is over. The bot is asked once a turn, however often
 // the connection breaks. Its error or illegal move ends Play, but forfeits nothing.
 func (s *Seat) Play(ctx context.Context, bot Bot) (*azulv1.Result, error) {
+	return s.play(ctx, bot.answer)
+}
+
+func (s *Seat) play(ctx context.Context, bot NotingBot) (*azulv1.Result, error) {
 	talk := conversation{seat: s, bot: bot}
 	for {
 		result, err := talk.attach(ctx)
@@ -77,7 +92,7 @@ func (s *Seat) Play(ctx context.Context, bot Bot) (*azulv1.Result, error) {
 // conversation is what Play remembers from one stream to the next.
 type conversation struct {
 	seat      *Seat
-	bot       Bot
+	bot       NotingBot
 	answer    *azulv1.Answer
 	pause     pauses
 	botFailed bool
@@ -106,12 +121,12 @@ func (c *conversation) attach(ctx context.Context) (*azulv1.Result, error) {
 			start = kind.Start
 		case *azulv1.PlayResponse_Turn:
 			if c.answer == nil || c.answer.Turn != kind.Turn.Number {
-				move, err := c.bot(kind.Turn, start)
+				answer, err := c.bot(kind.Turn, start)
 				if err != nil {
 					c.botFailed = true
 					return nil, err
 				}
-				c.answer, c.pause = &azulv1.Answer{Turn: kind.Turn.Number, Move: move}, pauses{}
+				c.answer, c.pause = answerTo(kind.Turn, answer), pauses{}
 			}
 			_ = stream.Send(&azulv1.PlayRequest{Kind: &azulv1.PlayRequest_Answer{Answer: c.answer}})
 		case *azulv1.PlayResponse_Refused:
@@ -122,6 +137,17 @@ func (c *conversation) attach(ctx context.Context) (*azulv1.Result, error) {
 			return kind.Over.Result, nil
 		}
 	}
+}
+
+// longestNote is all that a server keeps. It would refuse a message with a far longer one.
+const longestNote = 1000
+
+func answerTo(turn *azulv1.Turn, given *azulv1.Answer) *azulv1.Answer {
+	answer := &azulv1.Answer{}
+	proto.Merge(answer, given)
+	note := []rune(answer.Note)
+	answer.Turn, answer.Note = turn.Number, string(note[:min(len(note), longestNote)])
+	return answer
 }
 
 // harmless holds the refusals after which the match goes on without the answer, or asks again.

@@ -10,6 +10,7 @@ use tonic::{Request, Status};
 
 use crate::error::promised;
 use crate::retry::or_random;
+use crate::seat::bare_answer;
 use crate::transport::Interceptors;
 use crate::v1::bot_service_client::BotServiceClient;
 use crate::v1::match_service_client::MatchServiceClient;
@@ -17,9 +18,9 @@ use crate::v1::rules_service_client::RulesServiceClient;
 use crate::v1::testing_service_client::TestingServiceClient;
 use crate::v1::tournament_service_client::TournamentServiceClient;
 use crate::v1::{
-    CreateMatchRequest, CreateMatchResponse, ErrorReason, EvaluateRequest, EvaluateResponse,
-    GetMatchRequest, GetRecordRequest, JoinMatchRequest, ListNamedEndingsRequest, Match, Move,
-    NamedEnding, NextMatchRequest, Start, Turn,
+    Answer, CreateMatchRequest, CreateMatchResponse, ErrorReason, EvaluateRequest,
+    EvaluateResponse, GetMatchRequest, GetRecordRequest, JoinMatchRequest, ListNamedEndingsRequest,
+    Match, Move, NamedEnding, NextMatchRequest, Start, Turn,
 };
 use crate::{Error, Options, Seat, Transport, transport};
 
@@ -177,6 +178,16 @@ impl Client {
         token: &str,
         mut bot: impl FnMut(&Turn, &Start) -> Move,
     ) -> Result<(), Error> {
+        self.play_tournament_with_notes(token, |turn, start| bare_answer(bot(turn, start))).await
+    }
+
+    /// [`Client::play_tournament`], for a bot that gives its move in an answer, which may also hold
+    /// a value and a note. The client sets the answer's `turn`.
+    pub async fn play_tournament_with_notes(
+        &self,
+        token: &str,
+        mut bot: impl FnMut(&Turn, &Start) -> Answer,
+    ) -> Result<(), Error> {
         let request = NextMatchRequest { token: token.into() };
         loop {
             let next = self
@@ -187,7 +198,7 @@ impl Client {
             }
             // A match is gone if the tournament was interrupted.
             if !next.match_id.is_empty()
-                && let Err(error) = self.seat(&next.match_id, token, -1).play(&mut bot).await
+                && let Err(error) = self.seat(&next.match_id, token, -1).converse(&mut bot).await
                 && error.reason != ErrorReason::MatchNotFound
             {
                 return Err(error);

@@ -24,6 +24,13 @@ const HARMLESS: [ErrorReason; 7] = [
     ErrorReason::StorageFailed,
 ];
 
+/// All that a server keeps. It would refuse a message with a far longer one.
+const LONGEST_NOTE: usize = 1000;
+
+pub(crate) fn bare_answer(chosen: Move) -> Answer {
+    Answer { r#move: Some(chosen), ..Default::default() }
+}
+
 /// A place at a match. Save its fields to go on from another process with [`Client::seat`].
 #[derive(Clone)]
 pub struct Seat {
@@ -88,6 +95,13 @@ impl Seat {
         &self,
         mut bot: impl FnMut(&Turn, &Start) -> Move,
     ) -> Result<v1::Result, Error> {
+        self.converse(|turn, start| bare_answer(bot(turn, start))).await
+    }
+
+    pub(crate) async fn converse(
+        &self,
+        mut bot: impl FnMut(&Turn, &Start) -> Answer,
+    ) -> Result<v1::Result, Error> {
         let mut pauses = Pauses::default();
         let mut last: Option<Answer> = None;
         loop {
@@ -95,8 +109,9 @@ impl Seat {
                 Some(answer) if answer.turn == turn.number => answer.clone(),
                 _ => {
                     pauses = Pauses::default();
-                    let r#move = Some(bot(turn, start));
-                    last.insert(Answer { turn: turn.number, r#move, ..Default::default() }).clone()
+                    let given = bot(turn, start);
+                    let note = given.note.chars().take(LONGEST_NOTE).collect();
+                    last.insert(Answer { turn: turn.number, note, ..given }).clone()
                 }
             };
             let cause = match self.attach(answer).await {

@@ -6,7 +6,7 @@ import { type CallOptions, type Connection, randomText } from "./connection.js";
 import { AzulError } from "./errors.js";
 import { ManagingCalls } from "./managing.js";
 import { toMove } from "./notation.js";
-import { type Bot, Seat } from "./seat.js";
+import { type Bot, type NotingBot, Seat, withoutNotes } from "./seat.js";
 import {
   BotService,
   CreateMatchRequestSchema,
@@ -136,12 +136,21 @@ export class BaseClient extends ManagingCalls {
   }
 
   /** Lets a bot play an entrant's matches until the tournament is over. Not in a browser. */
-  async playTournament(token: string, bot: Bot, options?: CallOptions): Promise<void> {
+  playTournament(token: string, bot: Bot, options?: CallOptions): Promise<void> {
+    return this.playTournamentWithNotes(token, withoutNotes(bot), options);
+  }
+
+  /** `playTournament`, for a bot that adds values and notes to its moves. */
+  async playTournamentWithNotes(
+    token: string,
+    bot: NotingBot,
+    options?: CallOptions,
+  ): Promise<void> {
     for (;;) {
       const next = await this.#connection.retry(this.tournaments.nextMatch, { token }, options);
       if (next.over) return;
       try {
-        if (next.matchId) await this.seat(next.matchId, token, -1).play(bot, options);
+        if (next.matchId) await this.seat(next.matchId, token, -1).playWithNotes(bot, options);
       } catch (error) {
         // A match is gone if the tournament was interrupted.
         if (AzulError.from(error).reason !== ErrorReason.MATCH_NOT_FOUND) throw error;

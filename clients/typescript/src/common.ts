@@ -6,5 +6,5 @@ export type { CallOptions } from "./connection.js";
 export { AzulError } from "./errors.js";
 export type { Reassignment } from "./managing.js";
 export { formatMove, parseMove } from "./notation.js";
-export { type Bot, Seat } from "./seat.js";
+export { type Bot, type NotedMove, type NotingBot, Seat } from "./seat.js";
 export * from "./v1.js";

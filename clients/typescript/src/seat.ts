@@ -33,6 +33,12 @@ export type Bot = (
   start: Start,
 ) => Move | string | Promise<Move | string>;
 
+/** A move, with a value and a note for the bot's owner. A tournament can keep them in its logs. */
+export type NotedMove = { move: Move | string; value?: number; note?: string };
+
+/** A bot that can add a value and a note to its move. */
+export type NotingBot = (...question: Parameters<Bot>) => NotedMove | Promise<NotedMove>;
+
 type Said = MessageInitShape<typeof PlayRequestSchema>;
 
 /** The refusals that mean only that the match goes on without the answer, or asks for it again. */
@@ -44,6 +50,9 @@ const HARMLESS = [
   ErrorReason.MATCH_OVER,
   ErrorReason.MATCH_PAUSED,
 ];
+
+/** All that a server keeps. It would refuse a message with a far longer one. */
+const LONGEST_NOTE = 1000;
 
 /** A place at a match. Save its three fields to go on later with `client.seat`. */
 export class Seat {
@@ -104,10 +113,15 @@ export class Seat {
    * the connection breaks. Its error or illegal move is thrown, but forfeits nothing.
    */
   play(bot: Bot, options: CallOptions = {}): Promise<Result> {
+    return this.playWithNotes(withoutNotes(bot), options);
+  }
+
+  /** `play`, for a bot that adds values and notes to its moves. Only a tournament keeps them. */
+  playWithNotes(bot: NotingBot, options: CallOptions = {}): Promise<Result> {
     return this.#connection.duplex ? this.#converse(bot, options) : this.#follow(bot, options);
   }
 
-  async #converse(bot: Bot, options: CallOptions): Promise<Result> {
+  async #converse(bot: NotingBot, options: CallOptions): Promise<Result> {
     const pauses = new Pauses();
     let start = create(StartSchema);
     let answer: { turn: number; move: Move } | undefined;
@@ -119,7 +133,7 @@ export class Seat {
           if (kind.case === "over") return kind.value.result as Result;
           if (kind.case !== "turn") continue;
           if (answer?.turn !== kind.value.number) {
-            answer = { turn: kind.value.number, move: await ask(bot, kind.value, start) };
+            answer = await ask(bot, kind.value, start);
             pauses.reset();
           }
           say({ kind: { case: "answer", value: answer } });
@@ -162,7 +176,7 @@ export class Seat {
   }
 
   /** Plays with a watch and single calls, since a browser has no two-way stream. */
-  async #follow(bot: Bot, options: CallOptions): Promise<Result> {
+  async #follow(bot: NotingBot, options: CallOptions): Promise<Result> {
     const { matchId, index: seat } = this;
     let match = await this.getMatch(options);
     const frames = this.#client.watch(matchId, match.lastEvent, options);
@@ -174,7 +188,7 @@ export class Seat {
           const players = match.seats.map(({ name }) => name);
           const start = create(StartSchema, { matchId, seat, players, rules, layout });
           const turn = create(TurnSchema, { number, seat, state, legalMoves, seconds });
-          if (answer?.turn !== number) answer = { turn: number, move: await ask(bot, turn, start) };
+          if (answer?.turn !== number) answer = await ask(bot, turn, start);
           await this.submit(answer.move, number, options).catch(throwUnlessHarmless);
         }
         for (let seen = 0; seen <= match.lastEvent; ) {
@@ -189,8 +203,14 @@ export class Seat {
   }
 }
 
-async function ask(bot: Bot, turn: Turn, start: Start): Promise<Move> {
-  return toMove(await bot(turn as Turn & { state: GameState }, start));
+export function withoutNotes(bot: Bot): NotingBot {
+  return async (turn, start) => ({ move: await bot(turn, start) });
+}
+
+async function ask(bot: NotingBot, turn: Turn, start: Start) {
+  const noted = await bot(turn as Turn & { state: GameState }, start);
+  const note = noted.note?.slice(0, LONGEST_NOTE) ?? "";
+  return { ...noted, turn: turn.number, move: toMove(noted.move), note };
 }
 
 function throwUnlessHarmless(error: unknown): void {

@@ -106,6 +106,11 @@ func run(ctx context.Context, command string, args []string) (results []any, err
 		return results, err
 	case "tournament":
 		err = client.PlayTournament(ctx, args[0], bot)
+	case "noting-tournament":
+		err = client.PlayTournamentWithNotes(ctx, args[0], func(turn *azulv1.Turn, start *azulv1.Start) (*azulv1.Answer, error) {
+			move, err := bot(turn, start)
+			return &azulv1.Answer{Move: move, Value: new(1.5), Note: args[1]}, err
+		})
 	case "stub":
 		reply, err := client.Testing.DropStreams(ctx, &azulv1.DropStreamsRequest{MatchId: args[0]})
 		return []any{reply.GetDropped()}, err

@@ -49,6 +49,12 @@ export async function drive(azul, read, write, readCertificate) {
     },
     play: async (id, token, seat) => (await client.seat(id, token, Number(seat)).play(bot)).scores,
     tournament: (token) => client.playTournament(token, bot),
+    "noting-tournament": (token, note) =>
+      client.playTournamentWithNotes(token, async (turn, start) => ({
+        move: await bot(turn, start),
+        value: 1.5,
+        note,
+      })),
     async stub(matchId) {
       try {
         return [(await client.testing.dropStreams({ matchId })).dropped];

@@ -8,7 +8,7 @@ use azul_client::v1::erase_player_request::Player;
 use azul_client::v1::reassign_seat_request::Holder;
 use azul_client::v1::replay_request::Source;
 use azul_client::v1::{
-    CreateMatchRequest, DropStreamsRequest, ErasePlayerRequest, JoinMatchRequest,
+    Answer, CreateMatchRequest, DropStreamsRequest, ErasePlayerRequest, JoinMatchRequest,
     ListMatchesRequest, Move, ReassignSeatRequest, ReplayRequest, Start, TakeBackRequest, Turn,
 };
 use azul_client::{Client, Error, Options};
@@ -93,6 +93,15 @@ async fn run(client: &mut Client, words: &[&str]) -> Result<String, Error> {
             return Ok(tabbed(client.seat(id, token, number(seat)).play(bot).await?.scores));
         }
         ["tournament", token] => client.play_tournament(token, bot).await?,
+        ["noting-tournament", token, note] => {
+            let noting = |turn: &Turn, start: &Start| Answer {
+                r#move: Some(bot(turn, start)),
+                value: Some(1.5),
+                note: note.into(),
+                ..Default::default()
+            };
+            client.play_tournament_with_notes(token, noting).await?
+        }
         ["stub", id] => {
             let request = DropStreamsRequest { match_id: id.into(), ..Default::default() };
             return Ok(tabbed([client.testing().drop_streams(request).await?.get_ref().dropped]));

@@ -149,6 +149,11 @@ public final class Client extends ManagingCalls implements AutoCloseable {
 
   /** Lets a bot play an entrant's matches until the tournament is over. */
   public void playTournament(String token, Bot bot) {
+    playTournamentWithNotes(token, Conversation.withoutNotes(bot));
+  }
+
+  /** {@link #playTournament}, for a bot that adds values and notes to its moves. */
+  public void playTournamentWithNotes(String token, NotingBot bot) {
     var request = NextMatchRequest.newBuilder().setToken(token).build();
     while (true) {
       var next = connection.retry(tournaments(), stub -> stub.nextMatch(request));
@@ -157,7 +162,7 @@ public final class Client extends ManagingCalls implements AutoCloseable {
       }
       try {
         if (!next.getMatchId().isEmpty()) {
-          seat(next.getMatchId(), token, -1).play(bot);
+          new Conversation(connection, seat(next.getMatchId(), token, -1), bot).play();
         }
       } catch (AzulException failure) {
         // A match is gone if the tournament was interrupted.

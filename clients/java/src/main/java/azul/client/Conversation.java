@@ -25,17 +25,24 @@ final class Conversation {
           ErrorReason.ERROR_REASON_MATCH_PAUSED,
           ErrorReason.ERROR_REASON_STORAGE_FAILED);
 
+  /** All that a server keeps. It would refuse a message with a far longer one. */
+  private static final int LONGEST_NOTE = 1000;
+
   private final Connection connection;
   private final Seat seat;
-  private final Bot bot;
+  private final NotingBot bot;
   private Connection.Pauses pauses = new Connection.Pauses();
   private Start start;
   private Answer answer;
 
-  Conversation(Connection connection, Seat seat, Bot bot) {
+  Conversation(Connection connection, Seat seat, NotingBot bot) {
     this.connection = connection;
     this.seat = seat;
     this.bot = bot;
+  }
+
+  static NotingBot withoutNotes(Bot bot) {
+    return (turn, start) -> Answer.newBuilder().setMove(bot.choose(turn, start)).build();
   }
 
   Result play() {
@@ -81,8 +88,9 @@ final class Conversation {
 
   private Answer answer(Turn turn) {
     if (answer == null || answer.getTurn() != turn.getNumber()) {
-      answer =
-          Answer.newBuilder().setTurn(turn.getNumber()).setMove(bot.choose(turn, start)).build();
+      var given = bot.answer(turn, start);
+      var note = given.getNote().substring(0, Math.min(given.getNote().length(), LONGEST_NOTE));
+      answer = given.toBuilder().setTurn(turn.getNumber()).setNote(note).build();
       pauses = new Connection.Pauses();
     }
     return answer;

@@ -84,6 +84,6 @@ public final class Seat {
    * the connection breaks. Its exception or illegal move is thrown, but forfeits nothing.
    */
   public Result play(Bot bot) {
-    return new Conversation(client.connection, this, bot).play();
+    return new Conversation(client.connection, this, Conversation.withoutNotes(bot)).play();
   }
 }

@@ -4,6 +4,7 @@ import azul.client.AzulException;
 import azul.client.Client;
 import azul.client.Notation;
 import azul.client.Options;
+import azul.v1.Answer;
 import azul.v1.CreateMatchRequest;
 import azul.v1.DropStreamsRequest;
 import azul.v1.ErasePlayerRequest;
@@ -110,6 +111,11 @@ public final class Driver {
         return tabbed(seat.play(Driver::bot).getScoresList().toArray());
       }
       case "tournament" -> client.playTournament(words[1], Driver::bot);
+      case "noting-tournament" -> {
+        var noted = Answer.newBuilder().setValue(1.5).setNote(words[2]);
+        client.playTournamentWithNotes(
+            words[1], (turn, start) -> noted.setMove(bot(turn, start)).build());
+      }
       case "stub" -> {
         var request = DropStreamsRequest.newBuilder().setMatchId(words[1]).build();
         return tabbed(client.testing().dropStreams(request).getDropped());
