@@ -39,6 +39,8 @@ def cup(tmp_path_factory, sandbox):
         ({"data": zipped({"bot.py": "", "../outside.py": ""})}, "reaches outside"),
         ({"data": zipped({"bot.py": "", "requirements.txt": "torch"})}, "asks for torch"),
         ({"data": zipped({"bot.py": "", "Requirements.txt": "grpcio"})}, "asks for grpcio"),
+        ({"data": zipped({"mine.py": PYTHON_BOT, "old/bot.py": ""})}, "holds several bots"),
+        ({"data": zipped({"bot.py": PYTHON_BOT, "starter/bot.toml": ""})}, "holds several bots"),
         ({"data": b"print()", "filename": "bot.txt"}, "not a zip"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -129,12 +131,24 @@ def test_the_command_of_a_failure_repeats_it_at_home(cup, run_azul, tmp_path):
 
 
 @pytest.mark.slow
+def test_a_build_has_one_core_and_is_refused_if_it_leaves_what_cannot_be_read(cup):
+    [entrant] = cup.invite("Deep")
+    dig = "import os\nfor _ in range(30): os.mkdir('d' * 200); os.chdir('d' * 200)"
+    entry = {"bot.toml": 'build = "python3 dig.py"\nbot = "bot.py"', "bot.py": PYTHON_BOT}
+    [failure] = entrant.hand_in(zipped(entry | {"dig.py": dig})).failures
+    assert "a file that can't be read: File name too long" in failure.problem
+    count = "import os\nraise SystemExit(f'{len(os.sched_getaffinity(0))} cores')"
+    assert entrant.hand_in(zipped(entry | {"dig.py": count})).failures[0].output == "1 cores\n"
+
+
+@pytest.mark.slow
 def test_the_organizer_is_told_of_copied_weights_and_of_twins(league):
     league.configure(**SHORT_SEASON | {"margin": 1000}).start()
     first, second, other = league.invite("First", "Second", "Other")
     weights = min(Path(str(files("azul_bots"))).rglob("*.bin"), key=lambda p: p.stat().st_size)
     first.hand_in(python_entry("first"))
     second.hand_in(zipped({"bot.py": PYTHON_BOT, "data/mine.dat": weights.read_bytes()}))
+    second.hand_in(python_entry("second"))
     other.hand_in(crashing_entry("other"))
     league.rest()
     found = {

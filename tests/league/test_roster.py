@@ -26,6 +26,8 @@ CLEAN = (
         CLEAN.replace(",", " , ").replace("Email", "E-MAIL ADDRESS").encode(),
         (CLEAN + CLEAN).encode(),
         (CLEAN.replace(",12,", ",12.0,") + "---,---\nTotal,,,\n").encode(),
+        CLEAN.replace(",12,", ",12,N/A").encode(),
+        CLEAN.replace(",12,", ",12,-").encode(),
         "Group,Surname,First name,ID number,Email address,Quiz 1\n"
         "Engines,Lovelace,Ada,007,ada@example.org,9\n,לוי,נועה,12,noa@example.org,8\n".encode(),
         "Student,ID,SIS User ID,Email,Team\n    Points Possible,,,,\n"
@@ -41,6 +43,8 @@ CLEAN = (
         "spaces",
         "twice",
         "total",
+        "no team",
+        "a dash",
         "moodle",
         "canvas",
     ],
@@ -55,6 +59,7 @@ def test_a_roster_reads_the_same_however_it_was_saved(data):
         ("Ada\nBob\n", ["Ada", "Bob"]),
         ("Name\nLovelace, Ada\n", ["Lovelace, Ada"]),
         ("ada@example.org,Ada\n", ["Ada"]),
+        ("ada@example.org\nbob@example.org\n", ["ada", "bob"]),
         ("Email\nada@example.org\n", ["ada"]),
     ],
 )
@@ -80,19 +85,41 @@ def test_a_roster_that_cannot_be_read_is_refused_with_its_cause(data, cause):
         read_roster(data)
 
 
-def test_inviting_again_keeps_each_token_and_follows_a_change_of_team(tmp_path):
+@pytest.fixture
+def invite(tmp_path):
     folder = LeagueFolder(tmp_path)
     folder.create()
 
-    async def invite(*people):
+    async def store(people):
         async with open_tables(folder, None, "a test") as tables:
             members = await Accounts(tables, folder).invite(people)
         return [(member.entrant.name, member.token) for member in members]
 
-    (_, ada), (_, noa) = asyncio.run(invite(ADA, NOA))
+    return lambda *people: asyncio.run(store(people))
+
+
+def test_nobody_gets_the_link_of_another_who_had_the_same_id(invite):
+    [ada] = invite(ADA)
+    for late in (Person("Bob", "", "7"), Person("Ada Other", "other@example.org", "7")):
+        with pytest.raises(LeagueError, match="with which Ada Lovelace was invited"):
+            invite(late)
+    assert invite(Person("Lovelace, Ada", "new@example.org", "7")) == [ada]
+
+
+def test_a_namesake_with_another_id_is_new_only_beside_the_first(invite):
+    first, second = Person("Ada", student_id="7"), Person("Ada", student_id="alovelace")
+    [ada] = invite(first)
+    with pytest.raises(LeagueError, match="invited before with the id 7"):
+        invite(second)
+    added, known = invite(second, first)
+    assert (added[0], known) == ("Ada (2)", ada)
+
+
+def test_inviting_again_keeps_each_token_and_follows_a_change_of_team(invite):
+    (_, ada), (_, noa) = invite(ADA, NOA)
     married = Person("Ada King", "ADA@example.org", "7", "Engines")
     joined = Person(NOA.name, NOA.email, team="engines")
     namesake, boss = Person(NOA.name, "other@example.org"), Person("Greedy")
-    again = asyncio.run(invite(married, joined, namesake, boss))
+    again = invite(married, joined, namesake, boss)
     assert again[:2] == [("Engines", ada), ("Engines", noa)]
     assert [name for name, _ in again[2:]] == [f"{NOA.name} (2)", "Greedy (2)"]

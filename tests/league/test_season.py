@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -165,6 +166,38 @@ def test_a_whole_season_loses_nothing_and_counts_nothing_twice(league, run_azul,
     assert league.organizer.GetOverview().fault == ""
 
 
+def test_a_version_that_builds_otherwise_or_not_at_all_holds_up_nothing(league):
+    def entry(build):
+        return zipped({"bot.toml": f'build = "{build}"\nbot = "bot.py"', "bot.py": PYTHON_BOT})
+
+    # A build sees nothing of this test, but it can tell when the memory limit has been raised.
+    league.configure(**SHORT_SEASON | {"margin": 1000}).start()
+    fickle, stamped = league.invite("Fickle", "Stamped")
+    assert fickle.hand_in(entry("test $GOMEMLIMIT = 2048MiB")).version.active
+    assert stamped.hand_in(entry("date +%s%N > stamp")).version.active
+    league.rest()
+    league.organizer.UpdateLeague(closed=True)
+    league.organizer.StartFinal(games=20)
+    until(lambda: league.stranger.GetFinal().secret_hash)
+    league.organizer.UpdateLeague(paused=True)
+    league.stop()
+    shutil.rmtree(league.path / "private/cache")
+
+    league.configure(**SHORT_SEASON | {"margin": 1000}, memory_mb=5000).start()
+    assert not league.stranger.GetFinal().rows
+    league.organizer.StartGrading(bosses=["random"], games=2)
+    league.organizer.UpdateLeague(paused=False)
+    rows = until(lambda: league.stranger.GetFinal().rows)
+    assert {row.name: row.games for row in rows} == {"Stamped": 20, "Fickle": 20}
+    table = until(lambda: league.organizer.GetGrades().csv).lstrip("\ufeff")
+    forfeits = {row["name"]: row["random forfeits"] for row in csv.DictReader(io.StringIO(table))}
+    assert forfeits == {"Fickle": "2", "Stamped": "0"}
+    lost = until(lambda: fickle.games(entrant="Fickle", result=pb.GAME_RESULT_FORFEIT))[0]
+    [log] = fickle.GetGameLog(match_id=lost.match_id).logs
+    assert "now its build fails" in log.forfeit.output
+    assert league.organizer.GetOverview().fault == ""
+
+
 def test_a_league_in_postgresql_outlives_a_crash_of_the_database(league, run_azul, tmp_path):
     require_postgres()
     with Postgres() as postgres:
@@ -251,3 +284,15 @@ def test_entries_may_use_the_packages_that_the_organizer_lists(league, tmp_path)
     assert ada.hand_in(zipped(entry)).version.active
     with refused("INVALID_ENTRY", "asks for tiles>1"):
         ada.Submit(data=zipped(entry | {"requirements.txt": "tiles>1"}))
+
+
+def test_the_best_are_not_chosen_before_every_version_is_placed(league):
+    league.configure(**SHORT_SEASON).start().organizer.UpdateLeague(paused=True)
+    for entrant in league.invite("Ada", "Bob", "Cy"):
+        entrant.Submit(data=python_entry("late"))
+    until(lambda: not league.organizer.GetOverview().unchecked)
+    league.organizer.UpdateLeague(closed=True)
+    with refused("NOT_READY", "still being placed"):
+        league.organizer.StartFinal(best=2)
+    league.organizer.StartFinal(games=6)
+    assert league.stranger.GetFinal().games == 6

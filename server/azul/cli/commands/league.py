@@ -103,6 +103,7 @@ def invite(
         _write_links(folder, members)
     else:
         _show_links(folder, members, as_json)
+    _note_teams(members)
     if not folder.settings.url:
         notice(f"if entrants reach the league by another address, set url in {SETTINGS} first")
 
@@ -130,6 +131,10 @@ def _show_links(folder: LeagueFolder, members: list["Membership"], as_json: bool
         else:
             team = f"  {name}" if name != person.name else ""
             click.echo(f"{person.name:{width}}  {link or 'revoked'}{team}")
+
+
+def _note_teams(members: list["Membership"]) -> None:
+    """A column that was taken for teams by mistake would give strangers one entry."""
     sizes = Counter(member.entrant.name for member in members)
     name, largest = sizes.most_common(1)[0]
     if largest > 1:
@@ -185,7 +190,7 @@ def serve(
     from azul.league.ladder.workers import Capacity
     from azul.league.serving import LeagueServer
     from azul.players.sandbox.bubblewrap import SandboxError
-    from azul.service.config import Config, ServerError
+    from azul.service.config import Config, ServingError
     from azul.service.runtime.logs import json_logs
     from azul.service.runtime.process import run
     from azul.service.runtime.server import Server
@@ -198,7 +203,7 @@ def serve(
         folder.note_addresses({"url": url, "grpc": server.grpc_address, "tls": bool(config.tls)})
         announce(config, server.addresses, as_json)
 
-    with user_errors(LeagueError, SandboxError, ServerError, ClusterError), folder.served():
+    with user_errors(LeagueError, SandboxError, ServingError, ClusterError), folder.served():
         site = urlsplit(folder.settings.url or "")
         config = Config(
             data=None if database else folder.matches,

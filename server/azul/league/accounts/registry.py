@@ -1,6 +1,7 @@
 """The entrants and their members. `azul league invite` may add some while a server runs."""
 
 import asyncio
+import re
 import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -112,8 +113,7 @@ class Accounts:
             plan = _Invitations(self._entrants.values(), known, self._folder.settings.boss_names)
             changes: list[Statement] = []
             invited: list[int] = []
-            for person in people:
-                member = plan.recognize(person)
+            for person, member in plan.recognize_all(people):
                 entrant = plan.entrant_for(person, member)
                 if member is None:
                     invited.append(_new_id())
@@ -205,7 +205,20 @@ class _Invitations:
             self._namesakes.setdefault(folded(member.person.name), []).append(member)
         self._recognized: set[int] = set()
 
-    def recognize(self, person: Person) -> Membership | None:
+    def recognize_all(self, people: Iterable[Person]) -> list[tuple[Person, Membership | None]]:
+        """Refuses a newcomer who may be a member under another kind of id, such as a login."""
+        pairs = [(person, self._recognize(person)) for person in people]
+        for person in (person for person, member in pairs if member is None):
+            for namesake in self._namesakes.get(folded(person.name), []):
+                has_other_email = person.email and namesake.person.email
+                if not has_other_email and namesake.id not in self._recognized:
+                    raise LeagueError(
+                        f"{person.name} was invited before with the id"
+                        f" {namesake.person.student_id}: give that id, or list both namesakes"
+                    )
+        return pairs
+
+    def _recognize(self, person: Person) -> Membership | None:
         """By email or id. A name is enough if nothing else about the two can be compared."""
         found = [self._by_mark[mark] for mark in person.marks if mark in self._by_mark]
         if not found:
@@ -220,6 +233,11 @@ class _Invitations:
             raise LeagueError(
                 f"{person.name} can't be matched with just one of those invited before:"
                 " give the same email or id as then"
+            )
+        if found and _is_someone_else(person, found[0].person):
+            raise LeagueError(
+                f"{person.name} has the id {person.student_id}, with which {found[0].person.name}"
+                " was invited: give each person an id of their own, or the same email as then"
             )
         self._recognized.update(member.id for member in found)
         return found[0] if found else None
@@ -243,6 +261,14 @@ class _Invitations:
         entrant = self._by_name[folded(name)] = LeagueEntrant(_new_id(), name)
         self.new_entrants.append(entrant)
         return entrant
+
+
+def _is_someone_else(person: Person, known: Person) -> bool:
+    """Whether the two share no more than an id, as when two rosters both count from 1."""
+    words, known_words = (set(re.findall(r"\w+", folded(it.name))) for it in (person, known))
+    if person.email and known.email:
+        return folded(person.email) != folded(known.email) and words != known_words
+    return words != known_words and words.isdisjoint(known_words)
 
 
 def _new_id() -> int:

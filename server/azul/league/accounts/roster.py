@@ -28,8 +28,9 @@ _HEADINGS = {
 _NAMING = {"name", "first", "last", "email", "login", "team"}
 # Gradebooks add such rows, and so do those who keep one in a spreadsheet.
 _NOT_PEOPLE = {"points possible", "student, test", "test student", "average", "total"}
+_NO_TEAM = {"n/a", "na", "none", "no team", "no group", "null", "tbd", "?", "–", "—", "אין", "ללא"}
 _RULE = re.compile(r"[-=_*`~+: ]*")  # an empty row, or a line drawn across a table
-_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s]+")
+_EMAIL = re.compile(r"[^@\s,;|]+@[^@\s,;|]+\.[^@\s,;|]+")
 
 
 @dataclass(frozen=True)
@@ -106,9 +107,11 @@ def _table(text: str) -> tuple[list[list[str]], int, dict[str, int]]:
             rows = _one_column(text)
         return rows, start, columns
 
-    # With no heading, take only what can't be misread: names alone, or each with an address.
+    # With no heading, take only what can't be misread: names, addresses, or both.
     for rows in readings:
         filled = [row for row in rows if any(row)]
+        if all(len(row) == 1 and _EMAIL.fullmatch(row[0]) for row in filled):
+            return rows, 0, {"email": 0}
         for email in (0, 1):
             if all(len(row) == 2 and _EMAIL.fullmatch(row[email]) for row in filled):
                 return rows, 0, {"email": email, "name": 1 - email}
@@ -157,7 +160,8 @@ def _person(row: list[str], columns: dict[str, int], number: int) -> Person | No
             raise ValueError("it holds a NUL character")
         if max(len(cell["email"]), len(student_id)) > _MAX_CELL:
             raise ValueError(f"an email or id has at most {_MAX_CELL} characters")
-        team = cell["team"] and check_name(cell["team"])
+        is_alone = _RULE.fullmatch(cell["team"]) or folded(cell["team"]) in _NO_TEAM
+        team = "" if is_alone else check_name(cell["team"])
         return Person(check_name(name), cell["email"], student_id, team)
     except ValueError as error:
         raise LeagueError(f"row {number}: {error}") from None

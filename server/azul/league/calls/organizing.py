@@ -17,7 +17,10 @@ async def get_overview(visit: LeagueVisit, _: pb.GetOverviewRequest) -> pb.GetOv
     field = {league.accounts[v.entrant].name: v for v in league.ladder.field if v.hash}
     reply = pb.GetOverviewResponse(
         bosses=league.settings.boss_names,
-        suspicions=await league.suspicions.among(field),
+        suspicions=[
+            *await league.suspicions.copies_of_weights(league.accounts),
+            *await league.suspicions.likenesses(field),
+        ],
         working=scheduler.working,
         unchecked=len(league.versions.waiting),
         fault=scheduler.fault,
@@ -81,6 +84,10 @@ async def start_final(visit: LeagueVisit, request: pb.StartFinalRequest) -> pb.S
             raise refusal("NOT_READY", "submissions are open: close them, or wait for the deadline")
         _require_all_checked(visit)
         field = [version for version in league.ladder.best_first() if version.hash]
+        is_settled = league.ladder.ratings.matchmaker.is_settled
+        if 0 < request.best < len(field) and not all(is_settled(version.id) for version in field):
+            cause = "some versions are still being placed, so the best are not known"
+            raise refusal("NOT_READY", f"{cause}: try again once the ladder has played their games")
         await league.final.start(field[: request.best or None], request.games)
     return pb.StartFinalResponse()
 
@@ -113,5 +120,7 @@ async def get_grades(visit: LeagueVisit, _: pb.GetGradesRequest) -> pb.GetGrades
 
 def _require_all_checked(visit: LeagueVisit) -> None:
     """A version that came in time must count, although its check ends after the deadline."""
-    if visit.league.versions.waiting or visit.league.intake.busy:
+    league = visit.league
+    owners = [league.accounts[version.entrant] for version in league.versions.waiting]
+    if league.intake.busy or not all(owner.disqualified for owner in owners):
         raise refusal("NOT_READY", "some versions are still being checked: try again in a moment")

@@ -9,7 +9,7 @@ from azul.arena.results.folder import STANDINGS_JSON, TournamentFolder
 from azul.arena.results.standings import standings
 from azul.arena.results.tally import Tally
 from azul.arena.runners.run import run
-from azul.arena.runners.tournament import TournamentRequest, open_tournament
+from azul.arena.runners.tournament import Tournament, TournamentRequest, open_tournament
 from azul.arena.setup.entry_list import EntryList
 from azul.arena.setup.plan import AskedSize, Plan, TournamentError
 from azul.league.accounts.registry import Accounts
@@ -104,13 +104,18 @@ class Final:
             sandbox={"memory_mb": settings.memory_mb, "processes": settings.processes},
         )
 
+    def _open(self, entrants: list[Entrant]) -> Tournament:
+        if self._folder.started:
+            # A version's archive never changes. Its files may, since two builds need not agree.
+            sandbox = self._workers.shelf.sandbox
+            return Tournament(self._folder, self._folder.manifest(), entrants, sandbox, 0)
+        title, size = f"{self._settings.name}: the final", AskedSize(self._games)
+        request = TournamentRequest(EntryList(entrants), self._plan(), size, title)
+        return open_tournament(self._folder, request, lambda _: None)
+
     def _run(self, entrants: list[Entrant]) -> None:
-        title = f"{self._settings.name}: the final"
-        request = TournamentRequest(
-            EntryList(entrants), self._plan(), AskedSize(self._games), title
-        )
         with self._folder.locked():
-            tournament = open_tournament(self._folder, request, lambda _: None)
+            tournament = self._open(entrants)
             manifest = tournament.manifest
             self._secret_hash = manifest.secret_hash
             tally = run(tournament, lambda: nullcontext(self._workers.runner), self._watch)

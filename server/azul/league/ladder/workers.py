@@ -1,6 +1,8 @@
 """Where a league's games and checks run: on this machine's cores, or the games on Dask."""
 
 import asyncio
+import logging
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -15,9 +17,14 @@ from azul.league.submissions.shelf import Shelf
 from azul.league.submissions.versions import BotVersion, Versions
 from azul.league.threads import in_background
 from azul.match import Settings
+from azul.players.entrants.build import BuildError
 from azul.players.entrants.entrant import Entrant, with_distinct_names
-from azul.players.plugins.spec import parse_spec
+from azul.players.plugins.spec import SpecError, parse_spec
 from azul.players.sandbox.bubblewrap import Sandbox
+
+_BUILD_AGAIN_SECONDS = 600
+
+_log = logging.getLogger("azul.league")
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,7 @@ class LeagueWorkers:
         self._settings = folder.settings
         self._versions = versions
         self._loop = asyncio.get_running_loop()
+        self._unbuildable_until: dict[Path | None, float] = {}  # by a version's folder
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -87,7 +95,8 @@ class LeagueWorkers:
         return Entrant(name, parse_spec(name))
 
     async def place_here(self, references: list[Entrant]) -> list[Entrant]:
-        return await in_background(lambda: [self.shelf.place(r, self.fetch) for r in references])
+        """Versions that passed their checks, ready to play. One that no longer builds forfeits."""
+        return await in_background(lambda: list(map(self._place, references)))
 
     async def play_set(self, references: list[Entrant], secret: bytes) -> list[Outcome]:
         """A game for each seat, all with the same deals. In game `n`, entrant `n` sits first."""
@@ -98,3 +107,13 @@ class LeagueWorkers:
         pairings = [Pairing((*table[n:], *table[:n]), terms) for n in range(len(table))]
         outcomes, _ = await asyncio.wrap_future(self.runner.submit(pairings))
         return outcomes
+
+    def _place(self, reference: Entrant) -> Entrant:
+        if time.monotonic() >= self._unbuildable_until.get(reference.folder, 0.0):
+            try:
+                return self.shelf.place(reference, self.fetch)
+            except (BuildError, SpecError) as error:
+                about = {"entrant": reference.name, "cause": str(error)}
+                _log.warning("a version no longer builds, and forfeits its games", extra=about)
+                self._unbuildable_until[reference.folder] = time.monotonic() + _BUILD_AGAIN_SECONDS
+        return self.shelf.place(self.shelf.stand_in(reference.name), self.fetch)

@@ -17,14 +17,17 @@ from azul.players.entrants.archive import ArchiveLimits, read_upload, write_fold
 from azul.players.entrants.build import BuildError, build
 from azul.players.entrants.entrant import Entrant
 from azul.players.entrants.walk import walk
-from azul.players.plugins.spec import FileSpec, PluginSpec, SpecError
+from azul.players.plugins.spec import CommandSpec, FileSpec, PluginSpec, SpecError
 from azul.players.sandbox.bubblewrap import Sandbox
+from azul.players.sandbox.leases import lease_core
 
 BUILT_MB = 1024
 _HASH_LENGTH, _NAME_LENGTH = 64, 56
 _UNUSED_SECONDS = 24 * 3600
 # An archive was held to the league's limits when it came in, and those may be lower by now.
 _ANY_STORED = ArchiveLimits(packed_mb=1024, unpacked_mb=1024)
+_EMPTY_FOLDER = "empty"
+_NOT_BUILT = "This version passed its check, but now its build fails. The server's log says why."
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,11 @@ class Shelf:
         """Stands for a version until `place` has made it runnable on the machine that plays it."""
         return Entrant(name, FileSpec(Path("bot.py")), self.root / digest)
 
+    def stand_in(self, name: str) -> Entrant:
+        """Plays for a version that can't be built again. It forfeits each game, and says why."""
+        command = CommandSpec(("sh", "-c", 'echo "$0" >&2; exit 1', _NOT_BUILT))
+        return Entrant(name, command, self.root / _EMPTY_FOLDER)
+
     def stock(self) -> None:
         """Makes the shelf, and installs the packages unless they are there."""
         self.root.mkdir(0o700, exist_ok=True)
@@ -70,6 +78,9 @@ class Shelf:
             return reference
         assert reference.folder is not None
         folder = self.root / reference.folder.name
+        if folder.name == _EMPTY_FOLDER:
+            folder.mkdir(exist_ok=True)
+            return replace(reference, folder=folder)
         self._make_once(folder, lambda _: self._build(folder, fetch(folder.name)))
         return replace(Entrant.from_folder(folder), name=reference.name, build=None)
 
@@ -124,8 +135,14 @@ class Shelf:
             )
         if entrant.file is not None and not entrant.file.is_relative_to(folder):
             raise SpecError("bot.toml names a file outside the entry's folder")
-        build(entrant, self.sandbox, self.build_seconds)
-        size = sum(entry.stat(follow_symlinks=False).st_size for entry in walk(folder))
+        with lease_core():  # on all cores, a busy build would slow the bots of rated games
+            build(entrant, self.sandbox, self.build_seconds)
+        _unlock(folder)
+        try:
+            size = sum(entry.stat(follow_symlinks=False).st_size for entry in walk(folder))
+        except OSError as error:
+            why = f"the build leaves a file that can't be read: {error.strerror}"
+            raise BuildError(why, "") from None
         if size > BUILT_MB * 2**20:
             raise BuildError(f"the build leaves more than {BUILT_MB} MB in the folder", "")
 
@@ -138,8 +155,13 @@ class Shelf:
             raise LeagueError(f"pip could not install the league's packages: {cause}")
 
 
+def _unlock(folder: Path) -> None:
+    """A build can leave folders that their owner may not read."""
+    subprocess.run(["chmod", "-R", "u+rwX", "--", folder], capture_output=True)
+
+
 def _remove(folder: Path) -> None:
-    """A build can leave folders that are locked, or too deep for `shutil.rmtree`."""
+    """A build can leave folders that are too deep for `shutil.rmtree`."""
     if os.path.lexists(folder):
-        subprocess.run(["chmod", "-R", "u+rwX", "--", folder], capture_output=True)
+        _unlock(folder)
         subprocess.run(["rm", "-rf", "--", folder], capture_output=True, check=True)

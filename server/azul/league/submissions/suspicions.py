@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping
 
+from azul.league.accounts.registry import Accounts
 from azul.league.folder import LeagueFolder
 from azul.league.settings import ANCHOR
 from azul.league.storage.database import LeagueDatabase
@@ -44,20 +45,22 @@ class Suspicions:
     async def sample_references(self) -> None:
         self._reference_picks = [await self._ask(Entrant.parse(s)) for s in (ANCHOR, *CHAMPIONS)]
 
-    async def among(self, field: Mapping[str, BotVersion]) -> list[pb.Suspicion]:
+    async def copies_of_weights(self, accounts: Accounts) -> list[pb.Suspicion]:
+        """Each entrant's newest version that holds the weights, whether it is active or not."""
+        query = "SELECT entrant, number, weights_file FROM league_versions WHERE weights_file <> ''"
+        newest = {
+            entrant: pb.Suspicion(entrant=accounts[entrant].name, version=number, weights_file=file)
+            for entrant, number, file in await self._database.rows(f"{query} ORDER BY id")
+        }
+        return list(newest.values())
+
+    async def likenesses(self, field: Mapping[str, BotVersion]) -> list[pb.Suspicion]:
         """Takes the entrants' active versions by name."""
-        query = "SELECT id, weights_file FROM league_versions WHERE weights_file <> ''"
-        copies: dict[int, str] = dict(await self._database.rows(query))
-        found = [
-            pb.Suspicion(entrant=name, version=version.number, weights_file=copies[version.id])
-            for name, version in field.items()
-            if version.id in copies
-        ]
         if not self._reference_picks:
-            return found
+            return []
         anchor, *champions = self._reference_picks
         entries = {name: self._picks[v.id] for name, v in field.items() if self.has_sampled(v)}
-        return found + [
+        return [
             pb.Suspicion(
                 entrant=likeness.name,
                 version=field[likeness.name].number,

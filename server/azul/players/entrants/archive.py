@@ -245,17 +245,25 @@ def _topmost(files: Files, name: str, kind: str) -> str | None:
     found = [path for path in files if re.fullmatch(name, path.rpartition("/")[2], re.IGNORECASE)]
     found.sort(key=lambda path: (path.count("/"), path))
     if len(found) > 1 and found[0].count("/") == found[1].count("/"):
-        raise ArchiveError(
-            f"the entry holds several {kind}, such as {_shown(found[0])} and {_shown(found[1])}:"
-            f" put one {MANIFEST} at its top, which names the bot"
-        )
+        raise _several(kind, found[0], found[1])
     return found[0] if found else None
 
 
 def _beside(path: str, files: Files) -> Files:
-    """The files in the folder of `path`, with that folder as the top."""
+    """The files in the folder of `path`, with that folder as the top. No bot may lie above it."""
     folder = path[: path.rfind("/") + 1]
+    for other, file in files.items():
+        is_above = other.count("/") < folder.count("/")
+        if is_above and other.lower().endswith(".py") and b"def azul_bots" in file.data:
+            raise _several("bots", other, path)
     return {p.removeprefix(folder): file for p, file in files.items() if p.startswith(folder)}
+
+
+def _several(kind: str, first: str, second: str) -> ArchiveError:
+    return ArchiveError(
+        f"the entry holds several {kind}, such as {_shown(first)} and {_shown(second)}:"
+        f" put one {MANIFEST} at its top, which names the bot"
+    )
 
 
 def _shown(name: str) -> str:
