@@ -67,6 +67,24 @@ def test_a_remote_entrant_s_values_and_notes_are_kept(host):
     }
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("times", "forfeits"), [(1, 0), (6, 2)])
+def test_a_game_whose_local_process_is_lost_is_played_again(host, script, times, forfeits):
+    lose = f"""
+        with open("losses", "a") as losses:
+            if losses.tell() < {times}:
+                print(end="x", file=losses, flush=True)
+                os.kill(os.getppid(), 9)
+                time.sleep(600)
+    """
+    run, address, tokens = host("remote:Ada", script(turn=lose), "--games", 2)
+    with Client(address) as client:
+        client.play_tournament(tokens["Ada"], lambda turn: turn.legal_moves[0])
+    assert run.wait() == 0
+    assert Path("losses").read_text() == "x" * times
+    assert by_name(json.loads(run.stdout.read()), "forfeits") == {"Ada": 0, "bot": forfeits}
+
+
 def test_a_remote_entrant_never_meets_a_deal_twice_even_after_a_crash(host, azul, eventually):
     command, seen = ("remote:Ada", "random", "--games", 4), []
     run, address, tokens = host(*command)

@@ -99,3 +99,13 @@ def test_a_published_copy_verifies_and_holds_nothing_private(
     assert [entry["name"] for entry in public["excluded"]] == ["eve"]
     assert "no bots to run" in refusal("tournament", "site/cup", "--replay", 1)
     assert "published copy" in refusal("tournament", "cup.toml", "--out", "site/cup")
+
+
+def test_ask_finds_the_random_seed_of_a_tournament_s_game(tournament, azul):
+    tournament("random", "random", "--games", 4)
+    question = "--game", 3, "--move", 30, "--startup-seconds", 120, "--json"
+    done = azul("ask", "random", "out/games.azul", *question)
+    asked = json.loads(done.stdout)
+    assert (asked["move"], done.stderr) == (asked["played"], "")
+    Path("copy.azul").write_bytes(Path("out/games.azul").read_bytes())
+    assert "another random seed" in azul("ask", "random", "copy.azul", *question).stderr

@@ -95,3 +95,20 @@ def test_deeply_nested_folders_stop_no_tournament(sandbox, field, tournament):
     finally:
         for depth in range(1100, 0, -1):  # too deep for pytest to remove
             (eve / ("d/" * depth)).rmdir()
+
+
+def test_taking_a_name_from_the_organizer_s_file_stops_nothing(field, azul):
+    field('name = "The House"\nbot = "cmd:false"')
+    table = '[[entrant]]\nname = "The House"\nbot = "greedy"\n'
+    Path("cup.toml").write_text(f'[[entrant]]\nfolder = "entrants"\n{table}')
+    assert "ada, The House, The House-2" in azul("tournament", "cup.toml", "--dry-run").stdout
+    Path("cup.toml").write_text(table * 2)
+    assert "named The House too" in azul("tournament", "cup.toml", status=1).stderr
+
+
+def test_a_folder_that_holds_no_bot_is_excluded_when_it_is_named(tournament):
+    Path("eve").mkdir()
+    Path("eve/main.cpp").touch()
+    summary = tournament("eve", "greedy", "random", "--games", 2)
+    assert "eve holds no entrant" in str(summary["excluded"])
+    assert by_name(summary, "games") == {"greedy": 2, "random": 2}

@@ -59,6 +59,7 @@ class GameSupervisor:
         self._on_thought = on_thought
         self._env = env or {}
         self._lineup = Lineup(sandbox, reuse=True)
+        self._suspects = Lineup(sandbox, reuse=False, suspected=True)
         self._worker: _GameWorker | None = None
         self._lock = threading.Lock()
         self._playing = self._closed = False
@@ -103,24 +104,37 @@ class GameSupervisor:
                     self._worker = None
 
     def play_with(
-        self, pairing: Pairing, own: Mapping[int, Seat], with_secret: bool = False
+        self, pairing: Pairing, own: Mapping[int, Seat], *, last_try: bool = False
     ) -> Outcome:
-        """Referees in this thread, with the caller's `own` seats; the others run as processes."""
-        setup = self._setup
+        """Referees in this thread, with the caller's `own` seats; the others run as processes.
+
+        Raises `LaunchError` if the game fails through no bot's fault: see `retrying`.
+        """
+        setup, lineup = self._setup, self._suspects if last_try else self._lineup
         with self._in_use(), lease_core(setup.sandbox is not None):
             seats: list[Seat] = []
             for index, entrant in enumerate(pairing.entrants):
-                seats.append(own[index] if index in own else self._lineup.seat(entrant, seats))
+                seats.append(own[index] if index in own else lineup.seat(entrant, seats))
             try:
                 umpire = Umpire(setup.startup_seconds, setup.sandbox, log_bytes=setup.log_bytes)
-                outcome = umpire.play(pairing, seats, with_secret)
+                outcome = umpire.play(pairing, seats, with_secret=False)
             except BaseException:
-                self._lineup.kill()
-                self._lineup.close()
+                lineup.kill()
+                lineup.close()
                 raise
             if self._closed:
                 raise SupervisorClosed  # its forfeits would be our doing
             return outcome
+
+    def retrying(self, play: Callable[[bool], Outcome]) -> Outcome:
+        """Tries a game of `play_with` until it works. The argument says if this is the last try."""
+        failures = 0
+        while True:
+            try:
+                return play(failures == _TRIES - 1)
+            except LaunchError as error:
+                failures += 1
+                self._before_another_try(failures, error)
 
     def close(self) -> None:
         """Returns once every process of this supervisor is gone."""
@@ -130,6 +144,7 @@ class GameSupervisor:
                 self._release()
                 return
             self._lineup.kill()
+            self._suspects.kill()
             if worker := self._worker:
                 worker.child.kill()
 
@@ -164,6 +179,7 @@ class GameSupervisor:
 
     def _release(self) -> None:
         self._lineup.close()
+        self._suspects.close()
         if self._worker:
             self._worker.child.stop(_PARTING_SECONDS)
             self._worker = None

@@ -7,6 +7,7 @@ import time
 from collections.abc import Coroutine, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -87,7 +88,8 @@ class _RemoteGames:
         with ExitStack() as stack:
             for name in names:  # in one order for all threads, so that none can deadlock
                 stack.enter_context(self._entrants[name].playing)
-            return [self._play_one(supervisor, pairing) for pairing in pairings]
+            games = [partial(self._play_one, supervisor, pairing) for pairing in pairings]
+            return list(map(supervisor.retrying, games))
 
     def stop(self) -> None:
         with self._lock:
@@ -95,7 +97,7 @@ class _RemoteGames:
             for seat in self._seats:
                 seat.abandon()
 
-    def _play_one(self, supervisor: GameSupervisor, pairing: Pairing) -> Outcome:
+    def _play_one(self, supervisor: GameSupervisor, pairing: Pairing, last_try: bool) -> Outcome:
         seats = {
             seat: RemoteSeat(self._entrants[entrant.name])
             for seat, entrant in enumerate(pairing.entrants)
@@ -106,7 +108,7 @@ class _RemoteGames:
                 raise SupervisorClosed
             self._seats.update(seats.values())
         try:
-            return supervisor.play_with(pairing, dict(seats))
+            return supervisor.play_with(pairing, dict(seats), last_try=last_try)
         finally:
             with self._lock:
                 self._seats.difference_update(seats.values())

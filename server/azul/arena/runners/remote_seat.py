@@ -132,8 +132,10 @@ class RemoteSeat:
         return ""
 
     def close(self) -> None:
-        """Tells the entrant the result, if the game came to one."""
-        if self._match is not None and self._match.result is not None and not self._abandoned:
+        """Tells the entrant the result. A game that came to none is called off."""
+        if self._match is not None and not self._abandoned:
+            if self._match.result is None:
+                self._match.call_off("aborted", "the game failed through no bot's fault")
             self.closing = over_message(self._match)
         self._entrant.current = None
         self._entrant.announce()

@@ -67,7 +67,8 @@ class EntryList:
             with self.excluding(zipped[0]):
                 self.add(packed_entrant(*zipped))
         elif _holds_entrants(text):
-            self.enter_all(Path(text))
+            with self.excluding(Path(text)):
+                self.enter_all(Path(text))
         elif text and os.path.lexists(Path(text, MANIFEST)):
             with self.excluding(Path(text)):
                 self.add(_entry(Path(text)))

@@ -3,6 +3,8 @@
 A table's keys are the fields of a dataclass that derives from `TomlKeys`. A field's type is
 `Annotated` with a function, which takes the value as it was typed and returns it or raises
 `ValueError`. A field may also be a tuple of such values, or of tables.
+
+pydantic could do this, but its compiled core does not load under Wine, where we test for Windows.
 """
 
 import difflib

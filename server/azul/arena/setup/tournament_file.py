@@ -74,8 +74,9 @@ def read_file(path: Path) -> tuple[EntryList, dict[str, Any]]:
         keys = _TournamentKeys.read(path)
         if not keys.entrant:
             raise ValueError('it names no entrant: add [[entrant]], then a line bot = "greedy"')
+        names: set[str] = set()
         for number, table in enumerate(keys.entrant, 1):
-            _enter(entries, table, base, f"entrant {number}: ")
+            _enter(entries, table, names, base, f"entrant {number}: ")
     except ValueError as error:
         raise TournamentError(f"{path}: {error}") from None
     settings = {key: value for key, value in vars(keys).items() if value is not None}
@@ -85,13 +86,20 @@ def read_file(path: Path) -> tuple[EntryList, dict[str, Any]]:
     return entries, settings
 
 
-def _enter(entries: EntryList, table: _EntrantKeys, base: Path, where: str) -> None:
-    """A mistake in the table is the organizer's, and raises. One in the folder only excludes."""
+def _enter(
+    entries: EntryList, table: _EntrantKeys, names: set[str], base: Path, where: str
+) -> None:
+    """A mistake in the table is the organizer's, and raises. One in the folder only excludes.
+
+    `names` collects the names that the tables give, and not those that entrants chose themselves.
+    """
     key = "name"  # the key to blame
     try:
         name = table.name and named(table.name)
-        if any(other.name == name for other in entries.entrants):
+        if name in names:
             raise ValueError(f"an earlier entrant is named {name} too")
+        if name:
+            names.add(name)
         key, folder = "folder", locate(table.folder or "", base)
         if folder.suffix.lower() == ".py" and folder.is_file():
             raise ValueError(f'it is a file, so write bot = "{table.folder}"')

@@ -7,8 +7,11 @@ from pathlib import Path
 
 import click
 
+from azul.arena.results.folder import RECORDS, TournamentFolder
+from azul.arena.setup.entry_list import holds_results
+from azul.arena.setup.plan import TournamentError, game_secret
 from azul.cli.shared.entrants import ENTRANT, prepare, sandbox_options, startup_option
-from azul.cli.shared.options import SECONDS, json_option, print_json, user_errors
+from azul.cli.shared.options import SECONDS, json_option, notice, print_json, user_errors
 from azul.cli.shared.records import games_in
 from azul.games.asking import Question, Reply, ask
 from azul.players.entrants.entrant import Entrant
@@ -44,7 +47,7 @@ def command(
     bot is asked where the record stops. It exits with 1 if the bot would have forfeited.
     """
     text = " ".join(words)
-    with user_errors(ValueError):
+    with user_errors(ValueError, TournamentError):
         if re.match(r"\s*azul\d+\s", text, re.IGNORECASE) and not Path(text[:200]).is_file():
             if move or only:
                 raise click.UsageError("--move and --game take a file, not a position.")
@@ -52,8 +55,11 @@ def command(
         elif len(words) > 1:
             raise click.UsageError("Give one file, or a position that starts with azul1.")
         else:
-            [(_, record)] = games_in(text, only, just_one=True)
+            [(number, record)] = games_in(text, only, just_one=True)
+            record.secret = record.secret or _secret_in_tournament(Path(text), number)
             question = Question.about(record, move and move - 1)
+            if record.secret is None:
+                notice("the record has no secret, so the bot gets another random seed than it had")
     prepare([bot], sandbox)
     with user_errors():
         asked = replace(question, earlier=()) if fresh else question
@@ -63,6 +69,15 @@ def command(
     else:
         click.echo("\n".join(map(legible, _lines(question, reply))))
     sys.exit(1 if reply.failure else 0)
+
+
+def _secret_in_tournament(file: Path, number: int) -> bytes | None:
+    """A tournament keeps its games' secrets out of their records."""
+    if file.name != RECORDS or not holds_results(file.parent):
+        return None
+    folder = TournamentFolder(file.parent)
+    deals = (played.deal for played in folder.results() if played.game == number)
+    return next((game_secret(folder.secret(), deal) for deal in deals), None)
 
 
 def _about_position(game: Game) -> Question:
