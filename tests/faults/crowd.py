@@ -62,6 +62,12 @@ class Crowd:
         def client():
             return rng.choice(self._clients)
 
+        empty = await client().create_match()
+        guest = await client().join(empty.id, "Eve")
+        await client().seat(empty.id, guest.token).leave()
+        await client().abort_match(empty.id)
+        self.managed.append(ManagedNotes(empty.id, ["joined", "left", "ended"]))
+
         players = [f"player {rng.getrandbits(64)}" for _ in range(2)]
         match = await client().create_match(labels={"app": "faults"}, player_ids=players)
         tokens = [(await client().join(match.id, name)).token for name in ("Ada", "Bob")]

@@ -53,6 +53,9 @@ def check_sample(name, run_azul, **storage):
             match = client.get_match(stored["id"], token=CREATOR)
             frames = client.poll_events(stored["id"], token=CREATOR, wait_seconds=0.01).frames
             assert (match.state.position, len(frames)) == (stored["position"], stored["events"])
+        listed = client.list_matches(creator_token=CREATOR, include_private=True).matches
+        [finished] = [row for row in listed if row.id == matches["finished"]["id"]]
+        assert finished.moves == client.get_match(finished.id, token=CREATOR).moves > 0
 
         running = matches["running"]["id"]
         seats = [client.seat(running, f"sample-token-of-seat-{seat}") for seat in (0, 1)]

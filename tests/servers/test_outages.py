@@ -1,10 +1,11 @@
 """A server or the database goes away, and no player pays for it."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.postgres import Postgres, require_postgres, sql
+from tests.postgres import Postgres, require_postgres, run_script, sql
 from tests.servers.support import ended_on, frozen
 from tests.service.support import RUNNING, Wire, log_of, refused, until
 
@@ -55,6 +56,58 @@ def test_reading_a_match_on_another_server_does_not_take_it_over(start_servers, 
     assert abs(here - there) < 1000  # a stall of either between the two reads would move it
 
 
+def test_a_match_that_lost_its_bot_gets_a_new_driver_with_its_next(start_servers, database_url):
+    (first,) = start_servers(1)
+    wire = Wire(first)
+    table = wire.start(seats=[{}, {"bot": "random"}])
+    seat = {"match_id": table.id, "creator_token": table.creator, "seat": 1}
+    until(lambda: 0 not in drivers(database_url))
+    wire.ReassignSeat(**seat, token="t" * 16)
+    first.stop()
+    sql(database_url, "DELETE FROM azul.servers")  # as happens a day after a server has gone
+    wire = Wire(*start_servers(1))
+    wire.ReassignSeat(**seat, bot="random")
+    wire.move(table, 1)
+    until(lambda: wire.get(table).moves >= 2)
+
+
+def test_a_match_that_cannot_be_read_holds_up_no_other(start_servers, database_url):
+    wire = Wire(*start_servers(1))
+    damaged, sound = wire.start(), wire.start()
+    submit = wire.next_move(damaged)
+    add_nonsense = """
+        WITH m AS (UPDATE azul.matches SET last_event = last_event + 1 WHERE id = $1 RETURNING *)
+        INSERT INTO azul.events (match, number, event) SELECT key, last_event, 'ff' FROM m
+    """
+    sql(database_url, add_nonsense, damaged.id)
+    for call in (lambda: wire.get(damaged), lambda: wire.SubmitMove(**submit)):
+        with refused("INTERNAL_ERROR"):
+            call()
+        wire.move(sound, 1)
+    assert wire.get(sound).moves == 2
+
+
+def test_neither_player_pays_for_a_slow_database(start_servers, database_url):
+    wire = Wire(*start_servers(1, "--resume-seconds", 0))
+    began = time.monotonic()
+    table = wire.start(clock={"move_seconds": 600})
+    submit = wire.next_move(table)
+    hold_up = "BEGIN; LOCK azul.events; SELECT pg_sleep(3); COMMIT;"
+    is_locked = """
+        SELECT FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()
+    """
+    with ThreadPoolExecutor() as threads:
+        held_up = threads.submit(run_script, database_url, hold_up)
+        until(lambda: sql(database_url, is_locked))
+        thought = time.monotonic() - began
+        moved = wire.SubmitMove(**submit).event.moved
+        answered = time.monotonic()
+        held_up.result()
+    assert moved.seconds < thought + 0.8
+    time.sleep(0.6)  # a few heartbeats, which would bring the wait into play time
+    assert 600 - wire.get(table).seconds_left < time.monotonic() - answered + 1.2
+
+
 def test_a_player_whose_server_is_frozen_past_the_deadline_does_not_forfeit(start_servers):
     own, other = start_servers(2)
     wire = Wire(own)
@@ -66,6 +119,21 @@ def test_a_player_whose_server_is_frozen_past_the_deadline_does_not_forfeit(star
         assert Wire(other).get(table).status == RUNNING
     assert moved.result().event.moved.seconds < 3
     assert Wire(other).get(table).turn == 1
+
+
+def test_no_match_expires_because_the_database_was_away(start_servers):
+    require_postgres()
+    with Postgres() as postgres:
+        (server,) = start_servers(1, database=postgres.url())
+        wire = Wire(server)
+        table = wire.start(expire_seconds=6)
+        postgres.crash()
+        time.sleep(6)
+        back = time.time()
+        postgres.start()
+        until(lambda: table.id in ended_on(server))
+        assert wire.events(table)[-1].time.ToMilliseconds() / 1000 > back + 4
+        server.kill()
 
 
 def test_the_scenario_for_a_lost_database_passes(start_servers, run_azul):

@@ -62,16 +62,17 @@ def test_migrate_moves_tokens_requests_and_clocks_and_can_be_run_again(
     wire.AdvanceClock(match_id=timed.id, seconds=100)
     submit = wire.next_move(timed, request_id="move")
     moved = wire.SubmitMove(**submit)
-    finished, later = wire.start(), wire.start()
+    finished, later, gone = wire.start(), wire.start(), wire.start()
     wire.Resign(match_id=finished.id, token=finished.tokens[0])
     assert "in use by another server" in migrate()
     old.stop()
-    assert migrate() == {"moved": 3, "there_already": 0, "left_out": 0}
+    assert migrate() == {"moved": 4, "there_already": 0, "left_out": 0}
 
     # As if the first run had been cut short, and the folder was served for one more day.
     run_script(database_url, "DELETE FROM azul.matches WHERE key = 2")
     old.start()
     Wire(old).move(later, 2)
+    Wire(old).DeleteMatch(match_id=gone.id, creator_token=gone.creator)
     logs = [Wire(old).events(table) for table in (timed, finished, later)]
     old.stop()
     assert migrate() == {"moved": 2, "there_already": 1, "left_out": 0}

@@ -1,7 +1,10 @@
 """What the conformance scenarios can't show of managing a match: races, restarts and the disk."""
 
 import json
+import shutil
+import sqlite3
 import time
+from contextlib import closing
 from urllib.request import ProxyHandler, Request, build_opener
 
 import grpc
@@ -138,6 +141,59 @@ def test_an_erased_name_and_id_leave_the_disk_and_the_feed(start_azul_server, tm
     assert traces() == [False, False]
     assert name not in server.log and player_id not in server.log
     assert [seat.name for seat in wire.get(tables[2]).seats] == ["Anonymous", "P1"]
+
+
+@pytest.mark.parametrize("holder", [{"bot": "random"}, {"token": "h" * 16}])
+def test_a_name_that_stayed_with_its_seat_is_erased_from_the_rematch_too(start_azul_server, holder):
+    wire = Wire(start_azul_server("--admin-key", ADMIN_KEY), ADMIN_KEY)
+    table = wire.start(seats=[{"player_id": "gone"}])
+    wire.ReassignSeat(**own(table, player_id="", **holder))
+    wire.AbortMatch(**own(table))
+    for token in filter(None, [table.tokens[1], holder.get("token")]):
+        rematch = wire.Rematch(match_id=table.id, token=token).match
+    assert [seat.name for seat in rematch.seats] == ["P0", "P1"]
+    assert wire.ErasePlayer(player_id="gone").matches == 2
+    seats = wire.GetMatch(match_id=rematch.id).match.seats
+    assert [seat.name for seat in seats] == ["Anonymous", "P1"]
+
+
+def test_a_damaged_match_keeps_no_name_in_the_others(start_azul_server, tmp_path):
+    server = start_azul_server("--admin-key", ADMIN_KEY, data=tmp_path)
+    older, _ = (Wire(server).start(seats=[{"player_id": "gone"}]) for _ in range(2))
+    server.stop()
+    with closing(sqlite3.connect(tmp_path / "azul.sqlite3")) as database, database:
+        database.execute("UPDATE events SET event = x'ff' WHERE match = 2")
+    server.start()
+    wire = Wire(server, ADMIN_KEY)
+    with refused("INTERNAL_ERROR"):
+        wire.ErasePlayer(player_id="gone")
+    assert wire.get(older).seats[0].name == "Anonymous"
+
+
+def test_a_cursor_that_a_restore_has_lost_is_refused(start_azul_server, tmp_path):
+    data, backup = tmp_path / "data", tmp_path / "backup"
+    server = start_azul_server("--admin-key", ADMIN_KEY, data=data)
+
+    def cursor_after(moves):
+        wire = Wire(server, ADMIN_KEY)
+        for table in tables if moves else ():
+            wire.move(table, moves)
+        return wire.PollFeed(wait_seconds=0).entries[-1].cursor
+
+    tables = [Wire(server).start() for _ in range(2)]
+    kept = cursor_after(0)
+    server.stop()
+    shutil.copytree(data, backup)
+    server.start()
+    lost = cursor_after(1)
+    server.stop()
+    shutil.copytree(backup, data, dirs_exist_ok=True)
+    server.start()
+    cursor_after(3)
+    wire = Wire(server, ADMIN_KEY)
+    assert len(wire.PollFeed(after=kept, wait_seconds=0).entries) == 6
+    with refused("INVALID_CURSOR", "restored"):
+        wire.PollFeed(after=lost, wait_seconds=0)
 
 
 def test_a_match_expires_by_its_own_setting_in_real_time(start_azul_server):

@@ -16,7 +16,7 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 )
 
 from azul.cli import main
-from azul.service.config import Config, ServerError
+from azul.service.config import Config, ServingError
 from tests.service.support import (
     RUNNING,
     PlayStream,
@@ -129,7 +129,7 @@ def test_a_unix_socket_serves_one_server_and_is_reused_after_a_crash(start_azul_
     ],
 )
 def test_unsafe_settings_are_refused(settings, saying):
-    with pytest.raises(ServerError, match=saying):
+    with pytest.raises(ServingError, match=saying):
         Config(**settings).check()
 
 

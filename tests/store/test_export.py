@@ -1,5 +1,6 @@
 import json
 import sqlite3
+import sys
 from contextlib import closing
 
 from click.testing import CliRunner
@@ -49,3 +50,19 @@ def test_export_says_when_there_is_no_database_and_creates_none(tmp_path):
     run = export("--data", tmp_path)
     assert (run.exit_code, list(tmp_path.iterdir())) == (1, [])
     assert "holds no matches" in run.stderr
+
+
+def test_an_export_that_is_cut_short_leaves_the_old_file(start_azul_server, tmp_path, monkeypatch):
+    data, out = tmp_path / "data", tmp_path / "games.txt"
+    wire = Wire(start_azul_server(data=data))
+    wire.start(), wire.start()
+    out.write_text("the last export")
+    texts = iter(["the first game\n" * 10_000])
+
+    def one_and_no_more(*_):
+        assert out.read_text() == "the last export"  # so `kill -9` would leave it too
+        return next(texts, None) or sys.exit(9)
+
+    monkeypatch.setattr("azul.cli.commands.export._text", one_and_no_more)
+    assert export("--data", data, "--out", out).exit_code == 9
+    assert out.read_text() == "the last export"

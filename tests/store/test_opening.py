@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from azul.store import MatchSearch, StoreError
-from azul.store.sqlite import schema
+from azul.store.sqlite import files, schema
 from azul.store.sqlite.database import SqliteStore
 from azul.testing import ServerProcess
 from tests.service.support import Wire
@@ -177,3 +177,13 @@ def test_a_folder_may_have_any_name(tmp_path):
     assert unfinished(SqliteStore.read(folder)) == 0
     with pytest.raises(StoreError, match="not a folder"):
         SqliteStore.serve(folder / NAME)
+
+
+def test_the_write_ahead_log_shrinks_after_a_large_write(tmp_path):
+    log = tmp_path / f"{NAME}-wal"
+    with closing(files.open_for_serving(tmp_path, "normal")) as connection:
+        assert connection.execute("PRAGMA checkpoint_fullfsync").fetchone() == (1,)
+        connection.execute("CREATE TABLE ballast AS SELECT zeroblob(30 << 20)")
+        assert log.stat().st_size > 30 << 20
+        connection.execute("UPDATE clock SET play = 1")
+        assert log.stat().st_size <= 20 << 20

@@ -16,7 +16,7 @@ RATE = 1000  # requests a second
 PER_ADDRESS = 5000  # unfinished matches, and as many open streams
 
 
-class ServerError(Exception):
+class ServingError(Exception):
     """The server can't start. The text is a sentence for its operator."""
 
 
@@ -93,27 +93,27 @@ class Config:
         return (self.tls_cert, self.tls_key) if self.tls_cert and self.tls_key else None
 
     def check(self) -> None:
-        """Raises `ServerError` for settings that are unsafe, or that contradict each other."""
+        """Raises `ServingError` for settings that are unsafe, or that contradict each other."""
         if self.exposed and self.test_mode and not self.expose_test_mode:
-            raise ServerError(
+            raise ServingError(
                 "test mode lets any caller control any match, so it stays on loopback"
                 " unless you add --expose-test-mode"
             )
         if self.stop_clocks and not self.test_mode:
-            raise ServerError("--stop-clocks is for tests: add --test-mode")
+            raise ServingError("--stop-clocks is for tests: add --test-mode")
         if self.exposed and not self.api_key and not self.open:
-            raise ServerError(
+            raise ServingError(
                 f"{self.host} is beyond loopback: give an API key with --api-key,"
                 " or let anyone in with --open"
             )
         if self.open and self.api_key:
-            raise ServerError("give --open or --api-key (or AZUL_API_KEY), not both")
+            raise ServingError("give --open or --api-key (or AZUL_API_KEY), not both")
         if self.admin_key and self.admin_key == self.api_key:
-            raise ServerError("--admin-key must differ from --api-key")
+            raise ServingError("--admin-key must differ from --api-key")
         for flag, key in (("--api-key", self.api_key), ("--admin-key", self.admin_key)):
             if not all("!" <= character <= "~" for character in key):
-                raise ServerError(f"{flag} travels in a header: use ASCII with no spaces")
+                raise ServingError(f"{flag} travels in a header: use ASCII with no spaces")
         if (self.tls_cert is None) != (self.tls_key is None):
-            raise ServerError("give --tls-cert and --tls-key together")
+            raise ServingError("give --tls-cert and --tls-key together")
         if self.sync not in ("normal", "full"):
-            raise ServerError("--sync must be normal or full")
+            raise ServingError("--sync must be normal or full")

@@ -74,6 +74,10 @@ class Queries(ABC):
             for position, spans, deleted in await self._rows(sql, after, count)
         ]
 
+    async def deleted_ids(self) -> set[str]:
+        rows = await self._rows("SELECT deleted FROM feed WHERE deleted IS NOT NULL")
+        return {match_id for (match_id,) in rows}
+
     async def feed_end(self) -> int:
         return int((await self._rows("SELECT max(position) FROM feed"))[0][0] or 0)
 

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from azul.service.config import Config, ServerError
+from azul.service.config import Config, ServingError
 from azul.service.runtime.group import run_group
 from tests.postgres import PASSWORD
 from tests.service.support import Wire, children_of, is_alive, linux_only, log_of, metrics, until
@@ -80,5 +80,5 @@ def test_a_database_that_refuses_every_process_is_told_of_once(run_azul, databas
     ],
 )
 def test_what_processes_cannot_share_is_refused(settings, saying):
-    with pytest.raises(ServerError, match=saying):
+    with pytest.raises(ServingError, match=saying):
         run_group(Config(**settings), 2, "info", print)

@@ -12,7 +12,7 @@ from pathlib import Path
 import grpc
 import pytest
 
-from azul.service.config import ServerError
+from azul.service.config import ServingError
 from azul.service.transport.tls import Tls
 from tests.service.support import Wire, log_of, until
 
@@ -62,7 +62,7 @@ def certificate(folder, kind):
 @needs_openssl
 @pytest.mark.parametrize("kind", ["ed25519", "ec -pkeyopt ec_paramgen_curve:P-521"])
 def test_a_key_that_grpc_cannot_use_is_refused_at_the_start(tmp_path, kind):
-    with pytest.raises(ServerError, match="use one of RSA, P-256, P-384"):
+    with pytest.raises(ServingError, match="use one of RSA, P-256, P-384"):
         Tls(*certificate(tmp_path, kind))
 
 

@@ -59,7 +59,7 @@ def command(
     from azul.cli.rendering.board import summarize
     from azul.players.loader import player_for
     from azul.players.seats.guest import Guest
-    from azul.service.runtime.server import ServerError
+    from azul.service.runtime.server import ServingError
     from azul_client import AzulError
 
     if math.isnan(delay):  # which FloatRange lets through
@@ -68,7 +68,7 @@ def command(
     prepare(entrants, None)
     notice_if_interpreted()
     console = Console(file=sys.stdout, markup=False, emoji=False, highlight=False, quiet=as_json)
-    with user_errors(ServerError, AzulError), redirect_stdout(sys.stderr):  # for a bot's prints
+    with user_errors(ServingError, AzulError), redirect_stdout(sys.stderr):  # for a bot's prints
         guests = {entrant.name: Guest(player_for(entrant)) for entrant in entrants}
         game, result = asyncio.run(_play(guests, rules, seed, console, delay))
     if as_json:

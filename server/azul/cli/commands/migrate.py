@@ -47,6 +47,9 @@ async def _migrate(data: Path, database: str) -> Counter[str]:
         target = await open_postgres(database)
         stack.push_async_callback(target.close)
         deleted = await target.deleted_ids()  # a second run must not bring these back
+        for match_id in await source.deleted_ids() - deleted:  # it was served after a first run
+            if copy := await target.load(match_id):
+                await target.delete(copy.key)
         async for match_id in all_ids(source):
             try:
                 stored = None if match_id in deleted else await source.load(match_id)

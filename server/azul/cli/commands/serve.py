@@ -10,7 +10,7 @@ import click
 from azul.cli.shared.options import json_option, notice_if_interpreted, user_errors
 from azul.cli.shared.serving import LOG_LEVEL, PATH, PORT, announce, setting
 from azul.cli.shared.storage import DATA_FOLDER, chosen_storage
-from azul.service.config import PER_ADDRESS, RATE, Config, ServerError
+from azul.service.config import PER_ADDRESS, RATE, Config, ServingError
 
 _SYNC = click.Choice(["normal", "full"], case_sensitive=False)
 
@@ -112,7 +112,7 @@ def command(
 
     ready = partial(announce, config, as_json=as_json)
     notice_if_interpreted()
-    with user_errors(ServerError), json_logs(log_level):
+    with user_errors(ServingError), json_logs(log_level):
         if processes > 1:
             run_group(config, processes, log_level, ready, parent)
         else:

@@ -9,7 +9,7 @@ import click
 
 from azul.cli.shared.options import json_option, notice_if_interpreted, print_json, user_errors
 from azul.cli.shared.storage import DATA_FOLDER
-from azul.service.config import Config, ServerError
+from azul.service.config import Config, ServingError
 
 
 @click.command(epilog="Example: azul web --host 192.168.1.20 --open")
@@ -73,7 +73,7 @@ def command(
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
     notice_if_interpreted()
-    with user_errors(ServerError), json_logs("warning"):
+    with user_errors(ServingError), json_logs("warning"):
         run(config, announce)
 
 

@@ -67,24 +67,30 @@ def _invited(row: MatchRow, invitation: str, seat: int | None) -> int:
 async def submit_move(
     lobby: Lobby, request: pb.SubmitMoveRequest, caller: Caller
 ) -> pb.SubmitMoveResponse:
-    live = await lobby.find_as_seat(request.match_id, request.token, caller)
-    seat = live.seat_of(request.token)
-    lobby.seat_seen(live, seat)
-    # The prefix lets a join and a move have the same id.
-    asked = None
-    if request.request_id:
-        asked = b"m" + access.request_hash(request.token, request.request_id)
-    move = given_move(request)
-    number = await make_move(lobby, live, seat, request.turn, move, asked)
+    with lobby.arriving() as came:
+        live = await lobby.find_as_seat(request.match_id, request.token, caller)
+        seat = live.seat_of(request.token)
+        lobby.seat_seen(live, seat)
+        # The prefix lets a join and a move have the same id.
+        asked = None
+        if request.request_id:
+            asked = b"m" + access.request_hash(request.token, request.request_id)
+        number = await make_move(lobby, live, seat, request.turn, given_move(request), asked, came)
     return pb.SubmitMoveResponse(event=await event_of(live, number))
 
 
 def make_move(
-    lobby: Lobby, live: LiveMatch, seat: int, turn: int, move: Move, asked: bytes | None = None
+    lobby: Lobby,
+    live: LiveMatch,
+    seat: int,
+    turn: int,
+    move: Move,
+    asked: bytes | None = None,
+    came: float | None = None,
 ) -> "asyncio.Future[int]":
-    """Stamps a move that has just arrived, and queues it. The result is its event's number."""
+    """Queues a move, which by default has just come. The result is its event's number."""
     seated_at = live.match.seated_at[seat]
-    return lobby.timed_change(live, partial(_play, seat, seated_at, turn, move, asked))
+    return lobby.timed_change(live, partial(_play, seat, seated_at, turn, move, asked), came)
 
 
 def _play(

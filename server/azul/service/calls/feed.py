@@ -5,19 +5,20 @@ import math
 import re
 from collections.abc import AsyncGenerator
 from contextlib import suppress
+from zlib import crc32
 
 from azul.service.access.keys import Caller
 from azul.service.errors import ApiError, invalid
 from azul.service.live.listener import Listener
 from azul.service.live.lobby import Lobby
-from azul.store import EventRow, OpenTurn, Span
+from azul.store import EventRow, FeedRow, OpenTurn, Span
 from azul.v1 import feed_pb2 as pb
 from azul.v1 import match_pb2
 
 _BATCH = 500  # all that a slow reader holds
 _ROWS = 100
 _POLL_SECONDS, _LONGEST_POLL = 25.0, 60.0
-_CURSOR = re.compile(r"([0-9a-f]+)-([0-9]{1,18})-([0-9]{1,9})")
+_CURSOR = re.compile(r"[0-9a-f]+-([0-9]{1,18})-([0-9]{1,9})")
 
 
 async def watch_feed(
@@ -57,10 +58,11 @@ class _FeedReader:
         parts = _CURSOR.fullmatch(cursor)
         if parts is None:
             raise ApiError("INVALID_CURSOR", "`after` is not a cursor of the feed")
-        if parts[1] != lobby.store.identity or int(parts[2]) > await lobby.store.feed_end():
-            message = "`after` is a cursor of another database: start again with an empty one"
-            raise ApiError("INVALID_CURSOR", message)
-        return _FeedReader(lobby, caller.peer, int(parts[2]), int(parts[3]))
+        rows = await lobby.store.feed(int(parts[1]) - 1, 1)
+        if not rows or not cursor.startswith(_name_of(rows[0], lobby.store.identity)):
+            cause = "`after` is a cursor of another database, or from before this one was restored"
+            raise ApiError("INVALID_CURSOR", f"{cause}: start again with an empty one")
+        return _FeedReader(lobby, caller.peer, int(parts[1]), int(parts[2]))
 
     async def next(self, seconds: float) -> list[pb.FeedEntry]:
         """Waits that long at most. What is there already is always returned."""
@@ -111,7 +113,7 @@ class _FeedReader:
         for row in await store.feed(self._position - 1, _ROWS):
             if row.position != self._position:
                 self._position, self._read = row.position, 0
-            name = f"{store.identity}-{row.position}-"
+            name = _name_of(row, store.identity)
             if row.deleted and not self._read:
                 self._read = 1
                 return (
@@ -131,6 +133,12 @@ class _FeedReader:
                 if len(cursors) == _BATCH - 1:  # which leaves room for a deletion
                     return spans, cursors, None
         return spans, cursors, None
+
+
+def _name_of(row: FeedRow, identity: str) -> str:
+    """How a cursor in this row begins. It has a checksum, since a restored database uses the
+    positions of the lost rows again."""
+    return f"{identity}{crc32(str(row.spans).encode()):08x}-{row.position}-"
 
 
 def _entry(event: EventRow, cursor: str, match_id: str, header: match_pb2.Match) -> pb.FeedEntry:

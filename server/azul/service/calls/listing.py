@@ -60,6 +60,8 @@ def _search(request: pb.ListMatchesRequest) -> MatchSearch:
 
 def _bring_up_to_date(lobby: Lobby, row: match_pb2.Match, head: Head) -> None:
     """The summary is not stored anew for a move. What moves change is beside the last event."""
+    if not row.moves_taken_back:
+        row.moves = row.turn  # the first schema's summaries have only `turn`
     if row.status != match_pb2.MATCH_STATUS_RUNNING or head.turn is None:
         return
     turn = OpenTurn.unpack(head.turn)

@@ -66,7 +66,7 @@ class Committer:
         self._queue: list[_Change] = []  # a change leaves it once it is answered
         self._behind: set[LiveMatch] = set()
         self._still_behind: set[LiveMatch] = set()  # their reading failed
-        self._readers: list[asyncio.Future[None]] = []
+        self._readers: list[tuple[LiveMatch, asyncio.Future[None]]] = []
         self._task: asyncio.Task[None] | None = None
         self._failing = False
         self._most_changes = _MOST_CHANGES_IF_SHARED if store.shared else _MOST_CHANGES
@@ -95,7 +95,8 @@ class Committer:
 
     def refresh(self, live: LiveMatch) -> "asyncio.Future[None]":
         """Is done once the match shows all that any server had stored before this call."""
-        self._readers.append(future := self._loop.create_future())
+        future: asyncio.Future[None] = self._loop.create_future()
+        self._readers.append((live, future))
         self.catch_up([live])
         return future
 
@@ -144,9 +145,8 @@ class Committer:
                 await self._let_more_arrive()
                 changes = self._queue[: self._most_changes]
                 try:
-                    if self._behind:
-                        await self._read()
-                    again = await self._commit(changes)
+                    possible = await self._read_for(changes) if self._behind else changes
+                    again = await self._commit(possible)
                 except Exception as error:
                     self._fail(changes, as_api_error(error))
                     again = []
@@ -161,21 +161,37 @@ class Committer:
             if len(self._queue) == waiting or waiting >= self._most_changes:
                 return
 
-    async def _read(self) -> None:
+    async def _read_for(self, changes: list[_Change]) -> list[_Change]:
+        """Catches up. Refuses the changes to a match that can't be read, and returns the others."""
         lives = {live.key: live for live in self._behind if not live.deleted}
         readers, self._readers, self._behind = self._readers, [], set()
         try:
-            lacking = await self._store.catch_up([live.version for live in lives.values()])
-            for key, events in lacking.items():
-                await self._follow(lives[key], events)
+            unreadable = await self._read(lives)
         except Exception as error:
             self._still_behind.update(lives.values())
             refusal = as_api_error(error)
-            for reader in readers:
+            for _, reader in readers:
                 _answer(reader, refusal)
             raise refusal from None
-        for reader in readers:
-            _answer(reader, None)
+        for live, reader in readers:
+            _answer(reader, unreadable.get(live))
+        for change in changes:
+            if change.live in unreadable:
+                _answer(change.future, unreadable[change.live])
+        return [change for change in changes if change.live not in unreadable]
+
+    async def _read(self, lives: dict[int, LiveMatch]) -> dict[LiveMatch, ApiError]:
+        """Returns the matches whose new events can't be played, such as damaged ones."""
+        unreadable: dict[LiveMatch, ApiError] = {}
+        lacking = await self._store.catch_up([live.version for live in lives.values()])
+        for key, events in lacking.items():
+            try:
+                await self._follow(lives[key], events)
+            except StoreUnavailable:
+                raise
+            except Exception as error:
+                unreadable[lives[key]] = as_api_error(error)
+        return unreadable
 
     async def _follow(self, live: LiveMatch, events: list[EventRow] | None) -> None:
         before = live.match

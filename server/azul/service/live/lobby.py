@@ -3,7 +3,8 @@
 import asyncio
 import logging
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Generic, TypeVar
 from weakref import WeakValueDictionary
@@ -68,6 +69,7 @@ class Lobby:
         self.by_key = WeakValueDictionary[int, LiveMatch]()
         self.created_here: dict[int, tuple[str, str]] = {}  # unfinished: the id and the address
         self._seats_seen: set[SeatKey] = set()
+        self._arrivals: dict[object, float] = {}  # of the moves in `arriving`, oldest first
 
     def require_open(self) -> None:
         if self.closing:
@@ -155,11 +157,29 @@ class Lobby:
         self.deleted(live)
         self.feed_readers.wake()
 
+    @property
+    def heard_until(self) -> float:
+        """The play time before which every move that came to this server has been answered."""
+        queued = self.clock.now() - self.committer.longest_wait
+        return min(queued, next(iter(self._arrivals.values()), queued))
+
+    @contextmanager
+    def arriving(self) -> Iterator[float]:
+        """Gives the play time of a move that waits for the database before it can be queued."""
+        key = object()
+        self._arrivals[key] = self.clock.now()
+        try:
+            yield self._arrivals[key]
+        finally:
+            del self._arrivals[key]
+
     def timed_change(
-        self, live: LiveMatch, change: Callable[[Draft, float], _T]
+        self, live: LiveMatch, change: Callable[[Draft, float], _T], came: float | None = None
     ) -> "asyncio.Future[_T]":
-        """Queues a change, and gives it the seconds that the open turn has taken until now."""
+        """Queues a change, and gives it the seconds that the open turn had taken when it came."""
         now, opened = self.clock.now(), live.match.opened
+        if came is not None:
+            now = min(came, now)  # an outage may have set play time back
         if now > self.clock.confirmed and live.seconds_left(now) == 0:
             return asyncio.create_task(self._once_confirmed(live, change, opened, now))
         return self.change(live, _Timed(change, opened, live.seconds_used(now)))

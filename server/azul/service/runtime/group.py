@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
 
-from azul.service.config import Config, ServerError
+from azul.service.config import Config, ServingError
 from azul.service.runtime.member import Member
 from azul.service.runtime.process import stop_signal
 from azul.service.runtime.server import Addresses
@@ -29,14 +29,16 @@ def run_group(
     ready: Callable[[Addresses], None],
     parent: int | None = None,
 ) -> None:
-    """Serves until SIGTERM or SIGINT, or until `parent` ends. Raises `ServerError`."""
+    """Serves until SIGTERM or SIGINT, or until `parent` ends. Raises `ServingError`."""
     config.check()
     if not config.database:
-        raise ServerError("--processes needs --database: only PostgreSQL can be shared")
+        raise ServingError("--processes needs --database: only PostgreSQL can be shared")
     if config.unix or config.test_mode:
-        raise ServerError(f"--processes can't go with {'--unix' if config.unix else '--test-mode'}")
+        raise ServingError(
+            f"--processes can't go with {'--unix' if config.unix else '--test-mode'}"
+        )
     if sys.platform != "linux":
-        raise ServerError("--processes needs Linux; elsewhere, give each server a port of its own")
+        raise ServingError("--processes needs Linux; elsewhere, give each server a port of its own")
     asyncio.run(_serve(config, count, log_level, ready, parent))
 
 
@@ -81,7 +83,7 @@ def _reserve_ports(config: Config, stack: AsyncExitStack) -> tuple[Config, Addre
     stack.enter_context(ports.without_ipv6(host, port))
     http_port = None if config.http_port is None else reserve(config.http_port)[1]
     if http_port == port:
-        raise ServerError("--port and --http-port must differ")
+        raise ServingError("--port and --http-port must differ")
     metrics_port = None if config.metrics_port is None else 0
     shared = replace(
         config, port=port, http_port=http_port, metrics_port=metrics_port, shares_ports=True
@@ -108,7 +110,7 @@ async def _replace_when_ended(member: Member) -> None:
         _log.warning("restarting a server", extra={"server": member.number, "status": status})
         try:
             await member.start()
-        except ServerError as error:
+        except ServingError as error:
             _log.error("a server cannot start", extra={"server": member.number, "cause": error})
 
 

@@ -7,7 +7,7 @@ import pickle
 import sys
 from contextlib import suppress
 
-from azul.service.config import Config, ServerError
+from azul.service.config import Config, ServingError
 from azul.service.runtime.logs import json_logs
 from azul.service.runtime.process import run
 from azul.service.runtime.server import Server
@@ -25,14 +25,14 @@ class Member:
         self._process: asyncio.subprocess.Process | None = None
 
     async def start(self) -> None:
-        """Returns once it serves, or raises `ServerError`."""
+        """Returns once it serves, or raises `ServingError`."""
         pipe = asyncio.subprocess.PIPE
         try:
             process = self._process = await asyncio.create_subprocess_exec(
                 sys.executable, "-P", "-m", __name__, stdin=pipe, stdout=pipe
             )
         except OSError as error:
-            raise ServerError(f"cannot start a process: {error.strerror}") from None
+            raise ServingError(f"cannot start a process: {error.strerror}") from None
         assert process.stdin is not None and process.stdout is not None
         # Through a pipe, because other users can read a command line, and the settings hold keys.
         process.stdin.write(pickle.dumps((self._config, self.number, self._log_level, os.getpid())))
@@ -40,7 +40,7 @@ class Member:
         report = json.loads(await process.stdout.readline() or "{}")
         if "grpc" not in report:
             status = await process.wait()
-            raise ServerError(report.get("error", f"a server ended with status {status}"))
+            raise ServingError(report.get("error", f"a server ended with status {status}"))
         self.metrics_address = report["metrics"]
 
     async def ended(self) -> int:
@@ -72,7 +72,7 @@ def _serve() -> None:
     try:
         with json_logs(log_level, server=number):
             run(config, ready, parent)
-    except ServerError as error:
+    except ServingError as error:
         print(json.dumps({"error": str(error)}), file=report)
         sys.exit(1)
 

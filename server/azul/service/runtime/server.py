@@ -11,7 +11,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from azul.service.calls.api import TESTING_SERVICE, Api, Extension
-from azul.service.config import Config, ServerError
+from azul.service.config import Config, ServingError
 from azul.service.transport import grpc_listener, ports
 from azul.service.transport.grpc_acceptors import accept_many
 from azul.service.transport.grpc_binding import add_service
@@ -19,7 +19,7 @@ from azul.service.transport.tls import Tls
 from azul.service.upkeep.opening import Upkeep
 from azul.store import StoreError
 
-__all__ = ["Addresses", "Config", "Extension", "Server", "ServerError"]
+__all__ = ["Addresses", "Config", "Extension", "Server", "ServingError"]
 
 Addresses = dict[str, str | None]  # of "grpc", "http" and "metrics"
 
@@ -29,7 +29,7 @@ _log = logging.getLogger("azul.service")
 
 
 class Server:
-    """`async with Server(config) as server` serves on the running loop, or raises `ServerError`."""
+    """`async with Server(config) as server` serves on this loop, or raises `ServingError`."""
 
     api: Api
     grpc_address: str
@@ -56,7 +56,7 @@ class Server:
         except BaseException as error:
             await self._stack.aclose()
             if isinstance(error, StoreError):
-                raise ServerError(str(error)) from None
+                raise ServingError(str(error)) from None
             raise
         return self
 
@@ -134,7 +134,7 @@ class Server:
         try:
             guard = OriginGuard(config.allowed_origins, loopback_only=not config.exposed)
         except ValueError as error:
-            raise ServerError(str(error)) from None
+            raise ServingError(str(error)) from None
         table = TableFiles(config.front_page) if config.table else None
         listener = HttpListener(Router(self.api, guard, table, self._unready).route)
         bound = ports.bind(config.host, port, config.shares_ports)
@@ -142,7 +142,7 @@ class Server:
         try:
             await listener.start(bound, tls.context if tls else None)
         except OSError as error:
-            raise ServerError(f"cannot listen on {self.http_address}: {error.strerror}") from None
+            raise ServingError(f"cannot listen on {self.http_address}: {error.strerror}") from None
         self._port_closers.append(listener.stop)
 
     def _serve_metrics(self, port: int) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import grpc
 
-from azul.service.config import MAX_MESSAGE_BYTES, ServerError
+from azul.service.config import MAX_MESSAGE_BYTES, ServingError
 from azul.service.transport.ports import EVERY_IPV4_ADDRESS, free_address, joined, without_ipv6
 from azul.service.transport.tls import Tls
 
@@ -41,7 +41,7 @@ def listen(
     tls: tuple[Path, Path] | None = None,
     shared: bool = False,
 ) -> str:
-    """Returns the address, with the port that was chosen. Raises `ServerError`."""
+    """Returns the address, with the port that was chosen. Raises `ServingError`."""
     # Given a name, gRPC binds any one of its addresses, and it never says why it fails.
     address, free_port = free_address(host, port, shared)
     if address == EVERY_IPV4_ADDRESS:
@@ -52,20 +52,20 @@ def listen(
 
 def listen_unix(server: grpc.aio.Server, path: Path, tls: tuple[Path, Path] | None = None) -> str:
     if sys.platform == "win32":
-        raise ServerError("--unix is not available on Windows: use --port")
+        raise ServingError("--unix is not available on Windows: use --port")
     path = path.absolute()
     if path.is_socket():  # gRPC would unlink it, even under a running server
         with socket.socket(socket.AF_UNIX) as probe:
             if probe.connect_ex(str(path)) == 0:
-                raise ServerError(f"cannot listen on {path}: it is already in use")
+                raise ServingError(f"cannot listen on {path}: it is already in use")
     elif path.exists():
-        raise ServerError(f"cannot listen on {path}: it exists, and is not a socket")
+        raise ServingError(f"cannot listen on {path}: it exists, and is not a socket")
     else:
         try:
             with socket.socket(socket.AF_UNIX) as probe:
                 probe.bind(str(path))
         except OSError as error:
-            raise ServerError(f"cannot listen on {path}: {error.strerror or error}") from None
+            raise ServingError(f"cannot listen on {path}: {error.strerror or error}") from None
     _add_port(server, f"unix:{path}", tls)
     return f"unix:{path}"
 
@@ -78,4 +78,4 @@ def _add_port(server: grpc.aio.Server, address: str, tls: tuple[Path, Path] | No
         credentials = grpc.ssl_server_credentials([(files.key, files.chain)])
         return server.add_secure_port(address, credentials)
     except RuntimeError:
-        raise ServerError(f"cannot listen on {address}") from None
+        raise ServingError(f"cannot listen on {address}") from None

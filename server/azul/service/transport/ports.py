@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from azul.service.config import ServerError
+from azul.service.config import ServingError
 
 EVERY_IPV4_ADDRESS = "0.0.0.0"
 
@@ -15,7 +15,7 @@ def joined(host: str, port: int) -> str:
 
 
 def bind(host: str, port: int, shared: bool = False) -> socket.socket:
-    """A socket on one address of the host, which does not listen yet. Raises `ServerError`.
+    """A socket on one address of the host, which does not listen yet. Raises `ServingError`.
 
     Unless it is `shared`, it is refused while anything listens on the port, even a server that
     would share it. The host `::` means every address of IPv6 and IPv4, as it does for gRPC.
@@ -35,7 +35,7 @@ def bind(host: str, port: int, shared: bool = False) -> socket.socket:
         if bound is not None:
             bound.close()
         cause = getattr(error, "strerror", None) or "that is no host name"
-        raise ServerError(f"cannot listen on {host}:{port}: {cause.lower()}") from None
+        raise ServingError(f"cannot listen on {host}:{port}: {cause.lower()}") from None
     return bound
 
 

@@ -5,7 +5,7 @@ import re
 import ssl
 from pathlib import Path
 
-from azul.service.config import ServerError
+from azul.service.config import ServingError
 
 _CERTIFICATE = re.compile(rb"-----BEGIN [A-Z0-9 ]*CERTIFICATE-----([^-]*)")
 # The object identifiers, in DER, by which a certificate names the kind of its own key. gRPC's
@@ -18,7 +18,7 @@ _USABLE_KEYS = {
 
 
 class Tls:
-    """Raises `ServerError` for files with which a handshake would fail."""
+    """Raises `ServingError` for files with which a handshake would fail."""
 
     def __init__(self, cert: Path, key: Path) -> None:
         self.context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -27,10 +27,10 @@ class Tls:
             self.context.load_cert_chain(cert, key, password="")
         except ssl.SSLError:
             message = f"{cert} and {key} are not a PEM certificate and its unencrypted key"
-            raise ServerError(message) from None
+            raise ServingError(message) from None
         except OSError as error:
-            raise ServerError(f"cannot read {error.filename}: {error.strerror}") from None
+            raise ServingError(f"cannot read {error.filename}: {error.strerror}") from None
         first = base64.b64decode(_CERTIFICATE.findall(self.chain)[0])
         if not any(identifier in first for identifier in _USABLE_KEYS.values()):
             kinds = ", ".join(_USABLE_KEYS)
-            raise ServerError(f"gRPC can't use the kind of key in {key}: use one of {kinds}")
+            raise ServingError(f"gRPC can't use the kind of key in {key}: use one of {kinds}")

@@ -60,7 +60,7 @@ class Cluster:
     async def _beat(self) -> None:
         lobby = self._lobby
         try:
-            await self._exchange(lobby.clock.now() - lobby.committer.longest_wait)
+            await self._exchange(lobby.heard_until)
         except StoreError as error:
             self.reachable = False
             lobby.committer.storage_failed(error)

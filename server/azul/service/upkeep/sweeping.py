@@ -7,6 +7,7 @@ from azul.service.live.header import header_of
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
 from azul.service.upkeep.chores import Chores, carrying_on
+from azul.store import StoreError, StoreUnavailable
 from azul.v1 import event_pb2
 
 # After downtime, players get this long to come back before anything expires.
@@ -14,7 +15,8 @@ _AMNESTY_SECONDS = 3600
 
 
 def start_sweeping(lobby: Lobby, chores: Chores) -> None:
-    config, started = lobby.config, time.monotonic()
+    config, up_since = lobby.config, time.monotonic()
+    damaged: set[str] = set()  # so that each is logged once
 
     async def unload_idle() -> None:
         lobby.quotas.rate.forget_quiet_addresses()
@@ -23,12 +25,26 @@ def start_sweeping(lobby: Lobby, chores: Chores) -> None:
                 lobby.unload(live)
 
     async def expire_abandoned() -> None:
-        uptime = time.monotonic() - started
+        nonlocal up_since
+        uptime = time.monotonic() - up_since
         longest = uptime if uptime < _AMNESTY_SECONDS else float("inf")
-        for match_id in await lobby.store.untouched(time.time(), config.expire_seconds, longest):
+        try:
+            untouched = await lobby.store.untouched(time.time(), config.expire_seconds, longest)
+        except StoreUnavailable:
+            up_since = time.monotonic()
+            raise
+        for match_id in set(untouched) - damaged:
             await lobby.long_work.give_way()
             with carrying_on():
-                await _expire_if_abandoned(lobby, await lobby.find(match_id))
+                await _expire_if_abandoned(lobby, await find(match_id))
+
+    async def find(match_id: str) -> LiveMatch:
+        try:
+            return await lobby.find(match_id)
+        except StoreError as error:
+            if not isinstance(error, StoreUnavailable):
+                damaged.add(match_id)
+            raise
 
     chores.repeat(unload_idle, min(30, config.idle_seconds / 2))
     chores.repeat(expire_abandoned, min(1, config.expire_seconds / 2))

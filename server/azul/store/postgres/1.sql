@@ -160,7 +160,8 @@ BEGIN
     IF cardinality(listings) > 0 THEN
         UPDATE matches m
         SET (status, driven, expire_seconds, summary)
-            = (l.status, l.driven, l.expire_seconds, l.summary)
+            = (l.status, l.driven, l.expire_seconds, l.summary),
+            driver = CASE WHEN l.driven THEN m.driver ELSE 0 END  -- a later bot needs a new claim
         FROM unnest(listings) l WHERE m.key = l.key AND l.key = ANY (made);
         INSERT INTO seats SELECT e.match, e.number, writer FROM unnest(new_events) e
         WHERE e.token IS NOT NULL AND e.match = ANY (made)
@@ -212,6 +213,7 @@ CREATE FUNCTION beat(
 DECLARE
     missed CONSTANT double precision := 1;    -- a longer gap between heartbeats is an outage
     given_up CONSTANT double precision := 2;  -- after this gap, the others take a server's matches
+    ahead CONSTANT double precision := 1;     -- how far play time may run past `confirmed`
     longest_absence CONSTANT double precision := 30;
     mine servers;
     running double precision;  -- play time, if nothing is forgiven
@@ -256,7 +258,8 @@ BEGIN
         END IF;
     END IF;
 
-    play := greatest(play, confirmed);
+    -- While a server's moves wait for a slow database, play time waits with them.
+    play := greatest(least(play, confirmed + ahead), confirmed);
     IF play <> running OR (hold > 0 AND unix_time + hold > held_until) THEN
         held_until := greatest(held_until, unix_time + hold);
         forgiven := held_until - play;

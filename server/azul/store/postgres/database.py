@@ -118,10 +118,6 @@ class PostgresStore(Queries):
     async def play_time(self) -> float:
         return float((await self._rows("SELECT confirmed FROM clock"))[0][0])
 
-    async def deleted_ids(self) -> set[str]:
-        rows = await self._rows("SELECT deleted FROM feed WHERE deleted IS NOT NULL")
-        return {match_id for (match_id,) in rows}
-
     async def _rows(self, sql: str, *values: object) -> list[Any]:
         return await self.pool.fetch(sql, *values)
 

@@ -11,7 +11,7 @@ from azul.service.live.draft import Draft
 from azul.service.live.header import header_of, with_header
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
-from azul.store import MatchSearch, tags
+from azul.store import MatchSearch, StoreError, StoreUnavailable, tags
 from azul.v1 import manage_pb2 as pb
 from azul.v1.event_pb2 import Event
 
@@ -37,13 +37,19 @@ async def _erase_everywhere(lobby: Lobby, request: pb.ErasePlayerRequest, caller
         raise ApiError(
             "ADMIN_KEY_REQUIRED", "erasing a player from every match takes the admin key"
         )
-    changed = 0
+    changed, damage = 0, None
     async for match_id in _matches_of(lobby, request.player_id):
         try:
             changed += await _erase_from(lobby, await lobby.find(match_id), request)
         except ApiError as error:
             if error.reason != "MATCH_NOT_FOUND":
                 raise
+        except StoreUnavailable:
+            raise
+        except StoreError as error:  # a damaged match must not keep the name in all the others
+            damage = error
+    if damage is not None:
+        raise damage
     return changed
 
 

@@ -57,7 +57,7 @@ async def _create(lobby: Lobby, old: LiveMatch, caller: Caller) -> LiveMatch:
         origin=match_pb2.ORIGIN_NEW_GAME,
         private=before.private,
         labels=before.labels,
-        seats=[match_pb2.Seat(player_id=seat.player_id) for seat in before.seats],
+        seats=[_seat_after(old.match, seat, place) for seat, place in enumerate(before.seats)],
         expire_seconds=before.expire_seconds if before.HasField("expire_seconds") else None,
         rematch_of=old.row.id,
     )
@@ -66,3 +66,14 @@ async def _create(lobby: Lobby, old: LiveMatch, caller: Caller) -> LiveMatch:
         request=sha256(f"rematch of {old.row.id}".encode()).digest()[:16],
     )
     return await lobby.add(row, match, caller.peer)
+
+
+def _seat_after(old: Match, seat: int, place: match_pb2.Seat) -> match_pb2.Seat:
+    """A seat may still bear a former player's name, which an erasure must find here too."""
+    last_join = len(old.seats)  # the rematch's log begins with a join for each seat
+    formers = [
+        match_pb2.FormerPlayer(player_id=former.player_id, last_event=last_join)
+        for former in place.former_players
+        if old.seated_at[seat] in managing.named_in(old, seat, former.last_event)
+    ]
+    return match_pb2.Seat(player_id=place.player_id, former_players=formers)
