@@ -156,7 +156,7 @@ def test_no_sandboxed_bot_or_build_can_read_the_secret(sandbox, tournament, scri
 @posix
 def test_a_terminal_shows_a_bar_with_live_standings(launch):
     ours, theirs = os.openpty()
-    command = ["-m", "azul", "tournament", "greedy", "random", *PATIENT, "--games", 20]
+    command = ["-m", "azul", "tournament", "greedy", "random", *PATIENT, "--games=20", "--seed=1"]
     run = launch(*command, stderr=theirs, env=os.environ | {"TERM": "xterm", "NO_COLOR": "1"})
     os.close(theirs)
     shown = b""

@@ -45,9 +45,12 @@ class _Reporter:
         if time.monotonic() >= self._report_due:
             if self._draw:
                 self._draw(tally.games, self._recent_status(tally))
-            elif self._started:
-                self._log(tally)
-            self._report_due = time.monotonic() + (_REDRAW_SECONDS if self._draw else _LOG_SECONDS)
+                pause = _REDRAW_SECONDS if tally.games else 0.0  # the first standings show at once
+            else:
+                if self._started:
+                    self._log(tally)
+                pause = _LOG_SECONDS
+            self._report_due = time.monotonic() + pause
         self._started = True
 
     def _log(self, tally: Tally) -> None:
