@@ -170,6 +170,25 @@ def test_start_up_and_listing_take_no_more_steps_with_many_finished_matches(data
     assert asyncio.run(steps()) == before
 
 
+def test_a_search_by_common_tags_walks_through_the_rarest_of_them(data):
+    sql("""
+        WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 50000),
+            shares(tag, step) AS (VALUES (x'01', 1), (x'02', 20))
+        INSERT INTO tags SELECT tag, 1000 + i FROM n, shares WHERE i % step = 0
+    """)(data / NAME)
+
+    def steps(*wanted):
+        with closing(sqlite3.connect(data / NAME)) as database:
+            taken = []
+            database.set_progress_handler(lambda: taken.append(1), 100)
+            search = MatchSearch(public_only=False, tags=wanted)
+            asyncio.run(SqliteStore(database).search(search, None, 2000))
+            return len(taken)
+
+    # A walk through the commoner tag would look at 20 times as many matches.
+    assert steps(b"\1", b"\2") == steps(b"\2", b"\1") < 10 * steps(b"\2")
+
+
 def test_a_folder_may_have_any_name(tmp_path):
     folder = tmp_path / "100% ?mode=rw #ü"
     for _ in range(2):

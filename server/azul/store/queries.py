@@ -11,7 +11,11 @@ from azul.store.rows import FeedRow, Head, MatchRow, MatchSearch
 ROW_COLUMNS = ", ".join(MatchRow._fields)
 
 _NEWEST = 2**63 - 1
-_COUNTED_TAGS = 2000  # a tag that this many matches have counts as a common one
+_SAMPLE = """
+    SELECT count(*), coalesce(min(match), 0), {index} FROM (
+        SELECT match FROM tags WHERE tag = {tag} AND match < $1 ORDER BY match DESC LIMIT 500
+    ) AS newest
+"""
 _HEADS = """
     SELECT m.key, m.id, m.header, m.summary, e.number, e.turn
     FROM ({keys}) AS chosen
@@ -37,14 +41,15 @@ class Queries(ABC):
         return rows[0][0] if rows else None
 
     async def search(self, search: MatchSearch, before: int | None, count: int) -> list[Head]:
+        before = before or _NEWEST
         if search.tags:
-            values = await self._rarest_first(_all_tags(search))
+            values = await self._rarest_first(_all_tags(search), before)
             keys = _keys_by_tags(len(values))
         else:
             values = [] if search.creator is None else [search.creator]
             keys = _keys_by_columns(search)
         sql = _HEADS.format(keys=f"{keys} ORDER BY 1 DESC LIMIT $2")
-        return [Head(*row) for row in await self._rows(sql, before or _NEWEST, count, *values)]
+        return [Head(*row) for row in await self._rows(sql, before, count, *values)]
 
     async def heads(self, keys: Collection[int]) -> list[Head]:
         return [Head(*row) for row in await self._heads_of(_HEADS, keys)]
@@ -81,13 +86,13 @@ class Queries(ABC):
     async def feed_end(self) -> int:
         return int((await self._rows("SELECT max(position) FROM feed"))[0][0] or 0)
 
-    async def _rarest_first(self, wanted: list[bytes]) -> list[bytes]:
+    async def _rarest_first(self, wanted: list[bytes], before: int) -> list[bytes]:
+        """Of two common tags, the rarer is the one whose sample reaches further back."""
         if len(wanted) < 2:
             return wanted
-        count = "(SELECT count(*) FROM (SELECT 1 FROM tags WHERE tag = ${} LIMIT {}) AS few)"
-        counts = ", ".join(count.format(n, _COUNTED_TAGS) for n in range(1, len(wanted) + 1))
-        (found,) = await self._rows(f"SELECT {counts}", *wanted)
-        return sorted(wanted, key=dict(zip(wanted, found, strict=True)).__getitem__)
+        samples = [_SAMPLE.format(index=n, tag=f"${n + 2}") for n in range(len(wanted))]
+        rows = await self._rows(" UNION ALL ".join(samples), before, *wanted)
+        return [wanted[index] for _, _, index in sorted(map(tuple, rows))]
 
 
 def _all_tags(search: MatchSearch) -> list[bytes]:
