@@ -29,6 +29,7 @@ INTERPRETED = [
 
 # Beyond the rules and the bots: what a tournament and its report run at every move.
 REFEREE = [
+    "server/azul/arena/results/tally.py",
     "server/azul/games/umpire.py",
     "server/azul/games/journal.py",
     "server/azul/match/moved.py",

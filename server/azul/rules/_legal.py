@@ -3,7 +3,7 @@
 from typing import Final
 
 from librt.vecs import vec
-from mypy_extensions import i16, i64, u8
+from mypy_extensions import i64, u8
 
 from azul.rules._bits import (
     CENTER,
@@ -52,7 +52,7 @@ def legal_moves(state: State) -> list[Move]:
     if state.phase != DRAFT:
         spaces = placements(state)
         return [MOVES[FIRST_PLACEMENT + at] for at in range(i64(25)) if spaces >> at & 1]
-    indexes = vec[i16]([0] * move_count(state))
+    moves = [_TAKES[0]] * move_count(state)
     sources = state.sources()
     destinations = state.destinations(state.board(state.seat))
     takes, offsets = _TAKES, _OFFSETS
@@ -67,9 +67,9 @@ def legal_moves(state: State) -> list[Move]:
         while choices:
             offset: i64 = offsets[(choices & -choices) * _DE_BRUIJN >> 58 & 63]
             choices &= choices - 1
-            indexes[at] = i16(source * 30 + offset)
+            moves[at] = takes[source * 30 + offset]
             at += 1
-    return [takes[i64(index)] for index in indexes]
+    return moves
 
 
 def mark_legal_moves(state: State, mask: vec[u8], at: i64) -> None:

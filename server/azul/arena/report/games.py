@@ -23,6 +23,7 @@ class ReportGames:
 
     def __init__(self, folder: TournamentFolder, count: int, featured: list[StoredGame]) -> None:
         self._folder, self._count = folder, count
+        self._rows: list[tuple[list[int], ...]] = []
         chosen = self._listed() if count <= ALL_HELD_UP_TO else _spread(self._listed())
         self._held = {game.game: game for game in (*chosen, *featured)}
         records = command_line([str(folder.path / RECORDS)])
@@ -34,10 +35,7 @@ class ReportGames:
 
     def html(self, names: list[str]) -> str:
         """For the end of the page's body. js/packed/games.js describes the list's form."""
-        rows = [
-            (it.entrants, it.scores, it.ranks, _forfeited(it), it.game in self._held)
-            for it in self._listed()
-        ]
+        rows = [(*row, number in self._held) for number, row in enumerate(self._rows, 1)]
         listing = {"names": names, "rows": rows, "games": self._count, "command": self.command}
         records = ((str(n), Record.parse(self._folder.record(it))) for n, it in self._held.items())
         return (
@@ -46,11 +44,11 @@ class ReportGames:
         )
 
     def _listed(self) -> Iterator[StoredGame]:
-        return islice(self._folder.results(), min(self._count, LISTED))
-
-
-def _forfeited(game: StoredGame) -> list[int]:
-    return [forfeit["seat"] for forfeit in game.forfeits]
+        """Reads the games, and keeps each one's row of the list on the way."""
+        for game in islice(self._folder.results(), min(self._count, LISTED)):
+            forfeited = [forfeit["seat"] for forfeit in game.forfeits]
+            self._rows.append((game.entrants, game.scores, game.ranks, forfeited))
+            yield game
 
 
 def _spread(games: Iterable[StoredGame]) -> list[StoredGame]:
