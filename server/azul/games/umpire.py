@@ -9,6 +9,7 @@ from azul.games.thoughts import LoggedSeat, Thought
 from azul.match import Forfeited, Match, SeatFailure, record_of, settle
 from azul.players.processes.system import command_line
 from azul.players.sandbox.bubblewrap import Sandbox
+from azul.players.seats.inline import InlineSeat
 from azul.players.seats.seat import Seat
 from azul.rules import Move, Rules
 
@@ -93,11 +94,15 @@ class Umpire:
     ) -> list[_TimeUsed]:
         """Plays until the match is over. This is the hot loop."""
         game, journal = match.game, self._journal
-        choosers, watches = [seat.choose for seat in seats], [_TimeUsed() for _ in seats]
+        watches = [_TimeUsed() for _ in seats]
         while match.result is None:
             index, turn = game.to_move, match.turn
+            seat = seats[index]
             try:
-                answer, seconds = choosers[index](game, turn, match.allowance)
+                if isinstance(seat, InlineSeat):  # compiled code calls a known class directly
+                    answer, seconds = seat.choose(game, turn, match.allowance)
+                else:
+                    answer, seconds = seat.choose(game, turn, match.allowance)
             except SeatFailure as failure:
                 settle(match, failure, 0.0, report)
                 continue
