@@ -112,3 +112,11 @@ def test_a_folder_that_holds_no_bot_is_excluded_when_it_is_named(tournament):
     summary = tournament("eve", "greedy", "random", "--games", 2)
     assert "eve holds no entrant" in str(summary["excluded"])
     assert by_name(summary, "games") == {"greedy": 2, "random": 2}
+
+
+@pytest.mark.parametrize("named", ["entrants/eve:depth=2", "entrants/eve/bot.toml:depth=2"])
+def test_a_broken_folder_is_excluded_also_when_it_is_given_options(field, tournament, named):
+    field("bot = ")
+    summary = tournament("greedy", "random", named, "--games", 2)
+    assert "bot.toml" in str(summary["excluded"])
+    assert by_name(summary, "games") == {"greedy": 2, "random": 2}

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from azul.players.entrants.entrant import MANIFEST, Entrant, locate, no_manifest
+from azul.players.entrants.entrant import MANIFEST, Entrant, folder_named, locate, no_manifest
 from azul.players.entrants.zipped import is_zip, unzip_entrant, zip_named
 from azul.players.plugins import registry
 from azul.players.plugins.spec import PluginSpec, SpecError, parse_spec
@@ -73,9 +73,11 @@ class EntryList:
             with self.excluding(Path(text)):
                 self.add(_entry(Path(text)))
         else:
-            entrant = Entrant.parse(text)
-            entrant.verify()
-            self.add(entrant)
+            folder = folder_named(text)
+            with self.excluding(folder[0]) if folder else nullcontext():
+                entrant = Entrant.parse(text)
+                entrant.verify()
+                self.add(entrant)
 
     def enter_all(self, folder: Path) -> None:
         """Takes each folder, `.py` file and zip file in it."""

@@ -47,18 +47,11 @@ class Entrant:
 
         Options may follow a folder, as in `./ada:depth=2`. It runs nothing.
         """
-        # By os.path, since Path raises on a name that is too long.
-        colons = [colon.start() for colon in re.finditer(":", text[:MAX_LENGTH])]
-        for end in (len(text), *colons):
-            path, choice = os.path.expanduser(text[:end]), text[end + 1 :]  # noqa: PTH111
-            is_path = "/" in path or os.sep in path
-            if Path(path).name == MANIFEST and os.path.isfile(path):  # noqa: PTH113
-                return cls.from_folder(Path(path).parent).choosing(choice)
-            if path and os.path.isfile(os.path.join(path, MANIFEST)):  # noqa: PTH113, PTH118
-                if not choice or is_path or not _is_installed(path):
-                    return cls.from_folder(Path(path)).choosing(choice)
-            elif is_path and os.path.isdir(path):  # noqa: PTH112
-                raise no_manifest(Path(path))
+        if named := folder_named(text):
+            folder, choice = named
+            if not os.path.isfile(folder / MANIFEST):  # noqa: PTH113  (never raises)
+                raise no_manifest(folder)
+            return cls.from_folder(folder).choosing(choice)
         try:
             return cls.of(parse_spec(text))
         except SpecError as error:
@@ -195,6 +188,23 @@ class Entrant:
                     if other != self.file and other.name.lower() == self.file.name.lower():
                         hint = f", but there is {other.name}: names must match exactly"
                 raise SpecError(f"{path}: no such file{hint}")
+
+
+def folder_named(text: str) -> tuple[Path, str] | None:
+    """The folder that a text names, by its own path or by that of `bot.toml`, and the options."""
+    # By os.path, since Path raises on a name that is too long.
+    colons = [colon.start() for colon in re.finditer(":", text[:MAX_LENGTH])]
+    for end in (len(text), *colons):
+        path, choice = os.path.expanduser(text[:end]), text[end + 1 :]  # noqa: PTH111
+        is_path = "/" in path or os.sep in path
+        if Path(path).name == MANIFEST and os.path.isfile(path):  # noqa: PTH113
+            return Path(path).parent, choice
+        if path and os.path.isfile(os.path.join(path, MANIFEST)):  # noqa: PTH113, PTH118
+            if not choice or is_path or not _is_installed(path):
+                return Path(path), choice
+        elif is_path and os.path.isdir(path):  # noqa: PTH112
+            return Path(path), choice
+    return None
 
 
 def _about_path(text: str) -> str | None:
