@@ -170,6 +170,24 @@ def test_a_damaged_match_keeps_no_name_in_the_others(start_azul_server, tmp_path
     assert wire.get(older).seats[0].name == "Anonymous"
 
 
+def test_the_admin_can_delete_a_damaged_match_and_so_free_its_place(start_azul_server, tmp_path):
+    server = start_azul_server("--admin-key", ADMIN_KEY, "--max-matches", "1", data=tmp_path)
+    table = Wire(server).start()
+    server.stop()
+    with closing(sqlite3.connect(tmp_path / "azul.sqlite3")) as database, database:
+        database.execute("UPDATE events SET event = x'ff'")
+    server.start()
+    stranger, admin = Wire(server), Wire(server, ADMIN_KEY)
+    with refused("INTERNAL_ERROR"):
+        stranger.DeleteMatch(match_id=table.id)
+    with refused("TOO_MANY_MATCHES"):
+        stranger.start()
+    admin.DeleteMatch(match_id=table.id)
+    with refused("MATCH_NOT_FOUND"):
+        admin.get(table)
+    stranger.start()
+
+
 def test_a_cursor_that_a_restore_has_lost_is_refused(start_azul_server, tmp_path):
     data, backup = tmp_path / "data", tmp_path / "backup"
     server = start_azul_server("--admin-key", ADMIN_KEY, data=data)

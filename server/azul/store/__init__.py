@@ -2,7 +2,7 @@
 
 from azul.store.matches import settings_of, stored_match
 from azul.store.open_turn import OpenTurn
-from azul.store.protocol import Store, StoreError, StoreUnavailable
+from azul.store.protocol import MatchDamaged, Store, StoreError, StoreUnavailable
 from azul.store.rows import (
     Append,
     Edit,
@@ -24,6 +24,7 @@ __all__ = [
     "FeedRow",
     "Head",
     "Listing",
+    "MatchDamaged",
     "MatchRow",
     "MatchSearch",
     "OpenTurn",

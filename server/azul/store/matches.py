@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Iterable
 from google.protobuf.message import DecodeError
 
 from azul.match import Match, Settings
-from azul.store.protocol import Store, StoreError
+from azul.store.protocol import MatchDamaged, Store
 from azul.store.rows import EventRow, MatchRow
 from azul.v1 import event_pb2, match_pb2
 from azul.wire.events import entry_from_proto
@@ -32,7 +32,7 @@ def settings_of(row: MatchRow) -> Settings:
 
 
 def stored_match(row: MatchRow, log: Iterable[EventRow]) -> Match:
-    """Replays a log under the rules. Raises `StoreError` if it could not have been played."""
+    """Replays a log under the rules. Raises `MatchDamaged` if it could not have been played."""
     try:
         match = Match(settings_of(row))
     except _DAMAGE as error:
@@ -53,5 +53,5 @@ def apply_events(match: Match, match_id: str, events: Iterable[EventRow]) -> Non
         raise _damaged(match_id, error) from error
 
 
-def _damaged(match_id: str, error: Exception) -> StoreError:
-    return StoreError(f"match {match_id} is damaged: {error}")
+def _damaged(match_id: str, error: Exception) -> MatchDamaged:
+    return MatchDamaged(f"match {match_id} is damaged: {error}")

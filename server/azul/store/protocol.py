@@ -25,6 +25,10 @@ class StoreUnavailable(StoreError):
     """The database is out of reach. A write that raises this may have been made, or not."""
 
 
+class MatchDamaged(StoreError):
+    """A match's rows can be read, but are no game that could have been played."""
+
+
 class Store(Protocol):
     """Every method can raise `StoreError`. A write is one transaction and one row of the feed."""
 

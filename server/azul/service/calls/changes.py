@@ -16,7 +16,7 @@ from azul.service.live.header import with_player_id
 from azul.service.live.invitations import invited_seat
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
-from azul.store import MatchRow
+from azul.store import MatchDamaged, MatchRow
 from azul.v1 import match_service_pb2 as pb
 from azul.wire.moves import given_move
 
@@ -173,7 +173,13 @@ async def abort_match(
 async def delete_match(
     lobby: Lobby, request: pb.DeleteMatchRequest, caller: Caller
 ) -> pb.DeleteMatchResponse:
-    live = await lobby.find(request.match_id, caller)
-    manager_of(lobby, live, request.creator_token, caller)
-    await lobby.delete(live)
+    try:
+        live = await lobby.find(request.match_id, caller)
+    except MatchDamaged:
+        if not lobby.keys.is_admin(caller):
+            raise
+        await lobby.delete_damaged(request.match_id)
+    else:
+        manager_of(lobby, live, request.creator_token, caller)
+        await lobby.delete(live)
     return pb.DeleteMatchResponse()

@@ -157,6 +157,18 @@ class Lobby:
         self.deleted(live)
         self.feed_readers.wake()
 
+    async def delete_damaged(self, match_id: str) -> None:
+        """Deletes a match that can't be loaded."""
+        stored = await self.store.load(match_id)
+        if stored is None:
+            raise not_found()
+        unfinished = await self.store.count_unfinished()
+        await self.committer.write(self.store.delete(stored.key))
+        _log.info("match deleted", extra={"match": match_id})
+        if await self.store.count_unfinished() < unfinished:
+            self.forget_creator(stored.key)
+        self.feed_readers.wake()
+
     @property
     def heard_until(self) -> float:
         """The play time before which every move that came to this server has been answered."""

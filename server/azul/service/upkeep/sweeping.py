@@ -7,7 +7,7 @@ from azul.service.live.header import header_of
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
 from azul.service.upkeep.chores import Chores, carrying_on
-from azul.store import StoreError, StoreUnavailable
+from azul.store import MatchDamaged, StoreUnavailable
 from azul.v1 import event_pb2
 
 # After downtime, players get this long to come back before anything expires.
@@ -41,9 +41,8 @@ def start_sweeping(lobby: Lobby, chores: Chores) -> None:
     async def find(match_id: str) -> LiveMatch:
         try:
             return await lobby.find(match_id)
-        except StoreError as error:
-            if not isinstance(error, StoreUnavailable):
-                damaged.add(match_id)
+        except MatchDamaged:
+            damaged.add(match_id)
             raise
 
     chores.repeat(unload_idle, min(30, config.idle_seconds / 2))

@@ -11,7 +11,7 @@ from azul.service.live.draft import Draft
 from azul.service.live.header import header_of, with_header
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
-from azul.store import MatchSearch, StoreError, StoreUnavailable, tags
+from azul.store import MatchDamaged, MatchSearch, tags
 from azul.v1 import manage_pb2 as pb
 from azul.v1.event_pb2 import Event
 
@@ -44,9 +44,7 @@ async def _erase_everywhere(lobby: Lobby, request: pb.ErasePlayerRequest, caller
         except ApiError as error:
             if error.reason != "MATCH_NOT_FOUND":
                 raise
-        except StoreUnavailable:
-            raise
-        except StoreError as error:  # a damaged match must not keep the name in all the others
+        except MatchDamaged as error:  # it must not keep the name in all the others
             damage = error
     if damage is not None:
         raise damage
