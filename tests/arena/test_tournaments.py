@@ -100,7 +100,7 @@ def test_a_forfeit_is_reported_with_commands_that_repeat_it(tournament, azul, sc
     done = azul("tournament", "out", "--replay", 1)
     assert "This time it did not" in done.stdout
     assert "stderr: out of ideas" in done.stdout
-    assert "not the bot that played: the file bot/bot.py has changed" in done.stderr
+    assert f"not the bot that played: the file bot{os.sep}bot.py has changed" in done.stderr
 
 
 def test_entrants_that_share_a_name_are_told_apart(azul, tmp_path):

@@ -46,7 +46,7 @@ def script(tmp_path):
         code = {k: textwrap.indent(textwrap.dedent(v), " " * 8) for k, v in steps.items()}
         path = tmp_path / name / f"{name}.py"
         path.parent.mkdir(exist_ok=True)
-        path.write_text(SCRIPT.format(load=textwrap.dedent(load), **code))
+        path.write_text(SCRIPT.format(load=textwrap.dedent(load), **code), encoding="utf-8")
         return f"cmd:{sys.executable} -S {path}"
 
     return write

@@ -116,8 +116,8 @@ def test_check_gives_the_position_of_every_failure(script):
     assert output.count("position: ") == output.count("FAIL") > 1
 
 
-def test_check_tells_a_silent_process_to_flush():
-    done = azul("check", "cmd:sleep 600", "--startup-seconds", 0.1)
+def test_check_tells_a_silent_process_to_flush(script):
+    done = azul("check", script(load="import time; time.sleep(600)"), "--startup-seconds", 0.1)
     assert done.exit_code == 1
     assert "flush stdout" in done.stdout
 
