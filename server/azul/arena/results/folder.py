@@ -191,6 +191,9 @@ class TournamentFolder:
                     return  # a power cut kept the line, but not the record
                 yield played
 
+    def result(self, number: int) -> StoredGame | None:
+        return next((played for played in self.results() if played.game == number), None)
+
     def record(self, played: StoredGame) -> str:
         start, end = played.record
         with (self.path / RECORDS).open("rb") as file, self._damage(RECORDS):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from azul.arena.results.folder import RECORDS, TournamentFolder
-from azul.arena.results.stored_game import StoredForfeit, StoredGame
+from azul.arena.results.stored_game import StoredForfeit
 from azul.arena.runners.admission import Notify, as_admitted
 from azul.arena.runners.tournament import sandbox_for
 from azul.arena.setup.entry_list import REMOTE, entrant_from_json
@@ -62,7 +62,9 @@ class Rerun:
 
 def rerun(folder: TournamentFolder, number: int, notify: Notify) -> list[Rerun]:
     """Runs the bots that forfeited the game, or else all its bots. A remote one can't be run."""
-    manifest, played = folder.manifest(), _find(folder, number)
+    manifest, played = folder.manifest(), folder.result(number)
+    if played is None:
+        raise TournamentError(f"{folder.path} holds no game {number}")
     watch = f"To watch it: azul replay {folder.path / RECORDS} --game {number} --step"
     if manifest.public:
         raise TournamentError(f"a published copy has no bots to run. {watch}")
@@ -110,13 +112,6 @@ def _rerun_seat(
     failures = (it for it in outcome.forfeits if it.seat == seat and it.reason != _SURVIVED)
     forfeit = next(failures, None)
     return Rerun(seat, entrant.name, stored, forfeit, rehearsed.choices, outcome.thoughts)
-
-
-def _find(folder: TournamentFolder, number: int) -> StoredGame:
-    for played in folder.results():
-        if played.game == number:
-            return played
-    raise TournamentError(f"{folder.path} holds no game {number}")
 
 
 class _Recorded:

@@ -76,8 +76,8 @@ def _secret_in_tournament(file: Path, number: int) -> bytes | None:
     if file.name != RECORDS or not holds_results(file.parent):
         return None
     folder = TournamentFolder(file.parent)
-    deals = (played.deal for played in folder.results() if played.game == number)
-    return next((game_secret(folder.secret(), deal) for deal in deals), None)
+    played = folder.result(number)
+    return None if played is None else game_secret(folder.secret(), played.deal)
 
 
 def _about_position(game: Game) -> Question:
