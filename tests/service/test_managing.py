@@ -157,13 +157,17 @@ def test_a_name_that_stayed_with_its_seat_is_erased_from_the_rematch_too(start_a
     assert [seat.name for seat in seats] == ["Anonymous", "P1"]
 
 
+def damage_match(server, data, key):
+    server.stop()
+    with closing(sqlite3.connect(data / "azul.sqlite3")) as database, database:
+        database.execute("UPDATE events SET event = x'ff' WHERE match = ?", [key])
+    server.start()
+
+
 def test_a_damaged_match_keeps_no_name_in_the_others(start_azul_server, tmp_path):
     server = start_azul_server("--admin-key", ADMIN_KEY, data=tmp_path)
     older, _ = (Wire(server).start(seats=[{"player_id": "gone"}]) for _ in range(2))
-    server.stop()
-    with closing(sqlite3.connect(tmp_path / "azul.sqlite3")) as database, database:
-        database.execute("UPDATE events SET event = x'ff' WHERE match = 2")
-    server.start()
+    damage_match(server, tmp_path, key=2)
     wire = Wire(server, ADMIN_KEY)
     with refused("INTERNAL_ERROR"):
         wire.ErasePlayer(player_id="gone")
@@ -173,10 +177,7 @@ def test_a_damaged_match_keeps_no_name_in_the_others(start_azul_server, tmp_path
 def test_the_admin_can_delete_a_damaged_match_and_so_free_its_place(start_azul_server, tmp_path):
     server = start_azul_server("--admin-key", ADMIN_KEY, "--max-matches", "1", data=tmp_path)
     table = Wire(server).start()
-    server.stop()
-    with closing(sqlite3.connect(tmp_path / "azul.sqlite3")) as database, database:
-        database.execute("UPDATE events SET event = x'ff'")
-    server.start()
+    damage_match(server, tmp_path, key=1)
     stranger, admin = Wire(server), Wire(server, ADMIN_KEY)
     with refused("INTERNAL_ERROR"):
         stranger.DeleteMatch(match_id=table.id)

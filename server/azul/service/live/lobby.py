@@ -152,21 +152,23 @@ class Lobby:
         return self._remember(StoredMatch(key, 0, row, log), match)
 
     async def delete(self, live: LiveMatch) -> None:
-        await self.committer.write(self.store.delete(live.key))
-        _log.info("match deleted", extra={"match": live.row.id})
+        await self._delete_from_store(live.key, live.row.id)
         self.deleted(live)
-        self.feed_readers.wake()
 
     async def delete_damaged(self, match_id: str) -> None:
         """Deletes a match that can't be loaded."""
         stored = await self.store.load(match_id)
         if stored is None:
             raise not_found()
+        # Its log can't tell whether it was unfinished, and so held a place. The count can.
         unfinished = await self.store.count_unfinished()
-        await self.committer.write(self.store.delete(stored.key))
-        _log.info("match deleted", extra={"match": match_id})
+        await self._delete_from_store(stored.key, match_id)
         if await self.store.count_unfinished() < unfinished:
             self.forget_creator(stored.key)
+
+    async def _delete_from_store(self, key: int, match_id: str) -> None:
+        await self.committer.write(self.store.delete(key))
+        _log.info("match deleted", extra={"match": match_id})
         self.feed_readers.wake()
 
     @property
