@@ -27,7 +27,7 @@ INTERPRETED = [
     "plugins/azul_bots/champion/judgment.py",
 ]
 
-# Beyond the rules and the bots: what a tournament and its report run at every move.
+# Beyond the rules and the bots: what a tournament and its report run at every move or game.
 REFEREE = [
     "server/azul/arena/results/tally.py",
     "server/azul/games/umpire.py",

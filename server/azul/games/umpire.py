@@ -99,7 +99,9 @@ class Umpire:
             index, turn = game.to_move, match.turn
             seat = seats[index]
             try:
-                if isinstance(seat, InlineSeat):  # compiled code calls a known class directly
+                # The branches are alike on purpose. Compiled, the first is a direct call, which is
+                # quicker than a call through the `Seat` protocol.
+                if isinstance(seat, InlineSeat):
                     answer, seconds = seat.choose(game, turn, match.allowance)
                 else:
                     answer, seconds = seat.choose(game, turn, match.allowance)

@@ -52,7 +52,7 @@ def legal_moves(state: State) -> list[Move]:
     if state.phase != DRAFT:
         spaces = placements(state)
         return [MOVES[FIRST_PLACEMENT + at] for at in range(i64(25)) if spaces >> at & 1]
-    moves = [_TAKES[0]] * move_count(state)
+    moves = [_TAKES[0]] * move_count(state)  # placeholders, which the loop replaces
     sources = state.sources()
     destinations = state.destinations(state.board(state.seat))
     takes, offsets = _TAKES, _OFFSETS

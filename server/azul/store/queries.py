@@ -11,8 +11,9 @@ from azul.store.rows import FeedRow, Head, MatchRow, MatchSearch
 ROW_COLUMNS = ", ".join(MatchRow._fields)
 
 _NEWEST = 2**63 - 1
+# Looks at a tag's newest matches: how many it finds, and the key of the oldest of those.
 _SAMPLE = """
-    SELECT count(*), coalesce(min(match), 0), {index} FROM (
+    SELECT {index}, count(*), coalesce(min(match), 0) FROM (
         SELECT match FROM tags WHERE tag = {tag} AND match < $1 ORDER BY match DESC LIMIT 500
     ) AS newest
 """
@@ -87,12 +88,13 @@ class Queries(ABC):
         return int((await self._rows("SELECT max(position) FROM feed"))[0][0] or 0)
 
     async def _rarest_first(self, wanted: list[bytes], before: int) -> list[bytes]:
-        """Of two common tags, the rarer is the one whose sample reaches further back."""
+        """If two tags both fill their samples, the rarer one's sample reaches further back."""
         if len(wanted) < 2:
             return wanted
         samples = [_SAMPLE.format(index=n, tag=f"${n + 2}") for n in range(len(wanted))]
         rows = await self._rows(" UNION ALL ".join(samples), before, *wanted)
-        return [wanted[index] for _, _, index in sorted(map(tuple, rows))]
+        frequency = {wanted[index]: (found, oldest) for index, found, oldest in rows}
+        return sorted(wanted, key=lambda tag: frequency[tag])
 
 
 def _all_tags(search: MatchSearch) -> list[bytes]:

@@ -23,8 +23,9 @@ class ReportGames:
 
     def __init__(self, folder: TournamentFolder, count: int, featured: list[StoredGame]) -> None:
         self._folder, self._count = folder, count
-        self._rows: list[tuple[list[int], ...]] = []
-        chosen = self._listed() if count <= ALL_HELD_UP_TO else _spread(self._listed())
+        self._rows: list[tuple[list[int], ...]] = []  # of the list, from game 1 on
+        games = self._read_and_list()
+        chosen = games if count <= ALL_HELD_UP_TO else _spread(games)
         self._held = {game.game: game for game in (*chosen, *featured)}
         records = command_line([str(folder.path / RECORDS)])
         self.command = f"azul replay {records} --game N --html game.html"
@@ -43,8 +44,8 @@ class ReportGames:
             f"{inline_script('games')}{embedded_viewer(records)}"
         )
 
-    def _listed(self) -> Iterator[StoredGame]:
-        """Reads the games, and keeps each one's row of the list on the way."""
+    def _read_and_list(self) -> Iterator[StoredGame]:
+        """Yields each game, and adds its row to `_rows`. So the results are read only once."""
         for game in islice(self._folder.results(), min(self._count, LISTED)):
             forfeited = [forfeit["seat"] for forfeit in game.forfeits]
             self._rows.append((game.entrants, game.scores, game.ranks, forfeited))

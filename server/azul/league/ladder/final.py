@@ -106,9 +106,10 @@ class Final:
 
     def _open(self, entrants: list[Entrant]) -> Tournament:
         if self._folder.started:
-            # A version's archive never changes. Its files may, since two builds need not agree.
-            sandbox = self._workers.shelf.sandbox
-            return Tournament(self._folder, self._folder.manifest(), entrants, sandbox, 0)
+            # `open_tournament` would refuse to resume if an entrant's files have changed. Here they
+            # may, since two builds of one version need not agree.
+            manifest, sandbox = self._folder.manifest(), self._workers.shelf.sandbox
+            return Tournament(self._folder, manifest, entrants, sandbox, log_bytes=0)
         title, size = f"{self._settings.name}: the final", AskedSize(self._games)
         request = TournamentRequest(EntryList(entrants), self._plan(), size, title)
         return open_tournament(self._folder, request, lambda _: None)
