@@ -4,7 +4,7 @@
     python bench/server.py 'json*' watch --runs 1      some cases, once
 
 It needs Linux, Node.js and npm, and PostgreSQL for two of the cases. It prints the tables of
-docs/benchmarks.md, which describes each case. Every sample has a new server and a warm-up. The
+docs/project/benchmarks.md, which describes each case. Every sample has a new server and a warm-up. The
 cases take turns within a run, and each figure and each ratio is the median over the runs.
 """
 

@@ -198,7 +198,7 @@ def _margin(trials: int) -> float:
 
 _HEADING = """# Simulated duels and tournaments
 
-This is the output of `python bench/statistics_check.py`. docs/ratings.md sums it up.
+This is the output of `python bench/statistics_check.py`. docs/competitions/ratings.md sums it up.
 
 - With *independent* games, no game of a set says anything about another.
 - Where *the deal decides*, a deal favors the same seat throughout its set, so luck cancels.

@@ -2,7 +2,7 @@
 
     python bench/storage.py [lists] [clocks] [restart] [takeover]
 
-It needs Linux, and PostgreSQL for `lists` and `takeover`. docs/benchmarks.md describes each case.
+It needs Linux, and PostgreSQL for `lists` and `takeover`. docs/project/benchmarks.md describes each case.
 """
 
 import argparse

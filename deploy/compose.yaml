@@ -1,4 +1,4 @@
-# Two servers on one PostgreSQL, behind nginx. docs/deploying.md says how to run and upgrade them.
+# Two servers on one PostgreSQL, behind nginx. docs/apps/operating.md says how to run and upgrade them.
 name: azul
 
 x-server: &server

@@ -85,7 +85,7 @@ def run_tests(arguments: list[str]) -> int:
 def main() -> None:
     for program in ("wine", "micromamba"):
         if shutil.which(program) is None:
-            sys.exit(f"This check needs {program}: see docs/windows.md.")
+            sys.exit(f"This check needs {program}: see docs/bots/writing.md.")
     if not (HOME / "wine").exists():
         install_python()
     install_packages()

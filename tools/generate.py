@@ -1,4 +1,4 @@
-"""Writes `azul.v1`, its OpenAPI description, docs/api.md and the web table's types from proto/.
+"""Writes `azul.v1`, its OpenAPI description, docs/reference/api.md and the web table's types from proto/.
 
 With --check, fails if they are stale instead.
 """
@@ -39,7 +39,7 @@ def generate(out: Path) -> dict[Path, bytes]:
         **{PACKAGE / path.name: path.read_bytes() for path in (out / "azul/v1").iterdir()},
         PACKAGE / "__init__.py": HEADER.encode(),
         PACKAGE / "openapi.json": openapi(descriptors).encode(),
-        ROOT / "docs/api.md": reference(descriptors).encode(),
+        ROOT / "docs/reference/api.md": reference(descriptors).encode(),
         ROOT / "clients/web/api.d.ts": declarations(descriptors).encode(),
     }
 

@@ -1,4 +1,4 @@
-// Seats and spectators that speak JSON over HTTP. Each seat runs the loop of docs/embedding.md: it
+// Seats and spectators that speak JSON over HTTP. Each seat runs the loop of docs/apps/embedding.md: it
 // reads the match, and then either submits a move or polls for the next event.
 const http = require("node:http");
 

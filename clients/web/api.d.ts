@@ -1,4 +1,4 @@
-// Generated from proto/azul/v1 by `make generate`: do not edit. docs/api.md explains each field.
+// Generated from proto/azul/v1 by `make generate`: do not edit. docs/reference/api.md explains each field.
 // A reply holds every field but those of a `oneof`, `optional` ones and messages that are not set.
 declare namespace Azul {
   /** A request may leave out any field, at any depth. */

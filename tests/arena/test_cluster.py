@@ -15,7 +15,7 @@ LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.
 
 @pytest.fixture
 def tls(tmp_path, monkeypatch):
-    """Secures the cluster as docs/cluster.md says."""
+    """Secures the cluster as docs/competitions/tournaments.md says."""
     command = (
         "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=azul -keyout key.pem -out cert.pem"
     )

@@ -1,4 +1,4 @@
-"""Runs the commands of docs/grpcurl.md as they are printed."""
+"""Runs the commands of docs/apps/clients.md as they are printed."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from azul.rules import Record
 
-PAGE = (Path(__file__).parents[2] / "docs/grpcurl.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/apps/clients.md").read_text("utf-8")
 
 
 def blocks(language):

@@ -56,7 +56,7 @@ def rust_project(folder):
 
 
 def test_the_code_in_the_backend_guide_is_that_of_the_tested_service():
-    guide = (CLIENTS.parent / "docs/backend.md").read_text("utf-8")
+    guide = (CLIENTS.parent / "docs/apps/backend.md").read_text("utf-8")
     files = (CLIENTS / "typescript/examples/correspondence").glob("*.ts")
     service = " ".join(word for file in files for word in file.read_text("utf-8").split())
     excerpts = re.findall(r"^```ts\n(.*?)^```$", guide, re.DOTALL | re.MULTILINE)

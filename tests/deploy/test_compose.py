@@ -81,7 +81,7 @@ def deployed(postgres, tmp_path_factory):
 
 
 def test_the_manual_shows_the_configuration_that_is_tested():
-    assert NGINX_CONF in (ROOT / "docs/deploying.md").read_text("utf-8")
+    assert NGINX_CONF in (ROOT / "docs/apps/operating.md").read_text("utf-8")
 
 
 @pytest.mark.slow

@@ -17,8 +17,8 @@ WALL = "BYRK. .BYRK K.BYR RK.BY YRK.B"
 
 @pytest.fixture(scope="module")
 def documented():
-    """The method as docs/deals.md spells it out, which uses nothing of the engine."""
-    page = (Path(__file__).parents[2] / "docs" / "deals.md").read_text()
+    """The method as docs/playing/records.md spells it out, which uses nothing of the engine."""
+    page = (Path(__file__).parents[2] / "docs/playing/records.md").read_text()
     names = {}
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
     return names

@@ -29,12 +29,12 @@ def members(value):
 
 @pytest.mark.parametrize("name", rules.__all__)
 def test_the_python_reference_names_every_public_name_and_member(name):
-    assert {name, *members(getattr(rules, name))} - named_in("python-api.md") == set()
+    assert {name, *members(getattr(rules, name))} - named_in("reference/python.md") == set()
 
 
 def test_the_rules_page_lists_exactly_the_reasons_for_a_refusal():
     source = "".join(path.read_text("utf-8") for path in Path(rules.__file__).parent.glob("*.py"))
     reasons = set(re.findall(r'Move\(\s*"([A-Z_]+)"', source))
     assert reasons == {
-        word for word in named_in("rules.md") if re.fullmatch("[A-Z]+_[A-Z_]+", word)
+        word for word in named_in("playing/rules.md") if re.fullmatch("[A-Z]+_[A-Z_]+", word)
     }

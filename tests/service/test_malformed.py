@@ -152,6 +152,6 @@ def test_every_reason_has_the_status_code_that_the_contract_gives_it():
 
 
 def test_the_contract_has_every_reason_that_the_rules_give():
-    rulebook = (Path(__file__).parents[2] / "docs/rules.md").read_text("utf-8")
+    rulebook = (Path(__file__).parents[2] / "docs/playing/rules.md").read_text("utf-8")
     given = set(re.findall(r"^\| `([A-Z_]{5,})` \|", rulebook, re.MULTILINE))
     assert len(given) > 10 and given <= REASONS

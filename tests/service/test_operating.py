@@ -30,7 +30,7 @@ from tests.service.support import (
     until,
 )
 
-MANUAL = (Path(__file__).parents[2] / "docs/operating.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/apps/operating.md").read_text("utf-8")
 SERVE = [sys.executable, "-m", "azul", "serve", "--json", "--port", "0", "--exit-with-parent"]
 
 

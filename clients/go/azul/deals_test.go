@@ -1,6 +1,6 @@
 package azul_test
 
-// Checks a game's deals by the method of docs/deals.md, with none of the server's code.
+// Checks a game's deals by the method of docs/playing/records.md, with none of the server's code.
 
 import (
 	"crypto/sha256"

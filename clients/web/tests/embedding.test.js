@@ -13,7 +13,7 @@ import { build } from "esbuild";
 
 import { launchBrowser, openPage, Server } from "./harness.js";
 
-const guide = readFileSync(new URL("../../../docs/embedding.md", import.meta.url), "utf8");
+const guide = readFileSync(new URL("../../../docs/apps/embedding.md", import.meta.url), "utf8");
 const example = (name) => guide.split(`<!-- file: ${name} -->`)[1].match(/```\w+\n(.*?)```/s)[1];
 
 async function site() {

@@ -1,4 +1,4 @@
-"""Azul for learning: a batch of games, and two standard environments. See docs/training.md.
+"""Azul for learning: a batch of games, and two standard environments. See docs/bots/training.md.
 
 `Batch` and `observe` need only numpy. The environments need the `env` extra, so they are imported
 only when they are asked for.

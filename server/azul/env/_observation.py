@@ -1,4 +1,4 @@
-"""A game's public facts as a vector of small numbers. docs/training.md gives the layout."""
+"""A game's public facts as a vector of small numbers. docs/bots/training.md gives the layout."""
 
 from functools import cache
 from typing import Any

@@ -1,4 +1,4 @@
-"""`league.toml`: the terms that an organizer sets. docs/league.md explains each key."""
+"""`league.toml`: the terms that an organizer sets. docs/competitions/league.md explains each key."""
 
 import json
 import re

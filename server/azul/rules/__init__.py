@@ -1,4 +1,4 @@
-"""The rules of Azul: games, moves, deals and records. See docs/python-api.md."""
+"""The rules of Azul: games, moves, deals and records. See docs/reference/python.md."""
 
 from azul.rules import _game
 from azul.rules._chance import bot_seed, new_secret, secret_from_seed, secret_hash

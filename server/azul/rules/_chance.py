@@ -92,7 +92,7 @@ def bot_seed(secret: bytes, seat: SupportsIndex) -> int:
 @final
 @mypyc_attr(acyclic=True)
 class DealStream:
-    """The numbers that decide one round's deal. docs/deals.md is the specification."""
+    """The numbers that decide one round's deal. docs/playing/records.md is the specification."""
 
     def __init__(self, secret: bytes, round: int) -> None:
         self.prefix = b"azul/deal" + secret + round.to_bytes(4, "big")

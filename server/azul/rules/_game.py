@@ -1,4 +1,4 @@
-"""`Game`, the public face of the kernel. docs/python-api.md describes each member."""
+"""`Game`, the public face of the kernel. docs/reference/python.md describes each member."""
 
 from collections.abc import Sequence
 from random import getrandbits

@@ -1,7 +1,7 @@
 """Steps and observes many games in one call, for `azul.env`.
 
 The results are flat arrays with a row for each game, which numpy views without a copy. They start
-as zeros, so only what is present has to be written. docs/training.md gives a row's layout.
+as zeros, so only what is present has to be written. docs/bots/training.md gives a row's layout.
 """
 
 from typing import Final

@@ -1,4 +1,4 @@
-"""A position as one line of text, and back. docs/rules.md describes the fields."""
+"""A position as one line of text, and back. docs/playing/rules.md describes the fields."""
 
 from typing import Final
 

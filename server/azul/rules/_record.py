@@ -1,4 +1,4 @@
-"""Records: a game as text that a person can type at a table. See docs/records.md."""
+"""Records: a game as text that a person can type at a table. See docs/playing/records.md."""
 
 import os
 import re

@@ -29,7 +29,7 @@ def is_loopback(host: str) -> bool:
 
 @dataclass(frozen=True)
 class Config:
-    """What `azul serve` takes as flags; docs/operating.md explains each."""
+    """What `azul serve` takes as flags; docs/apps/operating.md explains each."""
 
     host: str = "127.0.0.1"
     port: int = 50051

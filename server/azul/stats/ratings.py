@@ -1,6 +1,6 @@
 """Ratings on the Elo scale, with intervals that treat a rotated set as one sample.
 
-A game counts as one comparison for each two of its seats. docs/ratings.md has the method.
+A game counts as one comparison for each two of its seats. docs/competitions/ratings.md has the method.
 """
 
 from contextlib import AbstractContextManager

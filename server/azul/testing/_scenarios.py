@@ -1,4 +1,4 @@
-"""Reads scenario files. docs/testing.md describes them."""
+"""Reads scenario files. docs/apps/testing.md describes them."""
 
 import json
 from collections.abc import Iterable

@@ -880,7 +880,7 @@ class GetGameResponse(_message.Message):
     REPLAY_FIELD_NUMBER: _builtins.int
     RECORD_FIELD_NUMBER: _builtins.int
     record: _builtins.str
-    """The game as text, as docs/records.md describes it."""
+    """The game as text, as docs/playing/records.md describes it."""
     @_builtins.property
     def game(self) -> Global___LeagueGame:
         """Who played, and how it went."""

@@ -1,6 +1,6 @@
 """A game's public views as the fields of `GameState`, `Move` and `Turn`, for either `Writer`.
 
-It reads the views that `Game` gives as integers, which docs/python-api.md describes. Colors count
+It reads the views that `Game` gives as integers, which docs/reference/python.md describes. Colors count
 from 1 on the wire and from 0 in a game, and so do factories, lines and columns.
 
 This module loads no protobuf, so a bot's process can use it and still start quickly.

@@ -16,7 +16,7 @@ from azul.service.config import ServingError
 from azul.service.transport.tls import Tls
 from tests.service.support import Wire, log_of, until
 
-MANUAL = (Path(__file__).parents[3] / "docs/operating.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[3] / "docs/apps/operating.md").read_text("utf-8")
 needs_openssl = pytest.mark.skipif(not shutil.which("openssl"), reason="it needs openssl")
 
 

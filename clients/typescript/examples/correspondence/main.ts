@@ -1,4 +1,4 @@
-// A service for games that last days. docs/backend.md explains it.
+// A service for games that last days. docs/apps/backend.md explains it.
 
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";

@@ -1,4 +1,4 @@
-"""A tournament's folder: a stored format, described in docs/competitions.md.
+"""A tournament's folder: a stored format, described in docs/competitions/tournaments.md.
 
 Games are stored in scheduled order, so the finished ones are always the first N. A game counts once
 its line in results.jsonl is whole, and whatever follows the last such line is dropped on resuming.

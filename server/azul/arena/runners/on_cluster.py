@@ -71,6 +71,6 @@ class _SameFiles:
             problem = str(error)
         if problem:
             raise ClusterError(
-                f"a worker lacks {entrant.name} as it is here ({problem}): see docs/cluster.md"
+                f"a worker lacks {entrant.name} as it is here ({problem}): see docs/competitions/tournaments.md"
             )
         return entrant

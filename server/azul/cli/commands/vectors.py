@@ -38,7 +38,7 @@ def command(
     """Write every position of some games, and of the rare cases, as JSON, one a line.
 
     Each comes with its legal moves, the position after each, and the size of its move tree. The
-    format is described in docs/vectors.md.
+    format is described in docs/bots/protocol.md.
     """
     if position is not None:
         if games or players or rules != Rules():

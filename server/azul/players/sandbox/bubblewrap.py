@@ -1,4 +1,4 @@
-"""The sandbox: bubblewrap with no network, few files, and limits. See docs/sandbox.md."""
+"""The sandbox: bubblewrap with no network, few files, and limits. See docs/competitions/sandbox.md."""
 
 import os
 import re
@@ -183,7 +183,7 @@ def _explained(problem: str) -> str:
     ):
         return (
             f"{problem}. On Ubuntu 24.04 and later, AppArmor does this. Give bwrap a profile as"
-            " docs/sandbox.md shows, or run: sudo sysctl"
+            " docs/competitions/sandbox.md shows, or run: sudo sysctl"
             " kernel.apparmor_restrict_unprivileged_userns=0"
         )
     if re.search("new namespace|mount proc", problem):

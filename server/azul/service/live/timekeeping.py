@@ -1,7 +1,7 @@
 """Play time: the time that players are charged for. It stands still while nobody can hear them.
 
 It is kept in the database, so a turn that began before a restart, or on another server, still has
-the time that it had left. docs/servers.md describes it for operators.
+the time that it had left. docs/apps/operating.md describes it for operators.
 """
 
 import asyncio

@@ -37,7 +37,7 @@ export async function unpack(packedGame, packedParts) {
   };
 }
 
-/** Reads a position's text, as docs/rules.md defines it.
+/** Reads a position's text, as docs/playing/rules.md defines it.
  * @param {string} position @param {Azul.Layout} layout @returns {Azul.GameState} */
 function stateOf(position, layout) {
   const [, , round, phase, toMove, , factories, center, bag, lid, ...boards] = position.split(" ");
