@@ -6,6 +6,8 @@ Names load on first use, so that importing the client (which needs `azul.v1`) lo
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from azul._version import __version__ as __version__
+
 if TYPE_CHECKING:
     from azul.match import Answer, Result
     from azul.players.plugins.bot import Bot, Candidate

@@ -9,6 +9,8 @@ from importlib import import_module
 
 import click
 
+from azul import __version__
+
 _SECTIONS = {
     "Play": {
         "demo": "Watch two bots play over gRPC.",
@@ -94,7 +96,7 @@ def _in_one_line() -> Iterator[None]:
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Example: azul match greedy champion:seconds=0.1 --seed 7",
 )
-@click.version_option(package_name="azul-arena")
+@click.version_option(__version__)
 def main() -> None:
     """Azul Arena: make programs play the board game Azul."""
     # A terminal's encoding may lack a letter of a name. That is no reason to lose the results.
