@@ -1,0 +1,67 @@
+"""The handler of each call, by its method's name."""
+
+from collections.abc import Callable
+from typing import Any
+
+from azul.service.calls import (
+    bots,
+    changes,
+    creation,
+    feed,
+    listing,
+    play,
+    reads,
+    records,
+    watching,
+)
+from azul.service.calls.managing import erasure, game, rematch, seats
+
+# By its method's shape, a handler is `async (lobby, request, caller)`, an async generator of the
+# same, or `async (lobby, read, write, caller)`. A reply is a message, or the bytes of one.
+HANDLERS: dict[str, Callable[..., Any]] = {
+    "CreateMatch": creation.create_match,
+    "GetMatch": reads.get_match,
+    "ListMatches": listing.list_matches,
+    "WatchFeed": feed.watch_feed,
+    "PollFeed": feed.poll_feed,
+    "JoinMatch": changes.join_match,
+    "SubmitMove": changes.submit_move,
+    "PreviewMove": reads.preview_move,
+    "Resign": changes.resign,
+    "AbortMatch": changes.abort_match,
+    "DeleteMatch": changes.delete_match,
+    "WatchMatch": watching.watch_match,
+    "PollEvents": watching.poll_events,
+    "Play": play.play,
+    "PlayMany": play.play_many,
+    "GetRecord": reads.get_record,
+    "Replay": watching.replay,
+    "TakeBack": game.take_back,
+    "ReassignSeat": seats.reassign_seat,
+    "LeaveMatch": seats.leave_match,
+    "PauseMatch": game.pause_match,
+    "ResumeMatch": game.resume_match,
+    "Rematch": rematch.rematch,
+    "ErasePlayer": erasure.erase_player,
+    "Evaluate": reads.evaluate,
+    "ReadRecords": records.read_file,
+    "ListBots": bots.list_bots,
+    "Analyze": bots.analyze,
+    "ReviewMove": bots.review_move,
+}
+# The calls for which a seat's token can stand in for the API key. Each of them must begin with
+# `lobby.find_as_seat` or `lobby.readable`, which check it.
+SEAT_CALLS = {
+    "GetMatch",
+    "SubmitMove",
+    "PreviewMove",
+    "Resign",
+    "WatchMatch",
+    "PollEvents",
+    "Play",
+    "PlayMany",
+    "GetRecord",
+    "Replay",
+    "LeaveMatch",
+    "Rematch",
+}
