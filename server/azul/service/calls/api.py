@@ -9,18 +9,7 @@ from time import perf_counter
 from typing import Any
 
 from azul.service.access.keys import Caller
-from azul.service.calls import (
-    bots,
-    changes,
-    creation,
-    feed,
-    listing,
-    play,
-    reads,
-    records,
-    watching,
-)
-from azul.service.calls.managing import erasure, game, rematch, seats
+from azul.service.calls.table import HANDLERS, SEAT_CALLS
 from azul.service.calls.testing import Testing
 from azul.service.counts import Latencies
 from azul.service.errors import ApiError, as_api_error, shutting_down
@@ -36,56 +25,6 @@ SERVICES = (MATCH_SERVICE, RULES_SERVICE, BOT_SERVICE, TESTING_SERVICE)
 
 _LARGE_BYTES = 2048  # past this, reading a request can cost more than answering it
 _BYTES_A_REQUEST = 256
-
-# By its method's shape, a handler is `async (lobby, request, caller)`, an async generator of the
-# same, or `async (lobby, read, write, caller)`. A reply is a message, or the bytes of one.
-_HANDLERS: dict[str, Callable[..., Any]] = {
-    "CreateMatch": creation.create_match,
-    "GetMatch": reads.get_match,
-    "ListMatches": listing.list_matches,
-    "WatchFeed": feed.watch_feed,
-    "PollFeed": feed.poll_feed,
-    "JoinMatch": changes.join_match,
-    "SubmitMove": changes.submit_move,
-    "PreviewMove": reads.preview_move,
-    "Resign": changes.resign,
-    "AbortMatch": changes.abort_match,
-    "DeleteMatch": changes.delete_match,
-    "WatchMatch": watching.watch_match,
-    "PollEvents": watching.poll_events,
-    "Play": play.play,
-    "PlayMany": play.play_many,
-    "GetRecord": reads.get_record,
-    "Replay": watching.replay,
-    "TakeBack": game.take_back,
-    "ReassignSeat": seats.reassign_seat,
-    "LeaveMatch": seats.leave_match,
-    "PauseMatch": game.pause_match,
-    "ResumeMatch": game.resume_match,
-    "Rematch": rematch.rematch,
-    "ErasePlayer": erasure.erase_player,
-    "Evaluate": reads.evaluate,
-    "ReadRecords": records.read_file,
-    "ListBots": bots.list_bots,
-    "Analyze": bots.analyze,
-    "ReviewMove": bots.review_move,
-}
-# The calls for which a seat's token can stand in for the API key. Each of them must begin with
-# `lobby.find_as_seat` or `lobby.readable`, which check it.
-_SEAT_CALLS = {
-    "GetMatch",
-    "SubmitMove",
-    "PreviewMove",
-    "Resign",
-    "WatchMatch",
-    "PollEvents",
-    "Play",
-    "PlayMany",
-    "GetRecord",
-    "Replay",
-    "LeaveMatch",
-    "Rematch",
-}
 
 
 @dataclass(frozen=True)
@@ -121,8 +60,8 @@ class Api:
                     self._add(method, self._testing_handler(method.name))
                 elif method.name == "CreateMatch" and lobby.config.test_mode:
                     self._add(method, self._testing.create_match)
-                elif method.name in _HANDLERS:
-                    self._add(method, partial(_HANDLERS[method.name], lobby))
+                elif method.name in HANDLERS:
+                    self._add(method, partial(HANDLERS[method.name], lobby))
         for extension in extensions:
             for name, handler in extension.handlers.items():
                 self._add(extension.service.methods_by_name[name], partial(handler, lobby))
@@ -204,7 +143,7 @@ class Api:
         if lobby.closing:
             raise shutting_down()
         lobby.quotas.rate.admit(caller.peer)  # first, so that it also slows the guessing of keys
-        if method not in _SEAT_CALLS:
+        if method not in SEAT_CALLS:
             lobby.keys.admit(caller)
         for guard in self._guards:
             guard(method, caller)
