@@ -16,10 +16,19 @@ declare namespace Azul {
     | "PHASE_DEAL"
     | "PHASE_DRAFT"
     | "PHASE_TILING"
-    | "PHASE_OVER";
+    | "PHASE_OVER"
+    | "PHASE_SPLIT";
+  type Special =
+    | "SPECIAL_UNSPECIFIED"
+    | "SPECIAL_EXTRA"
+    | "SPECIAL_PULL"
+    | "SPECIAL_KEEP"
+    | "SPECIAL_SPLIT"
+    | "SPECIAL_SHIELD";
   interface Move {
     take?: Take;
     place?: Place;
+    send?: Send;
   }
   interface Take {
     factory?: number;
@@ -31,6 +40,10 @@ declare namespace Azul {
   interface Place {
     line: number;
     column: number;
+  }
+  interface Send {
+    color: Color;
+    factory: number;
   }
   interface GameState {
     round: number;
@@ -46,6 +59,9 @@ declare namespace Azul {
   }
   interface Factory {
     tiles: Color[];
+    special?: Special;
+    pullColor?: Color;
+    extraTile?: Color;
   }
   interface TileCounts {
     blue: number;
@@ -62,6 +78,11 @@ declare namespace Azul {
     hasMarker: boolean;
     floorSpaces: number;
     floorCost: number;
+    shield?: Shield;
+  }
+  interface Shield {
+    tile: Color;
+    marker: boolean;
   }
   interface PatternLine {
     color: Color;
@@ -73,6 +94,19 @@ declare namespace Azul {
   interface Layout {
     wall: WallRow[];
     floorCosts: number[];
+    multipliers: Multiplier[];
+    bonuses?: Bonuses;
+    choosesColumns: boolean;
+  }
+  interface Multiplier {
+    row: number;
+    column: number;
+    factor: number;
+  }
+  interface Bonuses {
+    row: number;
+    column: number;
+    color: number;
   }
   type Verdict =
     | "VERDICT_UNSPECIFIED"
@@ -145,6 +179,14 @@ declare namespace Azul {
     floorCost: number;
     wallPoints: number;
     scoring: ScoringStep[];
+    special?: SpecialEffect;
+  }
+  interface SpecialEffect {
+    leftOnFactory: Color[];
+    takesShield: boolean;
+    toShield: number;
+    markerToShield: boolean;
+    toNeighbor: number;
   }
   interface ScoringStep {
     wallTiled?: WallTiled;
@@ -171,6 +213,7 @@ declare namespace Azul {
     color: Color;
     toFloor: number;
     discarded: number;
+    toShield?: number;
   }
   interface LineReturned {
     seat: number;
@@ -271,7 +314,14 @@ declare namespace Azul {
   type WallRule =
     | "WALL_RULE_UNSPECIFIED"
     | "WALL_RULE_COLORED"
-    | "WALL_RULE_GRAY";
+    | "WALL_RULE_GRAY"
+    | "WALL_RULE_MOSAIC1"
+    | "WALL_RULE_MOSAIC2"
+    | "WALL_RULE_OTHER";
+  type FactoryRule =
+    | "FACTORY_RULE_UNSPECIFIED"
+    | "FACTORY_RULE_PLAIN"
+    | "FACTORY_RULE_SPECIAL";
   interface Rules {
     preset: Preset;
     discards: DiscardRule;
@@ -279,6 +329,10 @@ declare namespace Azul {
     floor: FloorRule;
     wall: WallRule;
     maxRounds: number;
+    factories: FactoryRule;
+    floorCosts: number[];
+    bonuses?: Bonuses;
+    text: string;
   }
   type MatchStatus =
     | "MATCH_STATUS_UNSPECIFIED"
@@ -1065,6 +1119,10 @@ declare namespace Azul {
     played: number;
     csv: string;
   }
+  type RenderFormat =
+    | "RENDER_FORMAT_UNSPECIFIED"
+    | "RENDER_FORMAT_TEXT"
+    | "RENDER_FORMAT_SVG";
   interface EvaluateRequest {
     position: string;
     move?: Move;
@@ -1076,6 +1134,16 @@ declare namespace Azul {
     effect?: Effect;
     nextState?: GameState;
     layout: Layout;
+  }
+  interface RenderRequest {
+    position: string;
+    format: RenderFormat;
+    move?: Move;
+    notation: string;
+    players: string[];
+  }
+  interface RenderResponse {
+    text: string;
   }
   interface ReadRecordsRequest {
     data: string;
@@ -1202,6 +1270,7 @@ declare namespace Azul {
     "LeagueService/StartGrading": { request: Sparse<StartGradingRequest>; reply: StartGradingResponse };
     "LeagueService/GetGrades": { request: Sparse<GetGradesRequest>; reply: GetGradesResponse };
     "RulesService/Evaluate": { request: Sparse<EvaluateRequest>; reply: EvaluateResponse };
+    "RulesService/Render": { request: Sparse<RenderRequest>; reply: RenderResponse };
     "RulesService/ReadRecords": { request: Sparse<ReadRecordsRequest>; reply: ReadRecordsResponse };
     "TestingService/CheckTestMode": { request: Sparse<CheckTestModeRequest>; reply: CheckTestModeResponse };
     "TestingService/ScriptDeals": { request: Sparse<ScriptDealsRequest>; reply: ScriptDealsResponse };

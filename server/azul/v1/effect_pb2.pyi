@@ -36,10 +36,11 @@ class Effect(_message.Message):
     FLOOR_COST_FIELD_NUMBER: _builtins.int
     WALL_POINTS_FIELD_NUMBER: _builtins.int
     SCORING_FIELD_NUMBER: _builtins.int
+    SPECIAL_FIELD_NUMBER: _builtins.int
     color: _game_pb2.Color.ValueType
     """The color of the tiles that move."""
     taken: _builtins.int
-    """How many tiles are taken; 0 for a `Place`."""
+    """How many tiles are taken; 0 for a `Place` or a `Send`."""
     to_line: _builtins.int
     """How many of them fit on the pattern line."""
     to_floor: _builtins.int
@@ -47,7 +48,7 @@ class Effect(_message.Message):
     discarded: _builtins.int
     """How many fall past the floor's last space, and are discarded at no cost."""
     takes_marker: _builtins.bool
-    """Whether the marker is taken too. It goes onto the floor before the tiles."""
+    """Whether the marker is taken too. It goes onto the floor, or the shield, before the tiles."""
     fills_line: _builtins.bool
     """Whether the pattern line becomes full."""
     floor_cost: _builtins.int
@@ -61,6 +62,10 @@ class Effect(_message.Message):
     @_builtins.property
     def scoring(self) -> _containers.RepeatedCompositeFieldContainer[Global___ScoringStep]:
         """The scoring that this move sets off, in order. Empty until the draft is over."""
+
+    @_builtins.property
+    def special(self) -> Global___SpecialEffect:
+        """What special factories add to the move; absent if nothing."""
 
     def __init__(
         self,
@@ -76,14 +81,57 @@ class Effect(_message.Message):
         floor_cost: _builtins.int = ...,
         wall_points: _builtins.int = ...,
         scoring: _abc.Iterable[Global___ScoringStep] | None = ...,
+        special: Global___SpecialEffect | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["special", b"special"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["color", b"color", "discarded", b"discarded", "fills_line", b"fills_line", "floor_cost", b"floor_cost", "scoring", b"scoring", "taken", b"taken", "takes_marker", b"takes_marker", "to_center", b"to_center", "to_floor", b"to_floor", "to_line", b"to_line", "wall_points", b"wall_points"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["color", b"color", "discarded", b"discarded", "fills_line", b"fills_line", "floor_cost", b"floor_cost", "scoring", b"scoring", "special", b"special", "taken", b"taken", "takes_marker", b"takes_marker", "to_center", b"to_center", "to_floor", b"to_floor", "to_line", b"to_line", "wall_points", b"wall_points"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Effect: _TypeAlias = Effect  # noqa: Y015
+
+@_typing.final
+class SpecialEffect(_message.Message):
+    """The part of a move that is due to special factories."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LEFT_ON_FACTORY_FIELD_NUMBER: _builtins.int
+    TAKES_SHIELD_FIELD_NUMBER: _builtins.int
+    TO_SHIELD_FIELD_NUMBER: _builtins.int
+    MARKER_TO_SHIELD_FIELD_NUMBER: _builtins.int
+    TO_NEIGHBOR_FIELD_NUMBER: _builtins.int
+    takes_shield: _builtins.bool
+    """Whether the seat takes the shield."""
+    to_shield: _builtins.int
+    """How many of the tiles that are taken land on the shield: 0 or 1."""
+    marker_to_shield: _builtins.bool
+    """Whether the marker lands on the shield."""
+    to_neighbor: _builtins.int
+    """How many tiles a `Send` moves."""
+    @_builtins.property
+    def left_on_factory(self) -> _containers.RepeatedScalarFieldContainer[_game_pb2.Color.ValueType]:
+        """The factory's other tiles, which stay on it: on `keep` for a later take, and on `split` until
+        they are sent.
+        """
+
+    def __init__(
+        self,
+        *,
+        left_on_factory: _abc.Iterable[_game_pb2.Color.ValueType] | None = ...,
+        takes_shield: _builtins.bool = ...,
+        to_shield: _builtins.int = ...,
+        marker_to_shield: _builtins.bool = ...,
+        to_neighbor: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["left_on_factory", b"left_on_factory", "marker_to_shield", b"marker_to_shield", "takes_shield", b"takes_shield", "to_neighbor", b"to_neighbor", "to_shield", b"to_shield"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SpecialEffect: _TypeAlias = SpecialEffect  # noqa: Y015
 
 @_typing.final
 class ScoringStep(_message.Message):
@@ -103,7 +151,7 @@ class ScoringStep(_message.Message):
 
     @_builtins.property
     def line_dropped(self) -> Global___LineDropped:
-        """A full line finds no column on the gray wall."""
+        """A full line finds no column."""
 
     @_builtins.property
     def line_returned(self) -> Global___LineReturned:
@@ -169,7 +217,7 @@ class WallTiled(_message.Message):
     down: _builtins.int
     """The length of the vertical run through the tile; 1 if it has no neighbor in its column."""
     points: _builtins.int
-    """What the tile scores."""
+    """What the tile scores, with its space's multiplier."""
     discarded: _builtins.int
     """How many tiles of the line are discarded."""
     score: _builtins.int
@@ -197,7 +245,7 @@ Global___WallTiled: _TypeAlias = WallTiled  # noqa: Y015
 
 @_typing.final
 class LineDropped(_message.Message):
-    """A full line with no open column on the gray wall goes wholly to the floor."""
+    """A full line with no open column goes wholly to the floor."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -206,6 +254,7 @@ class LineDropped(_message.Message):
     COLOR_FIELD_NUMBER: _builtins.int
     TO_FLOOR_FIELD_NUMBER: _builtins.int
     DISCARDED_FIELD_NUMBER: _builtins.int
+    TO_SHIELD_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """Whose line."""
     line: _builtins.int
@@ -216,6 +265,8 @@ class LineDropped(_message.Message):
     """How many land on the floor."""
     discarded: _builtins.int
     """How many fall past the floor's last space."""
+    to_shield: _builtins.int
+    """1 if one of them lands on the shield, and else absent."""
     def __init__(
         self,
         *,
@@ -224,12 +275,15 @@ class LineDropped(_message.Message):
         color: _game_pb2.Color.ValueType = ...,
         to_floor: _builtins.int = ...,
         discarded: _builtins.int = ...,
+        to_shield: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_to_shield", b"_to_shield", "to_shield", b"to_shield"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["color", b"color", "discarded", b"discarded", "line", b"line", "seat", b"seat", "to_floor", b"to_floor"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_to_shield", b"_to_shield", "color", b"color", "discarded", b"discarded", "line", b"line", "seat", b"seat", "to_floor", b"to_floor", "to_shield", b"to_shield"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__to_shield: _TypeAlias = _typing.Literal["to_shield"]  # noqa: Y015
+    _WhichOneofArgType__to_shield: _TypeAlias = _typing.Literal["_to_shield", b"_to_shield"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__to_shield) -> _WhichOneofReturnType__to_shield | None: ...
 
 Global___LineDropped: _TypeAlias = LineDropped  # noqa: Y015
 
@@ -303,7 +357,9 @@ Global___FloorScored: _TypeAlias = FloorScored  # noqa: Y015
 
 @_typing.final
 class RoundEnded(_message.Message):
-    """A round is over, and the marker returns to the center."""
+    """A round is over. The marker returns to the center, a tile on the shield is discarded, and the
+    special factories are put away.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 

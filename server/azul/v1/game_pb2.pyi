@@ -70,9 +70,11 @@ class _PhaseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Phase.ValueType
     PHASE_DRAFT: _Phase.ValueType  # 2
     """A take."""
     PHASE_TILING: _Phase.ValueType  # 3
-    """A choice of column on the gray wall."""
+    """A choice of column."""
     PHASE_OVER: _Phase.ValueType  # 4
     """Nothing: the game has ended by its rules."""
+    PHASE_SPLIT: _Phase.ValueType  # 5
+    """A `Send`, by the seat that has just taken from the split factory."""
 
 class Phase(_Phase, metaclass=_PhaseEnumTypeWrapper):
     """What the game waits for."""
@@ -84,40 +86,84 @@ PHASE_DEAL: Phase.ValueType  # 1
 PHASE_DRAFT: Phase.ValueType  # 2
 """A take."""
 PHASE_TILING: Phase.ValueType  # 3
-"""A choice of column on the gray wall."""
+"""A choice of column."""
 PHASE_OVER: Phase.ValueType  # 4
 """Nothing: the game has ended by its rules."""
+PHASE_SPLIT: Phase.ValueType  # 5
+"""A `Send`, by the seat that has just taken from the split factory."""
 Global___Phase: _TypeAlias = Phase  # noqa: Y015
+
+class _Special:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _SpecialEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Special.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    SPECIAL_UNSPECIFIED: _Special.ValueType  # 0
+    """Never sent."""
+    SPECIAL_EXTRA: _Special.ValueType  # 1
+    """After the deal, it draws one more tile."""
+    SPECIAL_PULL: _Special.ValueType  # 2
+    """After the deal, it takes one tile of its color from each neighbor that has one."""
+    SPECIAL_KEEP: _Special.ValueType  # 3
+    """What a take leaves stays on it."""
+    SPECIAL_SPLIT: _Special.ValueType  # 4
+    """What a take leaves goes to its neighbors, as the taker chooses for each color."""
+    SPECIAL_SHIELD: _Special.ValueType  # 5
+    """Whoever takes from it holds it for the round, as `Board.shield`. It is then out of the ring."""
+
+class Special(_Special, metaclass=_SpecialEnumTypeWrapper):
+    """What a special factory does. The factories form a ring, so the last is next to the first."""
+
+SPECIAL_UNSPECIFIED: Special.ValueType  # 0
+"""Never sent."""
+SPECIAL_EXTRA: Special.ValueType  # 1
+"""After the deal, it draws one more tile."""
+SPECIAL_PULL: Special.ValueType  # 2
+"""After the deal, it takes one tile of its color from each neighbor that has one."""
+SPECIAL_KEEP: Special.ValueType  # 3
+"""What a take leaves stays on it."""
+SPECIAL_SPLIT: Special.ValueType  # 4
+"""What a take leaves goes to its neighbors, as the taker chooses for each color."""
+SPECIAL_SHIELD: Special.ValueType  # 5
+"""Whoever takes from it holds it for the round, as `Board.shield`. It is then out of the ring."""
+Global___Special: _TypeAlias = Special  # noqa: Y015
 
 @_typing.final
 class Move(_message.Message):
     """One move. In notation `3R2` takes red from factory 3 to line 2, `CKF` takes black from the
-    center to the floor, and `2@4` places line 2 in column 4.
+    center to the floor, `2@4` places line 2 in column 4, and `R>1` sends red to factory 1.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
 
     TAKE_FIELD_NUMBER: _builtins.int
     PLACE_FIELD_NUMBER: _builtins.int
+    SEND_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def take(self) -> Global___Take:
         """A move of the draft."""
 
     @_builtins.property
     def place(self) -> Global___Place:
-        """A choice of column, on the gray wall only."""
+        """A choice of column, where `Layout.chooses_columns` is true."""
+
+    @_builtins.property
+    def send(self) -> Global___Send:
+        """A choice of neighbor for what is left on the split factory."""
 
     def __init__(
         self,
         *,
         take: Global___Take | None = ...,
         place: Global___Place | None = ...,
+        send: Global___Send | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "place", b"place", "take", b"take"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "place", b"place", "send", b"send", "take", b"take"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "place", b"place", "take", b"take"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "place", b"place", "send", b"send", "take", b"take"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["take", "place"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["take", "place", "send"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -170,7 +216,7 @@ Global___Take: _TypeAlias = Take  # noqa: Y015
 
 @_typing.final
 class Place(_message.Message):
-    """Moves the tile of a full pattern line to a column of the gray wall."""
+    """Moves the tile of a full pattern line to a column of the wall."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -193,6 +239,34 @@ class Place(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Place: _TypeAlias = Place  # noqa: Y015
+
+@_typing.final
+class Send(_message.Message):
+    """Moves all tiles of one color from the split factory to one of its two neighbors. The seat that
+    took from it sends each color that is left, in the order of `Color`.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COLOR_FIELD_NUMBER: _builtins.int
+    FACTORY_FIELD_NUMBER: _builtins.int
+    color: Global___Color.ValueType
+    """The color to send."""
+    factory: _builtins.int
+    """The neighbor, from 1."""
+    def __init__(
+        self,
+        *,
+        color: Global___Color.ValueType = ...,
+        factory: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["color", b"color", "factory", b"factory"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Send: _TypeAlias = Send  # noqa: Y015
 
 @_typing.final
 class GameState(_message.Message):
@@ -269,20 +343,45 @@ class Factory(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TILES_FIELD_NUMBER: _builtins.int
+    SPECIAL_FIELD_NUMBER: _builtins.int
+    PULL_COLOR_FIELD_NUMBER: _builtins.int
+    EXTRA_TILE_FIELD_NUMBER: _builtins.int
+    special: Global___Special.ValueType
+    """What it does in this round; absent for an ordinary factory."""
+    pull_color: Global___Color.ValueType
+    """The color that a `SPECIAL_PULL` pulls."""
+    extra_tile: Global___Color.ValueType
+    """In a deal only: the tile that `SPECIAL_EXTRA` drew, if one was left. It is not in `tiles`."""
     @_builtins.property
     def tiles(self) -> _containers.RepeatedScalarFieldContainer[Global___Color.ValueType]:
-        """Up to four tiles, sorted by color."""
+        """Its tiles, sorted by color. A deal lists up to four, as they were drawn, before any special
+        factory acted. In a state with special factories there can be up to nine.
+        """
 
     def __init__(
         self,
         *,
         tiles: _abc.Iterable[Global___Color.ValueType] | None = ...,
+        special: Global___Special.ValueType | None = ...,
+        pull_color: Global___Color.ValueType | None = ...,
+        extra_tile: Global___Color.ValueType | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_extra_tile", b"_extra_tile", "_pull_color", b"_pull_color", "_special", b"_special", "extra_tile", b"extra_tile", "pull_color", b"pull_color", "special", b"special"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["tiles", b"tiles"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_extra_tile", b"_extra_tile", "_pull_color", b"_pull_color", "_special", b"_special", "extra_tile", b"extra_tile", "pull_color", b"pull_color", "special", b"special", "tiles", b"tiles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__extra_tile: _TypeAlias = _typing.Literal["extra_tile"]  # noqa: Y015
+    _WhichOneofArgType__extra_tile: _TypeAlias = _typing.Literal["_extra_tile", b"_extra_tile"]  # noqa: Y015
+    _WhichOneofReturnType__pull_color: _TypeAlias = _typing.Literal["pull_color"]  # noqa: Y015
+    _WhichOneofArgType__pull_color: _TypeAlias = _typing.Literal["_pull_color", b"_pull_color"]  # noqa: Y015
+    _WhichOneofReturnType__special: _TypeAlias = _typing.Literal["special"]  # noqa: Y015
+    _WhichOneofArgType__special: _TypeAlias = _typing.Literal["_special", b"_special"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__extra_tile) -> _WhichOneofReturnType__extra_tile | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__pull_color) -> _WhichOneofReturnType__pull_color | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__special) -> _WhichOneofReturnType__special | None: ...
 
 Global___Factory: _TypeAlias = Factory  # noqa: Y015
 
@@ -337,14 +436,15 @@ class Board(_message.Message):
     HAS_MARKER_FIELD_NUMBER: _builtins.int
     FLOOR_SPACES_FIELD_NUMBER: _builtins.int
     FLOOR_COST_FIELD_NUMBER: _builtins.int
+    SHIELD_FIELD_NUMBER: _builtins.int
     score: _builtins.int
     """The score; with the bonuses once the game is over."""
     has_marker: _builtins.bool
-    """Whether this seat took the marker in this round."""
+    """Whether this seat took the marker in this round. It lies on the floor, or on the shield."""
     floor_spaces: _builtins.int
     """The floor's spaces in use, 0 to 7. One more than its tiles if the marker found a space."""
     floor_cost: _builtins.int
-    """What the floor will cost as it stands, 0 to 14."""
+    """What the floor will cost as it stands."""
     @_builtins.property
     def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___PatternLine]:
         """The five pattern lines, top first. Line n holds up to n tiles."""
@@ -357,6 +457,10 @@ class Board(_message.Message):
     def floor(self) -> _containers.RepeatedScalarFieldContainer[Global___Color.ValueType]:
         """The tiles on the floor, sorted by color."""
 
+    @_builtins.property
+    def shield(self) -> Global___Shield:
+        """The shield factory; absent unless this seat holds it."""
+
     def __init__(
         self,
         *,
@@ -367,14 +471,41 @@ class Board(_message.Message):
         has_marker: _builtins.bool = ...,
         floor_spaces: _builtins.int = ...,
         floor_cost: _builtins.int = ...,
+        shield: Global___Shield | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["shield", b"shield"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["floor", b"floor", "floor_cost", b"floor_cost", "floor_spaces", b"floor_spaces", "has_marker", b"has_marker", "lines", b"lines", "score", b"score", "wall", b"wall"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["floor", b"floor", "floor_cost", b"floor_cost", "floor_spaces", b"floor_spaces", "has_marker", b"has_marker", "lines", b"lines", "score", b"score", "shield", b"shield", "wall", b"wall"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Board: _TypeAlias = Board  # noqa: Y015
+
+@_typing.final
+class Shield(_message.Message):
+    """The shield catches the next one piece that would fall on its holder's floor, at no cost."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TILE_FIELD_NUMBER: _builtins.int
+    MARKER_FIELD_NUMBER: _builtins.int
+    tile: Global___Color.ValueType
+    """The tile that it has caught; unspecified for none."""
+    marker: _builtins.bool
+    """Whether it has caught the marker."""
+    def __init__(
+        self,
+        *,
+        tile: Global___Color.ValueType = ...,
+        marker: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["marker", b"marker", "tile", b"tile"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Shield: _TypeAlias = Shield  # noqa: Y015
 
 @_typing.final
 class PatternLine(_message.Message):
@@ -434,24 +565,102 @@ class Layout(_message.Message):
 
     WALL_FIELD_NUMBER: _builtins.int
     FLOOR_COSTS_FIELD_NUMBER: _builtins.int
+    MULTIPLIERS_FIELD_NUMBER: _builtins.int
+    BONUSES_FIELD_NUMBER: _builtins.int
+    CHOOSES_COLUMNS_FIELD_NUMBER: _builtins.int
+    chooses_columns: _builtins.bool
+    """True if some space has no printed color, so that each tile is placed with a `Place` move."""
     @_builtins.property
     def wall(self) -> _containers.RepeatedCompositeFieldContainer[Global___WallRow]:
-        """The color that belongs on each space of the wall; all unspecified on the gray wall."""
+        """The color that is printed on each space of the wall, which takes no other. A space that takes
+        any color is unspecified.
+        """
 
     @_builtins.property
     def floor_costs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The cost of each floor space, from the left."""
+
+    @_builtins.property
+    def multipliers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Multiplier]:
+        """The spaces on which a tile scores several times over."""
+
+    @_builtins.property
+    def bonuses(self) -> Global___Bonuses:
+        """What a wall earns at the end of the game."""
 
     def __init__(
         self,
         *,
         wall: _abc.Iterable[Global___WallRow] | None = ...,
         floor_costs: _abc.Iterable[_builtins.int] | None = ...,
+        multipliers: _abc.Iterable[Global___Multiplier] | None = ...,
+        bonuses: Global___Bonuses | None = ...,
+        chooses_columns: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bonuses", b"bonuses"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["floor_costs", b"floor_costs", "wall", b"wall"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bonuses", b"bonuses", "chooses_columns", b"chooses_columns", "floor_costs", b"floor_costs", "multipliers", b"multipliers", "wall", b"wall"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Layout: _TypeAlias = Layout  # noqa: Y015
+
+@_typing.final
+class Multiplier(_message.Message):
+    """A space of the wall that multiplies the points of the tile that is placed on it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROW_FIELD_NUMBER: _builtins.int
+    COLUMN_FIELD_NUMBER: _builtins.int
+    FACTOR_FIELD_NUMBER: _builtins.int
+    row: _builtins.int
+    """The row, 1 to 5."""
+    column: _builtins.int
+    """The column, 1 to 5."""
+    factor: _builtins.int
+    """2 for double points."""
+    def __init__(
+        self,
+        *,
+        row: _builtins.int = ...,
+        column: _builtins.int = ...,
+        factor: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["column", b"column", "factor", b"factor", "row", b"row"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Multiplier: _TypeAlias = Multiplier  # noqa: Y015
+
+@_typing.final
+class Bonuses(_message.Message):
+    """The points that are paid at the end of the game, each from 0 to 99."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROW_FIELD_NUMBER: _builtins.int
+    COLUMN_FIELD_NUMBER: _builtins.int
+    COLOR_FIELD_NUMBER: _builtins.int
+    row: _builtins.int
+    """For each complete row."""
+    column: _builtins.int
+    """For each complete column."""
+    color: _builtins.int
+    """For each color with five tiles on the wall."""
+    def __init__(
+        self,
+        *,
+        row: _builtins.int = ...,
+        column: _builtins.int = ...,
+        color: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["color", b"color", "column", b"column", "row", b"row"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Bonuses: _TypeAlias = Bonuses  # noqa: Y015

@@ -22,9 +22,10 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from azul.v1 import game_pb2 as azul_dot_v1_dot_game__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x61zul/v1/rules.proto\x12\x07\x61zul.v1\"\xd5\x01\n\x05Rules\x12\x1f\n\x06preset\x18\x01 \x01(\x0e\x32\x0f.azul.v1.Preset\x12&\n\x08\x64iscards\x18\x02 \x01(\x0e\x32\x14.azul.v1.DiscardRule\x12+\n\nunfinished\x18\x03 \x01(\x0e\x32\x17.azul.v1.UnfinishedRule\x12!\n\x05\x66loor\x18\x04 \x01(\x0e\x32\x12.azul.v1.FloorRule\x12\x1f\n\x04wall\x18\x05 \x01(\x0e\x32\x11.azul.v1.WallRule\x12\x12\n\nmax_rounds\x18\x06 \x01(\x05*G\n\x06Preset\x12\x16\n\x12PRESET_UNSPECIFIED\x10\x00\x12\x13\n\x0fPRESET_OFFICIAL\x10\x01\x12\x10\n\x0cPRESET_HOUSE\x10\x02*W\n\x0b\x44iscardRule\x12\x1c\n\x18\x44ISCARD_RULE_UNSPECIFIED\x10\x00\x12\x14\n\x10\x44ISCARD_RULE_LID\x10\x01\x12\x14\n\x10\x44ISCARD_RULE_BAG\x10\x02*g\n\x0eUnfinishedRule\x12\x1f\n\x1bUNFINISHED_RULE_UNSPECIFIED\x10\x00\x12\x18\n\x14UNFINISHED_RULE_KEEP\x10\x01\x12\x1a\n\x16UNFINISHED_RULE_RETURN\x10\x02*S\n\tFloorRule\x12\x1a\n\x16\x46LOOR_RULE_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x46LOOR_RULE_FREE\x10\x01\x12\x15\n\x11\x46LOOR_RULE_FORCED\x10\x02*P\n\x08WallRule\x12\x19\n\x15WALL_RULE_UNSPECIFIED\x10\x00\x12\x15\n\x11WALL_RULE_COLORED\x10\x01\x12\x12\n\x0eWALL_RULE_GRAY\x10\x02\x42t\n\x07\x61zul.v1B\nRulesProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03\x41ZL\xaa\x02\x07\x41zul.V1\xba\x02\x04\x41zul\xca\x02\x07\x41zul\\V1\xea\x02\x08\x41zul::V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x61zul/v1/rules.proto\x12\x07\x61zul.v1\x1a\x12\x61zul/v1/game.proto\"\xc4\x02\n\x05Rules\x12\x1f\n\x06preset\x18\x01 \x01(\x0e\x32\x0f.azul.v1.Preset\x12&\n\x08\x64iscards\x18\x02 \x01(\x0e\x32\x14.azul.v1.DiscardRule\x12+\n\nunfinished\x18\x03 \x01(\x0e\x32\x17.azul.v1.UnfinishedRule\x12!\n\x05\x66loor\x18\x04 \x01(\x0e\x32\x12.azul.v1.FloorRule\x12\x1f\n\x04wall\x18\x05 \x01(\x0e\x32\x11.azul.v1.WallRule\x12\x12\n\nmax_rounds\x18\x06 \x01(\x05\x12\'\n\tfactories\x18\x07 \x01(\x0e\x32\x14.azul.v1.FactoryRule\x12\x13\n\x0b\x66loor_costs\x18\x08 \x03(\x05\x12!\n\x07\x62onuses\x18\t \x01(\x0b\x32\x10.azul.v1.Bonuses\x12\x0c\n\x04text\x18\n \x01(\t*G\n\x06Preset\x12\x16\n\x12PRESET_UNSPECIFIED\x10\x00\x12\x13\n\x0fPRESET_OFFICIAL\x10\x01\x12\x10\n\x0cPRESET_HOUSE\x10\x02*W\n\x0b\x44iscardRule\x12\x1c\n\x18\x44ISCARD_RULE_UNSPECIFIED\x10\x00\x12\x14\n\x10\x44ISCARD_RULE_LID\x10\x01\x12\x14\n\x10\x44ISCARD_RULE_BAG\x10\x02*g\n\x0eUnfinishedRule\x12\x1f\n\x1bUNFINISHED_RULE_UNSPECIFIED\x10\x00\x12\x18\n\x14UNFINISHED_RULE_KEEP\x10\x01\x12\x1a\n\x16UNFINISHED_RULE_RETURN\x10\x02*S\n\tFloorRule\x12\x1a\n\x16\x46LOOR_RULE_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x46LOOR_RULE_FREE\x10\x01\x12\x15\n\x11\x46LOOR_RULE_FORCED\x10\x02*\x93\x01\n\x08WallRule\x12\x19\n\x15WALL_RULE_UNSPECIFIED\x10\x00\x12\x15\n\x11WALL_RULE_COLORED\x10\x01\x12\x12\n\x0eWALL_RULE_GRAY\x10\x02\x12\x15\n\x11WALL_RULE_MOSAIC1\x10\x03\x12\x15\n\x11WALL_RULE_MOSAIC2\x10\x04\x12\x13\n\x0fWALL_RULE_OTHER\x10\x05*]\n\x0b\x46\x61\x63toryRule\x12\x1c\n\x18\x46\x41\x43TORY_RULE_UNSPECIFIED\x10\x00\x12\x16\n\x12\x46\x41\x43TORY_RULE_PLAIN\x10\x01\x12\x18\n\x14\x46\x41\x43TORY_RULE_SPECIAL\x10\x02\x42t\n\x07\x61zul.v1B\nRulesProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03\x41ZL\xaa\x02\x07\x41zul.V1\xba\x02\x04\x41zul\xca\x02\x07\x41zul\\V1\xea\x02\x08\x41zul::V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,16 +33,18 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'azul.v1.rules_pb2', _global
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\007azul.v1B\nRulesProtoP\001Z/example.com/azul-arena/clients/go/azulv1;azulv1\242\002\003AZL\252\002\007Azul.V1\272\002\004Azul\312\002\007Azul\\V1\352\002\010Azul::V1'
-  _globals['_PRESET']._serialized_start=248
-  _globals['_PRESET']._serialized_end=319
-  _globals['_DISCARDRULE']._serialized_start=321
-  _globals['_DISCARDRULE']._serialized_end=408
-  _globals['_UNFINISHEDRULE']._serialized_start=410
-  _globals['_UNFINISHEDRULE']._serialized_end=513
-  _globals['_FLOORRULE']._serialized_start=515
-  _globals['_FLOORRULE']._serialized_end=598
-  _globals['_WALLRULE']._serialized_start=600
-  _globals['_WALLRULE']._serialized_end=680
-  _globals['_RULES']._serialized_start=33
-  _globals['_RULES']._serialized_end=246
+  _globals['_PRESET']._serialized_start=379
+  _globals['_PRESET']._serialized_end=450
+  _globals['_DISCARDRULE']._serialized_start=452
+  _globals['_DISCARDRULE']._serialized_end=539
+  _globals['_UNFINISHEDRULE']._serialized_start=541
+  _globals['_UNFINISHEDRULE']._serialized_end=644
+  _globals['_FLOORRULE']._serialized_start=646
+  _globals['_FLOORRULE']._serialized_end=729
+  _globals['_WALLRULE']._serialized_start=732
+  _globals['_WALLRULE']._serialized_end=879
+  _globals['_FACTORYRULE']._serialized_start=881
+  _globals['_FACTORYRULE']._serialized_end=974
+  _globals['_RULES']._serialized_start=53
+  _globals['_RULES']._serialized_end=377
 # @@protoc_insertion_point(module_scope)

@@ -3,8 +3,11 @@
 isort:skip_file
 The options of the rules."""
 
+from azul.v1 import game_pb2 as _game_pb2
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
@@ -125,6 +128,12 @@ class _WallRuleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_WallRule.Val
     """Each space has a printed color."""
     WALL_RULE_GRAY: _WallRule.ValueType  # 2
     """The owner chooses each tile's column, with a `Place` move."""
+    WALL_RULE_MOSAIC1: _WallRule.ValueType  # 3
+    """As gray, with five printed spaces that score double."""
+    WALL_RULE_MOSAIC2: _WallRule.ValueType  # 4
+    """As gray, with five printed spaces and higher bonuses."""
+    WALL_RULE_OTHER: _WallRule.ValueType  # 5
+    """The wall that `Rules.text` names, which has no value here. `Layout` describes it."""
 
 class WallRule(_WallRule, metaclass=_WallRuleEnumTypeWrapper):
     """Which side of the board is used."""
@@ -135,11 +144,41 @@ WALL_RULE_COLORED: WallRule.ValueType  # 1
 """Each space has a printed color."""
 WALL_RULE_GRAY: WallRule.ValueType  # 2
 """The owner chooses each tile's column, with a `Place` move."""
+WALL_RULE_MOSAIC1: WallRule.ValueType  # 3
+"""As gray, with five printed spaces that score double."""
+WALL_RULE_MOSAIC2: WallRule.ValueType  # 4
+"""As gray, with five printed spaces and higher bonuses."""
+WALL_RULE_OTHER: WallRule.ValueType  # 5
+"""The wall that `Rules.text` names, which has no value here. `Layout` describes it."""
 Global___WallRule: _TypeAlias = WallRule  # noqa: Y015
+
+class _FactoryRule:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _FactoryRuleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FactoryRule.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    FACTORY_RULE_UNSPECIFIED: _FactoryRule.ValueType  # 0
+    """As the preset says."""
+    FACTORY_RULE_PLAIN: _FactoryRule.ValueType  # 1
+    """All are ordinary."""
+    FACTORY_RULE_SPECIAL: _FactoryRule.ValueType  # 2
+    """In each round, one for each player has a `Special` effect."""
+
+class FactoryRule(_FactoryRule, metaclass=_FactoryRuleEnumTypeWrapper):
+    """Whether some factories are special."""
+
+FACTORY_RULE_UNSPECIFIED: FactoryRule.ValueType  # 0
+"""As the preset says."""
+FACTORY_RULE_PLAIN: FactoryRule.ValueType  # 1
+"""All are ordinary."""
+FACTORY_RULE_SPECIAL: FactoryRule.ValueType  # 2
+"""In each round, one for each player has a `Special` effect."""
+Global___FactoryRule: _TypeAlias = FactoryRule  # noqa: Y015
 
 @_typing.final
 class Rules(_message.Message):
-    """A rule set: a preset, and options that differ from it. In an answer every option is set."""
+    """A rule set: a preset, and options that differ from it. In an answer every enum is set."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -149,6 +188,10 @@ class Rules(_message.Message):
     FLOOR_FIELD_NUMBER: _builtins.int
     WALL_FIELD_NUMBER: _builtins.int
     MAX_ROUNDS_FIELD_NUMBER: _builtins.int
+    FACTORIES_FIELD_NUMBER: _builtins.int
+    FLOOR_COSTS_FIELD_NUMBER: _builtins.int
+    BONUSES_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     preset: Global___Preset.ValueType
     """Gives each option that is left unspecified. In an answer, the preset whose options these are,
     if there is one.
@@ -163,6 +206,20 @@ class Rules(_message.Message):
     """Which side of the board is used."""
     max_rounds: _builtins.int
     """The game ends after this round at the latest. 0 means 100."""
+    factories: Global___FactoryRule.ValueType
+    """Whether some factories are special."""
+    text: _builtins.str
+    """The rules as a record writes them, such as `house wall=mosaic1 factories=special`. In a request
+    it gives each option that is left unspecified, as `preset` does.
+    """
+    @_builtins.property
+    def floor_costs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The cost of each of the seven floor spaces, from 0 to 9; empty for those of the wall's board."""
+
+    @_builtins.property
+    def bonuses(self) -> _game_pb2.Bonuses:
+        """The bonuses at the end of the game; absent for those of the wall's board."""
+
     def __init__(
         self,
         *,
@@ -172,10 +229,14 @@ class Rules(_message.Message):
         floor: Global___FloorRule.ValueType = ...,
         wall: Global___WallRule.ValueType = ...,
         max_rounds: _builtins.int = ...,
+        factories: Global___FactoryRule.ValueType = ...,
+        floor_costs: _abc.Iterable[_builtins.int] | None = ...,
+        bonuses: _game_pb2.Bonuses | None = ...,
+        text: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bonuses", b"bonuses"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["discards", b"discards", "floor", b"floor", "max_rounds", b"max_rounds", "preset", b"preset", "unfinished", b"unfinished", "wall", b"wall"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bonuses", b"bonuses", "discards", b"discards", "factories", b"factories", "floor", b"floor", "floor_costs", b"floor_costs", "max_rounds", b"max_rounds", "preset", b"preset", "text", b"text", "unfinished", b"unfinished", "wall", b"wall"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

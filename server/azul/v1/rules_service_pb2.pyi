@@ -9,6 +9,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -19,6 +20,30 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _RenderFormat:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _RenderFormatEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RenderFormat.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    RENDER_FORMAT_UNSPECIFIED: _RenderFormat.ValueType  # 0
+    """The same as text."""
+    RENDER_FORMAT_TEXT: _RenderFormat.ValueType  # 1
+    """Plain English lines that a person or a language model can read with no legend."""
+    RENDER_FORMAT_SVG: _RenderFormat.ValueType  # 2
+    """An SVG picture that needs no other file."""
+
+class RenderFormat(_RenderFormat, metaclass=_RenderFormatEnumTypeWrapper):
+    """A way to draw a position."""
+
+RENDER_FORMAT_UNSPECIFIED: RenderFormat.ValueType  # 0
+"""The same as text."""
+RENDER_FORMAT_TEXT: RenderFormat.ValueType  # 1
+"""Plain English lines that a person or a language model can read with no legend."""
+RENDER_FORMAT_SVG: RenderFormat.ValueType  # 2
+"""An SVG picture that needs no other file."""
+Global___RenderFormat: _TypeAlias = RenderFormat  # noqa: Y015
 
 @_typing.final
 class EvaluateRequest(_message.Message):
@@ -99,6 +124,70 @@ class EvaluateResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___EvaluateResponse: _TypeAlias = EvaluateResponse  # noqa: Y015
+
+@_typing.final
+class RenderRequest(_message.Message):
+    """A position to draw."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POSITION_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
+    MOVE_FIELD_NUMBER: _builtins.int
+    NOTATION_FIELD_NUMBER: _builtins.int
+    PLAYERS_FIELD_NUMBER: _builtins.int
+    position: _builtins.str
+    """The position, as in `GameState.position`."""
+    format: Global___RenderFormat.ValueType
+    """How to draw it."""
+    notation: _builtins.str
+    """The move in notation, such as `3R2`, in place of `move`."""
+    @_builtins.property
+    def move(self) -> _game_pb2.Move:
+        """A move by the seat to move. The position is drawn before it, with the move marked."""
+
+    @_builtins.property
+    def players(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """A name for each seat. With none, they are `Player 1`, `Player 2` and so on."""
+
+    def __init__(
+        self,
+        *,
+        position: _builtins.str = ...,
+        format: Global___RenderFormat.ValueType = ...,
+        move: _game_pb2.Move | None = ...,
+        notation: _builtins.str = ...,
+        players: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["move", b"move"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "move", b"move", "notation", b"notation", "players", b"players", "position", b"position"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RenderRequest: _TypeAlias = RenderRequest  # noqa: Y015
+
+@_typing.final
+class RenderResponse(_message.Message):
+    """A position, drawn."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """The text, or the SVG document."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RenderResponse: _TypeAlias = RenderResponse  # noqa: Y015
 
 @_typing.final
 class ReadRecordsRequest(_message.Message):

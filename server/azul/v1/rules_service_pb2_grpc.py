@@ -41,6 +41,11 @@ class RulesServiceStub:
                 request_serializer=azul_dot_v1_dot_rules__service__pb2.EvaluateRequest.SerializeToString,
                 response_deserializer=azul_dot_v1_dot_rules__service__pb2.EvaluateResponse.FromString,
                 _registered_method=True)
+        self.Render = channel.unary_unary(
+                '/azul.v1.RulesService/Render',
+                request_serializer=azul_dot_v1_dot_rules__service__pb2.RenderRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_rules__service__pb2.RenderResponse.FromString,
+                _registered_method=True)
         self.ReadRecords = channel.unary_unary(
                 '/azul.v1.RulesService/ReadRecords',
                 request_serializer=azul_dot_v1_dot_rules__service__pb2.ReadRecordsRequest.SerializeToString,
@@ -55,6 +60,14 @@ class RulesServiceServicer:
 
     def Evaluate(self, request, context):
         """Gives a position's state and legal moves, and says what a move would do there.
+        Fails with INVALID_POSITION, or with the reason why the move is illegal.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Render(self, request, context):
+        """Draws a position as text or as a picture, with a move marked if one is given.
         Fails with INVALID_POSITION, or with the reason why the move is illegal.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -77,6 +90,11 @@ def add_RulesServiceServicer_to_server(servicer, server):
                     servicer.Evaluate,
                     request_deserializer=azul_dot_v1_dot_rules__service__pb2.EvaluateRequest.FromString,
                     response_serializer=azul_dot_v1_dot_rules__service__pb2.EvaluateResponse.SerializeToString,
+            ),
+            'Render': grpc.unary_unary_rpc_method_handler(
+                    servicer.Render,
+                    request_deserializer=azul_dot_v1_dot_rules__service__pb2.RenderRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_rules__service__pb2.RenderResponse.SerializeToString,
             ),
             'ReadRecords': grpc.unary_unary_rpc_method_handler(
                     servicer.ReadRecords,
@@ -113,6 +131,33 @@ class RulesService:
             '/azul.v1.RulesService/Evaluate',
             azul_dot_v1_dot_rules__service__pb2.EvaluateRequest.SerializeToString,
             azul_dot_v1_dot_rules__service__pb2.EvaluateResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Render(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.RulesService/Render',
+            azul_dot_v1_dot_rules__service__pb2.RenderRequest.SerializeToString,
+            azul_dot_v1_dot_rules__service__pb2.RenderResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -39,6 +39,10 @@ class RulesServiceStub:
     """Gives a position's state and legal moves, and says what a move would do there.
     Fails with INVALID_POSITION, or with the reason why the move is illegal.
     """
+    Render: _grpc.UnaryUnaryMultiCallable[_rules_service_pb2.RenderRequest, _rules_service_pb2.RenderResponse]
+    """Draws a position as text or as a picture, with a move marked if one is given.
+    Fails with INVALID_POSITION, or with the reason why the move is illegal.
+    """
     ReadRecords: _grpc.UnaryUnaryMultiCallable[_rules_service_pb2.ReadRecordsRequest, _rules_service_pb2.ReadRecordsResponse]
     """Reads a file of records as `azul replay` would, in any encoding that it accepts. A mistake in a
     record is part of the answer, so that a caller can show it in its text.
@@ -54,6 +58,10 @@ class RulesServiceAsyncStub(RulesServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     Evaluate: _aio.UnaryUnaryMultiCallable[_rules_service_pb2.EvaluateRequest, _rules_service_pb2.EvaluateResponse]  # type: ignore[assignment]
     """Gives a position's state and legal moves, and says what a move would do there.
+    Fails with INVALID_POSITION, or with the reason why the move is illegal.
+    """
+    Render: _aio.UnaryUnaryMultiCallable[_rules_service_pb2.RenderRequest, _rules_service_pb2.RenderResponse]  # type: ignore[assignment]
+    """Draws a position as text or as a picture, with a move marked if one is given.
     Fails with INVALID_POSITION, or with the reason why the move is illegal.
     """
     ReadRecords: _aio.UnaryUnaryMultiCallable[_rules_service_pb2.ReadRecordsRequest, _rules_service_pb2.ReadRecordsResponse]  # type: ignore[assignment]
@@ -74,6 +82,16 @@ class RulesServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_rules_service_pb2.EvaluateResponse, _abc.Awaitable[_rules_service_pb2.EvaluateResponse]]:
         """Gives a position's state and legal moves, and says what a move would do there.
+        Fails with INVALID_POSITION, or with the reason why the move is illegal.
+        """
+
+    @_abc_1.abstractmethod
+    def Render(
+        self,
+        request: _rules_service_pb2.RenderRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_rules_service_pb2.RenderResponse, _abc.Awaitable[_rules_service_pb2.RenderResponse]]:
+        """Draws a position as text or as a picture, with a move marked if one is given.
         Fails with INVALID_POSITION, or with the reason why the move is illegal.
         """
 
