@@ -138,7 +138,10 @@ def test_the_command_refuses_an_unsafe_setting_in_one_line(run_azul):
 
 
 def test_beyond_loopback_is_allowed_when_asked_for_outright():
-    for settings in ({"api_key": "k"}, {"open": True, "test_mode": True, "expose_test_mode": True}):
+    for settings in (
+        {"api_key": "k", "behind_proxy": True},
+        {"open": True, "test_mode": True, "expose_test_mode": True},
+    ):
         config = Config(host="0.0.0.0", **settings)
         config.check()
         assert config.exposed

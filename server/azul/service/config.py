@@ -28,18 +28,54 @@ def is_loopback(host: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Config:
-    """What `azul serve` takes as flags; docs/apps/operating.md explains each."""
+class Listening:
+    """Where calls that carry keys or tokens arrive, and what keeps those secret on the way."""
 
     host: str = "127.0.0.1"
     port: int = 50051
     unix: Path | None = None  # serves gRPC here, in place of `port`
+    shares_ports: bool = False  # true for each of the servers that `--processes` runs
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    behind_proxy: bool = False  # a proxy does the TLS, and says which address each call is from
+
+    @property
+    def beyond_loopback(self) -> bool:
+        return self.unix is None and not is_loopback(self.host)
+
+    @property
+    def tls(self) -> tuple[Path, Path] | None:
+        return (self.tls_cert, self.tls_key) if self.tls_cert and self.tls_key else None
+
+    @property
+    def has_secrets(self) -> bool:
+        return True
+
+    @property
+    def local_only(self) -> bool:
+        """Whether all that keeps strangers out is that they are on other machines."""
+        return False
+
+    def check(self) -> None:
+        """Raises `ServingError` for settings that are unsafe, or that contradict each other."""
+        if (self.tls_cert is None) != (self.tls_key is None):
+            raise ServingError("give --tls-cert and --tls-key together")
+        if self.beyond_loopback and self.has_secrets and not (self.tls or self.behind_proxy):
+            raise ServingError(
+                f"{self.host} is beyond loopback, so keys and tokens need TLS: give --tls-cert and"
+                " --tls-key, or --behind-proxy if a proxy in front of this server does the TLS"
+            )
+
+
+@dataclass(frozen=True)
+class Config(Listening):
+    """What `azul serve` takes as flags; docs/apps/operating.md explains each."""
+
     http_port: int | None = None
     metrics_port: int | None = None
     allowed_origins: tuple[str, ...] = ()
     table: bool = True
     front_page: str = "index.html"  # the web table's file that is served at /
-    shares_ports: bool = False  # true for each of the servers that `--processes` runs
     drain_seconds: float = 0.0
 
     data: Path | None = None  # None keeps nothing
@@ -49,8 +85,6 @@ class Config:
     api_key: str = field(default="", repr=False)
     admin_key: str = field(default="", repr=False)
     open: bool = False
-    tls_cert: Path | None = None
-    tls_key: Path | None = None
 
     test_mode: bool = False
     expose_test_mode: bool = False
@@ -74,10 +108,22 @@ class Config:
     resume_seconds: float = 5.0
 
     @property
-    def exposed(self) -> bool:
-        """Whether another machine can reach the API."""
+    def beyond_loopback(self) -> bool:
         uses_host = self.unix is None or self.http_port is not None
         return uses_host and not is_loopback(self.host)
+
+    @property
+    def exposed(self) -> bool:
+        """Whether another machine can reach the API."""
+        return self.beyond_loopback or self.behind_proxy
+
+    @property
+    def has_secrets(self) -> bool:
+        return bool(self.api_key or self.admin_key)
+
+    @property
+    def local_only(self) -> bool:
+        return not (self.exposed or self.api_key or self.open)
 
     @property
     def data_shown(self) -> str | None:
@@ -88,12 +134,7 @@ class Config:
             return shown(self.database)
         return str(self.data.absolute()) if self.data else None
 
-    @property
-    def tls(self) -> tuple[Path, Path] | None:
-        return (self.tls_cert, self.tls_key) if self.tls_cert and self.tls_key else None
-
     def check(self) -> None:
-        """Raises `ServingError` for settings that are unsafe, or that contradict each other."""
         if self.exposed and self.test_mode and not self.expose_test_mode:
             raise ServingError(
                 "test mode lets any caller control any match, so it stays on loopback"
@@ -102,8 +143,9 @@ class Config:
         if self.stop_clocks and not self.test_mode:
             raise ServingError("--stop-clocks is for tests: add --test-mode")
         if self.exposed and not self.api_key and not self.open:
+            where = "behind a proxy" if self.behind_proxy else f"on {self.host}, beyond loopback"
             raise ServingError(
-                f"{self.host} is beyond loopback: give an API key with --api-key,"
+                f"the server is {where}: give an API key with --api-key,"
                 " or let anyone in with --open"
             )
         if self.open and self.api_key:
@@ -113,7 +155,6 @@ class Config:
         for flag, key in (("--api-key", self.api_key), ("--admin-key", self.admin_key)):
             if not all("!" <= character <= "~" for character in key):
                 raise ServingError(f"{flag} travels in a header: use ASCII with no spaces")
-        if (self.tls_cert is None) != (self.tls_key is None):
-            raise ServingError("give --tls-cert and --tls-key together")
         if self.sync not in ("normal", "full"):
             raise ServingError("--sync must be normal or full")
+        super().check()

@@ -42,7 +42,7 @@ def accepts(host, address):
     ("host", "ipv4", "ipv6"), [("0.0.0.0", True, False), ("::", True, True), ("::1", False, True)]
 )
 def test_a_host_means_the_same_for_every_port(start_azul_server, host, ipv4, ipv6):
-    flags = ("--host", host, "--api-key", "key", "--metrics-port", 0)
+    flags = ("--host", host, "--open", "--metrics-port", 0)
     server = start_azul_server(*flags, test_mode=False, http=True)
     metrics = until(lambda: log_of(server))[0]["metrics"]
     for address in (server.address, server.http_address, metrics):

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from azul.cli.shared.options import json_option, notice_if_interpreted, user_errors
-from azul.cli.shared.serving import LOG_LEVEL, PATH, PORT, announce, setting
+from azul.cli.shared.serving import LOG_LEVEL, PATH, PORT, announce, setting, tls_settings
 from azul.cli.shared.storage import DATA_FOLDER, chosen_storage
 from azul.service.config import PER_ADDRESS, RATE, Config, ServingError
 
@@ -46,8 +46,7 @@ def _each(things: str, default: int) -> str:
 @setting("--api-key", str, "KEY", "The key that every caller needs.")
 @setting("--admin-key", str, "KEY", "A key that may read, find and manage any match.")
 @setting("--open", bool, None, "Serve beyond loopback with no API key.")
-@setting("--tls-cert", PATH, "FILE", "Serve TLS with this PEM certificate chain.")
-@setting("--tls-key", PATH, "FILE", "The certificate's private key.")
+@tls_settings
 @setting("--workers", click.IntRange(1, 256), "N", "Processes for hosted bots and analysis.")
 @setting("--no-analysis", bool, None, "Refuse the Analyze call.")
 @setting("--max-matches", click.IntRange(1), "N", "The most unfinished matches.")

@@ -4,10 +4,12 @@ import socket
 import threading
 import webbrowser
 from pathlib import Path
+from typing import Any
 
 import click
 
 from azul.cli.shared.options import json_option, notice_if_interpreted, print_json, user_errors
+from azul.cli.shared.serving import tls_settings
 from azul.cli.shared.storage import DATA_FOLDER
 from azul.service.config import Config, ServingError
 
@@ -31,6 +33,7 @@ from azul.service.config import Config, ServingError
 @click.option("--memory", is_flag=True, help="Keep no match past the server's end.")
 @click.option("--api-key", envvar="AZUL_API_KEY", metavar="KEY", help="The key that players need.")
 @click.option("--open", "keyless", is_flag=True, help="Serve beyond loopback with no API key.")
+@tls_settings
 @click.option("--no-browser", is_flag=True, help="Only print the table's address.")
 @json_option
 def command(
@@ -42,6 +45,7 @@ def command(
     keyless: bool,
     no_browser: bool,
     as_json: bool,
+    **tls: Any,
 ) -> None:
     """Start a server, and open its table in the browser. Ctrl-C stops it.
 
@@ -56,6 +60,7 @@ def command(
         data=None if memory else data or Path("azul-data"),
         api_key=api_key or "",
         open=keyless,
+        **tls,
     )
 
     from azul.service.runtime.logs import json_logs
@@ -63,7 +68,7 @@ def command(
     from azul.service.runtime.server import Server
 
     def announce(server: Server) -> None:
-        url = _url(server.http_address or "")
+        url = _url("https" if config.tls else "http", server.http_address or "")
         if as_json:
             print_json({"url": url, "grpc": server.grpc_address, "http": server.http_address})
         else:
@@ -77,7 +82,7 @@ def command(
         run(config, announce)
 
 
-def _url(address: str) -> str:
+def _url(scheme: str, address: str) -> str:
     """Links for friends are built from this, so it must not be the address for "any"."""
     host, _, port = address.rpartition(":")
-    return f"http://{socket.gethostname() if host in ('0.0.0.0', '[::]') else host}:{port}/"
+    return f"{scheme}://{socket.gethostname() if host in ('0.0.0.0', '[::]') else host}:{port}/"

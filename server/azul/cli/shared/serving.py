@@ -16,6 +16,14 @@ LOG_LEVEL = click.Choice(["info", "warning", "error"], case_sensitive=False)
 _DEFAULT = Config()
 
 
+class _Setting(click.Option):
+    """Ignores `AZUL_PORT=tcp://...`, which Kubernetes sets for a Service that is named azul."""
+
+    def resolve_envvar_value(self, ctx: click.Context) -> str | None:
+        value = super().resolve_envvar_value(ctx)
+        return None if self.type is PORT and value and "://" in value else value
+
+
 def setting(
     flag: str, kind: Any, metavar: str | None, text: str, **more: Any
 ) -> Callable[..., Any]:
@@ -26,6 +34,7 @@ def setting(
     more.setdefault("default", getattr(_DEFAULT, name, None))
     return click.option(
         flag,
+        cls=_Setting,
         type=kind,
         metavar=metavar,
         envvar=f"AZUL_{name.upper()}",
@@ -33,6 +42,17 @@ def setting(
         help=text,
         **more,
     )
+
+
+def tls_settings(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds `tls_cert`, `tls_key` and `behind_proxy`, which `Listening` and `Config` take."""
+    for option in (
+        setting("--behind-proxy", bool, None, "A proxy does the TLS, and sets X-Forwarded-For."),
+        setting("--tls-key", PATH, "FILE", "The certificate's private key."),
+        setting("--tls-cert", PATH, "FILE", "Serve TLS with this PEM certificate chain."),
+    ):
+        command = option(command)
+    return command
 
 
 def announce(config: Config, addresses: dict[str, str | None], as_json: bool) -> None:

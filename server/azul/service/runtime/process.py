@@ -9,7 +9,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from azul.service.config import Config
-from azul.service.runtime.precedence import favor_a_busy_loop
 from azul.service.runtime.server import Extension, Server
 
 
@@ -62,10 +61,8 @@ async def _serve(server: Server, ready: Callable[[Server], None], parent: int | 
         gc.set_threshold(20_000, 20, 20)
         # While another thread runs Python, the loop waits this long after each system call.
         sys.setswitchinterval(0.0005)
-        favoring = asyncio.create_task(favor_a_busy_loop())
         ready(server)
         await stop.wait()
-        favoring.cancel()
         stop.clear()
         await server.drain()
         with suppress(TimeoutError):  # Ctrl-C ends the wait

@@ -12,9 +12,8 @@ from grpc_reflection.v1alpha import reflection
 
 from azul.service.calls.api import TESTING_SERVICE, Api, Extension
 from azul.service.config import Config, ServingError
-from azul.service.transport import grpc_listener, ports
-from azul.service.transport.grpc_acceptors import accept_many
-from azul.service.transport.grpc_binding import add_service
+from azul.service.transport import ports
+from azul.service.transport.grpc_listener import GrpcListener
 from azul.service.transport.tls import Tls
 from azul.service.upkeep.opening import Upkeep
 from azul.store import StoreError
@@ -100,8 +99,6 @@ class Server:
         stack.push_async_callback(upkeep.stop)
         about = {"data": config.data_shown, "unfinished": lobby.quotas.matches.held}
         _log.info("serving", extra={**self.addresses, **about})
-        if config.exposed and config.api_key and not config.tls:
-            _log.warning("keys and tokens travel unencrypted: add --tls-cert and --tls-key")
 
     def _unready(self) -> str:
         """Why a load balancer should send no calls here now, or ""."""
@@ -111,21 +108,12 @@ class Server:
 
     async def _serve_grpc(self) -> None:
         config, api = self.config, self.api
-        server = grpc_listener.new_server(config.shares_ports)
-        busiest: dict[str, Any] = {}
-        for service in api.services:
-            busiest |= add_service(server, service, api.handlers, api.admit_if_large)
+        listener = GrpcListener(config, api.handlers, api.admit_if_large)
         offered = [s for s in api.services if config.test_mode or s is not TESTING_SERVICE]
-        self._health = await _add_health_and_reflection(server, [s.full_name for s in offered])
-        if config.unix is not None:
-            self.grpc_address = grpc_listener.listen_unix(server, config.unix, config.tls)
-        else:
-            self.grpc_address = grpc_listener.listen(
-                server, config.host, config.port, config.tls, config.shares_ports
-            )
-        await server.start()
-        accept_many(server, busiest)
-        self._port_closers.append(server.stop)
+        names = [service.full_name for service in offered]
+        self._health = await _add_health_and_reflection(listener.server, names)
+        self.grpc_address = await listener.start()
+        self._port_closers.append(listener.stop)
 
     async def _serve_http(self, port: int, tls: Tls | None) -> None:
         from azul.service.transport.http import HttpListener, OriginGuard, Router, TableFiles

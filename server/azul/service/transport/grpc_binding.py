@@ -1,72 +1,87 @@
 """Carries transport-independent handlers over `grpc.aio`."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 from urllib.parse import unquote
 
 import grpc
-from google.protobuf.descriptor import ServiceDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
 from azul.service.access.keys import Caller
+from azul.service.config import Listening
 from azul.service.errors import ApiError, invalid
-from azul.service.tracing import trace_of
+from azul.service.transport.callers import caller_of
 from azul.service.transport.statuses import status_bytes
 
 Context = grpc.aio.ServicerContext[Any, Any]
-
-# gRPC accepts the calls of each registered method from a queue of their own, so that a burst of one
-# holds up no other. Each such queue adds to the cost of every call, so the rest share one.
-_BUSIEST = ("CreateMatch", "JoinMatch", "SubmitMove", "Play")
+AdmitIfLarge = Callable[[str, Caller, int], None]  # takes a method's name and a request's size
 
 # Messages are parsed here rather than by gRPC, which answers bad bytes with an exception's text.
 
 
-def add_service(
-    server: grpc.aio.Server,
-    service: ServiceDescriptor,
-    handlers: Mapping[str, Any],
-    admit_if_large: Callable[[str, Caller, int], None],
-) -> dict[str, Any]:
-    """Serves each method with the handler under its path, such as `/azul.v1.BotService/Analyze`.
+class GrpcBinding:
+    """Turns handlers into gRPC's.
 
     A handler is `async (request, caller)`, an async generator of the same, or for a two-way stream
     `async (read, write, caller)`. It raises only `ApiError`, and so does `admit_if_large`, which
     is asked before a unary request is parsed. Those of the streams are always cheap to parse.
-
-    Returns gRPC's handlers for the busiest methods, by their paths, for `accept_many`.
     """
-    bound = {}
-    for method in service.methods:
-        handler = handlers.get(f"/{service.full_name}/{method.name}")
-        if handler is None:
-            continue
+
+    def __init__(self, where: Listening, admit_if_large: AdmitIfLarge | None) -> None:
+        self._where, self._admit_if_large = where, admit_if_large
+
+    def bind(self, method: Any, handler: Any) -> "grpc.RpcMethodHandler[Any, Any]":
         kind = GetMessageClass(method.input_type)
+        if method.client_streaming:
+            return grpc.stream_stream_rpc_method_handler(partial(self._two_way, handler, kind))
         if method.server_streaming:
-            bound[method.name] = (two_way if method.client_streaming else _out)(handler, kind)
-        else:
-            bound[method.name] = _unary(handler, kind, partial(admit_if_large, method.name))
-    server.add_generic_rpc_handlers(
-        [grpc.method_handlers_generic_handler(service.full_name, bound)]
-    )
-    busiest = {name: bound[name] for name in _BUSIEST if name in bound}
-    server.add_registered_method_handlers(service.full_name, busiest)
-    return {f"/{service.full_name}/{name}": handler for name, handler in busiest.items()}
+            return grpc.unary_stream_rpc_method_handler(partial(self._out, handler, kind))
+        return grpc.unary_unary_rpc_method_handler(partial(self._unary, method.name, handler, kind))
+
+    async def _unary(
+        self, name: str, handler: Any, kind: type[Message], data: bytes, context: Context
+    ) -> bytes:
+        try:
+            caller = self._caller(context)
+            if self._admit_if_large is not None:
+                self._admit_if_large(name, caller, len(data or b""))
+            return serialized(await handler(parse(kind, data), caller))
+        except ApiError as error:
+            refuse(context, error)
+            return b""
+
+    async def _out(self, handler: Any, kind: type[Message], data: bytes, context: Context) -> None:
+        write = await _open(context)
+        try:
+            async with aclosing(handler(parse(kind, data), self._caller(context))) as responses:
+                async for response in responses:
+                    await write(response)
+        except ApiError as error:
+            refuse(context, error)
+
+    async def _two_way(self, handler: Any, kind: type[Message], _: Any, context: Context) -> None:
+        async def read() -> Any:
+            data = await context.read()
+            return parse(kind, data) if isinstance(data, bytes) else None
+
+        try:
+            await handler(read, await _open(context), self._caller(context))
+        except ApiError as error:
+            refuse(context, error)
+
+    def _caller(self, context: Context) -> Caller:
+        headers: dict[str, Any] = dict(context.invocation_metadata() or ())
+        return caller_of(headers, _address_of(context.peer()), self._where)
 
 
-def caller_of(context: Context) -> Caller:
-    headers: dict[str, Any] = dict(context.invocation_metadata() or ())
-    scheme, _, key = headers.get("authorization", "").partition(" ")
-    kind, _, address = context.peer().partition(":")  # such as ipv6:%5B::1%5D:50051
-    return Caller(
-        key.strip() if scheme.lower() == "bearer" else "",
-        unquote(address).rpartition(":")[0].strip("[]") if "ipv" in kind else kind,
-        trace=trace_of(headers.get("traceparent", ""), headers.get("x-request-id", "")),
-    )
+@lru_cache(maxsize=4096)
+def _address_of(peer: str) -> str:
+    kind, _, address = peer.partition(":")  # such as ipv6:%5B::1%5D:50051
+    return unquote(address).rpartition(":")[0].strip("[]") if "ipv" in kind else kind
 
 
 def trailers_of(error: ApiError) -> tuple[tuple[str, bytes]]:
@@ -91,52 +106,9 @@ def serialized(reply: Message | bytes) -> bytes:
     return reply if isinstance(reply, bytes) else reply.SerializeToString()
 
 
-def _unary(
-    handler: Callable[[Any, Caller], Awaitable[Message]],
-    kind: type[Message],
-    admit_if_large: Callable[[Caller, int], None],
-) -> "grpc.RpcMethodHandler[Any, Any]":
-    async def serve(data: bytes, context: Context) -> bytes:
-        try:
-            caller = caller_of(context)
-            admit_if_large(caller, len(data or b""))
-            return serialized(await handler(parse(kind, data), caller))
-        except ApiError as error:
-            refuse(context, error)
-            return b""
-
-    return grpc.unary_unary_rpc_method_handler(serve)
-
-
-def _out(
-    handler: Callable[[Any, Caller], AsyncGenerator[Message]], kind: type[Message]
-) -> "grpc.RpcMethodHandler[Any, Any]":
-    async def serve(data: bytes, context: Context) -> None:
-        write = await _open(context)
-        try:
-            async with aclosing(handler(parse(kind, data), caller_of(context))) as responses:
-                async for response in responses:
-                    await write(response)
-        except ApiError as error:
-            refuse(context, error)
-
-    return grpc.unary_stream_rpc_method_handler(serve)
-
-
-def two_way(
-    handler: Callable[..., Awaitable[None]], kind: type[Message]
-) -> "grpc.RpcMethodHandler[Any, Any]":
-    async def serve(_: object, context: Context) -> None:
-        async def read() -> Any:
-            data = await context.read()
-            return parse(kind, data) if isinstance(data, bytes) else None
-
-        try:
-            await handler(read, await _open(context), caller_of(context))
-        except ApiError as error:
-            refuse(context, error)
-
-    return grpc.stream_stream_rpc_method_handler(serve)
+def two_way(handler: Any, kind: type[Message]) -> "grpc.RpcMethodHandler[Any, Any]":
+    binding = GrpcBinding(Listening(), None)
+    return grpc.stream_stream_rpc_method_handler(partial(binding._two_way, handler, kind))
 
 
 async def _open(context: Context) -> Callable[[Message | bytes], Awaitable[None]]:

@@ -1,21 +1,75 @@
-"""Makes a gRPC server, and gives it a port or a Unix socket, with or without TLS."""
+"""The one way to listen for gRPC calls: on a port or a Unix socket, with or without TLS."""
 
 import socket
 import sys
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import grpc
+from google.protobuf import descriptor_pool
 
-from azul.service.config import MAX_MESSAGE_BYTES, ServingError
+from azul.service.config import MAX_MESSAGE_BYTES, Listening, ServingError
+from azul.service.transport.grpc_acceptors import accept_many
+from azul.service.transport.grpc_binding import AdmitIfLarge, GrpcBinding
 from azul.service.transport.ports import EVERY_IPV4_ADDRESS, free_address, joined, without_ipv6
 from azul.service.transport.tls import Tls
 
+# gRPC accepts the calls of each registered method from a queue of their own, so that a burst of one
+# holds up no other. Each such queue adds to the cost of every call, so the rest share one.
+_BUSIEST = ("CreateMatch", "JoinMatch", "SubmitMove", "Play")
 
-def new_server(shared: bool = False) -> grpc.aio.Server:
+
+class GrpcListener:
+    """Serves each handler at its path, such as `/azul.v1.BotService/Analyze`.
+
+    `GrpcBinding` says what a handler is. Make the listener on the loop that will run them.
+    """
+
+    def __init__(
+        self,
+        where: Listening,
+        handlers: Mapping[str, Any],
+        admit_if_large: AdmitIfLarge | None = None,
+        max_message_bytes: int = MAX_MESSAGE_BYTES,
+    ) -> None:
+        self._where = where
+        self.server = _new_server(where.shares_ports, max_message_bytes)
+        self._busiest: dict[str, Any] = {}
+        binding, services = GrpcBinding(where, admit_if_large), dict[str, Any]()
+        for path, handler in handlers.items():
+            service, name = path[1:].split("/")
+            method = descriptor_pool.Default().FindMethodByName(f"{service}.{name}")
+            bound = services.setdefault(service, {})[name] = binding.bind(method, handler)
+            if name in _BUSIEST:
+                self._busiest[path] = bound
+                self.server.add_registered_method_handlers(service, {name: bound})
+        self.server.add_generic_rpc_handlers(
+            [grpc.method_handlers_generic_handler(*each) for each in services.items()]
+        )
+
+    async def start(self) -> str:
+        """Returns the address, with the port that was chosen. Raises `ServingError`."""
+        where = self._where
+        where.check()
+        if where.unix is not None:
+            address = _listen_unix(self.server, where.unix, where.tls)
+        else:
+            address = _listen(self.server, where)
+        await self.server.start()
+        accept_many(self.server, self._busiest)
+        return address
+
+    async def stop(self, seconds: float) -> None:
+        """Waits up to that long for the calls that are under way."""
+        await self.server.stop(seconds)
+
+
+def _new_server(shared: bool, max_message_bytes: int) -> grpc.aio.Server:
     """Only if it is `shared` can other processes listen on its port. That is gRPC's default."""
     options = {
         "grpc.so_reuseport": int(shared),
-        "grpc.max_receive_message_length": MAX_MESSAGE_BYTES,
+        "grpc.max_receive_message_length": max_message_bytes,
         # Past these, a burst of new calls is cancelled before any handler sees it.
         "grpc.server.max_pending_requests": 50_000,
         "grpc.server.max_pending_requests_hard_limit": 50_000,
@@ -34,23 +88,15 @@ def new_server(shared: bool = False) -> grpc.aio.Server:
     return grpc.aio.server(options=list(options.items()))
 
 
-def listen(
-    server: grpc.aio.Server,
-    host: str,
-    port: int,
-    tls: tuple[Path, Path] | None = None,
-    shared: bool = False,
-) -> str:
-    """Returns the address, with the port that was chosen. Raises `ServingError`."""
+def _listen(server: grpc.aio.Server, where: Listening) -> str:
     # Given a name, gRPC binds any one of its addresses, and it never says why it fails.
-    address, free_port = free_address(host, port, shared)
-    if address == EVERY_IPV4_ADDRESS:
-        port = free_port  # `without_ipv6` must know it
+    address, free_port = free_address(where.host, where.port, where.shares_ports)
+    port = free_port if address == EVERY_IPV4_ADDRESS else where.port  # `without_ipv6` must know it
     with without_ipv6(address, port):
-        return joined(address, _add_port(server, joined(address, port), tls))
+        return joined(address, _add_port(server, joined(address, port), where.tls))
 
 
-def listen_unix(server: grpc.aio.Server, path: Path, tls: tuple[Path, Path] | None = None) -> str:
+def _listen_unix(server: grpc.aio.Server, path: Path, tls: tuple[Path, Path] | None) -> str:
     if sys.platform == "win32":
         raise ServingError("--unix is not available on Windows: use --port")
     path = path.absolute()
