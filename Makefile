@@ -1,14 +1,15 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 BUF := $(CURDIR)/tools/node_modules/.bin/buf
+ZIG := ziglang==0.17.1
 export PATH := $(BIN):$(PATH)
 
 KERNEL := $(wildcard server/azul/rules/*.py) $(shell grep -o 'server/azul/.*\.py' setup.py) \
-	$(shell find plugins/azul_bots -name '*.py' -not -path '*/training/*')
+	$(shell find plugins/azul_bots -name '*.py' -not -path '*/training/*' -not -path '*/llm/*')
 PYTEST := $(BIN)/pytest -q -n auto --dist worksteal --ignore tests/clients
 
 .PHONY: demo build dev test test-slow test-clients test-web test-install test-windows lint \
-	bench generate generate-web snapshot clean
+	bench release generate generate-web snapshot clean
 
 demo: build
 	@$(BIN)/azul demo
@@ -19,7 +20,7 @@ dev: .venv/built .venv/dev
 
 # Compiled modules lie beside their source, and would hide an edit.
 .venv/built: constraints.txt pyproject.toml setup.py $(KERNEL)
-	@echo 'Installing into .venv and compiling the rules; this takes a few minutes.'
+	@echo 'Installing into .venv and compiling the rules; this takes a minute or two.'
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e .
 	touch $@
@@ -74,6 +75,11 @@ bench: dev
 	$(BIN)/python bench/tournament.py speed
 	$(BIN)/python bench/search.py
 	$(BIN)/python bench/starters.py
+
+# Every file of a release, in dist/. PYTHONS=3.11 builds the wheels of one Python only.
+release: dev
+	$(BIN)/pip install -q --disable-pip-version-check $(ZIG)
+	$(BIN)/python tools/release.py $(PYTHONS)
 
 generate: dev
 	$(MAKE) generate-web

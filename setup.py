@@ -49,30 +49,36 @@ WIRE = [
     "server/azul/wire/writers.py",
 ]
 
-# What else a server runs at every move, from the stream to the draft that is stored.
-SERVER = [
-    "server/azul/service/calls/changes.py",
-    "server/azul/service/calls/conversation.py",
-    "server/azul/service/calls/many_seats.py",
-    "server/azul/service/calls/play.py",
-    "server/azul/service/live/committer.py",
-    "server/azul/service/live/describing.py",
-    "server/azul/service/live/draft.py",
-    "server/azul/service/live/listener.py",
-    "server/azul/service/live/live_match.py",
-    "server/azul/service/live/lobby.py",
-    "server/azul/service/live/timekeeping.py",
-    "server/azul/service/live/turns.py",
-    "server/azul/wire/conversation.py",
-    "server/azul/wire/events.py",
-    "server/azul/wire/moves.py",
-]
-
 # The network's loops, by the names that mypyc gives them in C.
 VECTOR_LOOPS = ["network___add_rows", "network___load_sum", "network___Network___output"]
-CLONES = """#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-__attribute__((target_clones("avx2", "default")))
+
+# A flag for the whole library would make a wheel that crashes on a processor without AVX2.
+FINDING_AVX2 = """
+#ifdef __x86_64__
+#include <cpuid.h>
+#define FOR_AVX2 __attribute__((target("avx2")))
+static int has_avx2;
+__attribute__((constructor)) static void find_avx2(void) {
+    unsigned a, b, c, d;
+    if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE)) return;
+    __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
+    if ((a & 6) != 6) return;  /* the system does not save the wide registers */
+    has_avx2 = __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit_AVX2);
+}
+#else
+#define FOR_AVX2
+#define has_avx2 0
 #endif
+"""
+BOTH_WAYS = """
+static inline __attribute__((always_inline)) {result} {name}_body({parameters}) {{{body}}}
+FOR_AVX2 static {result} {name}_avx2({parameters}) {{ return {name}_body({arguments}); }}
+static __attribute__((noinline)) {result} {name}_plain({parameters}) {{
+    return {name}_body({arguments});
+}}
+{result} {name}({parameters}) {{
+    return has_avx2 ? {name}_avx2({arguments}) : {name}_plain({arguments});
+}}
 """
 
 
@@ -90,7 +96,7 @@ def extensions() -> list[Extension]:
         for folder in ("server/azul/rules", "plugins/azul_bots")
         for path in sorted(Path(folder).rglob("*.py"))
         if path.name != "__init__.py"
-        and "training" not in path.parts
+        and not {"llm", "training"} & set(path.parts)
         and path.as_posix() not in INTERPRETED
     ]
     if not sources:
@@ -100,7 +106,7 @@ def extensions() -> list[Extension]:
     flags = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
     # One group, so that the referee and the bots call the kernel natively.
     compiled: list[Extension] = mypycify(
-        [*flags, "--cache-dir=build/mypy", *sources, *REFEREE, *WIRE, *SERVER],
+        [*flags, "--cache-dir=build/mypy", *sources, *REFEREE, *WIRE],
         opt_level="3",
         debug_level="0",
         group_name="azul._native",
@@ -110,28 +116,41 @@ def extensions() -> list[Extension]:
             # Without it gcc inlines none of our functions into another in a shared library.
             flags = [*extension.extra_compile_args, "-fno-semantic-interposition"]
             extension.extra_compile_args = flags
-        clone_for_avx2([Path(source) for extension in compiled for source in extension.sources])
+        vectorize(Path(compiled[0].sources[0]))  # the one library; the others only load it
     return compiled
 
 
-def clone_for_avx2(sources: list[Path]) -> None:
-    """Has gcc compile the network's loops twice, and the loader choose what the processor can run.
+def vectorize(source: Path) -> None:
+    """Rewrites the C of the network's loops, so that gcc and clang both use vector instructions."""
+    text = source.read_text(encoding="utf-8")
+    if FINDING_AVX2 in text:
+        return
+    definition = re.compile(
+        rf"^(?P<result>\w+) (?P<name>CPyDef_(?:{'|'.join(VECTOR_LOOPS)}))"
+        r"\((?P<parameters>[^\n]*)\) \{(?P<body>.*?)^\}$",
+        re.MULTILINE | re.DOTALL,
+    )
+    found = list(definition.finditer(text))
+    if len(found) != len(VECTOR_LOOPS):
+        sys.exit("setup.py: the generated C lacks one of VECTOR_LOOPS. Bring them up to date.")
+    first = found[0].start()
+    rewritten = definition.sub(for_both_processors, text[first:])
+    source.write_text(text[:first] + FINDING_AVX2 + rewritten, encoding="utf-8")
 
-    A flag for the whole library would make a wheel that crashes on an older processor.
+
+def for_both_processors(function: re.Match[str]) -> str:
+    """One loop's C, compiled with AVX2 and without, and freed of two things that stop clang.
+
+    mypyc adds to addresses as integers, and checks each index. These loops need no such check,
+    since they test their arrays' lengths first and mask their offsets.
     """
-    missing = set(VECTOR_LOOPS)
-    definition = re.compile(rf"^\w+ CPyDef_({'|'.join(VECTOR_LOOPS)})\(.*\{{$", re.MULTILINE)
-    for source in sources:
-        text = source.read_text(encoding="utf-8")
-        found = definition.findall(text)
-        missing.difference_update(found)
-        if found and CLONES not in text:
-            source.write_text(definition.sub(rf"{CLONES}\g<0>", text), encoding="utf-8")
-    if missing:
-        sys.exit(
-            f"setup.py: the generated C does not define {', '.join(sorted(missing))}, so the"
-            " champion would run without AVX2. Bring VECTOR_LOOPS up to date."
-        )
+    as_integers = r"\(CPyPtr\)\(\(uint64_t\)(\w+) \+ \(uint64_t\)(\w+)\)"
+    body, addresses = re.subn(as_integers, r"(CPyPtr)((char *)\1 + \2)", function["body"])
+    body, checks = re.subn(r"= \(uint64_t\)\w+ < \(uint64_t\)\w+;", "= 1;", body)
+    if not addresses or not checks:
+        sys.exit(f"setup.py: mypyc now writes {function['name']} in another way.")
+    arguments = ", ".join(re.findall(r"cpy_r_\w+", function["parameters"]))
+    return BOTH_WAYS.format_map(function.groupdict() | {"body": body, "arguments": arguments})
 
 
 class CompileOrInterpret(build_ext):
@@ -159,4 +178,5 @@ setup(
     exclude_package_data={"": ["*.so", "*.pyd", "*.pyc", "**/*.so", "**/*.pyc"]},
     ext_modules=extensions(),
     cmdclass={"build_ext": CompileOrInterpret},
+    options={"build_ext": {"parallel": os.cpu_count()}},
 )

@@ -4,7 +4,7 @@
 
   <groupId>com.example.azularena</groupId>
   <artifactId>azul-client</artifactId>
-  <version>0.1.0</version>
+  <version>0.3.0</version>
   <description>Play, watch and test matches on an Azul Arena server</description>
   <licenses>
     <license>

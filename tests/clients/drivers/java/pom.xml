@@ -16,7 +16,7 @@
     <dependency>
       <groupId>com.example.azularena</groupId>
       <artifactId>azul-client</artifactId>
-      <version>0.1.0</version>
+      <version>0.3.0</version>
     </dependency>
   </dependencies>
 
