@@ -1,49 +1,66 @@
 """Text as people save it, and names in any script."""
 
-import math
+import codecs
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import IO
 
 LONGEST_NAME = 64
 
+# Unicode, and the code pages in which Windows saves text.
 _ENCODINGS = [
-    "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be", "cp1252"
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le",
+    "utf-32-be", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256",
+    "iso8859-8", "cp874", "cp932", "gbk", "cp949", "big5",
 ]  # fmt: skip
-_BLOCK_BYTES = 8192
+_BLOCK_BYTES = 64 * 1024
 # Programs wrap these around a name that is copied from them. Nobody typed them or can see them.
 _PASTED_MARKS = re.compile("[\u202a-\u202d\u2066-\u2069\ufeff]")
 # Controls, line separators, lone surrogates, the BOM, and what turns the text around it.
 _UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 
 
-def decode_text(data: bytes) -> str:
-    """Decodes UTF-8, UTF-16, UTF-32 or Windows-1252, without a BOM. Raises `UnicodeError`."""
-    from charset_normalizer import from_bytes
+def encoding_of(data: bytes) -> str:
+    """The name of the encoding that the text is most likely in. Raises `UnicodeError`."""
+    if _is_ascii(data):
+        return "ascii"  # spares most commands the tenth of a second that chardet takes to load
+    import chardet
 
-    # No threshold: a record's tiles and moves look like noise to the library.
-    readings = from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    found = chardet.detect(
+        data, max_bytes=len(data), include_encodings=_ENCODINGS, prefer_superset=True
     )
-    if not readings:
+    if found["encoding"] is None:
         raise UnicodeError("this is not text in an encoding that we read: save it as UTF-8")
-    # On a short text, such as `name = "€"`, the library may rank Windows-1252 above valid UTF-8.
-    utf_8 = [r for r in readings if "utf_8" in r.could_be_from_charset and b"\0" not in data]
-    return str((utf_8 or readings)[0])
+    return found["encoding"]
+
+
+def decode_text(data: bytes) -> str:
+    """The text, without a byte order mark. Raises `UnicodeError`."""
+    return data.decode(encoding_of(data))
 
 
 def decode_stream(file: IO[bytes]) -> Iterator[str]:
-    """`decode_text` for a file of any size, a block at a time."""
-    pending = b""
-    while chunk := file.read(_BLOCK_BYTES):
-        pending += chunk
-        if len(pending) >= 2 * _BLOCK_BYTES:  # so that the last block is not too short to judge
-            # In each encoding, a character starts where two ASCII bytes start at a multiple of 4.
-            places = range(_BLOCK_BYTES, 0, -4)
-            cut = next((at for at in places if pending[at : at + 2].isascii()), _BLOCK_BYTES)
-            yield decode_text(pending[:cut])
-            pending = pending[cut:]
-    yield decode_text(pending)
+    """`decode_text` for a file of any size. Its first block that isn't ASCII tells the encoding."""
+    while block := _read_block(file):
+        if not _is_ascii(block):
+            block += _read_block(file)  # or its one telling character could be cut in two
+            rest = iter(lambda: file.read(_BLOCK_BYTES), b"")
+            yield from codecs.iterdecode(chain([block], rest), encoding_of(block))
+            return
+        yield block.decode()
+
+
+def _read_block(file: IO[bytes]) -> bytes:
+    """A pipe may give less than was asked for."""
+    block = b""
+    while len(block) < _BLOCK_BYTES and (more := file.read(_BLOCK_BYTES - len(block))):
+        block += more
+    return block
+
+
+def _is_ascii(data: bytes) -> bool:
+    return data.isascii() and b"\0" not in data
 
 
 def check_name(name: str) -> str:
