@@ -1119,6 +1119,74 @@ declare namespace Azul {
     played: number;
     csv: string;
   }
+  type RosterRole =
+    | "ROSTER_ROLE_UNSPECIFIED"
+    | "ROSTER_ROLE_NAME"
+    | "ROSTER_ROLE_EMAIL"
+    | "ROSTER_ROLE_ID"
+    | "ROSTER_ROLE_TEAM";
+  type SkipReason =
+    | "SKIP_REASON_UNSPECIFIED"
+    | "SKIP_REASON_TITLE"
+    | "SKIP_REASON_REPEAT"
+    | "SKIP_REASON_NO_PERSON"
+    | "SKIP_REASON_CHOSEN";
+  type RosterDoubtKind =
+    | "ROSTER_DOUBT_KIND_UNSPECIFIED"
+    | "ROSTER_DOUBT_KIND_NO_HEADING"
+    | "ROSTER_DOUBT_KIND_NO_NAMES"
+    | "ROSTER_DOUBT_KIND_TWIN_COLUMNS"
+    | "ROSTER_DOUBT_KIND_LARGE_TEAM"
+    | "ROSTER_DOUBT_KIND_NO_TEAM"
+    | "ROSTER_DOUBT_KIND_NAMELESS"
+    | "ROSTER_DOUBT_KIND_EXTRA_CELLS"
+    | "ROSTER_DOUBT_KIND_NO_EMAIL"
+    | "ROSTER_DOUBT_KIND_ROUNDED_ID"
+    | "ROSTER_DOUBT_KIND_SAME_PERSON"
+    | "ROSTER_DOUBT_KIND_REMARK";
+  interface RosterChoices {
+    nameColumns: string[];
+    emailColumn?: string;
+    idColumn?: string;
+    teamColumn?: string;
+    largestTeam: number;
+    encoding: string;
+    headingRow?: number;
+    skipRows: number[];
+  }
+  interface RosterReading {
+    encoding: string;
+    headingRow: number;
+    columns: RosterColumn[];
+    people: RosterPerson[];
+    teams: number;
+    skipped: SkippedRow[];
+    doubts: RosterDoubt[];
+  }
+  interface RosterColumn {
+    heading: string;
+    role: RosterRole;
+    example: string;
+  }
+  interface RosterPerson {
+    row: number;
+    name: string;
+    email: string;
+    studentId: string;
+    team: string;
+  }
+  interface SkippedRow {
+    row: number;
+    text: string;
+    reason: SkipReason;
+  }
+  interface RosterDoubt {
+    kind: RosterDoubtKind;
+    row: number;
+    text: string;
+    number: number;
+    message: string;
+  }
   type RenderFormat =
     | "RENDER_FORMAT_UNSPECIFIED"
     | "RENDER_FORMAT_TEXT"
