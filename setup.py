@@ -27,8 +27,10 @@ INTERPRETED = [
     "plugins/azul_bots/champion/judgment.py",
 ]
 
-# Beyond the rules and the bots: what a tournament and its report run at every move or game.
+# Beyond the rules and the bots: what a tournament and its report run at every move or game,
+# and the search that proves a puzzle.
 REFEREE = [
+    "server/azul/coach/proving.py",
     "server/azul/arena/results/tally.py",
     "server/azul/games/umpire.py",
     "server/azul/games/journal.py",

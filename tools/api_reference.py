@@ -12,7 +12,8 @@ _INTRODUCTION = """\
 
 The package is `azul.v1`. A seat is an index from 0; factories, lines, columns and rounds count from
 1. Over HTTP, a call is `POST /azul.v1.SERVICE/METHOD`, and JSON spells a field `matchId` (requests
-may also say `match_id`) and a 64-bit number as a string. [Embedding](../apps/embedding.md) is the guide.
+may also say `match_id`) and a 64-bit number as a string.
+[Embedding](../apps/embedding.md) is the guide.
 
 [Services](#services) · [Messages](#messages) · [Enums](#enums) · [Error reasons](#errorreason)
 """

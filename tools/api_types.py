@@ -7,7 +7,8 @@ from google.protobuf import descriptor_pb2 as pb
 _Field = pb.FieldDescriptorProto
 
 _INTRODUCTION = """\
-// Generated from proto/azul/v1 by `make generate`: do not edit. docs/reference/api.md explains each field.
+// Generated from proto/azul/v1 by `make generate`: do not edit.
+// docs/reference/api.md explains each field.
 // A reply holds every field but those of a `oneof`, `optional` ones and messages that are not set.
 declare namespace Azul {
   /** A request may leave out any field, at any depth. */

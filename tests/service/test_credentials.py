@@ -53,6 +53,7 @@ CALLS = {
     "ListMatches by player": (THE_ADMIN, None, {"player_id": "u1"}),
     "Evaluate": (ANY_KEY, None, {"position": POSITION}),
     "Replay a record": (ANY_KEY, "running", {"record": "player: A\nplayer: B\n"}),
+    "GetPuzzle": (ANY_KEY, None, {"number": 1}),
     "ListBots": (ANY_KEY, None, {}),
     "ReadRecords": (ANY_KEY, None, {"data": b"player: A\nplayer: B\n"}),
     "ReviewMove": (ANY_KEY, None, {"position": POSITION, "notation": FIRST_MOVE, "nodes": 1}),

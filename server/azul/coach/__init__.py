@@ -1,0 +1,1 @@
+"""Helps a player to improve: why games were lost, and puzzles."""
