@@ -1,4 +1,5 @@
-// Generated from proto/azul/v1 by `make generate`: do not edit. docs/reference/api.md explains each field.
+// Generated from proto/azul/v1 by `make generate`: do not edit.
+// docs/reference/api.md explains each field.
 // A reply holds every field but those of a `oneof`, `optional` ones and messages that are not set.
 declare namespace Azul {
   /** A request may leave out any field, at any depth. */
@@ -1119,6 +1120,19 @@ declare namespace Azul {
     played: number;
     csv: string;
   }
+  interface GetPuzzleRequest {
+    number: number;
+    moves: string[];
+  }
+  interface GetPuzzleResponse {
+    number: number;
+    position: string;
+    difficulty: number;
+    line: string[];
+    solved: boolean;
+    failed: boolean;
+    solutions: string[];
+  }
   type RosterRole =
     | "ROSTER_ROLE_UNSPECIFIED"
     | "ROSTER_ROLE_NAME"
@@ -1340,6 +1354,7 @@ declare namespace Azul {
     "RulesService/Evaluate": { request: Sparse<EvaluateRequest>; reply: EvaluateResponse };
     "RulesService/Render": { request: Sparse<RenderRequest>; reply: RenderResponse };
     "RulesService/ReadRecords": { request: Sparse<ReadRecordsRequest>; reply: ReadRecordsResponse };
+    "RulesService/GetPuzzle": { request: Sparse<GetPuzzleRequest>; reply: GetPuzzleResponse };
     "TestingService/CheckTestMode": { request: Sparse<CheckTestModeRequest>; reply: CheckTestModeResponse };
     "TestingService/ScriptDeals": { request: Sparse<ScriptDealsRequest>; reply: ScriptDealsResponse };
     "TestingService/StopClock": { request: Sparse<StopClockRequest>; reply: StopClockResponse };

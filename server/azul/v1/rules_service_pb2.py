@@ -24,9 +24,10 @@ _sym_db = _symbol_database.Default()
 
 from azul.v1 import effect_pb2 as azul_dot_v1_dot_effect__pb2
 from azul.v1 import game_pb2 as azul_dot_v1_dot_game__pb2
+from azul.v1 import puzzle_pb2 as azul_dot_v1_dot_puzzle__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x61zul/v1/rules_service.proto\x12\x07\x61zul.v1\x1a\x14\x61zul/v1/effect.proto\x1a\x12\x61zul/v1/game.proto\"R\n\x0f\x45valuateRequest\x12\x10\n\x08position\x18\x01 \x01(\t\x12\x1b\n\x04move\x18\x02 \x01(\x0b\x32\r.azul.v1.Move\x12\x10\n\x08notation\x18\x03 \x01(\t\"\xc3\x01\n\x10\x45valuateResponse\x12!\n\x05state\x18\x01 \x01(\x0b\x32\x12.azul.v1.GameState\x12\"\n\x0blegal_moves\x18\x02 \x03(\x0b\x32\r.azul.v1.Move\x12\x1f\n\x06\x65\x66\x66\x65\x63t\x18\x03 \x01(\x0b\x32\x0f.azul.v1.Effect\x12&\n\nnext_state\x18\x04 \x01(\x0b\x32\x12.azul.v1.GameState\x12\x1f\n\x06layout\x18\x05 \x01(\x0b\x32\x0f.azul.v1.Layout\"\x88\x01\n\rRenderRequest\x12\x10\n\x08position\x18\x01 \x01(\t\x12%\n\x06\x66ormat\x18\x02 \x01(\x0e\x32\x15.azul.v1.RenderFormat\x12\x1b\n\x04move\x18\x03 \x01(\x0b\x32\r.azul.v1.Move\x12\x10\n\x08notation\x18\x04 \x01(\t\x12\x0f\n\x07players\x18\x05 \x03(\t\"\x1e\n\x0eRenderResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\"\"\n\x12ReadRecordsRequest\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"p\n\x13ReadRecordsResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\x12$\n\x05games\x18\x02 \x03(\x0b\x32\x15.azul.v1.RecordedGame\x12\x0f\n\x07problem\x18\x03 \x01(\t\x12\x14\n\x0cproblem_line\x18\x04 \x01(\x05\"?\n\x0cRecordedGame\x12\x0e\n\x06record\x18\x01 \x01(\t\x12\x0f\n\x07players\x18\x02 \x03(\t\x12\x0e\n\x06scores\x18\x03 \x03(\x05*\\\n\x0cRenderFormat\x12\x1d\n\x19RENDER_FORMAT_UNSPECIFIED\x10\x00\x12\x16\n\x12RENDER_FORMAT_TEXT\x10\x01\x12\x15\n\x11RENDER_FORMAT_SVG\x10\x02\x32\xd4\x01\n\x0cRulesService\x12?\n\x08\x45valuate\x12\x18.azul.v1.EvaluateRequest\x1a\x19.azul.v1.EvaluateResponse\x12\x39\n\x06Render\x12\x16.azul.v1.RenderRequest\x1a\x17.azul.v1.RenderResponse\x12H\n\x0bReadRecords\x12\x1b.azul.v1.ReadRecordsRequest\x1a\x1c.azul.v1.ReadRecordsResponseB{\n\x07\x61zul.v1B\x11RulesServiceProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03\x41ZL\xaa\x02\x07\x41zul.V1\xba\x02\x04\x41zul\xca\x02\x07\x41zul\\V1\xea\x02\x08\x41zul::V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x61zul/v1/rules_service.proto\x12\x07\x61zul.v1\x1a\x14\x61zul/v1/effect.proto\x1a\x12\x61zul/v1/game.proto\x1a\x14\x61zul/v1/puzzle.proto\"R\n\x0f\x45valuateRequest\x12\x10\n\x08position\x18\x01 \x01(\t\x12\x1b\n\x04move\x18\x02 \x01(\x0b\x32\r.azul.v1.Move\x12\x10\n\x08notation\x18\x03 \x01(\t\"\xc3\x01\n\x10\x45valuateResponse\x12!\n\x05state\x18\x01 \x01(\x0b\x32\x12.azul.v1.GameState\x12\"\n\x0blegal_moves\x18\x02 \x03(\x0b\x32\r.azul.v1.Move\x12\x1f\n\x06\x65\x66\x66\x65\x63t\x18\x03 \x01(\x0b\x32\x0f.azul.v1.Effect\x12&\n\nnext_state\x18\x04 \x01(\x0b\x32\x12.azul.v1.GameState\x12\x1f\n\x06layout\x18\x05 \x01(\x0b\x32\x0f.azul.v1.Layout\"\x88\x01\n\rRenderRequest\x12\x10\n\x08position\x18\x01 \x01(\t\x12%\n\x06\x66ormat\x18\x02 \x01(\x0e\x32\x15.azul.v1.RenderFormat\x12\x1b\n\x04move\x18\x03 \x01(\x0b\x32\r.azul.v1.Move\x12\x10\n\x08notation\x18\x04 \x01(\t\x12\x0f\n\x07players\x18\x05 \x03(\t\"\x1e\n\x0eRenderResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\"\"\n\x12ReadRecordsRequest\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"p\n\x13ReadRecordsResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\x12$\n\x05games\x18\x02 \x03(\x0b\x32\x15.azul.v1.RecordedGame\x12\x0f\n\x07problem\x18\x03 \x01(\t\x12\x14\n\x0cproblem_line\x18\x04 \x01(\x05\"?\n\x0cRecordedGame\x12\x0e\n\x06record\x18\x01 \x01(\t\x12\x0f\n\x07players\x18\x02 \x03(\t\x12\x0e\n\x06scores\x18\x03 \x03(\x05*\\\n\x0cRenderFormat\x12\x1d\n\x19RENDER_FORMAT_UNSPECIFIED\x10\x00\x12\x16\n\x12RENDER_FORMAT_TEXT\x10\x01\x12\x15\n\x11RENDER_FORMAT_SVG\x10\x02\x32\x98\x02\n\x0cRulesService\x12?\n\x08\x45valuate\x12\x18.azul.v1.EvaluateRequest\x1a\x19.azul.v1.EvaluateResponse\x12\x39\n\x06Render\x12\x16.azul.v1.RenderRequest\x1a\x17.azul.v1.RenderResponse\x12H\n\x0bReadRecords\x12\x1b.azul.v1.ReadRecordsRequest\x1a\x1c.azul.v1.ReadRecordsResponse\x12\x42\n\tGetPuzzle\x12\x19.azul.v1.GetPuzzleRequest\x1a\x1a.azul.v1.GetPuzzleResponseB{\n\x07\x61zul.v1B\x11RulesServiceProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03\x41ZL\xaa\x02\x07\x41zul.V1\xba\x02\x04\x41zul\xca\x02\x07\x41zul\\V1\xea\x02\x08\x41zul::V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,22 +35,22 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'azul.v1.rules_service_pb2',
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\007azul.v1B\021RulesServiceProtoP\001Z/example.com/azul-arena/clients/go/azulv1;azulv1\242\002\003AZL\252\002\007Azul.V1\272\002\004Azul\312\002\007Azul\\V1\352\002\010Azul::V1'
-  _globals['_RENDERFORMAT']._serialized_start=750
-  _globals['_RENDERFORMAT']._serialized_end=842
-  _globals['_EVALUATEREQUEST']._serialized_start=82
-  _globals['_EVALUATEREQUEST']._serialized_end=164
-  _globals['_EVALUATERESPONSE']._serialized_start=167
-  _globals['_EVALUATERESPONSE']._serialized_end=362
-  _globals['_RENDERREQUEST']._serialized_start=365
-  _globals['_RENDERREQUEST']._serialized_end=501
-  _globals['_RENDERRESPONSE']._serialized_start=503
-  _globals['_RENDERRESPONSE']._serialized_end=533
-  _globals['_READRECORDSREQUEST']._serialized_start=535
-  _globals['_READRECORDSREQUEST']._serialized_end=569
-  _globals['_READRECORDSRESPONSE']._serialized_start=571
-  _globals['_READRECORDSRESPONSE']._serialized_end=683
-  _globals['_RECORDEDGAME']._serialized_start=685
-  _globals['_RECORDEDGAME']._serialized_end=748
-  _globals['_RULESSERVICE']._serialized_start=845
-  _globals['_RULESSERVICE']._serialized_end=1057
+  _globals['_RENDERFORMAT']._serialized_start=772
+  _globals['_RENDERFORMAT']._serialized_end=864
+  _globals['_EVALUATEREQUEST']._serialized_start=104
+  _globals['_EVALUATEREQUEST']._serialized_end=186
+  _globals['_EVALUATERESPONSE']._serialized_start=189
+  _globals['_EVALUATERESPONSE']._serialized_end=384
+  _globals['_RENDERREQUEST']._serialized_start=387
+  _globals['_RENDERREQUEST']._serialized_end=523
+  _globals['_RENDERRESPONSE']._serialized_start=525
+  _globals['_RENDERRESPONSE']._serialized_end=555
+  _globals['_READRECORDSREQUEST']._serialized_start=557
+  _globals['_READRECORDSREQUEST']._serialized_end=591
+  _globals['_READRECORDSRESPONSE']._serialized_start=593
+  _globals['_READRECORDSRESPONSE']._serialized_end=705
+  _globals['_RECORDEDGAME']._serialized_start=707
+  _globals['_RECORDEDGAME']._serialized_end=770
+  _globals['_RULESSERVICE']._serialized_start=867
+  _globals['_RULESSERVICE']._serialized_end=1147
 # @@protoc_insertion_point(module_scope)

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from azul.v1 import puzzle_pb2 as azul_dot_v1_dot_puzzle__pb2
 from azul.v1 import rules_service_pb2 as azul_dot_v1_dot_rules__service__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
@@ -51,6 +52,11 @@ class RulesServiceStub:
                 request_serializer=azul_dot_v1_dot_rules__service__pb2.ReadRecordsRequest.SerializeToString,
                 response_deserializer=azul_dot_v1_dot_rules__service__pb2.ReadRecordsResponse.FromString,
                 _registered_method=True)
+        self.GetPuzzle = channel.unary_unary(
+                '/azul.v1.RulesService/GetPuzzle',
+                request_serializer=azul_dot_v1_dot_puzzle__pb2.GetPuzzleRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_puzzle__pb2.GetPuzzleResponse.FromString,
+                _registered_method=True)
 
 
 class RulesServiceServicer:
@@ -83,6 +89,14 @@ class RulesServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetPuzzle(self, request, context):
+        """Gives a puzzle, and plays the defense to the solver's moves. Changes nothing.
+        Fails with the reason why one of the moves is illegal.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RulesServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -100,6 +114,11 @@ def add_RulesServiceServicer_to_server(servicer, server):
                     servicer.ReadRecords,
                     request_deserializer=azul_dot_v1_dot_rules__service__pb2.ReadRecordsRequest.FromString,
                     response_serializer=azul_dot_v1_dot_rules__service__pb2.ReadRecordsResponse.SerializeToString,
+            ),
+            'GetPuzzle': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetPuzzle,
+                    request_deserializer=azul_dot_v1_dot_puzzle__pb2.GetPuzzleRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_puzzle__pb2.GetPuzzleResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -185,6 +204,33 @@ class RulesService:
             '/azul.v1.RulesService/ReadRecords',
             azul_dot_v1_dot_rules__service__pb2.ReadRecordsRequest.SerializeToString,
             azul_dot_v1_dot_rules__service__pb2.ReadRecordsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetPuzzle(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.RulesService/GetPuzzle',
+            azul_dot_v1_dot_puzzle__pb2.GetPuzzleRequest.SerializeToString,
+            azul_dot_v1_dot_puzzle__pb2.GetPuzzleResponse.FromString,
             options,
             channel_credentials,
             insecure,

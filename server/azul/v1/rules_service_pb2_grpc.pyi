@@ -3,6 +3,7 @@
 isort:skip_file
 The rules, with no match."""
 
+from azul.v1 import puzzle_pb2 as _puzzle_pb2
 from azul.v1 import rules_service_pb2 as _rules_service_pb2
 from collections import abc as _abc
 from grpc import aio as _aio
@@ -48,6 +49,10 @@ class RulesServiceStub:
     record is part of the answer, so that a caller can show it in its text.
     Fails with INVALID_RECORD if the file is too large, or is not text.
     """
+    GetPuzzle: _grpc.UnaryUnaryMultiCallable[_puzzle_pb2.GetPuzzleRequest, _puzzle_pb2.GetPuzzleResponse]
+    """Gives a puzzle, and plays the defense to the solver's moves. Changes nothing.
+    Fails with the reason why one of the moves is illegal.
+    """
 
 @_typing.type_check_only
 class RulesServiceAsyncStub(RulesServiceStub):
@@ -68,6 +73,10 @@ class RulesServiceAsyncStub(RulesServiceStub):
     """Reads a file of records as `azul replay` would, in any encoding that it accepts. A mistake in a
     record is part of the answer, so that a caller can show it in its text.
     Fails with INVALID_RECORD if the file is too large, or is not text.
+    """
+    GetPuzzle: _aio.UnaryUnaryMultiCallable[_puzzle_pb2.GetPuzzleRequest, _puzzle_pb2.GetPuzzleResponse]  # type: ignore[assignment]
+    """Gives a puzzle, and plays the defense to the solver's moves. Changes nothing.
+    Fails with the reason why one of the moves is illegal.
     """
 
 class RulesServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -104,6 +113,16 @@ class RulesServiceServicer(metaclass=_abc_1.ABCMeta):
         """Reads a file of records as `azul replay` would, in any encoding that it accepts. A mistake in a
         record is part of the answer, so that a caller can show it in its text.
         Fails with INVALID_RECORD if the file is too large, or is not text.
+        """
+
+    @_abc_1.abstractmethod
+    def GetPuzzle(
+        self,
+        request: _puzzle_pb2.GetPuzzleRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_puzzle_pb2.GetPuzzleResponse, _abc.Awaitable[_puzzle_pb2.GetPuzzleResponse]]:
+        """Gives a puzzle, and plays the defense to the solver's moves. Changes nothing.
+        Fails with the reason why one of the moves is illegal.
         """
 
 def add_RulesServiceServicer_to_server(servicer: RulesServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
