@@ -532,6 +532,141 @@ declare namespace Azul {
   interface PollFeedResponse {
     entries: FeedEntry[];
   }
+  interface LeagueTerms {
+    seats: number;
+    rules: string;
+    clock?: Clock;
+    warnings: number;
+    startupSeconds: number;
+    memoryMb: number;
+    processes: number;
+  }
+  interface Grading {
+    name: string;
+    startTime?: string;
+    games: number;
+    played: number;
+    bosses: string[];
+    terms?: LeagueTerms;
+    corrects: string;
+    replacedBy: string;
+    changed: string[];
+  }
+  interface ListGradingsRequest {
+  }
+  interface ListGradingsResponse {
+    gradings: Grading[];
+  }
+  interface CancelGradingRequest {
+  }
+  interface CancelGradingResponse {
+  }
+  interface RerunGameRequest {
+    matchId: string;
+    requestId: string;
+  }
+  interface RerunGameResponse {
+  }
+  interface VoidGameRequest {
+    matchId: string;
+    reason: string;
+  }
+  interface VoidGameResponse {
+    grading: string;
+  }
+  interface GetSourcesRequest {
+    offset: string;
+    archiveId: string;
+  }
+  interface GetSourcesResponse {
+    data: string;
+    size: string;
+    archiveId: string;
+  }
+  interface Assistant {
+    name: string;
+    token: string;
+  }
+  interface SetAssistantRequest {
+    name: string;
+    renew: boolean;
+    remove: boolean;
+  }
+  interface SetAssistantResponse {
+    assistant?: Assistant;
+  }
+  interface ReplaceOrganizerTokenRequest {
+  }
+  interface ReplaceOrganizerTokenResponse {
+    token: string;
+  }
+  interface ListActionsRequest {
+    pageSize: number;
+    pageToken: string;
+  }
+  interface ListActionsResponse {
+    actions: StaffAction[];
+    nextPageToken: string;
+  }
+  interface StaffAction {
+    time?: string;
+    assistant: string;
+    action: string;
+    entrant: string;
+    detail: string;
+  }
+  interface Announcement {
+    id: number;
+    time?: string;
+    text: string;
+  }
+  interface AnnounceRequest {
+    text: string;
+    remove: number;
+  }
+  interface AnnounceResponse {
+  }
+  interface ExtendRequest {
+    entrant: string;
+    until?: string;
+  }
+  interface ExtendResponse {
+    entrant: string;
+  }
+  interface SetBossRequest {
+    name: string;
+    entrant: string;
+    version: number;
+    remove: boolean;
+  }
+  interface SetBossResponse {
+  }
+  interface GetLinksRequest {
+  }
+  interface GetLinksResponse {
+    csv: string;
+  }
+  interface RenameMemberRequest {
+    memberId: string;
+    name: string;
+  }
+  interface RenameMemberResponse {
+  }
+  interface RemoveMemberRequest {
+    memberId: string;
+  }
+  interface RemoveMemberResponse {
+  }
+  interface ForgetMemberRequest {
+    person: string;
+    preview: boolean;
+  }
+  interface ForgetMemberResponse {
+    memberId: string;
+    name: string;
+    email: string;
+    entrants: string[];
+  }
   interface TakeBackRequest {
     matchId: string;
     creatorToken: string;
@@ -809,330 +944,6 @@ declare namespace Azul {
     start: GameState;
     frames: Frame[];
   }
-  type LeagueReason =
-    | "LEAGUE_REASON_UNSPECIFIED"
-    | "LEAGUE_REASON_NOT_IN_LEAGUE"
-    | "LEAGUE_REASON_NAME_TAKEN"
-    | "LEAGUE_REASON_INVALID_ENTRY"
-    | "LEAGUE_REASON_DAILY_LIMIT"
-    | "LEAGUE_REASON_SUBMISSIONS_CLOSED"
-    | "LEAGUE_REASON_DISQUALIFIED"
-    | "LEAGUE_REASON_NOT_READY";
-  type VersionStatus =
-    | "VERSION_STATUS_UNSPECIFIED"
-    | "VERSION_STATUS_WAITING"
-    | "VERSION_STATUS_BUILDING"
-    | "VERSION_STATUS_CHECKING"
-    | "VERSION_STATUS_ACCEPTED"
-    | "VERSION_STATUS_REFUSED"
-    | "VERSION_STATUS_SUSPENDED";
-  type GameKind =
-    | "GAME_KIND_UNSPECIFIED"
-    | "GAME_KIND_RATED"
-    | "GAME_KIND_UNRATED"
-    | "GAME_KIND_GRADED";
-  type GameResult =
-    | "GAME_RESULT_UNSPECIFIED"
-    | "GAME_RESULT_WIN"
-    | "GAME_RESULT_DRAW"
-    | "GAME_RESULT_LOSS"
-    | "GAME_RESULT_FORFEIT";
-  interface GetLeagueRequest {
-  }
-  interface GetLeagueResponse {
-    name: string;
-    seats: number;
-    rules: Rules;
-    clock: Clock;
-    deadline?: string;
-    closed: boolean;
-    paused: boolean;
-    publicLeaderboard: boolean;
-    signUp: boolean;
-    packages: string[];
-    archiveMb: number;
-    submissionsADay: number;
-    grpcPort: number;
-    organizer: boolean;
-    entrant: string;
-    startupSeconds: number;
-    memoryMb: number;
-  }
-  interface SignUpRequest {
-    code: string;
-    name: string;
-    token: string;
-  }
-  interface SignUpResponse {
-    name: string;
-    token: string;
-  }
-  interface GetLeaderboardRequest {
-    offset: number;
-    pageSize: number;
-    search: string;
-  }
-  interface GetLeaderboardResponse {
-    rows: LeaderboardRow[];
-    total: number;
-    games: number;
-  }
-  interface LeaderboardRow {
-    rank: number;
-    name: string;
-    version: number;
-    rating: number;
-    margin: number;
-    games: number;
-    boss: boolean;
-    provisional: boolean;
-  }
-  interface GetEntrantRequest {
-    entrant: string;
-  }
-  interface GetEntrantResponse {
-    name: string;
-    row?: LeaderboardRow;
-    versions: Version[];
-    history: RatingPoint[];
-    rivals: RivalRecord[];
-    boss: boolean;
-    disqualified: boolean;
-    desk?: EntrantDesk;
-  }
-  interface EntrantDesk {
-    members: string[];
-    submissionsLeft: number;
-    gamesWaiting: number;
-    disqualifiedFor: string;
-  }
-  interface Version {
-    number: number;
-    status: VersionStatus;
-    active: boolean;
-    submitTime?: string;
-    rating: number;
-    margin: number;
-    games: number;
-    comparedWith: number;
-    chanceBetter: number;
-    hash: string;
-  }
-  interface RatingPoint {
-    version: number;
-    games: number;
-    time?: string;
-    rating: number;
-    margin: number;
-  }
-  interface RivalRecord {
-    rival: string;
-    wins: number;
-    draws: number;
-    losses: number;
-  }
-  interface ListGamesRequest {
-    entrant: string;
-    rival: string;
-    result: GameResult;
-    version: number;
-    pageSize: number;
-    pageToken: string;
-  }
-  interface ListGamesResponse {
-    games: LeagueGame[];
-    nextPageToken: string;
-  }
-  interface LeagueGame {
-    matchId: string;
-    kind: GameKind;
-    time?: string;
-    seats: LeagueSeat[];
-  }
-  interface LeagueSeat {
-    name: string;
-    version: number;
-    score: number;
-    rank: number;
-    result: GameResult;
-  }
-  interface GetGameRequest {
-    matchId: string;
-  }
-  interface GetGameResponse {
-    game: LeagueGame;
-    replay: ReplayResponse;
-    record: string;
-  }
-  interface GetFinalRequest {
-  }
-  interface GetFinalResponse {
-    games: number;
-    played: number;
-    secretHash: string;
-    rows: LeaderboardRow[];
-  }
-  interface SubmitRequest {
-    data: string;
-    filename: string;
-    offset: number;
-    size: string;
-    requestId: string;
-  }
-  interface SubmitResponse {
-    version?: Version;
-  }
-  interface GetVersionRequest {
-    entrant: string;
-    version: number;
-  }
-  interface GetVersionResponse {
-    version: Version;
-    waitingBehind: number;
-    positionsDone: number;
-    positions: number;
-    failures: BotFailure[];
-  }
-  interface BotFailure {
-    during: string;
-    problem: string;
-    advice: string;
-    output: string;
-    command: string;
-  }
-  interface ActivateVersionRequest {
-    entrant: string;
-    version: number;
-  }
-  interface ActivateVersionResponse {
-  }
-  interface RequestGamesRequest {
-    rival: string;
-    rivalVersion: number;
-    games: number;
-    requestId: string;
-  }
-  interface RequestGamesResponse {
-    games: number;
-  }
-  interface GetGameLogRequest {
-    matchId: string;
-  }
-  interface GetGameLogResponse {
-    logs: SeatLog[];
-  }
-  interface SeatLog {
-    seat: number;
-    moves: MoveLog[];
-    forfeit?: BotFailure;
-  }
-  interface MoveLog {
-    turn: number;
-    stderr: string;
-    note: string;
-    value?: number;
-  }
-  interface GetSourceRequest {
-    entrant: string;
-    version: number;
-    offset: number;
-  }
-  interface GetSourceResponse {
-    data: string;
-    size: number;
-  }
-  interface GetOverviewRequest {
-  }
-  interface GetOverviewResponse {
-    entries: EntryOverview[];
-    bosses: string[];
-    suspicions: Suspicion[];
-    working: number;
-    unchecked: number;
-    fault: string;
-  }
-  interface EntryOverview {
-    name: string;
-    members: Member[];
-    activeVersion: number;
-    latest?: Version;
-    disqualified: boolean;
-  }
-  interface Member {
-    id: string;
-    name: string;
-    email: string;
-    entrant: string;
-    token: string;
-    revoked: boolean;
-  }
-  interface Suspicion {
-    entrant: string;
-    version: number;
-    weightsFile: string;
-    resembles: string;
-    agreement: number;
-    usualAgreement: number;
-  }
-  interface InviteRequest {
-    roster: string;
-  }
-  interface InviteResponse {
-    members: Member[];
-  }
-  interface ReplaceTokenRequest {
-    memberId: string;
-    revoke: boolean;
-  }
-  interface ReplaceTokenResponse {
-    member?: Member;
-  }
-  interface UpdateLeagueRequest {
-    paused?: boolean;
-    closed?: boolean;
-  }
-  interface UpdateLeagueResponse {
-  }
-  interface DisqualifyRequest {
-    entrant: string;
-    reason: string;
-    undo: boolean;
-  }
-  interface DisqualifyResponse {
-  }
-  interface StartFinalRequest {
-    best: number;
-    games: number;
-  }
-  interface StartFinalResponse {
-  }
-  interface StartGradingRequest {
-    bosses: string[];
-    games: number;
-    requestId: string;
-  }
-  interface StartGradingResponse {
-  }
-  interface GetGradesRequest {
-  }
-  interface GetGradesResponse {
-    games: number;
-    played: number;
-    csv: string;
-  }
-  interface GetPuzzleRequest {
-    number: number;
-    moves: string[];
-  }
-  interface GetPuzzleResponse {
-    number: number;
-    position: string;
-    difficulty: number;
-    line: string[];
-    solved: boolean;
-    failed: boolean;
-    solutions: string[];
-  }
   type RosterRole =
     | "ROSTER_ROLE_UNSPECIFIED"
     | "ROSTER_ROLE_NAME"
@@ -1200,6 +1011,396 @@ declare namespace Azul {
     text: string;
     number: number;
     message: string;
+  }
+  type LeagueReason =
+    | "LEAGUE_REASON_UNSPECIFIED"
+    | "LEAGUE_REASON_NOT_IN_LEAGUE"
+    | "LEAGUE_REASON_NAME_TAKEN"
+    | "LEAGUE_REASON_INVALID_ENTRY"
+    | "LEAGUE_REASON_DAILY_LIMIT"
+    | "LEAGUE_REASON_SUBMISSIONS_CLOSED"
+    | "LEAGUE_REASON_DISQUALIFIED"
+    | "LEAGUE_REASON_NOT_READY";
+  type VersionStatus =
+    | "VERSION_STATUS_UNSPECIFIED"
+    | "VERSION_STATUS_WAITING"
+    | "VERSION_STATUS_BUILDING"
+    | "VERSION_STATUS_CHECKING"
+    | "VERSION_STATUS_ACCEPTED"
+    | "VERSION_STATUS_REFUSED"
+    | "VERSION_STATUS_SUSPENDED";
+  type GameKind =
+    | "GAME_KIND_UNSPECIFIED"
+    | "GAME_KIND_RATED"
+    | "GAME_KIND_UNRATED"
+    | "GAME_KIND_GRADED"
+    | "GAME_KIND_FINAL"
+    | "GAME_KIND_RERUN";
+  type GameResult =
+    | "GAME_RESULT_UNSPECIFIED"
+    | "GAME_RESULT_WIN"
+    | "GAME_RESULT_DRAW"
+    | "GAME_RESULT_LOSS"
+    | "GAME_RESULT_FORFEIT";
+  interface GetLeagueRequest {
+  }
+  interface GetLeagueResponse {
+    name: string;
+    seats: number;
+    rules: Rules;
+    clock: Clock;
+    deadline?: string;
+    closed: boolean;
+    paused: boolean;
+    publicLeaderboard: boolean;
+    signUp: boolean;
+    packages: string[];
+    archiveMb: number;
+    submissionsADay: number;
+    grpcPort: number;
+    organizer: boolean;
+    entrant: string;
+    startupSeconds: number;
+    memoryMb: number;
+    terms?: LeagueTerms;
+    buildSeconds: number;
+    unpackedMb: number;
+    packageIndex: string;
+    version: string;
+    wheels: string[];
+    openid: boolean;
+    aliases: boolean;
+    analyzedMovesADay: number;
+    assistant: boolean;
+    member: string;
+    extension?: string;
+    announcements: Announcement[];
+    termsChangeTime?: string;
+  }
+  interface SignUpRequest {
+    code: string;
+    name: string;
+    token: string;
+  }
+  interface SignUpResponse {
+    name: string;
+    token: string;
+  }
+  interface GetLeaderboardRequest {
+    offset: number;
+    pageSize: number;
+    search: string;
+  }
+  interface GetLeaderboardResponse {
+    rows: LeaderboardRow[];
+    total: number;
+    games: number;
+  }
+  interface LeaderboardRow {
+    rank: number;
+    name: string;
+    version: number;
+    rating: number;
+    margin: number;
+    games: number;
+    boss: boolean;
+    provisional: boolean;
+    disqualified: boolean;
+  }
+  interface GetEntrantRequest {
+    entrant: string;
+  }
+  interface GetEntrantResponse {
+    name: string;
+    row?: LeaderboardRow;
+    versions: Version[];
+    history: RatingPoint[];
+    rivals: RivalRecord[];
+    boss: boolean;
+    disqualified: boolean;
+    desk?: EntrantDesk;
+  }
+  interface EntrantDesk {
+    members: string[];
+    submissionsLeft: number;
+    gamesWaiting: number;
+    disqualifiedFor: string;
+    alias: string;
+    extension?: string;
+    analyzedMovesLeft: number;
+  }
+  interface Version {
+    number: number;
+    status: VersionStatus;
+    active: boolean;
+    submitTime?: string;
+    rating: number;
+    margin: number;
+    games: number;
+    comparedWith: number;
+    chanceBetter: number;
+    hash: string;
+    byOrganizer: boolean;
+  }
+  interface RatingPoint {
+    version: number;
+    games: number;
+    time?: string;
+    rating: number;
+    margin: number;
+  }
+  interface RivalRecord {
+    rival: string;
+    wins: number;
+    draws: number;
+    losses: number;
+  }
+  interface ListGamesRequest {
+    entrant: string;
+    rival: string;
+    result: GameResult;
+    version: number;
+    pageSize: number;
+    pageToken: string;
+    kind: GameKind;
+  }
+  interface ListGamesResponse {
+    games: LeagueGame[];
+    nextPageToken: string;
+  }
+  interface LeagueGame {
+    matchId: string;
+    kind: GameKind;
+    time?: string;
+    seats: LeagueSeat[];
+    voidedFor: string;
+    voidTime?: string;
+  }
+  interface LeagueSeat {
+    name: string;
+    version: number;
+    score: number;
+    rank: number;
+    result: GameResult;
+    own: boolean;
+  }
+  interface GetGameRequest {
+    matchId: string;
+    recordOnly: boolean;
+  }
+  interface GetGameResponse {
+    game: LeagueGame;
+    replay: ReplayResponse;
+    record: string;
+    terms?: LeagueTerms;
+    reruns: LeagueGame[];
+    rerunsWaiting: number;
+  }
+  interface GetFinalRequest {
+    number: number;
+  }
+  interface GetFinalResponse {
+    games: number;
+    played: number;
+    secretHash: string;
+    rows: LeaderboardRow[];
+    number: number;
+    latest: number;
+    startTime?: string;
+    endTime?: string;
+    terms?: LeagueTerms;
+    outdated: boolean;
+  }
+  interface SubmitRequest {
+    data: string;
+    filename: string;
+    offset: number;
+    size: string;
+    requestId: string;
+    entrant: string;
+  }
+  interface SubmitResponse {
+    version?: Version;
+    unchanged: boolean;
+  }
+  interface GetVersionRequest {
+    entrant: string;
+    version: number;
+  }
+  interface GetVersionResponse {
+    version: Version;
+    waitingBehind: number;
+    positionsDone: number;
+    positions: number;
+    failures: BotFailure[];
+  }
+  interface BotFailure {
+    during: string;
+    problem: string;
+    advice: string;
+    output: string;
+    command: string;
+  }
+  interface ActivateVersionRequest {
+    entrant: string;
+    version: number;
+  }
+  interface ActivateVersionResponse {
+  }
+  interface RequestGamesRequest {
+    rival: string;
+    rivalVersion: number;
+    games: number;
+    requestId: string;
+  }
+  interface RequestGamesResponse {
+    games: number;
+  }
+  interface GetGameLogRequest {
+    matchId: string;
+  }
+  interface GetGameLogResponse {
+    logs: SeatLog[];
+  }
+  interface SeatLog {
+    seat: number;
+    moves: MoveLog[];
+    forfeit?: BotFailure;
+    warnings: BotFailure[];
+  }
+  interface MoveLog {
+    turn: number;
+    stderr: string;
+    note: string;
+    value?: number;
+  }
+  interface ReviewGameMoveRequest {
+    matchId: string;
+    position: string;
+    move?: Move;
+  }
+  interface ReviewGameMoveResponse {
+    review?: Review;
+  }
+  interface GetSourceRequest {
+    entrant: string;
+    version: number;
+    offset: number;
+  }
+  interface GetSourceResponse {
+    data: string;
+    size: number;
+  }
+  interface GetOverviewRequest {
+  }
+  interface GetOverviewResponse {
+    entries: EntryOverview[];
+    bosses: string[];
+    suspicions: Suspicion[];
+    working: number;
+    unchecked: number;
+    fault: string;
+    assistants: Assistant[];
+    addedBosses: string[];
+  }
+  interface EntryOverview {
+    name: string;
+    members: Member[];
+    activeVersion: number;
+    latest?: Version;
+    disqualified: boolean;
+    alias: string;
+    extension?: string;
+  }
+  interface Member {
+    id: string;
+    name: string;
+    email: string;
+    entrant: string;
+    token: string;
+    revoked: boolean;
+    studentId: string;
+  }
+  interface Suspicion {
+    entrant: string;
+    version: number;
+    weightsFile: string;
+    resembles: string;
+    agreement: number;
+    usualAgreement: number;
+    resemblesVersion: number;
+    identicalFiles: string[];
+  }
+  interface InviteRequest {
+    roster: string;
+    choices?: RosterChoices;
+    preview: boolean;
+  }
+  interface InviteResponse {
+    members: Member[];
+    reading?: RosterReading;
+  }
+  interface ReplaceTokenRequest {
+    memberId: string;
+    revoke: boolean;
+  }
+  interface ReplaceTokenResponse {
+    member?: Member;
+  }
+  interface UpdateLeagueRequest {
+    paused?: boolean;
+    closed?: boolean;
+  }
+  interface UpdateLeagueResponse {
+  }
+  interface DisqualifyRequest {
+    entrant: string;
+    reason: string;
+    undo: boolean;
+  }
+  interface DisqualifyResponse {
+  }
+  interface StartFinalRequest {
+    best: number;
+    games: number;
+    again: boolean;
+    requestId: string;
+  }
+  interface StartFinalResponse {
+  }
+  interface StartGradingRequest {
+    bosses: string[];
+    games: number;
+    requestId: string;
+    name: string;
+    corrects: string;
+    entrants: string[];
+    unlessPaused: boolean;
+  }
+  interface StartGradingResponse {
+    name: string;
+  }
+  interface GetGradesRequest {
+    name: string;
+  }
+  interface GetGradesResponse {
+    games: number;
+    played: number;
+    csv: string;
+    grading?: Grading;
+  }
+  interface GetPuzzleRequest {
+    number: number;
+    moves: string[];
+  }
+  interface GetPuzzleResponse {
+    number: number;
+    position: string;
+    difficulty: number;
+    line: string[];
+    solved: boolean;
+    failed: boolean;
+    solutions: string[];
   }
   type RenderFormat =
     | "RENDER_FORMAT_UNSPECIFIED"
@@ -1342,15 +1543,31 @@ declare namespace Azul {
     "LeagueService/ActivateVersion": { request: Sparse<ActivateVersionRequest>; reply: ActivateVersionResponse };
     "LeagueService/RequestGames": { request: Sparse<RequestGamesRequest>; reply: RequestGamesResponse };
     "LeagueService/GetGameLog": { request: Sparse<GetGameLogRequest>; reply: GetGameLogResponse };
+    "LeagueService/ReviewGameMove": { request: Sparse<ReviewGameMoveRequest>; reply: ReviewGameMoveResponse };
     "LeagueService/GetSource": { request: Sparse<GetSourceRequest>; reply: GetSourceResponse };
     "LeagueService/GetOverview": { request: Sparse<GetOverviewRequest>; reply: GetOverviewResponse };
-    "LeagueService/Invite": { request: Sparse<InviteRequest>; reply: InviteResponse };
-    "LeagueService/ReplaceToken": { request: Sparse<ReplaceTokenRequest>; reply: ReplaceTokenResponse };
-    "LeagueService/UpdateLeague": { request: Sparse<UpdateLeagueRequest>; reply: UpdateLeagueResponse };
-    "LeagueService/Disqualify": { request: Sparse<DisqualifyRequest>; reply: DisqualifyResponse };
-    "LeagueService/StartFinal": { request: Sparse<StartFinalRequest>; reply: StartFinalResponse };
+    "LeagueService/GetSources": { request: Sparse<GetSourcesRequest>; reply: GetSourcesResponse };
+    "LeagueService/ListActions": { request: Sparse<ListActionsRequest>; reply: ListActionsResponse };
     "LeagueService/StartGrading": { request: Sparse<StartGradingRequest>; reply: StartGradingResponse };
+    "LeagueService/CancelGrading": { request: Sparse<CancelGradingRequest>; reply: CancelGradingResponse };
+    "LeagueService/ListGradings": { request: Sparse<ListGradingsRequest>; reply: ListGradingsResponse };
     "LeagueService/GetGrades": { request: Sparse<GetGradesRequest>; reply: GetGradesResponse };
+    "LeagueService/RerunGame": { request: Sparse<RerunGameRequest>; reply: RerunGameResponse };
+    "LeagueService/VoidGame": { request: Sparse<VoidGameRequest>; reply: VoidGameResponse };
+    "LeagueService/StartFinal": { request: Sparse<StartFinalRequest>; reply: StartFinalResponse };
+    "LeagueService/Invite": { request: Sparse<InviteRequest>; reply: InviteResponse };
+    "LeagueService/GetLinks": { request: Sparse<GetLinksRequest>; reply: GetLinksResponse };
+    "LeagueService/ReplaceToken": { request: Sparse<ReplaceTokenRequest>; reply: ReplaceTokenResponse };
+    "LeagueService/ReplaceOrganizerToken": { request: Sparse<ReplaceOrganizerTokenRequest>; reply: ReplaceOrganizerTokenResponse };
+    "LeagueService/RenameMember": { request: Sparse<RenameMemberRequest>; reply: RenameMemberResponse };
+    "LeagueService/RemoveMember": { request: Sparse<RemoveMemberRequest>; reply: RemoveMemberResponse };
+    "LeagueService/ForgetMember": { request: Sparse<ForgetMemberRequest>; reply: ForgetMemberResponse };
+    "LeagueService/SetAssistant": { request: Sparse<SetAssistantRequest>; reply: SetAssistantResponse };
+    "LeagueService/UpdateLeague": { request: Sparse<UpdateLeagueRequest>; reply: UpdateLeagueResponse };
+    "LeagueService/Extend": { request: Sparse<ExtendRequest>; reply: ExtendResponse };
+    "LeagueService/Disqualify": { request: Sparse<DisqualifyRequest>; reply: DisqualifyResponse };
+    "LeagueService/SetBoss": { request: Sparse<SetBossRequest>; reply: SetBossResponse };
+    "LeagueService/Announce": { request: Sparse<AnnounceRequest>; reply: AnnounceResponse };
     "RulesService/Evaluate": { request: Sparse<EvaluateRequest>; reply: EvaluateResponse };
     "RulesService/Render": { request: Sparse<RenderRequest>; reply: RenderResponse };
     "RulesService/ReadRecords": { request: Sparse<ReadRecordsRequest>; reply: ReadRecordsResponse };

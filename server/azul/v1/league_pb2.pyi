@@ -3,8 +3,13 @@
 isort:skip_file
 A standing league: entrants hand in bots, and a ladder rates them."""
 
+from azul.v1 import bot_service_pb2 as _bot_service_pb2
+from azul.v1 import game_pb2 as _game_pb2
+from azul.v1 import league_results_pb2 as _league_results_pb2
+from azul.v1 import league_staff_pb2 as _league_staff_pb2
 from azul.v1 import match_pb2 as _match_pb2
 from azul.v1 import match_service_pb2 as _match_service_pb2
+from azul.v1 import roster_pb2 as _roster_pb2
 from azul.v1 import rules_pb2 as _rules_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
@@ -32,9 +37,9 @@ class _LeagueReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_LeagueRe
     LEAGUE_REASON_UNSPECIFIED: _LeagueReason.ValueType  # 0
     """Never sent."""
     LEAGUE_REASON_NOT_IN_LEAGUE: _LeagueReason.ValueType  # 1
-    """NOT_FOUND: The league has no such entrant, member or version."""
+    """NOT_FOUND: The league has no such entrant, member, version, grading or final."""
     LEAGUE_REASON_NAME_TAKEN: _LeagueReason.ValueType  # 2
-    """ALREADY_EXISTS: Another entry has this name."""
+    """ALREADY_EXISTS: Another entry or grading has this name."""
     LEAGUE_REASON_INVALID_ENTRY: _LeagueReason.ValueType  # 3
     """INVALID_ARGUMENT: The archive is unsafe or too large, or asks for what the league does not allow."""
     LEAGUE_REASON_DAILY_LIMIT: _LeagueReason.ValueType  # 4
@@ -54,9 +59,9 @@ class LeagueReason(_LeagueReason, metaclass=_LeagueReasonEnumTypeWrapper):
 LEAGUE_REASON_UNSPECIFIED: LeagueReason.ValueType  # 0
 """Never sent."""
 LEAGUE_REASON_NOT_IN_LEAGUE: LeagueReason.ValueType  # 1
-"""NOT_FOUND: The league has no such entrant, member or version."""
+"""NOT_FOUND: The league has no such entrant, member, version, grading or final."""
 LEAGUE_REASON_NAME_TAKEN: LeagueReason.ValueType  # 2
-"""ALREADY_EXISTS: Another entry has this name."""
+"""ALREADY_EXISTS: Another entry or grading has this name."""
 LEAGUE_REASON_INVALID_ENTRY: LeagueReason.ValueType  # 3
 """INVALID_ARGUMENT: The archive is unsafe or too large, or asks for what the league does not allow."""
 LEAGUE_REASON_DAILY_LIMIT: LeagueReason.ValueType  # 4
@@ -123,6 +128,10 @@ class _GameKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_GameKind.Val
     """An entrant asked for it."""
     GAME_KIND_GRADED: _GameKind.ValueType  # 3
     """For grades."""
+    GAME_KIND_FINAL: _GameKind.ValueType  # 4
+    """For a final."""
+    GAME_KIND_RERUN: _GameKind.ValueType  # 5
+    """The staff ran another game again."""
 
 class GameKind(_GameKind, metaclass=_GameKindEnumTypeWrapper):
     """Why a game was played."""
@@ -135,6 +144,10 @@ GAME_KIND_UNRATED: GameKind.ValueType  # 2
 """An entrant asked for it."""
 GAME_KIND_GRADED: GameKind.ValueType  # 3
 """For grades."""
+GAME_KIND_FINAL: GameKind.ValueType  # 4
+"""For a final."""
+GAME_KIND_RERUN: GameKind.ValueType  # 5
+"""The staff ran another game again."""
 Global___GameKind: _TypeAlias = GameKind  # noqa: Y015
 
 class _GameResult:
@@ -209,12 +222,26 @@ class GetLeagueResponse(_message.Message):
     ENTRANT_FIELD_NUMBER: _builtins.int
     STARTUP_SECONDS_FIELD_NUMBER: _builtins.int
     MEMORY_MB_FIELD_NUMBER: _builtins.int
+    TERMS_FIELD_NUMBER: _builtins.int
+    BUILD_SECONDS_FIELD_NUMBER: _builtins.int
+    UNPACKED_MB_FIELD_NUMBER: _builtins.int
+    PACKAGE_INDEX_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    WHEELS_FIELD_NUMBER: _builtins.int
+    OPENID_FIELD_NUMBER: _builtins.int
+    ALIASES_FIELD_NUMBER: _builtins.int
+    ANALYZED_MOVES_A_DAY_FIELD_NUMBER: _builtins.int
+    ASSISTANT_FIELD_NUMBER: _builtins.int
+    MEMBER_FIELD_NUMBER: _builtins.int
+    EXTENSION_FIELD_NUMBER: _builtins.int
+    ANNOUNCEMENTS_FIELD_NUMBER: _builtins.int
+    TERMS_CHANGE_TIME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The league's title."""
     seats: _builtins.int
     """The players in each game."""
     closed: _builtins.bool
-    """Whether submissions are closed."""
+    """Whether submissions are closed. For an entrant whose extension runs, they are not."""
     paused: _builtins.bool
     """Whether the organizer has paused the games."""
     public_leaderboard: _builtins.bool
@@ -235,6 +262,24 @@ class GetLeagueResponse(_message.Message):
     """The time that a bot has to start, before each game."""
     memory_mb: _builtins.int
     """The memory that a bot may use, in units of 2^20 bytes."""
+    build_seconds: _builtins.float
+    """The time for an entry's build."""
+    unpacked_mb: _builtins.int
+    """The most that an archive may unpack to, in units of 2^20 bytes."""
+    package_index: _builtins.str
+    """The index that `packages` come from, as pip's `--extra-index-url` takes it; empty for none."""
+    version: _builtins.str
+    """The server's release, such as `0.3.0`."""
+    openid: _builtins.bool
+    """Whether people can sign in through an OpenID Connect provider."""
+    aliases: _builtins.bool
+    """Whether entrants see each other by their aliases."""
+    analyzed_moves_a_day: _builtins.int
+    """The moves that an entry may have judged within 24 hours; 0 if analysis is off."""
+    assistant: _builtins.bool
+    """Whether the caller is an assistant."""
+    member: _builtins.str
+    """The name of the member or assistant who is calling."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
         """The rules of each game."""
@@ -250,6 +295,28 @@ class GetLeagueResponse(_message.Message):
     @_builtins.property
     def packages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The Python packages that an entry may use."""
+
+    @_builtins.property
+    def terms(self) -> _league_results_pb2.LeagueTerms:
+        """All that decides a game, in one message."""
+
+    @_builtins.property
+    def wheels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The files that the organizer offers. Anyone can get one from the pages' port, as `/wheels/NAME`."""
+
+    @_builtins.property
+    def extension(self) -> _timestamp_pb2.Timestamp:
+        """When the extension of the caller's entry ends; absent if it has none."""
+
+    @_builtins.property
+    def announcements(self) -> _containers.RepeatedCompositeFieldContainer[_league_staff_pb2.Announcement]:
+        """Newest first; empty unless the caller is a reader."""
+
+    @_builtins.property
+    def terms_change_time(self) -> _timestamp_pb2.Timestamp:
+        """When the clock or the limits last changed. The ratings come only from games under today's terms.
+        Absent if they never changed.
+        """
 
     def __init__(
         self,
@@ -271,10 +338,24 @@ class GetLeagueResponse(_message.Message):
         entrant: _builtins.str = ...,
         startup_seconds: _builtins.float = ...,
         memory_mb: _builtins.int = ...,
+        terms: _league_results_pb2.LeagueTerms | None = ...,
+        build_seconds: _builtins.float = ...,
+        unpacked_mb: _builtins.int = ...,
+        package_index: _builtins.str = ...,
+        version: _builtins.str = ...,
+        wheels: _abc.Iterable[_builtins.str] | None = ...,
+        openid: _builtins.bool = ...,
+        aliases: _builtins.bool = ...,
+        analyzed_moves_a_day: _builtins.int = ...,
+        assistant: _builtins.bool = ...,
+        member: _builtins.str = ...,
+        extension: _timestamp_pb2.Timestamp | None = ...,
+        announcements: _abc.Iterable[_league_staff_pb2.Announcement] | None = ...,
+        terms_change_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "deadline", b"deadline", "rules", b"rules"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "deadline", b"deadline", "extension", b"extension", "rules", b"rules", "terms", b"terms", "terms_change_time", b"terms_change_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["archive_mb", b"archive_mb", "clock", b"clock", "closed", b"closed", "deadline", b"deadline", "entrant", b"entrant", "grpc_port", b"grpc_port", "memory_mb", b"memory_mb", "name", b"name", "organizer", b"organizer", "packages", b"packages", "paused", b"paused", "public_leaderboard", b"public_leaderboard", "rules", b"rules", "seats", b"seats", "sign_up", b"sign_up", "startup_seconds", b"startup_seconds", "submissions_a_day", b"submissions_a_day"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aliases", b"aliases", "analyzed_moves_a_day", b"analyzed_moves_a_day", "announcements", b"announcements", "archive_mb", b"archive_mb", "assistant", b"assistant", "build_seconds", b"build_seconds", "clock", b"clock", "closed", b"closed", "deadline", b"deadline", "entrant", b"entrant", "extension", b"extension", "grpc_port", b"grpc_port", "member", b"member", "memory_mb", b"memory_mb", "name", b"name", "openid", b"openid", "organizer", b"organizer", "package_index", b"package_index", "packages", b"packages", "paused", b"paused", "public_leaderboard", b"public_leaderboard", "rules", b"rules", "seats", b"seats", "sign_up", b"sign_up", "startup_seconds", b"startup_seconds", "submissions_a_day", b"submissions_a_day", "terms", b"terms", "terms_change_time", b"terms_change_time", "unpacked_mb", b"unpacked_mb", "version", b"version", "wheels", b"wheels"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -414,8 +495,9 @@ class LeaderboardRow(_message.Message):
     GAMES_FIELD_NUMBER: _builtins.int
     BOSS_FIELD_NUMBER: _builtins.int
     PROVISIONAL_FIELD_NUMBER: _builtins.int
+    DISQUALIFIED_FIELD_NUMBER: _builtins.int
     rank: _builtins.int
-    """The place, from 1."""
+    """The place, from 1. In a final, those who are tied have the same."""
     name: _builtins.str
     """The entrant's name."""
     version: _builtins.int
@@ -430,6 +512,8 @@ class LeaderboardRow(_message.Message):
     """Whether it is a reference bot."""
     provisional: _builtins.bool
     """Whether the ladder is still placing it."""
+    disqualified: _builtins.bool
+    """In a final, whether the entrant is disqualified now."""
     def __init__(
         self,
         *,
@@ -441,10 +525,11 @@ class LeaderboardRow(_message.Message):
         games: _builtins.int = ...,
         boss: _builtins.bool = ...,
         provisional: _builtins.bool = ...,
+        disqualified: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["boss", b"boss", "games", b"games", "margin", b"margin", "name", b"name", "provisional", b"provisional", "rank", b"rank", "rating", b"rating", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["boss", b"boss", "disqualified", b"disqualified", "games", b"games", "margin", b"margin", "name", b"name", "provisional", b"provisional", "rank", b"rank", "rating", b"rating", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -542,15 +627,26 @@ class EntrantDesk(_message.Message):
     SUBMISSIONS_LEFT_FIELD_NUMBER: _builtins.int
     GAMES_WAITING_FIELD_NUMBER: _builtins.int
     DISQUALIFIED_FOR_FIELD_NUMBER: _builtins.int
+    ALIAS_FIELD_NUMBER: _builtins.int
+    EXTENSION_FIELD_NUMBER: _builtins.int
+    ANALYZED_MOVES_LEFT_FIELD_NUMBER: _builtins.int
     submissions_left: _builtins.int
     """The versions that it may still hand in now."""
     games_waiting: _builtins.int
     """The unrated games that it asked for and that are not played yet."""
     disqualified_for: _builtins.str
     """Why it was disqualified."""
+    alias: _builtins.str
+    """What other entrants know it as; empty unless the league has aliases."""
+    analyzed_moves_left: _builtins.int
+    """The moves that it may still have judged now."""
     @_builtins.property
     def members(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The names of the people who share the entry."""
+
+    @_builtins.property
+    def extension(self) -> _timestamp_pb2.Timestamp:
+        """When its extension ends; absent if it has none."""
 
     def __init__(
         self,
@@ -559,10 +655,13 @@ class EntrantDesk(_message.Message):
         submissions_left: _builtins.int = ...,
         games_waiting: _builtins.int = ...,
         disqualified_for: _builtins.str = ...,
+        alias: _builtins.str = ...,
+        extension: _timestamp_pb2.Timestamp | None = ...,
+        analyzed_moves_left: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["extension", b"extension"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["disqualified_for", b"disqualified_for", "games_waiting", b"games_waiting", "members", b"members", "submissions_left", b"submissions_left"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alias", b"alias", "analyzed_moves_left", b"analyzed_moves_left", "disqualified_for", b"disqualified_for", "extension", b"extension", "games_waiting", b"games_waiting", "members", b"members", "submissions_left", b"submissions_left"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -584,6 +683,7 @@ class Version(_message.Message):
     COMPARED_WITH_FIELD_NUMBER: _builtins.int
     CHANCE_BETTER_FIELD_NUMBER: _builtins.int
     HASH_FIELD_NUMBER: _builtins.int
+    BY_ORGANIZER_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """From 1, in the order handed in."""
     status: Global___VersionStatus.ValueType
@@ -597,11 +697,13 @@ class Version(_message.Message):
     games: _builtins.int
     """Its rated games."""
     compared_with: _builtins.int
-    """The number of the rated version before it; 0 if either has no rating."""
+    """The number of the rated version whose place it took; 0 if either has no rating."""
     chance_better: _builtins.float
     """The chance, from 0 to 1, that it is stronger than that version."""
     hash: _builtins.str
     """The SHA-256 hash of its archive, for the owner and the organizer."""
+    by_organizer: _builtins.bool
+    """Whether the organizer handed it in for the entry."""
     @_builtins.property
     def submit_time(self) -> _timestamp_pb2.Timestamp:
         """When it was handed in."""
@@ -619,10 +721,11 @@ class Version(_message.Message):
         compared_with: _builtins.int = ...,
         chance_better: _builtins.float = ...,
         hash: _builtins.str = ...,
+        by_organizer: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["submit_time", b"submit_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["active", b"active", "chance_better", b"chance_better", "compared_with", b"compared_with", "games", b"games", "hash", b"hash", "margin", b"margin", "number", b"number", "rating", b"rating", "status", b"status", "submit_time", b"submit_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["active", b"active", "by_organizer", b"by_organizer", "chance_better", b"chance_better", "compared_with", b"compared_with", "games", b"games", "hash", b"hash", "margin", b"margin", "number", b"number", "rating", b"rating", "status", b"status", "submit_time", b"submit_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -714,18 +817,21 @@ class ListGamesRequest(_message.Message):
     VERSION_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
     entrant: _builtins.str
     """An entrant's name; empty for all games. The next three fields need it."""
     rival: _builtins.str
     """Keeps only the games against the entrant of this name."""
     result: Global___GameResult.ValueType
-    """Keeps only the games with this result for `entrant`."""
+    """Keeps only the games with this result for `entrant`. Losses include forfeits."""
     version: _builtins.int
     """Keeps only the games of this version of `entrant`; 0 for all."""
     page_size: _builtins.int
     """At most 1,000; 0 means 100."""
     page_token: _builtins.str
     """The `next_page_token` of the page before."""
+    kind: Global___GameKind.ValueType
+    """Keeps only the games of this kind."""
     def __init__(
         self,
         *,
@@ -735,10 +841,11 @@ class ListGamesRequest(_message.Message):
         version: _builtins.int = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        kind: Global___GameKind.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrant", b"entrant", "page_size", b"page_size", "page_token", b"page_token", "result", b"result", "rival", b"rival", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrant", b"entrant", "kind", b"kind", "page_size", b"page_size", "page_token", b"page_token", "result", b"result", "rival", b"rival", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -782,10 +889,14 @@ class LeagueGame(_message.Message):
     KIND_FIELD_NUMBER: _builtins.int
     TIME_FIELD_NUMBER: _builtins.int
     SEATS_FIELD_NUMBER: _builtins.int
+    VOIDED_FOR_FIELD_NUMBER: _builtins.int
+    VOID_TIME_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match that it is stored as, which `MatchService.Replay` takes."""
     kind: Global___GameKind.ValueType
     """Why it was played."""
+    voided_for: _builtins.str
+    """Why the organizer struck it out; empty if it stands."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When it was stored."""
@@ -794,6 +905,10 @@ class LeagueGame(_message.Message):
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___LeagueSeat]:
         """In seat order."""
 
+    @_builtins.property
+    def void_time(self) -> _timestamp_pb2.Timestamp:
+        """When that was; absent if it stands."""
+
     def __init__(
         self,
         *,
@@ -801,10 +916,12 @@ class LeagueGame(_message.Message):
         kind: Global___GameKind.ValueType = ...,
         time: _timestamp_pb2.Timestamp | None = ...,
         seats: _abc.Iterable[Global___LeagueSeat] | None = ...,
+        voided_for: _builtins.str = ...,
+        void_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time", "void_time", b"void_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "match_id", b"match_id", "seats", b"seats", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "match_id", b"match_id", "seats", b"seats", "time", b"time", "void_time", b"void_time", "voided_for", b"voided_for"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -821,6 +938,7 @@ class LeagueSeat(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     RANK_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
+    OWN_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The entrant's name."""
     version: _builtins.int
@@ -831,6 +949,8 @@ class LeagueSeat(_message.Message):
     """Its place, from 1."""
     result: Global___GameResult.ValueType
     """How the game went for it."""
+    own: _builtins.bool
+    """Whether the seat is the caller's own entry's."""
     def __init__(
         self,
         *,
@@ -839,10 +959,11 @@ class LeagueSeat(_message.Message):
         score: _builtins.int = ...,
         rank: _builtins.int = ...,
         result: Global___GameResult.ValueType = ...,
+        own: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "rank", b"rank", "result", b"result", "score", b"score", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "own", b"own", "rank", b"rank", "result", b"result", "score", b"score", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -855,16 +976,20 @@ class GetGameRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
+    RECORD_ONLY_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """As `ListGames` gives it."""
+    record_only: _builtins.bool
+    """Leaves `replay` out."""
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
+        record_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "record_only", b"record_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -879,15 +1004,30 @@ class GetGameResponse(_message.Message):
     GAME_FIELD_NUMBER: _builtins.int
     REPLAY_FIELD_NUMBER: _builtins.int
     RECORD_FIELD_NUMBER: _builtins.int
+    TERMS_FIELD_NUMBER: _builtins.int
+    RERUNS_FIELD_NUMBER: _builtins.int
+    RERUNS_WAITING_FIELD_NUMBER: _builtins.int
     record: _builtins.str
-    """The game as text, as docs/playing/records.md describes it."""
+    """The game as text, as docs/playing/records.md describes it, with the secret that its deals and
+    its bots' seeds came from.
+    """
+    reruns_waiting: _builtins.int
+    """The runs that were asked for and are not played yet."""
     @_builtins.property
     def game(self) -> Global___LeagueGame:
         """Who played, and how it went."""
 
     @_builtins.property
     def replay(self) -> _match_service_pb2.ReplayResponse:
-        """Every event and state."""
+        """Every event and state, with the clock and the time of each move."""
+
+    @_builtins.property
+    def terms(self) -> _league_results_pb2.LeagueTerms:
+        """What it was played under; absent if that was not kept."""
+
+    @_builtins.property
+    def reruns(self) -> _containers.RepeatedCompositeFieldContainer[Global___LeagueGame]:
+        """The games that ran this one again, newest first, if the caller may see them."""
 
     def __init__(
         self,
@@ -895,10 +1035,13 @@ class GetGameResponse(_message.Message):
         game: Global___LeagueGame | None = ...,
         replay: _match_service_pb2.ReplayResponse | None = ...,
         record: _builtins.str = ...,
+        terms: _league_results_pb2.LeagueTerms | None = ...,
+        reruns: _abc.Iterable[Global___LeagueGame] | None = ...,
+        reruns_waiting: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "replay", b"replay"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "replay", b"replay", "terms", b"terms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "record", b"record", "replay", b"replay"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "record", b"record", "replay", b"replay", "reruns", b"reruns", "reruns_waiting", b"reruns_waiting", "terms", b"terms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -906,16 +1049,21 @@ Global___GetGameResponse: _TypeAlias = GetGameResponse  # noqa: Y015
 
 @_typing.final
 class GetFinalRequest(_message.Message):
-    """Asks about the final."""
+    """Asks about a final."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    NUMBER_FIELD_NUMBER: _builtins.int
+    number: _builtins.int
+    """From 1; 0 for the latest."""
     def __init__(
         self,
+        *,
+        number: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["number", b"number"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -923,7 +1071,7 @@ Global___GetFinalRequest: _TypeAlias = GetFinalRequest  # noqa: Y015
 
 @_typing.final
 class GetFinalResponse(_message.Message):
-    """The final. Everything is empty before it starts."""
+    """A final. Everything is empty before the first starts. Its result never changes."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -931,15 +1079,39 @@ class GetFinalResponse(_message.Message):
     PLAYED_FIELD_NUMBER: _builtins.int
     SECRET_HASH_FIELD_NUMBER: _builtins.int
     ROWS_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    LATEST_FIELD_NUMBER: _builtins.int
+    START_TIME_FIELD_NUMBER: _builtins.int
+    END_TIME_FIELD_NUMBER: _builtins.int
+    TERMS_FIELD_NUMBER: _builtins.int
+    OUTDATED_FIELD_NUMBER: _builtins.int
     games: _builtins.int
     """The games that it has in all."""
     played: _builtins.int
     """The games that are played."""
     secret_hash: _builtins.str
     """The hash of the secret that its deals come from, which `azul tournament --verify` prints too."""
+    number: _builtins.int
+    """From 1."""
+    latest: _builtins.int
+    """The number of the latest final. If it is higher than `number`, this one is replaced."""
+    outdated: _builtins.bool
+    """Whether one of its entrants is disqualified now, or one of its games is void."""
     @_builtins.property
     def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___LeaderboardRow]:
         """Once it is over, best first. These ratings come from the final alone, and their mean is 0."""
+
+    @_builtins.property
+    def start_time(self) -> _timestamp_pb2.Timestamp:
+        """When it started; absent if that was not kept."""
+
+    @_builtins.property
+    def end_time(self) -> _timestamp_pb2.Timestamp:
+        """When its last game was played; absent until then."""
+
+    @_builtins.property
+    def terms(self) -> _league_results_pb2.LeagueTerms:
+        """What it is played under."""
 
     def __init__(
         self,
@@ -948,10 +1120,16 @@ class GetFinalResponse(_message.Message):
         played: _builtins.int = ...,
         secret_hash: _builtins.str = ...,
         rows: _abc.Iterable[Global___LeaderboardRow] | None = ...,
+        number: _builtins.int = ...,
+        latest: _builtins.int = ...,
+        start_time: _timestamp_pb2.Timestamp | None = ...,
+        end_time: _timestamp_pb2.Timestamp | None = ...,
+        terms: _league_results_pb2.LeagueTerms | None = ...,
+        outdated: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "start_time", b"start_time", "terms", b"terms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games", "played", b"played", "rows", b"rows", "secret_hash", b"secret_hash"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "games", b"games", "latest", b"latest", "number", b"number", "outdated", b"outdated", "played", b"played", "rows", b"rows", "secret_hash", b"secret_hash", "start_time", b"start_time", "terms", b"terms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -970,6 +1148,7 @@ class SubmitRequest(_message.Message):
     OFFSET_FIELD_NUMBER: _builtins.int
     SIZE_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    ENTRANT_FIELD_NUMBER: _builtins.int
     data: _builtins.bytes
     """A zip archive, or a lone Python file; or the next part of one."""
     filename: _builtins.str
@@ -982,6 +1161,8 @@ class SubmitRequest(_message.Message):
     """The same for all parts, with at most 128 characters. A repeat of the last part gives the same
     version. It may be empty if there is only one part.
     """
+    entrant: _builtins.str
+    """For the organizer, the entry to hand in for. Neither the deadline nor the daily limit holds then."""
     def __init__(
         self,
         *,
@@ -990,10 +1171,11 @@ class SubmitRequest(_message.Message):
         offset: _builtins.int = ...,
         size: _builtins.int = ...,
         request_id: _builtins.str = ...,
+        entrant: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "filename", b"filename", "offset", b"offset", "request_id", b"request_id", "size", b"size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "entrant", b"entrant", "filename", b"filename", "offset", b"offset", "request_id", b"request_id", "size", b"size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1006,6 +1188,9 @@ class SubmitResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     VERSION_FIELD_NUMBER: _builtins.int
+    UNCHANGED_FIELD_NUMBER: _builtins.int
+    unchanged: _builtins.bool
+    """Whether the entry had handed in the same files before. `version` is then that one, and it plays."""
     @_builtins.property
     def version(self) -> Global___Version:
         """Absent until the last part has come."""
@@ -1014,10 +1199,11 @@ class SubmitResponse(_message.Message):
         self,
         *,
         version: Global___Version | None = ...,
+        unchanged: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["unchanged", b"unchanged", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1283,6 +1469,7 @@ class SeatLog(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     MOVES_FIELD_NUMBER: _builtins.int
     FORFEIT_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat, from 0."""
     @_builtins.property
@@ -1293,16 +1480,21 @@ class SeatLog(_message.Message):
     def forfeit(self) -> Global___BotFailure:
         """Absent unless it forfeited."""
 
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedCompositeFieldContainer[Global___BotFailure]:
+        """Each late or illegal move that was replaced by the fallback move."""
+
     def __init__(
         self,
         *,
         seat: _builtins.int = ...,
         moves: _abc.Iterable[Global___MoveLog] | None = ...,
         forfeit: Global___BotFailure | None = ...,
+        warnings: _abc.Iterable[Global___BotFailure] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["forfeit", b"forfeit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["forfeit", b"forfeit", "moves", b"moves", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["forfeit", b"forfeit", "moves", b"moves", "seat", b"seat", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1343,6 +1535,62 @@ class MoveLog(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__value) -> _WhichOneofReturnType__value | None: ...
 
 Global___MoveLog: _TypeAlias = MoveLog  # noqa: Y015
+
+@_typing.final
+class ReviewGameMoveRequest(_message.Message):
+    """Asks for a verdict on a move of a game."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    POSITION_FIELD_NUMBER: _builtins.int
+    MOVE_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """As `ListGames` gives it."""
+    position: _builtins.str
+    """A position of that game, as in `GameState.position`."""
+    @_builtins.property
+    def move(self) -> _game_pb2.Move:
+        """The move that is judged there."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        position: _builtins.str = ...,
+        move: _game_pb2.Move | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["move", b"move"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "move", b"move", "position", b"position"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReviewGameMoveRequest: _TypeAlias = ReviewGameMoveRequest  # noqa: Y015
+
+@_typing.final
+class ReviewGameMoveResponse(_message.Message):
+    """The verdict."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REVIEW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def review(self) -> _bot_service_pb2.Review:
+        """The move beside the best ones."""
+
+    def __init__(
+        self,
+        *,
+        review: _bot_service_pb2.Review | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["review", b"review"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["review", b"review"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReviewGameMoveResponse: _TypeAlias = ReviewGameMoveResponse  # noqa: Y015
 
 @_typing.final
 class GetSourceRequest(_message.Message):
@@ -1429,12 +1677,14 @@ class GetOverviewResponse(_message.Message):
     WORKING_FIELD_NUMBER: _builtins.int
     UNCHECKED_FIELD_NUMBER: _builtins.int
     FAULT_FIELD_NUMBER: _builtins.int
+    ASSISTANTS_FIELD_NUMBER: _builtins.int
+    ADDED_BOSSES_FIELD_NUMBER: _builtins.int
     working: _builtins.int
     """The sets of games and the checks that are under way; 0 while the workers rest."""
     unchecked: _builtins.int
     """The versions whose check is not over."""
     fault: _builtins.str
-    """The last fault of a worker or of the database, if there was one in the last ten minutes."""
+    """The server's last trouble, if it had any in the last ten minutes. The work that met it waits."""
     @_builtins.property
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___EntryOverview]:
         """By name, without the bosses."""
@@ -1445,7 +1695,15 @@ class GetOverviewResponse(_message.Message):
 
     @_builtins.property
     def suspicions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Suspicion]:
-        """Active versions that may not be their entrants' own work."""
+        """Versions that may not be their entrants' own work."""
+
+    @_builtins.property
+    def assistants(self) -> _containers.RepeatedCompositeFieldContainer[_league_staff_pb2.Assistant]:
+        """By name; empty unless the caller is the organizer."""
+
+    @_builtins.property
+    def added_bosses(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those of `bosses` that `SetBoss` can retire."""
 
     def __init__(
         self,
@@ -1456,10 +1714,12 @@ class GetOverviewResponse(_message.Message):
         working: _builtins.int = ...,
         unchecked: _builtins.int = ...,
         fault: _builtins.str = ...,
+        assistants: _abc.Iterable[_league_staff_pb2.Assistant] | None = ...,
+        added_bosses: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bosses", b"bosses", "entries", b"entries", "fault", b"fault", "suspicions", b"suspicions", "unchecked", b"unchecked", "working", b"working"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added_bosses", b"added_bosses", "assistants", b"assistants", "bosses", b"bosses", "entries", b"entries", "fault", b"fault", "suspicions", b"suspicions", "unchecked", b"unchecked", "working", b"working"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1476,12 +1736,16 @@ class EntryOverview(_message.Message):
     ACTIVE_VERSION_FIELD_NUMBER: _builtins.int
     LATEST_FIELD_NUMBER: _builtins.int
     DISQUALIFIED_FIELD_NUMBER: _builtins.int
+    ALIAS_FIELD_NUMBER: _builtins.int
+    EXTENSION_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its name."""
     active_version: _builtins.int
     """The number of the version that plays; 0 if none does."""
     disqualified: _builtins.bool
     """Whether it is disqualified."""
+    alias: _builtins.str
+    """What other entrants know it as; empty unless the league has aliases."""
     @_builtins.property
     def members(self) -> _containers.RepeatedCompositeFieldContainer[Global___Member]:
         """The people who share it."""
@@ -1489,6 +1753,10 @@ class EntryOverview(_message.Message):
     @_builtins.property
     def latest(self) -> Global___Version:
         """Absent if it has handed in nothing."""
+
+    @_builtins.property
+    def extension(self) -> _timestamp_pb2.Timestamp:
+        """When its extension ends; absent if it has none."""
 
     def __init__(
         self,
@@ -1498,10 +1766,12 @@ class EntryOverview(_message.Message):
         active_version: _builtins.int = ...,
         latest: Global___Version | None = ...,
         disqualified: _builtins.bool = ...,
+        alias: _builtins.str = ...,
+        extension: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["latest", b"latest"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["extension", b"extension", "latest", b"latest"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["active_version", b"active_version", "disqualified", b"disqualified", "latest", b"latest", "members", b"members", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["active_version", b"active_version", "alias", b"alias", "disqualified", b"disqualified", "extension", b"extension", "latest", b"latest", "members", b"members", "name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1519,8 +1789,9 @@ class Member(_message.Message):
     ENTRANT_FIELD_NUMBER: _builtins.int
     TOKEN_FIELD_NUMBER: _builtins.int
     REVOKED_FIELD_NUMBER: _builtins.int
+    STUDENT_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """Names the member in `ReplaceToken`."""
+    """Names the member in other calls."""
     name: _builtins.str
     """The person's name."""
     email: _builtins.str
@@ -1528,9 +1799,13 @@ class Member(_message.Message):
     entrant: _builtins.str
     """The name of the entry."""
     token: _builtins.str
-    """Empty if it is revoked, or if the member signed up with a token of their own."""
+    """Empty if it is revoked, if the member signed up with a token of their own, or if the caller is
+    an assistant.
+    """
     revoked: _builtins.bool
     """Whether the member can't sign in."""
+    student_id: _builtins.str
+    """The person's id in the roster."""
     def __init__(
         self,
         *,
@@ -1540,10 +1815,11 @@ class Member(_message.Message):
         entrant: _builtins.str = ...,
         token: _builtins.str = ...,
         revoked: _builtins.bool = ...,
+        student_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["email", b"email", "entrant", b"entrant", "id", b"id", "name", b"name", "revoked", b"revoked", "token", b"token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["email", b"email", "entrant", b"entrant", "id", b"id", "name", b"name", "revoked", b"revoked", "student_id", b"student_id", "token", b"token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1561,6 +1837,8 @@ class Suspicion(_message.Message):
     RESEMBLES_FIELD_NUMBER: _builtins.int
     AGREEMENT_FIELD_NUMBER: _builtins.int
     USUAL_AGREEMENT_FIELD_NUMBER: _builtins.int
+    RESEMBLES_VERSION_FIELD_NUMBER: _builtins.int
+    IDENTICAL_FILES_FIELD_NUMBER: _builtins.int
     entrant: _builtins.str
     """The entrant's name."""
     version: _builtins.int
@@ -1573,6 +1851,12 @@ class Suspicion(_message.Message):
     """The share of a sample of positions in which the two pick the same move."""
     usual_agreement: _builtins.float
     """The median of that share over the others in the league."""
+    resembles_version: _builtins.int
+    """The version of `resembles` that is meant; 0 for the champion."""
+    @_builtins.property
+    def identical_files(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The files that are byte for byte in that version too."""
+
     def __init__(
         self,
         *,
@@ -1582,10 +1866,12 @@ class Suspicion(_message.Message):
         resembles: _builtins.str = ...,
         agreement: _builtins.float = ...,
         usual_agreement: _builtins.float = ...,
+        resembles_version: _builtins.int = ...,
+        identical_files: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreement", b"agreement", "entrant", b"entrant", "resembles", b"resembles", "usual_agreement", b"usual_agreement", "version", b"version", "weights_file", b"weights_file"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreement", b"agreement", "entrant", b"entrant", "identical_files", b"identical_files", "resembles", b"resembles", "resembles_version", b"resembles_version", "usual_agreement", b"usual_agreement", "version", b"version", "weights_file", b"weights_file"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1598,16 +1884,26 @@ class InviteRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ROSTER_FIELD_NUMBER: _builtins.int
+    CHOICES_FIELD_NUMBER: _builtins.int
+    PREVIEW_FIELD_NUMBER: _builtins.int
     roster: _builtins.bytes
     """A CSV file as a gradebook exports it."""
+    preview: _builtins.bool
+    """Changes nothing, and gives only the `reading`, also if that has doubts."""
+    @_builtins.property
+    def choices(self) -> _roster_pb2.RosterChoices:
+        """What the organizer says about the file."""
+
     def __init__(
         self,
         *,
         roster: _builtins.bytes = ...,
+        choices: _roster_pb2.RosterChoices | None = ...,
+        preview: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["roster", b"roster"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "preview", b"preview", "roster", b"roster"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1620,18 +1916,24 @@ class InviteResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MEMBERS_FIELD_NUMBER: _builtins.int
+    READING_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def members(self) -> _containers.RepeatedCompositeFieldContainer[Global___Member]:
         """In the roster's order."""
+
+    @_builtins.property
+    def reading(self) -> _roster_pb2.RosterReading:
+        """What was understood of the file."""
 
     def __init__(
         self,
         *,
         members: _abc.Iterable[Global___Member] | None = ...,
+        reading: _roster_pb2.RosterReading | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["reading", b"reading"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["members", b"members"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["members", b"members", "reading", b"reading"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1792,19 +2094,27 @@ class StartFinalRequest(_message.Message):
 
     BEST_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
+    AGAIN_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     best: _builtins.int
     """Takes only so many from the top of the leaderboard; 0 takes all."""
     games: _builtins.int
     """The games in all, rounded up until they balance; 0 gives each entrant about 100."""
+    again: _builtins.bool
+    """Replaces the last final, which stays as it is. One that is under way is given up."""
+    request_id: _builtins.str
+    """A repeat with the latest final's id, of at most 128 characters, starts nothing."""
     def __init__(
         self,
         *,
         best: _builtins.int = ...,
         games: _builtins.int = ...,
+        again: _builtins.bool = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "games", b"games"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["again", b"again", "best", b"best", "games", b"games", "request_id", b"request_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1836,13 +2146,29 @@ class StartGradingRequest(_message.Message):
     BOSSES_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    CORRECTS_FIELD_NUMBER: _builtins.int
+    ENTRANTS_FIELD_NUMBER: _builtins.int
+    UNLESS_PAUSED_FIELD_NUMBER: _builtins.int
     games: _builtins.int
     """For each entrant against each boss, rounded up to whole sets; at most 1,000, and 0 means 20."""
     request_id: _builtins.str
-    """A repeat with the latest grading's id, of at most 128 characters, starts nothing."""
+    """A repeat with the same id, of at most 128 characters, starts nothing."""
+    name: _builtins.str
+    """At most 64 characters. If it is empty, the grading is named by its number, or after `corrects`."""
+    corrects: _builtins.str
+    """The name of a grading that the new one replaces. It keeps that one's bosses, games, deals, terms
+    and rows, except the rows of `entrants`.
+    """
+    unless_paused: _builtins.bool
+    """Refuses while the league is paused, where otherwise the games would wait."""
     @_builtins.property
     def bosses(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Names of the league's bosses; empty for all."""
+
+    @_builtins.property
+    def entrants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With `corrects`, the entries that are graded anew, with today's members and active version."""
 
     def __init__(
         self,
@@ -1850,10 +2176,14 @@ class StartGradingRequest(_message.Message):
         bosses: _abc.Iterable[_builtins.str] | None = ...,
         games: _builtins.int = ...,
         request_id: _builtins.str = ...,
+        name: _builtins.str = ...,
+        corrects: _builtins.str = ...,
+        entrants: _abc.Iterable[_builtins.str] | None = ...,
+        unless_paused: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bosses", b"bosses", "games", b"games", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bosses", b"bosses", "corrects", b"corrects", "entrants", b"entrants", "games", b"games", "name", b"name", "request_id", b"request_id", "unless_paused", b"unless_paused"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1865,12 +2195,17 @@ class StartGradingResponse(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    NAME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its name."""
     def __init__(
         self,
+        *,
+        name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1882,12 +2217,17 @@ class GetGradesRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    NAME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The grading's name; empty for the latest."""
     def __init__(
         self,
+        *,
+        name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1895,29 +2235,35 @@ Global___GetGradesRequest: _TypeAlias = GetGradesRequest  # noqa: Y015
 
 @_typing.final
 class GetGradesResponse(_message.Message):
-    """The latest grading. Everything is empty before the first."""
+    """A grading. Everything is empty before the first."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     GAMES_FIELD_NUMBER: _builtins.int
     PLAYED_FIELD_NUMBER: _builtins.int
     CSV_FIELD_NUMBER: _builtins.int
+    GRADING_FIELD_NUMBER: _builtins.int
     games: _builtins.int
     """The games that it has in all."""
     played: _builtins.int
     """The games that are played."""
     csv: _builtins.str
     """Once all are played, a CSV file with a row for each person."""
+    @_builtins.property
+    def grading(self) -> _league_results_pb2.Grading:
+        """Its name, dates and terms."""
+
     def __init__(
         self,
         *,
         games: _builtins.int = ...,
         played: _builtins.int = ...,
         csv: _builtins.str = ...,
+        grading: _league_results_pb2.Grading | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["grading", b"grading"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["csv", b"csv", "games", b"games", "played", b"played"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["csv", b"csv", "games", b"games", "grading", b"grading", "played", b"played"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,6 +4,8 @@ import grpc
 import warnings
 
 from azul.v1 import league_pb2 as azul_dot_v1_dot_league__pb2
+from azul.v1 import league_results_pb2 as azul_dot_v1_dot_league__results__pb2
+from azul.v1 import league_staff_pb2 as azul_dot_v1_dot_league__staff__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
 GRPC_VERSION = grpc.__version__
@@ -28,10 +30,12 @@ if _version_not_supported:
 class LeagueServiceStub:
     """The calls of `azul league serve`. A token travels as `authorization: Bearer TOKEN`.
 
-    Each call says who may make it. A reader is anyone if the league is public, and otherwise an
-    entrant or the organizer. The owner is any member of the entry that the call is about. Everyone
-    else, and any caller whose token is unknown, gets WRONG_TOKEN. A call that names an entrant or a
-    version fails with NOT_IN_LEAGUE if there is none. Names ignore letter case. Any call can fail
+    Each call says who may make it. The staff are the organizer and the assistants. A reader is
+    anyone if the league is public, and otherwise an entrant or one of the staff. The owner is any
+    member of the entry that the call is about. Everyone else, and any caller whose token is unknown,
+    gets WRONG_TOKEN. A call that names an entrant, a person, a version, a grading or a final fails
+    with NOT_IN_LEAGUE if there is none. Names ignore letter case. In a league with aliases, a caller
+    who is not of the staff sees and names every entry but their own by its alias. Any call can fail
     with DATABASE_UNAVAILABLE, and has then changed nothing.
     """
 
@@ -101,6 +105,11 @@ class LeagueServiceStub:
                 request_serializer=azul_dot_v1_dot_league__pb2.GetGameLogRequest.SerializeToString,
                 response_deserializer=azul_dot_v1_dot_league__pb2.GetGameLogResponse.FromString,
                 _registered_method=True)
+        self.ReviewGameMove = channel.unary_unary(
+                '/azul.v1.LeagueService/ReviewGameMove',
+                request_serializer=azul_dot_v1_dot_league__pb2.ReviewGameMoveRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__pb2.ReviewGameMoveResponse.FromString,
+                _registered_method=True)
         self.GetSource = channel.unary_unary(
                 '/azul.v1.LeagueService/GetSource',
                 request_serializer=azul_dot_v1_dot_league__pb2.GetSourceRequest.SerializeToString,
@@ -111,50 +120,127 @@ class LeagueServiceStub:
                 request_serializer=azul_dot_v1_dot_league__pb2.GetOverviewRequest.SerializeToString,
                 response_deserializer=azul_dot_v1_dot_league__pb2.GetOverviewResponse.FromString,
                 _registered_method=True)
-        self.Invite = channel.unary_unary(
-                '/azul.v1.LeagueService/Invite',
-                request_serializer=azul_dot_v1_dot_league__pb2.InviteRequest.SerializeToString,
-                response_deserializer=azul_dot_v1_dot_league__pb2.InviteResponse.FromString,
+        self.GetSources = channel.unary_unary(
+                '/azul.v1.LeagueService/GetSources',
+                request_serializer=azul_dot_v1_dot_league__results__pb2.GetSourcesRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__results__pb2.GetSourcesResponse.FromString,
                 _registered_method=True)
-        self.ReplaceToken = channel.unary_unary(
-                '/azul.v1.LeagueService/ReplaceToken',
-                request_serializer=azul_dot_v1_dot_league__pb2.ReplaceTokenRequest.SerializeToString,
-                response_deserializer=azul_dot_v1_dot_league__pb2.ReplaceTokenResponse.FromString,
-                _registered_method=True)
-        self.UpdateLeague = channel.unary_unary(
-                '/azul.v1.LeagueService/UpdateLeague',
-                request_serializer=azul_dot_v1_dot_league__pb2.UpdateLeagueRequest.SerializeToString,
-                response_deserializer=azul_dot_v1_dot_league__pb2.UpdateLeagueResponse.FromString,
-                _registered_method=True)
-        self.Disqualify = channel.unary_unary(
-                '/azul.v1.LeagueService/Disqualify',
-                request_serializer=azul_dot_v1_dot_league__pb2.DisqualifyRequest.SerializeToString,
-                response_deserializer=azul_dot_v1_dot_league__pb2.DisqualifyResponse.FromString,
-                _registered_method=True)
-        self.StartFinal = channel.unary_unary(
-                '/azul.v1.LeagueService/StartFinal',
-                request_serializer=azul_dot_v1_dot_league__pb2.StartFinalRequest.SerializeToString,
-                response_deserializer=azul_dot_v1_dot_league__pb2.StartFinalResponse.FromString,
+        self.ListActions = channel.unary_unary(
+                '/azul.v1.LeagueService/ListActions',
+                request_serializer=azul_dot_v1_dot_league__staff__pb2.ListActionsRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__staff__pb2.ListActionsResponse.FromString,
                 _registered_method=True)
         self.StartGrading = channel.unary_unary(
                 '/azul.v1.LeagueService/StartGrading',
                 request_serializer=azul_dot_v1_dot_league__pb2.StartGradingRequest.SerializeToString,
                 response_deserializer=azul_dot_v1_dot_league__pb2.StartGradingResponse.FromString,
                 _registered_method=True)
+        self.CancelGrading = channel.unary_unary(
+                '/azul.v1.LeagueService/CancelGrading',
+                request_serializer=azul_dot_v1_dot_league__results__pb2.CancelGradingRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__results__pb2.CancelGradingResponse.FromString,
+                _registered_method=True)
+        self.ListGradings = channel.unary_unary(
+                '/azul.v1.LeagueService/ListGradings',
+                request_serializer=azul_dot_v1_dot_league__results__pb2.ListGradingsRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__results__pb2.ListGradingsResponse.FromString,
+                _registered_method=True)
         self.GetGrades = channel.unary_unary(
                 '/azul.v1.LeagueService/GetGrades',
                 request_serializer=azul_dot_v1_dot_league__pb2.GetGradesRequest.SerializeToString,
                 response_deserializer=azul_dot_v1_dot_league__pb2.GetGradesResponse.FromString,
+                _registered_method=True)
+        self.RerunGame = channel.unary_unary(
+                '/azul.v1.LeagueService/RerunGame',
+                request_serializer=azul_dot_v1_dot_league__results__pb2.RerunGameRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__results__pb2.RerunGameResponse.FromString,
+                _registered_method=True)
+        self.VoidGame = channel.unary_unary(
+                '/azul.v1.LeagueService/VoidGame',
+                request_serializer=azul_dot_v1_dot_league__results__pb2.VoidGameRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__results__pb2.VoidGameResponse.FromString,
+                _registered_method=True)
+        self.StartFinal = channel.unary_unary(
+                '/azul.v1.LeagueService/StartFinal',
+                request_serializer=azul_dot_v1_dot_league__pb2.StartFinalRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__pb2.StartFinalResponse.FromString,
+                _registered_method=True)
+        self.Invite = channel.unary_unary(
+                '/azul.v1.LeagueService/Invite',
+                request_serializer=azul_dot_v1_dot_league__pb2.InviteRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__pb2.InviteResponse.FromString,
+                _registered_method=True)
+        self.GetLinks = channel.unary_unary(
+                '/azul.v1.LeagueService/GetLinks',
+                request_serializer=azul_dot_v1_dot_league__staff__pb2.GetLinksRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__staff__pb2.GetLinksResponse.FromString,
+                _registered_method=True)
+        self.ReplaceToken = channel.unary_unary(
+                '/azul.v1.LeagueService/ReplaceToken',
+                request_serializer=azul_dot_v1_dot_league__pb2.ReplaceTokenRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__pb2.ReplaceTokenResponse.FromString,
+                _registered_method=True)
+        self.ReplaceOrganizerToken = channel.unary_unary(
+                '/azul.v1.LeagueService/ReplaceOrganizerToken',
+                request_serializer=azul_dot_v1_dot_league__staff__pb2.ReplaceOrganizerTokenRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__staff__pb2.ReplaceOrganizerTokenResponse.FromString,
+                _registered_method=True)
+        self.RenameMember = channel.unary_unary(
+                '/azul.v1.LeagueService/RenameMember',
+                request_serializer=azul_dot_v1_dot_league__staff__pb2.RenameMemberRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__staff__pb2.RenameMemberResponse.FromString,
+                _registered_method=True)
+        self.RemoveMember = channel.unary_unary(
+                '/azul.v1.LeagueService/RemoveMember',
+                request_serializer=azul_dot_v1_dot_league__staff__pb2.RemoveMemberRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__staff__pb2.RemoveMemberResponse.FromString,
+                _registered_method=True)
+        self.ForgetMember = channel.unary_unary(
+                '/azul.v1.LeagueService/ForgetMember',
+                request_serializer=azul_dot_v1_dot_league__staff__pb2.ForgetMemberRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__staff__pb2.ForgetMemberResponse.FromString,
+                _registered_method=True)
+        self.SetAssistant = channel.unary_unary(
+                '/azul.v1.LeagueService/SetAssistant',
+                request_serializer=azul_dot_v1_dot_league__staff__pb2.SetAssistantRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__staff__pb2.SetAssistantResponse.FromString,
+                _registered_method=True)
+        self.UpdateLeague = channel.unary_unary(
+                '/azul.v1.LeagueService/UpdateLeague',
+                request_serializer=azul_dot_v1_dot_league__pb2.UpdateLeagueRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__pb2.UpdateLeagueResponse.FromString,
+                _registered_method=True)
+        self.Extend = channel.unary_unary(
+                '/azul.v1.LeagueService/Extend',
+                request_serializer=azul_dot_v1_dot_league__staff__pb2.ExtendRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__staff__pb2.ExtendResponse.FromString,
+                _registered_method=True)
+        self.Disqualify = channel.unary_unary(
+                '/azul.v1.LeagueService/Disqualify',
+                request_serializer=azul_dot_v1_dot_league__pb2.DisqualifyRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__pb2.DisqualifyResponse.FromString,
+                _registered_method=True)
+        self.SetBoss = channel.unary_unary(
+                '/azul.v1.LeagueService/SetBoss',
+                request_serializer=azul_dot_v1_dot_league__staff__pb2.SetBossRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__staff__pb2.SetBossResponse.FromString,
+                _registered_method=True)
+        self.Announce = channel.unary_unary(
+                '/azul.v1.LeagueService/Announce',
+                request_serializer=azul_dot_v1_dot_league__staff__pb2.AnnounceRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_league__staff__pb2.AnnounceResponse.FromString,
                 _registered_method=True)
 
 
 class LeagueServiceServicer:
     """The calls of `azul league serve`. A token travels as `authorization: Bearer TOKEN`.
 
-    Each call says who may make it. A reader is anyone if the league is public, and otherwise an
-    entrant or the organizer. The owner is any member of the entry that the call is about. Everyone
-    else, and any caller whose token is unknown, gets WRONG_TOKEN. A call that names an entrant or a
-    version fails with NOT_IN_LEAGUE if there is none. Names ignore letter case. Any call can fail
+    Each call says who may make it. The staff are the organizer and the assistants. A reader is
+    anyone if the league is public, and otherwise an entrant or one of the staff. The owner is any
+    member of the entry that the call is about. Everyone else, and any caller whose token is unknown,
+    gets WRONG_TOKEN. A call that names an entrant, a person, a version, a grading or a final fails
+    with NOT_IN_LEAGUE if there is none. Names ignore letter case. In a league with aliases, a caller
+    who is not of the staff sees and names every entry but their own by its alias. Any call can fail
     with DATABASE_UNAVAILABLE, and has then changed nothing.
     """
 
@@ -188,7 +274,8 @@ class LeagueServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListGames(self, request, context):
-        """For a reader. Lists games, newest first. Only the owner and the organizer see games for grades.
+        """For a reader. Lists games, newest first. Only the owner and the staff see games for grades and
+        games that were run again. While an entry's extension runs, only the staff see those.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -202,23 +289,24 @@ class LeagueServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetFinal(self, request, context):
-        """For a reader. Gives the final's progress or result.
+        """For a reader. Gives a final's progress or result.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Submit(self, request, context):
-        """For an entrant. Hands in a version, or one part of its archive. The check then runs in the
-        background: follow it with `GetVersion`. Fails with INVALID_ENTRY, DAILY_LIMIT,
-        SUBMISSIONS_CLOSED or DISQUALIFIED.
+        """For an entrant, and for the organizer on an entry's behalf. Hands in a version, or one part of
+        its archive. The check then runs in the background: follow it with `GetVersion`. An archive
+        whose first part came in time counts if the rest comes within ten minutes. Fails with
+        INVALID_ENTRY, DAILY_LIMIT, SUBMISSIONS_CLOSED or DISQUALIFIED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetVersion(self, request, context):
-        """For the owner and the organizer. Gives a version with the progress or result of its check.
+        """For the owner and the staff. Gives a version with the progress or result of its check.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -242,22 +330,102 @@ class LeagueServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetGameLog(self, request, context):
-        """For an entrant who played in the game, and the organizer. Gives what bots printed and noted:
-        the entrant gets its own seats, and the organizer all. Fails with MATCH_NOT_FOUND.
+        """For an entrant who played in the game, and the staff. Gives what bots printed and noted: the
+        entrant gets its own seats, and the staff all. Fails with MATCH_NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReviewGameMove(self, request, context):
+        """For an entrant who played in the game, and the staff. Judges one of its moves, as
+        `BotService.ReviewMove` does. Fails with MATCH_NOT_FOUND or DAILY_LIMIT.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetSource(self, request, context):
-        """For the owner and the organizer. Gives one part of a version's zip archive.
+        """For the owner and the staff. Gives one part of a version's zip archive. Fails with
+        NOT_IN_LEAGUE if the archive is no longer kept.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetOverview(self, request, context):
-        """For the organizer. Gives the entries with their members, and the work in hand.
+        """For the staff. Gives the entries with their members, and the work in hand.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetSources(self, request, context):
+        """For the staff. Gives one part of a zip archive with a folder for each entry's active version.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListActions(self, request, context):
+        """For the staff. Lists what the staff have done, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StartGrading(self, request, context):
+        """For the staff. Lets every active version play bosses on the same new, secret deals, or corrects
+        an earlier grading. Fails with NAME_TAKEN, or with NOT_READY while a grading is under way or
+        the league is paused and `unless_paused` is set.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CancelGrading(self, request, context):
+        """For the staff. Gives up the grading that is under way, if there is one. Its games stay.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListGradings(self, request, context):
+        """For the staff. Lists the gradings, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetGrades(self, request, context):
+        """For the staff. Gives the progress or result of a grading. A result never changes.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RerunGame(self, request, context):
+        """For the staff. Plays a game again with the same versions, deals, seeds and terms. The new game
+        counts for nothing, and `GetGame` lists it with the old one. Fails with MATCH_NOT_FOUND, or
+        with NOT_READY if the game or one of its versions is not kept whole.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def VoidGame(self, request, context):
+        """For the organizer. Strikes out a game with the rest of its set. A rated set leaves the ratings.
+        A set for grades is played again, in a new grading that replaces the old one. A final is marked
+        as outdated. Fails with MATCH_NOT_FOUND or NOT_READY.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StartFinal(self, request, context):
+        """For the organizer. Starts a final, or one that replaces the last. Fails with NOT_READY while
+        submissions are open or being checked, and if the last final is not what is asked for and
+        `again` is not set. Otherwise a repeat changes nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -270,8 +438,53 @@ class LeagueServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetLinks(self, request, context):
+        """For the organizer. Gives everyone's links as CSV, for a mail merge.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ReplaceToken(self, request, context):
         """For the organizer. Gives a member a new token, or none. The old one stops working.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReplaceOrganizerToken(self, request, context):
+        """For the organizer. Gives the organizer a new token. The old one stops working.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RenameMember(self, request, context):
+        """For the organizer. Corrects a member's name, and that of an entry which is named after them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RemoveMember(self, request, context):
+        """For the organizer. Removes a member who was invited by mistake. Past gradings keep their row.
+        Fails with NOT_READY if it would leave an entry that has versions with no member.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ForgetMember(self, request, context):
+        """For the organizer. Erases a person's name, email and id for good, and the source and logs of an
+        entry that was theirs alone. Rivals keep their games. Fails with NOT_READY while that entry is
+        in a grading or a final that is under way.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetAssistant(self, request, context):
+        """For the organizer. Adds an assistant, gives one a new token, or removes one.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -284,6 +497,13 @@ class LeagueServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Extend(self, request, context):
+        """For the organizer. Keeps submissions open for one entry until a time, or ends that.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Disqualify(self, request, context):
         """For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay.
         """
@@ -291,24 +511,16 @@ class LeagueServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def StartFinal(self, request, context):
-        """For the organizer. Starts the final. Once it is started, this changes nothing. Fails with
-        NOT_READY while submissions are open or being checked.
+    def SetBoss(self, request, context):
+        """For the organizer. Makes a boss of a copy of any accepted version, or retires such a boss. Fails
+        with NAME_TAKEN or NOT_READY.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def StartGrading(self, request, context):
-        """For the organizer. Lets every active version play bosses on the same new, secret deals. Fails
-        with NOT_READY while an earlier grading is under way.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def GetGrades(self, request, context):
-        """For the organizer. Gives the progress or result of the latest grading.
+    def Announce(self, request, context):
+        """For the organizer. Puts an announcement on the front page, or takes one down.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -377,6 +589,11 @@ def add_LeagueServiceServicer_to_server(servicer, server):
                     request_deserializer=azul_dot_v1_dot_league__pb2.GetGameLogRequest.FromString,
                     response_serializer=azul_dot_v1_dot_league__pb2.GetGameLogResponse.SerializeToString,
             ),
+            'ReviewGameMove': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReviewGameMove,
+                    request_deserializer=azul_dot_v1_dot_league__pb2.ReviewGameMoveRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__pb2.ReviewGameMoveResponse.SerializeToString,
+            ),
             'GetSource': grpc.unary_unary_rpc_method_handler(
                     servicer.GetSource,
                     request_deserializer=azul_dot_v1_dot_league__pb2.GetSourceRequest.FromString,
@@ -387,40 +604,115 @@ def add_LeagueServiceServicer_to_server(servicer, server):
                     request_deserializer=azul_dot_v1_dot_league__pb2.GetOverviewRequest.FromString,
                     response_serializer=azul_dot_v1_dot_league__pb2.GetOverviewResponse.SerializeToString,
             ),
-            'Invite': grpc.unary_unary_rpc_method_handler(
-                    servicer.Invite,
-                    request_deserializer=azul_dot_v1_dot_league__pb2.InviteRequest.FromString,
-                    response_serializer=azul_dot_v1_dot_league__pb2.InviteResponse.SerializeToString,
+            'GetSources': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetSources,
+                    request_deserializer=azul_dot_v1_dot_league__results__pb2.GetSourcesRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__results__pb2.GetSourcesResponse.SerializeToString,
             ),
-            'ReplaceToken': grpc.unary_unary_rpc_method_handler(
-                    servicer.ReplaceToken,
-                    request_deserializer=azul_dot_v1_dot_league__pb2.ReplaceTokenRequest.FromString,
-                    response_serializer=azul_dot_v1_dot_league__pb2.ReplaceTokenResponse.SerializeToString,
-            ),
-            'UpdateLeague': grpc.unary_unary_rpc_method_handler(
-                    servicer.UpdateLeague,
-                    request_deserializer=azul_dot_v1_dot_league__pb2.UpdateLeagueRequest.FromString,
-                    response_serializer=azul_dot_v1_dot_league__pb2.UpdateLeagueResponse.SerializeToString,
-            ),
-            'Disqualify': grpc.unary_unary_rpc_method_handler(
-                    servicer.Disqualify,
-                    request_deserializer=azul_dot_v1_dot_league__pb2.DisqualifyRequest.FromString,
-                    response_serializer=azul_dot_v1_dot_league__pb2.DisqualifyResponse.SerializeToString,
-            ),
-            'StartFinal': grpc.unary_unary_rpc_method_handler(
-                    servicer.StartFinal,
-                    request_deserializer=azul_dot_v1_dot_league__pb2.StartFinalRequest.FromString,
-                    response_serializer=azul_dot_v1_dot_league__pb2.StartFinalResponse.SerializeToString,
+            'ListActions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListActions,
+                    request_deserializer=azul_dot_v1_dot_league__staff__pb2.ListActionsRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__staff__pb2.ListActionsResponse.SerializeToString,
             ),
             'StartGrading': grpc.unary_unary_rpc_method_handler(
                     servicer.StartGrading,
                     request_deserializer=azul_dot_v1_dot_league__pb2.StartGradingRequest.FromString,
                     response_serializer=azul_dot_v1_dot_league__pb2.StartGradingResponse.SerializeToString,
             ),
+            'CancelGrading': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelGrading,
+                    request_deserializer=azul_dot_v1_dot_league__results__pb2.CancelGradingRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__results__pb2.CancelGradingResponse.SerializeToString,
+            ),
+            'ListGradings': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListGradings,
+                    request_deserializer=azul_dot_v1_dot_league__results__pb2.ListGradingsRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__results__pb2.ListGradingsResponse.SerializeToString,
+            ),
             'GetGrades': grpc.unary_unary_rpc_method_handler(
                     servicer.GetGrades,
                     request_deserializer=azul_dot_v1_dot_league__pb2.GetGradesRequest.FromString,
                     response_serializer=azul_dot_v1_dot_league__pb2.GetGradesResponse.SerializeToString,
+            ),
+            'RerunGame': grpc.unary_unary_rpc_method_handler(
+                    servicer.RerunGame,
+                    request_deserializer=azul_dot_v1_dot_league__results__pb2.RerunGameRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__results__pb2.RerunGameResponse.SerializeToString,
+            ),
+            'VoidGame': grpc.unary_unary_rpc_method_handler(
+                    servicer.VoidGame,
+                    request_deserializer=azul_dot_v1_dot_league__results__pb2.VoidGameRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__results__pb2.VoidGameResponse.SerializeToString,
+            ),
+            'StartFinal': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartFinal,
+                    request_deserializer=azul_dot_v1_dot_league__pb2.StartFinalRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__pb2.StartFinalResponse.SerializeToString,
+            ),
+            'Invite': grpc.unary_unary_rpc_method_handler(
+                    servicer.Invite,
+                    request_deserializer=azul_dot_v1_dot_league__pb2.InviteRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__pb2.InviteResponse.SerializeToString,
+            ),
+            'GetLinks': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetLinks,
+                    request_deserializer=azul_dot_v1_dot_league__staff__pb2.GetLinksRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__staff__pb2.GetLinksResponse.SerializeToString,
+            ),
+            'ReplaceToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReplaceToken,
+                    request_deserializer=azul_dot_v1_dot_league__pb2.ReplaceTokenRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__pb2.ReplaceTokenResponse.SerializeToString,
+            ),
+            'ReplaceOrganizerToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReplaceOrganizerToken,
+                    request_deserializer=azul_dot_v1_dot_league__staff__pb2.ReplaceOrganizerTokenRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__staff__pb2.ReplaceOrganizerTokenResponse.SerializeToString,
+            ),
+            'RenameMember': grpc.unary_unary_rpc_method_handler(
+                    servicer.RenameMember,
+                    request_deserializer=azul_dot_v1_dot_league__staff__pb2.RenameMemberRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__staff__pb2.RenameMemberResponse.SerializeToString,
+            ),
+            'RemoveMember': grpc.unary_unary_rpc_method_handler(
+                    servicer.RemoveMember,
+                    request_deserializer=azul_dot_v1_dot_league__staff__pb2.RemoveMemberRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__staff__pb2.RemoveMemberResponse.SerializeToString,
+            ),
+            'ForgetMember': grpc.unary_unary_rpc_method_handler(
+                    servicer.ForgetMember,
+                    request_deserializer=azul_dot_v1_dot_league__staff__pb2.ForgetMemberRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__staff__pb2.ForgetMemberResponse.SerializeToString,
+            ),
+            'SetAssistant': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetAssistant,
+                    request_deserializer=azul_dot_v1_dot_league__staff__pb2.SetAssistantRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__staff__pb2.SetAssistantResponse.SerializeToString,
+            ),
+            'UpdateLeague': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateLeague,
+                    request_deserializer=azul_dot_v1_dot_league__pb2.UpdateLeagueRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__pb2.UpdateLeagueResponse.SerializeToString,
+            ),
+            'Extend': grpc.unary_unary_rpc_method_handler(
+                    servicer.Extend,
+                    request_deserializer=azul_dot_v1_dot_league__staff__pb2.ExtendRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__staff__pb2.ExtendResponse.SerializeToString,
+            ),
+            'Disqualify': grpc.unary_unary_rpc_method_handler(
+                    servicer.Disqualify,
+                    request_deserializer=azul_dot_v1_dot_league__pb2.DisqualifyRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__pb2.DisqualifyResponse.SerializeToString,
+            ),
+            'SetBoss': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetBoss,
+                    request_deserializer=azul_dot_v1_dot_league__staff__pb2.SetBossRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__staff__pb2.SetBossResponse.SerializeToString,
+            ),
+            'Announce': grpc.unary_unary_rpc_method_handler(
+                    servicer.Announce,
+                    request_deserializer=azul_dot_v1_dot_league__staff__pb2.AnnounceRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_league__staff__pb2.AnnounceResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -433,10 +725,12 @@ def add_LeagueServiceServicer_to_server(servicer, server):
 class LeagueService:
     """The calls of `azul league serve`. A token travels as `authorization: Bearer TOKEN`.
 
-    Each call says who may make it. A reader is anyone if the league is public, and otherwise an
-    entrant or the organizer. The owner is any member of the entry that the call is about. Everyone
-    else, and any caller whose token is unknown, gets WRONG_TOKEN. A call that names an entrant or a
-    version fails with NOT_IN_LEAGUE if there is none. Names ignore letter case. Any call can fail
+    Each call says who may make it. The staff are the organizer and the assistants. A reader is
+    anyone if the league is public, and otherwise an entrant or one of the staff. The owner is any
+    member of the entry that the call is about. Everyone else, and any caller whose token is unknown,
+    gets WRONG_TOKEN. A call that names an entrant, a person, a version, a grading or a final fails
+    with NOT_IN_LEAGUE if there is none. Names ignore letter case. In a league with aliases, a caller
+    who is not of the staff sees and names every entry but their own by its alias. Any call can fail
     with DATABASE_UNAVAILABLE, and has then changed nothing.
     """
 
@@ -765,6 +1059,33 @@ class LeagueService:
             _registered_method=True)
 
     @staticmethod
+    def ReviewGameMove(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/ReviewGameMove',
+            azul_dot_v1_dot_league__pb2.ReviewGameMoveRequest.SerializeToString,
+            azul_dot_v1_dot_league__pb2.ReviewGameMoveResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def GetSource(request,
             target,
             options=(),
@@ -819,7 +1140,7 @@ class LeagueService:
             _registered_method=True)
 
     @staticmethod
-    def Invite(request,
+    def GetSources(request,
             target,
             options=(),
             channel_credentials=None,
@@ -832,9 +1153,9 @@ class LeagueService:
         return grpc.experimental.unary_unary(
             request,
             target,
-            '/azul.v1.LeagueService/Invite',
-            azul_dot_v1_dot_league__pb2.InviteRequest.SerializeToString,
-            azul_dot_v1_dot_league__pb2.InviteResponse.FromString,
+            '/azul.v1.LeagueService/GetSources',
+            azul_dot_v1_dot_league__results__pb2.GetSourcesRequest.SerializeToString,
+            azul_dot_v1_dot_league__results__pb2.GetSourcesResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -846,7 +1167,7 @@ class LeagueService:
             _registered_method=True)
 
     @staticmethod
-    def ReplaceToken(request,
+    def ListActions(request,
             target,
             options=(),
             channel_credentials=None,
@@ -859,90 +1180,9 @@ class LeagueService:
         return grpc.experimental.unary_unary(
             request,
             target,
-            '/azul.v1.LeagueService/ReplaceToken',
-            azul_dot_v1_dot_league__pb2.ReplaceTokenRequest.SerializeToString,
-            azul_dot_v1_dot_league__pb2.ReplaceTokenResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def UpdateLeague(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/azul.v1.LeagueService/UpdateLeague',
-            azul_dot_v1_dot_league__pb2.UpdateLeagueRequest.SerializeToString,
-            azul_dot_v1_dot_league__pb2.UpdateLeagueResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def Disqualify(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/azul.v1.LeagueService/Disqualify',
-            azul_dot_v1_dot_league__pb2.DisqualifyRequest.SerializeToString,
-            azul_dot_v1_dot_league__pb2.DisqualifyResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def StartFinal(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/azul.v1.LeagueService/StartFinal',
-            azul_dot_v1_dot_league__pb2.StartFinalRequest.SerializeToString,
-            azul_dot_v1_dot_league__pb2.StartFinalResponse.FromString,
+            '/azul.v1.LeagueService/ListActions',
+            azul_dot_v1_dot_league__staff__pb2.ListActionsRequest.SerializeToString,
+            azul_dot_v1_dot_league__staff__pb2.ListActionsResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -981,6 +1221,60 @@ class LeagueService:
             _registered_method=True)
 
     @staticmethod
+    def CancelGrading(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/CancelGrading',
+            azul_dot_v1_dot_league__results__pb2.CancelGradingRequest.SerializeToString,
+            azul_dot_v1_dot_league__results__pb2.CancelGradingResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListGradings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/ListGradings',
+            azul_dot_v1_dot_league__results__pb2.ListGradingsRequest.SerializeToString,
+            azul_dot_v1_dot_league__results__pb2.ListGradingsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def GetGrades(request,
             target,
             options=(),
@@ -997,6 +1291,438 @@ class LeagueService:
             '/azul.v1.LeagueService/GetGrades',
             azul_dot_v1_dot_league__pb2.GetGradesRequest.SerializeToString,
             azul_dot_v1_dot_league__pb2.GetGradesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RerunGame(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/RerunGame',
+            azul_dot_v1_dot_league__results__pb2.RerunGameRequest.SerializeToString,
+            azul_dot_v1_dot_league__results__pb2.RerunGameResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def VoidGame(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/VoidGame',
+            azul_dot_v1_dot_league__results__pb2.VoidGameRequest.SerializeToString,
+            azul_dot_v1_dot_league__results__pb2.VoidGameResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartFinal(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/StartFinal',
+            azul_dot_v1_dot_league__pb2.StartFinalRequest.SerializeToString,
+            azul_dot_v1_dot_league__pb2.StartFinalResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Invite(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/Invite',
+            azul_dot_v1_dot_league__pb2.InviteRequest.SerializeToString,
+            azul_dot_v1_dot_league__pb2.InviteResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetLinks(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/GetLinks',
+            azul_dot_v1_dot_league__staff__pb2.GetLinksRequest.SerializeToString,
+            azul_dot_v1_dot_league__staff__pb2.GetLinksResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReplaceToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/ReplaceToken',
+            azul_dot_v1_dot_league__pb2.ReplaceTokenRequest.SerializeToString,
+            azul_dot_v1_dot_league__pb2.ReplaceTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReplaceOrganizerToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/ReplaceOrganizerToken',
+            azul_dot_v1_dot_league__staff__pb2.ReplaceOrganizerTokenRequest.SerializeToString,
+            azul_dot_v1_dot_league__staff__pb2.ReplaceOrganizerTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RenameMember(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/RenameMember',
+            azul_dot_v1_dot_league__staff__pb2.RenameMemberRequest.SerializeToString,
+            azul_dot_v1_dot_league__staff__pb2.RenameMemberResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RemoveMember(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/RemoveMember',
+            azul_dot_v1_dot_league__staff__pb2.RemoveMemberRequest.SerializeToString,
+            azul_dot_v1_dot_league__staff__pb2.RemoveMemberResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ForgetMember(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/ForgetMember',
+            azul_dot_v1_dot_league__staff__pb2.ForgetMemberRequest.SerializeToString,
+            azul_dot_v1_dot_league__staff__pb2.ForgetMemberResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetAssistant(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/SetAssistant',
+            azul_dot_v1_dot_league__staff__pb2.SetAssistantRequest.SerializeToString,
+            azul_dot_v1_dot_league__staff__pb2.SetAssistantResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdateLeague(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/UpdateLeague',
+            azul_dot_v1_dot_league__pb2.UpdateLeagueRequest.SerializeToString,
+            azul_dot_v1_dot_league__pb2.UpdateLeagueResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Extend(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/Extend',
+            azul_dot_v1_dot_league__staff__pb2.ExtendRequest.SerializeToString,
+            azul_dot_v1_dot_league__staff__pb2.ExtendResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Disqualify(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/Disqualify',
+            azul_dot_v1_dot_league__pb2.DisqualifyRequest.SerializeToString,
+            azul_dot_v1_dot_league__pb2.DisqualifyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetBoss(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/SetBoss',
+            azul_dot_v1_dot_league__staff__pb2.SetBossRequest.SerializeToString,
+            azul_dot_v1_dot_league__staff__pb2.SetBossResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Announce(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/Announce',
+            azul_dot_v1_dot_league__staff__pb2.AnnounceRequest.SerializeToString,
+            azul_dot_v1_dot_league__staff__pb2.AnnounceResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -4,6 +4,8 @@ isort:skip_file
 A standing league: entrants hand in bots, and a ladder rates them."""
 
 from azul.v1 import league_pb2 as _league_pb2
+from azul.v1 import league_results_pb2 as _league_results_pb2
+from azul.v1 import league_staff_pb2 as _league_staff_pb2
 from collections import abc as _abc
 from grpc import aio as _aio
 import abc as _abc_1
@@ -29,10 +31,12 @@ GRPC_VERSION: str
 class LeagueServiceStub:
     """The calls of `azul league serve`. A token travels as `authorization: Bearer TOKEN`.
 
-    Each call says who may make it. A reader is anyone if the league is public, and otherwise an
-    entrant or the organizer. The owner is any member of the entry that the call is about. Everyone
-    else, and any caller whose token is unknown, gets WRONG_TOKEN. A call that names an entrant or a
-    version fails with NOT_IN_LEAGUE if there is none. Names ignore letter case. Any call can fail
+    Each call says who may make it. The staff are the organizer and the assistants. A reader is
+    anyone if the league is public, and otherwise an entrant or one of the staff. The owner is any
+    member of the entry that the call is about. Everyone else, and any caller whose token is unknown,
+    gets WRONG_TOKEN. A call that names an entrant, a person, a version, a grading or a final fails
+    with NOT_IN_LEAGUE if there is none. Names ignore letter case. In a league with aliases, a caller
+    who is not of the staff sees and names every entry but their own by its alias. Any call can fail
     with DATABASE_UNAVAILABLE, and has then changed nothing.
     """
 
@@ -51,18 +55,21 @@ class LeagueServiceStub:
     GetEntrant: _grpc.UnaryUnaryMultiCallable[_league_pb2.GetEntrantRequest, _league_pb2.GetEntrantResponse]
     """For a reader. Gives an entrant's versions, history and record against each rival."""
     ListGames: _grpc.UnaryUnaryMultiCallable[_league_pb2.ListGamesRequest, _league_pb2.ListGamesResponse]
-    """For a reader. Lists games, newest first. Only the owner and the organizer see games for grades."""
+    """For a reader. Lists games, newest first. Only the owner and the staff see games for grades and
+    games that were run again. While an entry's extension runs, only the staff see those.
+    """
     GetGame: _grpc.UnaryUnaryMultiCallable[_league_pb2.GetGameRequest, _league_pb2.GetGameResponse]
     """For a reader who could list the game. Gives all of it, for a viewer. Fails with MATCH_NOT_FOUND."""
     GetFinal: _grpc.UnaryUnaryMultiCallable[_league_pb2.GetFinalRequest, _league_pb2.GetFinalResponse]
-    """For a reader. Gives the final's progress or result."""
+    """For a reader. Gives a final's progress or result."""
     Submit: _grpc.UnaryUnaryMultiCallable[_league_pb2.SubmitRequest, _league_pb2.SubmitResponse]
-    """For an entrant. Hands in a version, or one part of its archive. The check then runs in the
-    background: follow it with `GetVersion`. Fails with INVALID_ENTRY, DAILY_LIMIT,
-    SUBMISSIONS_CLOSED or DISQUALIFIED.
+    """For an entrant, and for the organizer on an entry's behalf. Hands in a version, or one part of
+    its archive. The check then runs in the background: follow it with `GetVersion`. An archive
+    whose first part came in time counts if the rest comes within ten minutes. Fails with
+    INVALID_ENTRY, DAILY_LIMIT, SUBMISSIONS_CLOSED or DISQUALIFIED.
     """
     GetVersion: _grpc.UnaryUnaryMultiCallable[_league_pb2.GetVersionRequest, _league_pb2.GetVersionResponse]
-    """For the owner and the organizer. Gives a version with the progress or result of its check."""
+    """For the owner and the staff. Gives a version with the progress or result of its check."""
     ActivateVersion: _grpc.UnaryUnaryMultiCallable[_league_pb2.ActivateVersionRequest, _league_pb2.ActivateVersionResponse]
     """For the owner and the organizer. Makes an accepted version the one that plays. Only the
     organizer can do so after the deadline, or for a suspended version. Fails with NOT_READY,
@@ -73,40 +80,93 @@ class LeagueServiceStub:
     DAILY_LIMIT or DISQUALIFIED.
     """
     GetGameLog: _grpc.UnaryUnaryMultiCallable[_league_pb2.GetGameLogRequest, _league_pb2.GetGameLogResponse]
-    """For an entrant who played in the game, and the organizer. Gives what bots printed and noted:
-    the entrant gets its own seats, and the organizer all. Fails with MATCH_NOT_FOUND.
+    """For an entrant who played in the game, and the staff. Gives what bots printed and noted: the
+    entrant gets its own seats, and the staff all. Fails with MATCH_NOT_FOUND.
+    """
+    ReviewGameMove: _grpc.UnaryUnaryMultiCallable[_league_pb2.ReviewGameMoveRequest, _league_pb2.ReviewGameMoveResponse]
+    """For an entrant who played in the game, and the staff. Judges one of its moves, as
+    `BotService.ReviewMove` does. Fails with MATCH_NOT_FOUND or DAILY_LIMIT.
     """
     GetSource: _grpc.UnaryUnaryMultiCallable[_league_pb2.GetSourceRequest, _league_pb2.GetSourceResponse]
-    """For the owner and the organizer. Gives one part of a version's zip archive."""
+    """For the owner and the staff. Gives one part of a version's zip archive. Fails with
+    NOT_IN_LEAGUE if the archive is no longer kept.
+    """
     GetOverview: _grpc.UnaryUnaryMultiCallable[_league_pb2.GetOverviewRequest, _league_pb2.GetOverviewResponse]
-    """For the organizer. Gives the entries with their members, and the work in hand."""
+    """For the staff. Gives the entries with their members, and the work in hand."""
+    GetSources: _grpc.UnaryUnaryMultiCallable[_league_results_pb2.GetSourcesRequest, _league_results_pb2.GetSourcesResponse]
+    """For the staff. Gives one part of a zip archive with a folder for each entry's active version."""
+    ListActions: _grpc.UnaryUnaryMultiCallable[_league_staff_pb2.ListActionsRequest, _league_staff_pb2.ListActionsResponse]
+    """For the staff. Lists what the staff have done, newest first."""
+    StartGrading: _grpc.UnaryUnaryMultiCallable[_league_pb2.StartGradingRequest, _league_pb2.StartGradingResponse]
+    """For the staff. Lets every active version play bosses on the same new, secret deals, or corrects
+    an earlier grading. Fails with NAME_TAKEN, or with NOT_READY while a grading is under way or
+    the league is paused and `unless_paused` is set.
+    """
+    CancelGrading: _grpc.UnaryUnaryMultiCallable[_league_results_pb2.CancelGradingRequest, _league_results_pb2.CancelGradingResponse]
+    """For the staff. Gives up the grading that is under way, if there is one. Its games stay."""
+    ListGradings: _grpc.UnaryUnaryMultiCallable[_league_results_pb2.ListGradingsRequest, _league_results_pb2.ListGradingsResponse]
+    """For the staff. Lists the gradings, newest first."""
+    GetGrades: _grpc.UnaryUnaryMultiCallable[_league_pb2.GetGradesRequest, _league_pb2.GetGradesResponse]
+    """For the staff. Gives the progress or result of a grading. A result never changes."""
+    RerunGame: _grpc.UnaryUnaryMultiCallable[_league_results_pb2.RerunGameRequest, _league_results_pb2.RerunGameResponse]
+    """For the staff. Plays a game again with the same versions, deals, seeds and terms. The new game
+    counts for nothing, and `GetGame` lists it with the old one. Fails with MATCH_NOT_FOUND, or
+    with NOT_READY if the game or one of its versions is not kept whole.
+    """
+    VoidGame: _grpc.UnaryUnaryMultiCallable[_league_results_pb2.VoidGameRequest, _league_results_pb2.VoidGameResponse]
+    """For the organizer. Strikes out a game with the rest of its set. A rated set leaves the ratings.
+    A set for grades is played again, in a new grading that replaces the old one. A final is marked
+    as outdated. Fails with MATCH_NOT_FOUND or NOT_READY.
+    """
+    StartFinal: _grpc.UnaryUnaryMultiCallable[_league_pb2.StartFinalRequest, _league_pb2.StartFinalResponse]
+    """For the organizer. Starts a final, or one that replaces the last. Fails with NOT_READY while
+    submissions are open or being checked, and if the last final is not what is asked for and
+    `again` is not set. Otherwise a repeat changes nothing.
+    """
     Invite: _grpc.UnaryUnaryMultiCallable[_league_pb2.InviteRequest, _league_pb2.InviteResponse]
     """For the organizer. Adds the people of a roster. Those who are known already keep their tokens."""
+    GetLinks: _grpc.UnaryUnaryMultiCallable[_league_staff_pb2.GetLinksRequest, _league_staff_pb2.GetLinksResponse]
+    """For the organizer. Gives everyone's links as CSV, for a mail merge."""
     ReplaceToken: _grpc.UnaryUnaryMultiCallable[_league_pb2.ReplaceTokenRequest, _league_pb2.ReplaceTokenResponse]
     """For the organizer. Gives a member a new token, or none. The old one stops working."""
+    ReplaceOrganizerToken: _grpc.UnaryUnaryMultiCallable[_league_staff_pb2.ReplaceOrganizerTokenRequest, _league_staff_pb2.ReplaceOrganizerTokenResponse]
+    """For the organizer. Gives the organizer a new token. The old one stops working."""
+    RenameMember: _grpc.UnaryUnaryMultiCallable[_league_staff_pb2.RenameMemberRequest, _league_staff_pb2.RenameMemberResponse]
+    """For the organizer. Corrects a member's name, and that of an entry which is named after them."""
+    RemoveMember: _grpc.UnaryUnaryMultiCallable[_league_staff_pb2.RemoveMemberRequest, _league_staff_pb2.RemoveMemberResponse]
+    """For the organizer. Removes a member who was invited by mistake. Past gradings keep their row.
+    Fails with NOT_READY if it would leave an entry that has versions with no member.
+    """
+    ForgetMember: _grpc.UnaryUnaryMultiCallable[_league_staff_pb2.ForgetMemberRequest, _league_staff_pb2.ForgetMemberResponse]
+    """For the organizer. Erases a person's name, email and id for good, and the source and logs of an
+    entry that was theirs alone. Rivals keep their games. Fails with NOT_READY while that entry is
+    in a grading or a final that is under way.
+    """
+    SetAssistant: _grpc.UnaryUnaryMultiCallable[_league_staff_pb2.SetAssistantRequest, _league_staff_pb2.SetAssistantResponse]
+    """For the organizer. Adds an assistant, gives one a new token, or removes one."""
     UpdateLeague: _grpc.UnaryUnaryMultiCallable[_league_pb2.UpdateLeagueRequest, _league_pb2.UpdateLeagueResponse]
     """For the organizer. Pauses or resumes the games, and closes or opens submissions."""
+    Extend: _grpc.UnaryUnaryMultiCallable[_league_staff_pb2.ExtendRequest, _league_staff_pb2.ExtendResponse]
+    """For the organizer. Keeps submissions open for one entry until a time, or ends that."""
     Disqualify: _grpc.UnaryUnaryMultiCallable[_league_pb2.DisqualifyRequest, _league_pb2.DisqualifyResponse]
     """For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay."""
-    StartFinal: _grpc.UnaryUnaryMultiCallable[_league_pb2.StartFinalRequest, _league_pb2.StartFinalResponse]
-    """For the organizer. Starts the final. Once it is started, this changes nothing. Fails with
-    NOT_READY while submissions are open or being checked.
+    SetBoss: _grpc.UnaryUnaryMultiCallable[_league_staff_pb2.SetBossRequest, _league_staff_pb2.SetBossResponse]
+    """For the organizer. Makes a boss of a copy of any accepted version, or retires such a boss. Fails
+    with NAME_TAKEN or NOT_READY.
     """
-    StartGrading: _grpc.UnaryUnaryMultiCallable[_league_pb2.StartGradingRequest, _league_pb2.StartGradingResponse]
-    """For the organizer. Lets every active version play bosses on the same new, secret deals. Fails
-    with NOT_READY while an earlier grading is under way.
-    """
-    GetGrades: _grpc.UnaryUnaryMultiCallable[_league_pb2.GetGradesRequest, _league_pb2.GetGradesResponse]
-    """For the organizer. Gives the progress or result of the latest grading."""
+    Announce: _grpc.UnaryUnaryMultiCallable[_league_staff_pb2.AnnounceRequest, _league_staff_pb2.AnnounceResponse]
+    """For the organizer. Puts an announcement on the front page, or takes one down."""
 
 @_typing.type_check_only
 class LeagueServiceAsyncStub(LeagueServiceStub):
     """The calls of `azul league serve`. A token travels as `authorization: Bearer TOKEN`.
 
-    Each call says who may make it. A reader is anyone if the league is public, and otherwise an
-    entrant or the organizer. The owner is any member of the entry that the call is about. Everyone
-    else, and any caller whose token is unknown, gets WRONG_TOKEN. A call that names an entrant or a
-    version fails with NOT_IN_LEAGUE if there is none. Names ignore letter case. Any call can fail
+    Each call says who may make it. The staff are the organizer and the assistants. A reader is
+    anyone if the league is public, and otherwise an entrant or one of the staff. The owner is any
+    member of the entry that the call is about. Everyone else, and any caller whose token is unknown,
+    gets WRONG_TOKEN. A call that names an entrant, a person, a version, a grading or a final fails
+    with NOT_IN_LEAGUE if there is none. Names ignore letter case. In a league with aliases, a caller
+    who is not of the staff sees and names every entry but their own by its alias. Any call can fail
     with DATABASE_UNAVAILABLE, and has then changed nothing.
     """
 
@@ -122,18 +182,21 @@ class LeagueServiceAsyncStub(LeagueServiceStub):
     GetEntrant: _aio.UnaryUnaryMultiCallable[_league_pb2.GetEntrantRequest, _league_pb2.GetEntrantResponse]  # type: ignore[assignment]
     """For a reader. Gives an entrant's versions, history and record against each rival."""
     ListGames: _aio.UnaryUnaryMultiCallable[_league_pb2.ListGamesRequest, _league_pb2.ListGamesResponse]  # type: ignore[assignment]
-    """For a reader. Lists games, newest first. Only the owner and the organizer see games for grades."""
+    """For a reader. Lists games, newest first. Only the owner and the staff see games for grades and
+    games that were run again. While an entry's extension runs, only the staff see those.
+    """
     GetGame: _aio.UnaryUnaryMultiCallable[_league_pb2.GetGameRequest, _league_pb2.GetGameResponse]  # type: ignore[assignment]
     """For a reader who could list the game. Gives all of it, for a viewer. Fails with MATCH_NOT_FOUND."""
     GetFinal: _aio.UnaryUnaryMultiCallable[_league_pb2.GetFinalRequest, _league_pb2.GetFinalResponse]  # type: ignore[assignment]
-    """For a reader. Gives the final's progress or result."""
+    """For a reader. Gives a final's progress or result."""
     Submit: _aio.UnaryUnaryMultiCallable[_league_pb2.SubmitRequest, _league_pb2.SubmitResponse]  # type: ignore[assignment]
-    """For an entrant. Hands in a version, or one part of its archive. The check then runs in the
-    background: follow it with `GetVersion`. Fails with INVALID_ENTRY, DAILY_LIMIT,
-    SUBMISSIONS_CLOSED or DISQUALIFIED.
+    """For an entrant, and for the organizer on an entry's behalf. Hands in a version, or one part of
+    its archive. The check then runs in the background: follow it with `GetVersion`. An archive
+    whose first part came in time counts if the rest comes within ten minutes. Fails with
+    INVALID_ENTRY, DAILY_LIMIT, SUBMISSIONS_CLOSED or DISQUALIFIED.
     """
     GetVersion: _aio.UnaryUnaryMultiCallable[_league_pb2.GetVersionRequest, _league_pb2.GetVersionResponse]  # type: ignore[assignment]
-    """For the owner and the organizer. Gives a version with the progress or result of its check."""
+    """For the owner and the staff. Gives a version with the progress or result of its check."""
     ActivateVersion: _aio.UnaryUnaryMultiCallable[_league_pb2.ActivateVersionRequest, _league_pb2.ActivateVersionResponse]  # type: ignore[assignment]
     """For the owner and the organizer. Makes an accepted version the one that plays. Only the
     organizer can do so after the deadline, or for a suspended version. Fails with NOT_READY,
@@ -144,39 +207,92 @@ class LeagueServiceAsyncStub(LeagueServiceStub):
     DAILY_LIMIT or DISQUALIFIED.
     """
     GetGameLog: _aio.UnaryUnaryMultiCallable[_league_pb2.GetGameLogRequest, _league_pb2.GetGameLogResponse]  # type: ignore[assignment]
-    """For an entrant who played in the game, and the organizer. Gives what bots printed and noted:
-    the entrant gets its own seats, and the organizer all. Fails with MATCH_NOT_FOUND.
+    """For an entrant who played in the game, and the staff. Gives what bots printed and noted: the
+    entrant gets its own seats, and the staff all. Fails with MATCH_NOT_FOUND.
+    """
+    ReviewGameMove: _aio.UnaryUnaryMultiCallable[_league_pb2.ReviewGameMoveRequest, _league_pb2.ReviewGameMoveResponse]  # type: ignore[assignment]
+    """For an entrant who played in the game, and the staff. Judges one of its moves, as
+    `BotService.ReviewMove` does. Fails with MATCH_NOT_FOUND or DAILY_LIMIT.
     """
     GetSource: _aio.UnaryUnaryMultiCallable[_league_pb2.GetSourceRequest, _league_pb2.GetSourceResponse]  # type: ignore[assignment]
-    """For the owner and the organizer. Gives one part of a version's zip archive."""
+    """For the owner and the staff. Gives one part of a version's zip archive. Fails with
+    NOT_IN_LEAGUE if the archive is no longer kept.
+    """
     GetOverview: _aio.UnaryUnaryMultiCallable[_league_pb2.GetOverviewRequest, _league_pb2.GetOverviewResponse]  # type: ignore[assignment]
-    """For the organizer. Gives the entries with their members, and the work in hand."""
+    """For the staff. Gives the entries with their members, and the work in hand."""
+    GetSources: _aio.UnaryUnaryMultiCallable[_league_results_pb2.GetSourcesRequest, _league_results_pb2.GetSourcesResponse]  # type: ignore[assignment]
+    """For the staff. Gives one part of a zip archive with a folder for each entry's active version."""
+    ListActions: _aio.UnaryUnaryMultiCallable[_league_staff_pb2.ListActionsRequest, _league_staff_pb2.ListActionsResponse]  # type: ignore[assignment]
+    """For the staff. Lists what the staff have done, newest first."""
+    StartGrading: _aio.UnaryUnaryMultiCallable[_league_pb2.StartGradingRequest, _league_pb2.StartGradingResponse]  # type: ignore[assignment]
+    """For the staff. Lets every active version play bosses on the same new, secret deals, or corrects
+    an earlier grading. Fails with NAME_TAKEN, or with NOT_READY while a grading is under way or
+    the league is paused and `unless_paused` is set.
+    """
+    CancelGrading: _aio.UnaryUnaryMultiCallable[_league_results_pb2.CancelGradingRequest, _league_results_pb2.CancelGradingResponse]  # type: ignore[assignment]
+    """For the staff. Gives up the grading that is under way, if there is one. Its games stay."""
+    ListGradings: _aio.UnaryUnaryMultiCallable[_league_results_pb2.ListGradingsRequest, _league_results_pb2.ListGradingsResponse]  # type: ignore[assignment]
+    """For the staff. Lists the gradings, newest first."""
+    GetGrades: _aio.UnaryUnaryMultiCallable[_league_pb2.GetGradesRequest, _league_pb2.GetGradesResponse]  # type: ignore[assignment]
+    """For the staff. Gives the progress or result of a grading. A result never changes."""
+    RerunGame: _aio.UnaryUnaryMultiCallable[_league_results_pb2.RerunGameRequest, _league_results_pb2.RerunGameResponse]  # type: ignore[assignment]
+    """For the staff. Plays a game again with the same versions, deals, seeds and terms. The new game
+    counts for nothing, and `GetGame` lists it with the old one. Fails with MATCH_NOT_FOUND, or
+    with NOT_READY if the game or one of its versions is not kept whole.
+    """
+    VoidGame: _aio.UnaryUnaryMultiCallable[_league_results_pb2.VoidGameRequest, _league_results_pb2.VoidGameResponse]  # type: ignore[assignment]
+    """For the organizer. Strikes out a game with the rest of its set. A rated set leaves the ratings.
+    A set for grades is played again, in a new grading that replaces the old one. A final is marked
+    as outdated. Fails with MATCH_NOT_FOUND or NOT_READY.
+    """
+    StartFinal: _aio.UnaryUnaryMultiCallable[_league_pb2.StartFinalRequest, _league_pb2.StartFinalResponse]  # type: ignore[assignment]
+    """For the organizer. Starts a final, or one that replaces the last. Fails with NOT_READY while
+    submissions are open or being checked, and if the last final is not what is asked for and
+    `again` is not set. Otherwise a repeat changes nothing.
+    """
     Invite: _aio.UnaryUnaryMultiCallable[_league_pb2.InviteRequest, _league_pb2.InviteResponse]  # type: ignore[assignment]
     """For the organizer. Adds the people of a roster. Those who are known already keep their tokens."""
+    GetLinks: _aio.UnaryUnaryMultiCallable[_league_staff_pb2.GetLinksRequest, _league_staff_pb2.GetLinksResponse]  # type: ignore[assignment]
+    """For the organizer. Gives everyone's links as CSV, for a mail merge."""
     ReplaceToken: _aio.UnaryUnaryMultiCallable[_league_pb2.ReplaceTokenRequest, _league_pb2.ReplaceTokenResponse]  # type: ignore[assignment]
     """For the organizer. Gives a member a new token, or none. The old one stops working."""
+    ReplaceOrganizerToken: _aio.UnaryUnaryMultiCallable[_league_staff_pb2.ReplaceOrganizerTokenRequest, _league_staff_pb2.ReplaceOrganizerTokenResponse]  # type: ignore[assignment]
+    """For the organizer. Gives the organizer a new token. The old one stops working."""
+    RenameMember: _aio.UnaryUnaryMultiCallable[_league_staff_pb2.RenameMemberRequest, _league_staff_pb2.RenameMemberResponse]  # type: ignore[assignment]
+    """For the organizer. Corrects a member's name, and that of an entry which is named after them."""
+    RemoveMember: _aio.UnaryUnaryMultiCallable[_league_staff_pb2.RemoveMemberRequest, _league_staff_pb2.RemoveMemberResponse]  # type: ignore[assignment]
+    """For the organizer. Removes a member who was invited by mistake. Past gradings keep their row.
+    Fails with NOT_READY if it would leave an entry that has versions with no member.
+    """
+    ForgetMember: _aio.UnaryUnaryMultiCallable[_league_staff_pb2.ForgetMemberRequest, _league_staff_pb2.ForgetMemberResponse]  # type: ignore[assignment]
+    """For the organizer. Erases a person's name, email and id for good, and the source and logs of an
+    entry that was theirs alone. Rivals keep their games. Fails with NOT_READY while that entry is
+    in a grading or a final that is under way.
+    """
+    SetAssistant: _aio.UnaryUnaryMultiCallable[_league_staff_pb2.SetAssistantRequest, _league_staff_pb2.SetAssistantResponse]  # type: ignore[assignment]
+    """For the organizer. Adds an assistant, gives one a new token, or removes one."""
     UpdateLeague: _aio.UnaryUnaryMultiCallable[_league_pb2.UpdateLeagueRequest, _league_pb2.UpdateLeagueResponse]  # type: ignore[assignment]
     """For the organizer. Pauses or resumes the games, and closes or opens submissions."""
+    Extend: _aio.UnaryUnaryMultiCallable[_league_staff_pb2.ExtendRequest, _league_staff_pb2.ExtendResponse]  # type: ignore[assignment]
+    """For the organizer. Keeps submissions open for one entry until a time, or ends that."""
     Disqualify: _aio.UnaryUnaryMultiCallable[_league_pb2.DisqualifyRequest, _league_pb2.DisqualifyResponse]  # type: ignore[assignment]
     """For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay."""
-    StartFinal: _aio.UnaryUnaryMultiCallable[_league_pb2.StartFinalRequest, _league_pb2.StartFinalResponse]  # type: ignore[assignment]
-    """For the organizer. Starts the final. Once it is started, this changes nothing. Fails with
-    NOT_READY while submissions are open or being checked.
+    SetBoss: _aio.UnaryUnaryMultiCallable[_league_staff_pb2.SetBossRequest, _league_staff_pb2.SetBossResponse]  # type: ignore[assignment]
+    """For the organizer. Makes a boss of a copy of any accepted version, or retires such a boss. Fails
+    with NAME_TAKEN or NOT_READY.
     """
-    StartGrading: _aio.UnaryUnaryMultiCallable[_league_pb2.StartGradingRequest, _league_pb2.StartGradingResponse]  # type: ignore[assignment]
-    """For the organizer. Lets every active version play bosses on the same new, secret deals. Fails
-    with NOT_READY while an earlier grading is under way.
-    """
-    GetGrades: _aio.UnaryUnaryMultiCallable[_league_pb2.GetGradesRequest, _league_pb2.GetGradesResponse]  # type: ignore[assignment]
-    """For the organizer. Gives the progress or result of the latest grading."""
+    Announce: _aio.UnaryUnaryMultiCallable[_league_staff_pb2.AnnounceRequest, _league_staff_pb2.AnnounceResponse]  # type: ignore[assignment]
+    """For the organizer. Puts an announcement on the front page, or takes one down."""
 
 class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
     """The calls of `azul league serve`. A token travels as `authorization: Bearer TOKEN`.
 
-    Each call says who may make it. A reader is anyone if the league is public, and otherwise an
-    entrant or the organizer. The owner is any member of the entry that the call is about. Everyone
-    else, and any caller whose token is unknown, gets WRONG_TOKEN. A call that names an entrant or a
-    version fails with NOT_IN_LEAGUE if there is none. Names ignore letter case. Any call can fail
+    Each call says who may make it. The staff are the organizer and the assistants. A reader is
+    anyone if the league is public, and otherwise an entrant or one of the staff. The owner is any
+    member of the entry that the call is about. Everyone else, and any caller whose token is unknown,
+    gets WRONG_TOKEN. A call that names an entrant, a person, a version, a grading or a final fails
+    with NOT_IN_LEAGUE if there is none. Names ignore letter case. In a league with aliases, a caller
+    who is not of the staff sees and names every entry but their own by its alias. Any call can fail
     with DATABASE_UNAVAILABLE, and has then changed nothing.
     """
 
@@ -220,7 +336,9 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _league_pb2.ListGamesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_league_pb2.ListGamesResponse, _abc.Awaitable[_league_pb2.ListGamesResponse]]:
-        """For a reader. Lists games, newest first. Only the owner and the organizer see games for grades."""
+        """For a reader. Lists games, newest first. Only the owner and the staff see games for grades and
+        games that were run again. While an entry's extension runs, only the staff see those.
+        """
 
     @_abc_1.abstractmethod
     def GetGame(
@@ -236,7 +354,7 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _league_pb2.GetFinalRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_league_pb2.GetFinalResponse, _abc.Awaitable[_league_pb2.GetFinalResponse]]:
-        """For a reader. Gives the final's progress or result."""
+        """For a reader. Gives a final's progress or result."""
 
     @_abc_1.abstractmethod
     def Submit(
@@ -244,9 +362,10 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _league_pb2.SubmitRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_league_pb2.SubmitResponse, _abc.Awaitable[_league_pb2.SubmitResponse]]:
-        """For an entrant. Hands in a version, or one part of its archive. The check then runs in the
-        background: follow it with `GetVersion`. Fails with INVALID_ENTRY, DAILY_LIMIT,
-        SUBMISSIONS_CLOSED or DISQUALIFIED.
+        """For an entrant, and for the organizer on an entry's behalf. Hands in a version, or one part of
+        its archive. The check then runs in the background: follow it with `GetVersion`. An archive
+        whose first part came in time counts if the rest comes within ten minutes. Fails with
+        INVALID_ENTRY, DAILY_LIMIT, SUBMISSIONS_CLOSED or DISQUALIFIED.
         """
 
     @_abc_1.abstractmethod
@@ -255,7 +374,7 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _league_pb2.GetVersionRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_league_pb2.GetVersionResponse, _abc.Awaitable[_league_pb2.GetVersionResponse]]:
-        """For the owner and the organizer. Gives a version with the progress or result of its check."""
+        """For the owner and the staff. Gives a version with the progress or result of its check."""
 
     @_abc_1.abstractmethod
     def ActivateVersion(
@@ -284,8 +403,18 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _league_pb2.GetGameLogRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_league_pb2.GetGameLogResponse, _abc.Awaitable[_league_pb2.GetGameLogResponse]]:
-        """For an entrant who played in the game, and the organizer. Gives what bots printed and noted:
-        the entrant gets its own seats, and the organizer all. Fails with MATCH_NOT_FOUND.
+        """For an entrant who played in the game, and the staff. Gives what bots printed and noted: the
+        entrant gets its own seats, and the staff all. Fails with MATCH_NOT_FOUND.
+        """
+
+    @_abc_1.abstractmethod
+    def ReviewGameMove(
+        self,
+        request: _league_pb2.ReviewGameMoveRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_pb2.ReviewGameMoveResponse, _abc.Awaitable[_league_pb2.ReviewGameMoveResponse]]:
+        """For an entrant who played in the game, and the staff. Judges one of its moves, as
+        `BotService.ReviewMove` does. Fails with MATCH_NOT_FOUND or DAILY_LIMIT.
         """
 
     @_abc_1.abstractmethod
@@ -294,7 +423,9 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _league_pb2.GetSourceRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_league_pb2.GetSourceResponse, _abc.Awaitable[_league_pb2.GetSourceResponse]]:
-        """For the owner and the organizer. Gives one part of a version's zip archive."""
+        """For the owner and the staff. Gives one part of a version's zip archive. Fails with
+        NOT_IN_LEAGUE if the archive is no longer kept.
+        """
 
     @_abc_1.abstractmethod
     def GetOverview(
@@ -302,7 +433,91 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _league_pb2.GetOverviewRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_league_pb2.GetOverviewResponse, _abc.Awaitable[_league_pb2.GetOverviewResponse]]:
-        """For the organizer. Gives the entries with their members, and the work in hand."""
+        """For the staff. Gives the entries with their members, and the work in hand."""
+
+    @_abc_1.abstractmethod
+    def GetSources(
+        self,
+        request: _league_results_pb2.GetSourcesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_results_pb2.GetSourcesResponse, _abc.Awaitable[_league_results_pb2.GetSourcesResponse]]:
+        """For the staff. Gives one part of a zip archive with a folder for each entry's active version."""
+
+    @_abc_1.abstractmethod
+    def ListActions(
+        self,
+        request: _league_staff_pb2.ListActionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_staff_pb2.ListActionsResponse, _abc.Awaitable[_league_staff_pb2.ListActionsResponse]]:
+        """For the staff. Lists what the staff have done, newest first."""
+
+    @_abc_1.abstractmethod
+    def StartGrading(
+        self,
+        request: _league_pb2.StartGradingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_pb2.StartGradingResponse, _abc.Awaitable[_league_pb2.StartGradingResponse]]:
+        """For the staff. Lets every active version play bosses on the same new, secret deals, or corrects
+        an earlier grading. Fails with NAME_TAKEN, or with NOT_READY while a grading is under way or
+        the league is paused and `unless_paused` is set.
+        """
+
+    @_abc_1.abstractmethod
+    def CancelGrading(
+        self,
+        request: _league_results_pb2.CancelGradingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_results_pb2.CancelGradingResponse, _abc.Awaitable[_league_results_pb2.CancelGradingResponse]]:
+        """For the staff. Gives up the grading that is under way, if there is one. Its games stay."""
+
+    @_abc_1.abstractmethod
+    def ListGradings(
+        self,
+        request: _league_results_pb2.ListGradingsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_results_pb2.ListGradingsResponse, _abc.Awaitable[_league_results_pb2.ListGradingsResponse]]:
+        """For the staff. Lists the gradings, newest first."""
+
+    @_abc_1.abstractmethod
+    def GetGrades(
+        self,
+        request: _league_pb2.GetGradesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_pb2.GetGradesResponse, _abc.Awaitable[_league_pb2.GetGradesResponse]]:
+        """For the staff. Gives the progress or result of a grading. A result never changes."""
+
+    @_abc_1.abstractmethod
+    def RerunGame(
+        self,
+        request: _league_results_pb2.RerunGameRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_results_pb2.RerunGameResponse, _abc.Awaitable[_league_results_pb2.RerunGameResponse]]:
+        """For the staff. Plays a game again with the same versions, deals, seeds and terms. The new game
+        counts for nothing, and `GetGame` lists it with the old one. Fails with MATCH_NOT_FOUND, or
+        with NOT_READY if the game or one of its versions is not kept whole.
+        """
+
+    @_abc_1.abstractmethod
+    def VoidGame(
+        self,
+        request: _league_results_pb2.VoidGameRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_results_pb2.VoidGameResponse, _abc.Awaitable[_league_results_pb2.VoidGameResponse]]:
+        """For the organizer. Strikes out a game with the rest of its set. A rated set leaves the ratings.
+        A set for grades is played again, in a new grading that replaces the old one. A final is marked
+        as outdated. Fails with MATCH_NOT_FOUND or NOT_READY.
+        """
+
+    @_abc_1.abstractmethod
+    def StartFinal(
+        self,
+        request: _league_pb2.StartFinalRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_pb2.StartFinalResponse, _abc.Awaitable[_league_pb2.StartFinalResponse]]:
+        """For the organizer. Starts a final, or one that replaces the last. Fails with NOT_READY while
+        submissions are open or being checked, and if the last final is not what is asked for and
+        `again` is not set. Otherwise a repeat changes nothing.
+        """
 
     @_abc_1.abstractmethod
     def Invite(
@@ -313,12 +528,65 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         """For the organizer. Adds the people of a roster. Those who are known already keep their tokens."""
 
     @_abc_1.abstractmethod
+    def GetLinks(
+        self,
+        request: _league_staff_pb2.GetLinksRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_staff_pb2.GetLinksResponse, _abc.Awaitable[_league_staff_pb2.GetLinksResponse]]:
+        """For the organizer. Gives everyone's links as CSV, for a mail merge."""
+
+    @_abc_1.abstractmethod
     def ReplaceToken(
         self,
         request: _league_pb2.ReplaceTokenRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_league_pb2.ReplaceTokenResponse, _abc.Awaitable[_league_pb2.ReplaceTokenResponse]]:
         """For the organizer. Gives a member a new token, or none. The old one stops working."""
+
+    @_abc_1.abstractmethod
+    def ReplaceOrganizerToken(
+        self,
+        request: _league_staff_pb2.ReplaceOrganizerTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_staff_pb2.ReplaceOrganizerTokenResponse, _abc.Awaitable[_league_staff_pb2.ReplaceOrganizerTokenResponse]]:
+        """For the organizer. Gives the organizer a new token. The old one stops working."""
+
+    @_abc_1.abstractmethod
+    def RenameMember(
+        self,
+        request: _league_staff_pb2.RenameMemberRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_staff_pb2.RenameMemberResponse, _abc.Awaitable[_league_staff_pb2.RenameMemberResponse]]:
+        """For the organizer. Corrects a member's name, and that of an entry which is named after them."""
+
+    @_abc_1.abstractmethod
+    def RemoveMember(
+        self,
+        request: _league_staff_pb2.RemoveMemberRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_staff_pb2.RemoveMemberResponse, _abc.Awaitable[_league_staff_pb2.RemoveMemberResponse]]:
+        """For the organizer. Removes a member who was invited by mistake. Past gradings keep their row.
+        Fails with NOT_READY if it would leave an entry that has versions with no member.
+        """
+
+    @_abc_1.abstractmethod
+    def ForgetMember(
+        self,
+        request: _league_staff_pb2.ForgetMemberRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_staff_pb2.ForgetMemberResponse, _abc.Awaitable[_league_staff_pb2.ForgetMemberResponse]]:
+        """For the organizer. Erases a person's name, email and id for good, and the source and logs of an
+        entry that was theirs alone. Rivals keep their games. Fails with NOT_READY while that entry is
+        in a grading or a final that is under way.
+        """
+
+    @_abc_1.abstractmethod
+    def SetAssistant(
+        self,
+        request: _league_staff_pb2.SetAssistantRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_staff_pb2.SetAssistantResponse, _abc.Awaitable[_league_staff_pb2.SetAssistantResponse]]:
+        """For the organizer. Adds an assistant, gives one a new token, or removes one."""
 
     @_abc_1.abstractmethod
     def UpdateLeague(
@@ -329,6 +597,14 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         """For the organizer. Pauses or resumes the games, and closes or opens submissions."""
 
     @_abc_1.abstractmethod
+    def Extend(
+        self,
+        request: _league_staff_pb2.ExtendRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_staff_pb2.ExtendResponse, _abc.Awaitable[_league_staff_pb2.ExtendResponse]]:
+        """For the organizer. Keeps submissions open for one entry until a time, or ends that."""
+
+    @_abc_1.abstractmethod
     def Disqualify(
         self,
         request: _league_pb2.DisqualifyRequest,
@@ -337,31 +613,21 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         """For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay."""
 
     @_abc_1.abstractmethod
-    def StartFinal(
+    def SetBoss(
         self,
-        request: _league_pb2.StartFinalRequest,
+        request: _league_staff_pb2.SetBossRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_league_pb2.StartFinalResponse, _abc.Awaitable[_league_pb2.StartFinalResponse]]:
-        """For the organizer. Starts the final. Once it is started, this changes nothing. Fails with
-        NOT_READY while submissions are open or being checked.
+    ) -> _typing.Union[_league_staff_pb2.SetBossResponse, _abc.Awaitable[_league_staff_pb2.SetBossResponse]]:
+        """For the organizer. Makes a boss of a copy of any accepted version, or retires such a boss. Fails
+        with NAME_TAKEN or NOT_READY.
         """
 
     @_abc_1.abstractmethod
-    def StartGrading(
+    def Announce(
         self,
-        request: _league_pb2.StartGradingRequest,
+        request: _league_staff_pb2.AnnounceRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_league_pb2.StartGradingResponse, _abc.Awaitable[_league_pb2.StartGradingResponse]]:
-        """For the organizer. Lets every active version play bosses on the same new, secret deals. Fails
-        with NOT_READY while an earlier grading is under way.
-        """
-
-    @_abc_1.abstractmethod
-    def GetGrades(
-        self,
-        request: _league_pb2.GetGradesRequest,
-        context: _ServicerContext,
-    ) -> _typing.Union[_league_pb2.GetGradesResponse, _abc.Awaitable[_league_pb2.GetGradesResponse]]:
-        """For the organizer. Gives the progress or result of the latest grading."""
+    ) -> _typing.Union[_league_staff_pb2.AnnounceResponse, _abc.Awaitable[_league_staff_pb2.AnnounceResponse]]:
+        """For the organizer. Puts an announcement on the front page, or takes one down."""
 
 def add_LeagueServiceServicer_to_server(servicer: LeagueServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
