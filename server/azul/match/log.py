@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from azul.match.moved import Moved
 from azul.match.result import Result
 
 ANONYMOUS = "Anonymous"  # stands in for a name that was erased
+
+OfferKind = Literal["draw", "abort", "take_back", "rematch"]
+OfferAction = Literal["make", "decline", "withdraw"]
 
 # Not frozen: that triples the cost of making one, and a tournament makes millions.
 
@@ -37,9 +41,18 @@ class Forfeited:
 
 
 @dataclass(slots=True)
+class Warned:
+    """The referee's move for the seat follows it."""
+
+    seat: int
+    reason: str  # timeout or illegal_move
+    detail: str = ""
+
+
+@dataclass(slots=True)
 class Ended:
     result: Result
-    detail: str = ""  # why the match was called off
+    detail: str = ""  # why the match was called off or decided
 
 
 @dataclass(slots=True)
@@ -80,18 +93,39 @@ class Erased:
     events: tuple[int, ...]  # the numbers of the entries that lose their name
 
 
-Managed = TakenBack | Reassigned | Left | Paused | Resumed | Rematched | Erased
-Entry = Joined | Started | Dealt | Moved | Forfeited | Ended | Managed
+@dataclass(slots=True)
+class Offered:
+    seat: int
+    kind: OfferKind
+    action: OfferAction
+    seats: tuple[int, ...] = ()  # all who have now made the offer, in order; none if it is closed
+    lapses: float = 0.0  # in Unix time
+
+
+@dataclass(slots=True)
+class TimeAdded:
+    seat: int
+    seconds: float
+
+
+@dataclass(slots=True)
+class Revoked:
+    seat: int
+
+
+Seating = Joined | Reassigned | Left | Revoked  # each ends the token that the seat had
+Managed = TakenBack | Paused | Resumed | Rematched | Erased | Offered | TimeAdded
+Entry = Seating | Started | Dealt | Moved | Warned | Forfeited | Ended | Managed
 
 
 def standing(log: Sequence[Entry]) -> list[int]:
-    """The indexes of the deals, moves and forfeits that make up the game as it stands.
+    """The indexes of the deals, moves, warnings and forfeits that make up the game as it stands.
 
-    A take-back undoes moves and the deals that followed them, but never a forfeit.
+    A take-back undoes moves with their warnings and the deals that followed, but never a forfeit.
     """
     indexes: list[int] = []
     for index, entry in enumerate(log):
-        if isinstance(entry, Moved | Dealt | Forfeited):
+        if isinstance(entry, Moved | Dealt | Warned | Forfeited):
             indexes.append(index)
         elif isinstance(entry, TakenBack):
             forfeits, left = [], entry.moves
@@ -100,5 +134,7 @@ def standing(log: Sequence[Entry]) -> list[int]:
                 left -= isinstance(log[undone], Moved)
                 if isinstance(log[undone], Forfeited):
                     forfeits.append(undone)
+            if indexes and isinstance(log[indexes[-1]], Warned):
+                indexes.pop()
             indexes += reversed(forfeits)
     return indexes

@@ -26,5 +26,8 @@ class Moved:
     def __repr__(self) -> str:
         return f"Moved{self._fields()!r}"
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Moved, self._fields()
+
     def _fields(self) -> tuple[object, ...]:
         return self.seat, self.move, self.seconds, self.chooser

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from math import inf
 from typing import Final, Literal, TypeVar, final
 
 from azul.match.fallback import fallback_move
@@ -14,12 +15,16 @@ from azul.match.log import (
     Forfeited,
     Joined,
     Left,
+    Offered,
     Paused,
     Reassigned,
     Rematched,
     Resumed,
+    Revoked,
     Started,
     TakenBack,
+    TimeAdded,
+    Warned,
     standing,
 )
 from azul.match.moved import Moved
@@ -65,14 +70,18 @@ class Match:
             self.used = 0.0  # the seconds of the open turn that were used before a pause
             self.reserves = [settings.clock.reserve_seconds] * settings.players
             self.forfeits: dict[int, Forfeited] = {}
+            self.warned: list[Warned] = []
+            self.offers: dict[str, Offered] = {}  # by kind; those that time has ended may remain
             self.result: Result | None = None
             self.rematch_id = ""
             self.script: list[tuple[str, ...]] = []  # deals to use before those of the secret
             self._has_moved = [False] * settings.players
+            self._added = [0.0] * settings.players  # to the limit of each seat's next move
             self._undone_deals: dict[int, Dealt] = {}  # by round
             # Read at every move, and compiled code reads its own attributes quickest.
             self._move_seconds = settings.clock.move_seconds
             self._has_reserve = settings.clock.reserve_seconds > 0
+            self.has_clock = settings.clock.runs or settings.first_move_seconds > 0
         else:
             self.game, self.log = after.game.copy(), after.log.copy()
             self.seats, self.seated_at = after.seats, after.seated_at
@@ -84,7 +93,8 @@ class Match:
             self.rematch_id, self.script = after.rematch_id, after.script
             self._has_moved, self._undone_deals = after._has_moved, after._undone_deals
             self._move_seconds, self._has_reserve = after._move_seconds, after._has_reserve
-        self.has_clock = self._has_reserve or self._move_seconds > 0
+            self.warned, self.offers, self._added = after.warned, after.offers, after._added
+            self.has_clock = after.has_clock
         for entry in log:
             self.apply(entry)
 
@@ -110,15 +120,22 @@ class Match:
     @property
     def allowance(self) -> float | None:
         """The seconds that the seat to move has, counted from `opened`; None without a clock."""
-        seat = self.game.to_move
-        seconds = self._move_seconds
-        if self._has_reserve:
-            seconds = min(seconds, self.reserves[seat]) if seconds else self.reserves[seat]
-        elif not seconds:
+        if not self.has_clock:
             return None
+        seat = self.game.to_move
+        seconds = self._move_seconds + self._added[seat] if self._move_seconds else inf
+        if self._has_reserve:
+            seconds = min(seconds, self.reserves[seat])
         if not self._has_moved[seat]:
             seconds += self.settings.clock.startup_seconds
-        return max(0.0, seconds - self.used)
+            if self._awaits_first_move():
+                seconds = min(seconds, self.settings.first_move_seconds + self._added[seat])
+        return None if seconds == inf else max(0.0, seconds - self.used)
+
+    def is_person(self, seat: int) -> bool:
+        """Whether the seat still plays, and no hosted bot has it."""
+        holder = self.seats[seat]
+        return seat not in self.forfeits and (holder is None or not holder.bot)
 
     def join(self, name: str, seat: int | None = None, bot: str = "") -> int:
         """Takes a seat, by default the first open one. Taking the last starts the match."""
@@ -158,15 +175,31 @@ class Match:
         return True
 
     def time_out(self) -> None:
-        """Ends the turn of the seat to move, as the clock's policy says."""
+        """Ends the turn of the seat to move, as the settings say."""
         self.require_running()
         self._require_unpaused()
-        seat, allowance = self.game.to_move, self.used + (self.allowance or 0.0)
-        if self.settings.clock.on_timeout == "fallback":
-            self._play(Moved(seat, fallback_move(self.game), allowance, "referee"))
-            self.advance()
-        else:
-            self.forfeit(Forfeited(seat, "timeout", f"no move within {allowance:.3g} s"))
+        detail = f"no move within {self.used + (self.allowance or 0.0):.3g} s"
+        if self._awaits_first_move():
+            self.call_off("expired", f"a player never moved: {detail}")
+        elif not self.forgive("timeout", detail):
+            self.forfeit(Forfeited(self.game.to_move, "timeout", detail))
+
+    def forgive(self, reason: str, detail: str, seconds: float = 0.0) -> bool:
+        """Makes the fallback move for the seat to move, if the settings forgive it this failure."""
+        seat, is_late = self.game.to_move, reason == "timeout"
+        if not (is_late and self.settings.clock.on_timeout == "fallback"):
+            has_warning = self.warnings_of(seat) < self.settings.warnings
+            if not has_warning or not (is_late or reason == "illegal_move"):
+                return False
+            self.apply(Warned(seat, reason, detail))
+        if is_late:
+            seconds = self.allowance or 0.0
+        self._play(Moved(seat, fallback_move(self.game), self.used + seconds, "referee"))
+        self.advance()
+        return True
+
+    def warnings_of(self, seat: int) -> int:
+        return sum(warned.seat == seat for warned in self.warned)
 
     def forfeit(self, *forfeits: Forfeited) -> None:
         """Drops seats out. Several can go at once, so that none wins by failing last."""
@@ -181,6 +214,15 @@ class Match:
         """Ends the match with no winner."""
         self.require_unfinished()
         self.apply(Ended(Result(ending, self.game.scores, [], [], self._reasons()), detail))
+
+    def decide(self, ending: Literal["draw", "decided"], winners: list[int], detail: str) -> None:
+        """Ends the match with these winners, whatever the scores."""
+        self.require_running()
+        for seat in winners:
+            self.require_seat(seat)
+            self.require_playing(seat)
+        ranks = ranks_of(self.game, self.forfeits, winners)
+        self.apply(Ended(Result(ending, self.game.scores, winners, ranks, self._reasons()), detail))
 
     def require_unfinished(self) -> None:
         if self.result is not None:
@@ -213,11 +255,13 @@ class Match:
             self.started = True
             self._open_turn()
         elif isinstance(entry, Forfeited):
-            self.forfeits = self.forfeits | {entry.seat: entry}
+            self.forfeits, self.offers = self.forfeits | {entry.seat: entry}, {}
             if entry.reason == "timeout" and self.started and entry.seat == self.game.to_move:
                 self._charge(entry.seat, self.used + (self.allowance or 0.0), 0.0)
+        elif isinstance(entry, Warned):
+            self.warned = [*self.warned, entry]
         elif isinstance(entry, Ended):
-            self.result, self.paused = entry.result, False
+            self.result, self.paused, self.offers = entry.result, False, {}
         elif isinstance(entry, TakenBack):
             self._undo(entry)
         elif isinstance(entry, Reassigned):
@@ -226,6 +270,12 @@ class Match:
             )
         elif isinstance(entry, Left):
             self._seat(entry.seat, None)
+        elif isinstance(entry, Revoked):
+            self._seat(entry.seat, self.seats[entry.seat])
+        elif isinstance(entry, Offered):
+            self.offers = self.offers | {entry.kind: entry}
+        elif isinstance(entry, TimeAdded):
+            self._add_time(entry.seat, entry.seconds)
         elif isinstance(entry, Paused):
             self.paused, self.used = True, entry.seconds
         elif isinstance(entry, Resumed):
@@ -274,6 +324,24 @@ class Match:
         if moved.chooser != "record":
             increment = self.settings.clock.increment_seconds if self._has_reserve else 0.0
             self._charge(moved.seat, moved.seconds, increment)
+        if self.offers and self.is_person(moved.seat):
+            self._lapse_offers(moved.seat)
+
+    def _lapse_offers(self, mover: int) -> None:
+        """To move is to turn down the others' offers, and leaves a take-back with no meaning."""
+        offers = self.offers.items()
+        self.offers = {k: offer for k, offer in offers if mover in offer.seats and k != "take_back"}
+
+    def _awaits_first_move(self) -> bool:
+        """Whether the match is called off if the seat to move is late."""
+        seat = self.game.to_move
+        has_limit = self.settings.first_move_seconds > 0
+        return has_limit and not self._has_moved[seat] and self.is_person(seat)
+
+    def _add_time(self, seat: int, seconds: float) -> None:
+        self._added = _with(self._added, seat, self._added[seat] + seconds)
+        if self._has_reserve:
+            self.reserves = _with(self.reserves, seat, self.reserves[seat] + seconds)
 
     def _charge(self, seat: int, seconds: float, increment: float) -> None:
         if self._has_reserve:
@@ -282,10 +350,12 @@ class Match:
             self.reserves = _with(self.reserves, seat, max(0.0, left) + increment)
         if not self._has_moved[seat]:
             self._has_moved = _with(self._has_moved, seat, True)
+        if self._added[seat]:
+            self._added = _with(self._added, seat, 0.0)
 
     def _seat(self, seat: int, holder: Joined | None) -> None:
         before, self.seats = self.seats[seat], _with(self.seats, seat, holder)
-        self.seated_at = self.seated_at.copy()
+        self.seated_at, self.offers = self.seated_at.copy(), {}
         self.seated_at[seat] = len(self.log) + 1
         # A person who only gets a new token goes on with the time that is left.
         same_clock = before is not None and holder is not None and not before.bot and not holder.bot
@@ -295,7 +365,8 @@ class Match:
     def _undo(self, taken_back: TakenBack) -> None:
         """Plays the game again from its start, without the moves that are taken back."""
         log, kept = self.log, standing([*self.log, taken_back])
-        earlier = Match(self.settings, [log[index] for index in kept])
+        gifts = [index for index, entry in enumerate(log) if isinstance(entry, TimeAdded)]
+        earlier = Match(self.settings, [log[index] for index in sorted(kept + gifts)])
         undone = [log[index] for index in sorted(set(standing(log)).difference(kept))]
         deals = [entry for entry in undone if isinstance(entry, Dealt)]
         self._undone_deals = dict(enumerate(deals, earlier.game.round + 1)) | self._undone_deals
@@ -304,6 +375,7 @@ class Match:
             if seat not in self.forfeits:
                 self.reserves = _with(self.reserves, seat, earlier.reserves[seat])
                 self._has_moved = _with(self._has_moved, seat, earlier._has_moved[seat])
+        self._added, self.warned, self.offers = earlier._added, earlier.warned, {}
         self.turn += 1
         self.moves = earlier.moves
         self.moves_taken_back += taken_back.moves

@@ -17,6 +17,8 @@ class Settings:
     clock: Clock = NO_CLOCK
     position: str | None = None
     deals: tuple[tuple[str, ...], ...] = ()  # the first deals, in place of the secret's
+    warnings: int = 0  # how many late or illegal moves a seat may make before one forfeits
+    first_move_seconds: float = 0.0  # a person with no move by then has the match called off
 
     def new_game(self) -> Game:
         """The game before the log's first entry. It waits for each deal, so holds no secret."""
@@ -29,4 +31,4 @@ class Settings:
     def __reduce__(self) -> tuple[object, ...]:
         # Several times quicker than a frozen dataclass's own way, and a tournament sends millions.
         fields = self.players, self.secret, self.rules, self.first_player, self.clock, self.position
-        return Settings, (*fields, self.deals) if self.deals else fields
+        return Settings, (*fields, self.deals, self.warnings, self.first_move_seconds)

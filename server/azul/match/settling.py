@@ -1,4 +1,4 @@
-"""The one place where a bot's answer becomes a move or a forfeit, however the bot is run."""
+"""The one place where any bot's answer becomes a move, a warning or a forfeit."""
 
 from collections.abc import Callable
 
@@ -32,8 +32,7 @@ def settle(
         return settle(match, answer.move, seconds, before_forfeit)
     else:
         failure = answer
-    if failure.reason == "timeout" and match.settings.clock.on_timeout == "fallback":
-        match.time_out()
+    if match.forgive(failure.reason, failure.public, seconds):
         return False
     if before_forfeit is not None:
         before_forfeit(failure)

@@ -1,5 +1,7 @@
 """A match's log as events, and back."""
 
+from typing import Final, get_args
+
 from azul.match import (
     Dealt,
     Ended,
@@ -10,15 +12,19 @@ from azul.match import (
     Left,
     Match,
     Moved,
+    Offered,
     Paused,
     Reassigned,
     Rematched,
     Resumed,
+    Revoked,
     Started,
     TakenBack,
+    TimeAdded,
+    Warned,
 )
-from azul.match.log import Managed, standing
-from azul.v1 import event_pb2
+from azul.match.log import OfferAction, OfferKind, standing
+from azul.v1 import event_pb2, match_pb2
 from azul.wire.effects import CHOOSERS, dealt_event_bytes, moved_event_bytes
 from azul.wire.moves import move_from_proto, tiles_from_proto
 from azul.wire.results import (
@@ -26,55 +32,31 @@ from azul.wire.results import (
     forfeit_from_proto,
     forfeit_to_proto,
     result_from_proto,
+    warned_from_proto,
+    warned_to_proto,
 )
 
+# By their numbers in the contract.
+OFFER_KINDS: Final[dict[int, OfferKind]] = dict(enumerate(get_args(OfferKind), 1))
+OFFER_ACTIONS: Final[dict[int, OfferAction]] = dict(enumerate(get_args(OfferAction), 1))
 
-def event_to_proto(before: Match, entry: Entry) -> event_pb2.Event:
-    """The event of the entry that a match is about to take. The match is left as it is.
-
-    The caller adds the event's time, and the secret to the event that ends the match.
-    """
-    if isinstance(entry, Moved | Dealt):
-        return event_pb2.Event.FromString(event_bytes(before, entry))
-    event = event_pb2.Event(number=len(before.log) + 1)
-    if isinstance(entry, Joined):
-        event.joined.CopyFrom(event_pb2.Joined(seat=entry.seat, name=entry.name, bot=entry.bot))
-    elif isinstance(entry, Started):
-        event.started.SetInParent()
-    elif isinstance(entry, Forfeited):
-        event.forfeited.CopyFrom(forfeit_to_proto(entry))
-    elif isinstance(entry, Ended):
-        event.ended.result.CopyFrom(ended_to_proto(entry, before.forfeits.values()))
-    else:
-        _tell_managed(before, entry, event)
-    return event
-
-
-def _tell_managed(before: Match, entry: Managed, event: event_pb2.Event) -> None:
-    match entry:
-        case TakenBack(moves):
-            after = before.copy()
-            after.apply(entry)
-            played = [at for at in standing(before.log) if isinstance(before.log[at], Moved)]
-            taken_back = event.taken_back
-            taken_back.moves, taken_back.first_event = moves, played[-moves] + 1
-            taken_back.turn, taken_back.position = after.turn, after.game.position()
-        case Reassigned(seat, name, bot):
-            event.reassigned.CopyFrom(event_pb2.Reassigned(seat=seat, name=name, bot=bot))
-        case Left(seat):
-            event.left.CopyFrom(event_pb2.Left(seat=seat))
-        case Paused(seconds):
-            event.paused.CopyFrom(event_pb2.Paused(seconds=seconds))
-        case Resumed():
-            event.resumed.SetInParent()
-        case Rematched(match_id):
-            event.rematched.match_id = match_id
-        case Erased(seat, events):
-            event.erased.CopyFrom(event_pb2.Erased(seat=seat, events=events))
+# The entries whose event has the very same fields, by the name of that kind of event.
+_PLAIN: Final[dict[str, type[Entry]]] = {
+    "joined": Joined,
+    "started": Started,
+    "reassigned": Reassigned,
+    "left": Left,
+    "paused": Paused,
+    "resumed": Resumed,
+    "rematched": Rematched,
+    "time_added": TimeAdded,
+    "revoked": Revoked,
+}
+_PLAIN_KINDS: Final = {plain: kind for kind, plain in _PLAIN.items()}
 
 
 def event_bytes(before: Match, entry: Entry) -> bytes:
-    """`event_to_proto`, serialized."""
+    """The serialized event of the entry that a match is about to take. It has no time or secret."""
     if isinstance(entry, Moved):
         return moved_event_bytes(before, entry)
     if isinstance(entry, Dealt):
@@ -82,36 +64,77 @@ def event_bytes(before: Match, entry: Entry) -> bytes:
     return event_to_proto(before, entry).SerializeToString()
 
 
+def event_to_proto(before: Match, entry: Entry) -> event_pb2.Event:
+    """`event_bytes` as a message."""
+    if isinstance(entry, Moved | Dealt):
+        return event_pb2.Event.FromString(event_bytes(before, entry))
+    event = event_pb2.Event(number=len(before.log) + 1)
+    if isinstance(entry, Forfeited):
+        event.forfeited.CopyFrom(forfeit_to_proto(entry))
+    elif isinstance(entry, Warned):
+        event.warned.CopyFrom(warned_to_proto(entry))
+    elif isinstance(entry, Ended):
+        event.ended.result.CopyFrom(ended_to_proto(entry, before.forfeits.values()))
+    elif isinstance(entry, TakenBack):
+        event.taken_back.CopyFrom(_taken_back_to_proto(before, entry))
+    elif isinstance(entry, Erased):
+        event.erased.CopyFrom(event_pb2.Erased(seat=entry.seat, events=entry.events))
+    elif isinstance(entry, Offered):
+        action, offer = f"OFFER_ACTION_{entry.action.upper()}", offer_to_proto(entry)
+        event.offered.CopyFrom(event_pb2.Offered(seat=entry.seat, action=action, offer=offer))
+    else:
+        message = getattr(event, _PLAIN_KINDS[type(entry)])
+        message.SetInParent()
+        for name in message.DESCRIPTOR.fields_by_name:
+            setattr(message, name, getattr(entry, name))
+    return event
+
+
+def offer_to_proto(offered: Offered) -> match_pb2.OpenOffer:
+    offer = match_pb2.OpenOffer(kind=f"OFFER_KIND_{offered.kind.upper()}", seats=offered.seats)
+    if offered.seats:
+        offer.lapse_time.FromMilliseconds(round(offered.lapses * 1000))
+    return offer
+
+
+def _taken_back_to_proto(before: Match, entry: TakenBack) -> event_pb2.TakenBack:
+    after = before.copy()
+    after.apply(entry)
+    played = [at for at in standing(before.log) if isinstance(before.log[at], Moved)]
+    return event_pb2.TakenBack(
+        moves=entry.moves,
+        first_event=played[-entry.moves] + 1,
+        turn=after.turn,
+        position=after.game.position(),
+    )
+
+
 def entry_from_proto(event: event_pb2.Event) -> Entry:
     """The entry that an event tells of."""
-    match event.WhichOneof("kind"):
-        case "moved":
-            moved = event.moved
-            move = move_from_proto(moved.move)
-            return Moved(moved.seat, move, moved.seconds, CHOOSERS[moved.chooser - 1])
-        case "dealt":
-            factories = tuple(tiles_from_proto(f.tiles) for f in event.dealt.factories)
-            return Dealt(factories, event.dealt.given)
-        case "joined":
-            return Joined(event.joined.seat, event.joined.name, event.joined.bot)
-        case "started":
-            return Started()
-        case "forfeited":
-            return forfeit_from_proto(event.forfeited)
-        case "ended":
-            return Ended(result_from_proto(event.ended.result), event.ended.result.detail)
-        case "taken_back":
-            return TakenBack(event.taken_back.moves)
-        case "reassigned":
-            return Reassigned(event.reassigned.seat, event.reassigned.name, event.reassigned.bot)
-        case "left":
-            return Left(event.left.seat)
-        case "paused":
-            return Paused(event.paused.seconds)
-        case "resumed":
-            return Resumed()
-        case "rematched":
-            return Rematched(event.rematched.match_id)
-        case "erased":
-            return Erased(event.erased.seat, tuple(event.erased.events))
-    raise ValueError(f"event {event.number} is of no known kind")
+    kind = event.WhichOneof("kind") or ""
+    if kind == "moved":
+        moved = event.moved
+        move = move_from_proto(moved.move)
+        return Moved(moved.seat, move, moved.seconds, CHOOSERS[moved.chooser - 1])
+    if kind == "dealt":
+        factories = tuple(tiles_from_proto(f.tiles) for f in event.dealt.factories)
+        return Dealt(factories, event.dealt.given)
+    if kind == "forfeited":
+        return forfeit_from_proto(event.forfeited)
+    if kind == "warned":
+        return warned_from_proto(event.warned)
+    if kind == "ended":
+        return Ended(result_from_proto(event.ended.result), event.ended.result.detail)
+    if kind == "taken_back":
+        return TakenBack(event.taken_back.moves)
+    if kind == "erased":
+        return Erased(event.erased.seat, tuple(event.erased.events))
+    if kind == "offered":
+        seat, action, offer = event.offered.seat, event.offered.action, event.offered.offer
+        seats, lapses = tuple(offer.seats), offer.lapse_time.ToMilliseconds() / 1000
+        return Offered(seat, OFFER_KINDS[offer.kind], OFFER_ACTIONS[action], seats, lapses)
+    if kind not in _PLAIN:
+        raise ValueError(f"event {event.number} is of no known kind")
+    message = getattr(event, kind)
+    fields = {name: getattr(message, name) for name in message.DESCRIPTOR.fields_by_name}
+    return _PLAIN[kind](**fields)

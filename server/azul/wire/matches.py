@@ -29,6 +29,7 @@ def summary_to_proto(match: Match) -> match_pb2.Match:
         last_event=len(match.log),
         secret_hash=secret_hash(settings.secret).hex() if settings.secret else "",
         first_player=settings.first_player,
+        warnings=settings.warnings,
     )
     for seat, joined in enumerate(match.seats):
         message.seats.add(
@@ -36,6 +37,7 @@ def summary_to_proto(match: Match) -> match_pb2.Match:
             bot=joined.bot if joined else "",
             reserve_seconds=match.reserves[seat] if clock.reserve_seconds else None,
             forfeited=seat in match.forfeits,
+            warnings=match.warnings_of(seat),
         )
     if match.result is not None:
         message.status = match_pb2.MATCH_STATUS_OVER

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from azul.match import Ended, Forfeited, Match, Result
-from azul.v1 import match_pb2
+from azul.match import Ended, Forfeited, Match, Result, Warned
+from azul.v1 import event_pb2, match_pb2
 
 _REASONS = {
     name.removeprefix("FORFEIT_REASON_").lower(): number
@@ -24,6 +24,17 @@ def forfeit_from_proto(message: match_pb2.Forfeit) -> Forfeited:
     if message.reason not in _REASON_NAMES:
         return Forfeited(message.seat, message.detail)
     return Forfeited(message.seat, _REASON_NAMES[message.reason], message.detail)
+
+
+def warned_to_proto(warned: Warned) -> event_pb2.Warned:
+    reason = _REASONS.get(warned.reason)
+    if reason is None:  # a record's own word
+        return event_pb2.Warned(seat=warned.seat, detail=warned.reason)
+    return event_pb2.Warned(seat=warned.seat, reason=reason, detail=warned.detail)
+
+
+def warned_from_proto(message: event_pb2.Warned) -> Warned:
+    return Warned(message.seat, _REASON_NAMES.get(message.reason, message.detail), message.detail)
 
 
 def ended_to_proto(ended: Ended, forfeits: Iterable[Forfeited]) -> match_pb2.Result:

@@ -19,6 +19,9 @@ class Caller:
     peer: str
     admitted: bool = False
     trace: Trace | None = None
+    # The `azul-understands` header of a caller in binary, which drops the fields that it does not
+    # know. A caller in JSON sees them all, and has "*".
+    understands: str = "*"
 
 
 class Keys:
@@ -26,6 +29,9 @@ class Keys:
 
     def __init__(self, api_key: str, admin_key: str) -> None:
         self._api_key = api_key
+        self._admin_key = admin_key
+
+    def replace_admin_key(self, admin_key: str) -> None:
         self._admin_key = admin_key
 
     def lets_in(self, caller: Caller) -> bool:

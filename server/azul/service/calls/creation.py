@@ -1,7 +1,5 @@
 """`CreateMatch`."""
 
-import secrets
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from hashlib import sha256
@@ -16,15 +14,13 @@ from azul.service.config import MAX_EXPIRE_SECONDS
 from azul.service.errors import ApiError, invalid
 from azul.service.live import invitations
 from azul.service.live.describing import snapshot_of
-from azul.service.live.header import add_creators_facts
+from azul.service.live.header import add_creators_facts, new_row
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
-from azul.store import MatchRow
 from azul.v1 import match_pb2
 from azul.v1.match_service_pb2 import CreateMatchRequest, CreateMatchResponse
-from azul.wire.settings import clock_from_proto, clock_to_proto, rules_from_proto, rules_to_proto
+from azul.wire.settings import clock_from_proto, rules_from_proto
 
-_ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"  # no letters that read as digits
 _ORIGINS = {
     None: match_pb2.ORIGIN_NEW_GAME,
     "position": match_pb2.ORIGIN_POSITION,
@@ -122,6 +118,9 @@ def _new_match(request: CreateMatchRequest) -> Match:
         players = request.players or max(2, len(request.seats))
         first = _first_player(request, players, secret)
         match = Match(Settings(players, secret, fields.bounded(rules), first, clock))
+    if not 0 <= request.warnings <= 1000:
+        raise invalid("`warnings` must be from 0 to 1000")
+    match = Match(replace(match.settings, warnings=request.warnings), match.log)
     if len(request.seats) > len(match.seats):
         raise invalid(f"`seats` has more entries than the {len(match.seats)} players")
     if request.deals:
@@ -182,30 +181,6 @@ def _header(request: CreateMatchRequest) -> match_pb2.Match:
                 f"`expire_seconds` must be from 1 to {MAX_EXPIRE_SECONDS}, or 0 for never"
             )
     return header
-
-
-def new_row(match: Match, header: match_pb2.Match, creator: bytes) -> MatchRow:
-    """A row under a new id, with no invitation or request. It adds the settings to the header."""
-    bits = secrets.randbits(60)
-    settings = match.settings
-    header.rules.CopyFrom(rules_to_proto(match.game.rules))
-    header.clock.CopyFrom(clock_to_proto(settings.clock))
-    header.first_player = settings.first_player
-    header.seats.extend([match_pb2.Seat()] * (settings.players - len(header.seats)))
-    header.deals.extend(" ".join(tiles or "-" for tiles in deal) for deal in settings.deals)
-    header.create_time.FromNanoseconds(time.time_ns())
-    return MatchRow(
-        id="".join(_ID_ALPHABET[bits >> shift & 31] for shift in range(0, 60, 5)),
-        header=header.SerializeToString(),
-        position=settings.position,
-        secret=settings.secret,
-        private=header.private,
-        creator=creator,
-        invitations=b"",
-        request=None,
-        fingerprint=b"",
-        opening=len(match.log),
-    )
 
 
 def _invitations(token: str, match_id: str, match: Match) -> list[str]:

@@ -1,8 +1,38 @@
 """A match's header: the `Match` message in its row, which holds what the referee does not know."""
 
+import secrets
+import time
+
 from azul.match import Dealt, Match
 from azul.store import MatchRow
 from azul.v1 import match_pb2
+from azul.wire.settings import clock_to_proto, rules_to_proto
+
+_ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"  # no letters that read as digits
+
+
+def new_row(match: Match, header: match_pb2.Match, creator: bytes) -> MatchRow:
+    """A row under a new id, with no invitation or request. It adds the settings to the header."""
+    bits = secrets.randbits(60)
+    settings = match.settings
+    header.rules.CopyFrom(rules_to_proto(match.game.rules))
+    header.clock.CopyFrom(clock_to_proto(settings.clock))
+    header.first_player, header.warnings = settings.first_player, settings.warnings
+    header.seats.extend([match_pb2.Seat()] * (settings.players - len(header.seats)))
+    header.deals.extend(" ".join(tiles or "-" for tiles in deal) for deal in settings.deals)
+    header.create_time.FromNanoseconds(time.time_ns())
+    return MatchRow(
+        id="".join(_ID_ALPHABET[bits >> shift & 31] for shift in range(0, 60, 5)),
+        header=header.SerializeToString(),
+        position=settings.position,
+        secret=settings.secret,
+        private=header.private,
+        creator=creator,
+        invitations=b"",
+        request=None,
+        fingerprint=b"",
+        opening=len(match.log),
+    )
 
 
 def header_of(row: MatchRow) -> match_pb2.Match:

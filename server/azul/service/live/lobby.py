@@ -2,15 +2,16 @@
 
 import asyncio
 import logging
+import secrets
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from typing import Generic, TypeVar
 from weakref import WeakValueDictionary
 
 from azul.match import Match
-from azul.service.access.keys import Caller, Keys, hash_of, key_required
+from azul.service.access.keys import HASH_BYTES, Caller, Keys, hash_of, key_required
 from azul.service.access.quotas import Quotas
 from azul.service.config import Config
 from azul.service.counts import Counts
@@ -18,6 +19,7 @@ from azul.service.errors import ApiError, database_unavailable, invalid, not_fou
 from azul.service.live.committer import Committer
 from azul.service.live.describing import is_driven, listing_of, tags_of
 from azul.service.live.draft import Draft, Moment
+from azul.service.live.header import new_row
 from azul.service.live.hosting import Hosting
 from azul.service.live.listener import Audience
 from azul.service.live.live_match import LiveMatch
@@ -25,6 +27,7 @@ from azul.service.live.timekeeping import FairClock, SeatKey
 from azul.service.live.turns import Turns
 from azul.service.long_work import LongWork
 from azul.store import MatchRow, Store, StoredMatch, stored_match
+from azul.v1 import match_pb2
 
 _T = TypeVar("_T")
 _RECENTLY_FINISHED = 128  # players ask for the result and the record just after the end
@@ -150,6 +153,19 @@ class Lobby:
         if match.started and listing.driven:
             self.needs_driver.set()
         return self._remember(StoredMatch(key, 0, row, log), match)
+
+    async def add_played(
+        self, match_id: str, match: Match, *, private: bool, labels: Mapping[str, str] | None = None
+    ) -> None:
+        """Stores a match that was played elsewhere, unless a match has this id already.
+
+        Other games may share its secret, so only the admin is shown that.
+        """
+        header = match_pb2.Match(
+            origin=match_pb2.ORIGIN_NEW_GAME, private=private, labels=labels, seed_chosen=True
+        )
+        nobody = secrets.token_bytes(HASH_BYTES)  # no token has this hash, so none is the creator's
+        await self.add(new_row(match, header, nobody)._replace(id=match_id), match, peer="")
 
     async def delete(self, live: LiveMatch) -> None:
         await self._delete_from_store(live.key, live.row.id)

@@ -32,6 +32,11 @@ async def erase_player(
     return pb.ErasePlayerResponse(matches=changed)
 
 
+async def erase_seat(lobby: Lobby, match_id: str, seat: int) -> bool:
+    """Erases every name and id that one seat has had. Returns whether any was left."""
+    return await _erase_from(lobby, await lobby.find(match_id), pb.ErasePlayerRequest(seat=seat))
+
+
 async def _erase_everywhere(lobby: Lobby, request: pb.ErasePlayerRequest, caller: Caller) -> int:
     if not lobby.keys.is_admin(caller):
         raise ApiError(

@@ -6,11 +6,10 @@ from hashlib import sha256
 from azul.match import Match, managing
 from azul.rules import new_secret
 from azul.service.access.keys import Caller, hash_of
-from azul.service.calls.creation import new_row
 from azul.service.errors import ApiError
 from azul.service.live import invitations
 from azul.service.live.draft import Draft
-from azul.service.live.header import header_of
+from azul.service.live.header import header_of, new_row
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
 from azul.v1 import manage_pb2 as pb
