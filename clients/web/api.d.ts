@@ -139,6 +139,8 @@ declare namespace Azul {
     nodes: number;
     count: number;
     bot: string;
+    matchId: string;
+    token: string;
   }
   interface AnalyzeResponse {
     candidates: Candidate[];
@@ -295,7 +297,13 @@ declare namespace Azul {
     | "ERROR_REASON_TOO_FEW_MOVES"
     | "ERROR_REASON_TOO_MANY_CHANGES"
     | "ERROR_REASON_GAME_OVER"
-    | "ERROR_REASON_AWAITING_DEAL";
+    | "ERROR_REASON_AWAITING_DEAL"
+    | "ERROR_REASON_NOT_ALLOWED"
+    | "ERROR_REASON_SEND_EXPECTED"
+    | "ERROR_REASON_WRONG_COLOR"
+    | "ERROR_REASON_NOT_A_NEIGHBOR"
+    | "ERROR_REASON_WALL_SPACE_HAS_OTHER_COLOR"
+    | "ERROR_REASON_UNSUPPORTED_RULES";
   type Preset =
     | "PRESET_UNSPECIFIED"
     | "PRESET_OFFICIAL"
@@ -335,6 +343,17 @@ declare namespace Azul {
     bonuses?: Bonuses;
     text: string;
   }
+  type OfferKind =
+    | "OFFER_KIND_UNSPECIFIED"
+    | "OFFER_KIND_DRAW"
+    | "OFFER_KIND_ABORT"
+    | "OFFER_KIND_TAKE_BACK"
+    | "OFFER_KIND_REMATCH";
+  type OfferAction =
+    | "OFFER_ACTION_UNSPECIFIED"
+    | "OFFER_ACTION_MAKE"
+    | "OFFER_ACTION_DECLINE"
+    | "OFFER_ACTION_WITHDRAW";
   type MatchStatus =
     | "MATCH_STATUS_UNSPECIFIED"
     | "MATCH_STATUS_WAITING"
@@ -356,7 +375,9 @@ declare namespace Azul {
     | "ENDING_ROUND_LIMIT"
     | "ENDING_FORFEIT"
     | "ENDING_ABORTED"
-    | "ENDING_EXPIRED";
+    | "ENDING_EXPIRED"
+    | "ENDING_DRAW"
+    | "ENDING_DECIDED";
   type ForfeitReason =
     | "FORFEIT_REASON_UNSPECIFIED"
     | "FORFEIT_REASON_RESIGNED"
@@ -396,6 +417,24 @@ declare namespace Azul {
     deals: string[];
     rematchId: string;
     rematchOf: string;
+    legalNotations: string[];
+    policy?: Policy;
+    warnings: number;
+    offers: OpenOffer[];
+    rematchDeclined: boolean;
+    endTime?: string;
+    heldSeconds: number;
+  }
+  interface Policy {
+    rematch?: boolean;
+    offers?: boolean;
+    hints: boolean;
+    firstMoveSeconds: number;
+  }
+  interface OpenOffer {
+    kind: OfferKind;
+    seats: number[];
+    lapseTime?: string;
   }
   interface Seat {
     name: string;
@@ -404,6 +443,8 @@ declare namespace Azul {
     forfeited: boolean;
     playerId: string;
     formerPlayers: FormerPlayer[];
+    connected: boolean;
+    warnings: number;
   }
   interface FormerPlayer {
     playerId: string;
@@ -450,6 +491,11 @@ declare namespace Azul {
     resumed?: Resumed;
     rematched?: Rematched;
     erased?: Erased;
+    warned?: Warned;
+    offered?: Offered;
+    timeAdded?: TimeAdded;
+    revoked?: Revoked;
+    text: string;
   }
   interface Frame {
     event: Event;
@@ -506,6 +552,23 @@ declare namespace Azul {
   interface Erased {
     seat: number;
     events: number[];
+  }
+  interface Warned {
+    seat: number;
+    reason: ForfeitReason;
+    detail: string;
+  }
+  interface Offered {
+    seat: number;
+    action: OfferAction;
+    offer?: OpenOffer;
+  }
+  interface TimeAdded {
+    seat: number;
+    seconds: number;
+  }
+  interface Revoked {
+    seat: number;
   }
   interface FeedEntry {
     cursor: string;
@@ -715,6 +778,7 @@ declare namespace Azul {
   interface RematchRequest {
     matchId: string;
     token: string;
+    requestId: string;
   }
   interface RematchResponse {
     match: Match;
@@ -728,6 +792,50 @@ declare namespace Azul {
   }
   interface ErasePlayerResponse {
     matches: number;
+  }
+  interface OfferRequest {
+    matchId: string;
+    token: string;
+    kind: OfferKind;
+    action: OfferAction;
+    requestId: string;
+  }
+  interface OfferResponse {
+    match?: Match;
+  }
+  interface AddTimeRequest {
+    matchId: string;
+    creatorToken: string;
+    seat: number;
+    seconds: number;
+    requestId: string;
+  }
+  interface AddTimeResponse {
+    event?: Event;
+  }
+  interface EndMatchRequest {
+    matchId: string;
+    creatorToken: string;
+    winners: number[];
+    reason: string;
+  }
+  interface EndMatchResponse {
+    result?: Result;
+  }
+  interface RevokePlayerRequest {
+    playerId: string;
+    requestId: string;
+  }
+  interface RevokePlayerResponse {
+    matches: number;
+  }
+  interface CreateWatchTokenRequest {
+    matchId: string;
+    creatorToken: string;
+    lagMoves: number;
+  }
+  interface CreateWatchTokenResponse {
+    token: string;
   }
   interface PlayRequest {
     attach?: Attach;
@@ -745,6 +853,7 @@ declare namespace Azul {
     token: string;
   }
   interface Ready {
+    understands: string[];
   }
   interface Answer {
     turn: number;
@@ -817,11 +926,14 @@ declare namespace Azul {
     labels: Record<string, string>;
     expireSeconds?: number;
     deals: string[];
+    warnings: number;
+    policy?: Policy;
   }
   interface SeatPlan {
     bot: string;
     name: string;
     playerId: string;
+    token: string;
   }
   interface CreateMatchResponse {
     match: Match;
@@ -831,6 +943,7 @@ declare namespace Azul {
   interface GetMatchRequest {
     matchId: string;
     token: string;
+    waitSeconds: number;
   }
   interface GetMatchResponse {
     match: Match;
@@ -870,9 +983,13 @@ declare namespace Azul {
     move?: Move;
     requestId: string;
     notation: string;
+    waitSeconds?: number;
+    withText: boolean;
   }
   interface SubmitMoveResponse {
     event?: Event;
+    match?: Match;
+    events: Event[];
   }
   interface PreviewMoveRequest {
     matchId: string;
@@ -894,6 +1011,7 @@ declare namespace Azul {
   interface AbortMatchRequest {
     matchId: string;
     creatorToken: string;
+    reason: string;
   }
   interface AbortMatchResponse {
   }
@@ -909,6 +1027,7 @@ declare namespace Azul {
     after: number;
     withState: boolean;
     untilRematch: boolean;
+    withText: boolean;
   }
   interface WatchMatchResponse {
     event?: Event;
@@ -921,6 +1040,7 @@ declare namespace Azul {
     withState: boolean;
     waitSeconds?: number;
     untilRematch: boolean;
+    withText: boolean;
   }
   interface PollEventsResponse {
     frames: Frame[];
@@ -938,6 +1058,7 @@ declare namespace Azul {
     matchId?: string;
     record?: string;
     token: string;
+    withText: boolean;
   }
   interface ReplayResponse {
     match: Match;
@@ -1529,6 +1650,11 @@ declare namespace Azul {
     "MatchService/PauseMatch": { request: Sparse<PauseMatchRequest>; reply: PauseMatchResponse };
     "MatchService/ResumeMatch": { request: Sparse<ResumeMatchRequest>; reply: ResumeMatchResponse };
     "MatchService/Rematch": { request: Sparse<RematchRequest>; reply: RematchResponse };
+    "MatchService/Offer": { request: Sparse<OfferRequest>; reply: OfferResponse };
+    "MatchService/AddTime": { request: Sparse<AddTimeRequest>; reply: AddTimeResponse };
+    "MatchService/EndMatch": { request: Sparse<EndMatchRequest>; reply: EndMatchResponse };
+    "MatchService/RevokePlayer": { request: Sparse<RevokePlayerRequest>; reply: RevokePlayerResponse };
+    "MatchService/CreateWatchToken": { request: Sparse<CreateWatchTokenRequest>; reply: CreateWatchTokenResponse };
     "MatchService/ErasePlayer": { request: Sparse<ErasePlayerRequest>; reply: ErasePlayerResponse };
     "MatchService/PollFeed": { request: Sparse<PollFeedRequest>; reply: PollFeedResponse };
     "LeagueService/GetLeague": { request: Sparse<GetLeagueRequest>; reply: GetLeagueResponse };

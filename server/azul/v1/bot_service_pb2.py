@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from azul.v1 import game_pb2 as azul_dot_v1_dot_game__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x61zul/v1/bot_service.proto\x12\x07\x61zul.v1\x1a\x12\x61zul/v1/game.proto\"\x11\n\x0fListBotsRequest\"P\n\x10ListBotsResponse\x12\x1e\n\x04\x62ots\x18\x01 \x03(\x0b\x32\x10.azul.v1.BotInfo\x12\x1c\n\x14max_analysis_seconds\x18\x02 \x01(\x01\"c\n\x07\x42otInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12#\n\x07options\x18\x03 \x03(\x0b\x32\x12.azul.v1.BotOption\x12\x10\n\x08\x61nalyzes\x18\x04 \x01(\x08\">\n\tBotOption\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\x15\n\rdefault_value\x18\x03 \x01(\t\"^\n\x0e\x41nalyzeRequest\x12\x10\n\x08position\x18\x01 \x01(\t\x12\x0f\n\x07seconds\x18\x02 \x01(\x01\x12\r\n\x05nodes\x18\x03 \x01(\x05\x12\r\n\x05\x63ount\x18\x04 \x01(\x05\x12\x0b\n\x03\x62ot\x18\x05 \x01(\t\"9\n\x0f\x41nalyzeResponse\x12&\n\ncandidates\x18\x01 \x03(\x0b\x32\x12.azul.v1.Candidate\"\x9d\x01\n\tCandidate\x12\x1b\n\x04move\x18\x01 \x01(\x0b\x32\r.azul.v1.Move\x12\x10\n\x08notation\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\x01\x12\x1b\n\x04line\x18\x04 \x03(\x0b\x32\r.azul.v1.Move\x12\r\n\x05\x65xact\x18\x05 \x01(\x08\x12\x17\n\nwin_chance\x18\x06 \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_win_chance\"\x81\x01\n\x11ReviewMoveRequest\x12\x10\n\x08position\x18\x01 \x01(\t\x12\x1b\n\x04move\x18\x02 \x01(\x0b\x32\r.azul.v1.Move\x12\x10\n\x08notation\x18\x03 \x01(\t\x12\x0f\n\x07seconds\x18\x04 \x01(\x01\x12\r\n\x05nodes\x18\x05 \x01(\x05\x12\x0b\n\x03\x62ot\x18\x06 \x01(\t\"5\n\x12ReviewMoveResponse\x12\x1f\n\x06review\x18\x01 \x01(\x0b\x32\x0f.azul.v1.Review\"\x8f\x01\n\x06Review\x12&\n\ncandidates\x18\x01 \x03(\x0b\x32\x12.azul.v1.Candidate\x12\x13\n\x06played\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\x04loss\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12!\n\x07verdict\x18\x04 \x01(\x0e\x32\x10.azul.v1.VerdictB\t\n\x07_playedB\x07\n\x05_loss*\x89\x01\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x10\n\x0cVERDICT_BEST\x10\x01\x12\x10\n\x0cVERDICT_GOOD\x10\x02\x12\x16\n\x12VERDICT_INACCURATE\x10\x03\x12\x13\n\x0fVERDICT_MISTAKE\x10\x04\x12\x14\n\x10VERDICT_DECISIVE\x10\x05\x32\xd2\x01\n\nBotService\x12?\n\x08ListBots\x12\x18.azul.v1.ListBotsRequest\x1a\x19.azul.v1.ListBotsResponse\x12<\n\x07\x41nalyze\x12\x17.azul.v1.AnalyzeRequest\x1a\x18.azul.v1.AnalyzeResponse\x12\x45\n\nReviewMove\x12\x1a.azul.v1.ReviewMoveRequest\x1a\x1b.azul.v1.ReviewMoveResponseBy\n\x07\x61zul.v1B\x0f\x42otServiceProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03\x41ZL\xaa\x02\x07\x41zul.V1\xba\x02\x04\x41zul\xca\x02\x07\x41zul\\V1\xea\x02\x08\x41zul::V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x61zul/v1/bot_service.proto\x12\x07\x61zul.v1\x1a\x12\x61zul/v1/game.proto\"\x11\n\x0fListBotsRequest\"P\n\x10ListBotsResponse\x12\x1e\n\x04\x62ots\x18\x01 \x03(\x0b\x32\x10.azul.v1.BotInfo\x12\x1c\n\x14max_analysis_seconds\x18\x02 \x01(\x01\"c\n\x07\x42otInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12#\n\x07options\x18\x03 \x03(\x0b\x32\x12.azul.v1.BotOption\x12\x10\n\x08\x61nalyzes\x18\x04 \x01(\x08\">\n\tBotOption\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\x15\n\rdefault_value\x18\x03 \x01(\t\"\x7f\n\x0e\x41nalyzeRequest\x12\x10\n\x08position\x18\x01 \x01(\t\x12\x0f\n\x07seconds\x18\x02 \x01(\x01\x12\r\n\x05nodes\x18\x03 \x01(\x05\x12\r\n\x05\x63ount\x18\x04 \x01(\x05\x12\x0b\n\x03\x62ot\x18\x05 \x01(\t\x12\x10\n\x08match_id\x18\x06 \x01(\t\x12\r\n\x05token\x18\x07 \x01(\t\"9\n\x0f\x41nalyzeResponse\x12&\n\ncandidates\x18\x01 \x03(\x0b\x32\x12.azul.v1.Candidate\"\x9d\x01\n\tCandidate\x12\x1b\n\x04move\x18\x01 \x01(\x0b\x32\r.azul.v1.Move\x12\x10\n\x08notation\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\x01\x12\x1b\n\x04line\x18\x04 \x03(\x0b\x32\r.azul.v1.Move\x12\r\n\x05\x65xact\x18\x05 \x01(\x08\x12\x17\n\nwin_chance\x18\x06 \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_win_chance\"\x81\x01\n\x11ReviewMoveRequest\x12\x10\n\x08position\x18\x01 \x01(\t\x12\x1b\n\x04move\x18\x02 \x01(\x0b\x32\r.azul.v1.Move\x12\x10\n\x08notation\x18\x03 \x01(\t\x12\x0f\n\x07seconds\x18\x04 \x01(\x01\x12\r\n\x05nodes\x18\x05 \x01(\x05\x12\x0b\n\x03\x62ot\x18\x06 \x01(\t\"5\n\x12ReviewMoveResponse\x12\x1f\n\x06review\x18\x01 \x01(\x0b\x32\x0f.azul.v1.Review\"\x8f\x01\n\x06Review\x12&\n\ncandidates\x18\x01 \x03(\x0b\x32\x12.azul.v1.Candidate\x12\x13\n\x06played\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\x04loss\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12!\n\x07verdict\x18\x04 \x01(\x0e\x32\x10.azul.v1.VerdictB\t\n\x07_playedB\x07\n\x05_loss*\x89\x01\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x10\n\x0cVERDICT_BEST\x10\x01\x12\x10\n\x0cVERDICT_GOOD\x10\x02\x12\x16\n\x12VERDICT_INACCURATE\x10\x03\x12\x13\n\x0fVERDICT_MISTAKE\x10\x04\x12\x14\n\x10VERDICT_DECISIVE\x10\x05\x32\xd2\x01\n\nBotService\x12?\n\x08ListBots\x12\x18.azul.v1.ListBotsRequest\x1a\x19.azul.v1.ListBotsResponse\x12<\n\x07\x41nalyze\x12\x17.azul.v1.AnalyzeRequest\x1a\x18.azul.v1.AnalyzeResponse\x12\x45\n\nReviewMove\x12\x1a.azul.v1.ReviewMoveRequest\x1a\x1b.azul.v1.ReviewMoveResponseBy\n\x07\x61zul.v1B\x0f\x42otServiceProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03\x41ZL\xaa\x02\x07\x41zul.V1\xba\x02\x04\x41zul\xca\x02\x07\x41zul\\V1\xea\x02\x08\x41zul::V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,8 +33,8 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'azul.v1.bot_service_pb2', _
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\007azul.v1B\017BotServiceProtoP\001Z/example.com/azul-arena/clients/go/azulv1;azulv1\242\002\003AZL\252\002\007Azul.V1\272\002\004Azul\312\002\007Azul\\V1\352\002\010Azul::V1'
-  _globals['_VERDICT']._serialized_start=973
-  _globals['_VERDICT']._serialized_end=1110
+  _globals['_VERDICT']._serialized_start=1006
+  _globals['_VERDICT']._serialized_end=1143
   _globals['_LISTBOTSREQUEST']._serialized_start=58
   _globals['_LISTBOTSREQUEST']._serialized_end=75
   _globals['_LISTBOTSRESPONSE']._serialized_start=77
@@ -44,17 +44,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_BOTOPTION']._serialized_start=260
   _globals['_BOTOPTION']._serialized_end=322
   _globals['_ANALYZEREQUEST']._serialized_start=324
-  _globals['_ANALYZEREQUEST']._serialized_end=418
-  _globals['_ANALYZERESPONSE']._serialized_start=420
-  _globals['_ANALYZERESPONSE']._serialized_end=477
-  _globals['_CANDIDATE']._serialized_start=480
-  _globals['_CANDIDATE']._serialized_end=637
-  _globals['_REVIEWMOVEREQUEST']._serialized_start=640
-  _globals['_REVIEWMOVEREQUEST']._serialized_end=769
-  _globals['_REVIEWMOVERESPONSE']._serialized_start=771
-  _globals['_REVIEWMOVERESPONSE']._serialized_end=824
-  _globals['_REVIEW']._serialized_start=827
-  _globals['_REVIEW']._serialized_end=970
-  _globals['_BOTSERVICE']._serialized_start=1113
-  _globals['_BOTSERVICE']._serialized_end=1323
+  _globals['_ANALYZEREQUEST']._serialized_end=451
+  _globals['_ANALYZERESPONSE']._serialized_start=453
+  _globals['_ANALYZERESPONSE']._serialized_end=510
+  _globals['_CANDIDATE']._serialized_start=513
+  _globals['_CANDIDATE']._serialized_end=670
+  _globals['_REVIEWMOVEREQUEST']._serialized_start=673
+  _globals['_REVIEWMOVEREQUEST']._serialized_end=802
+  _globals['_REVIEWMOVERESPONSE']._serialized_start=804
+  _globals['_REVIEWMOVERESPONSE']._serialized_end=857
+  _globals['_REVIEW']._serialized_start=860
+  _globals['_REVIEW']._serialized_end=1003
+  _globals['_BOTSERVICE']._serialized_start=1146
+  _globals['_BOTSERVICE']._serialized_end=1356
 # @@protoc_insertion_point(module_scope)

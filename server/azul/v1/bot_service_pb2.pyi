@@ -86,7 +86,7 @@ class ListBotsResponse(_message.Message):
     BOTS_FIELD_NUMBER: _builtins.int
     MAX_ANALYSIS_SECONDS_FIELD_NUMBER: _builtins.int
     max_analysis_seconds: _builtins.float
-    """The longest that `Analyze` may think; 0 if it is switched off."""
+    """The longest that `Analyze` may think; 0 if it is switched off for this caller."""
     @_builtins.property
     def bots(self) -> _containers.RepeatedCompositeFieldContainer[Global___BotInfo]:
         """The bots, by name."""
@@ -182,6 +182,8 @@ class AnalyzeRequest(_message.Message):
     NODES_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    TOKEN_FIELD_NUMBER: _builtins.int
     position: _builtins.str
     """The position, as in `GameState.position`. A move must be due in it."""
     seconds: _builtins.float
@@ -192,6 +194,10 @@ class AnalyzeRequest(_message.Message):
     """How many moves to return. 0 means 3."""
     bot: _builtins.str
     """The bot to ask; the server's default analyst if empty."""
+    match_id: _builtins.str
+    """For a hint, in place of `position` and `bot`: a match whose policy has `hints`."""
+    token: _builtins.str
+    """With `match_id`, the token of the seat to move. It stands in for the API key."""
     def __init__(
         self,
         *,
@@ -200,10 +206,12 @@ class AnalyzeRequest(_message.Message):
         nodes: _builtins.int = ...,
         count: _builtins.int = ...,
         bot: _builtins.str = ...,
+        match_id: _builtins.str = ...,
+        token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "count", b"count", "nodes", b"nodes", "position", b"position", "seconds", b"seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "count", b"count", "match_id", b"match_id", "nodes", b"nodes", "position", b"position", "seconds", b"seconds", "token", b"token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -66,9 +66,11 @@ class BotServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Analyze(self, request, context):
-        """Finds the best moves of a position. Changes nothing.
+        """Finds the best moves of a position, or gives a seat a hint. Changes nothing. Where analysis is
+        switched off, it still serves the admin.
         Fails with ANALYSIS_DISABLED, ANALYSIS_BUSY, ANALYSIS_FAILED, INVALID_POSITION, UNKNOWN_BOT or
-        INVALID_BOT_OPTION.
+        INVALID_BOT_OPTION. A hint also fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_STARTED,
+        MATCH_OVER or NOT_YOUR_TURN.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

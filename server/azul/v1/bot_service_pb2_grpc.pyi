@@ -38,9 +38,11 @@ class BotServiceStub:
     ListBots: _grpc.UnaryUnaryMultiCallable[_bot_service_pb2.ListBotsRequest, _bot_service_pb2.ListBotsResponse]
     """Lists the installed bots. Changes nothing."""
     Analyze: _grpc.UnaryUnaryMultiCallable[_bot_service_pb2.AnalyzeRequest, _bot_service_pb2.AnalyzeResponse]
-    """Finds the best moves of a position. Changes nothing.
+    """Finds the best moves of a position, or gives a seat a hint. Changes nothing. Where analysis is
+    switched off, it still serves the admin.
     Fails with ANALYSIS_DISABLED, ANALYSIS_BUSY, ANALYSIS_FAILED, INVALID_POSITION, UNKNOWN_BOT or
-    INVALID_BOT_OPTION.
+    INVALID_BOT_OPTION. A hint also fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_STARTED,
+    MATCH_OVER or NOT_YOUR_TURN.
     """
     ReviewMove: _grpc.UnaryUnaryMultiCallable[_bot_service_pb2.ReviewMoveRequest, _bot_service_pb2.ReviewMoveResponse]
     """Says what a move gives up, as `azul analyze` does for each move of a record. Changes nothing.
@@ -57,9 +59,11 @@ class BotServiceAsyncStub(BotServiceStub):
     ListBots: _aio.UnaryUnaryMultiCallable[_bot_service_pb2.ListBotsRequest, _bot_service_pb2.ListBotsResponse]  # type: ignore[assignment]
     """Lists the installed bots. Changes nothing."""
     Analyze: _aio.UnaryUnaryMultiCallable[_bot_service_pb2.AnalyzeRequest, _bot_service_pb2.AnalyzeResponse]  # type: ignore[assignment]
-    """Finds the best moves of a position. Changes nothing.
+    """Finds the best moves of a position, or gives a seat a hint. Changes nothing. Where analysis is
+    switched off, it still serves the admin.
     Fails with ANALYSIS_DISABLED, ANALYSIS_BUSY, ANALYSIS_FAILED, INVALID_POSITION, UNKNOWN_BOT or
-    INVALID_BOT_OPTION.
+    INVALID_BOT_OPTION. A hint also fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_STARTED,
+    MATCH_OVER or NOT_YOUR_TURN.
     """
     ReviewMove: _aio.UnaryUnaryMultiCallable[_bot_service_pb2.ReviewMoveRequest, _bot_service_pb2.ReviewMoveResponse]  # type: ignore[assignment]
     """Says what a move gives up, as `azul analyze` does for each move of a record. Changes nothing.
@@ -85,9 +89,11 @@ class BotServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _bot_service_pb2.AnalyzeRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_bot_service_pb2.AnalyzeResponse, _abc.Awaitable[_bot_service_pb2.AnalyzeResponse]]:
-        """Finds the best moves of a position. Changes nothing.
+        """Finds the best moves of a position, or gives a seat a hint. Changes nothing. Where analysis is
+        switched off, it still serves the admin.
         Fails with ANALYSIS_DISABLED, ANALYSIS_BUSY, ANALYSIS_FAILED, INVALID_POSITION, UNKNOWN_BOT or
-        INVALID_BOT_OPTION.
+        INVALID_BOT_OPTION. A hint also fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_STARTED,
+        MATCH_OVER or NOT_YOUR_TURN.
         """
 
     @_abc_1.abstractmethod

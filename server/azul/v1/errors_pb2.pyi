@@ -89,7 +89,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_WRONG_TOKEN: _ErrorReason.ValueType  # 32
     """PERMISSION_DENIED: The token is missing, or does not allow this call."""
     ERROR_REASON_INVITATION_REQUIRED: _ErrorReason.ValueType  # 33
-    """PERMISSION_DENIED: The match is private, and the invitation is missing or wrong."""
+    """PERMISSION_DENIED: The seat takes an invitation, which is missing or wrong."""
     ERROR_REASON_RATE_LIMITED: _ErrorReason.ValueType  # 34
     """RESOURCE_EXHAUSTED: The caller sends too many requests. Wait, then repeat the call."""
     ERROR_REASON_TOO_MANY_MATCHES: _ErrorReason.ValueType  # 35
@@ -129,11 +129,25 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_TOO_FEW_MOVES: _ErrorReason.ValueType  # 51
     """FAILED_PRECONDITION: Fewer moves stand than were to be taken back."""
     ERROR_REASON_TOO_MANY_CHANGES: _ErrorReason.ValueType  # 52
-    """FAILED_PRECONDITION: The match has had all the take-backs, pauses and seat changes that it may."""
+    """FAILED_PRECONDITION: The match has had all the changes, offers or rematches that it may."""
     ERROR_REASON_GAME_OVER: _ErrorReason.ValueType  # 53
     """FAILED_PRECONDITION: The move was tried in a position whose game has ended."""
     ERROR_REASON_AWAITING_DEAL: _ErrorReason.ValueType  # 54
     """FAILED_PRECONDITION: The move was tried in a position whose round has not been dealt yet."""
+    ERROR_REASON_NOT_ALLOWED: _ErrorReason.ValueType  # 55
+    """PERMISSION_DENIED: The match's policy does not let a player do this."""
+    ERROR_REASON_SEND_EXPECTED: _ErrorReason.ValueType  # 56
+    """FAILED_PRECONDITION: The tiles left on a split factory must be sent first."""
+    ERROR_REASON_WRONG_COLOR: _ErrorReason.ValueType  # 57
+    """FAILED_PRECONDITION: Another color of the split factory is sent first."""
+    ERROR_REASON_NOT_A_NEIGHBOR: _ErrorReason.ValueType  # 58
+    """FAILED_PRECONDITION: That factory is not next to the split factory."""
+    ERROR_REASON_WALL_SPACE_HAS_OTHER_COLOR: _ErrorReason.ValueType  # 59
+    """FAILED_PRECONDITION: That space of the wall is printed for another color."""
+    ERROR_REASON_UNSUPPORTED_RULES: _ErrorReason.ValueType  # 60
+    """FAILED_PRECONDITION: The match has special factories, and the client has not said that it knows
+    them. Upgrade the client, or send the header `azul-understands: special_factories`.
+    """
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call failed. `google.rpc.ErrorInfo.reason` holds one of these names without the prefix
@@ -208,7 +222,7 @@ ERROR_REASON_API_KEY_REQUIRED: ErrorReason.ValueType  # 31
 ERROR_REASON_WRONG_TOKEN: ErrorReason.ValueType  # 32
 """PERMISSION_DENIED: The token is missing, or does not allow this call."""
 ERROR_REASON_INVITATION_REQUIRED: ErrorReason.ValueType  # 33
-"""PERMISSION_DENIED: The match is private, and the invitation is missing or wrong."""
+"""PERMISSION_DENIED: The seat takes an invitation, which is missing or wrong."""
 ERROR_REASON_RATE_LIMITED: ErrorReason.ValueType  # 34
 """RESOURCE_EXHAUSTED: The caller sends too many requests. Wait, then repeat the call."""
 ERROR_REASON_TOO_MANY_MATCHES: ErrorReason.ValueType  # 35
@@ -248,9 +262,23 @@ ERROR_REASON_MATCH_NOT_OVER: ErrorReason.ValueType  # 50
 ERROR_REASON_TOO_FEW_MOVES: ErrorReason.ValueType  # 51
 """FAILED_PRECONDITION: Fewer moves stand than were to be taken back."""
 ERROR_REASON_TOO_MANY_CHANGES: ErrorReason.ValueType  # 52
-"""FAILED_PRECONDITION: The match has had all the take-backs, pauses and seat changes that it may."""
+"""FAILED_PRECONDITION: The match has had all the changes, offers or rematches that it may."""
 ERROR_REASON_GAME_OVER: ErrorReason.ValueType  # 53
 """FAILED_PRECONDITION: The move was tried in a position whose game has ended."""
 ERROR_REASON_AWAITING_DEAL: ErrorReason.ValueType  # 54
 """FAILED_PRECONDITION: The move was tried in a position whose round has not been dealt yet."""
+ERROR_REASON_NOT_ALLOWED: ErrorReason.ValueType  # 55
+"""PERMISSION_DENIED: The match's policy does not let a player do this."""
+ERROR_REASON_SEND_EXPECTED: ErrorReason.ValueType  # 56
+"""FAILED_PRECONDITION: The tiles left on a split factory must be sent first."""
+ERROR_REASON_WRONG_COLOR: ErrorReason.ValueType  # 57
+"""FAILED_PRECONDITION: Another color of the split factory is sent first."""
+ERROR_REASON_NOT_A_NEIGHBOR: ErrorReason.ValueType  # 58
+"""FAILED_PRECONDITION: That factory is not next to the split factory."""
+ERROR_REASON_WALL_SPACE_HAS_OTHER_COLOR: ErrorReason.ValueType  # 59
+"""FAILED_PRECONDITION: That space of the wall is printed for another color."""
+ERROR_REASON_UNSUPPORTED_RULES: ErrorReason.ValueType  # 60
+"""FAILED_PRECONDITION: The match has special factories, and the client has not said that it knows
+them. Upgrade the client, or send the header `azul-understands: special_factories`.
+"""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015

@@ -28,7 +28,7 @@ from azul.v1 import match_pb2 as azul_dot_v1_dot_match__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x61zul/v1/event.proto\x12\x07\x61zul.v1\x1a\x14\x61zul/v1/effect.proto\x1a\x12\x61zul/v1/game.proto\x1a\x13\x61zul/v1/match.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa3\x04\n\x05\x45vent\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12!\n\x06joined\x18\x03 \x01(\x0b\x32\x0f.azul.v1.JoinedH\x00\x12#\n\x07started\x18\x04 \x01(\x0b\x32\x10.azul.v1.StartedH\x00\x12\x1f\n\x05\x64\x65\x61lt\x18\x05 \x01(\x0b\x32\x0e.azul.v1.DealtH\x00\x12\x1f\n\x05moved\x18\x06 \x01(\x0b\x32\x0e.azul.v1.MovedH\x00\x12%\n\tforfeited\x18\x07 \x01(\x0b\x32\x10.azul.v1.ForfeitH\x00\x12\x1f\n\x05\x65nded\x18\x08 \x01(\x0b\x32\x0e.azul.v1.EndedH\x00\x12(\n\ntaken_back\x18\t \x01(\x0b\x32\x12.azul.v1.TakenBackH\x00\x12)\n\nreassigned\x18\n \x01(\x0b\x32\x13.azul.v1.ReassignedH\x00\x12\x1d\n\x04left\x18\x0b \x01(\x0b\x32\r.azul.v1.LeftH\x00\x12!\n\x06paused\x18\x0c \x01(\x0b\x32\x0f.azul.v1.PausedH\x00\x12#\n\x07resumed\x18\r \x01(\x0b\x32\x10.azul.v1.ResumedH\x00\x12\'\n\trematched\x18\x0e \x01(\x0b\x32\x12.azul.v1.RematchedH\x00\x12!\n\x06\x65rased\x18\x0f \x01(\x0b\x32\x0f.azul.v1.ErasedH\x00\x42\x06\n\x04kind\"I\n\x05\x46rame\x12\x1d\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Event\x12!\n\x05state\x18\x02 \x01(\x0b\x32\x12.azul.v1.GameState\"1\n\x06Joined\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0b\n\x03\x62ot\x18\x03 \x01(\t\"\t\n\x07Started\"`\n\x05\x44\x65\x61lt\x12\r\n\x05round\x18\x01 \x01(\x05\x12#\n\tfactories\x18\x02 \x03(\x0b\x32\x10.azul.v1.Factory\x12\x14\n\x0c\x62\x61g_refilled\x18\x03 \x01(\x08\x12\r\n\x05given\x18\x04 \x01(\x08\"\xa7\x01\n\x05Moved\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0c\n\x04turn\x18\x02 \x01(\x05\x12\x1b\n\x04move\x18\x03 \x01(\x0b\x32\r.azul.v1.Move\x12\x10\n\x08notation\x18\x04 \x01(\t\x12\x1f\n\x06\x65\x66\x66\x65\x63t\x18\x05 \x01(\x0b\x32\x0f.azul.v1.Effect\x12!\n\x07\x63hooser\x18\x06 \x01(\x0e\x32\x10.azul.v1.Chooser\x12\x0f\n\x07seconds\x18\x07 \x01(\x01\"8\n\x05\x45nded\x12\x1f\n\x06result\x18\x01 \x01(\x0b\x32\x0f.azul.v1.Result\x12\x0e\n\x06secret\x18\x02 \x01(\t\"O\n\tTakenBack\x12\r\n\x05moves\x18\x01 \x01(\x05\x12\x13\n\x0b\x66irst_event\x18\x02 \x01(\x05\x12\x0c\n\x04turn\x18\x03 \x01(\x05\x12\x10\n\x08position\x18\x04 \x01(\t\"5\n\nReassigned\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0b\n\x03\x62ot\x18\x03 \x01(\t\"\x14\n\x04Left\x12\x0c\n\x04seat\x18\x01 \x01(\x05\"\x19\n\x06Paused\x12\x0f\n\x07seconds\x18\x01 \x01(\x01\"\t\n\x07Resumed\"\x1d\n\tRematched\x12\x10\n\x08match_id\x18\x01 \x01(\t\"&\n\x06\x45rased\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0e\n\x06\x65vents\x18\x02 \x03(\x05*_\n\x07\x43hooser\x12\x17\n\x13\x43HOOSER_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x43HOOSER_PLAYER\x10\x01\x12\x13\n\x0f\x43HOOSER_REFEREE\x10\x02\x12\x12\n\x0e\x43HOOSER_RECORD\x10\x03\x42t\n\x07\x61zul.v1B\nEventProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03\x41ZL\xaa\x02\x07\x41zul.V1\xba\x02\x04\x41zul\xca\x02\x07\x41zul\\V1\xea\x02\x08\x41zul::V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x61zul/v1/event.proto\x12\x07\x61zul.v1\x1a\x14\x61zul/v1/effect.proto\x1a\x12\x61zul/v1/game.proto\x1a\x13\x61zul/v1/match.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc8\x05\n\x05\x45vent\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12!\n\x06joined\x18\x03 \x01(\x0b\x32\x0f.azul.v1.JoinedH\x00\x12#\n\x07started\x18\x04 \x01(\x0b\x32\x10.azul.v1.StartedH\x00\x12\x1f\n\x05\x64\x65\x61lt\x18\x05 \x01(\x0b\x32\x0e.azul.v1.DealtH\x00\x12\x1f\n\x05moved\x18\x06 \x01(\x0b\x32\x0e.azul.v1.MovedH\x00\x12%\n\tforfeited\x18\x07 \x01(\x0b\x32\x10.azul.v1.ForfeitH\x00\x12\x1f\n\x05\x65nded\x18\x08 \x01(\x0b\x32\x0e.azul.v1.EndedH\x00\x12(\n\ntaken_back\x18\t \x01(\x0b\x32\x12.azul.v1.TakenBackH\x00\x12)\n\nreassigned\x18\n \x01(\x0b\x32\x13.azul.v1.ReassignedH\x00\x12\x1d\n\x04left\x18\x0b \x01(\x0b\x32\r.azul.v1.LeftH\x00\x12!\n\x06paused\x18\x0c \x01(\x0b\x32\x0f.azul.v1.PausedH\x00\x12#\n\x07resumed\x18\r \x01(\x0b\x32\x10.azul.v1.ResumedH\x00\x12\'\n\trematched\x18\x0e \x01(\x0b\x32\x12.azul.v1.RematchedH\x00\x12!\n\x06\x65rased\x18\x0f \x01(\x0b\x32\x0f.azul.v1.ErasedH\x00\x12!\n\x06warned\x18\x10 \x01(\x0b\x32\x0f.azul.v1.WarnedH\x00\x12#\n\x07offered\x18\x11 \x01(\x0b\x32\x10.azul.v1.OfferedH\x00\x12(\n\ntime_added\x18\x12 \x01(\x0b\x32\x12.azul.v1.TimeAddedH\x00\x12#\n\x07revoked\x18\x13 \x01(\x0b\x32\x10.azul.v1.RevokedH\x00\x12\x0c\n\x04text\x18\x1e \x01(\tB\x06\n\x04kind\"I\n\x05\x46rame\x12\x1d\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Event\x12!\n\x05state\x18\x02 \x01(\x0b\x32\x12.azul.v1.GameState\"1\n\x06Joined\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0b\n\x03\x62ot\x18\x03 \x01(\t\"\t\n\x07Started\"`\n\x05\x44\x65\x61lt\x12\r\n\x05round\x18\x01 \x01(\x05\x12#\n\tfactories\x18\x02 \x03(\x0b\x32\x10.azul.v1.Factory\x12\x14\n\x0c\x62\x61g_refilled\x18\x03 \x01(\x08\x12\r\n\x05given\x18\x04 \x01(\x08\"\xa7\x01\n\x05Moved\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0c\n\x04turn\x18\x02 \x01(\x05\x12\x1b\n\x04move\x18\x03 \x01(\x0b\x32\r.azul.v1.Move\x12\x10\n\x08notation\x18\x04 \x01(\t\x12\x1f\n\x06\x65\x66\x66\x65\x63t\x18\x05 \x01(\x0b\x32\x0f.azul.v1.Effect\x12!\n\x07\x63hooser\x18\x06 \x01(\x0e\x32\x10.azul.v1.Chooser\x12\x0f\n\x07seconds\x18\x07 \x01(\x01\"8\n\x05\x45nded\x12\x1f\n\x06result\x18\x01 \x01(\x0b\x32\x0f.azul.v1.Result\x12\x0e\n\x06secret\x18\x02 \x01(\t\"O\n\tTakenBack\x12\r\n\x05moves\x18\x01 \x01(\x05\x12\x13\n\x0b\x66irst_event\x18\x02 \x01(\x05\x12\x0c\n\x04turn\x18\x03 \x01(\x05\x12\x10\n\x08position\x18\x04 \x01(\t\"5\n\nReassigned\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0b\n\x03\x62ot\x18\x03 \x01(\t\"\x14\n\x04Left\x12\x0c\n\x04seat\x18\x01 \x01(\x05\"\x19\n\x06Paused\x12\x0f\n\x07seconds\x18\x01 \x01(\x01\"\t\n\x07Resumed\"\x1d\n\tRematched\x12\x10\n\x08match_id\x18\x01 \x01(\t\"&\n\x06\x45rased\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0e\n\x06\x65vents\x18\x02 \x03(\x05\"N\n\x06Warned\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12&\n\x06reason\x18\x02 \x01(\x0e\x32\x16.azul.v1.ForfeitReason\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\"`\n\x07Offered\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12$\n\x06\x61\x63tion\x18\x02 \x01(\x0e\x32\x14.azul.v1.OfferAction\x12!\n\x05offer\x18\x03 \x01(\x0b\x32\x12.azul.v1.OpenOffer\"*\n\tTimeAdded\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0f\n\x07seconds\x18\x02 \x01(\x01\"\x17\n\x07Revoked\x12\x0c\n\x04seat\x18\x01 \x01(\x05*_\n\x07\x43hooser\x12\x17\n\x13\x43HOOSER_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x43HOOSER_PLAYER\x10\x01\x12\x13\n\x0f\x43HOOSER_REFEREE\x10\x02\x12\x12\n\x0e\x43HOOSER_RECORD\x10\x03\x42t\n\x07\x61zul.v1B\nEventProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03\x41ZL\xaa\x02\x07\x41zul.V1\xba\x02\x04\x41zul\xca\x02\x07\x41zul\\V1\xea\x02\x08\x41zul::V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,34 +36,42 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'azul.v1.event_pb2', _global
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\007azul.v1B\nEventProtoP\001Z/example.com/azul-arena/clients/go/azulv1;azulv1\242\002\003AZL\252\002\007Azul.V1\272\002\004Azul\312\002\007Azul\\V1\352\002\010Azul::V1'
-  _globals['_CHOOSER']._serialized_start=1408
-  _globals['_CHOOSER']._serialized_end=1503
+  _globals['_CHOOSER']._serialized_start=1820
+  _globals['_CHOOSER']._serialized_end=1915
   _globals['_EVENT']._serialized_start=129
-  _globals['_EVENT']._serialized_end=676
-  _globals['_FRAME']._serialized_start=678
-  _globals['_FRAME']._serialized_end=751
-  _globals['_JOINED']._serialized_start=753
-  _globals['_JOINED']._serialized_end=802
-  _globals['_STARTED']._serialized_start=804
-  _globals['_STARTED']._serialized_end=813
-  _globals['_DEALT']._serialized_start=815
-  _globals['_DEALT']._serialized_end=911
-  _globals['_MOVED']._serialized_start=914
-  _globals['_MOVED']._serialized_end=1081
-  _globals['_ENDED']._serialized_start=1083
-  _globals['_ENDED']._serialized_end=1139
-  _globals['_TAKENBACK']._serialized_start=1141
-  _globals['_TAKENBACK']._serialized_end=1220
-  _globals['_REASSIGNED']._serialized_start=1222
-  _globals['_REASSIGNED']._serialized_end=1275
-  _globals['_LEFT']._serialized_start=1277
-  _globals['_LEFT']._serialized_end=1297
-  _globals['_PAUSED']._serialized_start=1299
-  _globals['_PAUSED']._serialized_end=1324
-  _globals['_RESUMED']._serialized_start=1326
-  _globals['_RESUMED']._serialized_end=1335
-  _globals['_REMATCHED']._serialized_start=1337
-  _globals['_REMATCHED']._serialized_end=1366
-  _globals['_ERASED']._serialized_start=1368
-  _globals['_ERASED']._serialized_end=1406
+  _globals['_EVENT']._serialized_end=841
+  _globals['_FRAME']._serialized_start=843
+  _globals['_FRAME']._serialized_end=916
+  _globals['_JOINED']._serialized_start=918
+  _globals['_JOINED']._serialized_end=967
+  _globals['_STARTED']._serialized_start=969
+  _globals['_STARTED']._serialized_end=978
+  _globals['_DEALT']._serialized_start=980
+  _globals['_DEALT']._serialized_end=1076
+  _globals['_MOVED']._serialized_start=1079
+  _globals['_MOVED']._serialized_end=1246
+  _globals['_ENDED']._serialized_start=1248
+  _globals['_ENDED']._serialized_end=1304
+  _globals['_TAKENBACK']._serialized_start=1306
+  _globals['_TAKENBACK']._serialized_end=1385
+  _globals['_REASSIGNED']._serialized_start=1387
+  _globals['_REASSIGNED']._serialized_end=1440
+  _globals['_LEFT']._serialized_start=1442
+  _globals['_LEFT']._serialized_end=1462
+  _globals['_PAUSED']._serialized_start=1464
+  _globals['_PAUSED']._serialized_end=1489
+  _globals['_RESUMED']._serialized_start=1491
+  _globals['_RESUMED']._serialized_end=1500
+  _globals['_REMATCHED']._serialized_start=1502
+  _globals['_REMATCHED']._serialized_end=1531
+  _globals['_ERASED']._serialized_start=1533
+  _globals['_ERASED']._serialized_end=1571
+  _globals['_WARNED']._serialized_start=1573
+  _globals['_WARNED']._serialized_end=1651
+  _globals['_OFFERED']._serialized_start=1653
+  _globals['_OFFERED']._serialized_end=1749
+  _globals['_TIMEADDED']._serialized_start=1751
+  _globals['_TIMEADDED']._serialized_end=1793
+  _globals['_REVOKED']._serialized_start=1795
+  _globals['_REVOKED']._serialized_end=1818
 # @@protoc_insertion_point(module_scope)

@@ -34,7 +34,7 @@ class _ChooserEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Chooser.Value
     CHOOSER_PLAYER: _Chooser.ValueType  # 1
     """The seat's player."""
     CHOOSER_REFEREE: _Chooser.ValueType  # 2
-    """The referee, for a seat that was late or has forfeited."""
+    """The referee, for a seat that was late, was warned or has forfeited."""
     CHOOSER_RECORD: _Chooser.ValueType  # 3
     """The record that the match starts from."""
 
@@ -46,7 +46,7 @@ CHOOSER_UNSPECIFIED: Chooser.ValueType  # 0
 CHOOSER_PLAYER: Chooser.ValueType  # 1
 """The seat's player."""
 CHOOSER_REFEREE: Chooser.ValueType  # 2
-"""The referee, for a seat that was late or has forfeited."""
+"""The referee, for a seat that was late, was warned or has forfeited."""
 CHOOSER_RECORD: Chooser.ValueType  # 3
 """The record that the match starts from."""
 Global___Chooser: _TypeAlias = Chooser  # noqa: Y015
@@ -72,8 +72,17 @@ class Event(_message.Message):
     RESUMED_FIELD_NUMBER: _builtins.int
     REMATCHED_FIELD_NUMBER: _builtins.int
     ERASED_FIELD_NUMBER: _builtins.int
+    WARNED_FIELD_NUMBER: _builtins.int
+    OFFERED_FIELD_NUMBER: _builtins.int
+    TIME_ADDED_FIELD_NUMBER: _builtins.int
+    REVOKED_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """1 for the first event, then rising by one with no gap."""
+    text: _builtins.str
+    """What happened, in plain English sentences; empty unless the request had `with_text`. It holds
+    the players' names, which are strangers' text: escape it.
+    """
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When it happened."""
@@ -100,7 +109,7 @@ class Event(_message.Message):
 
     @_builtins.property
     def ended(self) -> Global___Ended:
-        """The match is over. Only `rematched` and `erased` can follow it."""
+        """The match is over. Only `rematched`, `erased` and `revoked` can follow it."""
 
     @_builtins.property
     def taken_back(self) -> Global___TakenBack:
@@ -130,6 +139,22 @@ class Event(_message.Message):
     def erased(self) -> Global___Erased:
         """A player's name and id are removed from the match."""
 
+    @_builtins.property
+    def warned(self) -> Global___Warned:
+        """A seat's move was late or illegal, and it has a warning left. The referee's move follows."""
+
+    @_builtins.property
+    def offered(self) -> Global___Offered:
+        """A player makes, declines or withdraws an offer."""
+
+    @_builtins.property
+    def time_added(self) -> Global___TimeAdded:
+        """A seat is given more time."""
+
+    @_builtins.property
+    def revoked(self) -> Global___Revoked:
+        """A seat's token and invitation stop working."""
+
     def __init__(
         self,
         *,
@@ -148,12 +173,17 @@ class Event(_message.Message):
         resumed: Global___Resumed | None = ...,
         rematched: Global___Rematched | None = ...,
         erased: Global___Erased | None = ...,
+        warned: Global___Warned | None = ...,
+        offered: Global___Offered | None = ...,
+        time_added: Global___TimeAdded | None = ...,
+        revoked: Global___Revoked | None = ...,
+        text: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["dealt", b"dealt", "ended", b"ended", "erased", b"erased", "forfeited", b"forfeited", "joined", b"joined", "kind", b"kind", "left", b"left", "moved", b"moved", "paused", b"paused", "reassigned", b"reassigned", "rematched", b"rematched", "resumed", b"resumed", "started", b"started", "taken_back", b"taken_back", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["dealt", b"dealt", "ended", b"ended", "erased", b"erased", "forfeited", b"forfeited", "joined", b"joined", "kind", b"kind", "left", b"left", "moved", b"moved", "offered", b"offered", "paused", b"paused", "reassigned", b"reassigned", "rematched", b"rematched", "resumed", b"resumed", "revoked", b"revoked", "started", b"started", "taken_back", b"taken_back", "time", b"time", "time_added", b"time_added", "warned", b"warned"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["dealt", b"dealt", "ended", b"ended", "erased", b"erased", "forfeited", b"forfeited", "joined", b"joined", "kind", b"kind", "left", b"left", "moved", b"moved", "number", b"number", "paused", b"paused", "reassigned", b"reassigned", "rematched", b"rematched", "resumed", b"resumed", "started", b"started", "taken_back", b"taken_back", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dealt", b"dealt", "ended", b"ended", "erased", b"erased", "forfeited", b"forfeited", "joined", b"joined", "kind", b"kind", "left", b"left", "moved", b"moved", "number", b"number", "offered", b"offered", "paused", b"paused", "reassigned", b"reassigned", "rematched", b"rematched", "resumed", b"resumed", "revoked", b"revoked", "started", b"started", "taken_back", b"taken_back", "text", b"text", "time", b"time", "time_added", b"time_added", "warned", b"warned"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["joined", "started", "dealt", "moved", "forfeited", "ended", "taken_back", "reassigned", "left", "paused", "resumed", "rematched", "erased"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["joined", "started", "dealt", "moved", "forfeited", "ended", "taken_back", "reassigned", "left", "paused", "resumed", "rematched", "erased", "warned", "offered", "time_added", "revoked"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -331,7 +361,7 @@ class Ended(_message.Message):
     RESULT_FIELD_NUMBER: _builtins.int
     SECRET_FIELD_NUMBER: _builtins.int
     secret: _builtins.str
-    """The secret of its deals in hexadecimal, unless games still to be played depend on it."""
+    """The secret of its deals, as in `Match.secret`."""
     @_builtins.property
     def result(self) -> _match_pb2.Result:
         """How it came out."""
@@ -479,7 +509,7 @@ Global___Resumed: _TypeAlias = Resumed  # noqa: Y015
 
 @_typing.final
 class Rematched(_message.Message):
-    """A rematch is created."""
+    """A rematch is created. If it is called off or deleted, another can follow."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -528,3 +558,113 @@ class Erased(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Erased: _TypeAlias = Erased  # noqa: Y015
+
+@_typing.final
+class Warned(_message.Message):
+    """A seat's move was late or illegal, and the referee makes the fallback move in its place."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    DETAIL_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Which seat."""
+    reason: _match_pb2.ForfeitReason.ValueType
+    """TIMEOUT or ILLEGAL_MOVE."""
+    detail: _builtins.str
+    """More about why, as a sentence."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        reason: _match_pb2.ForfeitReason.ValueType = ...,
+        detail: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "reason", b"reason", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Warned: _TypeAlias = Warned  # noqa: Y015
+
+@_typing.final
+class Offered(_message.Message):
+    """A player makes, declines or withdraws an offer. If all have now made it, its effect follows."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    ACTION_FIELD_NUMBER: _builtins.int
+    OFFER_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Who does."""
+    action: _match_pb2.OfferAction.ValueType
+    """What they do."""
+    @_builtins.property
+    def offer(self) -> _match_pb2.OpenOffer:
+        """The offer as it now stands. If it has no `seats`, it is closed."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        action: _match_pb2.OfferAction.ValueType = ...,
+        offer: _match_pb2.OpenOffer | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["offer", b"offer"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "offer", b"offer", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Offered: _TypeAlias = Offered  # noqa: Y015
+
+@_typing.final
+class TimeAdded(_message.Message):
+    """A seat is given more time."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Which seat."""
+    seconds: _builtins.float
+    """How much."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        seconds: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "seconds", b"seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TimeAdded: _TypeAlias = TimeAdded  # noqa: Y015
+
+@_typing.final
+class Revoked(_message.Message):
+    """A seat's token and invitation stop working. The seat keeps its name, and its clock runs on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Which seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Revoked: _TypeAlias = Revoked  # noqa: Y015

@@ -26,7 +26,7 @@ from azul.v1 import event_pb2 as azul_dot_v1_dot_event__pb2
 from azul.v1 import match_pb2 as azul_dot_v1_dot_match__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14\x61zul/v1/manage.proto\x12\x07\x61zul.v1\x1a\x13\x61zul/v1/event.proto\x1a\x13\x61zul/v1/match.proto\"y\n\x0fTakeBackRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x15\n\rcreator_token\x18\x02 \x01(\t\x12\r\n\x05moves\x18\x03 \x01(\x05\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12\x11\n\x04turn\x18\x05 \x01(\x05H\x00\x88\x01\x01\x42\x07\n\x05_turn\"1\n\x10TakeBackResponse\x12\x1d\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Event\"\xce\x01\n\x13ReassignSeatRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x15\n\rcreator_token\x18\x02 \x01(\t\x12\x0c\n\x04seat\x18\x03 \x01(\x05\x12\x0f\n\x05token\x18\x04 \x01(\tH\x00\x12\r\n\x03\x62ot\x18\x05 \x01(\tH\x00\x12\x0e\n\x04open\x18\x06 \x01(\x08H\x00\x12\x0c\n\x04name\x18\x07 \x01(\t\x12\x16\n\tplayer_id\x18\x08 \x01(\tH\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\t \x01(\tB\x08\n\x06holderB\x0c\n\n_player_id\"I\n\x14ReassignSeatResponse\x12\x1d\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Event\x12\x12\n\ninvitation\x18\x02 \x01(\t\"4\n\x11LeaveMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\"\x14\n\x12LeaveMatchResponse\"P\n\x11PauseMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x15\n\rcreator_token\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\x14\n\x12PauseMatchResponse\"Q\n\x12ResumeMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x15\n\rcreator_token\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\x15\n\x13ResumeMatchResponse\"1\n\x0eRematchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\">\n\x0fRematchResponse\x12\x1d\n\x05match\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Match\x12\x0c\n\x04seat\x18\x02 \x01(\x05\"l\n\x12\x45rasePlayerRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x15\n\rcreator_token\x18\x02 \x01(\t\x12\x13\n\tplayer_id\x18\x03 \x01(\tH\x00\x12\x0e\n\x04seat\x18\x04 \x01(\x05H\x00\x42\x08\n\x06player\"&\n\x13\x45rasePlayerResponse\x12\x0f\n\x07matches\x18\x01 \x01(\x05\x42u\n\x07\x61zul.v1B\x0bManageProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03\x41ZL\xaa\x02\x07\x41zul.V1\xba\x02\x04\x41zul\xca\x02\x07\x41zul\\V1\xea\x02\x08\x41zul::V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14\x61zul/v1/manage.proto\x12\x07\x61zul.v1\x1a\x13\x61zul/v1/event.proto\x1a\x13\x61zul/v1/match.proto\"y\n\x0fTakeBackRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x15\n\rcreator_token\x18\x02 \x01(\t\x12\r\n\x05moves\x18\x03 \x01(\x05\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12\x11\n\x04turn\x18\x05 \x01(\x05H\x00\x88\x01\x01\x42\x07\n\x05_turn\"1\n\x10TakeBackResponse\x12\x1d\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Event\"\xce\x01\n\x13ReassignSeatRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x15\n\rcreator_token\x18\x02 \x01(\t\x12\x0c\n\x04seat\x18\x03 \x01(\x05\x12\x0f\n\x05token\x18\x04 \x01(\tH\x00\x12\r\n\x03\x62ot\x18\x05 \x01(\tH\x00\x12\x0e\n\x04open\x18\x06 \x01(\x08H\x00\x12\x0c\n\x04name\x18\x07 \x01(\t\x12\x16\n\tplayer_id\x18\x08 \x01(\tH\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\t \x01(\tB\x08\n\x06holderB\x0c\n\n_player_id\"I\n\x14ReassignSeatResponse\x12\x1d\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Event\x12\x12\n\ninvitation\x18\x02 \x01(\t\"4\n\x11LeaveMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\"\x14\n\x12LeaveMatchResponse\"P\n\x11PauseMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x15\n\rcreator_token\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\x14\n\x12PauseMatchResponse\"Q\n\x12ResumeMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x15\n\rcreator_token\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\x15\n\x13ResumeMatchResponse\"E\n\x0eRematchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\">\n\x0fRematchResponse\x12\x1d\n\x05match\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Match\x12\x0c\n\x04seat\x18\x02 \x01(\x05\"l\n\x12\x45rasePlayerRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x15\n\rcreator_token\x18\x02 \x01(\t\x12\x13\n\tplayer_id\x18\x03 \x01(\tH\x00\x12\x0e\n\x04seat\x18\x04 \x01(\x05H\x00\x42\x08\n\x06player\"&\n\x13\x45rasePlayerResponse\x12\x0f\n\x07matches\x18\x01 \x01(\x05\"\x8b\x01\n\x0cOfferRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12 \n\x04kind\x18\x03 \x01(\x0e\x32\x12.azul.v1.OfferKind\x12$\n\x06\x61\x63tion\x18\x04 \x01(\x0e\x32\x14.azul.v1.OfferAction\x12\x12\n\nrequest_id\x18\x05 \x01(\t\".\n\rOfferResponse\x12\x1d\n\x05match\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Match\"l\n\x0e\x41\x64\x64TimeRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x15\n\rcreator_token\x18\x02 \x01(\t\x12\x0c\n\x04seat\x18\x03 \x01(\x05\x12\x0f\n\x07seconds\x18\x04 \x01(\x01\x12\x12\n\nrequest_id\x18\x05 \x01(\t\"0\n\x0f\x41\x64\x64TimeResponse\x12\x1d\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Event\"[\n\x0f\x45ndMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x15\n\rcreator_token\x18\x02 \x01(\t\x12\x0f\n\x07winners\x18\x03 \x03(\x05\x12\x0e\n\x06reason\x18\x04 \x01(\t\"3\n\x10\x45ndMatchResponse\x12\x1f\n\x06result\x18\x01 \x01(\x0b\x32\x0f.azul.v1.Result\"<\n\x13RevokePlayerRequest\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"\'\n\x14RevokePlayerResponse\x12\x0f\n\x07matches\x18\x01 \x01(\x05\"U\n\x17\x43reateWatchTokenRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x15\n\rcreator_token\x18\x02 \x01(\t\x12\x11\n\tlag_moves\x18\x03 \x01(\x05\")\n\x18\x43reateWatchTokenResponse\x12\r\n\x05token\x18\x01 \x01(\tBu\n\x07\x61zul.v1B\x0bManageProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03\x41ZL\xaa\x02\x07\x41zul.V1\xba\x02\x04\x41zul\xca\x02\x07\x41zul\\V1\xea\x02\x08\x41zul::V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -55,11 +55,31 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RESUMEMATCHRESPONSE']._serialized_start=796
   _globals['_RESUMEMATCHRESPONSE']._serialized_end=817
   _globals['_REMATCHREQUEST']._serialized_start=819
-  _globals['_REMATCHREQUEST']._serialized_end=868
-  _globals['_REMATCHRESPONSE']._serialized_start=870
-  _globals['_REMATCHRESPONSE']._serialized_end=932
-  _globals['_ERASEPLAYERREQUEST']._serialized_start=934
-  _globals['_ERASEPLAYERREQUEST']._serialized_end=1042
-  _globals['_ERASEPLAYERRESPONSE']._serialized_start=1044
-  _globals['_ERASEPLAYERRESPONSE']._serialized_end=1082
+  _globals['_REMATCHREQUEST']._serialized_end=888
+  _globals['_REMATCHRESPONSE']._serialized_start=890
+  _globals['_REMATCHRESPONSE']._serialized_end=952
+  _globals['_ERASEPLAYERREQUEST']._serialized_start=954
+  _globals['_ERASEPLAYERREQUEST']._serialized_end=1062
+  _globals['_ERASEPLAYERRESPONSE']._serialized_start=1064
+  _globals['_ERASEPLAYERRESPONSE']._serialized_end=1102
+  _globals['_OFFERREQUEST']._serialized_start=1105
+  _globals['_OFFERREQUEST']._serialized_end=1244
+  _globals['_OFFERRESPONSE']._serialized_start=1246
+  _globals['_OFFERRESPONSE']._serialized_end=1292
+  _globals['_ADDTIMEREQUEST']._serialized_start=1294
+  _globals['_ADDTIMEREQUEST']._serialized_end=1402
+  _globals['_ADDTIMERESPONSE']._serialized_start=1404
+  _globals['_ADDTIMERESPONSE']._serialized_end=1452
+  _globals['_ENDMATCHREQUEST']._serialized_start=1454
+  _globals['_ENDMATCHREQUEST']._serialized_end=1545
+  _globals['_ENDMATCHRESPONSE']._serialized_start=1547
+  _globals['_ENDMATCHRESPONSE']._serialized_end=1598
+  _globals['_REVOKEPLAYERREQUEST']._serialized_start=1600
+  _globals['_REVOKEPLAYERREQUEST']._serialized_end=1660
+  _globals['_REVOKEPLAYERRESPONSE']._serialized_start=1662
+  _globals['_REVOKEPLAYERRESPONSE']._serialized_end=1701
+  _globals['_CREATEWATCHTOKENREQUEST']._serialized_start=1703
+  _globals['_CREATEWATCHTOKENREQUEST']._serialized_end=1788
+  _globals['_CREATEWATCHTOKENRESPONSE']._serialized_start=1790
+  _globals['_CREATEWATCHTOKENRESPONSE']._serialized_end=1831
 # @@protoc_insertion_point(module_scope)

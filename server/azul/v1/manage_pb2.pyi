@@ -5,8 +5,10 @@ The requests and answers of the `MatchService` calls that manage a match."""
 
 from azul.v1 import event_pb2 as _event_pb2
 from azul.v1 import match_pb2 as _match_pb2
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -162,9 +164,7 @@ class ReassignSeatResponse(_message.Message):
     EVENT_FIELD_NUMBER: _builtins.int
     INVITATION_FIELD_NUMBER: _builtins.int
     invitation: _builtins.str
-    """If a seat of a private match or of a rematch was opened: its new invitation. The old one has
-    stopped working.
-    """
+    """If a seat that takes an invitation was opened: its new one. The old one has stopped working."""
     @_builtins.property
     def event(self) -> _event_pb2.Event:
         """The `reassigned` event."""
@@ -194,8 +194,8 @@ class LeaveMatchRequest(_message.Message):
     match_id: _builtins.str
     """The match."""
     token: _builtins.str
-    """The seat's token, which then stops working. The seat's invitation still works. A seat that
-    anyone can join loses its player id.
+    """The seat's token, which then stops working. The seat's invitation still works. A seat with no
+    invitation loses its player id.
     """
     def __init__(
         self,
@@ -330,19 +330,23 @@ class RematchRequest(_message.Message):
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
     TOKEN_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The finished match."""
     token: _builtins.str
     """Your seat's token in it, which becomes your token in the rematch too."""
+    request_id: _builtins.str
+    """Any text of up to 128 characters. It keeps a late repeat from asking again after a decline."""
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
         token: _builtins.str = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "token", b"token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "request_id", b"request_id", "token", b"token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -351,7 +355,8 @@ Global___RematchRequest: _TypeAlias = RematchRequest  # noqa: Y015
 @_typing.final
 class RematchResponse(_message.Message):
     """A rematch. It is a new game with new deals, which the next seat starts. It has the old match's
-    rules, clock, expiry, privacy, labels, player ids, hosted bots and creator's token.
+    rules, clock, policy, expiry, privacy, labels, player ids, hosted bots and creator's token. A bot
+    that had taken over a person's seat plays under its own name, with no player id.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -435,3 +440,297 @@ class ErasePlayerResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ErasePlayerResponse: _TypeAlias = ErasePlayerResponse  # noqa: Y015
+
+@_typing.final
+class OfferRequest(_message.Message):
+    """Makes, accepts, declines or withdraws an offer."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    TOKEN_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    ACTION_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The match."""
+    token: _builtins.str
+    """The seat's token."""
+    kind: _match_pb2.OfferKind.ValueType
+    """What is offered."""
+    action: _match_pb2.OfferAction.ValueType
+    """What to do about it; by default, to make or accept it."""
+    request_id: _builtins.str
+    """Any text of up to 128 characters. A repeat with the same id changes nothing; without one, a
+    repeat after a take-back or a decline is a new offer.
+    """
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        token: _builtins.str = ...,
+        kind: _match_pb2.OfferKind.ValueType = ...,
+        action: _match_pb2.OfferAction.ValueType = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "kind", b"kind", "match_id", b"match_id", "request_id", b"request_id", "token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OfferRequest: _TypeAlias = OfferRequest  # noqa: Y015
+
+@_typing.final
+class OfferResponse(_message.Message):
+    """The offer is stored, with its effect if it was the last one missing."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match(self) -> _match_pb2.Match:
+        """The match as it now stands."""
+
+    def __init__(
+        self,
+        *,
+        match: _match_pb2.Match | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OfferResponse: _TypeAlias = OfferResponse  # noqa: Y015
+
+@_typing.final
+class AddTimeRequest(_message.Message):
+    """Gives a seat more time."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    CREATOR_TOKEN_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The match, which must have a clock."""
+    creator_token: _builtins.str
+    """The creator's token. Not needed with the admin key."""
+    seat: _builtins.int
+    """The seat."""
+    seconds: _builtins.float
+    """Added to the seat's reserve, and to the limit of its current or next move. Above 0, and up to
+    30 days.
+    """
+    request_id: _builtins.str
+    """Any text of up to 128 characters. A repeat with the same id adds nothing more."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        creator_token: _builtins.str = ...,
+        seat: _builtins.int = ...,
+        seconds: _builtins.float = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["creator_token", b"creator_token", "match_id", b"match_id", "request_id", b"request_id", "seat", b"seat", "seconds", b"seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AddTimeRequest: _TypeAlias = AddTimeRequest  # noqa: Y015
+
+@_typing.final
+class AddTimeResponse(_message.Message):
+    """The time is added."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EVENT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def event(self) -> _event_pb2.Event:
+        """The `time_added` event."""
+
+    def __init__(
+        self,
+        *,
+        event: _event_pb2.Event | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AddTimeResponse: _TypeAlias = AddTimeResponse  # noqa: Y015
+
+@_typing.final
+class EndMatchRequest(_message.Message):
+    """Says who wins a match, and why."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    CREATOR_TOKEN_FIELD_NUMBER: _builtins.int
+    WINNERS_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The match."""
+    creator_token: _builtins.str
+    """The creator's token. Not needed with the admin key."""
+    reason: _builtins.str
+    """Why, for `Result.detail`, which every reader sees. Up to 256 characters, with no control
+    character.
+    """
+    @_builtins.property
+    def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that win; all of them for a draw. The others are ranked by their scores."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        creator_token: _builtins.str = ...,
+        winners: _abc.Iterable[_builtins.int] | None = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["creator_token", b"creator_token", "match_id", b"match_id", "reason", b"reason", "winners", b"winners"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EndMatchRequest: _TypeAlias = EndMatchRequest  # noqa: Y015
+
+@_typing.final
+class EndMatchResponse(_message.Message):
+    """The match is over."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def result(self) -> _match_pb2.Result:
+        """How it came out."""
+
+    def __init__(
+        self,
+        *,
+        result: _match_pb2.Result | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EndMatchResponse: _TypeAlias = EndMatchResponse  # noqa: Y015
+
+@_typing.final
+class RevokePlayerRequest(_message.Message):
+    """Names the player whose tokens are to stop working."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    """The seats that have this player id lose their tokens and invitations."""
+    request_id: _builtins.str
+    """Any text of up to 128 characters. A repeat with the same id spares a token that `ReassignSeat`
+    has given the player since.
+    """
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RevokePlayerRequest: _TypeAlias = RevokePlayerRequest  # noqa: Y015
+
+@_typing.final
+class RevokePlayerResponse(_message.Message):
+    """The tokens have stopped working."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCHES_FIELD_NUMBER: _builtins.int
+    matches: _builtins.int
+    """How many matches this call changed. A repeat finds none left."""
+    def __init__(
+        self,
+        *,
+        matches: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["matches", b"matches"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RevokePlayerResponse: _TypeAlias = RevokePlayerResponse  # noqa: Y015
+
+@_typing.final
+class CreateWatchTokenRequest(_message.Message):
+    """Asks for a token that can only watch."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    CREATOR_TOKEN_FIELD_NUMBER: _builtins.int
+    LAG_MOVES_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The match."""
+    creator_token: _builtins.str
+    """The creator's token. Not needed with the admin key."""
+    lag_moves: _builtins.int
+    """The token sees the match as it stood this many moves ago, until it is over. From 0 to 1,000."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        creator_token: _builtins.str = ...,
+        lag_moves: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["creator_token", b"creator_token", "lag_moves", b"lag_moves", "match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateWatchTokenRequest: _TypeAlias = CreateWatchTokenRequest  # noqa: Y015
+
+@_typing.final
+class CreateWatchTokenResponse(_message.Message):
+    """A token that can only watch."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    """Give it as `token` to `GetMatch`, `WatchMatch`, `PollEvents`, `GetRecord`, `Replay` or
+    `PreviewMove`. It needs no API key, and lasts as long as the match is kept.
+    """
+    def __init__(
+        self,
+        *,
+        token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateWatchTokenResponse: _TypeAlias = CreateWatchTokenResponse  # noqa: Y015

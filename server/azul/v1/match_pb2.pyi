@@ -22,6 +22,66 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _OfferKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _OfferKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_OfferKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    OFFER_KIND_UNSPECIFIED: _OfferKind.ValueType  # 0
+    """Never sent."""
+    OFFER_KIND_DRAW: _OfferKind.ValueType  # 1
+    """To end the match, and share the win among the seats that have not forfeited."""
+    OFFER_KIND_ABORT: _OfferKind.ValueType  # 2
+    """To call the match off, with no winner."""
+    OFFER_KIND_TAKE_BACK: _OfferKind.ValueType  # 3
+    """To undo the last move of the seat that offered first, and every move since."""
+    OFFER_KIND_REMATCH: _OfferKind.ValueType  # 4
+    """To play again, once the match is over. Making this offer is the same as calling `Rematch`."""
+
+class OfferKind(_OfferKind, metaclass=_OfferKindEnumTypeWrapper):
+    """What players can agree on."""
+
+OFFER_KIND_UNSPECIFIED: OfferKind.ValueType  # 0
+"""Never sent."""
+OFFER_KIND_DRAW: OfferKind.ValueType  # 1
+"""To end the match, and share the win among the seats that have not forfeited."""
+OFFER_KIND_ABORT: OfferKind.ValueType  # 2
+"""To call the match off, with no winner."""
+OFFER_KIND_TAKE_BACK: OfferKind.ValueType  # 3
+"""To undo the last move of the seat that offered first, and every move since."""
+OFFER_KIND_REMATCH: OfferKind.ValueType  # 4
+"""To play again, once the match is over. Making this offer is the same as calling `Rematch`."""
+Global___OfferKind: _TypeAlias = OfferKind  # noqa: Y015
+
+class _OfferAction:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _OfferActionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_OfferAction.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    OFFER_ACTION_UNSPECIFIED: _OfferAction.ValueType  # 0
+    """The same as make."""
+    OFFER_ACTION_MAKE: _OfferAction.ValueType  # 1
+    """Makes the offer, or accepts it if another has made it."""
+    OFFER_ACTION_DECLINE: _OfferAction.ValueType  # 2
+    """Ends the offer, whoever has made it."""
+    OFFER_ACTION_WITHDRAW: _OfferAction.ValueType  # 3
+    """Takes this seat's own offer back."""
+
+class OfferAction(_OfferAction, metaclass=_OfferActionEnumTypeWrapper):
+    """What a player does about an offer."""
+
+OFFER_ACTION_UNSPECIFIED: OfferAction.ValueType  # 0
+"""The same as make."""
+OFFER_ACTION_MAKE: OfferAction.ValueType  # 1
+"""Makes the offer, or accepts it if another has made it."""
+OFFER_ACTION_DECLINE: OfferAction.ValueType  # 2
+"""Ends the offer, whoever has made it."""
+OFFER_ACTION_WITHDRAW: OfferAction.ValueType  # 3
+"""Takes this seat's own offer back."""
+Global___OfferAction: _TypeAlias = OfferAction  # noqa: Y015
+
 class _MatchStatus:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -123,9 +183,13 @@ class _EndingEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Ending.ValueTy
     ENDING_FORFEIT: _Ending.ValueType  # 4
     """At most one seat had not forfeited."""
     ENDING_ABORTED: _Ending.ValueType  # 5
-    """It was called off by its creator or an admin, or a scripted deal was impossible."""
+    """It was called off by its creator, an admin or its players, or a scripted deal was impossible."""
     ENDING_EXPIRED: _Ending.ValueType  # 6
-    """It was called off because nothing had happened in it for too long."""
+    """It was called off because nothing had happened in it for too long, or a player never moved."""
+    ENDING_DRAW: _Ending.ValueType  # 7
+    """Its players agreed on a draw."""
+    ENDING_DECIDED: _Ending.ValueType  # 8
+    """Its creator or an admin named the winners."""
 
 class Ending(_Ending, metaclass=_EndingEnumTypeWrapper):
     """Why a match ended."""
@@ -141,9 +205,13 @@ ENDING_ROUND_LIMIT: Ending.ValueType  # 3
 ENDING_FORFEIT: Ending.ValueType  # 4
 """At most one seat had not forfeited."""
 ENDING_ABORTED: Ending.ValueType  # 5
-"""It was called off by its creator or an admin, or a scripted deal was impossible."""
+"""It was called off by its creator, an admin or its players, or a scripted deal was impossible."""
 ENDING_EXPIRED: Ending.ValueType  # 6
-"""It was called off because nothing had happened in it for too long."""
+"""It was called off because nothing had happened in it for too long, or a player never moved."""
+ENDING_DRAW: Ending.ValueType  # 7
+"""Its players agreed on a draw."""
+ENDING_DECIDED: Ending.ValueType  # 8
+"""Its creator or an admin named the winners."""
 Global___Ending: _TypeAlias = Ending  # noqa: Y015
 
 class _ForfeitReason:
@@ -242,6 +310,13 @@ class Match(_message.Message):
     DEALS_FIELD_NUMBER: _builtins.int
     REMATCH_ID_FIELD_NUMBER: _builtins.int
     REMATCH_OF_FIELD_NUMBER: _builtins.int
+    LEGAL_NOTATIONS_FIELD_NUMBER: _builtins.int
+    POLICY_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    OFFERS_FIELD_NUMBER: _builtins.int
+    REMATCH_DECLINED_FIELD_NUMBER: _builtins.int
+    END_TIME_FIELD_NUMBER: _builtins.int
+    HELD_SECONDS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Names the match in every call."""
     status: Global___MatchStatus.ValueType
@@ -257,7 +332,9 @@ class Match(_message.Message):
     secret_hash: _builtins.str
     """The SHA-256 hash of the secret that the deals come from, in hexadecimal."""
     secret: _builtins.str
-    """The secret in hexadecimal, once no game still to be played depends on it."""
+    """The secret in hexadecimal, once the match is over. If `seed_chosen`, other matches may share
+    it, so only the creator and the admin are shown it.
+    """
     seed_chosen: _builtins.bool
     """True if the creator chose a seed, and so can know every deal."""
     deals_scripted: _builtins.bool
@@ -281,9 +358,15 @@ class Match(_message.Message):
     expire_seconds: _builtins.float
     """The match's own expiry, as in `CreateMatchRequest`; absent if the server's applies."""
     rematch_id: _builtins.str
-    """The id of its rematch, once somebody has asked for one."""
+    """The id of its latest rematch, once somebody has asked for one."""
     rematch_of: _builtins.str
     """The id of the match whose rematch this is, if it is one."""
+    warnings: _builtins.int
+    """How many late or illegal moves each seat may make, as in `CreateMatchRequest`."""
+    rematch_declined: _builtins.bool
+    """True if a player declined the rematch that `rematch_id` names. Lists leave it out."""
+    held_seconds: _builtins.float
+    """How long `seconds_left` will stand still before it runs, as it does after a restart."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
         """The rules, with every option set."""
@@ -330,6 +413,24 @@ class Match(_message.Message):
     def deals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The deals that it was created with. Only the creator and the admin are shown them."""
 
+    @_builtins.property
+    def legal_notations(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """`legal_moves` in notation, such as `3R2`, in the same order."""
+
+    @_builtins.property
+    def policy(self) -> Global___Policy:
+        """What the players may do, as the creator gave it."""
+
+    @_builtins.property
+    def offers(self) -> _containers.RepeatedCompositeFieldContainer[Global___OpenOffer]:
+        """The offers that wait for an answer, at most one of each kind. A rematch that waits is among
+        them, both in the finished match and in the rematch itself. Lists leave them out.
+        """
+
+    @_builtins.property
+    def end_time(self) -> _timestamp_pb2.Timestamp:
+        """When it ended; absent until then."""
+
     def __init__(
         self,
         *,
@@ -363,10 +464,17 @@ class Match(_message.Message):
         deals: _abc.Iterable[_builtins.str] | None = ...,
         rematch_id: _builtins.str = ...,
         rematch_of: _builtins.str = ...,
+        legal_notations: _abc.Iterable[_builtins.str] | None = ...,
+        policy: Global___Policy | None = ...,
+        warnings: _builtins.int = ...,
+        offers: _abc.Iterable[Global___OpenOffer] | None = ...,
+        rematch_declined: _builtins.bool = ...,
+        end_time: _timestamp_pb2.Timestamp | None = ...,
+        held_seconds: _builtins.float = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_expire_seconds", b"_expire_seconds", "_seconds_left", b"_seconds_left", "_to_move", b"_to_move", "clock", b"clock", "create_time", b"create_time", "deadline", b"deadline", "expire_seconds", b"expire_seconds", "layout", b"layout", "result", b"result", "rules", b"rules", "seconds_left", b"seconds_left", "state", b"state", "to_move", b"to_move"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_expire_seconds", b"_expire_seconds", "_seconds_left", b"_seconds_left", "_to_move", b"_to_move", "clock", b"clock", "create_time", b"create_time", "deadline", b"deadline", "end_time", b"end_time", "expire_seconds", b"expire_seconds", "layout", b"layout", "policy", b"policy", "result", b"result", "rules", b"rules", "seconds_left", b"seconds_left", "state", b"state", "to_move", b"to_move"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expire_seconds", b"_expire_seconds", "_seconds_left", b"_seconds_left", "_to_move", b"_to_move", "clock", b"clock", "create_time", b"create_time", "deadline", b"deadline", "deals", b"deals", "deals_scripted", b"deals_scripted", "expire_seconds", b"expire_seconds", "first_player", b"first_player", "id", b"id", "labels", b"labels", "last_event", b"last_event", "layout", b"layout", "legal_moves", b"legal_moves", "moves", b"moves", "moves_taken_back", b"moves_taken_back", "origin", b"origin", "paused", b"paused", "private", b"private", "rematch_id", b"rematch_id", "rematch_of", b"rematch_of", "result", b"result", "rules", b"rules", "seats", b"seats", "seconds_left", b"seconds_left", "secret", b"secret", "secret_hash", b"secret_hash", "seed_chosen", b"seed_chosen", "state", b"state", "status", b"status", "to_move", b"to_move", "turn", b"turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expire_seconds", b"_expire_seconds", "_seconds_left", b"_seconds_left", "_to_move", b"_to_move", "clock", b"clock", "create_time", b"create_time", "deadline", b"deadline", "deals", b"deals", "deals_scripted", b"deals_scripted", "end_time", b"end_time", "expire_seconds", b"expire_seconds", "first_player", b"first_player", "held_seconds", b"held_seconds", "id", b"id", "labels", b"labels", "last_event", b"last_event", "layout", b"layout", "legal_moves", b"legal_moves", "legal_notations", b"legal_notations", "moves", b"moves", "moves_taken_back", b"moves_taken_back", "offers", b"offers", "origin", b"origin", "paused", b"paused", "policy", b"policy", "private", b"private", "rematch_declined", b"rematch_declined", "rematch_id", b"rematch_id", "rematch_of", b"rematch_of", "result", b"result", "rules", b"rules", "seats", b"seats", "seconds_left", b"seconds_left", "secret", b"secret", "secret_hash", b"secret_hash", "seed_chosen", b"seed_chosen", "state", b"state", "status", b"status", "to_move", b"to_move", "turn", b"turn", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expire_seconds: _TypeAlias = _typing.Literal["expire_seconds"]  # noqa: Y015
     _WhichOneofArgType__expire_seconds: _TypeAlias = _typing.Literal["_expire_seconds", b"_expire_seconds"]  # noqa: Y015
@@ -384,6 +492,91 @@ class Match(_message.Message):
 Global___Match: _TypeAlias = Match  # noqa: Y015
 
 @_typing.final
+class Policy(_message.Message):
+    """What the players of a match may do. An empty policy gives the defaults."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REMATCH_FIELD_NUMBER: _builtins.int
+    OFFERS_FIELD_NUMBER: _builtins.int
+    HINTS_FIELD_NUMBER: _builtins.int
+    FIRST_MOVE_SECONDS_FIELD_NUMBER: _builtins.int
+    rematch: _builtins.bool
+    """Whether players may ask for a rematch. By default they may, but if the match has labels or
+    player ids the call also needs the API key: a token alone starts no match in an app's name.
+    """
+    offers: _builtins.bool
+    """Whether players may offer a draw, calling the match off, or a take-back. By default they may."""
+    hints: _builtins.bool
+    """True lets a seat's token get hints from `BotService.Analyze`, with no key."""
+    first_move_seconds: _builtins.float
+    """If a person takes longer than this over their first move, or their clock runs out before it,
+    the match ends as EXPIRED, with no loser. Up to 30 days; 0 leaves it to the clock.
+    """
+    def __init__(
+        self,
+        *,
+        rematch: _builtins.bool | None = ...,
+        offers: _builtins.bool | None = ...,
+        hints: _builtins.bool = ...,
+        first_move_seconds: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_offers", b"_offers", "_rematch", b"_rematch", "offers", b"offers", "rematch", b"rematch"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_offers", b"_offers", "_rematch", b"_rematch", "first_move_seconds", b"first_move_seconds", "hints", b"hints", "offers", b"offers", "rematch", b"rematch"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__offers: _TypeAlias = _typing.Literal["offers"]  # noqa: Y015
+    _WhichOneofArgType__offers: _TypeAlias = _typing.Literal["_offers", b"_offers"]  # noqa: Y015
+    _WhichOneofReturnType__rematch: _TypeAlias = _typing.Literal["rematch"]  # noqa: Y015
+    _WhichOneofArgType__rematch: _TypeAlias = _typing.Literal["_rematch", b"_rematch"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__offers) -> _WhichOneofReturnType__offers | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rematch) -> _WhichOneofReturnType__rematch | None: ...
+
+Global___Policy: _TypeAlias = Policy  # noqa: Y015
+
+@_typing.final
+class OpenOffer(_message.Message):
+    """An offer that some of the people at the table have made.
+
+    It lapses at `lapse_time`, and when a person who has not made it moves. It also lapses with a
+    forfeit, a take-back or a change of seat, and an offer of a take-back with any person's move.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
+    LAPSE_TIME_FIELD_NUMBER: _builtins.int
+    kind: Global___OfferKind.ValueType
+    """What is offered."""
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that have made it."""
+
+    @_builtins.property
+    def lapse_time(self) -> _timestamp_pb2.Timestamp:
+        """Two minutes after it was first made if the clock gives a move an hour or less, and otherwise
+        three days after.
+        """
+
+    def __init__(
+        self,
+        *,
+        kind: Global___OfferKind.ValueType = ...,
+        seats: _abc.Iterable[_builtins.int] | None = ...,
+        lapse_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["lapse_time", b"lapse_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "lapse_time", b"lapse_time", "seats", b"seats"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OpenOffer: _TypeAlias = OpenOffer  # noqa: Y015
+
+@_typing.final
 class Seat(_message.Message):
     """One seat of a match."""
 
@@ -395,6 +588,8 @@ class Seat(_message.Message):
     FORFEITED_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     FORMER_PLAYERS_FIELD_NUMBER: _builtins.int
+    CONNECTED_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The player's name; empty while the seat is open. It is a stranger's text: escape it."""
     bot: _builtins.str
@@ -405,6 +600,12 @@ class Seat(_message.Message):
     """Whether this seat has forfeited."""
     player_id: _builtins.str
     """The creator's own name for the player. Only the creator and the admin are shown it."""
+    connected: _builtins.bool
+    """True if the seat's token has a `Play` or `WatchMatch` stream open on any server, or has waited
+    in a call within the last 10 seconds. Always true for a hosted bot. Lists leave it out.
+    """
+    warnings: _builtins.int
+    """How many warnings this seat has had."""
     @_builtins.property
     def former_players(self) -> _containers.RepeatedCompositeFieldContainer[Global___FormerPlayer]:
         """The player ids that the seat had before, so that `ErasePlayer` can still find their names. Only
@@ -420,10 +621,12 @@ class Seat(_message.Message):
         forfeited: _builtins.bool = ...,
         player_id: _builtins.str = ...,
         former_players: _abc.Iterable[Global___FormerPlayer] | None = ...,
+        connected: _builtins.bool = ...,
+        warnings: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_reserve_seconds", b"_reserve_seconds", "reserve_seconds", b"reserve_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reserve_seconds", b"_reserve_seconds", "bot", b"bot", "forfeited", b"forfeited", "former_players", b"former_players", "name", b"name", "player_id", b"player_id", "reserve_seconds", b"reserve_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reserve_seconds", b"_reserve_seconds", "bot", b"bot", "connected", b"connected", "forfeited", b"forfeited", "former_players", b"former_players", "name", b"name", "player_id", b"player_id", "reserve_seconds", b"reserve_seconds", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__reserve_seconds: _TypeAlias = _typing.Literal["reserve_seconds"]  # noqa: Y015
     _WhichOneofArgType__reserve_seconds: _TypeAlias = _typing.Literal["_reserve_seconds", b"_reserve_seconds"]  # noqa: Y015
@@ -510,7 +713,7 @@ class Result(_message.Message):
     ending: Global___Ending.ValueType
     """Why it ended."""
     detail: _builtins.str
-    """Why the match was called off, as a sentence, if it was."""
+    """Why the match was called off or decided, as a sentence. It may be the creator's text."""
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Each seat's score; with bonuses if the game ended by its rules."""

@@ -64,6 +64,8 @@ class CreateMatchRequest(_message.Message):
     LABELS_FIELD_NUMBER: _builtins.int
     EXPIRE_SECONDS_FIELD_NUMBER: _builtins.int
     DEALS_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    POLICY_FIELD_NUMBER: _builtins.int
     players: _builtins.int
     """The number of seats, 2 to 4. 0 means as many as `start` or `seats` has, and at least 2."""
     seed: _builtins.int
@@ -90,6 +92,10 @@ class CreateMatchRequest(_message.Message):
     """The match is called off once nothing has happened in it for this long: from 1 second to 10
     years, or 0 for never. If absent, the server's setting applies.
     """
+    warnings: _builtins.int
+    """How many late moves each seat may make, and illegal ones if it is a hosted bot. Each gets a
+    `warned` event and the fallback move, and only the next one forfeits. From 0 to 1,000.
+    """
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
         """The rules. With `start`, leave it out or give the same rules."""
@@ -115,6 +121,10 @@ class CreateMatchRequest(_message.Message):
         aborted. Not with `record`.
         """
 
+    @_builtins.property
+    def policy(self) -> _match_pb2.Policy:
+        """What the players may do; absent for the defaults."""
+
     def __init__(
         self,
         *,
@@ -133,10 +143,12 @@ class CreateMatchRequest(_message.Message):
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         expire_seconds: _builtins.float | None = ...,
         deals: _abc.Iterable[_builtins.str] | None = ...,
+        warnings: _builtins.int = ...,
+        policy: _match_pb2.Policy | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_expire_seconds", b"_expire_seconds", "_seed", b"_seed", "clock", b"clock", "draw_first_player", b"draw_first_player", "expire_seconds", b"expire_seconds", "first", b"first", "first_player", b"first_player", "position", b"position", "record", b"record", "rules", b"rules", "seed", b"seed", "start", b"start"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_expire_seconds", b"_expire_seconds", "_seed", b"_seed", "clock", b"clock", "draw_first_player", b"draw_first_player", "expire_seconds", b"expire_seconds", "first", b"first", "first_player", b"first_player", "policy", b"policy", "position", b"position", "record", b"record", "rules", b"rules", "seed", b"seed", "start", b"start"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expire_seconds", b"_expire_seconds", "_seed", b"_seed", "clock", b"clock", "creator_token", b"creator_token", "deals", b"deals", "draw_first_player", b"draw_first_player", "expire_seconds", b"expire_seconds", "first", b"first", "first_player", b"first_player", "labels", b"labels", "players", b"players", "position", b"position", "private", b"private", "record", b"record", "request_id", b"request_id", "rules", b"rules", "seats", b"seats", "seed", b"seed", "start", b"start"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expire_seconds", b"_expire_seconds", "_seed", b"_seed", "clock", b"clock", "creator_token", b"creator_token", "deals", b"deals", "draw_first_player", b"draw_first_player", "expire_seconds", b"expire_seconds", "first", b"first", "first_player", b"first_player", "labels", b"labels", "players", b"players", "policy", b"policy", "position", b"position", "private", b"private", "record", b"record", "request_id", b"request_id", "rules", b"rules", "seats", b"seats", "seed", b"seed", "start", b"start", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expire_seconds: _TypeAlias = _typing.Literal["expire_seconds"]  # noqa: Y015
     _WhichOneofArgType__expire_seconds: _TypeAlias = _typing.Literal["_expire_seconds", b"_expire_seconds"]  # noqa: Y015
@@ -166,26 +178,31 @@ class SeatPlan(_message.Message):
     BOT_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
+    TOKEN_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """An installed bot for the server to host, such as `champion:level=3`; never a file or a command.
-    Empty leaves the seat open.
+    With neither this nor `token`, the seat is open.
     """
     name: _builtins.str
-    """The hosted bot's name at the table; its specification by default."""
+    """The name at the table: required with `token`, and a hosted bot's specification by default."""
     player_id: _builtins.str
     """Your own name for the player, by which `ListMatches` and `ErasePlayer` find the match. Up to
-    128 characters, with no control character.
+    128 characters, with no control character. Joining this seat takes its invitation, the
+    creator's token or the admin key.
     """
+    token: _builtins.str
+    """Seats a player at once. A random text of 16 to 128 characters, to become the seat's token."""
     def __init__(
         self,
         *,
         bot: _builtins.str = ...,
         name: _builtins.str = ...,
         player_id: _builtins.str = ...,
+        token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "name", b"name", "player_id", b"player_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "name", b"name", "player_id", b"player_id", "token", b"token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -208,7 +225,9 @@ class CreateMatchResponse(_message.Message):
 
     @_builtins.property
     def invitations(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """For a private match, one invitation a seat; empty for a hosted bot's seat."""
+        """If any open seat takes an invitation, or the match is private: one entry a seat, which is
+        empty for a seat that is taken or open to anyone.
+        """
 
     def __init__(
         self,
@@ -233,21 +252,27 @@ class GetMatchRequest(_message.Message):
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
     TOKEN_FIELD_NUMBER: _builtins.int
+    WAIT_SECONDS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     token: _builtins.str
-    """For a private match: a seat's token, an invitation or the creator's token. The creator's token
-    also shows the labels and player ids.
+    """For a private match: a seat's token, a watch token, an invitation or the creator's token. The
+    creator's token also shows the labels and player ids.
+    """
+    wait_seconds: _builtins.float
+    """With a seat's token: waits until that seat is to move or the match is over, but no longer than
+    this, and 60 seconds at most.
     """
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
         token: _builtins.str = ...,
+        wait_seconds: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "token", b"token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "token", b"token", "wait_seconds", b"wait_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -364,7 +389,7 @@ class ListMatchesResponse(_message.Message):
     @_builtins.property
     def matches(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.Match]:
         """The matches, without `state`, `legal_moves` and `layout`. Each has `to_move` and `deadline`,
-        or its `result`.
+        or its `result` and `end_time`.
         """
 
     def __init__(
@@ -400,9 +425,11 @@ class JoinMatchRequest(_message.Message):
     name: _builtins.str
     """Your name at the table: 1 to 64 characters, with no control character."""
     seat: _builtins.int
-    """The seat that you want; the invitation's or the first open one if absent."""
+    """The seat that you want; if absent, the invitation's, or the first that is open to you."""
     invitation: _builtins.str
-    """For a private match, the seat's invitation. For a rematch, the seat's token in the old match."""
+    """For a private match or a seat with a player id, the seat's invitation. For a rematch, the
+    seat's token in the old match.
+    """
     request_id: _builtins.str
     """Any text of up to 128 characters. A repeat with the same id and `token` gets the first answer."""
     token: _builtins.str
@@ -412,7 +439,9 @@ class JoinMatchRequest(_message.Message):
     player_id: _builtins.str
     """Sets the seat's player id, as in `SeatPlan`. It takes `creator_token` or the admin key."""
     creator_token: _builtins.str
-    """The creator's token. Needed only with `player_id`."""
+    """The creator's token. Needed with `player_id`, and to take a public match's seat that has a
+    player id without its invitation.
+    """
     def __init__(
         self,
         *,
@@ -473,6 +502,8 @@ class SubmitMoveRequest(_message.Message):
     MOVE_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     NOTATION_FIELD_NUMBER: _builtins.int
+    WAIT_SECONDS_FIELD_NUMBER: _builtins.int
+    WITH_TEXT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     token: _builtins.str
@@ -487,6 +518,12 @@ class SubmitMoveRequest(_message.Message):
     """
     notation: _builtins.str
     """The move in notation, such as `3R2`, in place of `move`."""
+    wait_seconds: _builtins.float
+    """If given, the answer also has `match` and `events`. It comes once this seat is to move again,
+    the match is over, or this time has passed, which is 60 seconds at most.
+    """
+    with_text: _builtins.bool
+    """True to get each event's `text`."""
     @_builtins.property
     def move(self) -> _game_pb2.Move:
         """The move."""
@@ -500,12 +537,16 @@ class SubmitMoveRequest(_message.Message):
         move: _game_pb2.Move | None = ...,
         request_id: _builtins.str = ...,
         notation: _builtins.str = ...,
+        wait_seconds: _builtins.float | None = ...,
+        with_text: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["move", b"move"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_wait_seconds", b"_wait_seconds", "move", b"move", "wait_seconds", b"wait_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "move", b"move", "notation", b"notation", "request_id", b"request_id", "token", b"token", "turn", b"turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_wait_seconds", b"_wait_seconds", "match_id", b"match_id", "move", b"move", "notation", b"notation", "request_id", b"request_id", "token", b"token", "turn", b"turn", "wait_seconds", b"wait_seconds", "with_text", b"with_text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__wait_seconds: _TypeAlias = _typing.Literal["wait_seconds"]  # noqa: Y015
+    _WhichOneofArgType__wait_seconds: _TypeAlias = _typing.Literal["_wait_seconds", b"_wait_seconds"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__wait_seconds) -> _WhichOneofReturnType__wait_seconds | None: ...
 
 Global___SubmitMoveRequest: _TypeAlias = SubmitMoveRequest  # noqa: Y015
 
@@ -516,18 +557,32 @@ class SubmitMoveResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     EVENT_FIELD_NUMBER: _builtins.int
+    MATCH_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def event(self) -> _event_pb2.Event:
         """The move's `moved` event."""
+
+    @_builtins.property
+    def match(self) -> _match_pb2.Match:
+        """With `wait_seconds`, the match after the wait. Absent if it was deleted meanwhile, or the token
+        lost its seat. If another seat is still to move, wait on with `GetMatch`.
+        """
+
+    @_builtins.property
+    def events(self) -> _containers.RepeatedCompositeFieldContainer[_event_pb2.Event]:
+        """With `wait_seconds`, every event after `event`, up to `match.last_event`."""
 
     def __init__(
         self,
         *,
         event: _event_pb2.Event | None = ...,
+        match: _match_pb2.Match | None = ...,
+        events: _abc.Iterable[_event_pb2.Event] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "match", b"match"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "events", b"events", "match", b"match"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -656,19 +711,23 @@ class AbortMatchRequest(_message.Message):
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
     CREATOR_TOKEN_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     creator_token: _builtins.str
     """The creator's token. Not needed with the admin key."""
+    reason: _builtins.str
+    """Why, as in `EndMatchRequest`."""
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
         creator_token: _builtins.str = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["creator_token", b"creator_token", "match_id", b"match_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["creator_token", b"creator_token", "match_id", b"match_id", "reason", b"reason"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -745,6 +804,7 @@ class WatchMatchRequest(_message.Message):
     AFTER_FIELD_NUMBER: _builtins.int
     WITH_STATE_FIELD_NUMBER: _builtins.int
     UNTIL_REMATCH_FIELD_NUMBER: _builtins.int
+    WITH_TEXT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     token: _builtins.str
@@ -754,7 +814,9 @@ class WatchMatchRequest(_message.Message):
     with_state: _builtins.bool
     """True to get the game's state with each event."""
     until_rematch: _builtins.bool
-    """True to stay open after the match ends, until it has a rematch."""
+    """True to stay open after the match ends, until it has a rematch that is not called off."""
+    with_text: _builtins.bool
+    """True to get each event's `text`."""
     def __init__(
         self,
         *,
@@ -763,10 +825,11 @@ class WatchMatchRequest(_message.Message):
         after: _builtins.int = ...,
         with_state: _builtins.bool = ...,
         until_rematch: _builtins.bool = ...,
+        with_text: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "match_id", b"match_id", "token", b"token", "until_rematch", b"until_rematch", "with_state", b"with_state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "match_id", b"match_id", "token", b"token", "until_rematch", b"until_rematch", "with_state", b"with_state", "with_text", b"with_text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -814,6 +877,7 @@ class PollEventsRequest(_message.Message):
     WITH_STATE_FIELD_NUMBER: _builtins.int
     WAIT_SECONDS_FIELD_NUMBER: _builtins.int
     UNTIL_REMATCH_FIELD_NUMBER: _builtins.int
+    WITH_TEXT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     token: _builtins.str
@@ -826,6 +890,8 @@ class PollEventsRequest(_message.Message):
     """How long to wait if there is no such event yet: 25 if absent, and at most 60."""
     until_rematch: _builtins.bool
     """True to go on waiting after the match ends, until it has a rematch. `over` then waits too."""
+    with_text: _builtins.bool
+    """True to get each event's `text`."""
     def __init__(
         self,
         *,
@@ -835,10 +901,11 @@ class PollEventsRequest(_message.Message):
         with_state: _builtins.bool = ...,
         wait_seconds: _builtins.float | None = ...,
         until_rematch: _builtins.bool = ...,
+        with_text: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_wait_seconds", b"_wait_seconds", "wait_seconds", b"wait_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_wait_seconds", b"_wait_seconds", "after", b"after", "match_id", b"match_id", "token", b"token", "until_rematch", b"until_rematch", "wait_seconds", b"wait_seconds", "with_state", b"with_state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_wait_seconds", b"_wait_seconds", "after", b"after", "match_id", b"match_id", "token", b"token", "until_rematch", b"until_rematch", "wait_seconds", b"wait_seconds", "with_state", b"with_state", "with_text", b"with_text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__wait_seconds: _TypeAlias = _typing.Literal["wait_seconds"]  # noqa: Y015
     _WhichOneofArgType__wait_seconds: _TypeAlias = _typing.Literal["_wait_seconds", b"_wait_seconds"]  # noqa: Y015
@@ -941,22 +1008,26 @@ class ReplayRequest(_message.Message):
     MATCH_ID_FIELD_NUMBER: _builtins.int
     RECORD_FIELD_NUMBER: _builtins.int
     TOKEN_FIELD_NUMBER: _builtins.int
+    WITH_TEXT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """A match of this server."""
     record: _builtins.str
     """The text of one record, finished or not."""
     token: _builtins.str
     """For a private match, as in `GetMatchRequest`."""
+    with_text: _builtins.bool
+    """True to get each event's `text`."""
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
         record: _builtins.str = ...,
         token: _builtins.str = ...,
+        with_text: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "record", b"record", "source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "record", b"record", "source", b"source", "token", b"token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "record", b"record", "source", b"source", "token", b"token", "with_text", b"with_text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_source: _TypeAlias = _typing.Literal["match_id", "record"]  # noqa: Y015
     _WhichOneofArgType_source: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015

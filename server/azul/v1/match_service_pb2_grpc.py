@@ -40,6 +40,7 @@ class MatchServiceStub:
 
     A key travels as the header `authorization: Bearer KEY`. A call needs no key if its `token` is
     that of a seat in the match that it names, so a player's device never has to hold the API key.
+    A watch token does the same for the calls that read.
     """
 
     def __init__(self, channel):
@@ -153,6 +154,31 @@ class MatchServiceStub:
                 request_serializer=azul_dot_v1_dot_manage__pb2.RematchRequest.SerializeToString,
                 response_deserializer=azul_dot_v1_dot_manage__pb2.RematchResponse.FromString,
                 _registered_method=True)
+        self.Offer = channel.unary_unary(
+                '/azul.v1.MatchService/Offer',
+                request_serializer=azul_dot_v1_dot_manage__pb2.OfferRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_manage__pb2.OfferResponse.FromString,
+                _registered_method=True)
+        self.AddTime = channel.unary_unary(
+                '/azul.v1.MatchService/AddTime',
+                request_serializer=azul_dot_v1_dot_manage__pb2.AddTimeRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_manage__pb2.AddTimeResponse.FromString,
+                _registered_method=True)
+        self.EndMatch = channel.unary_unary(
+                '/azul.v1.MatchService/EndMatch',
+                request_serializer=azul_dot_v1_dot_manage__pb2.EndMatchRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_manage__pb2.EndMatchResponse.FromString,
+                _registered_method=True)
+        self.RevokePlayer = channel.unary_unary(
+                '/azul.v1.MatchService/RevokePlayer',
+                request_serializer=azul_dot_v1_dot_manage__pb2.RevokePlayerRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_manage__pb2.RevokePlayerResponse.FromString,
+                _registered_method=True)
+        self.CreateWatchToken = channel.unary_unary(
+                '/azul.v1.MatchService/CreateWatchToken',
+                request_serializer=azul_dot_v1_dot_manage__pb2.CreateWatchTokenRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_manage__pb2.CreateWatchTokenResponse.FromString,
+                _registered_method=True)
         self.ErasePlayer = channel.unary_unary(
                 '/azul.v1.MatchService/ErasePlayer',
                 request_serializer=azul_dot_v1_dot_manage__pb2.ErasePlayerRequest.SerializeToString,
@@ -182,19 +208,22 @@ class MatchServiceServicer:
 
     A key travels as the header `authorization: Bearer KEY`. A call needs no key if its `token` is
     that of a seat in the match that it names, so a player's device never has to hold the API key.
+    A watch token does the same for the calls that read.
     """
 
     def CreateMatch(self, request, context):
-        """Creates a match, and seats its hosted bots. It starts once every seat is taken.
+        """Creates a match, and seats its hosted bots and the players who have a token. It starts once
+        every seat is taken.
         Fails with INVALID_POSITION, INVALID_RECORD, INVALID_DEAL, UNKNOWN_BOT, INVALID_BOT_OPTION,
-        SEAT_FORFEITED, REQUEST_ID_REUSED or TOO_MANY_MATCHES.
+        ANALYSIS_DISABLED, SEAT_FORFEITED, REQUEST_ID_REUSED or TOO_MANY_MATCHES.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetMatch(self, request, context):
-        """Returns a match as it stands. Changes nothing.
+        """Returns a match as it stands, at once or when a seat is to move. Changes nothing.
+        Fails with TOO_MANY_STREAMS.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -210,18 +239,18 @@ class MatchServiceServicer:
 
     def JoinMatch(self, request, context):
         """Takes an open seat. Taking the last one starts the match and its clock.
-        Fails with MATCH_FULL, SEAT_TAKEN, INVITATION_REQUIRED, MATCH_OVER, WRONG_TOKEN or
-        REQUEST_ID_REUSED.
+        Fails with MATCH_FULL, SEAT_TAKEN, INVITATION_REQUIRED, MATCH_OVER, WRONG_TOKEN,
+        UNSUPPORTED_RULES or REQUEST_ID_REUSED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def SubmitMove(self, request, context):
-        """Plays a move, and answers once it is stored.
+        """Plays a move, and answers once it is stored, or once this seat is to move again.
         Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, MATCH_PAUSED, SEAT_FORFEITED,
-        WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED or the reason why the move is
-        illegal.
+        WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED, TOO_MANY_STREAMS or the reason why
+        the move is illegal.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -279,9 +308,10 @@ class MatchServiceServicer:
 
     def Play(self, request_iterator, context):
         """Plays a seat over one stream: send `attach`, then answer each `turn`. A broken stream forfeits
-        nothing: attach again, and a turn that is still open is sent again. Not served over HTTP.
-        Fails with WRONG_TOKEN or TOO_MANY_STREAMS. A bad answer gets `refused`, and the stream goes
-        on.
+        nothing: attach again, and a turn that is still open is sent again. Over HTTP it is a
+        WebSocket.
+        Fails with WRONG_TOKEN, UNSUPPORTED_RULES or TOO_MANY_STREAMS. A bad answer gets `refused`, and
+        the stream goes on.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -292,7 +322,7 @@ class MatchServiceServicer:
         `Play` under a tag of its own, and a message carries many of them. What would end a seat's
         `Play` stream is a `failed` for that seat alone. Each seat counts as an open stream, and each
         `attach` as a request. The stream ends once you have closed your side and no seat is left. If
-        it breaks, attach the seats again on a new one. Not served over HTTP.
+        it breaks, attach the seats again on a new one. Over HTTP it is a WebSocket.
         Fails with TOO_MANY_STREAMS.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -328,14 +358,15 @@ class MatchServiceServicer:
         """Gives a seat to a new token or to a hosted bot, or opens it again. The old token stops working,
         and its streams end with WRONG_TOKEN. Filling the last open seat starts the match.
         Fails with WRONG_TOKEN, MATCH_OVER, SEAT_FORFEITED, UNKNOWN_BOT, INVALID_BOT_OPTION,
-        TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+        ANALYSIS_DISABLED, TOO_MANY_CHANGES or REQUEST_ID_REUSED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def LeaveMatch(self, request, context):
-        """Gives up a seat in a match that has not started. Repeating it is harmless.
+        """Gives up a seat in a match that has not started. A rematch that its last person leaves is
+        called off. Repeating it is harmless.
         Fails with WRONG_TOKEN, MATCH_STARTED, MATCH_OVER or TOO_MANY_CHANGES.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -360,9 +391,57 @@ class MatchServiceServicer:
 
     def Rematch(self, request, context):
         """Takes your seat in the rematch of a finished match, and creates the rematch if you are the
-        first to ask. It starts once every player has asked. Repeating it is harmless.
-        Fails with WRONG_TOKEN, MATCH_NOT_OVER, MATCH_NOT_STARTED, MATCH_OVER, SEAT_TAKEN, UNKNOWN_BOT
-        or TOO_MANY_MATCHES.
+        first to ask. It starts once every player has asked. Until then it is an `OpenOffer`, which
+        `Offer` declines or withdraws, and which lapses. If the rematch was called off or deleted, this
+        asks for a new one. Repeating it is harmless.
+        Fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_OVER, MATCH_NOT_STARTED, SEAT_TAKEN,
+        TOO_MANY_CHANGES or TOO_MANY_MATCHES.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Offer(self, request, context):
+        """Offers a draw, calling the match off or a take-back. It takes effect when every person at the
+        table has made the same offer; hosted bots and seats that have forfeited are not asked.
+        Declining or withdrawing an offer that is not open changes nothing.
+        Fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_STARTED, MATCH_OVER, SEAT_FORFEITED,
+        TOO_FEW_MOVES, TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AddTime(self, request, context):
+        """Gives a seat more time.
+        Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, SEAT_FORFEITED, TOO_MANY_CHANGES or
+        REQUEST_ID_REUSED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EndMatch(self, request, context):
+        """Ends a match with the winners that you name. Repeating it is harmless.
+        Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER or SEAT_FORFEITED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RevokePlayer(self, request, context):
+        """Ends every token and invitation of a player, in finished matches too, and ends their streams
+        with WRONG_TOKEN. In an unfinished match, `ReassignSeat` then gives the seat a new token.
+        Fails with ADMIN_KEY_REQUIRED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateWatchToken(self, request, context):
+        """Returns a token that can read one match and do nothing else. Changes nothing, and the same
+        request gets the same token.
+        Fails with WRONG_TOKEN.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -502,6 +581,31 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     request_deserializer=azul_dot_v1_dot_manage__pb2.RematchRequest.FromString,
                     response_serializer=azul_dot_v1_dot_manage__pb2.RematchResponse.SerializeToString,
             ),
+            'Offer': grpc.unary_unary_rpc_method_handler(
+                    servicer.Offer,
+                    request_deserializer=azul_dot_v1_dot_manage__pb2.OfferRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_manage__pb2.OfferResponse.SerializeToString,
+            ),
+            'AddTime': grpc.unary_unary_rpc_method_handler(
+                    servicer.AddTime,
+                    request_deserializer=azul_dot_v1_dot_manage__pb2.AddTimeRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_manage__pb2.AddTimeResponse.SerializeToString,
+            ),
+            'EndMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.EndMatch,
+                    request_deserializer=azul_dot_v1_dot_manage__pb2.EndMatchRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_manage__pb2.EndMatchResponse.SerializeToString,
+            ),
+            'RevokePlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.RevokePlayer,
+                    request_deserializer=azul_dot_v1_dot_manage__pb2.RevokePlayerRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_manage__pb2.RevokePlayerResponse.SerializeToString,
+            ),
+            'CreateWatchToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateWatchToken,
+                    request_deserializer=azul_dot_v1_dot_manage__pb2.CreateWatchTokenRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_manage__pb2.CreateWatchTokenResponse.SerializeToString,
+            ),
             'ErasePlayer': grpc.unary_unary_rpc_method_handler(
                     servicer.ErasePlayer,
                     request_deserializer=azul_dot_v1_dot_manage__pb2.ErasePlayerRequest.FromString,
@@ -537,6 +641,7 @@ class MatchService:
 
     A key travels as the header `authorization: Bearer KEY`. A call needs no key if its `token` is
     that of a seat in the match that it names, so a player's device never has to hold the API key.
+    A watch token does the same for the calls that read.
     """
 
     @staticmethod
@@ -1096,6 +1201,141 @@ class MatchService:
             '/azul.v1.MatchService/Rematch',
             azul_dot_v1_dot_manage__pb2.RematchRequest.SerializeToString,
             azul_dot_v1_dot_manage__pb2.RematchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Offer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.MatchService/Offer',
+            azul_dot_v1_dot_manage__pb2.OfferRequest.SerializeToString,
+            azul_dot_v1_dot_manage__pb2.OfferResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddTime(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.MatchService/AddTime',
+            azul_dot_v1_dot_manage__pb2.AddTimeRequest.SerializeToString,
+            azul_dot_v1_dot_manage__pb2.AddTimeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EndMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.MatchService/EndMatch',
+            azul_dot_v1_dot_manage__pb2.EndMatchRequest.SerializeToString,
+            azul_dot_v1_dot_manage__pb2.EndMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RevokePlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.MatchService/RevokePlayer',
+            azul_dot_v1_dot_manage__pb2.RevokePlayerRequest.SerializeToString,
+            azul_dot_v1_dot_manage__pb2.RevokePlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateWatchToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.MatchService/CreateWatchToken',
+            azul_dot_v1_dot_manage__pb2.CreateWatchTokenRequest.SerializeToString,
+            azul_dot_v1_dot_manage__pb2.CreateWatchTokenResponse.FromString,
             options,
             channel_credentials,
             insecure,

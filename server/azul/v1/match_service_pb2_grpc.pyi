@@ -41,6 +41,7 @@ class MatchServiceStub:
 
     A key travels as the header `authorization: Bearer KEY`. A call needs no key if its `token` is
     that of a seat in the match that it names, so a player's device never has to hold the API key.
+    A watch token does the same for the calls that read.
     """
 
     @_typing.overload
@@ -48,26 +49,29 @@ class MatchServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> MatchServiceAsyncStub: ...
     CreateMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.CreateMatchRequest, _match_service_pb2.CreateMatchResponse]
-    """Creates a match, and seats its hosted bots. It starts once every seat is taken.
+    """Creates a match, and seats its hosted bots and the players who have a token. It starts once
+    every seat is taken.
     Fails with INVALID_POSITION, INVALID_RECORD, INVALID_DEAL, UNKNOWN_BOT, INVALID_BOT_OPTION,
-    SEAT_FORFEITED, REQUEST_ID_REUSED or TOO_MANY_MATCHES.
+    ANALYSIS_DISABLED, SEAT_FORFEITED, REQUEST_ID_REUSED or TOO_MANY_MATCHES.
     """
     GetMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.GetMatchRequest, _match_service_pb2.GetMatchResponse]
-    """Returns a match as it stands. Changes nothing."""
+    """Returns a match as it stands, at once or when a seat is to move. Changes nothing.
+    Fails with TOO_MANY_STREAMS.
+    """
     ListMatches: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ListMatchesRequest, _match_service_pb2.ListMatchesResponse]
     """Lists matches, newest first. Changes nothing.
     Fails with ADMIN_KEY_REQUIRED.
     """
     JoinMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.JoinMatchRequest, _match_service_pb2.JoinMatchResponse]
     """Takes an open seat. Taking the last one starts the match and its clock.
-    Fails with MATCH_FULL, SEAT_TAKEN, INVITATION_REQUIRED, MATCH_OVER, WRONG_TOKEN or
-    REQUEST_ID_REUSED.
+    Fails with MATCH_FULL, SEAT_TAKEN, INVITATION_REQUIRED, MATCH_OVER, WRONG_TOKEN,
+    UNSUPPORTED_RULES or REQUEST_ID_REUSED.
     """
     SubmitMove: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.SubmitMoveRequest, _match_service_pb2.SubmitMoveResponse]
-    """Plays a move, and answers once it is stored.
+    """Plays a move, and answers once it is stored, or once this seat is to move again.
     Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, MATCH_PAUSED, SEAT_FORFEITED,
-    WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED or the reason why the move is
-    illegal.
+    WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED, TOO_MANY_STREAMS or the reason why
+    the move is illegal.
     """
     PreviewMove: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.PreviewMoveRequest, _match_service_pb2.PreviewMoveResponse]
     """Says what a move by the seat to move would do. Changes nothing.
@@ -97,16 +101,17 @@ class MatchServiceStub:
     """
     Play: _grpc.StreamStreamMultiCallable[_play_pb2.PlayRequest, _play_pb2.PlayResponse]
     """Plays a seat over one stream: send `attach`, then answer each `turn`. A broken stream forfeits
-    nothing: attach again, and a turn that is still open is sent again. Not served over HTTP.
-    Fails with WRONG_TOKEN or TOO_MANY_STREAMS. A bad answer gets `refused`, and the stream goes
-    on.
+    nothing: attach again, and a turn that is still open is sent again. Over HTTP it is a
+    WebSocket.
+    Fails with WRONG_TOKEN, UNSUPPORTED_RULES or TOO_MANY_STREAMS. A bad answer gets `refused`, and
+    the stream goes on.
     """
     PlayMany: _grpc.StreamStreamMultiCallable[_play_pb2.PlayManyRequest, _play_pb2.PlayManyResponse]
     """Plays any number of seats, in any matches, over one stream. Each seat has the conversation of
     `Play` under a tag of its own, and a message carries many of them. What would end a seat's
     `Play` stream is a `failed` for that seat alone. Each seat counts as an open stream, and each
     `attach` as a request. The stream ends once you have closed your side and no seat is left. If
-    it breaks, attach the seats again on a new one. Not served over HTTP.
+    it breaks, attach the seats again on a new one. Over HTTP it is a WebSocket.
     Fails with TOO_MANY_STREAMS.
     """
     GetRecord: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.GetRecordRequest, _match_service_pb2.GetRecordResponse]
@@ -125,10 +130,11 @@ class MatchServiceStub:
     """Gives a seat to a new token or to a hosted bot, or opens it again. The old token stops working,
     and its streams end with WRONG_TOKEN. Filling the last open seat starts the match.
     Fails with WRONG_TOKEN, MATCH_OVER, SEAT_FORFEITED, UNKNOWN_BOT, INVALID_BOT_OPTION,
-    TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+    ANALYSIS_DISABLED, TOO_MANY_CHANGES or REQUEST_ID_REUSED.
     """
     LeaveMatch: _grpc.UnaryUnaryMultiCallable[_manage_pb2.LeaveMatchRequest, _manage_pb2.LeaveMatchResponse]
-    """Gives up a seat in a match that has not started. Repeating it is harmless.
+    """Gives up a seat in a match that has not started. A rematch that its last person leaves is
+    called off. Repeating it is harmless.
     Fails with WRONG_TOKEN, MATCH_STARTED, MATCH_OVER or TOO_MANY_CHANGES.
     """
     PauseMatch: _grpc.UnaryUnaryMultiCallable[_manage_pb2.PauseMatchRequest, _manage_pb2.PauseMatchResponse]
@@ -141,9 +147,37 @@ class MatchServiceStub:
     """
     Rematch: _grpc.UnaryUnaryMultiCallable[_manage_pb2.RematchRequest, _manage_pb2.RematchResponse]
     """Takes your seat in the rematch of a finished match, and creates the rematch if you are the
-    first to ask. It starts once every player has asked. Repeating it is harmless.
-    Fails with WRONG_TOKEN, MATCH_NOT_OVER, MATCH_NOT_STARTED, MATCH_OVER, SEAT_TAKEN, UNKNOWN_BOT
-    or TOO_MANY_MATCHES.
+    first to ask. It starts once every player has asked. Until then it is an `OpenOffer`, which
+    `Offer` declines or withdraws, and which lapses. If the rematch was called off or deleted, this
+    asks for a new one. Repeating it is harmless.
+    Fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_OVER, MATCH_NOT_STARTED, SEAT_TAKEN,
+    TOO_MANY_CHANGES or TOO_MANY_MATCHES.
+    """
+    Offer: _grpc.UnaryUnaryMultiCallable[_manage_pb2.OfferRequest, _manage_pb2.OfferResponse]
+    """Offers a draw, calling the match off or a take-back. It takes effect when every person at the
+    table has made the same offer; hosted bots and seats that have forfeited are not asked.
+    Declining or withdrawing an offer that is not open changes nothing.
+    Fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_STARTED, MATCH_OVER, SEAT_FORFEITED,
+    TOO_FEW_MOVES, TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+    """
+    AddTime: _grpc.UnaryUnaryMultiCallable[_manage_pb2.AddTimeRequest, _manage_pb2.AddTimeResponse]
+    """Gives a seat more time.
+    Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, SEAT_FORFEITED, TOO_MANY_CHANGES or
+    REQUEST_ID_REUSED.
+    """
+    EndMatch: _grpc.UnaryUnaryMultiCallable[_manage_pb2.EndMatchRequest, _manage_pb2.EndMatchResponse]
+    """Ends a match with the winners that you name. Repeating it is harmless.
+    Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER or SEAT_FORFEITED.
+    """
+    RevokePlayer: _grpc.UnaryUnaryMultiCallable[_manage_pb2.RevokePlayerRequest, _manage_pb2.RevokePlayerResponse]
+    """Ends every token and invitation of a player, in finished matches too, and ends their streams
+    with WRONG_TOKEN. In an unfinished match, `ReassignSeat` then gives the seat a new token.
+    Fails with ADMIN_KEY_REQUIRED.
+    """
+    CreateWatchToken: _grpc.UnaryUnaryMultiCallable[_manage_pb2.CreateWatchTokenRequest, _manage_pb2.CreateWatchTokenResponse]
+    """Returns a token that can read one match and do nothing else. Changes nothing, and the same
+    request gets the same token.
+    Fails with WRONG_TOKEN.
     """
     ErasePlayer: _grpc.UnaryUnaryMultiCallable[_manage_pb2.ErasePlayerRequest, _manage_pb2.ErasePlayerResponse]
     """Removes a player's name and id from one match or from all. The games stay, and so does the
@@ -173,30 +207,34 @@ class MatchServiceAsyncStub(MatchServiceStub):
 
     A key travels as the header `authorization: Bearer KEY`. A call needs no key if its `token` is
     that of a seat in the match that it names, so a player's device never has to hold the API key.
+    A watch token does the same for the calls that read.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.CreateMatchRequest, _match_service_pb2.CreateMatchResponse]  # type: ignore[assignment]
-    """Creates a match, and seats its hosted bots. It starts once every seat is taken.
+    """Creates a match, and seats its hosted bots and the players who have a token. It starts once
+    every seat is taken.
     Fails with INVALID_POSITION, INVALID_RECORD, INVALID_DEAL, UNKNOWN_BOT, INVALID_BOT_OPTION,
-    SEAT_FORFEITED, REQUEST_ID_REUSED or TOO_MANY_MATCHES.
+    ANALYSIS_DISABLED, SEAT_FORFEITED, REQUEST_ID_REUSED or TOO_MANY_MATCHES.
     """
     GetMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.GetMatchRequest, _match_service_pb2.GetMatchResponse]  # type: ignore[assignment]
-    """Returns a match as it stands. Changes nothing."""
+    """Returns a match as it stands, at once or when a seat is to move. Changes nothing.
+    Fails with TOO_MANY_STREAMS.
+    """
     ListMatches: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ListMatchesRequest, _match_service_pb2.ListMatchesResponse]  # type: ignore[assignment]
     """Lists matches, newest first. Changes nothing.
     Fails with ADMIN_KEY_REQUIRED.
     """
     JoinMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.JoinMatchRequest, _match_service_pb2.JoinMatchResponse]  # type: ignore[assignment]
     """Takes an open seat. Taking the last one starts the match and its clock.
-    Fails with MATCH_FULL, SEAT_TAKEN, INVITATION_REQUIRED, MATCH_OVER, WRONG_TOKEN or
-    REQUEST_ID_REUSED.
+    Fails with MATCH_FULL, SEAT_TAKEN, INVITATION_REQUIRED, MATCH_OVER, WRONG_TOKEN,
+    UNSUPPORTED_RULES or REQUEST_ID_REUSED.
     """
     SubmitMove: _aio.UnaryUnaryMultiCallable[_match_service_pb2.SubmitMoveRequest, _match_service_pb2.SubmitMoveResponse]  # type: ignore[assignment]
-    """Plays a move, and answers once it is stored.
+    """Plays a move, and answers once it is stored, or once this seat is to move again.
     Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, MATCH_PAUSED, SEAT_FORFEITED,
-    WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED or the reason why the move is
-    illegal.
+    WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED, TOO_MANY_STREAMS or the reason why
+    the move is illegal.
     """
     PreviewMove: _aio.UnaryUnaryMultiCallable[_match_service_pb2.PreviewMoveRequest, _match_service_pb2.PreviewMoveResponse]  # type: ignore[assignment]
     """Says what a move by the seat to move would do. Changes nothing.
@@ -226,16 +264,17 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """
     Play: _aio.StreamStreamMultiCallable[_play_pb2.PlayRequest, _play_pb2.PlayResponse]  # type: ignore[assignment]
     """Plays a seat over one stream: send `attach`, then answer each `turn`. A broken stream forfeits
-    nothing: attach again, and a turn that is still open is sent again. Not served over HTTP.
-    Fails with WRONG_TOKEN or TOO_MANY_STREAMS. A bad answer gets `refused`, and the stream goes
-    on.
+    nothing: attach again, and a turn that is still open is sent again. Over HTTP it is a
+    WebSocket.
+    Fails with WRONG_TOKEN, UNSUPPORTED_RULES or TOO_MANY_STREAMS. A bad answer gets `refused`, and
+    the stream goes on.
     """
     PlayMany: _aio.StreamStreamMultiCallable[_play_pb2.PlayManyRequest, _play_pb2.PlayManyResponse]  # type: ignore[assignment]
     """Plays any number of seats, in any matches, over one stream. Each seat has the conversation of
     `Play` under a tag of its own, and a message carries many of them. What would end a seat's
     `Play` stream is a `failed` for that seat alone. Each seat counts as an open stream, and each
     `attach` as a request. The stream ends once you have closed your side and no seat is left. If
-    it breaks, attach the seats again on a new one. Not served over HTTP.
+    it breaks, attach the seats again on a new one. Over HTTP it is a WebSocket.
     Fails with TOO_MANY_STREAMS.
     """
     GetRecord: _aio.UnaryUnaryMultiCallable[_match_service_pb2.GetRecordRequest, _match_service_pb2.GetRecordResponse]  # type: ignore[assignment]
@@ -254,10 +293,11 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """Gives a seat to a new token or to a hosted bot, or opens it again. The old token stops working,
     and its streams end with WRONG_TOKEN. Filling the last open seat starts the match.
     Fails with WRONG_TOKEN, MATCH_OVER, SEAT_FORFEITED, UNKNOWN_BOT, INVALID_BOT_OPTION,
-    TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+    ANALYSIS_DISABLED, TOO_MANY_CHANGES or REQUEST_ID_REUSED.
     """
     LeaveMatch: _aio.UnaryUnaryMultiCallable[_manage_pb2.LeaveMatchRequest, _manage_pb2.LeaveMatchResponse]  # type: ignore[assignment]
-    """Gives up a seat in a match that has not started. Repeating it is harmless.
+    """Gives up a seat in a match that has not started. A rematch that its last person leaves is
+    called off. Repeating it is harmless.
     Fails with WRONG_TOKEN, MATCH_STARTED, MATCH_OVER or TOO_MANY_CHANGES.
     """
     PauseMatch: _aio.UnaryUnaryMultiCallable[_manage_pb2.PauseMatchRequest, _manage_pb2.PauseMatchResponse]  # type: ignore[assignment]
@@ -270,9 +310,37 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """
     Rematch: _aio.UnaryUnaryMultiCallable[_manage_pb2.RematchRequest, _manage_pb2.RematchResponse]  # type: ignore[assignment]
     """Takes your seat in the rematch of a finished match, and creates the rematch if you are the
-    first to ask. It starts once every player has asked. Repeating it is harmless.
-    Fails with WRONG_TOKEN, MATCH_NOT_OVER, MATCH_NOT_STARTED, MATCH_OVER, SEAT_TAKEN, UNKNOWN_BOT
-    or TOO_MANY_MATCHES.
+    first to ask. It starts once every player has asked. Until then it is an `OpenOffer`, which
+    `Offer` declines or withdraws, and which lapses. If the rematch was called off or deleted, this
+    asks for a new one. Repeating it is harmless.
+    Fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_OVER, MATCH_NOT_STARTED, SEAT_TAKEN,
+    TOO_MANY_CHANGES or TOO_MANY_MATCHES.
+    """
+    Offer: _aio.UnaryUnaryMultiCallable[_manage_pb2.OfferRequest, _manage_pb2.OfferResponse]  # type: ignore[assignment]
+    """Offers a draw, calling the match off or a take-back. It takes effect when every person at the
+    table has made the same offer; hosted bots and seats that have forfeited are not asked.
+    Declining or withdrawing an offer that is not open changes nothing.
+    Fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_STARTED, MATCH_OVER, SEAT_FORFEITED,
+    TOO_FEW_MOVES, TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+    """
+    AddTime: _aio.UnaryUnaryMultiCallable[_manage_pb2.AddTimeRequest, _manage_pb2.AddTimeResponse]  # type: ignore[assignment]
+    """Gives a seat more time.
+    Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, SEAT_FORFEITED, TOO_MANY_CHANGES or
+    REQUEST_ID_REUSED.
+    """
+    EndMatch: _aio.UnaryUnaryMultiCallable[_manage_pb2.EndMatchRequest, _manage_pb2.EndMatchResponse]  # type: ignore[assignment]
+    """Ends a match with the winners that you name. Repeating it is harmless.
+    Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER or SEAT_FORFEITED.
+    """
+    RevokePlayer: _aio.UnaryUnaryMultiCallable[_manage_pb2.RevokePlayerRequest, _manage_pb2.RevokePlayerResponse]  # type: ignore[assignment]
+    """Ends every token and invitation of a player, in finished matches too, and ends their streams
+    with WRONG_TOKEN. In an unfinished match, `ReassignSeat` then gives the seat a new token.
+    Fails with ADMIN_KEY_REQUIRED.
+    """
+    CreateWatchToken: _aio.UnaryUnaryMultiCallable[_manage_pb2.CreateWatchTokenRequest, _manage_pb2.CreateWatchTokenResponse]  # type: ignore[assignment]
+    """Returns a token that can read one match and do nothing else. Changes nothing, and the same
+    request gets the same token.
+    Fails with WRONG_TOKEN.
     """
     ErasePlayer: _aio.UnaryUnaryMultiCallable[_manage_pb2.ErasePlayerRequest, _manage_pb2.ErasePlayerResponse]  # type: ignore[assignment]
     """Removes a player's name and id from one match or from all. The games stay, and so does the
@@ -301,6 +369,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
 
     A key travels as the header `authorization: Bearer KEY`. A call needs no key if its `token` is
     that of a seat in the match that it names, so a player's device never has to hold the API key.
+    A watch token does the same for the calls that read.
     """
 
     @_abc_1.abstractmethod
@@ -309,9 +378,10 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.CreateMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.CreateMatchResponse, _abc.Awaitable[_match_service_pb2.CreateMatchResponse]]:
-        """Creates a match, and seats its hosted bots. It starts once every seat is taken.
+        """Creates a match, and seats its hosted bots and the players who have a token. It starts once
+        every seat is taken.
         Fails with INVALID_POSITION, INVALID_RECORD, INVALID_DEAL, UNKNOWN_BOT, INVALID_BOT_OPTION,
-        SEAT_FORFEITED, REQUEST_ID_REUSED or TOO_MANY_MATCHES.
+        ANALYSIS_DISABLED, SEAT_FORFEITED, REQUEST_ID_REUSED or TOO_MANY_MATCHES.
         """
 
     @_abc_1.abstractmethod
@@ -320,7 +390,9 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.GetMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.GetMatchResponse, _abc.Awaitable[_match_service_pb2.GetMatchResponse]]:
-        """Returns a match as it stands. Changes nothing."""
+        """Returns a match as it stands, at once or when a seat is to move. Changes nothing.
+        Fails with TOO_MANY_STREAMS.
+        """
 
     @_abc_1.abstractmethod
     def ListMatches(
@@ -339,8 +411,8 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.JoinMatchResponse, _abc.Awaitable[_match_service_pb2.JoinMatchResponse]]:
         """Takes an open seat. Taking the last one starts the match and its clock.
-        Fails with MATCH_FULL, SEAT_TAKEN, INVITATION_REQUIRED, MATCH_OVER, WRONG_TOKEN or
-        REQUEST_ID_REUSED.
+        Fails with MATCH_FULL, SEAT_TAKEN, INVITATION_REQUIRED, MATCH_OVER, WRONG_TOKEN,
+        UNSUPPORTED_RULES or REQUEST_ID_REUSED.
         """
 
     @_abc_1.abstractmethod
@@ -349,10 +421,10 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.SubmitMoveRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.SubmitMoveResponse, _abc.Awaitable[_match_service_pb2.SubmitMoveResponse]]:
-        """Plays a move, and answers once it is stored.
+        """Plays a move, and answers once it is stored, or once this seat is to move again.
         Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, MATCH_PAUSED, SEAT_FORFEITED,
-        WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED or the reason why the move is
-        illegal.
+        WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED, TOO_MANY_STREAMS or the reason why
+        the move is illegal.
         """
 
     @_abc_1.abstractmethod
@@ -424,9 +496,10 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_play_pb2.PlayResponse], _abc.AsyncIterator[_play_pb2.PlayResponse]]:
         """Plays a seat over one stream: send `attach`, then answer each `turn`. A broken stream forfeits
-        nothing: attach again, and a turn that is still open is sent again. Not served over HTTP.
-        Fails with WRONG_TOKEN or TOO_MANY_STREAMS. A bad answer gets `refused`, and the stream goes
-        on.
+        nothing: attach again, and a turn that is still open is sent again. Over HTTP it is a
+        WebSocket.
+        Fails with WRONG_TOKEN, UNSUPPORTED_RULES or TOO_MANY_STREAMS. A bad answer gets `refused`, and
+        the stream goes on.
         """
 
     @_abc_1.abstractmethod
@@ -439,7 +512,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         `Play` under a tag of its own, and a message carries many of them. What would end a seat's
         `Play` stream is a `failed` for that seat alone. Each seat counts as an open stream, and each
         `attach` as a request. The stream ends once you have closed your side and no seat is left. If
-        it breaks, attach the seats again on a new one. Not served over HTTP.
+        it breaks, attach the seats again on a new one. Over HTTP it is a WebSocket.
         Fails with TOO_MANY_STREAMS.
         """
 
@@ -482,7 +555,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         """Gives a seat to a new token or to a hosted bot, or opens it again. The old token stops working,
         and its streams end with WRONG_TOKEN. Filling the last open seat starts the match.
         Fails with WRONG_TOKEN, MATCH_OVER, SEAT_FORFEITED, UNKNOWN_BOT, INVALID_BOT_OPTION,
-        TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+        ANALYSIS_DISABLED, TOO_MANY_CHANGES or REQUEST_ID_REUSED.
         """
 
     @_abc_1.abstractmethod
@@ -491,7 +564,8 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _manage_pb2.LeaveMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_manage_pb2.LeaveMatchResponse, _abc.Awaitable[_manage_pb2.LeaveMatchResponse]]:
-        """Gives up a seat in a match that has not started. Repeating it is harmless.
+        """Gives up a seat in a match that has not started. A rematch that its last person leaves is
+        called off. Repeating it is harmless.
         Fails with WRONG_TOKEN, MATCH_STARTED, MATCH_OVER or TOO_MANY_CHANGES.
         """
 
@@ -522,9 +596,67 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_manage_pb2.RematchResponse, _abc.Awaitable[_manage_pb2.RematchResponse]]:
         """Takes your seat in the rematch of a finished match, and creates the rematch if you are the
-        first to ask. It starts once every player has asked. Repeating it is harmless.
-        Fails with WRONG_TOKEN, MATCH_NOT_OVER, MATCH_NOT_STARTED, MATCH_OVER, SEAT_TAKEN, UNKNOWN_BOT
-        or TOO_MANY_MATCHES.
+        first to ask. It starts once every player has asked. Until then it is an `OpenOffer`, which
+        `Offer` declines or withdraws, and which lapses. If the rematch was called off or deleted, this
+        asks for a new one. Repeating it is harmless.
+        Fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_OVER, MATCH_NOT_STARTED, SEAT_TAKEN,
+        TOO_MANY_CHANGES or TOO_MANY_MATCHES.
+        """
+
+    @_abc_1.abstractmethod
+    def Offer(
+        self,
+        request: _manage_pb2.OfferRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_manage_pb2.OfferResponse, _abc.Awaitable[_manage_pb2.OfferResponse]]:
+        """Offers a draw, calling the match off or a take-back. It takes effect when every person at the
+        table has made the same offer; hosted bots and seats that have forfeited are not asked.
+        Declining or withdrawing an offer that is not open changes nothing.
+        Fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_STARTED, MATCH_OVER, SEAT_FORFEITED,
+        TOO_FEW_MOVES, TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+        """
+
+    @_abc_1.abstractmethod
+    def AddTime(
+        self,
+        request: _manage_pb2.AddTimeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_manage_pb2.AddTimeResponse, _abc.Awaitable[_manage_pb2.AddTimeResponse]]:
+        """Gives a seat more time.
+        Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, SEAT_FORFEITED, TOO_MANY_CHANGES or
+        REQUEST_ID_REUSED.
+        """
+
+    @_abc_1.abstractmethod
+    def EndMatch(
+        self,
+        request: _manage_pb2.EndMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_manage_pb2.EndMatchResponse, _abc.Awaitable[_manage_pb2.EndMatchResponse]]:
+        """Ends a match with the winners that you name. Repeating it is harmless.
+        Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER or SEAT_FORFEITED.
+        """
+
+    @_abc_1.abstractmethod
+    def RevokePlayer(
+        self,
+        request: _manage_pb2.RevokePlayerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_manage_pb2.RevokePlayerResponse, _abc.Awaitable[_manage_pb2.RevokePlayerResponse]]:
+        """Ends every token and invitation of a player, in finished matches too, and ends their streams
+        with WRONG_TOKEN. In an unfinished match, `ReassignSeat` then gives the seat a new token.
+        Fails with ADMIN_KEY_REQUIRED.
+        """
+
+    @_abc_1.abstractmethod
+    def CreateWatchToken(
+        self,
+        request: _manage_pb2.CreateWatchTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_manage_pb2.CreateWatchTokenResponse, _abc.Awaitable[_manage_pb2.CreateWatchTokenResponse]]:
+        """Returns a token that can read one match and do nothing else. Changes nothing, and the same
+        request gets the same token.
+        Fails with WRONG_TOKEN.
         """
 
     @_abc_1.abstractmethod

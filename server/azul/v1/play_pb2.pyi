@@ -137,12 +137,21 @@ class Ready(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    UNDERSTANDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def understands(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What a process can play beyond the base game and the gray wall: `layout` if it reads the board
+        from `Start.layout`, and `special_factories`. It is refused a game that needs more.
+        """
+
     def __init__(
         self,
+        *,
+        understands: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["understands", b"understands"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
