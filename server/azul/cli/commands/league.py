@@ -7,7 +7,6 @@ import os
 import re
 import socket
 import sys
-from collections import Counter
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -22,10 +21,12 @@ from azul.cli.shared.options import (
     print_json,
     user_errors,
 )
-from azul.cli.shared.serving import LOG_LEVEL, PATH, PORT, announce, setting
+from azul.cli.shared.roster import roster_options, understood_people
+from azul.cli.shared.serving import LOG_LEVEL, PATH, PORT, announce, setting, tls_settings
 from azul.league.errors import LeagueError
 from azul.league.folder import HTTP_PORT, SETTINGS, LeagueFolder
 from azul.text import legible
+from azul.v1.roster_pb2 import RosterChoices
 
 if TYPE_CHECKING:
     from azul.league.accounts.registry import Membership
@@ -74,11 +75,17 @@ def link(folder: LeagueFolder, as_json: bool) -> None:
 @command.command()
 @league_control.folder_argument
 @click.argument("roster", metavar="ROSTER.csv", type=click.File("rb"))
+@roster_options
 @_database_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for a mail merge.")
 @json_option
 def invite(
-    folder: LeagueFolder, roster: IO[bytes], database: str | None, as_csv: bool, as_json: bool
+    folder: LeagueFolder,
+    roster: IO[bytes],
+    choices: RosterChoices,
+    database: str | None,
+    as_csv: bool,
+    as_json: bool,
 ) -> None:
     """Add the people of a roster, and print a personal link for each.
 
@@ -86,7 +93,6 @@ def invite(
     Run it again with a longer roster: those who were invited before keep their links.
     """
     from azul.league.accounts.registry import Accounts
-    from azul.league.accounts.roster import MAX_BYTES, read_roster
     from azul.league.storage.opening import open_tables
 
     async def store() -> list["Membership"]:
@@ -94,16 +100,12 @@ def invite(
             return await Accounts(tables, folder).invite(people)
 
     with user_errors(LeagueError):
-        try:
-            people = read_roster(roster.read(MAX_BYTES + 1))
-        except LeagueError as error:
-            raise LeagueError(f"{roster.name}: {error}") from None
+        people = understood_people(roster, choices)
         members = asyncio.run(store())
     if as_csv:
         _write_links(folder, members)
     else:
         _show_links(folder, members, as_json)
-    _note_teams(members)
     if not folder.settings.url:
         notice(f"if entrants reach the league by another address, set url in {SETTINGS} first")
 
@@ -133,15 +135,6 @@ def _show_links(folder: LeagueFolder, members: list["Membership"], as_json: bool
             click.echo(f"{person.name:{width}}  {link or 'revoked'}{team}")
 
 
-def _note_teams(members: list["Membership"]) -> None:
-    """A column that was taken for teams by mistake would give strangers one entry."""
-    sizes = Counter(member.entrant.name for member in members)
-    name, largest = sizes.most_common(1)[0]
-    if largest > 1:
-        shared = f"{len(members)} people share {len(sizes)} entries"
-        notice(f"{shared}; the largest team is {name}, with {largest}")
-
-
 @command.command()
 @league_control.folder_argument
 @setting("--host", str, "HOST", "The address to listen on.")
@@ -163,8 +156,7 @@ def _note_teams(members: list["Membership"]) -> None:
     metavar="N",
     help="Games and checks at once on this machine (one for each core).",
 )
-@setting("--tls-cert", PATH, "FILE", "Serve TLS with this PEM certificate chain.")
-@setting("--tls-key", PATH, "FILE", "The certificate's private key.")
+@tls_settings
 @setting("--exit-with-parent", bool, None, "Stop when the process that started this one ends.")
 @setting("--log-level", LOG_LEVEL, None, "The least that is logged.", default="info")
 @json_option
@@ -215,8 +207,7 @@ def serve(
             front_page="league.html",
             **settings,
         )
-        if config.exposed and not config.tls:
-            notice("without --tls-cert, anyone on the network's path can read the entrants' tokens")
+        config.check()
         if workers and workers > cores():
             notice(f"a sandboxed game has a core of its own, so there will be {cores()} workers")
         notice_if_interpreted()

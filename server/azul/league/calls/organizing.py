@@ -1,5 +1,6 @@
 """The organizer's calls."""
 
+from functools import partial
 from itertools import groupby
 
 from azul.league.accounts.roster import read_roster
@@ -41,9 +42,10 @@ async def get_overview(visit: LeagueVisit, _: pb.GetOverviewRequest) -> pb.GetOv
 
 
 async def invite(visit: LeagueVisit, request: pb.InviteRequest) -> pb.InviteResponse:
-    people = await visit.host.long_work.in_thread(lambda: read_roster(request.roster), visit.peer)
-    members = await visit.league.accounts.invite(people)
-    return pb.InviteResponse(members=map(member_to_proto, members))
+    read = partial(read_roster, request.roster, request.choices)
+    roster = await visit.host.long_work.in_thread(read, visit.peer)
+    members = [] if request.preview else await visit.league.accounts.invite(roster.settled_people())
+    return pb.InviteResponse(members=map(member_to_proto, members), reading=roster.reading)
 
 
 async def replace_token(
