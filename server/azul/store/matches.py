@@ -28,7 +28,8 @@ def settings_of(row: MatchRow) -> Settings:
     rules, clock = rules_from_proto(header.rules), clock_from_proto(header.clock)
     deals = tuple(tuple(tiles.strip("-") for tiles in deal.split()) for deal in header.deals)
     players, first = len(header.seats), header.first_player
-    return Settings(players, row.secret, rules, first, clock, row.position, deals)
+    leniency = header.warnings, header.policy.first_move_seconds
+    return Settings(players, row.secret, rules, first, clock, row.position, deals, *leniency)
 
 
 def stored_match(row: MatchRow, log: Iterable[EventRow]) -> Match:
