@@ -19,8 +19,11 @@ ROOTS = {
 
 # Modules that gain nothing from compiling, or need their signatures at run time.
 INTERPRETED = [
+    "server/azul/rules/_boards.py",
     "server/azul/rules/_options.py",
     "server/azul/rules/_record.py",
+    "server/azul/rules/_sentences.py",
+    "server/azul/rules/_text.py",
     "server/azul/rules/_values.py",
     "plugins/azul_bots/simple.py",
     "plugins/azul_bots/champion/chances.py",
