@@ -27,8 +27,7 @@ def test_a_report_holds_every_game(tournament):
 def test_a_huge_report_holds_a_game_of_each_pair_and_says_how_to_open_the_rest(
     azul, tournament, monkeypatch
 ):
-    monkeypatch.setattr(games, "ALL_HELD_UP_TO", 11)
-    monkeypatch.setattr(games, "HELD_OF_MORE", 3)
+    monkeypatch.setattr(games, "HELD", 3)
     monkeypatch.setattr("azul.arena.results.tally.SAMPLE_GAMES", 1)
     tournament(*FIELD)
     report, numbers = held()

@@ -14,6 +14,7 @@ import {
   drawingOf,
   launchBrowser,
   openPage,
+  PHONE,
   says,
   scratchFolder,
   Server,
@@ -147,6 +148,30 @@ test("a blunder is marked with its cost, which outlasts a change of language", a
   await page.locator(".played", { hasText: "מרכז השולחן ← שורת המינוס" }).waitFor();
 });
 
+test("a link brings back the analysis and the better move, from which its player plays on", async (t) => {
+  const page = await openPage(t, browser);
+  await searchOnly(page, 2000);
+  await analyze(page, "player: A\nplayer: B\ndeal RRRB KKKK YYKW BYKW BYKW\n1R3 2KF\n");
+  await page.locator(".mistakes button", { hasText: "Move 2" }).click();
+  await page.waitForURL(/better=1/);
+  await page.reload();
+  await says(page, "Better at move 2");
+  await button(page, "Play on from here").click();
+  await button(page, "Start the match").click();
+  await says(page, "Your turn");
+  const { seats, toMove } = await server.matchOf(page);
+  assert.deepEqual([toMove, seats[1].bot], [1, ""]);
+});
+
+test("a change of language does not stop the analysis", async (t) => {
+  const page = await openPage(t, browser);
+  await page.route(/ReviewMove/, () => {}, { times: 1 });
+  await page.goto(server.recordLink("player: A\nplayer: B\ndeal RRRB KKKK YYKW BYKW BYKW\n1RF\n"));
+  await button(page, "Analyze the game").click();
+  await button(page, "עברית").click();
+  await page.locator(".mistakes li").waitFor();
+});
+
 test("mistakes come costliest first, each with the better move on the board before it", async (t) => {
   await azul("match", "random", "greedy", "--seed=7", "--record=game.txt");
   const words = ["game.txt", "--nodes=1000", "--count=2", "--json", "--html=game.html"];
@@ -177,7 +202,7 @@ test("a bot's note and stderr stand beside its move as text, and its values are 
 class Chatty:
     def choose(self, turn):
         print("looking at turn", turn.number, "${markup}", file=sys.stderr)
-        return azul.Answer(turn.game.legal_moves()[0], 2.5, "my plan: ${markup}")
+        return azul.Answer(turn.game.legal_moves()[0], 1e9 if turn.number == 4 else 2.5, "my plan: ${markup}")
 
 @azul.hookimpl
 def azul_bots():
@@ -202,7 +227,16 @@ def azul_bots():
   const own = moves.filter(({ seat }) => seat === 0);
   assert.equal(await points("own"), own.length);
   assert.equal(await points("analyst"), own.filter(({ value }) => value !== null).length);
+  assert.equal(await page.locator(".values .beyond").count(), 1);
   await assertAccessible(page);
+
+  await page.setViewportSize(PHONE.viewport);
+  await page
+    .locator(".dock")
+    .getByRole("button", { name: /my plan/ })
+    .click();
+  await page.getByRole("dialog").getByText("looking at turn 2").waitFor();
+  await page.keyboard.press("Escape");
   await button(page, "Step forward").click();
   await page.getByText("Nothing was noted at this moment.").waitFor();
 });

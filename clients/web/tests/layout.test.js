@@ -43,6 +43,30 @@ for (const locale of ["en-US", "he-IL"]) {
   });
 }
 
+test("a Hebrew page cuts a long Latin name at its end", async (t) => {
+  const page = await openPage(t, browser, {
+    locale: "he-IL",
+    viewport: { width: 320, height: 568 },
+  });
+  await server.seat(page, [NAMES[2], NAMES[0]], { firstPlayer: 1 });
+  await page.locator(".headline", { hasText: "Wolfeschlegel" }).waitFor();
+  for (const address of [page.url(), server.url]) {
+    await page.goto(address);
+    await page.locator(".name").first().waitFor();
+    const cutAtStart = await page.$$eval(".name, .words p", (parts) =>
+      parts
+        .filter(
+          (part) =>
+            part.scrollWidth > part.clientWidth &&
+            /[a-z]/.test(part.textContent) &&
+            part.matches(":dir(rtl)"),
+        )
+        .map((part) => part.textContent),
+    );
+    assert.deepEqual(cutAtStart, []);
+  }
+});
+
 test("a bot's level has a slider that a finger can use at 320 pixels", async (t) => {
   const page = await openPage(t, browser, { viewport: { width: 320, height: 568 } });
   await page.goto(server.url);

@@ -135,6 +135,17 @@ test("taking back undoes the bot's reply too, and the replay shows what stands",
   await says(page, "Move 2 of 2");
 });
 
+test("a double click takes back one move", async (t) => {
+  const page = await openPage(t, browser);
+  const game = await server.seat(page, ["Ada", "Grace"], {});
+  for (let count = 0; count < 3; count++) await server.move(game);
+  await says(page, /Grace. to move.*Ada. took/);
+  await button(page, "Take back").dblclick({ delay: 200 });
+  await clickMove(page);
+  await says(page, /Grace. to move.*Ada. took/);
+  assert.equal((await server.matchOf(page)).movesTakenBack, 1);
+});
+
 test("no move of a friend elsewhere can be taken back, but a bot can play on for them", async (t) => {
   const host = await openPage(t, browser);
   const guest = await openPage(t, browser, LOSES_A_SEAT);
@@ -148,7 +159,8 @@ test("no move of a friend elsewhere can be taken back, but a bot can play on for
   await button(host, "Let a bot play on").click();
   await host.getByLabel("Seat 2", { exact: true }).selectOption("bot:greedy");
   await answer(host, "Give the seat");
-  await says(host, /Your turn.*Grace. took/);
+  await says(host, /Your turn.*Greedy. took/);
+  await guest.getByText("The host gave your seat, number 2, to a bot.").waitFor();
   await says(guest, /Ada. to move/);
   assert.equal(await button(guest, "Resign").count(), 0);
 });

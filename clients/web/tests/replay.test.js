@@ -147,6 +147,18 @@ test("a link names its record and its moment, in any browser and after a reload"
   await other.getByText("This link holds no record.").waitFor();
 });
 
+test("a link to a private match shows the same moment to a friend who has no seat", async (t) => {
+  const page = await openPage(t, browser, { permissions: ["clipboard-read", "clipboard-write"] });
+  const { match, creatorToken } = await server.call("CreateMatch", { record: ZOE, private: true });
+  await server.open(page, { matchId: match.id, creatorToken, tokens: [] });
+  await page.goto(`${server.url}/#/replay/${match.id}?step=2`);
+  await button(page, "Copy a link to this moment").click();
+  await page.getByText("anyone who has it can watch").waitFor();
+  const friend = await openPage(t, browser);
+  await friend.goto(await page.evaluate(() => navigator.clipboard.readText()));
+  await says(friend, "Move 2 of 3");
+});
+
 test("the served viewer and the file both save their record, and the file keeps its moment", async (t) => {
   writeFileSync(join(folder, "zoe.txt"), ZOE);
   azul("replay", "zoe.txt", "--html", "zoe.html");

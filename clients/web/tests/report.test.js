@@ -83,6 +83,25 @@ test("a name or a cell lists its games, each can be watched, and Back stays in t
   await page.waitForURL(report);
 });
 
+test("a game that was opened from a list is on top after a reload, and the list lives on", async (t) => {
+  const page = await openPage(t, browser, { offline: true });
+  const cell = page.locator('.cross [data-azul-entrants="0,1"]');
+  await page.goto(report);
+  await cell.dblclick();
+  await page.locator(".listing [data-azul-game]").first().click();
+  const link = page.url();
+  const afresh = () => page.goto("about:blank").then(() => page.goto(link));
+  for (const open of [() => page.reload(), afresh]) {
+    await open();
+    await button(page.frameLocator("iframe"), "Step forward").click();
+    await button(page, "Close the replay").click();
+    await button(page, "Close").click();
+    await page.waitForURL(report);
+    await cell.click();
+    assert.deepEqual(await listed(page), gamesOf(0, 1));
+  }
+});
+
 test("a forfeit's game opens at the forfeit, keeps its moment through a reload, and can be saved", async (t) => {
   const page = await openPage(t, browser, { offline: true });
   const viewer = page.frameLocator("iframe");

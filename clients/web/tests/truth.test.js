@@ -4,8 +4,10 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
 import {
+  assertAccessible,
   clickMove,
   EMPTY_BOARD,
+  LAST_MOVE,
   launchBrowser,
   line,
   openPage,
@@ -91,8 +93,8 @@ test("a house game has no lid, and the marker lies beside a full floor", async (
   assert.equal(await page.locator(".lid").isVisible(), false);
 });
 
-test("seat 2's running clock looks like seat 1's, and stands still while the server is away", async (t) => {
-  const page = await openPage(t, browser, { expected: /net::ERR_|status of 503/ });
+test("seat 2's running clock looks like seat 1's, and counts on while the page is cut off", async (t) => {
+  const page = await openPage(t, browser, { expected: /net::ERR_|status of 503|WebSocket/ });
   await server.seat(page, ["Ada", "Grace"], { clock: { reserveSeconds: 600 } });
   const color = (seat) =>
     page
@@ -102,11 +104,44 @@ test("seat 2's running clock looks like seat 1's, and stands still while the ser
   await clickMove(page);
   assert.equal(await color(1), first);
 
-  await server.stop("SIGKILL");
+  await page.context().setOffline(true);
+  await page.getByText("the clock is still running").waitFor();
   const clock = page.locator('[data-seat="1"] .clock.stale');
-  const stopped = await clock.textContent();
-  await page.waitForTimeout(2000);
-  assert.equal(await clock.textContent(), stopped);
-  await server.start();
+  const shown = await clock.textContent();
+  assert.match(shown, /^≥ \d/);
+  await clock.filter({ hasNotText: shown }).waitFor();
+  await page.context().setOffline(false);
   await color(1);
+  assert.equal(await page.locator(".notices > *").count(), 0);
+});
+
+test("the link of a match that was called off says so, in the page's language", async (t) => {
+  const page = await openPage(t, browser, { locale: "he-IL" });
+  const { matchId, creatorToken } = await server.create(["Ada"], {});
+  await server.call("AbortMatch", { matchId, creatorToken });
+  await page.goto(`${server.url}/#/match/${matchId}?seat=2`);
+  await page.getByRole("heading", { name: "המשחק בוטל" }).waitFor();
+  assert.doesNotMatch(await textOf(page.locator(".words")), /[a-z]/);
+  assert.equal(await page.locator(".toast").textContent(), "");
+
+  await page.goto(`${server.url}/#/match/`);
+  await page.getByText("אין כאן משחק כזה.").waitFor();
+});
+
+test("each round's scoring can be read afterward, also after a reload and in the replay", async (t) => {
+  const page = await openPage(t, browser);
+  const { matchId } = await server.seat(page, ["Ada", "Grace"], { position: LAST_MOVE });
+  await page.locator(TILES).click();
+  await line(page, 2).click();
+  await says(page, /Round 3 is scored · .Ada. 6 → 7 · .Grace. 0 → 0/);
+  for (const place of [`match/${matchId}?again`, `replay/${matchId}?step=1`]) {
+    await page.goto(`${server.url}/#/${place}`);
+    await page.getByRole("button", { name: /Round 3 .\+1.: see how/ }).press("Enter");
+    assert.deepEqual(await Promise.all((await page.locator(".rounds li").all()).map(textOf)), [
+      "line 23 across + 2 down = 5 points+5",
+      "the floor1 + 1 + 2 = 4 points lost−4",
+      "No line was full, and the floor was empty.",
+    ]);
+    await assertAccessible(page);
+  }
 });

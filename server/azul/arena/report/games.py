@@ -13,8 +13,7 @@ from azul.viewer.packing import deflate
 from azul.viewer.page import embedded_viewer, inline_script
 
 # A game adds about 3.5 KB to the report, and a listed one about 10 bytes.
-ALL_HELD_UP_TO = 3_000
-HELD_OF_MORE = 100
+HELD = 3_000
 LISTED = 20_000
 
 
@@ -24,8 +23,7 @@ class ReportGames:
     def __init__(self, folder: TournamentFolder, count: int, featured: list[StoredGame]) -> None:
         self._folder, self._count = folder, count
         self._rows: list[tuple[list[int], ...]] = []  # of the list, from game 1 on
-        games = self._read_and_list()
-        chosen = games if count <= ALL_HELD_UP_TO else _spread(games)
+        chosen = _spread(self._read_and_list())
         self._held = {game.game: game for game in (*chosen, *featured)}
         records = command_line([str(folder.path / RECORDS)])
         self.command = f"azul replay {records} --game N --html game.html"
@@ -62,4 +60,4 @@ def _spread(games: Iterable[StoredGame]) -> list[StoredGame]:
             met.update(pairs)
             yield min(met[pair] for pair in pairs), game.game, game
 
-    return [game for *_, game in heapq.nsmallest(HELD_OF_MORE, ranked())]
+    return [game for *_, game in heapq.nsmallest(HELD, ranked())]

@@ -26,10 +26,11 @@ async function route() {
   const link = parameters();
   summonToTimedMatches(main, name === "match" ? matchId : "", signal);
   try {
+    if (["match", "replay"].includes(name) && !matchId) throw new ApiError("MATCH_NOT_FOUND", "");
     if (name === "match") await matchPage(main, matchId, link, signal);
     else if (name === "replay") await replayPage(main, { matchId }, signal);
     else if (name === "record") await replayPage(main, { record: link.get("text") ?? "" }, signal);
-    else await lobbyPage(main, link.get("position"), signal);
+    else await lobbyPage(main, link, signal);
   } catch (error) {
     if (signal.aborted) return;
     page.abort();

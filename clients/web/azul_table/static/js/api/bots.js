@@ -1,5 +1,7 @@
 // What the table needs to know about the server's bots.
 
+import { botName } from "../text/describe.js";
+
 /** @param {Azul.BotInfo} bot */
 export function hasLevels(bot) {
   return bot.options.some((option) => option.name === "level");
@@ -12,8 +14,6 @@ export function canAnalyze({ bots, maxAnalysisSeconds }) {
 
 /** A bot's specification, and its name at the table. @param {Azul.BotInfo} bot @param {number} level */
 export function hostedBot(bot, level) {
-  const name = bot.name[0].toUpperCase() + bot.name.slice(1);
-  return hasLevels(bot)
-    ? { bot: `${bot.name}:level=${level}`, name: `${name} ${level}` }
-    : { bot: bot.name, name };
+  const specification = hasLevels(bot) ? `${bot.name}:level=${level}` : bot.name;
+  return { bot: specification, name: botName(specification) };
 }

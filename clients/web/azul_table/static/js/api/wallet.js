@@ -39,6 +39,15 @@ export function seatsHere({ id, seats }) {
     .filter((seat) => seats[seat]?.name && !seats[seat].bot);
 }
 
+/** The seats that were played here until the host opened them or gave them to a bot.
+ * @param {Azul.Match} match */
+export function seatsLost(match) {
+  const here = seatsHere(match);
+  return Object.keys(walletOf(match.id).tokens)
+    .map(Number)
+    .filter((seat) => !here.includes(seat));
+}
+
 /** Whether the match waits for a move from this browser. @param {Azul.Match} match */
 export function waitsForUs(match) {
   return match.toMove !== undefined && seatsHere(match).includes(match.toMove);

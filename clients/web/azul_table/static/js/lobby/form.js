@@ -6,19 +6,20 @@ import { describeError, describeRulesOf } from "../text/describe.js";
 import { t } from "../text/language.js";
 import { button, field, segments, select } from "../ui/controls.js";
 import { h, times } from "../ui/dom.js";
-import { carryOut, loadPlan, savePlan } from "./plan.js";
+import { carryOut, loadPlan, planToPlayOn, savePlan } from "./plan.js";
 import { seatRow } from "./seat.js";
 
 const SLOW_MILLISECONDS = 2000;
 
 /**
  * @param {Azul.BotInfo[]} bots @param {AbortSignal} signal
- * @param {Azul.GameState} [from] A game to play on from, which settles the seats and the rules.
+ * @param {{state: Azul.GameState, seat: number}} [playOn] A game to play on from, which settles the
+ * rules, and the seat that the person takes in it.
  */
-export function newMatchForm(bots, signal, from) {
-  const plan = loadPlan(bots);
+export function newMatchForm(bots, signal, playOn) {
+  const from = playOn?.state;
+  const plan = playOn ? planToPlayOn(bots, playOn.state, playOn.seat) : loadPlan(bots);
   const { rules } = plan;
-  if (from) plan.players = from.boards.length;
   const seats = h("div", { class: "seat-plans" });
   const first = h("div");
   const start = h("button", { class: "button primary" }, t.start);

@@ -10,14 +10,17 @@ import { myMatches, publicMatches } from "./matches.js";
 import { askForRecord } from "./record.js";
 
 /**
- * @param {HTMLElement} main @param {string | null} position One to play on from, if any.
+ * @param {HTMLElement} main @param {URLSearchParams} link May name a `position` to play on from, and the person's `seat` in it.
  * @param {AbortSignal} signal
  */
-export async function lobbyPage(main, position, signal) {
+export async function lobbyPage(main, link, signal) {
+  const position = link.get("position");
   const { bots } = await call("BotService/ListBots", {}, signal);
   if (position) {
     const { state } = await call("RulesService/Evaluate", { position }, signal);
-    main.replaceChildren(h("div", { class: "lobby lone" }, newMatchForm(bots, signal, state)));
+    const asked = Number(link.get("seat")) - 1;
+    const from = { state, seat: asked in state.boards ? asked : state.toMove };
+    main.replaceChildren(h("div", { class: "lobby lone" }, newMatchForm(bots, signal, from)));
     return;
   }
   const record = button(t.openRecord, () => askForRecord(signal));

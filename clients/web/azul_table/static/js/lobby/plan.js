@@ -48,6 +48,18 @@ export function loadPlan(bots) {
   return plan;
 }
 
+/** The person takes one seat of a game, and the last opponent chosen here takes the others.
+ * @param {Azul.BotInfo[]} bots @param {Azul.GameState} state @param {number} seat @returns {Plan} */
+export function planToPlayOn(bots, state, seat) {
+  const plan = loadPlan(bots);
+  const person = plan.seats.find(({ kind }) => kind === "here") ?? plan.seats[0];
+  const opponent = plan.seats.find(({ kind }) => kind !== "here") ?? plan.seats[1];
+  const seats = plan.seats.map((_, other) =>
+    other === seat ? { ...person, kind: "here" } : { ...opponent },
+  );
+  return { ...plan, players: state.boards.length, seats };
+}
+
 /** @param {Plan} plan */
 export function savePlan(plan) {
   remember("plan", plan);

@@ -72,14 +72,14 @@ export function askForRecord(signal) {
 }
 
 /** The link holds the whole record, so it shows the same game to anyone. @param {string} record */
-function recordLink(record) {
+export function recordLink(record) {
   return `#/record?${new URLSearchParams({ text: record })}`;
 }
 
 /** @param {Azul.RecordedGame} game @param {number} index */
 function gameRow({ record, players, scores }, index) {
   const names = players.map((name, seat) => `${isolate(name)} ${scores[seat]}`);
-  const about = h("span", { class: "about" }, h("span", { class: "name" }, clauses(...names)));
+  const about = h("span", { class: "about" }, clauses(...names));
   const link = h("a", { href: recordLink(record) }, h("b", {}, t.game(index + 1)), about);
   return h("li", {}, link);
 }

@@ -21,7 +21,10 @@ document.addEventListener("click", (event) => {
   if (opener instanceof HTMLElement) openOverlay({ entrants: opener.dataset.azulEntrants });
 });
 
-followAddress(["entrants"], (value) => {
+followAddress(["entrants"], drawList, "game");
+
+/** @param {string} value The numbers of the entrants whose games to list. */
+function drawList(value) {
   const { names, rows, games, command } = listing;
   const wanted = value.split(",").filter(Boolean).map(Number);
   if (!wanted.every((entrant) => entrant in names)) return undefined;
@@ -64,7 +67,7 @@ followAddress(["entrants"], (value) => {
   );
   showMore();
   return dialog;
-});
+}
 
 /** @param {number} index */
 function card(index) {

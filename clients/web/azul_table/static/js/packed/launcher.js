@@ -14,10 +14,10 @@ document.addEventListener("click", (event) => {
   const { azulGame: game = "", azulForfeit: forfeit } = opener.dataset;
   if (!Object.hasOwn(games, game)) return;
   event.preventDefault();
-  openOverlay({ game, forfeit, step: undefined });
+  openOverlay({ game, forfeit, step: undefined, better: undefined });
 });
 
-followAddress(["game", "step", "forfeit"], (key) => {
+followAddress(["game", "step", "forfeit", "better"], (key) => {
   if (!Object.hasOwn(games, key)) return undefined;
   const srcdoc = page.replace('<body data-game=""', `<body data-game="${games[key]}"`);
   const frame = h("iframe", { title: "Replay", srcdoc });

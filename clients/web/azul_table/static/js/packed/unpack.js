@@ -1,7 +1,7 @@
 // Unpacks a game from a page that is one file into what the `Replay` call would answer.
 // server/azul/viewer/packing.py packs it, and describes the form.
 
-import { COLORS } from "../table/tile.js";
+import { stateOf } from "../table/position.js";
 
 /** @param {string} packed JSON, compressed by gzip, in base 64. */
 export function inflate(packed) {
@@ -35,55 +35,4 @@ export async function unpack(packedGame, packedParts) {
     reviews,
     thoughts,
   };
-}
-
-/** Reads a position's text, as docs/playing/rules.md defines it.
- * @param {string} position @param {Azul.Layout} layout @returns {Azul.GameState} */
-function stateOf(position, layout) {
-  const [, , round, phase, toMove, , factories, center, bag, lid, ...boards] = position.split(" ");
-  return {
-    round: Number(round),
-    phase: /** @type {Azul.Phase} */ (`PHASE_${phase.toUpperCase()}`),
-    toMove: Number(toMove) - 1,
-    factories: factories.split("/").map((letters) => ({ tiles: tilesOf(letters) })),
-    center: tilesOf(center),
-    markerInCenter: center.includes("*"),
-    boards: boards.map((board) => boardOf(board, layout)),
-    bag: countsOf(bag),
-    lid: countsOf(lid),
-    position,
-  };
-}
-
-/** @param {string} text @param {Azul.Layout} layout @returns {Azul.Board} */
-function boardOf(text, { floorCosts }) {
-  const [score, lines, wall, floor] = text.split(":");
-  const costs = floorCosts.slice(0, floor.replace("-", "").length);
-  return {
-    score: Number(score),
-    lines: lines
-      .split("/")
-      .map((line) => ({ color: colorOf(line[0]), count: tilesOf(line).length })),
-    wall: wall.split("/").map((row) => ({ spaces: [...row].map(colorOf) })),
-    floor: tilesOf(floor),
-    hasMarker: floor.includes("*"),
-    floorSpaces: costs.length,
-    floorCost: costs.reduce((sum, cost) => sum + cost, 0),
-  };
-}
-
-/** @param {string} letter @returns {Azul.Color} */
-function colorOf(letter) {
-  return COLORS["BYRKW".indexOf(letter)] ?? "COLOR_UNSPECIFIED";
-}
-
-/** @param {string} letters */
-function tilesOf(letters) {
-  return [...letters.replace(/[*-]/g, "")].map(colorOf);
-}
-
-/** @param {string} text */
-function countsOf(text) {
-  const [blue, yellow, red, black, white] = text.split(",").map(Number);
-  return { blue, yellow, red, black, white };
 }

@@ -1,6 +1,8 @@
 // Counts down from the times that the server last gave. Only the server says who is late.
 
 import { connection } from "../api/client.js";
+import { t } from "../text/language.js";
+import { h } from "../ui/dom.js";
 
 const LOW_SECONDS = 10;
 
@@ -8,33 +10,33 @@ export class Clocks {
   /** @type {Azul.Match | undefined} */
   #match;
   #since = 0;
-  /** @type {number | undefined} When the server went out of reach, until it gives the times anew. */
-  #lostAt;
+  /** Whether the server has been out of reach since it last gave the times. */
+  stale = false;
+  #warning = h("p", {}, t.clockMayRun);
 
   /** @param {import("../table/table.js").Table} table @param {AbortSignal} signal */
   constructor(table, signal) {
     this.table = table;
     const timer = setInterval(() => this.#draw(), 250);
     signal.addEventListener("abort", () => clearInterval(timer));
-    const onChange = () => connection.online || (this.#lostAt ??= performance.now());
-    connection.addEventListener("change", onChange, { signal });
-  }
-
-  /** Whether the times are unknown. A server that is away forgives that time, so none is counted. */
-  get stale() {
-    return this.#lostAt !== undefined;
+    connection.addEventListener("change", () => (this.stale ||= !connection.online), { signal });
   }
 
   /** @param {Azul.Match} match Just read from the server. */
   set(match) {
-    [this.#match, this.#since, this.#lostAt] = [match, performance.now(), undefined];
+    [this.#match, this.#since, this.stale] = [match, performance.now(), false];
     this.#draw();
   }
 
   #draw() {
     if (!this.#match?.clock) return;
     const { seats, state, toMove, secondsLeft, clock } = this.#match;
-    const passed = ((this.#lostAt ?? performance.now()) - this.#since) / 1000;
+    const passed = (performance.now() - this.#since) / 1000;
+    // A server that is away forgives that time, but one that is only out of this page's reach does
+    // not. The page can't tell which it is, so it counts on, and shows the least that is left.
+    const unsure = this.stale && toMove !== undefined;
+    if (!unsure) this.#warning.remove();
+    else if (!this.#warning.isConnected) this.table.notices.append(this.#warning);
     this.table.boards.forEach((board, seat) => {
       const due = secondsLeft !== undefined && seat === state.toMove;
       // `toMove` is absent while the match is paused.
@@ -42,10 +44,11 @@ export class Clocks {
       const left = due
         ? secondsLeft - (running ? passed : 0)
         : (seats[seat].reserveSeconds ?? clock.moveSeconds);
-      board.clock.textContent = clockFace(Math.max(0, Math.ceil(left)));
-      board.clock.classList.toggle("running", running && !this.stale);
-      board.clock.classList.toggle("low", running && !this.stale && left <= LOW_SECONDS);
-      board.clock.classList.toggle("stale", this.stale);
+      const face = clockFace(Math.max(0, Math.ceil(left)));
+      board.clock.textContent = running && unsure ? `≥ ${face}` : face;
+      board.clock.classList.toggle("running", running && !unsure);
+      board.clock.classList.toggle("low", running && !unsure && left <= LOW_SECONDS);
+      board.clock.classList.toggle("stale", running && unsure);
     });
   }
 }

@@ -81,8 +81,7 @@ export async function letBotPlayOn(match, bots, signal) {
   });
   const parts = [field(t.whoLeft, who), row, h("p", {}, t.botPlaysOnNote)];
   const bot = (await ask(t.letBotPlayOn, t.giveSeat, ...parts)) && botIn(bots, plan);
-  // The seat keeps the person's name, since the score is theirs so far.
-  if (bot) await reassign(match.id, seat, { bot: hostedBot(bot, plan.level).bot }, signal);
+  if (bot) await reassign(match.id, seat, hostedBot(bot, plan.level), signal);
 }
 
 /** Gives an open seat to a bot or to a person here.
@@ -118,7 +117,7 @@ export async function callOff(matchId, signal) {
   await call("MatchService/AbortMatch", { matchId, creatorToken }, signal);
 }
 
-/** @param {string} matchId @param {number} seat @param {{bot: string, name?: string}} holder
+/** @param {string} matchId @param {number} seat @param {{bot: string, name: string}} holder
  * @param {AbortSignal} signal */
 async function reassign(matchId, seat, holder, signal) {
   const { creatorToken } = walletOf(matchId);

@@ -4,14 +4,21 @@ import { canAnalyze } from "../api/bots.js";
 import { ApiError, call, isRefusal, randomText } from "../api/client.js";
 import { follow } from "../api/feed.js";
 import { finishErrands } from "../api/seats.js";
-import { accessTo, changeWallet, seatsHere, waitsForUs, walletOf } from "../api/wallet.js";
+import {
+  accessTo,
+  changeWallet,
+  seatsHere,
+  seatsLost,
+  waitsForUs,
+  walletOf,
+} from "../api/wallet.js";
 import { animateDeal } from "../table/animate.js";
 import { showResult } from "../table/result.js";
 import { Table } from "../table/table.js";
 import { describeError, describeTerms } from "../text/describe.js";
 import { t } from "../text/language.js";
 import { button, notify } from "../ui/controls.js";
-import { h } from "../ui/dom.js";
+import { h, redraw } from "../ui/dom.js";
 import { Clocks } from "./clocks.js";
 import { listenForKeys } from "./keys.js";
 import {
@@ -35,18 +42,19 @@ export async function matchPage(main, matchId, link, signal) {
     return location.replace(`#/match/${seatedIn}`);
   const access = accessTo(matchId, link.get("invitation") ?? "");
 
-  let match = await read();
+  const replay = await read("Replay");
+  let { match } = replay;
   /** @type {Azul.ListBotsResponse} */
   let offer = { bots: [], maxAnalysisSeconds: 0 };
 
   const table = new Table(match, seatsHere(match));
-  const story = new Story(table, match.lastEvent);
+  const story = new Story(table, replay);
   const clocks = new Clocks(table, signal);
   const picker = new Picker(table, { preview, submit });
   const buttons = {
     skip: button(t.skip, () => table.motion.skip(), { icon: "skip", look: "skip" }),
-    hint: button(t.hint, whileBusy(hint), { icon: "hint" }),
-    takeBack: button(t.takeBack, whileBusy(undo), { icon: "undo", look: "quiet" }),
+    hint: button(t.hint, hint, { icon: "hint" }),
+    takeBack: button(t.takeBack, undo, { icon: "undo", look: "quiet" }),
     botPlaysOn: button(t.letBotPlayOn, () => letBotPlayOn(match, offer.bots, signal), {
       icon: "seats",
       look: "quiet",
@@ -60,7 +68,8 @@ export async function matchPage(main, matchId, link, signal) {
 
   // The game needn't wait for this: listing the bots can take the server a moment.
   call("BotService/ListBots", {}, signal).then((reply) => ((offer = reply), showButtons()));
-  if (link.has("seat") && match.status !== "MATCH_STATUS_WAITING" && !table.mine.length)
+  const started = replay.frames.some(({ event }) => event.started);
+  if (link.has("seat") && started && !table.mine.length && !seatsLost(match).length)
     notify(t.invitationSpent, 10_000);
   clocks.set(match);
   settle();
@@ -70,7 +79,8 @@ export async function matchPage(main, matchId, link, signal) {
   }
   for await (const frames of follow(access, () => story.told, signal)) {
     if (frames?.length === 0 && !clocks.stale) continue;
-    match = await read();
+    const sofar = frames ? undefined : await read("Replay");
+    ({ match } = sofar ?? (await read("GetMatch")));
     clocks.set(match);
     if (!frames?.length && match.lastEvent === story.told) continue;
     picker.stop();
@@ -79,15 +89,16 @@ export async function matchPage(main, matchId, link, signal) {
     table.showSeats(match.seats, seatsHere(match));
     const hurried = Boolean(match.clock) && !match.result && seatsInPlay(match).length > 0;
     // The next poll may fail as this one did, so the player must not wait for it.
-    if (frames) await story.tell(frames, hurried);
-    else story.skipTo(match);
+    if (sofar) story.skipTo(sofar);
+    else await story.tell(frames ?? [], hurried);
     // If the match is further on than the story, the next frames are already waiting.
     if (match.lastEvent === story.told && !signal.aborted) settle();
   }
 
-  async function read() {
+  /** @template {"GetMatch" | "Replay"} Method @param {Method} method */
+  async function read(method) {
     try {
-      return (await call("MatchService/GetMatch", access, signal)).match;
+      return await call(`MatchService/${method}`, access, signal);
     } catch (error) {
       const hadSeat = Object.values(walletOf(matchId).tokens).includes(access.token);
       if (!isRefusal(error, "WRONG_TOKEN") || !access.token) throw error;
@@ -113,6 +124,10 @@ export async function matchPage(main, matchId, link, signal) {
     buttons.hint.disabled = !ours;
     table.showSeats(seats, seatsHere(match));
     table.terms.textContent = describeTerms(match);
+    redraw(
+      table.notices,
+      seatsLost(match).map((seat) => h("p", {}, t.seatLost(seat + 1, Boolean(seats[seat].bot)))),
+    );
     document.title = `${ours ? `${t.yourTurn} · ` : ""}Azul Arena`;
     if (result) return showEnd(result);
     if (status === "MATCH_STATUS_WAITING" || !seats[state.toMove].name) {
@@ -180,15 +195,4 @@ export async function matchPage(main, matchId, link, signal) {
     const { candidates } = await call("BotService/Analyze", request, signal);
     if (match.turn === turn) picker.suggest(candidates[0]);
   }
-}
-
-/** A click's handler that marks its button as busy, and ignores clicks until the work is done.
- * @param {() => Promise<unknown>} work */
-function whileBusy(work) {
-  return async (/** @type {MouseEvent} */ event) => {
-    const control = /** @type {HTMLElement} */ (event.currentTarget);
-    if (control.ariaBusy) return;
-    control.ariaBusy = "true";
-    await work().finally(() => (control.ariaBusy = null));
-  };
 }

@@ -1,7 +1,9 @@
 // Tells a live match's events at the table, one after another, and keeps the latest news.
 
+import { standingFrames } from "../replay/steps.js";
 import { animate } from "../table/animate.js";
-import { clauses, describeMove, describeNews } from "../text/describe.js";
+import { describeRound, roundsOf } from "../table/rounds.js";
+import { describeMove, describeNews } from "../text/describe.js";
 import { t } from "../text/language.js";
 import { notify } from "../ui/controls.js";
 
@@ -12,10 +14,28 @@ export class Story {
   /** What happened last, in words. */
   news = "";
 
-  /** @param {import("../table/table.js").Table} table @param {number} told The last event that the table shows. */
-  constructor(table, told) {
+  /** @type {Azul.Frame[]} Every event that the table has shown. */
+  #frames = [];
+
+  /** @param {import("../table/table.js").Table} table @param {Azul.ReplayResponse} replay The match so far. */
+  constructor(table, replay) {
     this.table = table;
-    this.told = told;
+    this.start = replay.start;
+    this.skipTo(replay);
+  }
+
+  /** The number of the last event that the table shows. */
+  get told() {
+    return this.#frames.at(-1)?.event.number ?? 0;
+  }
+
+  /** The moves that have been made and not taken back. */
+  get moves() {
+    return standingFrames(this.#frames).flatMap(({ event }) => event.moved ?? []);
+  }
+
+  get #rounds() {
+    return roundsOf(this.start, standingFrames(this.#frames));
   }
 
   /**
@@ -31,10 +51,11 @@ export class Story {
     motion.resume();
   }
 
-  /** Shows the match as it stands, with no word of how it came there. @param {Azul.Match} match */
-  skipTo({ state, lastEvent }) {
-    [this.told, this.news] = [lastEvent, ""];
-    this.table.show(state);
+  /** Shows the match as it stands, with no word of how it came there. @param {Azul.ReplayResponse} replay */
+  skipTo({ match, frames }) {
+    [this.#frames, this.news] = [frames, ""];
+    this.table.show(match.state);
+    this.table.showRounds(this.#rounds);
   }
 
   /** @param {number} seat */
@@ -47,8 +68,7 @@ export class Story {
   /** @param {Azul.Frame} frame @param {boolean} hurried */
   async #tellOne(frame, hurried) {
     const { table } = this;
-    const { number, dealt, moved } = frame.event;
-    const before = table.state;
+    const { dealt, moved } = frame.event;
     if (dealt || moved) table.overlay.replaceChildren();
     if (moved) {
       const byReferee = moved.chooser === "CHOOSER_REFEREE";
@@ -61,16 +81,14 @@ export class Story {
       }
       this.news = describeMove(name, moved);
     } else {
-      this.news = dealt ? "" : describeNews(table.seats, frame.event) || this.news;
+      this.news = describeNews(table.seats, frame.event) || this.news;
     }
     await animate(table, frame, !hurried);
-    const round = moved?.effect.scoring.find((step) => step.roundEnded)?.roundEnded;
-    if (hurried && round) {
-      const scores = round.scores.map((score, seat) =>
-        t.scoreChange(table.nameOf(seat), before.boards[seat].score, score),
-      );
-      notify(clauses(t.roundScored(round.round), ...scores), 8000);
-    }
-    this.told = number;
+    this.#frames.push(frame);
+    const rounds = this.#rounds;
+    table.showRounds(rounds);
+    if (!moved?.effect.scoring.some((step) => step.roundEnded)) return;
+    this.news = describeRound(table, rounds[rounds.length - 1]);
+    if (hurried) notify(this.news, 8000);
   }
 }

@@ -6,12 +6,10 @@ import { invitationLink, walletOf } from "../api/wallet.js";
 import { frieze } from "../table/tile.js";
 import { describeTerms } from "../text/describe.js";
 import { t } from "../text/language.js";
-import { button, copyLink, field, nameInput } from "../ui/controls.js";
+import { button, copyLink, field, isLocal, nameInput } from "../ui/controls.js";
 import { h, redraw } from "../ui/dom.js";
 import { recall, remember } from "../ui/storage.js";
 import { callOff, fillSeat, leave } from "./manage.js";
-
-const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
 /**
  * @param {import("../table/table.js").Table} table @param {Azul.Match} match
@@ -51,7 +49,7 @@ export function showWaiting(table, match, link, onSeated, signal) {
 }
 
 /** @param {Azul.Match} match @param {number[]} open @param {() => unknown} onSeated @param {AbortSignal} signal */
-function hostParts({ id, rematchOf }, open, onSeated, signal) {
+function hostParts({ id, rematchOf, private: secluded }, open, onSeated, signal) {
   const fill = (/** @type {number} */ seat) =>
     button(t.fillSeat(seat + 1), () => fillSeat(id, seat, signal).then(onSeated), {
       look: "quiet",
@@ -66,9 +64,10 @@ function hostParts({ id, rematchOf }, open, onSeated, signal) {
     ),
   );
   const command = h("code", { dir: "ltr" }, "azul web --host ADDRESS --open");
-  const localOnly = !rematchOf && LOOPBACK.test(location.hostname);
+  const localOnly = !rematchOf && isLocal(location.href);
   return [
     ...rows,
+    secluded && !rematchOf && h("p", { class: "muted" }, t.invitationsWatch),
     localOnly && h("p", { class: "muted" }, t.loopbackNote, command),
     button(t.callOff, () => callOff(id, signal), { look: "quiet" }),
   ];

@@ -23,7 +23,8 @@ export function describeVerdict({ verdict, loss = 0 }) {
 
 /** @param {number} points */
 export function signed(points) {
-  return isolate(SIGNED.format(points).replace("-", "−"));
+  const text = Math.abs(points) < 1e7 ? SIGNED.format(points) : points.toExponential(1);
+  return isolate(text.replace("-", "−"));
 }
 
 /**
@@ -50,7 +51,7 @@ export function drawCandidates(played, review, show) {
           onclick: () => show({ take, place }, rank),
         },
         take && [tile(take.color), h("span", { class: "unseen" }, t.color(take.color))],
-        h("span", { class: "name" }, `${from} ${t.direction === "rtl" ? "←" : "→"} ${to}`),
+        h("span", { class: "what" }, t.fromTo(from, to)),
         h("span", { title: t.expectedLead }, signed(value)),
         chance && h("span", { class: "chance", title: t.chanceToWin(chance) }, chance),
       ),
@@ -63,11 +64,20 @@ export function drawCandidates(played, review, show) {
   ];
 }
 
-/** The steps of the mistakes, the costliest first.
+/** What a move did to the chance of winning, if that fell. @param {Azul.Review} review */
+export function describeSwing({ candidates, played = -1 }) {
+  const [best, made] = [candidates[0]?.winChance, candidates[played]?.winChance];
+  if (best === undefined || made === undefined || best - made < 0.01) return "";
+  return t.fromTo(describeChance(best), describeChance(made));
+}
+
+/** The steps of the mistakes: first those that decided the game, and then by the points lost.
  * @param {import("./steps.js").Step[]} steps @param {Azul.Review[]} reviews */
 export function mistakesOf(steps, reviews) {
   const review = (/** @type {number} */ step) => reviews[steps[step].move ?? -1];
+  const decides = (/** @type {number} */ step) =>
+    Number(review(step).verdict === "VERDICT_DECISIVE");
   return [...steps.keys()]
     .filter((step) => isMistake(review(step)))
-    .sort((a, b) => (review(b).loss ?? 0) - (review(a).loss ?? 0));
+    .sort((a, b) => decides(b) - decides(a) || (review(b).loss ?? 0) - (review(a).loss ?? 0));
 }

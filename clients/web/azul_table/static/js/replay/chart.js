@@ -20,13 +20,14 @@ export class Chart {
       (step) => states[step].round !== states[step - 1]?.round,
     );
     const rounds = starts
-      .filter((_, index) => index % Math.ceil(starts.length / 10) === 0)
+      .filter((_, index) => index % Math.ceil(starts.length / 7) === 0)
       .flatMap((step) => [
         svg("line", { x1: `${this.#x(step)}%`, x2: `${this.#x(step)}%`, y1: 0, y2: "100%" }),
         svg(
           "text",
           { x: `${this.#x(step)}%`, y: 10, dx: 5 },
-          step ? states[step].round : t.round(states[0].round),
+          !step && svg("tspan", { class: "legend" }, `${t.roundWord} `),
+          states[step].round,
         ),
       ]);
     // Scores start low, so the top left corner is always free.

@@ -2,7 +2,8 @@
 
 import { canAnalyze } from "../api/bots.js";
 import { ApiError, call } from "../api/client.js";
-import { accessTo } from "../api/wallet.js";
+import { accessTo, seatsHere } from "../api/wallet.js";
+import { recordLink } from "../lobby/record.js";
 import { rematchOffer } from "../play/rematch.js";
 import { showReplay } from "./view.js";
 
@@ -14,7 +15,7 @@ let kept;
 
 /**
  * @param {HTMLElement} main
- * @param {({matchId: string} | {record: string}) & {thoughts?: import("./thoughts.js").Thought[]}} source
+ * @param {{matchId: string} | {record: string}} source
  * @param {AbortSignal} signal
  */
 export async function replayPage(main, source, signal) {
@@ -29,19 +30,19 @@ export async function replayPage(main, source, signal) {
   const review = canAnalyze(offer) ? reviewMove : undefined;
   // The lobby opens a finished match here, so its players find the rematch here too.
   const afterEnd = "matchId" in source ? rematchOffer(replay.match, signal) : [];
-  showReplay(
-    main,
-    { replay, ...kept, thoughts: source.thoughts, review, playOn, afterEnd },
-    signal,
-  );
+  // Only its players can open a private match.
+  const shareAt = replay.match.private ? new URL(recordLink(record), location.href).href : "";
+  showReplay(main, { replay, ...kept, review, playOn, afterEnd, shareAt }, signal);
+
+  /** @param {string} position @param {number | undefined} seat */
+  function playOn(position, seat = seatsHere(replay.match).at(0)) {
+    const query = new URLSearchParams({ position });
+    if (seat !== undefined) query.set("seat", String(seat + 1));
+    location.hash = `#/?${query}`;
+  }
 }
 
 /** @param {string} position @param {Azul.Move} move @param {AbortSignal} signal */
 export async function reviewMove(position, move, signal, nodes = NODES) {
   return (await call("BotService/ReviewMove", { position, move, nodes }, signal)).review;
-}
-
-/** @param {string} position */
-function playOn(position) {
-  location.hash = `#/?${new URLSearchParams({ position })}`;
 }

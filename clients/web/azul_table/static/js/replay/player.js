@@ -2,17 +2,19 @@
 
 import { animate } from "../table/animate.js";
 import { showResult } from "../table/result.js";
-import { describeChoice, describeMove, describeNews, isolate } from "../text/describe.js";
+import { roundsOf } from "../table/rounds.js";
+import { describeChoice, describeFailure, describeMove, describeNews } from "../text/describe.js";
 import { t } from "../text/language.js";
 
 /** @typedef {import("./steps.js").Step} Step */
+/** @typedef {{move: Azul.Move, rank: number, headline: string}} Suggestion `rank` is among the candidates. */
 
 export class Player {
   step = 0;
   playing = false;
   #wanted = 0;
   #moving = false;
-  /** @type {{move: Azul.Move, headline: string} | undefined} Shown in place of the step's own move. */
+  /** @type {Suggestion | undefined} Shown in place of the step's own move. */
   suggestion;
 
   /** @param {import("../table/table.js").Table} table @param {Step[]} steps @param {() => void} onchange */
@@ -33,9 +35,9 @@ export class Player {
   }
 
   /** Goes to a move's step, but shows the table as it stood before, with another move marked.
-   * @param {number} step @param {Azul.Move} move @param {string} headline */
-  suggest(step, move, headline) {
-    [this.playing, this.#wanted, this.suggestion] = [false, step, { move, headline }];
+   * @param {number} step @param {Suggestion} suggestion */
+  suggest(step, suggestion) {
+    [this.playing, this.#wanted, this.suggestion] = [false, step, suggestion];
     if (this.#moving) this.table.motion.skip();
     else this.#settle();
   }
@@ -88,6 +90,9 @@ export class Player {
       table.seats.map((seat, index) => ({ ...seat, forfeited: gone.includes(index) })),
     );
     table.overlay.replaceChildren();
+    // While a move is on its way, or another is shown in its place, its scoring has not happened.
+    const told = this.#moving || this.suggestion ? this.step : this.step + 1;
+    table.showRounds(roundsOf(this.steps[0].state, this.steps.slice(0, told)));
     const seat = (moved ?? forfeited ?? reassigned)?.seat;
     table.spotlight(seat);
     if (seat !== undefined) table.enlarge(seat);
@@ -97,7 +102,10 @@ export class Player {
     else if (moved)
       table.say(t.moveOf(move + 1, this.moves), describeMove(table.nameOf(moved.seat), moved));
     else if (forfeited || reassigned)
-      table.say(describeNews(table.seats, event), forfeited?.detail && isolate(forfeited.detail));
+      table.say(
+        describeNews(table.seats, event),
+        forfeited?.detail && describeFailure(forfeited.detail),
+      );
     else table.say(t.round(state.round), t.turnOf(table.nameOf(state.toMove)));
     this.onchange();
   }

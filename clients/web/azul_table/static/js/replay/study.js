@@ -2,16 +2,27 @@
 // moves, the game's mistakes and the bots' own thoughts lie in a panel beside or below the table.
 
 import { badge } from "../table/board.js";
-import { describeError } from "../text/describe.js";
+import { clauses, describeError, seatName } from "../text/describe.js";
 import { t } from "../text/language.js";
-import { button, notify } from "../ui/controls.js";
+import { button, nameTag, notify } from "../ui/controls.js";
 import { h, redraw } from "../ui/dom.js";
-import { describeVerdict, drawCandidates, isMistake, mistakesOf } from "./analysis.js";
-import { drawThought, drawValues, thoughtsAt } from "./thoughts.js";
+import {
+  describeSwing,
+  describeVerdict,
+  drawCandidates,
+  isMistake,
+  mistakesOf,
+  signed,
+} from "./analysis.js";
+import { drawBrief, drawThought, drawValues, thoughtsAt } from "./thoughts.js";
 
 export class Study {
   verdict = h("div", { class: "analysis", dir: t.direction });
   panel = h("aside", { class: "study card", "aria-label": t.study });
+  /** The bot's thought in a line or two, for a screen that has no room for the panel. */
+  brief = h("div", { class: "brief", dir: t.direction });
+  /** @type {{step: number, rank: number} | undefined} A candidate to show once its move is reviewed. */
+  #promised;
   #analyzing = false;
 
   /**
@@ -38,7 +49,7 @@ export class Study {
     const show = (/** @type {Azul.Move} */ move, /** @type {number} */ rank) =>
       this.#suggest(step, move, rank);
     const candidates = event.moved && review && drawCandidates(event.moved.move, review, show);
-    const analyzed = this.#analyzing || this.reviews.length > 0;
+    const analyzed = this.#analyzing || this.#reviewed > 0;
     const scrolled = this.panel.scrollTop;
     this.panel.hidden = !analyzed && !this.thoughts.length;
     redraw(
@@ -48,6 +59,48 @@ export class Study {
       analyzed && section(t.mistakes, [this.#drawMistakes(mistakes)]),
     );
     this.panel.scrollTop = scrolled;
+    const [thought] = thoughtsAt(this.thoughts, steps, step);
+    this.brief.hidden = !this.thoughts.length;
+    redraw(this.brief, thought && drawBrief(thought, this.player.table.nameOf(thought.seat)));
+  }
+
+  /** What a link needs besides the step, to bring back the analysis and the move that is marked. */
+  moment() {
+    const { step, suggestion } = this.player;
+    const promised = this.#promised?.step === step ? this.#promised.rank : undefined;
+    const rank = suggestion?.rank ?? promised;
+    return {
+      analysis: this.review && (this.#analyzing || this.#reviewed) ? "on" : undefined,
+      better: rank === undefined ? undefined : String(rank + 1),
+    };
+  }
+
+  /** Brings back such a moment, once the player is at its step. @param {URLSearchParams} link */
+  restore(link) {
+    const rank = Number(link.get("better")) - 1;
+    if (rank >= 0) this.#promised = { step: this.player.step, rank };
+    this.#keepPromise();
+    if (link.has("analysis")) this.#analyze();
+  }
+
+  /** The seat that made the move on show, if that was a mistake. */
+  get erring() {
+    const { move = -1, event } = this.player.steps[this.player.step];
+    return isMistake(this.reviews[move]) ? event.moved?.seat : undefined;
+  }
+
+  /** Moves are reviewed out of order, so the list has gaps. */
+  get #reviewed() {
+    return this.reviews.filter(Boolean).length;
+  }
+
+  #keepPromise() {
+    const { step, steps } = this.player;
+    const review = this.reviews[steps[step].move ?? -1];
+    if (this.#promised?.step !== step || !review) return;
+    const { rank } = this.#promised;
+    this.#promised = undefined;
+    if (review.candidates[rank]) this.#suggest(step, review.candidates[rank].move, rank);
   }
 
   /** Goes to the next costliest mistake, and after the last to the first again. */
@@ -59,11 +112,12 @@ export class Study {
 
   /** @param {Azul.Review | undefined} review @param {number[]} mistakes */
   #drawVerdict(review, mistakes) {
-    const { player, reviews } = this;
-    if (this.review && !this.#analyzing && reviews.length < player.moves)
-      return [button(t.analyze, () => this.#analyze(), { icon: "chart" })];
-    if (!this.#analyzing && !reviews.length) return [];
-    const progress = this.#analyzing ? t.analyzing(reviews.length, player.moves) : t.stepToMove;
+    const { player } = this;
+    const done = this.#reviewed;
+    if (this.review && !this.#analyzing && done < player.moves)
+      return [button(t.analyze, () => void this.#analyze(), { icon: "chart" })];
+    if (!this.#analyzing && !done) return [];
+    const progress = this.#analyzing ? t.analyzing(done, player.moves) : t.stepToMove;
     const better = player.suggestion
       ? button(t.showPlayed, () => player.seek(player.step), { focus: "better" })
       : review &&
@@ -78,7 +132,7 @@ export class Study {
       h(
         "div",
         { class: "row" },
-        mistakes.length > 0 && button(t.nextMistake, () => this.nextMistake()),
+        mistakes.length > 0 && button(t.nextMistake, () => this.nextMistake(), { look: "repeats" }),
         better,
       ),
     ];
@@ -91,7 +145,9 @@ export class Study {
       const { move = 0, event } = steps[step];
       const { seat = 0, chooser } = event.moved ?? {};
       const { verdict, loss = 0 } = this.reviews[move];
-      const name = chooser === "CHOOSER_REFEREE" ? t.byReferee : table.seats[seat].name;
+      const swing =
+        describeSwing(this.reviews[move]) || (verdict === "VERDICT_DECISIVE" && t.decisive);
+      const name = chooser === "CHOOSER_REFEREE" ? t.byReferee : seatName(table.seats[seat]);
       const open = () => this.#showBest(step);
       return h(
         "li",
@@ -101,17 +157,14 @@ export class Study {
           { type: "button", "data-focus": `mistake ${step}`, onclick: open },
           badge(seat),
           h("span", {}, t.move(move + 1)),
-          h("bdi", { class: "name muted" }, name),
-          h(
-            "span",
-            { dir: "auto" },
-            verdict === "VERDICT_DECISIVE" && loss < 0.05 ? t.decisive : `−${loss.toFixed(1)}`,
-          ),
+          nameTag(name, "muted"),
+          h("span", {}, clauses(swing, loss >= 0.05 && signed(-loss))),
         ),
       );
     });
-    const done = this.reviews.length;
-    const note = done < moves ? t.analyzing(done, moves) : !rows.length && t.noMistakes;
+    const done = this.#reviewed;
+    const progress = this.#analyzing ? t.analyzing : t.analyzed;
+    const note = done < moves ? progress(done, moves) : !rows.length && t.noMistakes;
     return h(
       "div",
       {},
@@ -124,7 +177,7 @@ export class Study {
     const { steps, step, table } = this.player;
     const here = thoughtsAt(this.thoughts, steps, step);
     const plots = table.seats.map((_, seat) =>
-      drawValues(seat, table.nameOf(seat), this.thoughts, this.reviews, steps, step),
+      drawValues(seat, seatName(table.seats[seat]), this.thoughts, this.reviews, steps, step),
     );
     const said = here.map((thought) => drawThought(thought, table.nameOf(thought.seat)));
     return [...plots, ...said, !said.length && h("p", { class: "muted" }, t.noThoughts)];
@@ -142,30 +195,33 @@ export class Study {
     const { played } = this.reviews[turn];
     const headline =
       rank === played ? t.playedAt : rank < (played ?? Infinity) ? t.betterAt : t.otherAt;
-    this.player.suggest(step, move, headline(turn + 1));
+    this.player.suggest(step, { move, rank, headline: headline(turn + 1) });
     table.motion.reveal(table.market.element);
   }
 
+  /** Reviews every move that has no review yet, always the one on show first. */
   async #analyze() {
-    const { steps } = this.player;
+    const { player, reviews, review } = this;
+    const { steps } = player;
+    if (!review) return;
     this.#analyzing = true;
     try {
-      for (const [step, { move, event }] of steps.entries()) {
-        if (!this.review || !event.moved || move !== this.reviews.length) continue;
-        this.draw();
-        const review = await this.review(
-          steps[step - 1].state.position,
-          event.moved.move,
-          this.signal,
+      for (;;) {
+        const step = [player.step, ...steps.keys()].find(
+          (at) => steps[at].event.moved && !reviews[steps[at].move ?? 0],
         );
-        this.reviews.push(review);
-        if (isMistake(review)) this.#mark(step);
+        const { move = 0, event } = steps[step ?? 0];
+        if (!step || !event.moved) break;
+        player.onchange();
+        reviews[move] = await review(steps[step - 1].state.position, event.moved.move, this.signal);
+        if (isMistake(reviews[move])) this.#mark(step);
+        this.#keepPromise();
       }
     } catch (error) {
       if (!this.signal.aborted) notify(describeError(error));
     }
     this.#analyzing = false;
-    if (!this.signal.aborted) this.draw();
+    player.onchange();
   }
 
   /** @param {number} step */

@@ -1,6 +1,8 @@
 // Shows what a bot said about its own moves: its value, its note and what it printed.
 
+import { clauses, isolate } from "../text/describe.js";
 import { t } from "../text/language.js";
+import { nameTag, openDialog } from "../ui/controls.js";
 import { h, svg } from "../ui/dom.js";
 import { signed } from "./analysis.js";
 
@@ -30,10 +32,23 @@ export function drawThought({ turn, value, note, stderr }, name) {
   return h(
     "div",
     { class: "thought" },
-    h("b", { class: "name" }, turn < 0 ? t.atStartUp(name) : name),
+    h("b", {}, turn < 0 ? t.atStartUp(name) : name),
     typeof value === "number" && h("p", {}, t.ownValue(signed(value))),
     note && h("p", { class: "note-text", dir: "auto" }, note),
     stderr && h("pre", { dir: "ltr", tabindex: 0, role: "group", "aria-label": t.stderr }, stderr),
+  );
+}
+
+/** A thought's beginning, as a button that opens all of it. @param {Thought} thought @param {string} name */
+export function drawBrief(thought, name) {
+  const { value, note, stderr } = thought;
+  const onclick = () => openDialog(t.botsThoughts, drawThought(thought, name));
+  return h(
+    "button",
+    { type: "button", "data-focus": "brief", onclick },
+    h("b", {}, clauses(name, typeof value === "number" && signed(value))),
+    " ",
+    h("bdi", {}, (note || stderr).slice(0, 200)),
   );
 }
 
@@ -55,9 +70,9 @@ export function drawValues(seat, name, thoughts, reviews, steps, step) {
   const [bot, analyst] = [series((move) => own.get(move)), series(theirs)];
   if (!bot.length) return false;
 
-  const top = Math.ceil(Math.max(1, ...[...bot, ...analyst].map(({ value }) => Math.abs(value))));
+  const top = scaleFor([...bot, ...analyst].map(({ value }) => Math.abs(value)));
   const x = (/** @type {number} */ at) => (100 * at) / Math.max(1, steps.length - 1);
-  const y = (/** @type {number} */ value) => 50 - 46 * (value / top);
+  const y = (/** @type {number} */ value) => 50 - 46 * Math.max(-1, Math.min(1, value / top));
   /** @param {string} look @param {{at: number, value: number}[]} values */
   const line = (look, values) =>
     svg("polyline", {
@@ -66,7 +81,7 @@ export function drawValues(seat, name, thoughts, reviews, steps, step) {
     });
   const plot = svg(
     "svg",
-    { class: "chart", role: "img", "aria-label": t.valuesOf(name) },
+    { class: "chart", role: "img", "aria-label": t.valuesOf(isolate(name)) },
     svg("line", { x1: 0, x2: "100%", y1: "50%", y2: "50%" }),
     svg("text", { x: 2, y: 10 }, `+${top}`),
     svg("text", { x: 2, y: "100%" }, `−${top}`),
@@ -77,14 +92,19 @@ export function drawValues(seat, name, thoughts, reviews, steps, step) {
       line("own", bot),
     ),
     bot.map(({ at, value }) =>
-      svg("circle", { class: "own", r: 2, cx: `${x(at)}%`, cy: `${y(value)}%` }),
+      svg("circle", {
+        class: Math.abs(value) > top ? "own beyond" : "own",
+        r: 2,
+        cx: `${x(at)}%`,
+        cy: `${y(value)}%`,
+      }),
     ),
     svg("line", { class: "cursor", x1: `${x(step)}%`, x2: `${x(step)}%`, y1: 0, y2: "100%" }),
   );
   const legend = h(
     "figcaption",
     {},
-    h("span", { class: "own name" }, name),
+    h("span", { class: "own" }, nameTag(name)),
     analyst.length > 0 && h("span", { class: "analyst" }, t.analyst),
   );
   return h(
@@ -93,4 +113,11 @@ export function drawValues(seat, name, thoughts, reviews, steps, step) {
     h("div", { dir: "ltr" }, plot),
     legend,
   );
+}
+
+/** The largest size that the plot shows. One far beyond the usual, such as a search's mark for a
+ * sure win, stands at the edge instead of flattening the rest. @param {number[]} sizes */
+function scaleFor(sizes) {
+  const median = sizes.toSorted((a, b) => a - b)[Math.floor((sizes.length - 1) / 2)];
+  return Math.ceil(Math.max(1, ...sizes.filter((size) => size <= Math.max(50, 10 * median))));
 }

@@ -19,7 +19,9 @@ import { Study } from "./study.js";
  * @property {Azul.Review[]} [reviews] One for each move, as far as they are known.
  * @property {import("./thoughts.js").Thought[]} [thoughts] What the bots said about their moves.
  * @property {(position: string, move: Azul.Move, signal: AbortSignal) => Promise<Azul.Review>} [review]
- * @property {(position: string) => void} [playOn] Starts a live match from a position.
+ * @property {(position: string, seat?: number) => void} [playOn] Starts a live match from a position.
+ * `seat` is given at a mistake, and is the one that made it.
+ * @property {string} [shareAt] An address that shows this game to anyone, if the page's own does not.
  * @property {HTMLElement[]} [afterEnd] Buttons to show with the result.
  */
 
@@ -43,23 +45,34 @@ export function showReplay(main, viewing, signal) {
   const transport = h(
     "div",
     { class: "transport" },
-    button(t.back, () => player.move(-1), { icon: "previous", look: "quiet round" }),
+    button(t.back, () => player.move(-1), { icon: "previous", look: "quiet round repeats" }),
     toggle,
-    button(t.forward, () => player.move(1), { icon: "next", look: "quiet round" }),
+    button(t.forward, () => player.move(1), { icon: "next", look: "quiet round repeats" }),
   );
   const timeline = h("div", { class: "timeline" }, chart.element, scrubber);
-  const dock = h("div", { class: "dock card", dir: "ltr" }, transport, timeline, study.verdict);
+  const dock = h(
+    "div",
+    { class: "dock card", dir: "ltr" },
+    study.brief,
+    transport,
+    timeline,
+    study.verdict,
+  );
 
-  const play = action("playOnFromHere", "seats", () => playOn?.(table.state.position));
+  const play = action("playOnFromHere", "seats", () =>
+    playOn?.(table.state.position, study.erring),
+  );
   table.actions.append(
     ...(playOn ? [play] : []),
-    action("copyMoment", "link", () => copyLink(addressWith(moment()))),
+    action("copyMoment", "link", share),
     ...(record ? [action("saveRecord", "download", () => save(record))] : []),
   );
   main.replaceChildren(h("div", { class: "replay" }, table.element, study.panel, dock));
   document.title = `${replay.match.seats.map((seat) => seat.name).join(" – ")} · Azul Arena`;
   document.addEventListener("keydown", onKey, { signal });
-  player.seek(stepInAddress(steps));
+  const link = parameters();
+  player.seek(stepIn(link, steps));
+  study.restore(link);
   return table;
 
   function update() {
@@ -77,7 +90,16 @@ export function showReplay(main, viewing, signal) {
   }
 
   function moment() {
-    return { step: player.step ? String(player.step) : undefined, forfeit: undefined };
+    const step = player.step ? String(player.step) : undefined;
+    return { step, forfeit: undefined, ...study.moment() };
+  }
+
+  function share() {
+    if (!viewing.shareAt) return copyLink(addressWith(moment()));
+    // That address holds a record, which has no step for a change of seats.
+    const step = steps.slice(1, player.step + 1).filter(({ event }) => !event.reassigned).length;
+    const query = parameters({ ...moment(), step: String(step) });
+    return copyLink(`${viewing.shareAt}&${query}`, t.linkHoldsGame);
   }
 
   /** @param {string} text */
@@ -107,9 +129,8 @@ function action(name, picture, onclick) {
 }
 
 /** The moment that the address names: `step=N`, or `forfeit=SEAT` with seats from 1.
- * @param {import("./steps.js").Step[]} steps */
-function stepInAddress(steps) {
-  const link = parameters();
+ * @param {URLSearchParams} link @param {import("./steps.js").Step[]} steps */
+function stepIn(link, steps) {
   const seat = Number(link.get("forfeit")) - 1;
   const forfeit = steps.findIndex(({ event }) => event.forfeited?.seat === seat);
   return forfeit >= 0 ? forfeit : parseInt(link.get("step") ?? "") || 0;

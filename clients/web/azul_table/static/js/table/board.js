@@ -11,15 +11,18 @@ export function badge(seat) {
 }
 
 export class Board {
-  /** @param {number} seat @param {Azul.Layout} layout */
-  constructor(seat, layout) {
+  /** @param {number} seat @param {Azul.Layout} layout @param {string} id Unique in the page. */
+  constructor(seat, layout, id = `seat-${seat}`) {
     this.layout = layout;
-    this.name = h("h2", { class: "name", dir: "auto", id: `seat-${seat}` });
+    this.name = h("h2", { class: "name", dir: "auto", id });
     this.role = h("span", { class: "role" });
     this.clock = h("span", { class: "clock", role: "timer" });
     this.score = h("span", { class: "score", role: "img" });
-    this.header = h("header", {}, badge(seat), this.name, this.role, this.clock, this.score);
-    this.card = h("section", { class: "board card", "aria-labelledby": this.name.id });
+    /** What the last round brought. */
+    this.gain = h("button", { type: "button", class: "gain", dir: t.direction, hidden: true });
+    const figures = [this.clock, this.gain, this.score];
+    this.header = h("header", {}, badge(seat), this.name, this.role, figures);
+    this.card = h("section", { class: "board card", "aria-labelledby": this.name.id }, this.header);
     this.element = h("div", { class: "seat", "data-seat": seat }, this.card);
   }
 
@@ -37,31 +40,14 @@ export class Board {
   show(board) {
     this.score.textContent = String(board.score);
     this.score.ariaLabel = `${t.score}: ${board.score}`;
-    this.card.replaceChildren(
-      this.header,
+    // The header stays in place, or its button would lose the keyboard's focus at each move.
+    while (this.header.nextSibling) this.header.nextSibling.remove();
+    this.card.append(
       h("div", { class: "lines" }, board.lines.map(drawLine)),
-      h(
-        "div",
-        { class: "wall" },
-        board.wall.map((row, index) => this.#drawRow(row.spaces, index)),
-      ),
+      drawWall(board.wall, this.layout),
       this.#drawFloor(board),
       h("span", { class: "floor-cost" }, board.floorCost > 0 && `−${board.floorCost}`),
     );
-  }
-
-  /** @param {Azul.Color[]} colors @param {number} row */
-  #drawRow(colors, row) {
-    const laid = colors.flatMap((color, index) =>
-      isTile(color) ? `${t.column(index + 1)} ${t.color(color)}` : [],
-    );
-    const spaces = this.layout.wall[row].spaces.map((printed, column) => {
-      const color = colors[column];
-      return space(isTile(color) && tile(color), {
-        "data-color": isTile(printed) && styleName(printed),
-      });
-    });
-    return picture("wall-row", `${t.wallRow(row + 1)}: ${laid.join(", ") || t.empty}`, spaces);
   }
 
   /** @param {Azul.Board} board */
@@ -80,6 +66,23 @@ export class Board {
       spaces,
     );
   }
+}
+
+/** @param {Azul.Board["wall"]} wall @param {Azul.Layout} layout */
+export function drawWall(wall, layout) {
+  const rows = wall.map(({ spaces: colors }, row) => {
+    const laid = colors.flatMap((color, index) =>
+      isTile(color) ? `${t.column(index + 1)} ${t.color(color)}` : [],
+    );
+    const spaces = layout.wall[row].spaces.map((printed, column) => {
+      const color = colors[column];
+      return space(isTile(color) && tile(color), {
+        "data-color": isTile(printed) && styleName(printed),
+      });
+    });
+    return picture("wall-row", `${t.wallRow(row + 1)}: ${laid.join(", ") || t.empty}`, spaces);
+  });
+  return h("div", { class: "wall" }, rows);
 }
 
 /** @param {Azul.Board["lines"][number]} line @param {number} index */

@@ -39,16 +39,9 @@ export class Market {
 
   /** @param {Azul.GameState} state */
   show({ factories, center, markerInCenter, bag, lid }) {
-    factories.forEach(({ tiles }, index) => {
-      const factory = this.factories[index];
-      factory.replaceChildren(
-        h(
-          "div",
-          { class: "tiles" },
-          tiles.map((color) => tile(color)),
-        ),
-      );
-      label(factory, `${t.factory(index + 1)}: ${describeTiles(tiles)}`);
+    factories.forEach((factory, index) => {
+      drawFactory(this.factories[index], factory);
+      label(this.factories[index], `${t.factory(index + 1)}: ${describeTiles(factory.tiles)}`);
     });
 
     const pieces = [
@@ -66,6 +59,17 @@ export class Market {
     showSupply(this.lid, "lid", lid);
     this.lid.hidden = this.discards !== this.lid && !Object.values(lid).some(Boolean);
   }
+}
+
+/** @param {HTMLElement} plate @param {Azul.Factory} factory */
+export function drawFactory(plate, { tiles }) {
+  plate.replaceChildren(
+    h(
+      "div",
+      { class: "tiles" },
+      tiles.map((color) => tile(color)),
+    ),
+  );
 }
 
 /** @param {HTMLElement} element @param {string} text */

@@ -1,8 +1,9 @@
 // Shows scoring one step at a time, with its reasons, so that watching teaches the rules.
 
-import { clauses, isolate } from "../text/describe.js";
+import { describeBonus, describeFloor, describeRuns, isolate } from "../text/describe.js";
 import { t } from "../text/language.js";
 import { h } from "../ui/dom.js";
+import { gain } from "./rounds.js";
 import { tilesIn } from "./tile.js";
 
 /** @typedef {import("./table.js").Table} Table */
@@ -28,7 +29,8 @@ export async function showScoring(table, steps) {
 }
 
 /** @param {Table} table @param {Azul.WallTiled} step */
-async function tileWall(table, { seat, line, column, color, across, down, points, score }) {
+async function tileWall(table, step) {
+  const { seat, line, column, color, points, score } = step;
   const board = turnTo(table, seat, t.tiling(table.nameOf(seat), line));
   const origins = lift(table, board.target({ line }));
   change(table, seat, (drawn) => {
@@ -50,8 +52,7 @@ async function tileWall(table, { seat, line, column, color, across, down, points
       line - 1,
     ),
   ];
-  const reason = across > 1 || down > 1 ? t.runs(across, down, points) : t.alone(points);
-  table.say(t.tiling(table.nameOf(seat), line), reason);
+  table.say(t.tiling(table.nameOf(seat), line), describeRuns(step));
   await count(table, run, wall[line - 1][column - 1], points);
 }
 
@@ -82,16 +83,10 @@ async function returnLine(table, { seat, line }) {
 }
 
 /** @param {Table} table @param {Azul.FloorScored} step */
-async function payFloor(table, { seat, spaces, cost, score }) {
-  const terms = table.layout.floorCosts.slice(0, spaces).join(" + ");
-  const sum = t.floorSum(isolate(spaces > 1 ? `${terms} = ${cost}` : terms), cost);
-  const stopped = table.state.boards[seat].score - cost < score;
-  const board = turnTo(
-    table,
-    seat,
-    t.floorOf(table.nameOf(seat)),
-    clauses(sum, stopped && t.stopsAtZero),
-  );
+async function payFloor(table, step) {
+  const { seat, spaces, cost, score } = step;
+  const reason = describeFloor(step, table.state.boards[seat].score, table.layout);
+  const board = turnTo(table, seat, t.floorOf(table.nameOf(seat)), reason);
   change(table, seat, (drawn) => (drawn.score = score));
   const paid = /** @type {HTMLElement[]} */ ([...board.target({}).children].slice(0, spaces));
   await count(table, paid, paid[spaces - 1], -cost);
@@ -105,13 +100,13 @@ async function payFloor(table, { seat, spaces, cost, score }) {
 }
 
 /** @param {Table} table @param {Azul.BonusScored} step */
-async function payBonus(table, { seat, row, column, color, points, score }) {
-  const reason = row ? t.rowBonus(row) : column ? t.columnBonus(column) : t.colorBonus(color ?? "");
+async function payBonus(table, step) {
+  const { seat, row, column, color, points, score } = step;
   const board = turnTo(
     table,
     seat,
     t.bonusOf(table.nameOf(seat)),
-    `${reason}: ${isolate(`+${points}`)}`,
+    `${describeBonus(step)}: ${isolate(`+${points}`)}`,
   );
   change(table, seat, (drawn) => (drawn.score = score));
   const earning = board
@@ -150,13 +145,7 @@ function lift(table, place) {
  * @param {Table} table @param {HTMLElement[]} spaces @param {HTMLElement} at @param {number} points */
 function count(table, spaces, at, points) {
   for (const space of spaces) space.classList.add("counted");
-  at.append(
-    h(
-      "span",
-      { class: points < 0 ? "points loss" : "points" },
-      points < 0 ? `−${-points}` : `+${points}`,
-    ),
-  );
+  at.append(h("span", { class: points < 0 ? "points loss" : "points" }, gain(points)));
   return table.motion.wait(spaces.length > 2 ? 1400 : 900);
 }
 

@@ -1,12 +1,13 @@
 // The table as anyone sees it: a caption, the factories and the boards. It draws any state that it
 // is given, and takes no input.
 
-import { describeTerms, nameIn } from "../text/describe.js";
+import { describeTerms, isolate, nameIn, seatName } from "../text/describe.js";
 import { t } from "../text/language.js";
 import { h } from "../ui/dom.js";
 import { Board } from "./board.js";
 import { Market } from "./market.js";
 import { Motion } from "./motion.js";
+import { gain, openRounds } from "./rounds.js";
 import { tilesIn } from "./tile.js";
 
 const narrow = matchMedia("(width <= 52rem), (height <= 30rem)");
@@ -26,6 +27,8 @@ export class Table {
     this.round = h("p", { class: "round-number" });
     this.terms = h("p", { class: "terms" }, describeTerms(match));
     this.actions = h("div", { class: "actions" });
+    /** What stays true for a while, such as an offer. */
+    this.notices = h("div", { class: "notices", role: "status" });
     this.overlay = h("div", { class: "overlay card", dir: t.direction });
 
     const words = h("div", { class: "words", role: "status" }, this.headline, this.detail);
@@ -42,6 +45,7 @@ export class Table {
       { class: "table" },
       h("h1", { class: "unseen" }, "Azul"),
       h("div", { class: "caption" }, this.round, words, this.actions),
+      this.notices,
       stage,
       this.terms,
       this.motion.layer,
@@ -72,6 +76,20 @@ export class Table {
     this.boards.forEach((board, seat) => board.show(state.boards[seat]));
   }
 
+  /** Gives each board its gain in the last round, as a button that opens every round's summary.
+   * @param {import("./rounds.js").Round[]} rounds */
+  showRounds(rounds) {
+    const last = rounds.at(-1);
+    this.boards.forEach(({ gain: button }, seat) => {
+      const points = last ? gain(last.boards[seat].score - last.before[seat]) : "";
+      const round = last ? t.round(last.number) : "";
+      button.hidden = !last;
+      button.replaceChildren(h("span", {}, `${round}:`), isolate(points));
+      button.title = button.ariaLabel = `${round} ${isolate(points)}: ${t.seeScoring}`;
+      button.onclick = () => openRounds(this, rounds);
+    });
+  }
+
   /** Marks a move's tiles and the place where they would go, until the next `show`.
    * @param {Azul.Move} move By the seat to move. */
   pointOut({ take, place }) {
@@ -90,7 +108,7 @@ export class Table {
     [this.seats, this.mine] = [seats, mine];
     seats.forEach(({ name, bot, forfeited }, seat) => {
       const board = this.boards[seat];
-      board.name.textContent = board.name.title = name || t.openSeat;
+      board.name.textContent = board.name.title = seatName({ name, bot }) || t.openSeat;
       board.role.textContent = bot ? t.botRole : this.isOnlyMine(seat) ? t.you : "";
       board.card.classList.toggle("forfeited", forfeited);
     });

@@ -1,5 +1,6 @@
 // Puts the server's messages into sentences.
 
+import { colorOf } from "../table/tile.js";
 import { t } from "./language.js";
 
 /** Keeps text of either direction, such as a name, from reordering the sentence around it.
@@ -65,6 +66,23 @@ export function describePreview({ take, place }, { effect, tilingPoints }, layou
   );
 }
 
+/** Why a tile scores what it does. @param {Azul.WallTiled} step */
+export function describeRuns({ across, down, points }) {
+  return across > 1 || down > 1 ? t.runs(across, down, points) : t.alone(points);
+}
+
+/** @param {Azul.FloorScored} step @param {number} before The seat's score. @param {Azul.Layout} layout */
+export function describeFloor({ spaces, cost, score }, before, layout) {
+  const terms = layout.floorCosts.slice(0, spaces).join(" + ");
+  const sum = t.floorSum(isolate(spaces > 1 ? `${terms} = ${cost}` : terms), cost);
+  return clauses(sum, before - cost < score && t.stopsAtZero);
+}
+
+/** @param {Azul.BonusScored} step */
+export function describeBonus({ row, column, color = "COLOR_UNSPECIFIED" }) {
+  return row ? t.rowBonus(row) : column ? t.columnBonus(column) : t.colorBonus(color);
+}
+
 /** @param {number | undefined} chance From 0 to 1. */
 export function describeChance(chance) {
   if (chance === undefined) return "";
@@ -73,12 +91,27 @@ export function describeChance(chance) {
   return `${sure ? 100 * chance : Math.min(99, Math.max(1, Math.round(100 * chance)))}%`;
 }
 
-/** Namesakes, such as two of one bot, are told apart by their seats.
+/** A bot's specification as a name for people: `champion:level=3` is "Champion 3".
+ * @param {string} specification */
+export function botName(specification) {
+  const [name] = specification.split(":");
+  const level = specification.match(/[:,]level=(\d+)/)?.[1];
+  return name[0].toUpperCase() + name.slice(1) + (level ? ` ${level}` : "");
+}
+
+/** A hosted bot that was given no name has its specification for one.
+ * @param {{name: string, bot: string}} seat */
+export function seatName({ name, bot }) {
+  return name === bot && bot.includes(":") ? botName(bot) : name;
+}
+
+/** A name for a sentence. A long one is cut, and namesakes are told apart by their seats.
  * @param {Azul.Seat[]} seats @param {number} seat */
 export function nameIn(seats, seat) {
-  const { name } = seats[seat];
+  const names = seats.map((it) => seatName(it).replace(/^(.{28}).{5,}$/u, "$1…"));
+  const name = names[seat];
   if (!name) return isolate(t.player(seat + 1));
-  const shared = seats.filter((other) => other.name === name).length > 1;
+  const shared = names.filter((other) => other === name).length > 1;
   return isolate(shared ? `${name} (${seat + 1})` : name);
 }
 
@@ -151,10 +184,20 @@ export function describeTerms({ id, state, clock, movesTakenBack, dealsScripted 
 export function describeNews(seats, { forfeited, takenBack, reassigned, paused, resumed }) {
   if (forfeited) return t.forfeits(nameIn(seats, forfeited.seat), forfeited.reason);
   if (takenBack) return t.movesTakenBack(takenBack.moves);
-  if (reassigned?.bot) return t.botTakesOver(isolate(reassigned.bot), reassigned.seat + 1);
+  if (reassigned?.bot) return t.botTakesOver(isolate(botName(reassigned.bot)), reassigned.seat + 1);
   if (reassigned?.name) return t.takesSeat(isolate(reassigned.name), reassigned.seat + 1);
   if (reassigned) return t.seatOpened(reassigned.seat + 1);
   return paused ? t.paused : resumed ? t.resumed : "";
+}
+
+/** Why a bot's answer was not played. The referee's own words begin with the move, if there was one.
+ * @param {string} detail */
+export function describeFailure(detail) {
+  const [, from, letter, to] = detail.match(/^([1-9C])([BYRKW])([1-5F]): /) ?? [];
+  if (!letter) return isolate(detail);
+  const source = describeSource({ factory: Number(from) });
+  const target = describeTarget({ line: Number(to) });
+  return clauses(t.tried(t.color(colorOf(letter)), source, target), isolate(detail));
 }
 
 /** @param {unknown} error */

@@ -32,6 +32,7 @@ export const en = {
   close: "Close",
   cancel: "Cancel",
   reconnecting: "Reconnecting…",
+  clockMayRun: "If the trouble is on your side, the clock is still running.",
   toLobby: "Back to the lobby",
   keyTitle: "This server needs a key",
   keyLabel: "API key",
@@ -149,6 +150,10 @@ export const en = {
   invite: "Invite the others",
   /** @type {OfNumber} */
   linkFor: (n) => `Link for seat ${n}`,
+  linkIsLocal: "It works on this computer only.",
+  linkHoldsGame: "It holds the game so far, so anyone who has it can watch that.",
+  invitationsWatch:
+    "Whoever has one of these links can watch the match, also once its seat is taken.",
   copy: "Copy",
   copied: "The link is copied.",
   loopbackNote: "This link works on this computer only. For other devices, start the table with:",
@@ -175,6 +180,7 @@ export const en = {
     ENDING_ROW_COMPLETED: "A wall row was completed.",
     ENDING_NO_TILES: "No tile was left to deal.",
     ENDING_ROUND_LIMIT: "The last round was played.",
+    ENDING_ABORTED: "It was called off, and nobody wins.",
     ENDING_EXPIRED: "Nothing happened for too long.",
   },
   /** @type {(name: string, reason: string) => string} */
@@ -217,6 +223,7 @@ export const en = {
   botRole: "bot",
   /** @type {OfNumber} */
   round: (n) => `Round ${n}`,
+  roundWord: "Round",
   bagRefilled: "The lid is poured into the bag.",
 
   // A turn
@@ -233,6 +240,8 @@ export const en = {
   took: (name, tiles, source, target) => `${name} took ${tiles} from ${source} to ${target}`,
   /** @type {(name: string, line: number, column: number) => string} */
   placed: (name, line, column) => `${name} placed line ${line} in column ${column}`,
+  /** @type {(color: string, source: string, target: string) => string} */
+  tried: (color, source, target) => `It tried ${color} from ${source} to ${target}`,
   byReferee: "played by the referee",
   /** @type {(count: number, line: number) => string} */
   fit: (count, line) => `${count} on line ${line}`,
@@ -269,6 +278,9 @@ export const en = {
   botTakesOver: (bot, seat) => `The bot ${bot} takes over seat ${seat}`,
   /** @type {(name: string, seat: number) => string} */
   takesSeat: (name, seat) => `${name} takes seat ${seat}`,
+  /** @type {(seat: number, toBot: boolean) => string} */
+  seatLost: (seat, toBot) =>
+    `The host ${toBot ? "gave" : "opened"} your seat, number ${seat}, ${toBot ? "to a bot" : "for somebody else"}. You are watching.`,
   /** @type {OfNumber} */
   seatOpened: (n) => `Seat ${n} is open again`,
   hint: "Hint",
@@ -299,6 +311,9 @@ export const en = {
   roundScored: (n) => `Round ${n} is scored`,
   /** @type {(name: string, before: number, after: number) => string} */
   scoreChange: (name, before, after) => `${name} ${before} → ${after}`,
+  scoring: "How the points were scored",
+  seeScoring: "see how the points were scored",
+  nothingScored: "No line was full, and the floor was empty.",
   stopsAtZero: "a score stops at 0",
   /** @type {OfText} */
   bonusOf: (name) => `${name}: a bonus`,
@@ -330,6 +345,10 @@ export const en = {
     VERDICT_MISTAKE: (points) => `A mistake: ${points} points behind the best`,
     VERDICT_DECISIVE: () => "Gives up a sure win, or makes a loss sure",
   },
+  /** @type {(from: string, to: string) => string} */
+  fromTo: (from, to) => `${from} → ${to}`,
+  /** @type {(done: number, total: number) => string} */
+  analyzed: (done, total) => `${done} of ${total} moves are analyzed.`,
   decisive: "decisive",
   study: "Analysis and notes",
   bestMoves: "The best moves",
@@ -377,6 +396,20 @@ export const en = {
     SEAT_GIVEN_AWAY: "Your seat in this match was given to someone else.",
     MATCH_PAUSED: "The match is paused.",
     MATCH_STARTED: "The match has started.",
+    MATCH_NOT_STARTED: "The match has not started.",
+    NOT_YOUR_TURN: "It is not your turn.",
+    SEAT_FORFEITED: "That player is out of the game.",
+    TOO_FEW_MOVES: "There is no move to take back.",
+    TOO_MANY_CHANGES: "This match has been changed too often.",
+    TOO_MANY_MATCHES: "The server has too many matches. Try again later.",
+    RATE_LIMITED: "The server asks for a short pause.",
+    SHUTTING_DOWN: "The server is stopping.",
+    DATABASE_UNAVAILABLE: "The server can't reach its database.",
+    STORAGE_FAILED: "The server could not save that, so nothing has changed.",
+    UNKNOWN_BOT: "This server does not have that bot.",
+    INVALID_POSITION: "The position in this link is damaged. Perhaps the link was cut short.",
+    ANALYSIS_DISABLED: "Hints and analysis are switched off here.",
+    ANALYSIS_FAILED: "The analysis failed.",
     NO_RECORD: "This link holds no record.",
     UNREACHABLE: "The server is out of reach.",
     TIME_EXPIRED: "Time ran out before that move.",
@@ -384,6 +417,15 @@ export const en = {
     API_KEY_REQUIRED: "This server needs a key.",
   },
 
+  parts: {
+    factory: "A factory",
+    center: "The center",
+    marker: "The marker",
+    lines: "Pattern lines",
+    wall: "The wall",
+    floor: "The floor",
+    score: "Score",
+  },
   guide: {
     goal: {
       title: "The goal",

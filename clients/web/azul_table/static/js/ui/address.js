@@ -10,20 +10,24 @@ const WRITE_MILLISECONDS = 350;
 let unwritten;
 let resting = false;
 
-export function parameters() {
-  return new URLSearchParams(host.location.hash.split("?")[1]);
+/** The address's parameters, with the changes that wait to be written, and then those given.
+ * @param {Record<string, string | undefined>} changes `undefined` removes one. */
+export function parameters(changes = {}) {
+  const query = new URLSearchParams(host.location.hash.split("?")[1]);
+  const waiting = unwritten?.address === host.location.href ? unwritten.changes : {};
+  for (const [name, value] of Object.entries({ ...waiting, ...changes })) {
+    if (value === undefined) query.delete(name);
+    else query.set(name, value);
+  }
+  return query;
 }
 
 /** The page's address with some parameters changed; `undefined` removes one.
  * @param {Record<string, string | undefined>} changes */
 export function addressWith(changes) {
-  const query = parameters();
-  for (const [name, value] of Object.entries(changes)) {
-    if (value === undefined) query.delete(name);
-    else query.set(name, value);
-  }
+  const query = parameters(changes);
   const address = new URL(host.location.href);
-  address.hash = address.hash.split("?")[0] + (query.size ? `?${query}` : "");
+  address.hash = address.hash.slice(1).split("?")[0] + (query.size ? `?${query}` : "");
   return address.href;
 }
 

@@ -32,7 +32,8 @@ export function icon(name) {
 
 /**
  * A `round` button shows only its icon, and one with `text` shows that in place of its whole label.
- * `focus` names the button for `redraw`, if its label won't do.
+ * `focus` names the button for `redraw`, if its label won't do. If `onclick` returns a promise, the
+ * button is busy and takes no click until that is settled.
  * @param {string} label @param {(event: MouseEvent) => unknown} onclick
  * @param {{icon?: keyof typeof ICONS, look?: string, text?: string, focus?: string}} options
  */
@@ -46,7 +47,7 @@ export function button(
     {
       type: "button",
       class: `button ${look}`,
-      onclick,
+      onclick: whileBusy(onclick),
       "data-focus": focus,
       "aria-label": name && label,
       title: name && label,
@@ -54,6 +55,24 @@ export function button(
     name && icon(name),
     !look.includes("round") && h("span", {}, text),
   );
+}
+
+/** @param {(event: MouseEvent) => unknown} work */
+function whileBusy(work) {
+  return async (/** @type {MouseEvent} */ event) => {
+    const control = /** @type {HTMLElement} */ (event.currentTarget);
+    if (control.ariaBusy) return;
+    const done = work(event);
+    if (!(done instanceof Promise)) return;
+    control.ariaBusy = "true";
+    await done.finally(() => (control.ariaBusy = null));
+  };
+}
+
+/** A name that is cut at its own end if it is too long, in a page of either direction.
+ * @param {string} name */
+export function nameTag(name, look = "") {
+  return h("bdi", { class: `name ${look}`, title: name }, name);
 }
 
 /** @param {string} label @param {HTMLElement} control */
@@ -126,8 +145,14 @@ export function ask(title, verb, ...parts) {
   });
 }
 
-/** Puts a link on the clipboard, and says so. @param {string} address */
-export async function copyLink(address) {
+/** Whether a link can be opened on this computer only. @param {string} address */
+export function isLocal(address) {
+  const { protocol, hostname } = new URL(address);
+  return protocol === "file:" || /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
+}
+
+/** Puts a link on the clipboard, and says so. @param {string} address @param {string} note About who can open it. */
+export async function copyLink(address, note = "") {
   try {
     await navigator.clipboard.writeText(address);
   } catch {
@@ -140,7 +165,7 @@ export async function copyLink(address) {
     input.remove();
     if (focused instanceof HTMLElement) focused.focus();
   }
-  notify(t.copied);
+  notify([t.copied, note, isLocal(address) ? t.linkIsLocal : ""].join(" ").trim(), 6000);
 }
 
 export const toast = h("div", { class: "toast", role: "status" });

@@ -2,6 +2,7 @@
 
 import { tile } from "../table/tile.js";
 import { otherLanguage, switchLanguage, t } from "../text/language.js";
+import "./clicks.js";
 import { button, toast } from "./controls.js";
 import { all, h } from "./dom.js";
 import { openGuide } from "./guide.js";
