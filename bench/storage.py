@@ -2,7 +2,8 @@
 
     python bench/storage.py [lists] [clocks] [restart] [takeover]
 
-It needs Linux, and PostgreSQL for `lists` and `takeover`. docs/project/benchmarks.md describes each case.
+It needs Linux, and PostgreSQL for `lists` and `takeover`.
+docs/project/benchmarks.md describes each case.
 """
 
 import argparse
@@ -27,7 +28,7 @@ from azul.service.live.draft import Draft, Moment
 from azul.service.live.timekeeping import FairClock
 from azul.store import Store
 from azul.store.opening import open_postgres
-from azul.store.sqlite.database import SqliteStore
+from azul.store.sqlite.store import SqliteStore
 from azul.testing import ServerProcess
 from azul.v1 import match_pb2
 from azul_client import AsyncClient
@@ -62,7 +63,7 @@ async def fill(store: Store, count: int) -> None:
                 expire_seconds=0,
             )
             row = new_row(match, header, hash_of(KEY))
-            await store.add(row, listing_of(row, match), tags_of(row, match), logs[match])
+            await store.add(row, listing_of(row, match), tags_of(row, match), logs[match], 0.0)
 
     await asyncio.gather(*(add(count // 4) for _ in range(4)))
     await store.close()
@@ -102,11 +103,11 @@ async def time_lists(server: ServerProcess) -> dict[str, list[float]]:
 
 async def lists(count: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        await fill(SqliteStore.serve(Path(folder), "off"), count)
+        await fill(SqliteStore.serve(Path(folder), sync="off"), count)
         with serve(data=folder) as server:
             columns = [await time_lists(server)]
     with postgres() as (url, _):
-        await fill(await open_postgres(f"{url}?synchronous_commit=off"), count)
+        await fill(await open_postgres(f"{url}?synchronous_commit=off", sync="normal"), count)
         with serve(database=url) as server:
             columns.append(await time_lists(server))
     print(f"{count:,} matches; ms as median / 99th percentile (median against `GetMatch`)")

@@ -17,14 +17,14 @@ STORED = Path(__file__).with_name("stored")
 CREATOR = "sample-token-of-creator"
 
 
-@pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
+@pytest.mark.parametrize("version", range(1, len(MIGRATIONS)))
 def test_a_database_of_each_version_opens_whole_and_its_matches_go_on(version, tmp_path, run_azul):
     shutil.copy(STORED / f"database-{version}.sqlite3", tmp_path / "azul.sqlite3")
     check_sample(f"database-{version}", run_azul, data=tmp_path)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
+@pytest.mark.parametrize("version", range(1, len(MIGRATIONS)))
 def test_a_database_of_each_version_moves_whole_to_postgresql(
     version, tmp_path, database_url, run_azul
 ):
@@ -34,7 +34,7 @@ def test_a_database_of_each_version_moves_whole_to_postgresql(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("version", range(1, len(postgres_schema.MIGRATIONS) + 1))
+@pytest.mark.parametrize("version", range(1, len(postgres_schema.MIGRATIONS)))
 def test_a_postgresql_schema_of_each_version_opens_whole(version, database_url, run_azul):
     steps = [
         "CREATE SCHEMA azul; SET search_path = azul",

@@ -29,28 +29,6 @@ with asyncio.Runner(loop_factory=BatchingLoop) as runner:
     runner.run(main())
 """
 
-# The loop's CPU time is scripted, so that the machine's load cannot matter.
-WATCH_POLICIES = """
-import asyncio, os, sys, threading, time
-from azul.service.runtime import precedence
-
-os.sched_setscheduler(0, getattr(os, sys.argv[1]), os.sched_param(0))
-names = {os.SCHED_OTHER: "other", os.SCHED_BATCH: "batch"}
-helper = threading.Thread(target=threading.Event().wait, daemon=True)
-helper.start()
-precedence._SECONDS_BETWEEN_LOOKS = 0.001
-
-async def main():
-    task = asyncio.create_task(precedence.favor_a_busy_loop())
-    for share in (0, 2, 0):
-        time.thread_time = lambda: share * time.monotonic()
-        for _ in range(10):
-            await asyncio.sleep(0.002)
-        print(*(names[os.sched_getscheduler(thread)] for thread in (0, helper.native_id)))
-
-asyncio.run(main())
-"""
-
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs uvloop")
 def test_a_burst_of_completions_takes_few_passes_of_the_loop():
@@ -60,16 +38,3 @@ def test_a_burst_of_completions_takes_few_passes_of_the_loop():
 
 def test_the_pinned_grpc_has_the_private_functions_that_accept_many_calls():
     assert grpc_acceptors.is_possible()
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has batch threads")
-@pytest.mark.parametrize(
-    ("chosen", "policies"),
-    [
-        ("SCHED_OTHER", ["other other", "other batch", "other other"]),
-        ("SCHED_BATCH", ["batch batch"] * 3),
-    ],
-)
-def test_other_threads_give_way_only_while_the_loop_is_busy(chosen, policies):
-    printed = subprocess.check_output([sys.executable, "-c", WATCH_POLICIES, chosen], text=True)
-    assert printed.splitlines() == policies

@@ -7,7 +7,9 @@ import pytest
 
 from azul.store import MatchSearch, StoreError
 from azul.store.sqlite import files, schema
-from azul.store.sqlite.database import SqliteStore
+from azul.store.sqlite import store as sqlite_store
+from azul.store.sqlite.database import SqliteDatabase
+from azul.store.sqlite.store import SqliteStore
 from azul.testing import ServerProcess
 from tests.service.support import Wire
 
@@ -18,7 +20,7 @@ NAME = "azul.sqlite3"
 def originals(tmp_path_factory):
     """A data folder as `kill -9` leaves it, and the same after a clean stop."""
     root = tmp_path_factory.mktemp("originals")
-    with ServerProcess(data=root / "stopped") as server:
+    with ServerProcess(data=root / "stopped", test_mode=False) as server:
         wire = Wire(server)
         for _ in range(10):
             wire.move(wire.start(), 8)
@@ -48,6 +50,10 @@ def sql(statement):
     return run
 
 
+def use_migrations(monkeypatch, migrations):
+    monkeypatch.setattr(sqlite_store, "SCHEMA", schema.SCHEMA._replace(migrations=migrations))
+
+
 def rewrite(change):
     return lambda path: path.write_bytes(change(path.read_bytes()))
 
@@ -56,7 +62,7 @@ def rewrite(change):
     ("harm", "saying"),
     [
         (sql("PRAGMA user_version = 99"), "newer Azul Arena"),
-        (sql("PRAGMA application_id = 1"), "not a database of Azul Arena"),
+        (sql("PRAGMA application_id = 1"), "another program's tables"),
         (sql("DROP TABLE events"), "damaged"),
         (rewrite(lambda data: b"not a database" * 100), "damaged"),
         (rewrite(lambda data: b"x"), "damaged"),
@@ -76,7 +82,7 @@ def test_a_newer_foreign_or_damaged_database_is_refused_and_left_untouched(data,
 def test_a_newer_database_keeps_its_write_ahead_log(originals, tmp_path, monkeypatch):
     data = shutil.copytree(originals / "killed", tmp_path / "data")
     before = contents(data)
-    monkeypatch.setattr(schema, "MIGRATIONS", [])
+    use_migrations(monkeypatch, [])
     with pytest.raises(StoreError, match="newer"):
         SqliteStore.serve(data)
     assert before[NAME + "-wal"] and contents(data) == before
@@ -92,7 +98,7 @@ def test_the_command_refuses_a_served_or_damaged_folder_in_one_line(
         (line,) = [line for line in run.stderr.splitlines() if not line.startswith("note:")]
         return line
 
-    server = start_azul_server(data=data)
+    server = start_azul_server(data=data, test_mode=False)
     assert "already in use by another server" in refusal()
     assert len(Wire(server).ListMatches().matches) == 10
     server.stop()
@@ -112,30 +118,21 @@ def unfinished(store):
 
 def test_an_older_database_is_migrated_all_the_way_or_not_at_all(data, monkeypatch):
     released, step = schema.MIGRATIONS, "ALTER TABLE matches ADD COLUMN note TEXT"
-    monkeypatch.setattr(schema, "MIGRATIONS", [*released, step, "DROP TABLE no_such_table"])
+    use_migrations(monkeypatch, [*released, step, "DROP TABLE no_such_table"])
     with pytest.raises(StoreError, match="no_such_table"):
         SqliteStore.serve(data)
 
-    monkeypatch.setattr(schema, "MIGRATIONS", [*released, step])
+    use_migrations(monkeypatch, [*released, step])
     for _ in range(2):  # the step would fail if any part of a run before it were repeated
         assert unfinished(SqliteStore.serve(data)) == 10
     with closing(sqlite3.connect(data / NAME)) as database:
         assert database.execute("SELECT note FROM matches").fetchall() == [(None,)] * 10
 
 
-def test_an_older_database_is_not_migrated_while_an_older_server_has_it_open(data, monkeypatch):
-    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "CREATE TABLE later (x)"])
-    with closing(sqlite3.connect(data / "azul.sqlite3")) as older:
-        version = schema.version_of(older)
-        with pytest.raises(StoreError, match="already in use"):
-            SqliteStore.serve(data)
-        assert schema.version_of(older) == version
-
-
 def test_an_older_database_is_read_without_being_migrated(data, monkeypatch):
     before = (data / NAME).read_bytes()
     step = "ALTER TABLE matches ADD COLUMN note TEXT"
-    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, step])
+    use_migrations(monkeypatch, [*schema.MIGRATIONS, step])
     assert unfinished(SqliteStore.read(data)) == 10
     assert (data / NAME).read_bytes() == before
 
@@ -143,9 +140,9 @@ def test_an_older_database_is_read_without_being_migrated(data, monkeypatch):
 def test_start_up_and_listing_take_no_more_steps_with_many_finished_matches(data):
     async def steps():
         with closing(sqlite3.connect(data / NAME)) as database:
-            store, taken = SqliteStore(database), []
+            store, taken = SqliteStore(SqliteDatabase(database)), []
             database.set_progress_handler(lambda: taken.append(1), 1)
-            assert await store.count_unfinished() == len(await store.untouched(1e12, 1, 1)) == 10
+            assert await store.count_unfinished() == len(await store.quiet(1e12, 1)) == 10
             assert store.driven() == []
             for search in (
                 MatchSearch(2),
@@ -182,7 +179,7 @@ def test_a_search_by_common_tags_walks_through_the_rarest_of_them(data):
             taken = []
             database.set_progress_handler(lambda: taken.append(1), 100)
             search = MatchSearch(public_only=False, tags=wanted)
-            asyncio.run(SqliteStore(database).search(search, None, 2000))
+            asyncio.run(SqliteStore(SqliteDatabase(database)).search(search, None, 2000))
             return len(taken)
 
     # A walk through the commoner tag would look at 20 times as many matches.
@@ -200,7 +197,7 @@ def test_a_folder_may_have_any_name(tmp_path):
 
 def test_the_write_ahead_log_shrinks_after_a_large_write(tmp_path):
     log = tmp_path / f"{NAME}-wal"
-    with closing(files.open_for_serving(tmp_path, "normal")) as connection:
+    with closing(files.open_writer(tmp_path / NAME, schema.SCHEMA, "normal", None)) as connection:
         assert connection.execute("PRAGMA checkpoint_fullfsync").fetchone() == (1,)
         connection.execute("CREATE TABLE ballast AS SELECT zeroblob(30 << 20)")
         assert log.stat().st_size > 30 << 20

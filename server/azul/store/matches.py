@@ -46,7 +46,7 @@ def apply_events(match: Match, match_id: str, events: Iterable[EventRow]) -> Non
     """Adds the events that follow the match's last."""
     try:
         for row in events:
-            event = event_pb2.Event.FromString(row[2])
+            event = event_pb2.Event.FromString(row.event)
             if event.number != len(match.log) + 1:
                 raise ValueError(f"event {len(match.log) + 1} is missing")
             match.apply(entry_from_proto(event))

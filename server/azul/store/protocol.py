@@ -1,6 +1,7 @@
 """What a server needs of a database. tests/store/test_protocol.py holds both backends to it."""
 
 from collections.abc import Collection, Sequence
+from pathlib import Path
 from typing import Protocol
 
 from azul.store.rows import (
@@ -11,6 +12,7 @@ from azul.store.rows import (
     Listing,
     MatchRow,
     MatchSearch,
+    Quiet,
     Span,
     StoredMatch,
     Version,
@@ -36,23 +38,28 @@ class Store(Protocol):
     identity: str  # made with the database, so that a cursor of another one is noticed
 
     async def add(
-        self, row: MatchRow, listing: Listing, tags: Collection[bytes], log: Sequence[EventRow]
+        self,
+        row: MatchRow,
+        listing: Listing,
+        tags: Collection[bytes],
+        log: Sequence[EventRow],
+        now: float = 0.0,
     ) -> int | None:
         """Returns the new match's key, or None if its id or its request is stored already.
 
-        The keys in `log` are ignored.
+        The keys in `log` are ignored. `now` is the play time, here and below.
         """
 
-    async def append(self, appends: Sequence[Append]) -> set[int]:
+    async def append(self, appends: Sequence[Append], now: float) -> set[int]:
         """Makes each append whole, or not at all. Returns the keys of those that were behind."""
 
     async def delete(self, key: int) -> None: ...
 
-    def forget_removed_data(self) -> None:
+    async def forget_removed_data(self) -> None:
         """Takes what was erased or deleted off the disk, if the database does that on demand."""
 
-    async def touch(self, key: int, when: float) -> None:
-        """Notes the time of a match's last event, so that `untouched` passes over it."""
+    async def touch(self, keys: Collection[int], when: float) -> None:
+        """Makes `quiet` pass over these matches, as if each had an event at that play time."""
 
     async def load(self, match_id: str) -> StoredMatch | None: ...
 
@@ -78,13 +85,28 @@ class Store(Protocol):
 
     async def count_unfinished(self) -> int: ...
 
-    async def untouched(self, now: float, usual: float, longest: float) -> list[str]:
-        """Unfinished matches that may have expired. `usual` is the expiry of those with none of
-        their own, and those with an expiry above `longest` are left out."""
+    async def quiet(self, now: float, usual: float) -> list[Quiet]:
+        """Some unfinished matches that have had no event for their `expire_seconds`, or for
+        `usual` seconds if they have none of their own. Call it again for more."""
+
+    async def connected(self, key: int) -> Collection[int]:
+        """The `seated_at` of a match's seats that are connected through other living servers."""
 
     async def feed(self, after: int, count: int) -> list[FeedRow]: ...
 
     async def feed_end(self) -> int:
         """The last position in the feed, or 0."""
+
+    async def next_in_feed(self, after: int, last: int) -> int | None:
+        """The first such position whose row is a deletion, or names a match that still exists."""
+
+    async def trim_feed(self, now: float, seconds: float) -> bool:
+        """Frees some rows that are older than that. Returns whether there may be more to free.
+
+        A row's age counts from the first call after it was added.
+        """
+
+    async def back_up(self, folder: Path) -> None:
+        """Writes a new data folder, with all that is stored at one moment. Servers go on."""
 
     async def close(self) -> None: ...

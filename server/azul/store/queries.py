@@ -1,12 +1,12 @@
-"""The reads that SQLite and PostgreSQL can do in the same words."""
+"""What SQLite and PostgreSQL can do in the same words."""
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from azul.store import tags
-from azul.store.rows import FeedRow, Head, MatchRow, MatchSearch
+from azul.store.rows import FeedRow, Head, MatchRow, MatchSearch, Quiet, Span
 
 ROW_COLUMNS = ", ".join(MatchRow._fields)
 
@@ -18,7 +18,7 @@ _SAMPLE = """
     ) AS newest
 """
 _HEADS = """
-    SELECT m.key, m.id, m.header, m.summary, e.number, e.turn
+    SELECT m.key, m.id, m.header, m.summary, e.number, e.turn, e.event
     FROM ({keys}) AS chosen
     CROSS JOIN matches m
     LEFT JOIN events e ON e.match = m.key
@@ -26,6 +26,20 @@ _HEADS = """
     WHERE m.key = chosen.key
     ORDER BY m.key DESC
 """
+# Noting each move in `touched` would double the pages that it writes, so `touched` lags behind.
+_LONG_UNTOUCHED = """
+    SELECT key, id, coalesce(e.number, 0), e.stored, seconds FROM (
+        SELECT key, id, CAST($2 AS double precision) AS seconds FROM matches
+        WHERE status < 3 AND expire_seconds IS NULL AND touched < $3
+        UNION ALL
+        SELECT key, id, expire_seconds FROM matches
+        WHERE status < 3 AND expire_seconds IS NOT NULL AND touched + expire_seconds < $1
+        LIMIT 1000
+    ) AS due LEFT JOIN events e
+        ON e.match = key AND e.number = (SELECT max(number) FROM events WHERE match = key)
+"""
+_OLD_FEED = "SELECT (SELECT min(position) FROM feed), max(position) FROM feed_marks WHERE play < $1"
+_TRIMMED_AT_ONCE = 2000
 
 
 class Queries(ABC):
@@ -36,6 +50,14 @@ class Queries(ABC):
     @abstractmethod
     async def _heads_of(self, query: str, keys: Collection[int]) -> list[Any]:
         """Runs a query in which `{keys}` stands for a table of these keys."""
+
+    @abstractmethod
+    async def _change(self, sql: str, *values: object) -> None:
+        """Runs a statement that does no harm if it is repeated."""
+
+    @abstractmethod
+    async def _touch(self, times: Mapping[int, float]) -> None:
+        """Sets `touched`, by key."""
 
     async def created_by(self, request: bytes) -> str | None:
         rows = await self._rows("SELECT id FROM matches WHERE request = $1", request)
@@ -63,22 +85,40 @@ class Queries(ABC):
         sql = "SELECT count(*) FROM matches WHERE private IN (false, true) AND status IN (1, 2)"
         return int((await self._rows(sql))[0][0])
 
-    async def untouched(self, now: float, usual: float, longest: float) -> list[str]:
-        sql = """
-            SELECT id FROM matches WHERE status < 3 AND expire_seconds IS NULL AND touched < $1
-            UNION ALL
-            SELECT id FROM matches WHERE status < 3 AND expire_seconds IS NOT NULL
-                AND touched + expire_seconds < $2 AND expire_seconds <= $3
-        """
-        cutoff = now - usual if usual <= longest else 0.0
-        return [match_id for (match_id,) in await self._rows(sql, cutoff, now, longest)]
+    async def touch(self, keys: Collection[int], when: float) -> None:
+        await self._touch(dict.fromkeys(keys, when))
+
+    async def quiet(self, now: float, usual: float) -> list[Quiet]:
+        quiet, active = [], {}
+        untouched = await self._rows(_LONG_UNTOUCHED, now, usual, now - usual)
+        for key, match_id, last_event, stored, seconds in untouched:
+            if stored is None or stored + seconds < now:
+                quiet.append(Quiet(key, match_id, last_event))
+            else:
+                active[key] = stored
+        if active:
+            await self._touch(active)
+        return quiet
 
     async def feed(self, after: int, count: int) -> list[FeedRow]:
-        sql = "SELECT position, spans, deleted FROM feed WHERE position > $1 ORDER BY 1 LIMIT $2"
+        sql = "SELECT position, spans, deleted, salt FROM feed WHERE position > $1"
+        rows = await self._rows(f"{sql} ORDER BY 1 LIMIT $2", after, count)
         return [
-            FeedRow(position, [tuple(span) for span in json.loads(spans)], deleted)
-            for position, spans, deleted in await self._rows(sql, after, count)
+            FeedRow(position, [Span(*span) for span in json.loads(spans)], deleted, salt)
+            for position, spans, deleted, salt in rows
         ]
+
+    async def trim_feed(self, now: float, seconds: float) -> bool:
+        mark = "INSERT INTO feed_marks VALUES ($1, $2) ON CONFLICT DO NOTHING"
+        await self._change(mark, await self.feed_end(), now)
+        [(first, marked)] = await self._rows(_OLD_FEED, now - seconds)
+        if first is None or marked is None or first >= marked:
+            return False
+        # The marked row stays, so a reader who was at the end keeps a cursor that works.
+        kept = min(marked, first + _TRIMMED_AT_ONCE)
+        await self._change("DELETE FROM feed WHERE position < $1", kept)
+        await self._change("DELETE FROM feed_marks WHERE position < $1", kept)
+        return True
 
     async def deleted_ids(self) -> set[str]:
         rows = await self._rows("SELECT deleted FROM feed WHERE deleted IS NOT NULL")

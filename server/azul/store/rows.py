@@ -3,15 +3,30 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-# The match's key, the event's number, the event, the hashes of a request and of a token, and the
-# packed `OpenTurn` after the event. A plain tuple, since a server makes one for every move.
-EventRow = tuple[int, int, bytes, bytes | None, bytes | None, bytes | None]
 
-# Some of a match's events: its key, the number before the first of them, and that of the last.
-Span = tuple[int, int, int]
+class EventRow(NamedTuple):
+    key: int  # of its match
+    number: int
+    event: bytes  # an azul.v1.Event
+    request: bytes | None  # the hash of the token and request id that caused it
+    token: bytes | None  # for a join, the hash of the seat's token
+    turn: bytes | None  # the packed `OpenTurn` after it
 
-# What a server holds of a match: its key, the number of its last event, and its revision.
-Version = tuple[int, int, int]
+
+class Span(NamedTuple):
+    """Some of a match's events."""
+
+    key: int
+    after: int  # the number before the first of them
+    last: int
+
+
+class Version(NamedTuple):
+    """What a server holds of a match."""
+
+    key: int
+    last_event: int
+    revision: int
 
 
 class MatchRow(NamedTuple):
@@ -78,6 +93,15 @@ class Head(NamedTuple):
     summary: bytes | None  # None for an unfinished match of the first schema, until it changes
     last_event: int | None  # None before the first
     turn: bytes | None
+    event: bytes | None  # the last one
+
+
+class Quiet(NamedTuple):
+    """An unfinished match in which nothing has happened for too long."""
+
+    key: int
+    id: str
+    last_event: int
 
 
 class MatchSearch(NamedTuple):
@@ -95,3 +119,4 @@ class FeedRow(NamedTuple):
     position: int
     spans: list[Span]
     deleted: str | None  # the id of the match that it deleted, which has an empty span
+    salt: int | None  # random, except in rows from before it was kept

@@ -15,8 +15,7 @@ from azul.cli.shared.storage import chosen_storage, data_option, database_option
 from azul.match import Match, record_text
 from azul.store import Store, StoreError, StoreUnavailable, stored_match
 from azul.store.matches import all_ids
-from azul.store.opening import open_postgres
-from azul.store.sqlite.database import SqliteStore
+from azul.store.opening import open_store
 
 
 @click.command(epilog="Example: azul export --data ./matches --out games.txt")
@@ -41,11 +40,7 @@ def command(
         raise click.UsageError("--out names the database itself")
 
     async def export() -> bool:
-        store = (
-            await open_postgres(database, migrate=False)
-            if from_database
-            else SqliteStore.read(data)
-        )
+        store = await open_store(database if from_database else data, None)
         try:
             for match_id in match_ids:
                 if await store.load(match_id) is None:

@@ -13,7 +13,7 @@ from azul.service.upkeep.moving import move
 from azul.store import StoreError, StoreUnavailable
 from azul.store.matches import all_ids
 from azul.store.opening import open_postgres
-from azul.store.sqlite.database import SqliteStore
+from azul.store.sqlite.store import SqliteStore
 
 
 @click.command(
@@ -44,7 +44,7 @@ async def _migrate(data: Path, database: str) -> Counter[str]:
     async with AsyncExitStack() as stack:
         source = SqliteStore.read(data, alone=True)
         stack.push_async_callback(source.close)
-        target = await open_postgres(database)
+        target = await open_postgres(database, source.kind(data))
         stack.push_async_callback(target.close)
         deleted = await target.deleted_ids()  # a second run must not bring these back
         for match_id in await source.deleted_ids() - deleted:  # it was served after a first run

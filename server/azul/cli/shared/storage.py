@@ -36,9 +36,15 @@ def database_option(text: str, *, required: bool = False) -> Callable[..., Any]:
 
 
 def chosen_storage(*names: str) -> str | None:
-    """Which one of these options was given, if any. A flag wins over a variable."""
+    """Which one of these options was given, if any. A flag wins over a variable.
+
+    The flag `--test-mode` takes none from a variable, which was set for a real server.
+    """
     context = click.get_current_context()
-    for source in (ParameterSource.COMMANDLINE, ParameterSource.ENVIRONMENT):
+    sources = [ParameterSource.COMMANDLINE]
+    if context.get_parameter_source("test_mode") != ParameterSource.COMMANDLINE:
+        sources.append(ParameterSource.ENVIRONMENT)
+    for source in sources:
         given = [
             n for n in names if context.params[n] and context.get_parameter_source(n) == source
         ]

@@ -138,7 +138,8 @@ class _FeedReader:
 def _name_of(row: FeedRow, identity: str) -> str:
     """How a cursor in this row begins. It has a checksum, since a restored database uses the
     positions of the lost rows again."""
-    return f"{identity}{crc32(str(row.spans).encode()):08x}-{row.position}-"
+    checksum = crc32(str(list(map(tuple, row.spans))).encode(), row.salt or 0)
+    return f"{identity}{checksum:08x}-{row.position}-"
 
 
 def _entry(event: EventRow, cursor: str, match_id: str, header: match_pb2.Match) -> pb.FeedEntry:

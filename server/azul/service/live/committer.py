@@ -28,7 +28,7 @@ _T = TypeVar("_T")
 _MOST_PASSES = 8  # of the event loop, to wait for more changes
 # The most changes in one transaction. A new call takes some twenty passes of the loop, and a pass
 # may hold a whole transaction. A shared database leaves the loop free, and each trip to it is slow.
-_MOST_CHANGES = 96
+_MOST_CHANGES = 512
 _MOST_CHANGES_IF_SHARED = 256
 
 _log = logging.getLogger("azul.service")
@@ -215,7 +215,7 @@ class Committer:
         behind: set[LiveMatch] = set()
         if appends:
             try:
-                keys = await self.write(self._store.append(list(appends.values())))
+                keys = await self.write(self._store.append(list(appends.values()), moment.play))
             except ApiError as error:
                 # A refusal too may rest on a change that is now lost.
                 self._fail([change for change in changes if change.live in appends], error)

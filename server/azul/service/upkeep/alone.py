@@ -6,7 +6,7 @@ from contextlib import suppress
 from azul.service.live.lobby import Lobby
 from azul.service.upkeep.chores import Chores, carrying_on
 from azul.store import StoreError
-from azul.store.sqlite.database import SqliteStore
+from azul.store.sqlite.store import SqliteStore
 
 _KEEP_SECONDS = 0.5  # a crash gives each player back at most this much of the time that was used
 _FORGET_SECONDS = 30.0
@@ -45,4 +45,5 @@ class Alone:
             with carrying_on():
                 await self._lobby.find(self._to_resume.pop())
             await asyncio.sleep(0)
-        self._store.forget_removed_data()
+        await self._store.forget_removed_data()
+        await self._store.keep_play_time(self._lobby.clock.now())

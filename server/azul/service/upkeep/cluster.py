@@ -14,8 +14,8 @@ from azul.service.live.lobby import Lobby
 from azul.service.live.timekeeping import SeatKey
 from azul.service.upkeep.chores import Chores, carrying_on
 from azul.store import Span, StoreError, StoreUnavailable
-from azul.store.postgres.database import PostgresStore
 from azul.store.postgres.membership import ClusterMembership, Heartbeat, Pulse
+from azul.store.postgres.store import PostgresStore
 
 _BEAT_SECONDS = 0.2
 _COUNT_SECONDS = 2.0

@@ -7,7 +7,7 @@ from azul.service.live.describing import listing_of, open_turn_of, tags_of
 from azul.store import Append, Edit, EventRow, OpenTurn, StoredMatch, StoreError, stored_match
 
 if TYPE_CHECKING:
-    from azul.store.postgres.database import PostgresStore
+    from azul.store.postgres.store import PostgresStore
 
 
 async def move(
@@ -19,34 +19,35 @@ async def move(
     """
     row, log = stored.row, stored.log
     match = stored_match(row, log)
+    now = await target.play_time()
     if match.started and match.result is None:
-        log = _on_other_clock(match, log, await target.play_time() - play_time)
+        log = _on_other_clock(match, log, now - play_time)
     listing, tags = listing_of(row, match), tags_of(row, match)
-    key = await target.add(row, listing, tags, log)
+    key = await target.add(row, listing, tags, log, now)
     if key is None:
         copy = await target.load(row.id)
         shared = min(len(log), len(copy.log)) if copy else 0
-        if copy is None or (shared and log[shared - 1][2] != copy.log[shared - 1][2]):
+        if copy is None or (shared and log[shared - 1].event != copy.log[shared - 1].event):
             raise StoreError("the database holds a different match for the same id or request")
         if shared == len(log):
             return "there already"
         # The folder was served again after an earlier run.
         key, old_tags = copy.key, tags_of(copy.row, stored_match(copy.row, copy.log))
-        events = [(key, *event[1:]) for event in log[shared:]]
-        edit = Edit(row.header, row.invitations, [event[1:3] for event in log[:shared]])
+        events = [event._replace(key=key) for event in log[shared:]]
+        edit = Edit(
+            row.header, row.invitations, [(each.number, each.event) for each in log[:shared]]
+        )
         append = Append(key, shared, copy.revision, events, listing, tags, old_tags - tags, edit)
-        if await target.append([append]):
+        if await target.append([append], now):
             raise StoreError("it is being played in the database too")
-    if match.result is None:
-        await target.touch(key, 0.0)  # so that the upkeep reads the time of its last event
     return "moved"
 
 
 def _on_other_clock(match: Match, log: list[EventRow], shift: float) -> list[EventRow]:
     """Each database has its own play time, so the open turn's start has to be moved."""
-    packed = log[-1][5]
+    packed = log[-1].turn
     if packed is None:  # the first schema kept none
         turn = open_turn_of(match, 0.0, 0.0)._replace(deadline=float("inf"))
     else:
         turn = OpenTurn.unpack(packed)
-    return [*log[:-1], (*log[-1][:5], turn._replace(began=turn.began + shift).pack())]
+    return [*log[:-1], log[-1]._replace(turn=turn._replace(began=turn.began + shift).pack())]

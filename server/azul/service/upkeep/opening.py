@@ -7,8 +7,9 @@ from azul.service.live.lobby import Lobby
 from azul.service.upkeep.alone import Alone
 from azul.service.upkeep.chores import Chores
 from azul.service.upkeep.sweeping import start_sweeping
+from azul.store.kinds import Kind
 from azul.store.opening import open_postgres
-from azul.store.sqlite.database import SqliteStore
+from azul.store.sqlite.store import SqliteStore
 
 
 class _Role(Protocol):
@@ -31,11 +32,13 @@ class Upkeep:
     @staticmethod
     async def open(config: Config) -> "Upkeep":
         """Raises `StoreError`."""
+        is_league = config.front_page == "league.html"
+        kind: Kind = "league" if is_league else "test" if config.test_mode else "app"
         if not config.database:
-            sqlite = SqliteStore.serve(config.data, config.sync)
+            sqlite = SqliteStore.serve(config.data, kind, config.sync)
             lobby = Lobby(config, sqlite)
             return Upkeep(lobby, Alone(lobby, sqlite))
-        postgres = await open_postgres(config.database)
+        postgres = await open_postgres(config.database, kind, config.sync)
         from azul.service.upkeep.cluster import Cluster  # it needs the extra
 
         lobby = Lobby(config, postgres)

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import asyncpg
 
-from azul.store.postgres.connections import SECONDS, connect, store_errors
-from azul.store.postgres.database import PostgresStore
+from azul.store.postgres.database import store_errors
+from azul.store.postgres.store import PostgresStore
 from azul.store.rows import Span
 
 _DRIVEN = "status = 2 AND driven"
@@ -71,7 +71,7 @@ class ClusterMembership:
         sql = "SELECT * FROM beat($1, $2, $3, $4, $5, $6, $7)"
         try:
             with store_errors():
-                async with asyncio.timeout(SECONDS):
+                async with asyncio.timeout(self._store.database.seconds):
                     connection = self._connection or await self._connect()
                     row = (await connection.fetch(sql, self._store.server_id, *heartbeat))[0]
         except BaseException:
@@ -83,24 +83,24 @@ class ClusterMembership:
 
     async def claim(self, count: int) -> dict[int, str]:
         """Takes matches that need a driver and have none. Returns their ids by key."""
-        return dict(await self._store.pool.fetch(_CLAIM, self._store.server_id, count))
+        return dict(await self._store.database.fetch(_CLAIM, self._store.server_id, count))
 
     async def claimed(self) -> dict[int, str]:
         sql = f"SELECT key, id FROM matches WHERE {_DRIVEN} AND driver = $1"
-        return dict(await self._store.pool.fetch(sql, self._store.server_id))
+        return dict(await self._store.database.fetch(sql, self._store.server_id))
 
     async def note_seats(self, seats: Collection[tuple[int, int]]) -> None:
         """Says that these play through this server. The table `seats` explains each pair."""
         keys, numbers = zip(*seats, strict=True)
-        await self._store.pool.fetch(_NOTE_SEATS, keys, numbers, self._store.server_id)
+        await self._store.database.fetch(_NOTE_SEATS, keys, numbers, self._store.server_id)
 
     async def seats_of(self, server: int) -> list[tuple[int, int]]:
         sql = "SELECT match, seated_at FROM seats WHERE server = $1"
-        return [(key, number) for key, number in await self._store.pool.fetch(sql, server)]
+        return [(key, number) for key, number in await self._store.database.fetch(sql, server)]
 
     async def tidy(self) -> None:
         """Forgets the seats of finished matches, and servers that left over a day ago."""
-        await self._store.pool.fetch(_TIDY)
+        await self._store.database.fetch(_TIDY)
 
     def close(self) -> None:
         if self._connection is not None:
@@ -108,7 +108,7 @@ class ClusterMembership:
             self._connection = None
 
     async def _connect(self) -> "asyncpg.Connection[Any]":
-        connection = self._connection = await connect(self._store.url)
+        connection = self._connection = await self._store.database.connect()
         # A heartbeat that a crash loses is a little more outage, so none waits for the disk.
         await connection.execute("SET synchronous_commit = off")
         await connection.add_listener("azul", self._notified)

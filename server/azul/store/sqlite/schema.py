@@ -1,10 +1,9 @@
-"""The database's tables, as a list of migrations. Its version is how many it has had."""
+"""The tables of the matches in SQLite."""
 
-import sqlite3
+from azul.store.database import Schema
 
 APPLICATION_ID = 0x417A756C  # "Azul", so that another program's database is never taken for ours
 
-# Never edit a migration that was released: append one.
 MIGRATIONS: list[str] = [
     """
     CREATE TABLE matches (
@@ -71,22 +70,25 @@ MIGRATIONS: list[str] = [
     );
     INSERT INTO clock VALUES (lower(hex(randomblob(4))), 0)
     """,
+    """
+    -- The kind of server that it belongs to: see ../kinds.py.
+    ALTER TABLE clock ADD COLUMN kind TEXT;
+    -- The play time at which the event was stored. From now on `matches.touched` is in play time
+    -- too, so every unfinished match has its whole time before it.
+    ALTER TABLE events ADD COLUMN stored REAL;
+    UPDATE matches SET touched = (SELECT play FROM clock) WHERE status < 3;
+    -- A random number, which tells this row from one that had its position before a restore.
+    ALTER TABLE feed ADD COLUMN salt INTEGER;
+    -- Where the feed ended at some play times, so that its old rows can be found.
+    CREATE TABLE feed_marks (position INTEGER PRIMARY KEY, play REAL NOT NULL)
+    """,
 ]
 
-
-def version_of(connection: sqlite3.Connection) -> int:
-    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-    return version
-
-
-def migrate(connection: sqlite3.Connection) -> None:
-    """Brings the schema up to date, all the way or not at all."""
-    due = MIGRATIONS[version_of(connection) :]
-    if not due:
-        return
-    stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {len(MIGRATIONS)}"
-    try:
-        connection.executescript(";\n".join(["BEGIN IMMEDIATE", *due, stamp, "COMMIT"]))
-    except sqlite3.Error:
-        connection.rollback()
-        raise
+SCHEMA = Schema(
+    "azul",
+    MIGRATIONS,
+    read_version="SELECT user_version FROM pragma_user_version, pragma_application_id"
+    f" WHERE application_id = {APPLICATION_ID}",
+    write_version=f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {{}}",
+    patience=3.0,
+)
