@@ -8,8 +8,9 @@ import pickle
 import pytest
 
 from azul import Game, Rules
-from azul.players.loader import load_player
+from azul.players.loader import load_seat
 from azul.players.plugins.spec import SpecError
+from azul.players.seats.seat import Seating
 
 AT_HOME = """
 import queue, random, strategy
@@ -32,16 +33,16 @@ def homely(plugin):
 
 def play_on(player, game, moves, first=0):
     for number in range(first, first + moves):
-        game.play(player.choose(game, number, None))
+        game.play(player.choose(game, number, None)[0])
     return game.position()
 
 
 def test_two_bots_keep_their_own_files_and_modules(homely):
     game = Game(2, seed=7)
-    players = load_player(f"{homely('old')}:pick=1"), load_player(f"{homely('new') / 'bot.py'}")
+    players = load_seat(f"{homely('old')}:pick=1"), load_seat(f"{homely('new') / 'bot.py'}")
     for seat, player in enumerate(players):
-        player.start(seat, ["A", "B"], Rules(), 1)
-    assert [player.choose(game, 0, None) for player in players] == game.legal_moves()[1::-1]
+        player.start(Seating(seat, ["A", "B"], Rules(), 1), 60)
+    assert [player.choose(game, 0, None)[0] for player in players] == game.legal_moves()[1::-1]
 
 
 @pytest.mark.slow
@@ -64,15 +65,15 @@ def test_every_command_takes_a_folder_with_options(run_azul, homely):
 )
 def test_a_mistake_shows_when_the_bot_is_loaded(plugin, load, options, says):
     with pytest.raises(SpecError, match=says):
-        load_player(f"{plugin(load=load)}{options}")
+        load_seat(f"{plugin(load=load)}{options}")
 
 
 @pytest.mark.parametrize("bot", ["champion:nodes=50", "mcts:nodes=20", "random", "file"])
 def test_a_player_that_is_copied_in_mid_game_plays_on_alike(plugin, bot):
     if bot == "file":
         bot = str(plugin(turn="self.pick += turn.rng.randrange(9) + self.moves"))
-    player, game = load_player(bot), Game(2, seed=7)
-    player.start(0, ["A", "B"], Rules(), 1)
+    player, game = load_seat(bot), Game(2, seed=7)
+    player.start(Seating(0, ["A", "B"], Rules(), 1), 60)
     play_on(player, game, 3)
     twins = copy.deepcopy(player), pickle.loads(pickle.dumps(player)), player
     assert len({play_on(twin, game.copy(), 4, first=3) for twin in twins}) == 1
@@ -81,9 +82,9 @@ def test_a_player_that_is_copied_in_mid_game_plays_on_alike(plugin, bot):
 def test_an_edit_within_the_same_second_is_seen(plugin, monkeypatch):
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     file = plugin(load="assert 1") / "bot.py"
-    load_player(str(file)).close()
+    load_seat(str(file)).close()
     before = file.stat()
     file.write_text(file.read_text().replace("assert 1", "assert 0"))
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
     with pytest.raises(SpecError, match="AssertionError"):
-        load_player(str(file))
+        load_seat(str(file))

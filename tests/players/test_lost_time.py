@@ -13,10 +13,11 @@ from pathlib import Path
 import pytest
 
 from azul import Game, Rules
-from azul.games.supervised import GameSupervisor, WorkerError
+from azul.games.supervised import GameSupervisor
 from azul.players.hosted import pool
 from azul.players.plugins.spec import parse_spec
 from azul.players.processes import countdown
+from azul.players.processes.blame import MachineTrouble
 from azul.players.processes.child import LaunchError
 from azul.service.config import Config
 from azul.service.runtime.server import Server
@@ -139,7 +140,7 @@ def test_a_bot_that_kills_its_runner_every_time_forfeits(installed, script, pair
 def test_a_worker_that_never_starts_is_an_error_and_no_forfeit(pairing, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import os; os.write(2, b'broken'); os._exit(1)")
     broken = GameSupervisor(60, env={"PYTHONPATH": str(tmp_path)})
-    with broken, pytest.raises(WorkerError, match="by no bot's fault: broken"):
+    with broken, pytest.raises(MachineTrouble, match="by no bot's fault: broken"):
         list(broken.play([pairing("random", "random")]))
 
 

@@ -18,6 +18,7 @@ from azul.players.processes.child import Launch
 from azul.players.processes.countdown import Countdown
 from azul.players.seats import process
 from azul.players.seats.process import ProcessSeat
+from azul.players.seats.seat import seating_at
 from tests.players.conftest import posix
 
 
@@ -113,7 +114,7 @@ def test_a_slow_harness_costs_the_bot_nothing(pairing, script, tmp_path, eventua
     )
     match, seat = Match(game.settings), ProcessSeat(game.entrants[0])
     match.join("a"), match.join("b")
-    seat.start(match, 0, 60)
+    seat.start(seating_at(match, 0), 60)
     receive = seat._receive
 
     def look_late(countdown):

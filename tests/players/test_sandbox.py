@@ -19,6 +19,7 @@ from azul.players.plugins.spec import parse_spec
 from azul.players.sandbox.bubblewrap import Sandbox, SandboxError
 from azul.players.sandbox.mounts import Secrets, mounts
 from azul.players.seats.process import ProcessSeat
+from azul.players.seats.seat import seating_at
 
 ATTEMPT = """
 def can(action):
@@ -146,7 +147,7 @@ if not os.fork():
         return len(states) >= 2 and set(states.values()) == {"T"}
 
     try:
-        seat.start(match, 0, 60)
+        seat.start(seating_at(match, 0), 60)
         eventually(stopped)
         assert seat.choose(match.game, 0, 60)[0] == match.game.legal_moves()[0]
         eventually(stopped)
@@ -294,4 +295,4 @@ def test_apparmor_s_refusal_comes_with_its_remedy(sandbox, tmp_path, monkeypatch
 def test_a_sandbox_that_breaks_is_no_forfeit(sandbox, pairing, tmp_path, monkeypatch):
     wrap_bwrap(tmp_path, monkeypatch, "echo 'bwrap: no space left' >&2; exit 1")
     with GameSupervisor(60, sandbox) as supervisor, pytest.raises(OSError, match="no space left"):
-        supervisor.play_with(pairing("random", "random"), {})
+        supervisor.play_with(pairing("cmd:true", "random"), {})

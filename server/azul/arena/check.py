@@ -1,16 +1,18 @@
 """Takes one bot through positions, as a tournament would, and says what to fix."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from azul.arena.probes import Probe
+from azul.games.asking import Question, ask
 from azul.match import Forfeited, Match, SeatFailure, Settings, settle
 from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.spec import CommandSpec
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.players.sandbox.leases import lease_core
 from azul.players.seats.process import ProcessSeat
+from azul.players.seats.seat import seating_at
 from azul.rules import Game, secret_from_seed
 
 _ADVICE = {
@@ -62,6 +64,39 @@ def check(
         seat.close()
 
 
+def repeat(
+    entrant: Entrant,
+    question: Question,
+    seconds: float,
+    startup_seconds: float,
+    sandbox: Sandbox | None,
+) -> Finding:
+    """Gives the bot one turn of a game again, after the turns that it had before."""
+    reply = ask(entrant, question, seconds, startup_seconds, sandbox)
+    finding = Finding("the position", reply.seconds)
+    if reply.failure is None:
+        return finding
+    finding = replace(finding, position=question.game.position())
+    return _failed(entrant, finding, reply.failure, reply.turn is not None, reply.stderr)
+
+
+def _failed(
+    entrant: Entrant,
+    finding: Finding,
+    failure: SeatFailure,
+    started: bool,
+    stderr: str,
+    hint: str = "",
+) -> Finding:
+    reason = failure.reason if started else "failed_to_start"
+    advice = (_PROCESS_ADVICE if isinstance(entrant.spec, CommandSpec) else _ADVICE)[reason]
+    if not started and failure.reason == "crashed":
+        advice = "It ended before it was ready: look at its stderr."
+    elif reason in ("crashed", "illegal_move"):
+        advice = f"{advice} {hint}".strip()
+    return replace(finding, reason=reason, detail=failure.detail, stderr=stderr, advice=advice)
+
+
 def _give_up(failure: SeatFailure) -> None:
     raise failure
 
@@ -78,7 +113,7 @@ def _try(
     times: list[float] = []
     started = False
     try:
-        seat.start(match, own, startup_seconds)
+        seat.start(seating_at(match, own), startup_seconds)
         started = True
         while match.result is None and len(times) != probe.turns:
             if game.to_move != own:
@@ -88,15 +123,10 @@ def _try(
             times.append(seconds)
             settle(match, move, before_forfeit=_give_up)
     except SeatFailure as failure:
-        reason = failure.reason if started else "failed_to_start"
-        advice = (_PROCESS_ADVICE if isinstance(entrant.spec, CommandSpec) else _ADVICE)[reason]
-        if not started and failure.reason == "crashed":
-            advice = "It ended before it was ready: look at its stderr."
-        elif reason in ("crashed", "illegal_move"):
-            advice = f"{advice} {probe.hint}".strip()
-        slowest, stderr = max(times, default=0.0), seat.dismiss()
-        return Finding(probe.name, slowest, reason, failure.detail, game.position(), stderr, advice)
+        slowest = Finding(probe.name, max(times, default=0.0), position=game.position())
+        return _failed(entrant, slowest, failure, started, seat.dismiss(), probe.hint)
     if match.result is None:
         match.forfeit(*(Forfeited(index, "resigned") for index in range(seats) if index != own))
-    seat.finish(match)
+    assert match.result is not None
+    seat.finish(match.result, match.forfeits.values())
     return Finding(probe.name, max(times, default=0.0))

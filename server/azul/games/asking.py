@@ -9,7 +9,10 @@ from azul.players.entrants.entrant import Entrant
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.players.sandbox.leases import lease_core
 from azul.players.seats.process import ProcessSeat
-from azul.rules import Forfeit, Game, Move, Record, bot_seed, secret_from_seed
+from azul.players.seats.seat import Seating
+from azul.rules import Game, Move, Record, bot_seed, secret_from_seed
+
+_ANY_SECRET = secret_from_seed(0)
 
 
 @dataclass(frozen=True)
@@ -22,9 +25,18 @@ class Question:
     game: Game
     players: Sequence[str]
     turn: int = 0
-    secret: bytes = secret_from_seed(0)
+    rng_seed: int = 0
     earlier: Sequence[tuple[Game, int]] = field(default=())
     played: Move | None = None
+
+    @classmethod
+    def at(cls, game: Game) -> "Question":
+        """About a position with no past. Raises ValueError."""
+        if not game.move_count():
+            why = "the game is over" if game.is_over else "the position waits for a deal"
+            raise ValueError(f"no move is due: {why}")
+        players = [f"Player {seat + 1}" for seat in range(game.players)]
+        return cls(game, players, rng_seed=bot_seed(_ANY_SECRET, game.to_move))
 
     @classmethod
     def about(cls, record: Record, turn: int | None) -> "Question":
@@ -35,7 +47,7 @@ class Question:
                 positions.append(game.copy())
                 moves.append(entry)
                 game.play(entry)
-            elif not isinstance(entry, Forfeit):
+            elif isinstance(entry, tuple):
                 game.deal(entry)
         if game.move_count():
             positions.append(game)
@@ -48,8 +60,8 @@ class Question:
         seat = positions[turn].to_move
         earlier = [(it, number) for number, it in enumerate(positions[:turn]) if it.to_move == seat]
         played = moves[turn] if turn < len(moves) else None
-        secret = record.secret or cls.secret
-        return cls(positions[turn], record.players, turn, secret, earlier, played)
+        seed = bot_seed(record.secret or _ANY_SECRET, seat)
+        return cls(positions[turn], record.players, turn, seed, earlier, played)
 
 
 @dataclass
@@ -72,12 +84,16 @@ def ask(
 ) -> Reply:
     """The bot is shown its earlier turns first, so that it remembers what it did in that game."""
     game, reply = question.game, Reply()
-    seed = bot_seed(question.secret, game.to_move)
+    seating = Seating(game.to_move, list(question.players), game.rules, question.rng_seed)
     with lease_core(sandbox is not None), closing(ProcessSeat(entrant, sandbox)) as seat:
         try:
-            seat.greet(game.to_move, list(question.players), game.rules, seed, startup_seconds)
+            seat.start(seating, startup_seconds)
             for position, reply.turn in question.earlier:
-                seat.choose(position, reply.turn, seconds)
+                try:
+                    seat.choose(position, reply.turn, seconds)
+                except SeatFailure as failure:
+                    if failure.reason != "timeout":  # it may have had more time then, or a warning
+                        raise
                 seat.take_stderr()
             reply.turn = question.turn
             answer, reply.seconds = seat.choose(game, question.turn, seconds)
@@ -92,7 +108,7 @@ def ask(
 
 
 def _judge(game: Game, answer: Answer) -> SeatFailure | None:
-    match = Match(Settings(game.players, Question.secret, position=game.position()))
+    match = Match(Settings(game.players, _ANY_SECRET, position=game.position()))
     for seat in range(game.players):
         match.join(str(seat))
     failures: list[SeatFailure] = []

@@ -12,9 +12,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from azul.games.outcome import Outcome, Pairing
-from azul.games.supervised import STARTUP_SECONDS, GameSupervisor
+from azul.games.setup import STARTUP_SECONDS
+from azul.games.supervised import GameSupervisor
 from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.spec import PluginSpec
+from azul.players.processes.blame import MachineTrouble
 from azul.players.sandbox.bubblewrap import Sandbox
 
 Fetch = Callable[[str], bytes]
@@ -36,7 +38,7 @@ _placed: dict[tuple[str, Entrant], Entrant] = {}
 _placing = threading.Lock()
 
 
-class ClusterError(Exception):
+class ClusterError(MachineTrouble):
     """The cluster could not play some games. No entrant is to blame."""
 
 

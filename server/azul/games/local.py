@@ -5,11 +5,14 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import Self
 
 from azul.games.outcome import Outcome, Pairing
-from azul.games.supervised import STARTUP_SECONDS, GameSupervisor, SupervisorClosed
+from azul.games.setup import STARTUP_SECONDS
+from azul.games.supervised import GameSupervisor, SupervisorClosed
 from azul.players.sandbox.bubblewrap import Sandbox
+from azul.players.seats.patience import PATIENCE_SECONDS
 
 Play = Callable[[GameSupervisor, list[Pairing]], Iterable[Outcome]]
 
@@ -21,7 +24,7 @@ def cores() -> int:
 class LocalRunner:
     """Plays `workers` lists of games at a time. Leaving its `with` block ends every process.
 
-    With `log_bytes`, an outcome keeps that much of each seat's thoughts.
+    The options are those of a `GameSupervisor`.
     """
 
     batch_seconds = 0.05
@@ -34,12 +37,21 @@ class LocalRunner:
         startup_seconds: float = STARTUP_SECONDS,
         sandbox: Sandbox | None = None,
         log_bytes: int = 0,
+        patience_seconds: float = PATIENCE_SECONDS,
+        on_wait: Callable[[str], None] | None = None,
         play: Play = GameSupervisor.play,
     ) -> None:
         # Long enough that the others have work while the oldest batch holds up the count.
         self.backlog = 16 * workers
-        self._startup_seconds, self._sandbox, self._play = startup_seconds, sandbox, play
-        self._log_bytes = log_bytes
+        self._play = play
+        self._new_supervisor = partial(
+            GameSupervisor,
+            startup_seconds,
+            sandbox,
+            log_bytes=log_bytes,
+            patience_seconds=patience_seconds,
+            on_wait=on_wait,
+        )
         self._threads = ThreadPoolExecutor(workers, "games")
         self._supervisors: dict[int, GameSupervisor] = {}
         self._lock = threading.Lock()
@@ -65,9 +77,7 @@ class LocalRunner:
             if self._closed:
                 raise SupervisorClosed
             if (supervisor := self._supervisors.get(threading.get_ident())) is None:
-                supervisor = GameSupervisor(
-                    self._startup_seconds, self._sandbox, log_bytes=self._log_bytes
-                )
+                supervisor = self._new_supervisor()
                 self._supervisors[threading.get_ident()] = supervisor
         began = time.monotonic()
         return list(self._play(supervisor, pairings)), time.monotonic() - began

@@ -1,10 +1,12 @@
 """A game to play, and how it went. All of it pickles, and what every game sends does so tersely."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from azul.games.thoughts import Thought
-from azul.match import Result, Settings
+from azul.match import Entry, Match, Result, Settings
 from azul.players.entrants.entrant import Entrant
+from azul.rules import bot_seed
 
 
 @dataclass(slots=True)
@@ -14,16 +16,22 @@ class Pairing:
     entrants: tuple[Entrant, ...]
     settings: Settings
 
+    def new_match(self) -> Match:
+        match = Match(self.settings)
+        for entrant in self.entrants:
+            match.join(entrant.name)
+        return match
+
     def __reduce__(self) -> tuple[object, ...]:
         return Pairing, (self.entrants, self.settings)
 
 
 @dataclass(frozen=True, slots=True)
 class ForfeitReport:
-    """Why a seat forfeited, and two shell commands that show it again.
+    """Why a seat forfeited or was warned, and two shell commands that show it again.
 
     `replay` plays the whole game anew, so it holds the game's secret. `retry` gives only this bot
-    only this position.
+    its turns up to this one, with the random seed that it had.
     """
 
     seat: int
@@ -41,7 +49,9 @@ class ForfeitReport:
 class Outcome:
     """`seconds`, `longest` and `moves` are a seat's total time, slowest move and own moves.
 
-    `thoughts` is empty unless logs are kept. Show each only to the owner of its seat.
+    `counts` has what each seat's bot counted, and is empty if none did. `thoughts`, `settings` and
+    `log` are there only if logs are kept. Show a thought only to the owner of its seat. `retries`
+    is how often the game was begun again on other deals.
     """
 
     record: str
@@ -51,19 +61,30 @@ class Outcome:
     moves: list[int]
     forfeits: list[ForfeitReport]
     thoughts: list[Thought] = field(default_factory=list)
+    warnings: list[ForfeitReport] = field(default_factory=list)
+    counts: list[dict[str, int]] = field(default_factory=list)
+    settings: Settings | None = None
+    log: list[Entry] = field(default_factory=list)
+    retries: int = 0
+
+    def match(self) -> Match:
+        """The finished match, with its clock, its secret and each move's time."""
+        assert self.settings is not None, "it needs logs to be kept"
+        return Match(self.settings, self.log)
+
+    @property
+    def seeds(self) -> list[int]:
+        """The random seed of each seat's bot."""
+        assert self.settings is not None, "it needs logs to be kept"
+        return [bot_seed(self.settings.secret, seat) for seat in range(len(self.moves))]
 
     def __reduce__(self) -> tuple[object, ...]:
         end = self.result
         result = end.ending, end.scores, end.winners, end.ranks, end.forfeits
-        times = self.seconds, self.longest, self.moves
-        return _unpickle, (self.record, result, times, self.forfeits, self.thoughts)
+        usual = self.record, result, self.seconds, self.longest, self.moves, self.forfeits
+        rare = self.thoughts, self.warnings, self.counts, self.settings, self.log, self.retries
+        return _unpickle, (*usual, *rare) if any(rare) else usual
 
 
-def _unpickle(
-    record: str,
-    result: tuple[str, list[int], list[int], list[int], dict[int, str]],
-    times: tuple[list[float], list[float], list[int]],
-    forfeits: list[ForfeitReport],
-    thoughts: list[Thought],
-) -> Outcome:
-    return Outcome(record, Result(*result), *times, forfeits, thoughts)
+def _unpickle(record: str, result: tuple[Any, ...], *rest: Any) -> Outcome:
+    return Outcome(record, Result(*result), *rest)

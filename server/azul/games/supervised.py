@@ -10,39 +10,37 @@ from azul.games.journal import JOURNAL_BYTES, Journal
 from azul.games.lineup import Lineup
 from azul.games.outcome import ForfeitReport, Outcome, Pairing
 from azul.games.resume import Past
+from azul.games.setup import STARTUP_SECONDS, Setup
 from azul.games.thoughts import LOG_BYTES, Thought
 from azul.games.umpire import Umpire
-from azul.games.worker import Setup, WorkOrder
-from azul.players.processes.child import Exit, LaunchError
+from azul.games.worker import News, WorkOrder
+from azul.match import Match
+from azul.players.processes.blame import MachineTrouble, Tries, excuse
+from azul.players.processes.child import LaunchError
 from azul.players.processes.countdown import LOOK, Countdown
 from azul.players.processes.system import share_memory
 from azul.players.processes.worker import Worker, worker_launch
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.players.sandbox.leases import lease_core
+from azul.players.seats.patience import PATIENCE_SECONDS, Patience
 from azul.players.seats.seat import Seat
 
-STARTUP_SECONDS = 5.0
 _GRACE = 0.05  # a plugin that returns this late forfeits just the same, but costs no new worker
 _QUICKEST_GAME = 0.0001
 _LONGEST_NAP = 0.005  # in which the quickest games fill no pipe
 _PARTING_SECONDS = 3.0
-_TRIES = 3
-_RETRY_SECONDS = 0.5
 
 
 class SupervisorClosed(Exception):
     """The supervisor was closed during a game."""
 
 
-class WorkerError(RuntimeError):
-    """A game failed each time that it was tried, and no bot is to blame."""
-
-
 class GameSupervisor:
     """One game at a time, for one thread at a time; `close` may come from any thread.
 
-    `env` sets variables for the bots, or unsets those that it maps to None. With `log_bytes`, an
-    outcome keeps that much of each seat's thoughts. `on_thought` hears each one as it arises.
+    `env` sets variables for the bots, or unsets those that it maps to None. `on_thought` hears each
+    thought as it arises, and `on_wait` each time that a game begins to wait for a bot. `Setup`
+    explains the rest.
     """
 
     def __init__(
@@ -52,14 +50,15 @@ class GameSupervisor:
         *,
         env: Mapping[str, str | None] | None = None,
         log_bytes: int = 0,
+        patience_seconds: float = PATIENCE_SECONDS,
         on_thought: Callable[[Thought], None] | None = None,
+        on_wait: Callable[[str], None] | None = None,
     ) -> None:
         log_bytes = log_bytes or (LOG_BYTES if on_thought else 0)
-        self._setup = Setup(startup_seconds, sandbox, log_bytes, on_thought is not None)
-        self._on_thought = on_thought
+        self._setup = Setup(startup_seconds, sandbox, log_bytes, patience_seconds)
+        self._on_thought, self._on_wait = on_thought, on_wait
         self._env = env or {}
-        self._lineup = Lineup(sandbox, reuse=True)
-        self._suspects = Lineup(sandbox, reuse=False, suspected=True)
+        self._lineup = Lineup(sandbox)
         self._worker: _GameWorker | None = None
         self._lock = threading.Lock()
         self._playing = self._closed = False
@@ -73,68 +72,67 @@ class GameSupervisor:
     def play(self, pairings: Sequence[Pairing], with_secret: bool = False) -> Iterator[Outcome]:
         """Yields each game's outcome, in order. `with_secret` puts the secret in the records.
 
-        A game that fails through no bot's fault is played again from its start.
+        A game that fails through no bot's fault is played again from its start. If that keeps
+        happening it raises `MachineTrouble`, and `Unavailable` if a bot stays so.
         """
-        done, past, failures = 0, Past(), 0
+        done, past, tries = 0, Past(), Tries()
         with self._in_use():
             try:
                 while done < len(pairings):
                     try:
                         worker = self._hire()
-                        last_try = failures == _TRIES - 1
-                        worker.order(WorkOrder(pairings[done:], with_secret, past, last_try))
-                        while news := worker.next_news(len(pairings) - done):
-                            if isinstance(news, ForfeitReport):
-                                past.failures[news.seat] = news.reason, news.detail, news.stderr
-                            elif isinstance(news, Outcome):
-                                done, past, failures = done + 1, Past(), 0
-                                yield news
-                                if done == len(pairings):
-                                    return
-                            elif self._on_thought:
-                                self._on_thought(news)
+                        worker.order(WorkOrder(pairings[done:], with_secret, past, tries.retried))
+                        while outcome := self._next_outcome(worker, past, len(pairings) - done):
+                            done, past, tries = done + 1, Past(), Tries()
+                            yield outcome
+                            if done == len(pairings):
+                                return
                         self._worker = None
-                        worker.find_culprit(past, first_failure=not failures)
-                    except LaunchError as error:
-                        past, failures = Past(), failures + 1
-                        self._before_another_try(failures, error)
+                        worker.find_culprit(past, tries.retried)
+                    except MachineTrouble as trouble:
+                        self._dismiss_worker()
+                        past = Past()
+                        self._before_another(tries, trouble)
             finally:
-                if done < len(pairings) and self._worker:  # interrupted, or no longer wanted
-                    self._worker.child.stop()
-                    self._worker = None
+                if done < len(pairings):  # interrupted, or no longer wanted
+                    self._dismiss_worker()
 
     def play_with(
-        self, pairing: Pairing, own: Mapping[int, Seat], *, last_try: bool = False
+        self,
+        pairing: Pairing,
+        own: Mapping[int, Seat],
+        match: Match | None = None,
+        retried: bool = True,
     ) -> Outcome:
         """Referees in this thread, with the caller's `own` seats; the others run as processes.
 
-        Raises `LaunchError` if the game fails through no bot's fault: see `retrying`.
+        Seats that must see the `match` are given it by the caller. It tries once: see `retrying`.
         """
-        setup, lineup = self._setup, self._suspects if last_try else self._lineup
-        with self._in_use(), lease_core(setup.sandbox is not None):
+        with self._in_use(), lease_core(self._setup.sandbox is not None):
             seats: list[Seat] = []
             for index, entrant in enumerate(pairing.entrants):
-                seats.append(own[index] if index in own else lineup.seat(entrant, seats))
+                seats.append(own.get(index) or self._lineup.seat(entrant, seats, not retried))
             try:
-                umpire = Umpire(setup.startup_seconds, setup.sandbox, log_bytes=setup.log_bytes)
-                outcome = umpire.play(pairing, seats, with_secret=False)
+                patience = Patience(self._setup.patience_seconds, self._on_wait)
+                outcome = Umpire(self._setup).play(
+                    pairing, match or pairing.new_match(), seats, patience
+                )
             except BaseException:
-                lineup.kill()
-                lineup.close()
+                self._lineup.kill()
+                self._lineup.close()
                 raise
             if self._closed:
                 raise SupervisorClosed  # its forfeits would be our doing
             return outcome
 
-    def retrying(self, play: Callable[[bool], Outcome]) -> Outcome:
-        """Tries a game of `play_with` until it works. The argument says if this is the last try."""
-        failures = 0
+    def retrying(self, play: Callable[[Tries], Outcome]) -> Outcome:
+        """Tries a game of `play_with` until it works."""
+        tries = Tries()
         while True:
             try:
-                return play(failures == _TRIES - 1)
-            except LaunchError as error:
-                failures += 1
-                self._before_another_try(failures, error)
+                return play(tries)
+            except MachineTrouble as trouble:
+                self._before_another(tries, trouble)
 
     def close(self) -> None:
         """Returns once every process of this supervisor is gone."""
@@ -144,7 +142,6 @@ class GameSupervisor:
                 self._release()
                 return
             self._lineup.kill()
-            self._suspects.kill()
             if worker := self._worker:
                 worker.child.kill()
 
@@ -167,29 +164,42 @@ class GameSupervisor:
             if self._closed:
                 raise SupervisorClosed
             if self._worker is None:
-                self._worker = _GameWorker(self._setup, self._env)
+                self._worker = _GameWorker(self._setup, self._env, self._on_thought is not None)
             return self._worker
 
-    def _before_another_try(self, failures: int, error: LaunchError) -> None:
+    def _next_outcome(self, worker: "_GameWorker", past: Past, games_left: int) -> Outcome | None:
+        """None once the worker is dead. Forfeits on the way are added to `past`."""
+        while not isinstance(news := worker.next_news(games_left), Outcome | None):
+            if isinstance(news, Exception):
+                raise news
+            if isinstance(news, ForfeitReport):
+                past.failures[news.seat] = news.reason, news.detail, news.stderr
+            elif isinstance(news, Thought) and self._on_thought:
+                self._on_thought(news)
+            elif isinstance(news, str) and self._on_wait:
+                self._on_wait(news)
+        return news
+
+    def _before_another(self, tries: Tries, trouble: MachineTrouble) -> None:
         if self._closed:
             raise SupervisorClosed from None
-        if failures == _TRIES:
-            raise WorkerError(f"a game failed {_TRIES} times, by no bot's fault: {error}") from None
-        sleep((failures - 1) * _RETRY_SECONDS)  # what the machine lacked may be free by then
+        tries.before_another(trouble)
+
+    def _dismiss_worker(self, grace: float = 0.0) -> None:
+        if self._worker:
+            self._worker.child.stop(grace)
+            self._worker = None
 
     def _release(self) -> None:
         self._lineup.close()
-        self._suspects.close()
-        if self._worker:
-            self._worker.child.stop(_PARTING_SECONDS)
-            self._worker = None
+        self._dismiss_worker(_PARTING_SECONDS)
 
 
 class _GameWorker(Worker):
     """A worker that plays games, and whose journal shows which plugin is running in it."""
 
-    def __init__(self, setup: Setup, env: Mapping[str, str | None]) -> None:
-        launch = worker_launch(Setup.__module__, env)
+    def __init__(self, setup: Setup, env: Mapping[str, str | None], tells_thoughts: bool) -> None:
+        launch = worker_launch(WorkOrder.__module__, env)
         try:
             memory, name = share_memory(JOURNAL_BYTES, launch)
         except OSError as error:
@@ -197,14 +207,14 @@ class _GameWorker(Worker):
         super().__init__(launch)
         self._journal = Journal(memory)
         self._overdue: tuple[int, float] | None = None
-        self.send((setup, name))
+        self.send((setup, name, tells_thoughts))
 
     def order(self, order: WorkOrder) -> None:
         self.child.take_stderr(forget=True)
         self._journal.watch.look()
         self.send(order)
 
-    def next_news(self, games_left: int) -> Outcome | ForfeitReport | Thought | None:
+    def next_news(self, games_left: int) -> News | None:
         """The next message, or None once the worker is dead. Kills it if a plugin is overdue."""
         watch = self._journal.watch
         while not self.arrived:
@@ -221,24 +231,22 @@ class _GameWorker(Worker):
                 return None
             except TimeoutError:
                 continue
-        news: Outcome | ForfeitReport | Thought = self.arrived.popleft()
+        news: News = self.arrived.popleft()
         return news
 
-    def find_culprit(self, past: Past, first_failure: bool) -> None:
-        """Adds what the dead worker did to `past`. Raises `LaunchError` if no plugin killed it."""
+    def find_culprit(self, past: Past, retried: bool) -> None:
+        """Adds what the dead worker did to `past`. Raises `MachineTrouble` if no plugin did it."""
         ended = self.child.stop(_PARTING_SECONDS)
         past.moves.update(self._journal.moves())
         running = self._journal.watch.running()
         if self._overdue not in (None, running):
             return  # it returned just before the kill, so nobody now running is to blame
-        if running is None or (ended.from_outside and first_failure):
-            raise LaunchError(_last_words(ended))
+        if running is None:
+            last_line = ended.stderr.strip().rpartition("\n")[2]
+            raise MachineTrouble(f"the worker ended ({ended}): {last_line}".removesuffix(": "))
+        if trouble := excuse(ended, repeated=retried):
+            raise MachineTrouble(f"the worker ended: {trouble}")
         reason, detail = ("timeout", "") if self._overdue else ("crashed", str(ended))
         if self._journal.starting[0]:
             reason = "failed_to_start"
         past.failures[running[0]] = reason, detail, ended.stderr
-
-
-def _last_words(ended: Exit) -> str:
-    last_line = ended.stderr.strip().rpartition("\n")[2]
-    return f"the worker ended ({ended}): {last_line}".removesuffix(": ")

@@ -1,10 +1,10 @@
 """What each bot thought, move by move: its value, its note and what it printed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from azul.match import Answer, Match
-from azul.players.seats.seat import Seat
+from azul.match import Answer, Forfeited, Match, Result
+from azul.players.seats.seat import Seat, Seating
 from azul.rules import Game, Move
 
 LOG_BYTES = 256 * 1024  # for one seat in one game
@@ -17,7 +17,7 @@ class Thought:
     """`turn` counts the moves made before this one.
 
     It is `START_UP` for what the bot printed before the game. For what it printed after the game,
-    it is the number of moves in the game.
+    it is the number of moves in the game. `failure` says why the turn was forfeited or warned.
     """
 
     seat: int
@@ -25,6 +25,7 @@ class Thought:
     value: float | None = None
     note: str = ""
     stderr: str = ""
+    failure: str = ""
 
 
 class _Room:
@@ -41,7 +42,7 @@ class _Room:
         return text if self._left >= 0 else data[:left].decode(errors="ignore") + _CUT
 
 
-class LoggedSeat:
+class LoggedSeat(Seat):
     """Passes everything on to a seat, and adds what it thought to `kept`.
 
     Notes have a quarter of `size` to themselves, so that a flood of stderr can't push them out.
@@ -51,20 +52,20 @@ class LoggedSeat:
     def __init__(
         self,
         seat: Seat,
+        match: Match,
         kept: list[Thought],
         size: int,
         on_thought: Callable[[Thought], None] | None = None,
     ) -> None:
-        self._seat = seat
+        self._seat, self._match = seat, match
         self._kept = kept
         self._on_thought = on_thought
         self._notes, self._stderr = _Room(size // 4), _Room(size - size // 4)
-        self._take_stderr: Callable[[], str] = getattr(seat, "take_stderr", str)
 
-    def start(self, match: Match, seat: int, seconds: float) -> None:
-        self._index = seat
+    def start(self, seating: Seating, seconds: float) -> None:
+        self._index = seating.seat
         try:
-            self._seat.start(match, seat, seconds)
+            self._seat.start(seating, seconds)
         finally:
             self._add(START_UP)
 
@@ -76,9 +77,12 @@ class LoggedSeat:
         finally:
             self._add(number, answer)
 
-    def finish(self, match: Match) -> None:
-        self._seat.finish(match)
-        self._add(match.turn)
+    def finish(self, result: Result, forfeits: Iterable[Forfeited] = ()) -> None:
+        self._seat.finish(result, forfeits)
+        self._add(self._match.turn)
+
+    def counts(self) -> Mapping[str, int]:
+        return self._seat.counts()
 
     def dismiss(self) -> str:
         return self._seat.dismiss()
@@ -86,7 +90,7 @@ class LoggedSeat:
     def _add(self, turn: int, answer: Move | Answer | None = None) -> None:
         value, note = (answer.value, answer.note) if isinstance(answer, Answer) else (None, "")
         nothing = Thought(self._index, turn)
-        thought = Thought(self._index, turn, value, note, self._take_stderr())
+        thought = Thought(self._index, turn, value, note, self._seat.take_stderr())
         if self._on_thought and thought != nothing:
             self._on_thought(thought)
         thought = replace(
@@ -94,3 +98,12 @@ class LoggedSeat:
         )
         if thought != nothing:
             self._kept.append(thought)
+
+
+def note_failure(kept: list[Thought], seat: int, turn: int, detail: str) -> None:
+    """Adds why a turn was lost to the thought of that turn."""
+    for index in reversed(range(len(kept))):
+        if (kept[index].seat, kept[index].turn) == (seat, turn):
+            kept[index] = replace(kept[index], failure=detail)
+            return
+    kept.append(Thought(seat, turn, failure=detail))

@@ -3,15 +3,19 @@
 from collections.abc import Callable, Sequence
 from typing import final
 
+from azul.games.commands import match_at, repeat_command, replay_command
 from azul.games.journal import Journal
+from azul.games.lineup import confinement
 from azul.games.outcome import ForfeitReport, Outcome, Pairing
-from azul.games.thoughts import LoggedSeat, Thought
-from azul.match import Forfeited, Match, SeatFailure, record_of, settle
-from azul.players.processes.system import command_line
-from azul.players.sandbox.bubblewrap import Sandbox
+from azul.games.setup import Setup
+from azul.games.thoughts import START_UP, LoggedSeat, Thought, note_failure
+from azul.match import Forfeited, Match, Moved, SeatFailure, Warned, record_of, settle
+from azul.players.plugins.bot import Unavailable
+from azul.players.seats.asides import tidy_counts
 from azul.players.seats.inline import InlineSeat
-from azul.players.seats.seat import Seat
-from azul.rules import Move, Rules
+from azul.players.seats.patience import Patience
+from azul.players.seats.seat import Seat, seating_at
+from azul.rules import Move
 
 
 @final
@@ -35,62 +39,98 @@ class Umpire:
 
     def __init__(
         self,
-        startup_seconds: float,
-        sandbox: Sandbox | None,
+        setup: Setup,
         journal: Journal | None = None,
         on_forfeit: Callable[[ForfeitReport], None] | None = None,
-        log_bytes: int = 0,
         on_thought: Callable[[Thought], None] | None = None,
     ) -> None:
-        self._startup_seconds = startup_seconds
-        self._sandbox = sandbox
+        self._setup = setup
         self._journal = journal
         self._on_forfeit = on_forfeit
-        self._log_bytes = log_bytes
         self._on_thought = on_thought
 
-    def play(self, pairing: Pairing, seats: Sequence[Seat], with_secret: bool) -> Outcome:
-        match = Match(pairing.settings)
-        for entrant in pairing.entrants:
-            match.join(entrant.name)
+    def play(
+        self,
+        pairing: Pairing,
+        match: Match,
+        seats: Sequence[Seat],
+        patience: Patience,
+        with_secret: bool = False,
+    ) -> Outcome:
+        """`match` is the pairing's `new_match`."""
+        log_bytes = self._setup.log_bytes
         reports: list[ForfeitReport] = []
         thoughts: list[Thought] = []
-        if self._log_bytes:
-            seats = [LoggedSeat(it, thoughts, self._log_bytes, self._on_thought) for it in seats]
-        unready: list[Forfeited] = []
-        if self._journal:
-            self._journal.starting[0] = 1.0
-        for index, seat in enumerate(seats):  # one by one, so that none slows another's start
-            try:
-                seat.start(match, index, self._startup_seconds)
-            except SeatFailure as failure:
-                failure.reason = "failed_to_start"
-                reports.append(self._report(pairing, match, index, seat, failure))
-                unready.append(Forfeited(index, failure.reason, failure.public))
-        if self._journal:
-            self._journal.starting[0] = 0.0
-        if reports and match.result is None:
-            match.forfeit(*unready)
+        if log_bytes:
+            seats = [LoggedSeat(it, match, thoughts, log_bytes, self._on_thought) for it in seats]
+        patience.reset()
 
-        def report(failure: SeatFailure) -> None:
-            mover = match.game.to_move
-            reports.append(self._report(pairing, match, mover, seats[mover], failure))
+        def report(index: int, failure: SeatFailure) -> None:
+            stderr = seats[index].dismiss()
+            reports.append(self._report(pairing, match, index, match.turn, failure, stderr))
+            if self._on_forfeit:
+                self._on_forfeit(reports[-1])
 
-        watches = self._run(match, seats, report)
+        self._start(match, seats, patience, report)
+        watches = self._run(match, seats, patience, lambda it: report(match.game.to_move, it))
+        result = match.result
+        assert result is not None
         dismissed = [forfeit.seat for forfeit in reports]
         for index, seat in enumerate(seats):
             if index not in dismissed:
-                seat.finish(match)
+                seat.finish(result, match.forfeits.values())
         if self._journal:
             self._journal.clear(match.turn)
-        assert match.result is not None
         record = str(record_of(match, with_secret=with_secret))
         totals, longest = [w.seconds for w in watches], [w.longest for w in watches]
         moves = [w.moves for w in watches]
-        return Outcome(record, match.result, totals, longest, moves, reports, thoughts)
+        outcome = Outcome(record, result, totals, longest, moves, reports, thoughts)
+        if match.warned:
+            outcome.warnings = self._warnings(pairing, match)
+        counts = [seat.counts() for seat in seats]
+        if any(counts):
+            outcome.counts = [tidy_counts(own) for own in counts]
+        if log_bytes:
+            outcome.settings, outcome.log = match.settings, match.log
+            for lost in outcome.warnings + reports:
+                turn = START_UP if lost.reason == "failed_to_start" else lost.turn
+                note_failure(thoughts, lost.seat, turn, lost.detail)
+        return outcome
+
+    def _start(
+        self,
+        match: Match,
+        seats: Sequence[Seat],
+        patience: Patience,
+        report: Callable[[int, SeatFailure], None],
+    ) -> None:
+        """One by one, so that none slows another. All that fail forfeit together."""
+        unready: list[Forfeited] = []
+        if self._journal:
+            self._journal.starting[0] = 1.0
+        index = 0
+        while index < len(seats):
+            try:
+                seats[index].start(seating_at(match, index), self._setup.startup_seconds)
+            except Unavailable as outage:
+                patience.wait(match.names[index], START_UP, outage)
+                continue
+            except SeatFailure as failure:
+                failure.reason = "failed_to_start"
+                report(index, failure)
+                unready.append(Forfeited(index, failure.reason, failure.public))
+            index += 1
+        if self._journal:
+            self._journal.starting[0] = 0.0
+        if unready and match.result is None:
+            match.forfeit(*unready)
 
     def _run(
-        self, match: Match, seats: Sequence[Seat], report: Callable[[SeatFailure], None]
+        self,
+        match: Match,
+        seats: Sequence[Seat],
+        patience: Patience,
+        report: Callable[[SeatFailure], None],
     ) -> list[_TimeUsed]:
         """Plays until the match is over. This is the hot loop."""
         game, journal = match.game, self._journal
@@ -105,6 +145,9 @@ class Umpire:
                     answer, seconds = seat.choose(game, turn, match.allowance)
                 else:
                     answer, seconds = seat.choose(game, turn, match.allowance)
+            except Unavailable as outage:
+                patience.wait(match.names[index], turn, outage)
+                continue
             except SeatFailure as failure:
                 settle(match, failure, 0.0, report)
                 continue
@@ -114,44 +157,29 @@ class Umpire:
                     journal.note(turn, answer if isinstance(answer, Move) else answer.move, seconds)
         return watches
 
+    def _warnings(self, pairing: Pairing, match: Match) -> list[ForfeitReport]:
+        reports, turn = [], 0
+        for entry in match.log:
+            if isinstance(entry, Moved):
+                turn += 1
+            elif isinstance(entry, Warned):
+                failure = SeatFailure(entry.reason, entry.detail)
+                reports.append(self._report(pairing, match, entry.seat, turn, failure, ""))
+        return reports
+
     def _report(
-        self, pairing: Pairing, match: Match, index: int, seat: Seat, failure: SeatFailure
+        self, pairing: Pairing, match: Match, seat: int, turn: int, why: SeatFailure, stderr: str
     ) -> ForfeitReport:
-        entrant, settings, position = (
-            pairing.entrants[index],
-            pairing.settings,
-            match.game.position(),
-        )
-        shared = ["--startup-seconds", f"{self._startup_seconds:g}"]
-        if self._sandbox:
-            shared += self._sandbox.arguments
-        replay = ["azul", "match", *[e.argument for e in pairing.entrants]]
-        replay += ["--secret", settings.secret.hex()]
-        if settings.position is not None:
-            replay += ["--position", settings.position]
-        else:
-            replay += ["--rules", str(settings.rules)] if settings.rules != Rules() else []
-            replay += ["--first", str(settings.first_player + 1)] if settings.first_player else []
-        clock = settings.clock
-        for flag, value in (
-            ("--seconds", clock.move_seconds),
-            ("--reserve-seconds", clock.reserve_seconds),
-            ("--increment-seconds", clock.increment_seconds),
-        ):
-            replay += [flag, f"{value:g}"] if value else []
-        retry = ["azul", "check", entrant.argument, "--position", position]
-        retry += ["--seconds", f"{match.allowance:g}"] if match.allowance else []
-        report = ForfeitReport(
-            seat=index,
+        entrant, startup = pairing.entrants[seat], self._setup.startup_seconds
+        bots, sandbox = [e.argument for e in pairing.entrants], self._setup.sandbox
+        return ForfeitReport(
+            seat=seat,
             name=entrant.name,
-            reason=failure.reason,
-            detail=failure.detail,
-            turn=match.turn,
-            position=position,
-            stderr=seat.dismiss(),
-            replay=command_line(replay + shared),
-            retry=command_line(retry + shared),
+            reason=why.reason,
+            detail=why.detail,
+            turn=turn,
+            position=match_at(match, turn).game.position(),
+            stderr=stderr,
+            replay=replay_command(bots, match, startup, sandbox),
+            retry=repeat_command(bots[seat], match, turn, startup, confinement(entrant, sandbox)),
         )
-        if self._on_forfeit:
-            self._on_forfeit(report)
-        return report

@@ -9,43 +9,58 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from azul.match import SeatFailure
 from azul.players.entrants.build import build
 from azul.players.entrants.entrant import Entrant
 from azul.players.entrants.zipped import unzip_entrant, zip_named
 from azul.players.plugins import registry
 from azul.players.plugins.bot import Analyst, Bot
-from azul.players.plugins.spec import FileSpec, PluginSpec
+from azul.players.plugins.spec import FileSpec, PluginSpec, SpecError
 from azul.players.seats.analyst import ProcessAnalyst, as_analyst
-from azul.players.seats.player import InlinePlayer, Player, ProcessPlayer
+from azul.players.seats.portable import DirectSeat, PortableSeat
+from azul.players.seats.seat import Seat
 
-_STARTUP_SECONDS = 60.0
 
-
-def load_player(bot: str | Callable[[], Bot]) -> Player:
+def load_seat(bot: str | Callable[[], Bot]) -> Seat:
     """Reads, builds and starts a bot. Raises `SpecError` or `BuildError`."""
     if not isinstance(bot, str):
-        return InlinePlayer(bot)
+        return PortableSeat(partial(DirectSeat, bot))
     if zipped := zip_named(bot):
         scratch = tempfile.mkdtemp(prefix="azul-")
-        atexit.register(shutil.rmtree, scratch, ignore_errors=True)  # copies of a player use it
+        atexit.register(shutil.rmtree, scratch, ignore_errors=True)  # copies of a seat use it
         entrant = unzip_entrant(zipped[0], Path(scratch)).choosing(zipped[1])
     else:
         entrant = Entrant.parse(bot)
     entrant.verify()
     build(entrant, None)
     # The caller may change its folder before the process is started again.
-    return player_for(replace(entrant, spec=entrant.anchored, folder=entrant.directory))
+    return seat_for(replace(entrant, spec=entrant.anchored, folder=entrant.directory))
 
 
-def player_for(entrant: Entrant, startup_seconds: float = _STARTUP_SECONDS) -> Player:
+def seat_for(entrant: Entrant) -> Seat:
     """For an entrant that is built. The bot is loaded now, so that a mistake shows at once."""
     if not isinstance(entrant.spec, PluginSpec):
-        return ProcessPlayer(entrant, startup_seconds)
+        return PortableSeat(partial(_launched, entrant))
     make = registry.load(entrant.spec)
     make()  # only the bot knows which values its options may have
-    return InlinePlayer(make)
+    return PortableSeat(partial(DirectSeat, make))
+
+
+def _launched(entrant: Entrant) -> Seat:
+    """Starts the process ahead of its game, since a server's clock would not wait for it."""
+    from azul.players.seats.process import ProcessSeat  # it loads protobuf
+
+    seat = ProcessSeat(entrant, echo=True, untimed=bool(entrant.file))
+    try:
+        seat.launch()
+    except SeatFailure as failure:
+        seat.dismiss()
+        crashed = f"{entrant.name} failed to load: " * (failure.reason == "crashed")
+        raise SpecError(crashed + failure.detail) from None
+    return seat
 
 
 def analyst_for(entrant: Entrant) -> Analyst:

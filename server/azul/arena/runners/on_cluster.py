@@ -12,11 +12,11 @@ from azul.arena.setup.fingerprints import (
     Fingerprint,
     fingerprint,
     first_change,
-    is_built_in,
     possible_output,
 )
 from azul.arena.setup.plan import TournamentError
 from azul.games.cluster import ClusterError, ClusterRunner, Fetch
+from azul.games.lineup import is_built_in
 from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.spec import SpecError
 
@@ -71,6 +71,7 @@ class _SameFiles:
             problem = str(error)
         if problem:
             raise ClusterError(
-                f"a worker lacks {entrant.name} as it is here ({problem}): see docs/competitions/tournaments.md"
+                f"a worker lacks {entrant.name} as it is here ({problem}):"
+                " see docs/competitions/tournaments.md"
             )
         return entrant

@@ -21,6 +21,7 @@ from azul.arena.setup.plan import TournamentError
 from azul.games.local import LocalRunner
 from azul.games.outcome import Outcome, Pairing
 from azul.games.supervised import GameSupervisor, SupervisorClosed
+from azul.players.processes.blame import Tries
 
 _T = TypeVar("_T")
 _FAREWELL_SECONDS = 5
@@ -97,9 +98,10 @@ class _RemoteGames:
             for seat in self._seats:
                 seat.abandon()
 
-    def _play_one(self, supervisor: GameSupervisor, pairing: Pairing, last_try: bool) -> Outcome:
+    def _play_one(self, supervisor: GameSupervisor, pairing: Pairing, tries: Tries) -> Outcome:
+        match = pairing.new_match()
         seats = {
-            seat: RemoteSeat(self._entrants[entrant.name])
+            seat: RemoteSeat(self._entrants[entrant.name], match)
             for seat, entrant in enumerate(pairing.entrants)
             if entrant.name in self._entrants
         }
@@ -108,7 +110,7 @@ class _RemoteGames:
                 raise SupervisorClosed
             self._seats.update(seats.values())
         try:
-            return supervisor.play_with(pairing, dict(seats), last_try=last_try)
+            return supervisor.play_with(pairing, dict(seats), match, tries.retried)
         finally:
             with self._lock:
                 self._seats.difference_update(seats.values())

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 
 from azul.match import Answer, Match, Refused, SeatFailure
 from azul.players.processes.countdown import Countdown
+from azul.players.seats.seat import Seat, Seating
 from azul.rules import Game
 from azul.service.errors import ApiError
 from azul.v1 import play_pb2
-from azul.wire.conversation import over_message, start_message, turn_bytes
+from azul.wire.conversation import over_message, start_of, turn_bytes
 from azul.wire.moves import given_move
 
 _REMEMBERED = 16  # matches whose end an entrant can still hear after a broken stream
@@ -83,25 +84,25 @@ class AskedTurn:
         return turn_bytes(self.game, self.number, left, match_id)
 
 
-class RemoteSeat:
+class RemoteSeat(Seat):
     """A broken stream forfeits nothing by itself, but the clock runs on while it is down."""
 
-    def __init__(self, entrant: RemoteEntrant) -> None:
+    def __init__(self, entrant: RemoteEntrant, match: Match) -> None:
         self.match_id = secrets.token_hex(8)
         self.attached = threading.Event()
         self.opening = play_pb2.PlayResponse()
         self.turn: AskedTurn | None = None
         self.closing: play_pb2.PlayResponse | None = None
         self._entrant = entrant
-        self._match: Match | None = None
+        self._match = match
         self._answered = threading.Event()
         self._seat = 0
         self._missed: int | None = None  # the turn in which its time ran out
         self._abandoned = False
 
-    def start(self, match: Match, seat: int, seconds: float) -> None:
-        entrant, self._match, self._seat = self._entrant, match, seat
-        self.opening = start_message(match, seat, self.match_id)
+    def start(self, seating: Seating, seconds: float) -> None:
+        entrant, self._seat = self._entrant, seating.seat
+        self.opening = start_of(*seating, self.match_id)
         entrant.seats[self.match_id] = entrant.current = self
         if len(entrant.seats) > _REMEMBERED:
             del entrant.seats[next(iter(entrant.seats))]
@@ -125,15 +126,9 @@ class RemoteSeat:
             raise SeatFailure("timeout", f"no legal move within {limit:.3g} s")
         return turn.answer, min(countdown.used(), limit)
 
-    def finish(self, match: Match) -> None:
-        """The entrant hears the result in `close`, as one that was dismissed does."""
-
-    def dismiss(self) -> str:
-        return ""
-
     def close(self) -> None:
         """Tells the entrant the result. A game that came to none is called off."""
-        if self._match is not None and not self._abandoned:
+        if not self._abandoned:
             if self._match.result is None:
                 self._match.call_off("aborted", "the game failed through no bot's fault")
             self.closing = over_message(self._match)
@@ -160,5 +155,4 @@ class RemoteSeat:
             message = f"the move for turn {answer.turn} came after its deadline"
             raise Refused("TIME_EXPIRED", message)
         else:
-            assert self._match is not None
             self._match.refuse_turn(self._seat, answer.turn)

@@ -4,6 +4,7 @@ So it reaches the same positions even if its choices depend on the clock. Each b
 that one that fails now does not keep the others from their turns.
 """
 
+from collections.abc import Iterable
 from contextlib import chdir, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,10 +19,10 @@ from azul.arena.setup.plan import TournamentError, game_secret
 from azul.games.outcome import ForfeitReport, Pairing
 from azul.games.supervised import GameSupervisor
 from azul.games.thoughts import LOG_BYTES, Thought
-from azul.match import Answer, Match, SeatFailure, Settings
+from azul.match import Answer, Forfeited, Result, SeatFailure, Settings
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.players.seats.process import ProcessSeat
-from azul.players.seats.seat import Seat
+from azul.players.seats.seat import Seat, Seating
 from azul.rules import Game, Move, Record
 
 _SURVIVED = "resigned"  # ends the game where the record ends, or the stored forfeit did not come
@@ -114,13 +115,13 @@ def _rerun_seat(
     return Rerun(seat, entrant.name, stored, forfeit, rehearsed.choices, outcome.thoughts)
 
 
-class _Recorded:
+class _Recorded(Seat):
     """Plays the record's moves, and resigns where they end."""
 
     def __init__(self, moves: list[Move]) -> None:
         self._moves = moves
 
-    def start(self, match: Match, seat: int, seconds: float) -> None:
+    def start(self, seating: Seating, seconds: float) -> None:
         pass
 
     def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move | Answer, float]:
@@ -128,14 +129,8 @@ class _Recorded:
             raise SeatFailure(_SURVIVED, "the record ends here")
         return self._moves[number], 0.0
 
-    def finish(self, match: Match) -> None:
-        pass
 
-    def dismiss(self) -> str:
-        return ""
-
-
-class _Rehearsed:
+class _Rehearsed(Seat):
     """Gives the bot each of its turns and keeps its choice, but plays the record's move."""
 
     def __init__(self, moves: list[Move], bot: ProcessSeat) -> None:
@@ -143,8 +138,8 @@ class _Rehearsed:
         self._moves = moves
         self._bot = bot
 
-    def start(self, match: Match, seat: int, seconds: float) -> None:
-        self._bot.start(match, seat, seconds)
+    def start(self, seating: Seating, seconds: float) -> None:
+        self._bot.start(seating, seconds)
 
     def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move | Answer, float]:
         given, used = self._bot.choose(game, number, seconds)
@@ -160,8 +155,8 @@ class _Rehearsed:
     def take_stderr(self) -> str:
         return self._bot.take_stderr()
 
-    def finish(self, match: Match) -> None:
-        self._bot.finish(match)
+    def finish(self, result: Result, forfeits: Iterable[Forfeited] = ()) -> None:
+        self._bot.finish(result, forfeits)
 
     def dismiss(self) -> str:
         return self._bot.dismiss()

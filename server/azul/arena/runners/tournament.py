@@ -16,9 +16,9 @@ from azul.arena.setup.fingerprints import (
     file_hash,
     fingerprint,
     first_change,
-    is_built_in,
 )
 from azul.arena.setup.plan import AskedSize, Plan, TournamentError
+from azul.games.lineup import is_built_in
 from azul.games.local import LocalRunner
 from azul.players.entrants.entrant import Entrant, with_distinct_names
 from azul.players.plugins.spec import PluginSpec

@@ -73,14 +73,6 @@ def change_since(entrant: Entrant, then: Fingerprint) -> str | None:
     return first_change(then, now, sandboxed=False)
 
 
-def is_built_in(entrant: Entrant) -> bool:
-    """Whether it is one of the bots that come with azul-arena, and so change with its releases."""
-    if not isinstance(entrant.spec, PluginSpec):
-        return False
-    bot = registry.installed().bots.get(entrant.spec.name)
-    return bot is not None and bot.source == registry.OWN_DISTRIBUTION
-
-
 def possible_output(entrant: Entrant, files: Fingerprint) -> dict[str, Path]:
     """Those of its files that a bot might write as it plays: all but its code and its command."""
     if isinstance(entrant.spec, PluginSpec):

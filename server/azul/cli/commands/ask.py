@@ -11,7 +11,14 @@ from azul.arena.results.folder import RECORDS, TournamentFolder
 from azul.arena.setup.entry_list import holds_results
 from azul.arena.setup.plan import TournamentError, game_secret
 from azul.cli.shared.entrants import ENTRANT, prepare, sandbox_options, startup_option
-from azul.cli.shared.options import SECONDS, json_option, notice, print_json, user_errors
+from azul.cli.shared.options import (
+    SECONDS,
+    json_option,
+    notice,
+    print_json,
+    rng_seed_option,
+    user_errors,
+)
 from azul.cli.shared.records import games_in
 from azul.games.asking import Question, Reply, ask
 from azul.players.entrants.entrant import Entrant
@@ -27,6 +34,7 @@ from azul.text import legible
 @click.option("--game", "only", type=click.IntRange(1), metavar="N", help="The file's Nth game.")
 @click.option("--fresh", is_flag=True, help="Don't show the bot its earlier turns first.")
 @click.option("--seconds", type=SECONDS, default=10.0, help="The limit for a move (10).")
+@rng_seed_option
 @startup_option
 @sandbox_options
 @json_option
@@ -37,6 +45,7 @@ def command(
     only: int | None,
     fresh: bool,
     seconds: float,
+    rng_seed: int | None,
     startup_seconds: float,
     sandbox: Sandbox | None,
     as_json: bool,
@@ -51,15 +60,17 @@ def command(
         if re.match(r"\s*azul\d+\s", text, re.IGNORECASE) and not Path(text[:200]).is_file():
             if move or only:
                 raise click.UsageError("--move and --game take a file, not a position.")
-            question = _about_position(Game.from_position(text))
+            question = Question.at(Game.from_position(text))
         elif len(words) > 1:
             raise click.UsageError("Give one file, or a position that starts with azul1.")
         else:
             [(number, record)] = games_in(text, only, just_one=True)
             record.secret = record.secret or _secret_in_tournament(Path(text), number)
             question = Question.about(record, move and move - 1)
-            if record.secret is None:
+            if record.secret is None and rng_seed is None:
                 notice("the record has no secret, so the bot gets another random seed than it had")
+    if rng_seed is not None:
+        question = replace(question, rng_seed=rng_seed)
     prepare([bot], sandbox)
     with user_errors():
         asked = replace(question, earlier=()) if fresh else question
@@ -78,13 +89,6 @@ def _secret_in_tournament(file: Path, number: int) -> bytes | None:
     folder = TournamentFolder(file.parent)
     played = folder.result(number)
     return None if played is None else game_secret(folder.secret(), played.deal)
-
-
-def _about_position(game: Game) -> Question:
-    if not game.move_count():
-        why = "the game is over" if game.is_over else "the position waits for a deal"
-        raise ValueError(f"no move is due: {why}")
-    return Question(game, [f"Player {seat + 1}" for seat in range(game.players)])
 
 
 def _facts(question: Question, reply: Reply) -> dict[str, object]:

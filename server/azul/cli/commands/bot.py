@@ -66,14 +66,14 @@ def command(
         return
 
     from azul.cli.shared import remote as _remote  # gRPC is slow to import
-    from azul.players.loader import player_for
+    from azul.players.loader import seat_for
     from azul.players.seats.guest import Guest
     from azul_client import AzulError, Client
 
     prepare([bot], None)
     sys.stdout, results = sys.stderr, sys.stdout  # a bot's prints must not mix with the results
     with user_errors(AzulError):
-        guest = Guest(player_for(bot, startup_seconds))
+        guest = Guest(seat_for(bot), startup_seconds)
         with closing(guest), Client(server, api_key=api_key, tls=tls_ca or tls) as client:
             visit = _remote.Visit(client, guest, results, as_json)
             if tournament and token:

@@ -1,15 +1,25 @@
 """`azul check`: takes a bot through ordinary and rare positions."""
 
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import click
 
-from azul.arena.check import Finding, check
-from azul.arena.probes import Probe, probes
+from azul.arena.check import Finding, check, repeat
+from azul.arena.probes import probes
 from azul.cli.rendering.thoughts import evidence
 from azul.cli.shared.entrants import ENTRANT, prepare, sandbox_options, startup_option
-from azul.cli.shared.options import RULES, SECONDS, json_option, print_json, printable, user_errors
+from azul.cli.shared.options import (
+    RULES,
+    SECONDS,
+    json_option,
+    print_json,
+    printable,
+    rng_seed_option,
+    user_errors,
+)
+from azul.games.asking import Question
+from azul.games.commands import record_in
 from azul.players.entrants.entrant import Entrant
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.rules import Game, Rules
@@ -20,6 +30,10 @@ from azul.rules import Game, Rules
 @click.option("--rules", type=RULES, help="Try only these rules, as in 'house wall=gray'.")
 @click.option("--seats", type=click.IntRange(2, 4), metavar="2|3|4", help="Try only this many.")
 @click.option("--position", help="Try only this position, as a forfeit's report gives it.")
+@click.option(
+    "--history", metavar="TEXT", help="The game up to --position, as that report gives it."
+)
+@rng_seed_option
 @click.option("--seconds", type=SECONDS, default=1.0, help="The limit for a move (1).")
 @startup_option
 @sandbox_options
@@ -29,6 +43,8 @@ def command(
     rules: Rules | None,
     seats: int | None,
     position: str | None,
+    history: str | None,
+    rng_seed: int | None,
     seconds: float,
     startup_seconds: float,
     sandbox: Sandbox | None,
@@ -39,17 +55,19 @@ def command(
     BOT may be a zip file. It exits with 1 if the bot would have forfeited. Without --sandbox the
     bot is trusted code: it can do anything that you can.
     """
-    if position is not None:
-        if rules or seats:
-            raise click.UsageError("A position has its own rules and seats.")
-        with user_errors(ValueError):
-            if Game.from_position(position).is_over:
-                raise click.UsageError("The game is over in this position.")
-    chosen = probes(rules, seats) if position is None else [Probe("the position", position)]
+    if position is None and (history or rng_seed is not None):
+        raise click.UsageError("--history and --rng-seed go with --position.")
+    if position is not None and (rules or seats):
+        raise click.UsageError("A position has its own rules and seats.")
+    question = None if position is None else _question(position, history, rng_seed)
+    chosen = [] if question else probes(rules, seats)
     prepare([bot], sandbox)
     findings: list[Finding] = []
     with user_errors():
-        for finding in check(bot, chosen, seconds, startup_seconds, sandbox):
+        limits = seconds, startup_seconds, sandbox
+        for finding in (
+            [repeat(bot, question, *limits)] if question else check(bot, chosen, *limits)
+        ):
             if as_json:
                 print_json({"ok": not finding.reason, **asdict(finding)})
             else:
@@ -60,10 +78,20 @@ def command(
         slowest = max(finding.seconds for finding in findings)
         passes = f"passes. Its slowest move took {slowest:.3f} s of {seconds:g}"
         verdict = f"fails {failed} of {len(findings)}" if failed else passes
-        if untried := len(chosen) - len(findings):
+        if (untried := len(chosen) - len(findings)) > 0:
             verdict += f". Fix that first: {untried} more were not tried"
         click.echo(f"{bot.name} {verdict}.")
     sys.exit(1 if failed else 0)
+
+
+def _question(position: str, history: str | None, rng_seed: int | None) -> Question:
+    with user_errors(ValueError):
+        if (game := Game.from_position(position)).is_over:
+            raise click.UsageError("The game is over in this position.")
+        question = Question.about(record_in(history), None) if history else Question.at(game)
+    if question.game.position() != game.position():
+        raise click.UsageError("--history does not lead to --position.")
+    return question if rng_seed is None else replace(question, rng_seed=rng_seed)
 
 
 def _show(finding: Finding, earlier: list[Finding]) -> None:

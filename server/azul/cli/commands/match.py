@@ -24,7 +24,7 @@ from azul.cli.shared.options import (
     user_errors,
 )
 from azul.games.outcome import Outcome, Pairing
-from azul.games.supervised import GameSupervisor, WorkerError
+from azul.games.supervised import GameSupervisor
 from azul.games.thoughts import LOG_BYTES, Thought
 from azul.match import Clock, Settings
 from azul.players.entrants.entrant import Entrant, with_distinct_names
@@ -101,7 +101,7 @@ def command(
     sandbox = sandbox and sandbox.hiding(entrants)
     prepare(entrants, sandbox)
     names = [entrant.name for entrant in entrants]
-    with user_errors(WorkerError):
+    with user_errors():
         for file in filter(None, [record, logs]):
             file.open("a").close()  # fails now if it can't be written, and keeps what it holds
         if record and logs and record.samefile(logs):

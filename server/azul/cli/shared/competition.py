@@ -25,14 +25,13 @@ from azul.cli.shared.options import (
     seed_option,
     user_errors,
 )
-from azul.games.cluster import ClusterError, require_dask
+from azul.games.cluster import require_dask
 from azul.games.local import cores
-from azul.games.supervised import WorkerError
 from azul.games.thoughts import LOG_BYTES
 from azul.match import Clock
 from azul.players.entrants.entrant import MANIFEST, Entrant
 from azul.players.plugins.spec import PluginSpec
-from azul.players.sandbox.bubblewrap import MEMORY_MB, PROCESSES, SandboxError
+from azul.players.sandbox.bubblewrap import MEMORY_MB, PROCESSES
 from azul.rules import Rules
 
 if TYPE_CHECKING:
@@ -85,7 +84,7 @@ def play_options(command: _Command) -> _Command:
 
 
 def arena_errors() -> AbstractContextManager[None]:
-    return user_errors(TournamentError, ClusterError, SandboxError, WorkerError)
+    return user_errors(TournamentError)
 
 
 def plan_from(given: Mapping[str, Any]) -> Plan:

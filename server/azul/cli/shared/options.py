@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
+from azul.players.plugins.bot import Unavailable
 from azul.players.plugins.spec import SpecError
 from azul.rules import COMPILED, Rules
 from azul.text import legible
@@ -54,6 +55,21 @@ def seed_option(command: _Command) -> _Command:
     )(command)
 
 
+def rng_seed_option(command: _Command) -> _Command:
+    return click.option(
+        "--rng-seed", type=SEED, metavar="N", help="The bot's random seed, as it had it in a game."
+    )(command)
+
+
+def warnings_option(command: _Command) -> _Command:
+    return click.option(
+        "--warnings",
+        type=click.IntRange(0, 1000),
+        metavar="N",
+        help="Replace N late or illegal moves of a seat in a game, before it forfeits (0).",
+    )(command)
+
+
 def json_option(command: _Command) -> _Command:
     return click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")(
         command
@@ -82,7 +98,7 @@ def notice_if_interpreted() -> None:
 @contextmanager
 def user_errors(*kinds: type[Exception]) -> Iterator[None]:
     """Turns these errors, a bad bot specification and a failed file operation into one line."""
-    mistakes: tuple[type[Exception], ...] = (SpecError, *kinds)
+    mistakes: tuple[type[Exception], ...] = (SpecError, Unavailable, *kinds)
     try:
         yield
     except BrokenPipeError:

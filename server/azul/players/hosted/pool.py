@@ -16,8 +16,9 @@ from typing import Any
 
 from azul.match import Result, SeatFailure, late
 from azul.players.hosted.pool_worker import BotSummary, HostedSeat
-from azul.players.plugins.bot import Candidate
+from azul.players.plugins.bot import Candidate, Unavailable
 from azul.players.plugins.spec import PluginSpec, SpecError
+from azul.players.processes.blame import MachineTrouble, Tries, excuse
 from azul.players.processes.child import LaunchError
 from azul.players.processes.countdown import STALL, Countdown
 from azul.players.processes.worker import Worker, worker_launch
@@ -78,7 +79,17 @@ class _WorkerQueue:
             await asyncio.wrap_future(self._thread.submit(self._dismiss))
             self._thread.shutdown(wait=False)
 
-    def _exchange(self, job: _Job, limit: float, may_retry: bool = True) -> tuple[Any, float]:
+    def _exchange(self, job: _Job, limit: float) -> tuple[Any, float]:
+        tries = Tries()
+        while True:
+            try:
+                return self._try(job, limit, repeated=tries.retried)
+            except LaunchError:
+                raise  # another worker may be running
+            except MachineTrouble as trouble:
+                tries.before_another(trouble)
+
+    def _try(self, job: _Job, limit: float, repeated: bool) -> tuple[Any, float]:
         used, prepared = self._worker is not None, False
         worker = self._hire()
         try:
@@ -92,9 +103,12 @@ class _WorkerQueue:
             is_late = isinstance(error, TimeoutError)
         self._worker = None
         ended = worker.child.stop(grace=0.0 if is_late else 1.0)
-        # Another bot may have left the process broken, or somebody may have killed it.
-        if self._closed or (may_retry and (ended.from_outside or (used and not prepared))):
-            return self._exchange(job, limit, may_retry=False)
+        if self._closed:
+            raise asyncio.CancelledError
+        if used and not prepared:
+            raise MachineTrouble("an earlier job left the worker broken")
+        if trouble := excuse(ended, repeated=repeated):
+            raise MachineTrouble(trouble)
         if is_late:
             failure = late(limit if prepared else _STARTUP_SECONDS)
         else:
@@ -129,8 +143,8 @@ class WorkerPool:
     """Up to `size` workers, each started when it is first needed.
 
     `pace` is asked as each job begins. A bot is told to think no longer than that, but it is late
-    only after its own limit. A call raises `LaunchError` only if no worker runs and none can be
-    started.
+    only after its own limit. A call raises `MachineTrouble` or `Unavailable` if it is to be made
+    again later.
     """
 
     def __init__(self, size: int, pace: Callable[[], float] = lambda: math.inf) -> None:
@@ -166,7 +180,8 @@ class WorkerPool:
 
     async def check(self, spec: PluginSpec) -> None:
         """Raises `SpecError` if there is no such bot, or it refuses its options."""
-        with suppress(SeatFailure):  # a bot that is merely broken forfeits, with its reason
+        # A bot that is merely broken forfeits, with its reason.
+        with suppress(SeatFailure, Unavailable):
             await self._run(("check", (spec,)), _STARTUP_SECONDS)
 
     async def bots(self) -> list[BotSummary]:
@@ -207,5 +222,7 @@ class WorkerPool:
         return host
 
     async def _release(self, host: _WorkerQueue, key: object, result: Result | None) -> None:
-        with suppress(SeatFailure, LaunchError):  # the game is over, so nothing is left to lose
+        with suppress(
+            SeatFailure, MachineTrouble, Unavailable
+        ):  # the game is over, so nothing is left to lose
             await host.run(("release", (key, result)), _FINISH_SECONDS)

@@ -13,12 +13,13 @@ from typing import Any
 
 from azul.match import Answer, Result, SeatFailure
 from azul.players.plugins import registry
-from azul.players.plugins.bot import Analyst
+from azul.players.plugins.bot import Analyst, Bot, Unavailable
 from azul.players.plugins.options import Option
 from azul.players.plugins.python_bot import SeatedBot
 from azul.players.plugins.spec import PluginSpec, SpecError
 from azul.players.processes.system import lower_priority
 from azul.players.processes.worker import Channel
+from azul.players.seats.errors import failure_of
 from azul.rules import Game, MalformedMove, Move, Rules
 
 _SHORTEST_ANALYSIS = 0.05
@@ -68,21 +69,21 @@ class _Jobs:
         return lambda: bot.finish(result) if bot and result else None
 
     def check(self, spec: PluginSpec) -> Callable[[], object]:
-        registry.load(spec)()
+        _load(spec)()
         return lambda: None
 
     def bots(self) -> Callable[[], object]:
         installed = registry.installed()
         for problem in installed.problems:
             print(problem, file=sys.stderr)
-        bots = installed.bots.values()
+        bots = [bot for bot in installed.bots.values() if bot.hosted]
         return lambda: [BotSummary(b.name, b.description, b.options, b.analyzes) for b in bots]
 
     def analyze(
         self, spec: PluginSpec | None, game: Game, limits: dict[str, Any]
     ) -> Callable[[], object]:
         spec = spec or registry.analyst()
-        bot = registry.load(spec)()
+        bot = _load(spec)()
         if not isinstance(bot, Analyst):
             raise SpecError(f"{spec.name} does not analyze")
         if limits["nodes"] is None:  # a search by nodes must repeat
@@ -93,7 +94,7 @@ class _Jobs:
         if len(self._seated) >= MOST_BOTS:
             key, idlest = self._seated.popitem(last=False)
             self._dropped[key] = idlest.rng
-        make = registry.load(seat.spec)
+        make = _load(seat.spec)
         bot = SeatedBot(make, seat.seat, seat.players, seat.rules, seat.rng_seed)
         bot.rng = self._dropped.pop(seat.key, bot.rng)
         self._seated[seat.key] = bot
@@ -104,14 +105,23 @@ def _move_of(answer: Move | Answer) -> Move:
     return answer.move if isinstance(answer, Answer) else answer
 
 
-def _outcome(error: Exception, reason: str) -> Exception:
+def _load(spec: PluginSpec) -> Callable[[], Bot]:
+    if not registry.describe(spec).hosted:
+        raise SpecError(f"a server does not host {spec.name}: seat it with `azul bot`")
+    return registry.load(spec)
+
+
+def _outcome(error: Exception, prepared: bool) -> Exception:
     if isinstance(error, SpecError):
         return error
-    if isinstance(error, MalformedMove):
-        return SeatFailure("bad_reply", str(error))
-    # The error's text may hold anything, so it goes to the server's log and not to the players.
-    traceback.print_exception(error)
-    return SeatFailure(reason, f"the bot raised {type(error).__name__}")
+    if isinstance(error, Unavailable):
+        return Unavailable(str(error))
+    if not isinstance(error, MalformedMove):
+        traceback.print_exception(error)  # for the server's log, and not for the players
+    failure = failure_of(error)
+    if isinstance(failure, SeatFailure) and not prepared:
+        return SeatFailure("failed_to_start", failure.detail)
+    return failure
 
 
 def main() -> None:
@@ -119,12 +129,12 @@ def main() -> None:
     channel, jobs = Channel(), _Jobs()
     lower_priority()  # the referee comes first
     for (name, arguments), jobs.pace in channel:
-        reason = "failed_to_start"
+        prepared = False
         try:
             job = getattr(jobs, name)(*arguments)
             channel.send(None)
-            reason, started = "crashed", time.perf_counter()
+            prepared, started = True, time.perf_counter()
             channel.send((job(), time.perf_counter() - started))
         except Exception as error:
-            channel.send(_outcome(error, reason))
+            channel.send(_outcome(error, prepared))
     os._exit(0)  # a thread of a bot's would hold up a normal exit

@@ -1,5 +1,6 @@
 """What a Python bot must offer."""
 
+from collections.abc import Awaitable
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
@@ -19,15 +20,30 @@ class Candidate:
     win_chance: float | None = None
 
 
+class Unavailable(Exception):
+    """A trusted bot raises this when something that it needs is down. The game waits for it.
+
+    It is asked for the same move again: after `retry_seconds`, or else after ever longer pauses.
+    """
+
+    def __init__(self, why: str = "", retry_seconds: float | None = None) -> None:
+        super().__init__(why)
+        self.retry_seconds = None if retry_seconds is None else max(0.0, float(retry_seconds))
+
+
 class Bot(Protocol):
     """A player. One is made for each game.
 
     It may also have `start(seat, players, rules)`, `finish(result)` and
-    `analyze(game, *, seconds, nodes, count)`.
+    `analyze(game, *, seconds, nodes, count)`. A server does not host one whose class says
+    `hosted = False`.
     """
 
-    def choose(self, turn: Turn) -> Move | str | Answer:
-        """Returns a legal move, its notation, or an `Answer` that adds a value and a note."""
+    def choose(self, turn: Turn) -> Move | str | Answer | Awaitable[Move | str | Answer]:
+        """Returns a legal move, its notation, or an `Answer` that adds a value and a note.
+
+        It may be `async`.
+        """
 
 
 @runtime_checkable

@@ -28,8 +28,7 @@ class BotInfo:
 
     @property
     def description(self) -> str:
-        described = self.factory.func if isinstance(self.factory, partial) else self.factory
-        return inspect.cleandoc(described.__doc__ or "").partition("\n")[0]
+        return inspect.cleandoc(self._unwrapped.__doc__ or "").partition("\n")[0]
 
     @property
     def options(self) -> list[Option]:
@@ -38,6 +37,18 @@ class BotInfo:
     @property
     def analyzes(self) -> bool:
         return hasattr(self.factory, "analyze")
+
+    @property
+    def waits(self) -> bool:
+        return inspect.iscoroutinefunction(getattr(self._unwrapped, "choose", None))
+
+    @property
+    def hosted(self) -> bool:
+        return bool(getattr(self._unwrapped, "hosted", True))
+
+    @property
+    def _unwrapped(self) -> Callable[..., Bot]:
+        return self.factory.func if isinstance(self.factory, partial) else self.factory
 
 
 @dataclass

@@ -47,12 +47,17 @@ class FileSpec:
 
 @dataclass(frozen=True)
 class CommandSpec:
-    """A process that speaks JSON lines."""
+    """A process that speaks JSON lines. It is given its options as further arguments."""
 
     argv: tuple[str, ...]
+    options: Options = ()
+
+    @property
+    def command(self) -> list[str]:
+        return [*self.argv, *map("=".join, self.options)]
 
     def __str__(self) -> str:
-        return "cmd:" + shlex.join(self.argv)
+        return "cmd:" + shlex.join(self.command)
 
 
 Spec = PluginSpec | FileSpec | CommandSpec

@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from azul.players.processes.blame import MachineTrouble
 from azul.players.processes.countdown import Countdown
 
 MAX_STDERR = 64 * 2**20  # for a bot in one game, or for a build
@@ -19,13 +20,16 @@ _SET_UP_SECONDS = 120.0
 _KILL_SIGNALS = (-9, -15)  # SIGKILL and SIGTERM
 
 
-class LaunchError(OSError):
-    """The machine or our own set-up failed a process. That is never the fault of a bot."""
+class LaunchError(MachineTrouble):
+    """A process could not be started."""
 
 
 @dataclass
 class Launch:
-    """How to start a process. A limit of 0 is none. `held` is closed when the process is gone."""
+    """How to start a process. A limit of 0 is none. `held` is closed when the process is gone.
+
+    `max_disk` is how much it may add to the folder `cwd`. Windows has no limit on memory or disk.
+    """
 
     argv: Sequence[str]
     cwd: Path = Path()
@@ -33,6 +37,7 @@ class Launch:
     pass_fds: Sequence[int] = ()
     max_output: int = 0
     max_memory: int = 0
+    max_disk: int = 0
     echo: bool = False  # copy its stderr to ours
     announces: bool = False  # it writes one byte to stdout when our own set-up is done
     held: ExitStack = field(default_factory=ExitStack)
@@ -42,12 +47,14 @@ class Launch:
 class Exit:
     """How a process ended, with the last of its stderr.
 
-    `cause` is exit, asked (we stopped it), output or memory (a limit), or lost (its keeper died).
+    `cause` is exit, asked (we stopped it), lost (its keeper died), or a limit: output, memory or
+    disk. `memory_ran_out` is whether the system killed any process for memory while it ran.
     """
 
     cause: str
     status: int | None
     stderr: str
+    memory_ran_out: bool = False
 
     @property
     def from_outside(self) -> bool:
@@ -59,6 +66,8 @@ class Exit:
             return "it wrote more to stderr than the limit"
         if self.cause == "memory":
             return "it used more memory than the limit"
+        if self.cause == "disk":
+            return "it used more room on the disk than the limit"
         if self.cause == "lost":
             return "the process that watched over it was killed"
         if self.cause == "asked" or self.status is None:

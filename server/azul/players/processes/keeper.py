@@ -16,7 +16,7 @@ KEPT_BYTES = 64 * 1024
 # Our two requests. It answers either with the stderr that is new, and after FORGET starts afresh.
 TAKE, FORGET = b"t", b"f"
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
-_MEMORY_INTERVAL = 0.05
+_MEASURE_INTERVAL = 0.05
 _LINUX = sys.platform == "linux"
 
 
@@ -91,19 +91,49 @@ def _status(pid: int, *keys: bytes) -> int:
         return 0
 
 
-def _memory(group: int) -> int:
-    total = 0
+def _members(group: int) -> list[int]:
+    members = []
     for pid in _processes():
         try:
             if os.getpgid(pid) == group:
-                total += 1024 * _status(pid, b"RssAnon:", b"RssShmem:", b"VmSwap:")
+                members.append(pid)
         except OSError:
             continue
-    return total
+    return members
+
+
+def _memory(group: int) -> int:
+    keys = b"RssAnon:", b"RssShmem:", b"VmSwap:"
+    return 1024 * sum(_status(pid, *keys) for pid in _members(group))
+
+
+def _disk(folder: str, group: int | None) -> int:
+    """The bytes that the folder takes, with the files that the group has deleted but holds open."""
+    sizes, device = {}, os.stat(folder).st_dev  # noqa: PTH116
+    waiting = [(folder, False)]
+    waiting += [(f"/proc/{pid}/fd", True) for pid in (_members(group) if group else ())]
+    while waiting:
+        path, is_open = waiting.pop()
+        try:
+            entries = list(os.scandir(path))
+        except OSError:
+            continue
+        for entry in entries:
+            try:
+                status = entry.stat(follow_symlinks=is_open)
+            except OSError:
+                continue
+            if not is_open or (status.st_dev == device and not status.st_nlink):
+                sizes[status.st_ino] = max(512 * status.st_blocks, 4096)  # an empty file counts too
+            if entry.is_dir(follow_symlinks=False):
+                waiting.append((entry.path, False))
+    return sum(sizes.values())
 
 
 class _Keeper:
-    def __init__(self, argv: list[str], cwd: str, echo: bool) -> None:
+    def __init__(self, argv: list[str], cwd: str, echo: bool, max_disk: int) -> None:
+        self.cwd = cwd
+        self.most_in_folder = max_disk and max_disk + _disk(cwd, None)
         self.output, stderr = os.pipe()
         self.child = _spawn(argv, cwd, stderr)
         os.close(stderr)
@@ -112,20 +142,21 @@ class _Keeper:
         self.status: int | None = None
 
     def watch(self, line: int, wakeup: int, max_output: int, max_memory: int) -> str:
-        """Returns why the child must go: exit, asked, output or memory."""
+        """Returns why the child must go: exit, asked, output, memory or disk."""
         poll = select.poll()
         for fd in (line, wakeup, self.output):
             poll.register(fd, select.POLLIN)
-        measured = 0.0
+        measures = max_memory or self.most_in_folder
+        measured = time.monotonic()
         while True:
-            ready = dict(poll.poll(1000 * _MEMORY_INTERVAL if max_memory else None))
+            ready = dict(poll.poll(1000 * _MEASURE_INTERVAL if measures else None))
             if self.output in ready and self.drain() == 0:
                 poll.unregister(self.output)
             if wakeup in ready:
                 os.read(wakeup, 4096)
                 self.reap()
                 if self.status is not None:
-                    return "exit"
+                    return "disk" if self.fills_the_disk() else "exit"
             if line in ready:
                 if not (request := os.read(line, 1)):
                     return "asked"
@@ -133,10 +164,15 @@ class _Keeper:
                 _send(line, self.stderr.take(forget=request == FORGET))
             if max_output and self.stderr.written > max_output:
                 return "output"
-            if max_memory and time.monotonic() - measured >= _MEMORY_INTERVAL:
-                measured = time.monotonic()
-                if _memory(self.child) > max_memory:
+            if measures and time.monotonic() - measured >= _MEASURE_INTERVAL:
+                if max_memory and _memory(self.child) > max_memory:
                     return "memory"
+                if self.fills_the_disk():
+                    return "disk"
+                measured = time.monotonic()
+
+    def fills_the_disk(self) -> bool:
+        return bool(self.most_in_folder) and _disk(self.cwd, self.child) > self.most_in_folder
 
     def drain(self) -> int | None:
         try:
@@ -186,7 +222,7 @@ def _kill(pid: int) -> None:
 
 
 def main() -> None:
-    line, max_output, max_memory, echo = map(int, sys.argv[1:5])
+    line, max_output, max_memory, max_disk, echo = map(int, sys.argv[1:6])
     os.set_inheritable(line, False)
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
     wakeup, ring = os.pipe()
@@ -195,7 +231,7 @@ def main() -> None:
     # A service manager signals every process of a run; this one must live to clean up.
     for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: None)
-    keeper = _Keeper(sys.argv[6:], sys.argv[5], bool(echo))
+    keeper = _Keeper(sys.argv[7:], sys.argv[6], bool(echo), max_disk)
     os.close(0)
     os.close(1)
     cause = "asked"

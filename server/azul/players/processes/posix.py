@@ -13,8 +13,9 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
+from azul.players.processes.blame import memory_kills
 from azul.players.processes.child import TAIL_BYTES, Child, Exit, Launch, LaunchError
 from azul.players.processes.countdown import Countdown
 from azul.players.processes.keeper import FORGET, KEPT_BYTES, TAKE
@@ -29,10 +30,12 @@ class PosixChild(Child):
         self._held = launch.held
         self._report: Exit | None = None
         self._last_stderr = ""
+        self._memory_kills = memory_kills()
         self._line, theirs = socket.socketpair()
         self._held.enter_context(self._line).setblocking(True)  # whatever the default timeout is
         self._replies = self._held.enter_context(self._line.makefile("rb"))
-        numbers = (theirs.fileno(), launch.max_output, launch.max_memory, int(launch.echo))
+        limits = launch.max_output, launch.max_memory, launch.max_disk
+        numbers = (theirs.fileno(), *limits, int(launch.echo))
         keeper = [sys.executable, "-I", "-S", _KEEPER, *map(str, numbers), str(launch.cwd)]
         with theirs:
             # Room for the keeper's last report, so that it can exit before we read that.
@@ -81,8 +84,9 @@ class PosixChild(Child):
         return new or last
 
     def set_suspended(self, suspended: bool) -> None:
-        with suppress(ProcessLookupError, PermissionError):  # macOS refuses a group that is dead
-            os.killpg(self._group, signal.SIGSTOP if suspended else signal.SIGCONT)
+        if self._exit is None:
+            with suppress(ProcessLookupError, PermissionError):  # macOS refuses a dead group
+                os.killpg(self._group, signal.SIGSTOP if suspended else signal.SIGCONT)
 
     def kill(self) -> None:
         with suppress(OSError):
@@ -108,7 +112,8 @@ class PosixChild(Child):
         if not isinstance(reply, tuple):
             return reply
         cause, status, end, self._last_stderr = reply
-        self._report = Exit(cause, status, end[-TAIL_BYTES:].decode(errors="replace"))
+        ran_out = bool(status) and memory_kills() > self._memory_kills
+        self._report = Exit(cause, status, end[-TAIL_BYTES:].decode(errors="replace"), ran_out)
         return None
 
 
@@ -122,9 +127,16 @@ def _wait(poller: "select.poll", countdown: Countdown) -> bool:
     return any(poller.poll(1000 * seconds) for seconds in countdown.waits())
 
 
+def memory_file() -> IO[bytes]:
+    """A file with no name. On Linux it is on no disk, so a full one does not matter."""
+    if sys.platform == "linux":
+        return os.fdopen(os.memfd_create("azul"), "r+b")
+    return tempfile.TemporaryFile()
+
+
 def share_memory(size: int, launch: Launch) -> tuple[mmap.mmap, str]:
     """Memory that the launched process can open too, and the name by which it does."""
-    file = launch.held.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    file = launch.held.enter_context(memory_file())
     file.truncate(size)
     launch.pass_fds = [*launch.pass_fds, file.fileno()]
     return mmap.mmap(file.fileno(), size), str(file.fileno())

@@ -1,4 +1,7 @@
-"""The sandbox: bubblewrap with no network, few files, and limits. See docs/competitions/sandbox.md."""
+"""The sandbox: bubblewrap with no network, few files, and limits.
+
+docs/competitions/sandbox.md says what it guarantees.
+"""
 
 import os
 import re
@@ -12,6 +15,7 @@ from pathlib import Path
 
 from azul.players.plugins.spec import CommandSpec, Spec
 from azul.players.processes import system
+from azul.players.processes.blame import MachineTrouble, shortage
 from azul.players.processes.child import Child, Launch, LaunchError
 from azul.players.sandbox import seccomp
 from azul.players.sandbox.leases import lease_user
@@ -31,7 +35,7 @@ _APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 _HELPERS = {"bwrap": "bubblewrap", "prlimit": "util-linux", "setpriv": "util-linux"}
 
 
-class SandboxError(Exception):
+class SandboxError(MachineTrouble):
     """The sandbox can't run on this machine."""
 
 
@@ -49,7 +53,7 @@ class Sandbox:
     """`processes` counts threads too. No bot sees `hidden`, or the files of other `entrants`.
 
     `packages` is a folder of Python packages, as `pip install --target` fills one, that every bot
-    may import.
+    may import. A game runs the entrants with the `trusted` names outside it.
     """
 
     memory_mb: int = MEMORY_MB
@@ -57,6 +61,7 @@ class Sandbox:
     entrants: tuple[Occupant, ...] = ()
     hidden: tuple[Path, ...] = ()
     packages: Path | None = None
+    trusted: frozenset[str] = frozenset()
 
     def hiding(self, entrants: Iterable[Occupant], *paths: Path | None) -> "Sandbox":
         hidden = tuple(path.resolve() for path in paths if path is not None)
@@ -88,10 +93,9 @@ class Sandbox:
         """
         with suppress(LaunchError):
             return system.start(self._enclose(launch, entrant, building))
-        try:
-            self.require()
-        except SandboxError as error:
-            raise LaunchError(str(error)) from None
+        if lack := shortage():
+            raise LaunchError(lack)
+        self.require()
         # Other sandboxes work, so another failure is the entrant's own, and shows as its exit.
         return system.start(replace(self._enclose(launch, entrant, building), announces=False))
 
@@ -146,7 +150,7 @@ class Sandbox:
         return replace(
             launch,
             argv=argv,
-            cwd=Path("/"),
+            cwd=launch.cwd if launch.max_disk else Path("/"),
             env=_environment(entrant, memory, packages),
             pass_fds=fds,
             max_memory=memory * _MIB,

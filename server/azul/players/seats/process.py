@@ -3,18 +3,23 @@
 import math
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import NoReturn
 
-from azul.match import Answer, Ended, Forfeited, Match, Result, SeatFailure, late, unready
+from azul.match import Answer, Ended, Forfeited, Result, SeatFailure, late, unready
 from azul.players.entrants.diagnosis import diagnose
 from azul.players.entrants.entrant import Entrant
+from azul.players.plugins.bot import Unavailable
 from azul.players.plugins.spec import CommandSpec
 from azul.players.processes import system
-from azul.players.processes.child import MAX_STDERR, Child, Exit, Launch, LaunchError
+from azul.players.processes.blame import MachineTrouble, excuse
+from azul.players.processes.child import MAX_STDERR, Child, Exit, Launch
 from azul.players.processes.countdown import Countdown
 from azul.players.sandbox.bubblewrap import Sandbox
+from azul.players.seats.asides import aside_in
+from azul.players.seats.seat import Seat, Seating
 from azul.players.seats.stdio import SAY_WHEN_LOADED
-from azul.rules import Game, Move, Rules, bot_seed
+from azul.rules import Game, Move
 from azul.v1 import play_pb2
 from azul.wire.conversation import start_of
 from azul.wire.json_lines import MAX_LINE, ProtocolError, line_of, parse_reply, turn_line
@@ -23,14 +28,12 @@ from azul.wire.results import ended_to_proto
 _PARTING_SECONDS = 1.0  # to read `over` and exit
 
 
-class ProcessSeat:
+class ProcessSeat(Seat):
     """Without a sandbox, and with `reuse`, the process is kept for the next game, until `close`.
 
-    With `echo`, its stderr is copied to ours. A `patient` seat is for a Python bot whose time
-    somebody else keeps: `launch` waits until the bot is loaded, and no move is ever late.
-
-    If the process that watches over the bot is killed, that is our fault, unless the bot is
-    `suspected` of doing it because it has happened before.
+    With `echo`, its stderr is copied to ours. An `untimed` seat is for a Python bot whose time
+    somebody else keeps: `launch` waits until the bot is loaded, and it is never late. A caller that
+    will try the game again may set `first_try`, under which a kill from outside is excused.
     """
 
     def __init__(
@@ -40,59 +43,57 @@ class ProcessSeat:
         *,
         echo: bool = False,
         reuse: bool = True,
-        patient: bool = False,
-        suspected: bool = False,
+        untimed: bool = False,
     ) -> None:
+        self.first_try = False
         self._entrant = entrant
         self._sandbox = sandbox
         self._echo = echo
-        self._patient = patient
-        self._suspected = suspected and sandbox is None  # in there it can kill nothing of ours
+        self._untimed = untimed
         self._child: Child | None = None
         self._reusable = reuse and sandbox is None
         self._used = False
+        self._late = False  # it has yet to answer a turn whose time is up
         self._unread = b""
+        self._counts: dict[str, int] = {}
         self._tail = self._untaken = ""  # of the stderr of a process that has ended
-
-    def start(self, match: Match, seat: int, seconds: float) -> None:
-        seed = bot_seed(match.settings.secret, seat)
-        self.greet(seat, match.names, match.game.rules, seed, seconds)
 
     def launch(self) -> None:
         """Starts the process ahead of a game, unless it runs."""
         if self._child is None:
-            self._unread, self._used = b"", False
+            self._unread, self._used, self._late = b"", False, False
             sandbox, launch = self._sandbox, self._plan()
             self._child = sandbox.start(launch, self._entrant) if sandbox else system.start(launch)
-            if self._patient:
+            if self._untimed:
                 self._receive(Countdown())
 
-    def greet(
-        self, seat: int, players: list[str], rules: Rules, rng_seed: int, seconds: float
-    ) -> None:
-        """`start`, for a caller that has no `Match`."""
-        line = line_of(start_of(seat, players, rules, rng_seed))
+    def start(self, seating: Seating, seconds: float) -> None:
+        self._start, self._counts = (seating, seconds), {}
         if self._child is not None and self._used:
             self._child.take_stderr(forget=True)
             try:
-                return self._await_ready(line, seconds)
+                return self._await_ready(seating, seconds)
             except SeatFailure:  # a bot may play one game and no more
                 self._reusable = False
                 self.dismiss()
         self._tail = self._untaken = ""
         self.launch()
         self._used = True
-        self._await_ready(line, seconds)
+        self._await_ready(seating, seconds)
 
     def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move | Answer, float]:
-        limit = math.inf if seconds is None or self._patient else seconds
+        if self._late:
+            self._catch_up()
+        limit = math.inf if seconds is None or self._untimed else seconds
         countdown = self._send(turn_line(game, number, seconds), limit)
         try:
             reply = self._receive(countdown)
+            used = min(countdown.used(), limit)
         except TimeoutError:
+            self._late = True
             raise late(limit) from None
-        used = min(countdown.used(), limit)
-        self._set_suspended(True)
+        finally:
+            self._set_suspended(True)
         if reply is None:
             raise SeatFailure("bad_reply", "it said `ready` where a move was due")
         answer, turn = reply
@@ -100,19 +101,18 @@ class ProcessSeat:
             raise SeatFailure("bad_reply", f"it answered turn {turn} in turn {number}")
         return answer, used
 
-    def finish(self, match: Match) -> None:
-        assert match.result is not None
-        self.part(match.result, match.forfeits.values())
-
-    def part(self, result: Result, forfeits: Iterable[Forfeited] = ()) -> None:
-        """`finish`, for a caller that has no `Match`."""
+    def finish(self, result: Result, forfeits: Iterable[Forfeited] = ()) -> None:
         assert self._child is not None
         forfeits = list(forfeits) or [Forfeited(*forfeit) for forfeit in result.forfeits.items()]
         over = play_pb2.Over(result=ended_to_proto(Ended(result), forfeits))
         line = line_of(play_pb2.PlayResponse(over=over))
         self._set_suspended(False)
-        if not self._child.write(line, Countdown(_PARTING_SECONDS)) or not self._reusable:
+        told = self._child.write(line, Countdown(_PARTING_SECONDS))
+        if self._late or not (told and self._reusable):
             self.close()
+
+    def counts(self) -> Mapping[str, int]:
+        return self._counts
 
     def take_stderr(self) -> str:
         """What the bot has printed since the last call."""
@@ -120,33 +120,49 @@ class ProcessSeat:
         return self._child.take_stderr() if self._child else untaken
 
     def dismiss(self) -> str:
-        return self.close(grace=0.0)
-
-    def close(self, grace: float = _PARTING_SECONDS) -> str:
-        """Ends the process, and returns the tail of its stderr."""
-        if self._child is not None:
-            self._tail = self._child.stop(grace).stderr
-            self._untaken = self._child.take_stderr()
-            self._child = None
+        self._stop(grace=0.0)
         return self._tail
+
+    def close(self) -> None:
+        self._stop(_PARTING_SECONDS)
 
     def kill(self) -> None:
         """Ends the process from another thread."""
         if child := self._child:
             child.kill()
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a process can't be copied")
+
+    def _stop(self, grace: float) -> None:
+        if self._child is not None:
+            self._tail = self._child.stop(grace).stderr
+            self._untaken = self._child.take_stderr()
+            self._child = None
+
+    def _catch_up(self) -> None:
+        """Drops the answer that was late. A bot that still has none is started afresh."""
+        self._late = False
+        self._set_suspended(False)
+        try:
+            self._receive(Countdown(self._start[1], shared_core=self._sandbox is not None))
+        except TimeoutError:
+            self.dismiss()
+            self.start(*self._start)
+
     def _plan(self) -> Launch:
         spec = self._entrant.anchored
         if isinstance(spec, CommandSpec):
-            argv = list(spec.argv)
+            argv = spec.command
         else:
             argv = [sys.executable, "-P", "-m", "azul.players.seats.stdio", str(spec)]
-            argv += [SAY_WHEN_LOADED] * self._patient
+            argv += [SAY_WHEN_LOADED] * self._untimed
         # The sandbox and other machines lack this, so it must not hide a forgotten flush here.
         env = {key: value for key, value in os.environ.items() if key != "PYTHONUNBUFFERED"}
         return Launch(argv, self._entrant.directory, env, max_output=MAX_STDERR, echo=self._echo)
 
-    def _await_ready(self, line: bytes, seconds: float) -> None:
+    def _await_ready(self, seating: Seating, seconds: float) -> None:
+        line, seconds = line_of(start_of(*seating)), math.inf if self._untimed else seconds
         try:
             reply = self._receive(self._send(line, seconds))
         except TimeoutError:
@@ -172,6 +188,9 @@ class ProcessSeat:
                 raise SeatFailure("bad_reply", f"it wrote a line of more than {MAX_LINE} bytes")
             if newline:
                 self._unread = rest
+                if (aside := aside_in(line)) is not None:
+                    self._hear(aside)
+                    continue
                 try:
                     return parse_reply(line)
                 except ProtocolError as error:
@@ -186,9 +205,19 @@ class ProcessSeat:
                 raise self._failure(self._child.stop(_PARTING_SECONDS))
             self._unread = line + (data or b"\n")
 
+    def _hear(self, aside: dict[str, int] | Unavailable) -> None:
+        """A bot in the sandbox is not believed: it could dodge a loss, or use up a run's tokens."""
+        if not isinstance(aside, Unavailable):
+            self._counts = {} if self._sandbox else aside
+        elif self._sandbox:
+            raise SeatFailure("bad_reply", "only a trusted bot may say that it is unavailable")
+        else:
+            raise aside
+
     def _failure(self, ended: Exit) -> Exception:
-        if ended.cause == "lost" and not self._suspected:
-            return LaunchError(f"{self._entrant.name} was ended: {ended}")
+        folder = None if self._sandbox else self._entrant.directory
+        if trouble := excuse(ended, repeated=not self.first_try, folder=folder):
+            return MachineTrouble(f"{self._entrant.name} was ended: {trouble}")
         why = diagnose(self._entrant, ended, self._sandbox.packages if self._sandbox else None)
         reason = "bad_reply" if ended.cause == "output" else "crashed"
         return SeatFailure(reason, f"{ended}: {why}" if why else str(ended), str(ended))

@@ -3,15 +3,17 @@
 import faulthandler
 import os
 import sys
-import traceback
 from contextlib import suppress
 
+from azul.players.plugins.bot import Unavailable
 from azul.players.plugins.files import act_as_script
 from azul.players.plugins.python_bot import SeatedBot
 from azul.players.plugins.registry import load
 from azul.players.plugins.spec import CommandSpec, FileSpec, PluginSpec, SpecError, parse_spec
 from azul.players.processes.worker import claim_stdio
-from azul.rules import MalformedMove
+from azul.players.seats.asides import counts_line, outage_line
+from azul.players.seats.errors import bot_traceback
+from azul.rules import Game, MalformedMove
 from azul.wire.json_lines import READY_LINE, ProtocolError, answer_line, error_line, parse_message
 
 SAY_WHEN_LOADED = "--say-when-loaded"
@@ -40,36 +42,30 @@ def serve(spec: PluginSpec | FileSpec, say_when_loaded: bool = False) -> None:
     with os.fdopen(reading, "rb") as lines:
         for line in filter(bytes.strip, lines):
             kind, values = parse_message(line)
-            if kind == "start":
-                bot, reply = SeatedBot(make, *values), READY_LINE
-            elif kind == "turn":
-                if bot is None:
-                    raise ProtocolError("`turn` came before `start`")
-                try:
-                    reply = answer_line(values[1], bot.choose(*values))
-                except MalformedMove as error:
-                    sys.stderr.write(bot_traceback(error))
-                    reply = error_line(str(error))
-            else:
-                if kind == "over" and bot is not None:
-                    bot.finish(*values)
-                continue
+            try:
+                if kind == "start":
+                    bot, reply = SeatedBot(make, *values), READY_LINE
+                elif kind == "turn":
+                    if bot is None:
+                        raise ProtocolError("`turn` came before `start`")
+                    reply = _answer(bot, *values)
+                else:
+                    if kind == "over" and bot is not None:
+                        bot.finish(*values)
+                    continue
+            except Unavailable as outage:
+                reply = outage_line(outage)
             with suppress(ValueError):  # the bot may have closed it
                 stderr.flush()  # so that an unfinished line counts to this move
-            os.write(writing, reply)
+            os.write(writing, (counts_line(bot.counts) if bot and bot.counts else b"") + reply)
 
 
-def bot_traceback(error: BaseException) -> str:
-    """The traceback without the frames of ours that lead to the bot's."""
-    if isinstance(error, SpecError):
-        cause = bot_traceback(error.__cause__) if error.__cause__ else ""
-        # A cause of one line has no frames, and the error's own text repeats it.
-        return (cause if cause.count("\n") > 1 else "") + f"{error}\n"
-    ours = ("azul.players", "importlib")
-    frames = error.__traceback__
-    while frames and str(frames.tb_frame.f_globals.get("__package__")).startswith(ours):
-        frames = frames.tb_next
-    return "".join(traceback.format_exception(type(error), error, frames))
+def _answer(bot: SeatedBot, game: Game, number: int, seconds: float | None) -> bytes:
+    try:
+        return answer_line(number, bot.choose(game, number, seconds))
+    except MalformedMove as error:
+        sys.stderr.write(bot_traceback(error))
+        return error_line(str(error))
 
 
 def main() -> None:
