@@ -137,7 +137,9 @@ class Lobby:
             self.quotas.matches.take(peer)
         key = None
         try:
-            key = await self.committer.write(self.store.add(row, listing, tags, log))
+            key = await self.committer.write(
+                self.store.add(row, listing, tags, log, self.clock.now())
+            )
         finally:
             if key is None and match.result is None:
                 self.quotas.matches.give_back(peer)

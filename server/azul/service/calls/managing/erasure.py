@@ -28,7 +28,7 @@ async def erase_player(
         changed = int(await _erase_from(lobby, live, request))
     else:
         changed = await _erase_everywhere(lobby, request, caller)
-    lobby.store.forget_removed_data()
+    await lobby.store.forget_removed_data()
     return pb.ErasePlayerResponse(matches=changed)
 
 
