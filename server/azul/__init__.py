@@ -10,7 +10,7 @@ from azul._version import __version__ as __version__
 
 if TYPE_CHECKING:
     from azul.match import Answer, Result
-    from azul.players.plugins.bot import Bot, Candidate
+    from azul.players.plugins.bot import Bot, Candidate, Unavailable
     from azul.players.plugins.hooks import hookimpl
     from azul.players.plugins.turn import Turn
     from azul.rules import (
@@ -41,6 +41,7 @@ __all__ = [
     "Result",
     "Rules",
     "Turn",
+    "Unavailable",
     "hookimpl",
     "read_records",
 ]
@@ -51,6 +52,7 @@ _OUTSIDE_RULES = {
     "Candidate": "azul.players.plugins.bot",
     "Result": "azul.match",
     "Turn": "azul.players.plugins.turn",
+    "Unavailable": "azul.players.plugins.bot",
     "hookimpl": "azul.players.plugins.hooks",
 }
 

@@ -13,8 +13,9 @@ from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 from azul.env._observation import highest, observe
 from azul.match import Answer, Result
 from azul.match.result import ranks_of
-from azul.players.loader import load_player
+from azul.players.loader import load_seat
 from azul.players.plugins.bot import Bot
+from azul.players.seats.seat import Seating
 from azul.rules import MOVE_COUNT, Game, Move, Rules, bot_seed, secret_from_seed
 
 Opponent = str | Callable[[], Bot]
@@ -52,7 +53,7 @@ class AzulEnv(AECEnv):  # type: ignore[misc]
             raise ValueError(f"render_mode must be ansi, human or None, not {render_mode!r}")
         self.render_mode = render_mode
         self._first_player = first_player
-        self._bots = {seat: load_player(bot) for seat, bot in enumerate(bots) if bot is not None}
+        self._bots = {seat: load_seat(bot) for seat, bot in enumerate(bots) if bot is not None}
         self._names = [f"player_{seat}" for seat in range(players)]
         self._seats = {name: seat for seat, name in enumerate(self._names) if bots[seat] is None}
         self._rng = Random()
@@ -90,7 +91,7 @@ class AzulEnv(AECEnv):  # type: ignore[misc]
         first = self._rng.randrange(players) if self._first_player is None else self._first_player
         self._game = Game(players, secret=secret, rules=rules, first_player=first)
         for seat, bot in self._bots.items():
-            bot.start(seat, self._names, rules, bot_seed(secret, seat))
+            bot.start(Seating(seat, self._names, rules, bot_seed(secret, seat)), seconds=60)
         self._moves = 0
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -127,7 +128,7 @@ class AzulEnv(AECEnv):  # type: ignore[misc]
         """Let the bots move until it is an agent's turn, or the game is over."""
         game = self._game
         while not game.is_over and game.to_move in self._bots:
-            answer = self._bots[game.to_move].choose(game, self._moves, None)
+            answer, _ = self._bots[game.to_move].choose(game, self._moves, None)
             game.play(answer.move if isinstance(answer, Answer) else answer)
             self._moves += 1
         if game.ending is None:

@@ -57,7 +57,7 @@ def command(
     from rich.console import Console
 
     from azul.cli.rendering.board import summarize
-    from azul.players.loader import player_for
+    from azul.players.loader import seat_for
     from azul.players.seats.guest import Guest
     from azul.service.runtime.server import ServingError
     from azul_client import AzulError
@@ -69,7 +69,7 @@ def command(
     notice_if_interpreted()
     console = Console(file=sys.stdout, markup=False, emoji=False, highlight=False, quiet=as_json)
     with user_errors(ServingError, AzulError), redirect_stdout(sys.stderr):  # for a bot's prints
-        guests = {entrant.name: Guest(player_for(entrant)) for entrant in entrants}
+        guests = {entrant.name: Guest(seat_for(entrant)) for entrant in entrants}
         game, result = asyncio.run(_play(guests, rules, seed, console, delay))
     if as_json:
         print_json({"players": list(guests), "scores": result.scores, "winners": result.winners})

@@ -35,6 +35,7 @@ from azul.match import (
 )
 from azul.players.entrants.entrant import Entrant, with_distinct_names
 from azul.players.seats.process import ProcessSeat
+from azul.players.seats.seat import seating_at
 from azul.rules import Rules, new_secret, secret_from_seed
 from azul.text import check_name
 
@@ -104,7 +105,7 @@ def command(
             sitting.bots[seat] = ProcessSeat(entrant)
             stack.callback(sitting.bots[seat].close)
             try:
-                sitting.bots[seat].start(match, seat, startup_seconds)
+                sitting.bots[seat].start(seating_at(match, seat), startup_seconds)
             except SeatFailure as failure:
                 detail = f"{entrant.name} did not start: {failure.detail}"
                 last_words = sitting.bots[seat].dismiss().strip().splitlines()[-1:]
@@ -164,7 +165,7 @@ class _Sitting:
             self.console.print("", render(match.game, self.names))
             for seat, bot in self.bots.items():
                 if seat not in match.forfeits:
-                    bot.finish(match)
+                    bot.finish(match.result, match.forfeits.values())
         self.console.print(summarize(match.game, self.names, match.result))
 
     def _bot_move(self, seat: int, seconds: float) -> None:

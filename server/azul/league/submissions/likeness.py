@@ -17,6 +17,7 @@ from azul.players.entrants.entrant import Entrant
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.players.sandbox.leases import lease_core
 from azul.players.seats.process import ProcessSeat
+from azul.players.seats.seat import seating_at
 from azul.rules import Game, Move
 
 # The champion picks other moves as it searches longer, so an entry is compared with several.
@@ -78,7 +79,7 @@ def sample_picks(
                 match = Match(Settings(settings.seats, deals, settings.rules))
                 for index in range(settings.seats):
                     match.join(f"Player {index + 1}")
-                seat.start(match, 0, settings.startup_seconds)
+                seat.start(seating_at(match, 0), settings.startup_seconds)
                 for choices in _questions(match, script):
                     reply, _ = seat.choose(match.game, match.turn, settings.probe_seconds)
                     move = reply if isinstance(reply, Move) else reply.move

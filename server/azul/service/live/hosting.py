@@ -8,8 +8,9 @@ from contextlib import asynccontextmanager
 
 from azul.match import Joined, Match, Reassigned, SeatFailure, settle
 from azul.players.hosted.pool import HostedSeat, WorkerPool
+from azul.players.plugins.bot import Unavailable
 from azul.players.plugins.spec import PluginSpec, SpecError, parse_spec
-from azul.players.processes.child import LaunchError
+from azul.players.processes.blame import MachineTrouble
 from azul.rules import Game, Move, bot_seed
 from azul.service import request_text as fields
 from azul.service.config import Config
@@ -105,11 +106,11 @@ class Hosting:
     async def _choose(
         self, seat: HostedSeat, game: Game, turn: int, limit: float
     ) -> tuple[Move, float]:
-        """If the system will start no worker, that is not the bot's fault, so the move waits."""
+        """What is not the bot's fault only makes the move wait."""
         while True:
             try:
                 return await self.pool.choose(seat, game, turn, limit)
-            except LaunchError as error:
+            except (MachineTrouble, Unavailable) as error:
                 _log.error("no worker for hosted bots", extra={"detail": str(error)})
                 await asyncio.sleep(_RETRY_SECONDS)
 
