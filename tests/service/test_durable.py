@@ -211,7 +211,7 @@ def test_with_sync_full_each_move_is_flushed_to_the_disk(start_azul_server, tmp_
     server = start_azul_server("--sync", sync, data=tmp_path / "data")
     wire, trace = Wire(server), tmp_path / "trace"
     table = wire.start()
-    command = ["strace", "-e", "trace=fsync,fdatasync", "-o", trace, "-p", str(server.pid)]
+    command = ["strace", "-f", "-e", "trace=fsync,fdatasync", "-o", trace, "-p", str(server.pid)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as tracer:
         if "attached" not in tracer.stderr.readline():
             assert not os.environ.get("CI"), "CI must be allowed to trace"

@@ -58,6 +58,9 @@ class Store(Protocol):
     async def forget_removed_data(self) -> None:
         """Takes what was erased or deleted off the disk, if the database does that on demand."""
 
+    async def scrub(self) -> None:
+        """Does so for certain, by rewriting the files. Writes wait for as long as that takes."""
+
     async def touch(self, keys: Collection[int], when: float) -> None:
         """Makes `quiet` pass over these matches, as if each had an event at that play time."""
 

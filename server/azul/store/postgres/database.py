@@ -153,8 +153,14 @@ class PostgresDatabase:
 
     async def scrub(self) -> None:
         listed = "SELECT quote_ident(tablename) FROM pg_tables WHERE schemaname = $1"
-        for (table,) in await self.fetch(listed, self._schema.name):
-            await self.fetch(f"VACUUM FULL {table}")
+        with store_errors():
+            connection = await self.connect()
+            try:
+                await connection.execute("SET statement_timeout = 0; SET lock_timeout = '1min'")
+                for (table,) in await connection.fetch(listed, self._schema.name):
+                    await connection.execute(f"VACUUM FULL {table}", timeout=_A_DAY)
+            finally:
+                connection.terminate()
 
     async def close(self) -> None:
         self._pool.terminate()

@@ -121,6 +121,9 @@ class PostgresStore(Queries):
     async def forget_removed_data(self) -> None:
         """PostgreSQL does so in its own time, as it vacuums tables and reuses its log."""
 
+    async def scrub(self) -> None:
+        await self.database.scrub()
+
     async def load(self, match_id: str) -> StoredMatch | None:
         if "\0" in match_id:  # PostgreSQL refuses such a text, and no id holds one
             return None

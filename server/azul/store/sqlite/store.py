@@ -115,6 +115,9 @@ class SqliteStore(Queries):
                 emptied = await self._database.empty_log(patience=0.05)
             self._has_removed_data |= not emptied
 
+    async def scrub(self) -> None:
+        await self._database.scrub()
+
     async def load(self, match_id: str) -> StoredMatch | None:
         read = self._database.read
         read("BEGIN")  # the two reads must see one moment
