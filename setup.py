@@ -49,7 +49,6 @@ REFEREE = [
 # What a server writes at every move: the turn's message, the event, and a reply's JSON.
 WIRE = [
     "server/azul/wire/effects.py",
-    "server/azul/wire/transcoder.py",
     "server/azul/wire/views.py",
     "server/azul/wire/writers.py",
 ]
