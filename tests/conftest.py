@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from tests.postgres import database_url, postgres  # noqa: F401 (fixtures)
+from tests.power_cut import disk  # noqa: F401
 
 
 @pytest.fixture(scope="session")

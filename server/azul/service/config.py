@@ -80,7 +80,7 @@ class Config(Listening):
 
     data: Path | None = None  # None keeps nothing
     database: str = field(default="", repr=False)  # a PostgreSQL URL, in place of `data`
-    sync: str = "normal"
+    sync: str = "full"
 
     api_key: str = field(default="", repr=False)
     admin_key: str = field(default="", repr=False)

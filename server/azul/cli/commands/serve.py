@@ -42,7 +42,7 @@ def _each(things: str, default: int) -> str:
 @setting("--database", str, "URL", "Keep matches in PostgreSQL, which other servers may share.")
 @setting("--memory", bool, None, "Keep no match past the server's end; the default in test mode.")
 @setting("--processes", click.IntRange(1, 256), "N", "Servers that share the ports.", default=1)
-@setting("--sync", _SYNC, None, "A move survives kill -9; with full, also a power cut.")
+@setting("--sync", _SYNC, None, "With normal, a power cut may lose the last moves.")
 @setting("--api-key", str, "KEY", "The key that every caller needs.")
 @setting("--admin-key", str, "KEY", "A key that may read, find and manage any match.")
 @setting("--open", bool, None, "Serve beyond loopback with no API key.")
