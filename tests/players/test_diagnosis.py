@@ -9,6 +9,7 @@ from azul.players.entrants.entrant import Entrant
 from azul.players.entrants.requirements import unmet
 from azul.players.plugins.spec import SpecError, parse_spec
 from tests.players.conftest import linux, posix
+from tests.players.entrants.test_archive import LFS_POINTER
 
 
 @posix
@@ -23,7 +24,7 @@ from tests.players.conftest import linux, posix
         ("./run", b"#!/usr/bin/env python9\n", 0o755, "names python9, which is not on the PATH"),
         ("sh start.sh", b"", 0o755, "there is no start.sh"),
         ("~/run", b"", 0o755, "no shell runs"),
-        ("./run", b"echo\n", 0o755, "what runs ./run"),
+        ("./run", b"echo\n", 0o755, "a line #!"),
         ("./run", b"MZ\x90\0", 0o755, "a program for Windows"),
         ("run", b"#!/bin/sh\n", 0o755, "write ./run"),
         ("./Run", b"#!/bin/sh\n", 0o755, "but there is run"),
@@ -55,6 +56,12 @@ def test_a_command_that_will_not_start(play, tmp_path, command, content, mode, s
         ("open('C:\\\\ada\\\\net.txt')", {"net_txt": ""}, "its file is net.txt"),
         pytest.param("open('Net.txt')", {"net_txt": ""}, "its file is net.txt", marks=linux),
         ("open('net.txt')", {}, "it opens net.txt, which is not there"),
+        ("open('\\u0432\\u0435\\u0441.txt')", {"ó√ß_txt": ""}, "in another encoding"),
+        (
+            "int(open('net.txt').read())",
+            {"net_txt": LFS_POINTER, "bot_toml": "bot = 'bot.py'"},
+            "net.txt is only a Git LFS pointer",
+        ),
     ],
 )
 def test_an_import_or_a_data_file_that_goes_wrong(play, plugin, load, files, says):

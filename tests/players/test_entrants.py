@@ -73,5 +73,7 @@ def test_a_folder_takes_options_on_top_of_its_own(tmp_path):
     assert Entrant.parse(entrant.argument).spec == entrant.spec
     assert Entrant.parse(str(tmp_path / "bot.toml")) == Entrant.parse(str(tmp_path))
     (tmp_path / "bot.toml").write_text('bot = "cmd:./x"')
-    with pytest.raises(SpecError, match="takes no options"):
-        Entrant.parse(f"{tmp_path}:b=3")
+    tuned = Entrant.parse(f"{tmp_path}:c=1.4")
+    assert (tuned.spec.command, tuned.argument) == (["./x", "c=1.4"], f"{tmp_path}:c=1.4")
+    with pytest.raises(SpecError, match="takes only options"):
+        Entrant.parse(f"{tmp_path}:other")

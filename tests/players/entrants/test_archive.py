@@ -5,6 +5,7 @@ import stat
 import struct
 import tracemalloc
 import zipfile
+import zlib
 
 import pytest
 
@@ -12,14 +13,17 @@ from azul.players.entrants.archive import (
     ArchiveError,
     ArchiveLimits,
     read_path,
+    read_stored,
     read_upload,
     unpack,
+    write_folder,
     write_zip,
 )
 from azul.players.entrants.entrant import Entrant
 from tests.players.conftest import posix
 
 BOT = {"bot.toml": 'bot = "bot.py"', "bot.py": "pass", "data/table.txt": "1"}
+LFS_POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{0:064}\nsize 9\n"
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):
@@ -47,7 +51,7 @@ def link(name):
     ],
 )
 def test_an_archive_as_people_make_it_is_the_same_entry_as_a_clean_one(files):
-    assert write_zip(read_upload(zipped(files))) == write_zip(read_upload(zipped(BOT)))
+    assert read_upload(zipped(files)) == read_upload(zipped(BOT))
 
 
 @pytest.mark.parametrize("name", ["my bot.py", "בוט.py", "cmd.py"])
@@ -88,6 +92,7 @@ def test_a_script_from_windows_can_be_run(tmp_path):
         ({"bot.toml.txt": "", "main.go": ""}, "rename it"),
         ({"main.go": ""}, "has no bot.toml"),
         ({}, "no file"),
+        (BOT | {"net.npy": LFS_POINTER}, "'net.npy' is only a Git LFS pointer"),
     ],
 )
 def test_a_bad_archive_is_refused_with_its_cause(files, cause):
@@ -134,4 +139,44 @@ def test_a_folder_is_packed_without_its_caches_and_reaches_nothing_outside(tmp_p
     (tmp_path / "other").write_text("")
     (folder / "link").symlink_to(tmp_path / "other")
     with pytest.raises(ArchiveError, match="reaches outside"):
+        read_path(folder)
+
+
+def unpacked(tmp_path, data):
+    """As a league stores the archive, and later unpacks it."""
+    write_folder(read_stored(write_zip(read_upload(data))), tmp_path / "out")
+    return tmp_path / "out"
+
+
+def test_files_keep_the_order_of_their_times(tmp_path):
+    minutes = {"table.h": 1, "z.c": 2, "z.o": 3, "a.c": 4, "a.o": 4, "table.txt": 5}
+    files = {zipfile.ZipInfo(name, (2099, 1, 1, 0, at, 0)): "" for name, at in minutes.items()}
+    folder = unpacked(tmp_path, zipped(BOT | files))
+    times = {name: (folder / name).stat().st_mtime for name in minutes}
+    assert sorted(times, key=times.get) == ["table.h", "z.c", "z.o", "a.o", "a.c", "table.txt"]
+    assert len(set(times.values())) == len(times)
+    assert max(times.values()) < folder.stat().st_mtime
+
+
+def test_an_empty_folder_is_kept(tmp_path):
+    folder = unpacked(tmp_path, zipped(BOT | {"build/": "", "data/": ""}))
+    assert list((folder / "build").iterdir()) == []
+    assert read_path(folder).keys() == {*BOT, "build/"}
+
+
+def test_a_name_is_the_one_that_its_author_typed_on_any_system():
+    windows, written = zipfile.ZipInfo("QQQQ.txt"), "веса.txt".encode("cp866")
+    field = struct.pack("<BI", 1, zlib.crc32(written)) + "веса.txt".encode()
+    windows.extra = struct.pack("<HH", 0x7075, len(field)) + field
+    data = zipped(BOT | {windows: "", "ero\u0308ffnung.txt": ""}).replace(b"QQQQ.txt", written)
+    assert read_upload(data).keys() == {*BOT, "веса.txt", "er\xf6ffnung.txt"}
+
+
+@posix
+def test_a_link_to_a_folder_of_the_entry_stands_for_that_folder(tmp_path):
+    folder = unpacked(tmp_path, zipped(BOT))
+    (folder / "tables").symlink_to("data")
+    assert read_path(folder).keys() == {*BOT, "tables/table.txt"}
+    (folder / "data/up").symlink_to("..")
+    with pytest.raises(ArchiveError, match="a link to a folder that it lies in"):
         read_path(folder)

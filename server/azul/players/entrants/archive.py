@@ -6,14 +6,18 @@ import io
 import os
 import re
 import stat
+import struct
+import time
+import unicodedata
 import zipfile
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from azul.players.entrants.diagnosis import LFS_ADVICE, is_lfs_pointer
 from azul.players.entrants.entrant import MANIFEST
-from azul.players.entrants.walk import Entry, walk
 from azul.players.plugins.spec import SpecError
 
 _MIB = 2**20
@@ -26,6 +30,9 @@ _CLUTTER = {"__macosx", "__pycache__", ".git", ".ds_store", "thumbs.db", "deskto
 _MARKS_OF_CLUTTER = ("pyvenv.cfg", "CACHEDIR.TAG")
 _ENCRYPTED_FLAG, _UTF8_FLAG = 0x1, 0x800
 _UNIX = 3
+_UNICODE_PATH_FIELD = 0x7075
+_YEAR_2000 = 946_684_800
+_COMPILED_SUFFIXES = (".o", ".obj", ".a", ".so", ".class", ".jar", ".exe", ".gch")
 
 
 class ArchiveError(SpecError):
@@ -58,11 +65,15 @@ class ArchiveLimits:
 
 @dataclass(frozen=True)
 class EntryFile:
+    """`modified` only tells which of an entry's files is newer. Equal files may differ in it."""
+
     data: bytes
     executable: bool = False
+    modified: int = field(default=0, compare=False)
 
 
-# An entry's files by their paths in its folder, with `/` between the parts.
+# An entry's files by their paths in its folder, with `/` between the parts. An empty folder is
+# there too, with `/` at its end.
 Files = dict[str, EntryFile]
 
 DEFAULT_LIMITS = ArchiveLimits()
@@ -73,10 +84,17 @@ def unpack(archive: Path, into: Path, limits: ArchiveLimits = DEFAULT_LIMITS) ->
     write_folder(read_path(archive, limits), into)
 
 
-def read_path(path: Path, limits: ArchiveLimits = DEFAULT_LIMITS) -> Files:
-    """The entry that a folder, a zip file or a lone Python file holds."""
+def read_path(
+    path: Path,
+    limits: ArchiveLimits = DEFAULT_LIMITS,
+    leave_out: Callable[[Path], bool] = lambda _: False,
+) -> Files:
+    """The entry that a folder, a zip file or a lone Python file holds.
+
+    `leave_out` is asked about each file and folder within a folder.
+    """
     if path.is_dir():
-        return _as_entry(_read_folder(path, limits))
+        return _as_entry(_read_folder(path, limits, leave_out))
     if not stat.S_ISREG(path.stat().st_mode):
         raise ArchiveError(f"{path} is not a folder or a plain file")
     limits.check_packed(path.stat().st_size)
@@ -102,14 +120,21 @@ def read_upload(data: bytes, filename: str = "", limits: ArchiveLimits = DEFAULT
         raise ArchiveError(f"this is not a zip archive, or it is damaged: {error}") from None
 
 
+def read_stored(data: bytes) -> Files:
+    """What `write_zip` wrote, as it is. It was held to the rules for an entry when it came in."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {member.filename: _read(archive, member) for member in archive.infolist()}
+
+
 def write_zip(files: Files) -> bytes:
-    """The files as an archive, with nothing of when or where they were made."""
-    packed = io.BytesIO()
+    """The files as an archive. Of when and where they were made, it keeps only their order."""
+    packed, times = io.BytesIO(), _times(files)
     with zipfile.ZipFile(packed, "w") as archive:
         for path, file in sorted(files.items()):
-            member = zipfile.ZipInfo(path)
+            member = zipfile.ZipInfo(path, time.gmtime(times[path])[:6])
             member.create_system = _UNIX
-            member.external_attr = (stat.S_IFREG | _mode(file)) << 16
+            mode = stat.S_IFDIR | 0o755 if path.endswith("/") else stat.S_IFREG | _mode(file)
+            member.external_attr = mode << 16
             archive.writestr(member, file.data, zipfile.ZIP_DEFLATED)
     return packed.getvalue()
 
@@ -117,11 +142,25 @@ def write_zip(files: Files) -> bytes:
 def write_folder(files: Files, into: Path) -> None:
     """`into` must not exist, so that no link in it can lead a file elsewhere."""
     into.mkdir(parents=True)
-    for path, file in files.items():
-        target = into / path
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_bytes(file.data)
-        target.chmod(_mode(file))
+    for path, modified in _times(files).items():
+        (into / path.rpartition("/")[0]).mkdir(parents=True, exist_ok=True)
+        if not path.endswith("/"):
+            (into / path).write_bytes(files[path].data)
+            (into / path).chmod(_mode(files[path]))
+            os.utime(into / path, (modified, modified))
+
+
+def _times(files: Files) -> dict[str, int]:
+    """Times long past and in the author's order, so that `make` remakes what it would at home.
+
+    A zip tells time only to two seconds, so in a tie what is compiled counts as the older.
+    """
+    ages = {
+        path: (file.modified, not path.endswith(_COMPILED_SUFFIXES) and file.data[:4] != b"\x7fELF")
+        for path, file in files.items()
+    }
+    times = {age: _YEAR_2000 + 2 * rank for rank, age in enumerate(sorted(set(ages.values())))}
+    return {path: times[age] for path, age in ages.items()}
 
 
 def _mode(file: EntryFile) -> int:
@@ -131,15 +170,17 @@ def _mode(file: EntryFile) -> int:
 def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     """The files worth keeping, by their safe paths. It unpacks nothing."""
     listed = [(_safe_path(_name_of(member)), member) for member in archive.infolist()]
-    marked = {path.rpartition("/")[0] for path, _ in listed if path.endswith(_MARKS_OF_CLUTTER)} - {
-        ""
-    }
+    marks = (path for path, _ in listed if path.endswith(_MARKS_OF_CLUTTER))
+    marked = {path.rpartition("/")[0] for path in marks} - {""}
+    filled = {path.rpartition("/")[0] for path, _ in listed}
     members: dict[str, zipfile.ZipInfo] = {}
     for path, member in listed:
-        if member.filename.endswith(("/", "\\")) or not path or _is_clutter(path):
+        if not path or _is_clutter(path) or (marked and not marked.isdisjoint(_folders_of(path))):
             continue
-        if marked and not marked.isdisjoint(_folders_of(path)):
-            continue
+        if member.filename.endswith(("/", "\\")):
+            if path in filled or path in marked:
+                continue
+            path += "/"
         if stat.S_ISLNK(member.external_attr >> 16):
             raise ArchiveError(
                 f"{_shown(path)} is a link, which could reach outside the entry's folder:"
@@ -156,15 +197,26 @@ def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
 
 
 def _name_of(member: zipfile.ZipInfo) -> str:
-    """macOS writes names in UTF-8 without setting the flag that says so."""
+    """Without the flag that says so, macOS writes UTF-8, and Windows may add it in a field."""
     if not member.flag_bits & _UTF8_FLAG:
         with suppress(UnicodeError):
-            return member.filename.encode("cp437").decode()
+            written, fields = member.orig_filename.encode("cp437"), member.extra
+            for_this_name = struct.pack("<BI", 1, zlib.crc32(written))
+            while len(fields) >= 4:
+                kind, size = struct.unpack_from("<HH", fields)
+                if kind == _UNICODE_PATH_FIELD and fields[4:9] == for_this_name:
+                    return fields[9 : 4 + size].decode()
+                fields = fields[4 + size :]
+            return written.decode()
     return member.filename
 
 
 def _safe_path(name: str) -> str:
-    """The name as a path inside the entry's folder. Windows may write backslashes."""
+    """The name as a path inside the entry's folder. Windows may write backslashes.
+
+    macOS may write `ö` as `o` and a mark, where a program that opens the file has one letter.
+    """
+    name = unicodedata.normalize("NFC", name) if len(name) <= _MAX_PATH_BYTES else name
     path = PurePosixPath(name.replace("\\", "/"))
     if path.is_absolute() or ".." in path.parts or any(re.match(r"\w:", p) for p in path.parts):
         raise ArchiveError(f"{_shown(name)} reaches outside the entry's folder")
@@ -179,33 +231,48 @@ def _safe_path(name: str) -> str:
 def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> EntryFile:
     with archive.open(member) as file:
         # With no size, `read` would unpack all that is there, whatever the archive has declared.
-        return _entry_file(file.read(member.file_size + 1), member.external_attr >> 16)
+        data = file.read(member.file_size + 1)
+    modified = int("".join(f"{part:02}" for part in member.date_time))
+    return _entry_file(data, member.external_attr >> 16, modified)
 
 
-def _entry_file(data: bytes, mode: int) -> EntryFile:
+def _entry_file(data: bytes, mode: int, modified: int) -> EntryFile:
     """Windows keeps no modes, so a script or a program is also known by its first bytes."""
-    return EntryFile(data, bool(mode & stat.S_IXUSR) or data.startswith((b"#!", b"\x7fELF")))
+    marked = bool(mode & stat.S_IXUSR) and not stat.S_ISDIR(mode)
+    return EntryFile(data, marked or data.startswith((b"#!", b"\x7fELF")), modified)
 
 
-def _read_folder(folder: Path, limits: ArchiveLimits) -> Files:
-    def is_cluttered(entry: Entry) -> bool:
-        marked = any(os.path.lexists(Path(entry, mark)) for mark in _MARKS_OF_CLUTTER)
-        return marked or _is_clutter(entry.name)
-
+def _read_folder(folder: Path, limits: ArchiveLimits, leave_out: Callable[[Path], bool]) -> Files:
+    """A link stands for the file or the folder that it leads to, which must be the entry's own."""
     root = folder.resolve()
     found: dict[str, Path] = {}
-    for entry in walk(root, skip=is_cluttered):
-        path = Path(entry).relative_to(root).as_posix()
-        if entry.is_dir(follow_symlinks=False) or _is_clutter(path):
-            continue
-        if not Path(os.path.realpath(entry)).is_relative_to(root):
-            raise ArchiveError(f"{_shown(path)} is a link that reaches outside the entry's folder")
-        if entry.is_file():
-            found[_safe_path(path)] = Path(entry)
-        if len(found) > limits.files:
-            break
-    limits.check_contents({path: file.stat().st_size for path, file in found.items()})
-    return {path: _entry_file(f.read_bytes(), f.stat().st_mode) for path, f in found.items()}
+    empty: Files = {}
+    folders = [root]
+    while folders and len(found) + len(empty) <= limits.files:
+        inside = sorted((parent := folders.pop()).iterdir())
+        if not inside and parent != root:
+            empty[f"{_safe_path(parent.relative_to(root).as_posix())}/"] = EntryFile(b"")
+        for file in inside:
+            path, real = file.relative_to(root).as_posix(), Path(os.path.realpath(file))
+            marked = any(os.path.lexists(file / mark) for mark in _MARKS_OF_CLUTTER)
+            if marked or _is_clutter(path) or leave_out(file):
+                continue
+            if not real.is_relative_to(root):
+                why = "is a link that reaches outside the entry's folder"
+                raise ArchiveError(f"{_shown(path)} {why}")
+            if real.is_dir() and parent.resolve().is_relative_to(real):
+                raise ArchiveError(f"{_shown(path)} is a link to a folder that it lies in")
+            if real.is_dir():
+                _safe_path(path)  # links can make a folder endlessly deep
+                folders.append(file)
+            elif real.is_file() and found.setdefault(_safe_path(path), file) != file:
+                raise ArchiveError(f"the folder holds {_shown(path)} twice")
+    stats = {path: file.stat() for path, file in found.items()}
+    limits.check_contents({path: s.st_size for path, s in stats.items()} | dict.fromkeys(empty, 0))
+    return empty | {
+        path: _entry_file(found[path].read_bytes(), s.st_mode, s.st_mtime_ns)
+        for path, s in stats.items()
+    }
 
 
 def _is_clutter(path: str) -> bool:
@@ -220,8 +287,10 @@ def _folders_of(path: str) -> list[str]:
 
 def _as_entry(files: Files) -> Files:
     """Finds the bot's own folder among the files, and gives a lone Python bot its manifest."""
-    if not files:
+    if all(path.endswith("/") for path in files):
         raise ArchiveError("the entry holds no file")
+    if pointers := [path for path, file in files.items() if is_lfs_pointer(file.data)]:
+        raise ArchiveError(f"{_shown(min(pointers))} {LFS_ADVICE}")
     if clash := files.keys() & {folder for path in files for folder in _folders_of(path)}:
         raise ArchiveError(f"{_shown(min(clash))} is both a file and a folder")
     if manifest := _topmost(files, re.escape(MANIFEST), "bots"):

@@ -8,15 +8,18 @@ from pathlib import Path
 
 from azul.players.entrants.diagnosis import diagnose_build
 from azul.players.entrants.entrant import MANIFEST, Entrant
+from azul.players.entrants.last_build import LastBuild
 from azul.players.entrants.walk import walk
 from azul.players.plugins.registry import OWN_DISTRIBUTION, installed
 from azul.players.plugins.spec import PluginSpec
 from azul.players.processes import system
-from azul.players.processes.child import MAX_STDERR, Launch, LaunchError
+from azul.players.processes.blame import MachineTrouble, excuse_build
+from azul.players.processes.child import MAX_STDERR, Launch
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.players.sandbox.leases import USERS
 
 BUILD_SECONDS = 600.0
+ROOM_MB = 1024  # what a build in the sandbox may add to its folder
 
 
 class BuildError(Exception):
@@ -31,15 +34,30 @@ class BuildError(Exception):
 
 
 def build(entrant: Entrant, sandbox: Sandbox | None, seconds: float = BUILD_SECONDS) -> None:
-    """Builds in the entrant's folder, if it has a build command. Raises `BuildError`.
+    """Builds in the entrant's folder, if it has a build command and has changed since it was built.
 
-    With a sandbox it also refuses an entrant that only names a built-in bot, so call it for all.
+    Raises `BuildError`, or `MachineTrouble` if the machine is to blame. With a sandbox it also
+    refuses an entrant that only names a built-in bot, so call it for all.
     """
     if sandbox and (why := refusal(entrant)):
         raise BuildError(why, "")
+    if entrant.archive is not None:
+        run_build(entrant, sandbox, seconds)
+    elif entrant.build:
+        last = LastBuild(entrant.workplace, entrant.build, sandboxed=sandbox is not None)
+        if not last.holds():
+            run_build(entrant, sandbox, seconds)
+            last.renew()
+
+
+def run_build(entrant: Entrant, sandbox: Sandbox | None, seconds: float) -> None:
+    """Runs the build command, if there is one, whatever has been built before."""
     if not entrant.build:
         return
-    launch = Launch(system.shell_command(entrant.build), entrant.workplace, max_output=MAX_STDERR)
+    command, room = system.shell_command(entrant.build), ROOM_MB * 2**20
+    launch = Launch(
+        command, entrant.workplace, max_output=MAX_STDERR, max_disk=room if sandbox else 0
+    )
     inside = replace(entrant, folder=entrant.workplace)
     try:
         child = sandbox.start(launch, inside, building=True) if sandbox else system.start(launch)
@@ -47,10 +65,13 @@ def build(entrant: Entrant, sandbox: Sandbox | None, seconds: float = BUILD_SECO
     finally:
         if sandbox:
             _hand_back(entrant.workplace)
-    if ended.cause == "lost":
-        raise LaunchError(f"the build of {entrant.name} was ended: {ended}")
-    if ended.cause != "exit" or ended.status:
-        why = f"it took over {seconds:g} s" if ended.cause == "asked" else str(ended)
+    failed = ended.cause != "exit" or ended.status
+    # A build may also pass over a file that it could not write.
+    if (failed or sandbox) and (trouble := excuse_build(ended, entrant.workplace, room)):
+        raise MachineTrouble(f"the build of {entrant.name} could not finish: {trouble}")
+    if failed:
+        limits = {"asked": f"it took over {seconds:g} s", "disk": f"it wrote over {ROOM_MB} MB"}
+        why = limits.get(ended.cause, str(ended))
         why = ": ".join(filter(None, [why, diagnose_build(entrant, ended)]))
         raise BuildError(f"the build of {entrant.name} failed: {why}", ended.stderr)
 

@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import sys
+import unicodedata
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path, PureWindowsPath
@@ -24,6 +25,14 @@ _SHELL_WORDS = {"&&", "||", "|", ";", ">", ">>", "<", "2>", "2>&1"}
 _SYSTEMS = {b"MZ": "win32", b"\x7fELF": "linux", b"\xcf\xfa\xed\xfe": "darwin"}
 _SYSTEM_NAMES = {"win32": "Windows", "linux": "Linux", "darwin": "macOS"}
 _RUNNERS = {".py": "python3", ".js": "node", ".mjs": "node", ".jar": "java -jar", ".sh": "sh"}
+_LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\n.*^oid ", re.S | re.M)
+_LFS_POINTER_BYTES = 1024
+LFS_ADVICE = "is only a Git LFS pointer: run `git lfs pull` to get the file itself, or remove it"
+
+
+def is_lfs_pointer(data: bytes) -> bool:
+    """A repository's download may hold these few lines in place of a large file."""
+    return len(data) < _LFS_POINTER_BYTES and _LFS_POINTER.match(data) is not None
 
 
 def diagnose(entrant: Entrant, ended: Exit, packages: Path | None = None) -> str | None:
@@ -31,7 +40,8 @@ def diagnose(entrant: Entrant, ended: Exit, packages: Path | None = None) -> str
     with suppress(OSError, ValueError):
         spec = entrant.spec
         why = _command(entrant, spec.argv, ended) if isinstance(spec, CommandSpec) else None
-        return why or _imports(entrant, ended, packages) or _data_files(entrant, ended)
+        why = why or _imports(entrant, ended, packages) or _data_files(entrant, ended)
+        return why or _lfs_pointers(entrant)
     return None
 
 
@@ -42,6 +52,19 @@ def diagnose_build(entrant: Entrant, ended: Exit) -> str | None:
         for word in (entrant.build or "").split():
             if _mentions(ended, word) and (why := _script(entrant, word, ended)):
                 return why
+        return _lfs_pointers(entrant)
+    return None
+
+
+def _lfs_pointers(entrant: Entrant) -> str | None:
+    if entrant.folder is None:
+        return None
+    for entry in islice(walk(entrant.workplace, lambda folder: folder.name == ".git"), _MOST_FILES):
+        is_small = (
+            entry.is_file(follow_symlinks=False) and entry.stat().st_size < _LFS_POINTER_BYTES
+        )
+        if is_small and is_lfs_pointer(Path(entry).read_bytes()):
+            return f"{Path(entry).relative_to(entrant.workplace).as_posix()} {LFS_ADVICE}"
     return None
 
 
@@ -113,9 +136,7 @@ def _script(entrant: Entrant, word: str, ended: Exit) -> str | None:
     if made_for and made_for != sys.platform:
         return f"{word} is a program for {_SYSTEM_NAMES[made_for]}: build it on this machine"
     if not made_for and not head.startswith(b"#!") and path.suffix in _RUNNERS:
-        return (
-            f"the system does not know what runs {word}: write cmd:{_RUNNERS[path.suffix]} {word}"
-        )
+        return _no_first_line(word, _RUNNERS[path.suffix])
     if sys.platform != "win32" and not path.stat().st_mode & 0o111 and "denied" in ended.stderr:
         return f"{word} is not marked as a program: run chmod +x {word}"
     if made_for and re.search("format error|No such file|not found", ended.stderr):
@@ -125,8 +146,13 @@ def _script(entrant: Entrant, word: str, ended: Exit) -> str | None:
         if not Path(interpreter).exists():
             return f"the first line of {word} names {interpreter}, which is not on this machine"
     elif not made_for and re.search("format error|not a valid", ended.stderr):
-        return f"the system does not know what runs {word}: write cmd:INTERPRETER {word}"
+        return _no_first_line(word, "INTERPRETER")
     return None
+
+
+def _no_first_line(word: str, runner: str) -> str:
+    add = "" if sys.platform == "win32" else f"start it with a line #!/usr/bin/env {runner}, or "
+    return f"the system does not know what runs {word}: {add}write cmd:{runner} {word}"
 
 
 def _imports(entrant: Entrant, ended: Exit, packages: Path | None) -> str | None:
@@ -180,7 +206,17 @@ def _data_files(entrant: Entrant, ended: Exit) -> str | None:
         found = Path(entry).relative_to(entrant.directory).as_posix()
         if found.lower() == relative.lower() and found != opened:
             return f"it opens {opened}, but its file is {found}: write exactly that"
+        if found != opened and not found.isascii() and _ascii_of(found) == _ascii_of(relative):
+            return (
+                f"it opens {opened}, but its file is {found}: the name is in another encoding or"
+                " Unicode form, as a zip may leave it, so rename the file with ASCII letters"
+            )
     return f"it opens {opened}, which is not there. Paths start from {entrant.directory}"
+
+
+def _ascii_of(name: str) -> str:
+    """What is left of a name in any encoding."""
+    return unicodedata.normalize("NFC", name).encode("ascii", "ignore").decode()
 
 
 def _last_words(ended: Exit) -> str:

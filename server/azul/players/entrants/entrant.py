@@ -1,6 +1,7 @@
 """An entrant: a bot with a name, and perhaps a folder and a build command of its own."""
 
 import difflib
+import errno
 import os
 import re
 from collections.abc import Iterable
@@ -84,6 +85,8 @@ class Entrant:
                 raise ValueError('it needs a line such as bot = "cmd:./mybot"')
             spec = parse_spec(values["bot"])
         except (OSError, ValueError) as error:
+            if is_machines_fault(error):
+                raise
             raise SpecError(f"{path}: {error}") from None
         return cls(_tidy(values.get("name", folder.name)), spec, folder, values.get("build"))
 
@@ -92,12 +95,10 @@ class Entrant:
         if not choice:
             return self
         spec, (name, options) = self.spec, parse_choice(choice)
-        if isinstance(spec, CommandSpec):
-            raise SpecError(
-                f"{self.name} is a command, which takes no options: edit its {MANIFEST}"
-            )
         spec = replace(spec, options=tuple(dict(spec.options + options).items()))
         if name:
+            if isinstance(spec, CommandSpec):
+                raise SpecError(f"{self.name} is a command, which takes only options: key=value")
             spec = replace(spec, name=name)
         return replace(self, name=_tidy(f"{self.name}:{choice.strip()}"), spec=spec)
 
@@ -145,21 +146,23 @@ class Entrant:
     @property
     def argument(self) -> str:
         """How to name this entrant on a command line."""
+        if isinstance(self.spec, CommandSpec):
+            choice = ",".join(map("=".join, self.spec.options))
+        else:
+            choice = str(self.spec).partition(".py:")[2] if self.file else ""
         if self.archive is not None:
-            options = str(self.spec).partition(".py:")[2] if self.file else ""
-            return f"{self.archive}:{options}" if options else str(self.archive)
+            return f"{self.archive}:{choice}" if choice else str(self.archive)
         if self.folder is None or isinstance(self.spec, PluginSpec):
             return str(self.spec)
         with suppress(SpecError):
             written = Entrant.from_folder(self.folder)
             if written.spec == self.spec:
                 return str(self.workplace)
-            choice = str(self.spec).partition(".py:")[2]
-            if isinstance(self.spec, FileSpec) and written.choosing(choice).spec == self.spec:
+            if written.choosing(choice).spec == self.spec:
                 return f"{self.workplace}:{choice}"
-        if isinstance(self.spec, FileSpec):
-            return str(self.anchored)
-        return str(CommandSpec(tuple(in_folder(self.workplace, self.spec.argv))))
+        if isinstance(self.spec, CommandSpec):
+            return str(replace(self.spec, argv=tuple(in_folder(self.workplace, self.spec.argv))))
+        return str(self.anchored)
 
     def verify(self) -> None:
         """Raises `SpecError` for an unknown bot or option, or a missing file. Runs no entrant."""
@@ -236,6 +239,12 @@ def no_manifest(folder: Path) -> SpecError:
         f'{folder} has no {MANIFEST}: add one, with a line such as bot = "bot.py" or'
         ' bot = "cmd:./mybot"'
     )
+
+
+def is_machines_fault(error: Exception) -> bool:
+    """Whether a file could not be read or written for a reason that no entry is to blame for."""
+    shortages = errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO
+    return isinstance(error, OSError) and error.errno in shortages
 
 
 def is_plain_file(path: Path) -> bool:

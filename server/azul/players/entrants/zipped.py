@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from azul.players.entrants.archive import ArchiveError, unpack
-from azul.players.entrants.entrant import Entrant, locate
+from azul.players.entrants.entrant import Entrant, is_machines_fault, locate
 from azul.players.plugins.spec import SpecError
+from azul.players.processes.blame import MachineTrouble
 
 _ZIP_AND_OPTIONS = re.compile(r"(.+?\.zip)(?::(.*))?", re.IGNORECASE | re.DOTALL)
 
@@ -41,6 +42,8 @@ def unzip_entrant(archive: Path, scratch: Path) -> Entrant:
         entrant = Entrant.from_folder(folder)
         entrant.verify()
     except OSError as error:
+        if is_machines_fault(error):
+            raise MachineTrouble(f"{archive} can't be unpacked: {error.strerror}") from None
         raise ArchiveError(f"{archive}: {error.strerror}") from None
     except SpecError as error:
         raise ArchiveError(f"{archive}: {str(error).replace(f'{folder}{os.sep}', '')}") from None
