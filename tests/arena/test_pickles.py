@@ -13,7 +13,7 @@ from azul.rules import Game, Rules, secret_from_seed
 
 DEALS = (("BBYR", "KKWW", "RRRB", "YYWK", "BRKW"),)
 SETTINGS = Settings(
-    2, secret_from_seed(1), Rules.house(), 1, Clock(2, 30), Game().position(), DEALS
+    2, secret_from_seed(1), Rules.house(), 1, Clock(2, 30), Game().position(), DEALS, 2, 60.0
 )
 PAIRING = Pairing((Entrant.parse("random"), Entrant.parse("greedy")), SETTINGS)
 RESULT = Result("forfeit", [3, 4], [0], [1, 2], {1: "timeout"})

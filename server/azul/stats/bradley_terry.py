@@ -8,17 +8,14 @@ of the number of players.
 import math
 from functools import cached_property
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from azul.stats.rivals import Array, Indexes, Rivals
 from azul.stats.set_results import SetResults
 
-Array = NDArray[np.float64]
-Indexes = NDArray[np.intp]
-
-_DENSE_PLAYERS = 100  # up to here a plain matrix is as quick, and needs no import of scipy
+_DENSE_PLAYERS = 100  # up to here a plain matrix is as quick
 _LONGEST_STEP = 4.0
 _SAFE_STEP = 0.5  # a step of Newton's method that is this short can't overshoot
 _LAST_STEP = 1e-4
@@ -65,6 +62,10 @@ class Comparisons:
         self.low, self.high = np.divmod(pairs, size)
         self.games: Array = np.bincount(places, np.concatenate(games)).astype(np.float64)
 
+    @cached_property
+    def rivals(self) -> Rivals:
+        return Rivals(self.low, self.high, self.size)
+
     def by_player(self, players: Indexes, values: Array) -> Array:
         """The sum of each player's values."""
         return np.bincount(players.ravel(), values.ravel(), self.size).astype(np.float64)
@@ -91,8 +92,7 @@ class Curvature:
         """The x for which this matrix times x is `right`, which may have several columns."""
         if self._met.size <= _DENSE_PLAYERS:
             return np.linalg.solve(self.dense(), right).astype(np.float64)
-        # Conjugate gradients, scaled by the diagonal. scipy's takes only one column at a time.
-        upper, lower = self._triangles
+        # Conjugate gradients, scaled by the diagonal.
         diagonal = self.diagonal[:, None]
         residual = right.reshape(len(right), -1).copy()
         solution, direction = np.zeros_like(residual), residual / diagonal
@@ -101,7 +101,7 @@ class Curvature:
         for _ in range(10 * self._met.size):
             if (error <= goal).all():
                 break
-            product = diagonal * direction - upper @ direction - lower @ direction
+            product = diagonal * direction - self._met.rivals.sums(self._weights, direction)
             length = error / _column_dots(direction, product)
             solution += length * direction
             residual -= length * product
@@ -111,13 +111,8 @@ class Curvature:
         return solution.reshape(right.shape)
 
     @cached_property
-    def _triangles(self) -> tuple[Any, Any]:
-        from scipy.sparse import csr_array
-
-        met = self._met
-        starts = np.searchsorted(met.low, np.arange(met.size + 1))
-        upper = csr_array((self.between, met.high, starts), shape=(met.size, met.size))
-        return upper, upper.T
+    def _weights(self) -> list[Array]:
+        return self._met.rivals.laid_out(self.between)
 
 
 class Strengths:

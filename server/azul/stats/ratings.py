@@ -1,6 +1,7 @@
 """Ratings on the Elo scale, with intervals that treat a rotated set as one sample.
 
-A game counts as one comparison for each two of its seats. docs/competitions/ratings.md has the method.
+A game counts as one comparison for each two of its seats.
+docs/competitions/ratings.md has the method.
 """
 
 from contextlib import AbstractContextManager
@@ -12,7 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
-from azul.stats.bradley_terry import Array, Comparisons, Strengths, chance
+from azul.stats.bradley_terry import Comparisons, Strengths, chance
+from azul.stats.rivals import Array
 from azul.stats.set_results import SetResults
 from azul.stats.sprt import ELO_PER_LOGIT, Z_95
 from azul.stats.uncertainty import Uncertainty

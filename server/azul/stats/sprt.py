@@ -1,7 +1,7 @@
 """The statistics of a duel: a sequential test and an interval, both on whole pairs of games.
 
-`pairs` counts the pairs in which the new bot took 0, 1/2, 1, 3/2 and 2 points. docs/competitions/ratings.md has
-the method.
+`pairs` counts the pairs in which the new bot took 0, 1/2, 1, 3/2 and 2 points.
+docs/competitions/ratings.md has the method.
 """
 
 import math

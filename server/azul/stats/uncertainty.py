@@ -7,7 +7,8 @@ so there its diagonal is estimated.
 
 import numpy as np
 
-from azul.stats.bradley_terry import Array, Indexes, SetArrays, Strengths, chance
+from azul.stats.bradley_terry import SetArrays, Strengths, chance
+from azul.stats.rivals import Array, Indexes
 
 # Added to the observed variance of each player's points, so that a few like sets can't pass for
 # certainty. bench/statistics_check.py measures the coverage that results.
