@@ -106,7 +106,7 @@ def test_a_misspelled_or_malformed_body_is_refused_with_the_cause(azul_server, b
         (
             "CreateMatch",
             {"rules": {"wall": "gray"}},
-            '`rules.wall` must be one of WALL_RULE_COLORED, WALL_RULE_GRAY, not "gray"',
+            "`rules.wall` must be one of WALL_RULE_COLORED, WALL_RULE_GRAY",
         ),
         (
             "CreateMatch",
@@ -118,7 +118,7 @@ def test_a_misspelled_or_malformed_body_is_refused_with_the_cause(azul_server, b
 )
 def test_a_field_of_the_wrong_shape_is_told_what_would_fit(azul_server, name, fields, message):
     status, error = call(azul_server, name, fields)
-    assert (status, error["message"]) == (400, message)
+    assert (status, error["message"][: len(message)]) == (400, message)
 
 
 def test_null_and_the_number_of_an_enum_are_read_as_protobuf_says(azul_server):
@@ -175,6 +175,9 @@ def test_a_refusal_carries_its_reason_in_a_call_and_in_a_stream(azul_server):
         ({"origin": "null"}, 403),
         ({"origin": "http://127.0.0.1:1"}, 403),
         ({"host": "rebound.example", "origin": "http://rebound.example"}, 403),
+        ({"host": "localhost", "origin": "https://localhost:1"}, 403),
+        ({"x_forwarded_for": "192.0.2.1"}, 403),
+        ({"via": "1.1 proxy"}, 403),
         ({"content_type": "text/plain"}, 415),
         ({"content_type": "application/json; charset=utf-8"}, 200),
         ({"host": "localhost:80", "origin": "http://localhost:80"}, 200),
@@ -188,15 +191,26 @@ def test_the_table_is_served_and_no_other_file(azul_server):
     page = request(azul_server, "GET", "/")
     assert b"<html" in page.read()
     assert "default-src 'self'" in page.getheader("content-security-policy")
-    assert request(azul_server, "GET", "/", if_none_match=page.getheader("etag")).status == 304
+    tag = page.getheader("etag")
+    for held, status in ((tag, 304), (f'"old", W/{tag}', 304), ('"old"', 200)):
+        assert request(azul_server, "GET", "/", if_none_match=held).status == status
     assert request(azul_server, "GET", "/../__init__.py").status == 404
 
 
 def test_origins_keys_limits_and_the_table_follow_the_flags(start_azul_server):
     key = "k" * 20
     flags = ("--allow-origin", "HTTPS://Friend.example:443/", "--api-key", key, "--no-table")
-    server = start_azul_server(*flags, http=True)
+    server = start_azul_server(*flags, "--allow-origin", "https://*.app.example", http=True)
     path = "/azul.v1.MatchService/CreateMatch"
+    assert request(server, "POST", path, "{}").getheader("www-authenticate") == "Bearer"
+    for origin, status in (
+        ("https://pr-1.app.example", 401),
+        ("https://evilapp.example", 403),
+        ("http://pr-1.app.example", 403),
+        ("https://pr-1.app.example.evil", 403),
+        ("https://azul.example", 401),  # its own page, behind a proxy that does the TLS
+    ):
+        assert call(server, "CreateMatch", origin=origin, host="azul.example")[0] == status, origin
     asked = request(
         server, "OPTIONS", path, origin=FRIEND, access_control_request_headers="authorization"
     )
@@ -237,6 +251,18 @@ def test_a_watcher_that_leaves_gives_its_stream_back(start_azul_server):
     while "error" in next(messages(watch(server, match_id))):
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+def test_behind_a_proxy_each_caller_has_its_own_limits_whatever_it_claims(start_azul_server):
+    flags = ("--behind-proxy", "--open", "--max-matches-per-address", 1)
+    server = start_azul_server(*flags, http=True, test_mode=False)
+    callers = ("192.0.2.1", "192.0.2.2", "192.0.2.3, 192.0.2.1")
+    assert [call(server, "CreateMatch", x_forwarded_for=c)[0] for c in callers] == [200, 200, 429]
+
+
+def test_a_wildcard_anywhere_but_first_in_a_host_is_refused():
+    with pytest.raises(ValueError, match="only first"):
+        normal_origin("https://pr-*.example.com")
 
 
 @pytest.mark.parametrize("text", ["example.com", "https://a.example/app", "http://a:b", ""])

@@ -76,11 +76,13 @@ class Config(Listening):
     allowed_origins: tuple[str, ...] = ()
     table: bool = True
     front_page: str = "index.html"  # the web table's file that is served at /
+    wheels: Path | None = None  # a folder that is served at /wheels/, with no key
     drain_seconds: float = 0.0
 
     data: Path | None = None  # None keeps nothing
     database: str = field(default="", repr=False)  # a PostgreSQL URL, in place of `data`
     sync: str = "full"
+    league: bool = False
 
     api_key: str = field(default="", repr=False)
     admin_key: str = field(default="", repr=False)
@@ -124,6 +126,11 @@ class Config(Listening):
     @property
     def local_only(self) -> bool:
         return not (self.exposed or self.api_key or self.open)
+
+    @property
+    def kind(self) -> str:
+        """A database belongs to one kind of server, and the others refuse it."""
+        return "test" if self.test_mode else "league" if self.league else "app"
 
     @property
     def data_shown(self) -> str | None:

@@ -12,6 +12,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from azul.service.transport.http import HttpListener, connection
+from azul.service.transport.http.exchange import Exchange
 from tests.service.support import WAIT
 
 CREATE = "/azul.v1.MatchService/CreateMatch"
@@ -105,6 +106,32 @@ def test_an_offer_of_http2_is_ignored_and_the_body_is_kept(client):
     assert [client.seats(), client.seats()] == [3, 3]
 
 
+def test_a_client_of_http_1_0_is_never_told_to_go_on(client):
+    client.send(post(CREATE, {"players": 3}, "1.0", Expect="100-continue"))
+    assert client.seats() == 3
+
+
+def test_a_client_that_shuts_its_sending_side_gets_its_answers(client, wire):
+    poll = {"matchId": wire.CreateMatch().match.id, "waitSeconds": 0.3}
+    client.send(post(CREATE, {"players": 3}) + post("/azul.v1.MatchService/PollEvents", poll))
+    client.socket.shutdown(socket.SHUT_WR)
+    assert (client.seats(), client.reply()[0], client.is_closed()) == (3, 200, True)
+
+
+def test_a_request_that_is_cut_short_has_no_effect(client, wire):
+    token = "the token of a cut request"
+    client.send(post(CREATE, {"creatorToken": token}).replace(b"Length: ", b"Length: 1"))
+    client.socket.shutdown(socket.SHUT_WR)
+    assert client.is_closed()
+    assert not wire.ListMatches(creator_token=token).matches
+
+
+@pytest.mark.parametrize("hosts", [b"", b"Host: localhost\r\n" * 2], ids=["none", "two"])
+def test_a_request_needs_one_host(client, hosts):
+    client.send(post(CREATE, {}).replace(b"Host: localhost\r\n", hosts))
+    assert client.reply()[0] == 400
+
+
 @pytest.mark.parametrize("path", ["/", "/healthz", "/openapi.json", "/nothing"])
 def test_head_gives_the_headers_of_get_and_no_body(client, path):
     client.send(head(f"HEAD {path} HTTP/1.1") + head(f"GET {path} HTTP/1.1"))
@@ -133,7 +160,7 @@ def test_a_header_may_be_empty_or_end_in_spaces(client, headers):
 )
 def test_a_gzip_body_may_have_no_member_or_several(client, members, seats):
     body = b"".join(map(gzip.compress, members))
-    headers = {"Content_Type": "application/json", "Content_Encoding": "gzip"}
+    headers = {"Content_Type": "application/json", "Content_Encoding": "GZip"}
     client.send(head(f"POST {CREATE} HTTP/1.1", Content_Length=len(body), **headers) + body)
     assert client.seats() == seats
 
@@ -146,27 +173,20 @@ def test_a_connection_that_is_not_kept_alive_ends_after_its_reply(client, how):
 
 
 @pytest.mark.parametrize(
-    ("data", "status", "saying"),
+    "data",
     [
-        (b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", 400, "gRPC has a port of its own"),
-        (b"\x16\x03\x01\x02\x00\x01", 400, "not an HTTP/1.1 request"),
-        (head("POST / HTTP/1.1", Content_Length=-1), 400, "not an HTTP"),
-        (head("POST / HTTP/1.1", Content_Length=1, Transfer_Encoding="chunked"), 400, "not an"),
-        (head("CONNECT localhost:1 HTTP/1.1"), 405, "no proxy"),
-        (b"GET / HTTP/1.1\r\nCookie: " + b"x" * (2**16 - 23), 431, "too long"),
+        b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n",
+        b"\x16\x03\x01\x02\x00\x01",
+        head("POST / HTTP/1.1", Content_Length=-1),
+        head("POST / HTTP/1.1", Content_Length=1, Transfer_Encoding="chunked"),
+        head("CONNECT localhost:1 HTTP/1.1"),
+        b"GET / HTTP/1.1\r\nCookie: " + b"x" * (2**16 - 23),
     ],
     ids=["gRPC", "TLS", "negative length", "two lengths", "CONNECT", "long header"],
 )
-def test_what_is_no_request_is_told_so_and_ends_the_connection(client, data, status, saying):
+def test_what_is_no_request_is_refused_and_ends_the_connection(client, data):
     client.send(data)
-    answered, _, body = client.reply()
-    assert (answered, client.is_closed()) == (status, True)
-    assert saying in json.loads(body)["message"]
-
-
-def test_a_request_before_a_broken_one_is_still_answered(client):
-    client.send(post(CREATE, {}) + b"\0\0\0\0")
-    assert client.seats() == 2
+    assert (client.reply()[0], client.is_closed()) == (400, True)
 
 
 def test_the_connection_outlives_a_body_that_is_too_long(client):
@@ -211,7 +231,8 @@ def test_a_stream_sends_its_headers_at_once_and_leaves_the_connection_usable(cli
 
 @asynccontextmanager
 async def connected(handler):
-    listener, bound = HttpListener(handler), socket.create_server(("127.0.0.1", 0))
+    listener = HttpListener(lambda *asgi: handler(Exchange(*asgi)))
+    bound = socket.create_server(("127.0.0.1", 0))
     await listener.start(bound)
     reader, writer = await asyncio.open_connection(*bound.getsockname())
     try:
@@ -219,59 +240,50 @@ async def connected(handler):
             yield listener, reader, writer
     finally:
         writer.close()
-        await listener.stop(0)
+        await listener.stop(1)
 
 
 @pytest.fixture
-def quick_ticks(monkeypatch):
-    monkeypatch.setattr(connection, "TICK_SECONDS", 0.005)
+def impatient(monkeypatch):
+    monkeypatch.setattr(connection, "PATIENCE_SECONDS", 0.02)
 
 
 @pytest.mark.parametrize(
     "sent", [b"", b"GET / HT", head("POST / HTTP/1.1", Content_Length=9) + b"half"]
 )
-def test_a_connection_that_is_idle_or_stuck_in_a_request_is_closed(quick_ticks, sent):
+def test_a_connection_that_is_idle_or_stuck_in_a_request_is_closed(impatient, sent):
+    async def wait_for_the_body(exchange):
+        while (await exchange.receive()).get("more_body"):
+            pass
+
     async def run():
-        async with connected(None) as (_, reader, writer):
+        async with connected(wait_for_the_body) as (_, reader, writer):
             writer.write(sent)
             return await reader.read()
 
     assert asyncio.run(run()) == b""
 
 
-@pytest.mark.parametrize(
-    ("request_head", "beats"),
-    [
-        (head("GET / HTTP/1.1"), False),
-        (head("GET / HTTP/1.1", X_Forwarded_For="127.0.0.2"), True),
-        (head("GET / HTTP/1.0"), True),
-    ],
-    ids=["direct", "most proxies", "nginx by default"],
-)
-def test_an_idle_stream_stays_open_and_only_a_proxy_gets_heartbeats(
-    quick_ticks, request_head, beats
-):
-    async def stream(exchange):
-        exchange.begin(b"", b"beat")
-        for _ in range(40):
-            await asyncio.sleep(connection.TICK_SECONDS)
-        exchange.finish(b"end")
+def test_a_slow_answer_is_waited_for(impatient):
+    async def slowly(exchange):
+        await asyncio.sleep(5 * connection.PATIENCE_SECONDS)
+        await exchange.respond(200, body=b"done")
 
     async def run():
-        async with connected(stream) as (_, reader, writer):
-            writer.write(request_head)
-            return await reader.readuntil(b"end")
+        async with connected(slowly) as (_, reader, writer):
+            writer.write(head("GET / HTTP/1.1"))
+            return await reader.read()
 
-    assert (b"beat" in asyncio.run(run())) == beats
+    assert asyncio.run(run()).endswith(b"done")
 
 
 def test_a_stream_waits_for_a_reader_that_is_behind_and_loses_nothing():
     pieces, sent = [bytes([number]) * 2**18 for number in range(200)], []
 
     async def stream(exchange):
-        exchange.begin(b"", b"")
+        await exchange.begin(200, [(b"content-length", b"%d" % (200 * 2**18))])
         for piece in pieces:
-            await exchange.send(piece)
+            await exchange.write(piece, last=piece is pieces[-1])
             sent.append(piece)
 
     async def run():
@@ -285,17 +297,17 @@ def test_a_stream_waits_for_a_reader_that_is_behind_and_loses_nothing():
     assert asyncio.run(run()) == b"".join(pieces)
 
 
-def test_a_client_that_asks_but_never_reads_gets_few_answers_and_is_dropped(quick_ticks):
+def test_a_client_that_asks_but_never_reads_gets_few_answers_and_is_dropped(impatient):
     answered = []
 
     async def answer(exchange):
         answered.append(exchange.path)
-        exchange.respond(200, body=bytes(2**20))
+        await exchange.respond(200, body=bytes(2**20))
 
     async def run():
         async with connected(answer) as (listener, _, writer):
             writer.write(head("GET / HTTP/1.1") * 200)
-            while not answered or listener._connections:
+            while not answered or listener.server_state.connections:
                 await asyncio.sleep(0.01)
 
     asyncio.run(run())
@@ -308,8 +320,8 @@ def test_a_stop_answers_the_request_under_way_and_then_closes():
 
         async def slowly(exchange):
             arrived.set()
-            await asyncio.sleep(0.05)
-            exchange.respond(200, body=b"done")
+            await asyncio.sleep(0.3)
+            await exchange.respond(200, body=b"done")
 
         async with connected(slowly) as (listener, reader, writer):
             writer.write(head("GET / HTTP/1.1"))
@@ -317,4 +329,4 @@ def test_a_stop_answers_the_request_under_way_and_then_closes():
             await listener.stop(WAIT)
             return await reader.read()
 
-    assert asyncio.run(run()).endswith(b"connection: close\r\n\r\ndone")
+    assert asyncio.run(run()).endswith(b"done")

@@ -12,6 +12,7 @@ from google.protobuf.message_factory import GetMessageClass
 from azul.service.access.quotas import Rate
 from azul.service.errors import ApiError
 from azul.service.long_work import LongWork
+from azul.service.transport.http import json_codec
 from azul.service.transport.http.json_codec import JsonCodecs
 from azul.service.transport.http.json_requests import parse_json
 from tests.service.support import METHODS
@@ -34,7 +35,9 @@ ODD_VALUES = [
 
 @pytest.fixture(scope="module")
 def codecs():
-    return JsonCodecs(method.containing_service.file for method in METHODS.values())
+    return JsonCodecs(
+        (each.containing_service.file for each in METHODS.values()), LongWork(Rate(0))
+    )
 
 
 def scalar(field, rng):
@@ -65,14 +68,15 @@ def filled(message, rng):
 
 
 @pytest.mark.parametrize("name", METHODS)
-def test_a_reply_has_the_json_that_protobuf_would_write(codecs, name):
+def test_a_reply_has_the_json_that_protobuf_would_write(codecs, name, monkeypatch):
     rng, kind = random.Random(name), METHODS[name].output_type
     for _ in range(6):
         reply = filled(GetMessageClass(kind)(), rng)
         expected = json_format.MessageToDict(reply, always_print_fields_with_no_presence=True)
         data = reply.SerializeToString()
-        sliced = asyncio.run(codecs[kind].encode_in_slices(data, LongWork(Rate(0)), ""))
-        for text in (codecs[kind].encode(data), sliced):
+        for long_bytes in (0, len(data)):  # by its parts, and whole
+            monkeypatch.setattr(json_codec, "_LONG_BYTES", long_bytes)
+            text = asyncio.run(codecs[kind].encode(data, ""))
             assert json.loads(text, object_pairs_hook=without_repeats) == expected
 
 
@@ -101,4 +105,28 @@ def test_a_short_request_is_read_or_refused_just_as_a_long_one(codecs, name):
         text = json_format.MessageToJson(request, preserving_proto_field_name=by_proto_name)
         bodies.append(json.dumps(json.loads(text)).encode())
     strict = {body: outcome(parse_json, GetMessageClass(kind), body) for body in bodies}
-    assert {body: outcome(codecs[kind].decode, body) for body in bodies} == strict
+    with asyncio.Runner() as runner:
+        read = {body: outcome(runner.run, codecs[kind].decode(body, "")) for body in bodies}
+    assert read == strict
+
+
+@pytest.mark.parametrize(
+    ("move", "read"),
+    [
+        ({"take": {"factory": 1, "center": False}}, {"take": {"factory": 1}}),
+        ({"take": {"center": True, "factory": 0}}, {"take": {"center": True}}),
+        ({"take": {"floor": False, "line": 2}}, {"take": {"line": 2}}),
+        ({"take": {"line": 2}, "place": {"line": 0, "column": 0}}, {"take": {"line": 2}}),
+        ({"take": {"color": "COLOR_UNSPECIFIED"}, "place": {"line": 1}}, {"place": {"line": 1}}),
+        ({"take": {"factory": 1, "center": True}}, None),
+    ],
+)
+def test_of_a_oneof_the_member_that_is_not_blank_counts(codecs, move, read):
+    reading = codecs[METHODS["SubmitMove"].input_type].decode(
+        json.dumps({"move": move}).encode(), ""
+    )
+    if read is None:
+        with pytest.raises(ApiError, match="multiple"):
+            asyncio.run(reading)
+    else:
+        assert json_format.MessageToDict(asyncio.run(reading).move) == read

@@ -11,7 +11,7 @@ import click
 from azul.cli.shared.options import json_option, notice_if_interpreted, print_json, user_errors
 from azul.cli.shared.serving import tls_settings
 from azul.cli.shared.storage import DATA_FOLDER
-from azul.service.config import Config, ServingError
+from azul.service.config import MAX_EXPIRE_SECONDS, Config, ServingError
 
 
 @click.command(epilog="Example: azul web --host 192.168.1.20 --open")
@@ -60,6 +60,7 @@ def command(
         data=None if memory else data or Path("azul-data"),
         api_key=api_key or "",
         open=keyless,
+        expire_seconds=MAX_EXPIRE_SECONDS,  # a game among friends may rest for any time
         **tls,
     )
 

@@ -23,7 +23,7 @@ BOT_SERVICE = bot_service_pb2.DESCRIPTOR.services_by_name["BotService"]
 TESTING_SERVICE = testing_service_pb2.DESCRIPTOR.services_by_name["TestingService"]
 SERVICES = (MATCH_SERVICE, RULES_SERVICE, BOT_SERVICE, TESTING_SERVICE)
 
-_LARGE_BYTES = 2048  # past this, reading a request can cost more than answering it
+LARGE_BYTES = 2048  # past this, reading a request can cost more than answering it
 _BYTES_A_REQUEST = 256
 
 
@@ -68,7 +68,7 @@ class Api:
 
     def admit_if_large(self, method: str, caller: Caller, size: int) -> None:
         """Call this before parsing a request, so that a refused caller costs little."""
-        if size <= _LARGE_BYTES:
+        if size <= LARGE_BYTES:
             return
         try:
             self._admit(method, caller)

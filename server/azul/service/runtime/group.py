@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
 
+from azul import __version__
 from azul.service.config import Config, ServingError
 from azul.service.runtime.member import Member
 from azul.service.runtime.process import stop_signal
@@ -59,7 +60,7 @@ async def _serve(
 
         async def run_all() -> None:
             await asyncio.gather(*(member.start() for member in members))
-            _log.info("serving", extra={**addresses, "processes": count})
+            _log.info("serving", extra={**addresses, "version": __version__, "processes": count})
             ready(addresses)
             await asyncio.gather(*map(_replace_when_ended, members))
 

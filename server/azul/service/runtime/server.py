@@ -10,6 +10,7 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from azul import __version__
 from azul.service.calls.api import TESTING_SERVICE, Api, Extension
 from azul.service.config import Config, ServingError
 from azul.service.transport import ports
@@ -97,7 +98,11 @@ class Server:
 
         # This runs first at the end: streams must end before their servers can drain.
         stack.push_async_callback(upkeep.stop)
-        about = {"data": config.data_shown, "unfinished": lobby.quotas.matches.held}
+        about = {
+            "version": __version__,
+            "data": config.data_shown,
+            "unfinished": lobby.quotas.matches.held,
+        }
         _log.info("serving", extra={**self.addresses, **about})
 
     def _unready(self) -> str:
@@ -116,19 +121,18 @@ class Server:
         self._port_closers.append(listener.stop)
 
     async def _serve_http(self, port: int, tls: Tls | None) -> None:
-        from azul.service.transport.http import HttpListener, OriginGuard, Router, TableFiles
+        from azul.service.transport.http import HttpListener, Router
 
         config = self.config
         try:
-            guard = OriginGuard(config.allowed_origins, loopback_only=not config.exposed)
+            router = Router(self.api, config, self._unready)
         except ValueError as error:
             raise ServingError(str(error)) from None
-        table = TableFiles(config.front_page) if config.table else None
-        listener = HttpListener(Router(self.api, guard, table, self._unready).route)
+        listener = HttpListener(router, tls.context if tls else None)
         bound = ports.bind(config.host, port, config.shares_ports)
         self.http_address = ports.joined(*bound.getsockname()[:2])
         try:
-            await listener.start(bound, tls.context if tls else None)
+            await listener.start(bound)
         except OSError as error:
             raise ServingError(f"cannot listen on {self.http_address}: {error.strerror}") from None
         self._port_closers.append(listener.stop)

@@ -1,6 +1,8 @@
 """How a call is wrapped in HTTP: by the Connect protocol, or by gRPC-Web.
 
-https://connectrpc.com/docs/protocol and gRPC's doc/PROTOCOL-WEB.md describe them.
+https://connectrpc.com/docs/protocol and gRPC's doc/PROTOCOL-WEB.md describe them. The library
+connectrpc speaks both, but it adds 17 MB to an install, doubles what HTTP costs a call that waits
+for a commit, and lacks gRPC-Web in base64.
 """
 
 import base64
@@ -15,7 +17,7 @@ from grpc import StatusCode
 
 from azul.service.config import MAX_MESSAGE_BYTES
 from azul.service.errors import DOMAIN, ApiError
-from azul.service.transport.http.exchange import JSON_TYPE, Exchange
+from azul.service.transport.http.exchange import JSON_TYPE, Exchange, Headers
 from azul.service.transport.statuses import error_info, status_bytes
 
 _ENVELOPE = struct.Struct(">BI")  # flags, and the length of what follows
@@ -41,38 +43,37 @@ _HTTP_STATUSES = {  # any other code is 500
 class Dialect:
     """A unary Connect call, whose bodies are bare messages. The other dialects wrap them."""
 
+    most_bytes = MAX_MESSAGE_BYTES + _ENVELOPE.size  # of a request's body
+
     def __init__(self, content_type: str) -> None:
         self.is_json = content_type.endswith("json")
-        self.type_header = f"content-type: {content_type}\r\n".encode()
+        self.headers: Headers = [(b"content-type", content_type.encode())]
 
     def timeout(self, exchange: Exchange) -> float | None:
         """The seconds that the caller allows. Raises `ApiError`, as `unwrap` does."""
-        if not exchange.headers.get(b"connect-timeout-ms"):
+        if not (given := exchange.headers.get("connect-timeout-ms")):
             return None
-        given = exchange.header(b"connect-timeout-ms")
         if not re.fullmatch("[0-9]{1,10}", given):
-            raise _malformed("connect-timeout-ms must be a number of at most 10 digits")
+            raise malformed("connect-timeout-ms must be a number of at most 10 digits")
         return int(given) / 1000
 
-    def unwrap(self, exchange: Exchange) -> bytes:
+    def unwrap(self, body: bytes, exchange: Exchange) -> bytes:
         """The request's message."""
-        return _unpacked(_body(exchange), exchange.headers.get(b"content-encoding"))
+        return _unpacked(body, exchange.headers.get("content-encoding", ""))
 
-    def fail(self, exchange: Exchange, error: ApiError) -> None:
-        headers = JSON_TYPE
+    async def fail(self, exchange: Exchange, error: ApiError) -> None:
+        status, headers = _HTTP_STATUSES.get(error.code, 500), [*JSON_TYPE]
         if error.reason:
-            headers += f"azul-reason: {error.reason}\r\n".encode()
-        status = _HTTP_STATUSES.get(error.code, 500)
-        exchange.respond(status, headers, json.dumps(_connect_error(error)).encode())
+            headers.append((b"azul-reason", error.reason.encode()))
+        if status == 401:
+            headers.append((b"www-authenticate", b"Bearer"))
+        await exchange.respond(status, headers, json.dumps(_connect_error(error)).encode())
 
 
 class Enveloped(Dialect):
     """A Connect stream. Each message has an envelope, and a last envelope says how it ended."""
 
-    _encoding_header = b"connect-content-encoding"
-
-    def unwrap(self, exchange: Exchange) -> bytes:
-        return self._open(_body(exchange), exchange)
+    _encoding_header = "connect-content-encoding"
 
     def wrap(self, message: bytes, flags: int = 0) -> bytes:
         return _ENVELOPE.pack(flags, len(message)) + message
@@ -85,29 +86,28 @@ class Enveloped(Dialect):
                 ending["metadata"] = {"azul-reason": [error.reason]}
         return self.wrap(json.dumps(ending).encode(), _CONNECT_END)
 
-    def fail(self, exchange: Exchange, error: ApiError) -> None:
-        exchange.respond(200, self.type_header, self.end(error))
+    async def fail(self, exchange: Exchange, error: ApiError) -> None:
+        await exchange.respond(200, self.headers, self.end(error))
 
-    def _open(self, body: bytes, exchange: Exchange) -> bytes:
+    def unwrap(self, body: bytes, exchange: Exchange) -> bytes:
         message = body[_ENVELOPE.size :]
         if body[: _ENVELOPE.size] == _ENVELOPE.pack(0, len(message)):
-            return _unpacked(message, None)
+            return _unpacked(message)
         if body[: _ENVELOPE.size] == _ENVELOPE.pack(_COMPRESSED, len(message)):
-            return _unpacked(message, exchange.headers.get(self._encoding_header))
-        raise _malformed("the body must be one message, after a zero and its length in four bytes")
+            return _unpacked(message, exchange.headers.get(self._encoding_header, ""))
+        raise malformed("the body must be one message, after a zero and its length in four bytes")
 
 
 class GrpcWeb(Enveloped):
     """Its last envelope holds gRPC's trailers. It carries unary calls in the same way."""
 
-    _encoding_header = b"grpc-encoding"
+    _encoding_header = "grpc-encoding"
 
     def timeout(self, exchange: Exchange) -> float | None:
-        if b"grpc-timeout" not in exchange.headers:
+        if (given := exchange.headers.get("grpc-timeout")) is None:
             return None
-        given = exchange.header(b"grpc-timeout")
         if not re.fullmatch("[0-9]{1,10}[HMSmun]", given):
-            raise _malformed("grpc-timeout must be a number and a unit, such as 500m")
+            raise malformed("grpc-timeout must be a number and a unit, such as 500m")
         return int(given[:-1]) * _GRPC_UNITS[given[-1]]
 
     def end(self, error: ApiError | None) -> bytes:
@@ -123,18 +123,20 @@ class GrpcWeb(Enveloped):
 class GrpcWebText(GrpcWeb):
     """The same in base64, which Google's client for browsers needs for a stream."""
 
-    def unwrap(self, exchange: Exchange) -> bytes:
+    most_bytes = Dialect.most_bytes * 4 // 3 + 4
+
+    def unwrap(self, body: bytes, exchange: Exchange) -> bytes:
         try:
-            return self._open(base64.b64decode(_body(exchange)), exchange)
+            return super().unwrap(base64.b64decode(body), exchange)
         except binascii.Error:
-            raise _malformed("the body is not base64") from None
+            raise malformed("the body is not base64") from None
 
     def wrap(self, message: bytes, flags: int = 0) -> bytes:
         return base64.b64encode(super().wrap(message, flags))
 
 
-def _by_type(dialect: type[Dialect], *content_types: str) -> dict[bytes, Dialect]:
-    return {name.encode(): dialect(name) for name in content_types}
+def _by_type(dialect: type[Dialect], *content_types: str) -> dict[str, Dialect]:
+    return {name: dialect(name) for name in content_types}
 
 
 _GRPC_WEB = {
@@ -156,19 +158,13 @@ def _connect_error(error: ApiError) -> dict[str, object]:
     return fields
 
 
-def _body(exchange: Exchange) -> bytes:
-    if exchange.body is None:
-        raise _too_long()
-    return exchange.body
-
-
-def _unpacked(data: bytes, encoding: bytes | None) -> bytes:
-    if encoding == b"gzip":
+def _unpacked(data: bytes, encoding: str = "") -> bytes:
+    if encoding.lower() == "gzip":
         data = _gunzipped(data)
-    elif encoding and encoding != b"identity":
+    elif encoding.lower() not in ("", "identity"):
         raise ApiError("", "a body may be compressed only with gzip", StatusCode.UNIMPLEMENTED)
     if len(data) > MAX_MESSAGE_BYTES:
-        raise _too_long()
+        raise too_long()
     return data
 
 
@@ -182,11 +178,11 @@ def _gunzipped(packed: bytes) -> bytes:
         try:
             data += unpacker.decompress(packed, MAX_MESSAGE_BYTES + 1 - len(data))
         except zlib.error:
-            raise _malformed("the body is not gzip") from None
+            raise malformed("the body is not gzip") from None
         if not unpacker.eof and len(data) <= MAX_MESSAGE_BYTES:
-            raise _malformed("the gzip body is cut short")
+            raise malformed("the gzip body is cut short")
         packed = unpacker.unused_data
-    raise _malformed(f"a gzip body must have fewer than {_MOST_GZIP_MEMBERS} members")
+    raise malformed(f"a gzip body must have fewer than {_MOST_GZIP_MEMBERS} members")
 
 
 def _base64(data: bytes) -> str:
@@ -196,10 +192,10 @@ def _base64(data: bytes) -> str:
 # These have no reason, since the request reached no call.
 
 
-def _malformed(message: str) -> ApiError:
+def malformed(message: str) -> ApiError:
     return ApiError("", message, StatusCode.INVALID_ARGUMENT)
 
 
-def _too_long() -> ApiError:
+def too_long() -> ApiError:
     message = f"a request has at most {MAX_MESSAGE_BYTES} bytes"
     return ApiError("", message, StatusCode.RESOURCE_EXHAUSTED)

@@ -1,4 +1,4 @@
-"""Carries one method of the API over HTTP, in any dialect."""
+"""Carries one method of the API in a POST, in any dialect."""
 
 import asyncio
 import gzip
@@ -12,17 +12,24 @@ from google.protobuf.message_factory import GetMessageClass
 from grpc import StatusCode
 
 from azul.service.access.keys import Caller
-from azul.service.calls.api import Api, path_of
+from azul.service.calls.api import LARGE_BYTES, Api, path_of
 from azul.service.errors import ApiError
-from azul.service.tracing import trace_of
 from azul.service.transport.grpc_binding import parse, serialized
-from azul.service.transport.http.dialects import STREAM_DIALECTS, UNARY_DIALECTS, Dialect, Enveloped
-from azul.service.transport.http.exchange import Exchange
+from azul.service.transport.http.dialects import (
+    STREAM_DIALECTS,
+    UNARY_DIALECTS,
+    Dialect,
+    Enveloped,
+    malformed,
+    too_long,
+)
+from azul.service.transport.http.exchange import Exchange, Heartbeat, meanwhile
 from azul.service.transport.http.json_codec import JsonCodecs
 
-_LONG_BYTES = 4096  # a message past this size can take a millisecond to turn into JSON or back
 _COMPRESSED_BYTES = 14_000  # TCP sends a shorter reply without waiting, so gzip gains it little
-_TAKES_GZIP = re.compile(rb"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))")
+_TAKES_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))", re.IGNORECASE)
+# Watching for a caller to leave takes a task, which a call that is answered sooner is spared.
+_SECONDS_TO_WATCH = 0.25
 
 
 class Endpoint:
@@ -35,47 +42,74 @@ class Endpoint:
         self._request_json = codecs[method.input_type]
         self._reply_json = codecs[method.output_type]
 
-    async def serve(self, exchange: Exchange) -> None:
-        content_type = exchange.headers.get(b"content-type", b"").partition(b";")[0]
+    async def serve(self, exchange: Exchange, caller: Caller) -> None:
+        content_type = exchange.headers.get("content-type", "").partition(";")[0]
         dialect = self._dialects.get(content_type.strip().lower())
-        if exchange.method != b"POST":
-            return exchange.refuse(405, "unimplemented", "a call is a POST", b"allow: POST\r\n")
+        if exchange.method != "POST":
+            allow = [(b"allow", b"POST")]
+            return await exchange.refuse(405, "unimplemented", "a call is a POST", allow)
         if dialect is None:
-            return exchange.refuse(415, "invalid_argument", self._advice())
+            return await exchange.refuse(415, "invalid_argument", self._advice())
+        if dialect.is_json:
+            caller.understands = "*"  # JSON drops no field that its reader does not know
         try:
-            seconds, caller = dialect.timeout(exchange), _caller(exchange)
+            seconds = dialect.timeout(exchange)
             request = await self._read(exchange, dialect, caller)
             if self._streams:
                 assert isinstance(dialect, Enveloped)
                 return await self._stream(exchange, dialect, request, caller, seconds)
-            call = self._handler(request, caller)
-            reply = await (call if seconds is None else _within(seconds, call))
+            reply = await self._call(exchange, request, caller, seconds)
         except ApiError as error:
-            return dialect.fail(exchange, error)
-        await self._reply(exchange, dialect, serialized(reply))
-
-    async def _read(self, exchange: Exchange, dialect: Dialect, caller: Caller) -> Message:
-        data = dialect.unwrap(exchange)
-        self._api.admit_if_large(self._name, caller, len(data))
-        if not dialect.is_json:
-            return parse(self._request_type, data)  # type: ignore[no-any-return]
-        if len(data) <= _LONG_BYTES:
-            return self._request_json.decode(data)
-        decode = partial(self._request_json.decode, data)
-        return await self._api.long_work.in_thread(decode, caller.peer)
-
-    async def _reply(self, exchange: Exchange, dialect: Dialect, data: bytes) -> None:
-        headers, peer, long_work = dialect.type_header, exchange.peer.address, self._api.long_work
-        if dialect.is_json:
-            data = await self._json(data, peer)
+            return await dialect.fail(exchange, error)
+        headers, data = dialect.headers, await self._encode(dialect, reply, caller)
         if isinstance(dialect, Enveloped):
             data = dialect.wrap(data) + dialect.end(None)
         elif len(data) > _COMPRESSED_BYTES and _TAKES_GZIP.search(
-            exchange.headers.get(b"accept-encoding", b"")
+            exchange.headers.get("accept-encoding", "")
         ):
-            data = await long_work.in_thread(partial(gzip.compress, data, 3), peer)
-            headers += b"content-encoding: gzip\r\n"
-        exchange.respond(200, headers, data)
+            data = await self._api.long_work.in_thread(partial(gzip.compress, data, 3), caller.peer)
+            headers = [*headers, (b"content-encoding", b"gzip")]
+        await exchange.respond(200, headers, data)
+
+    async def _read(self, exchange: Exchange, dialect: Dialect, caller: Caller) -> Message:
+        promised, body, more = int(exchange.headers.get("content-length", 0)), bytearray(), True
+        while True:
+            size = max(promised, len(body))
+            if size > dialect.most_bytes:
+                raise too_long()
+            if size > LARGE_BYTES and not caller.admitted:  # so that a stranger holds no memory
+                self._api.admit_if_large(self._name, caller, LARGE_BYTES + 1)
+            if not more:
+                break
+            event = await exchange.receive()
+            body += event.get("body", b"")
+            more = event.get("more_body", False)
+            if event["type"] == "http.disconnect" or (not more and len(body) < promised):
+                raise malformed("the body is cut short")
+        data = dialect.unwrap(bytes(body), exchange)
+        self._api.admit_if_large(self._name, caller, len(data))
+        if dialect.is_json:
+            return await self._request_json.decode(data, caller.peer)
+        return parse(self._request_type, data)  # type: ignore[no-any-return]
+
+    async def _call(
+        self, exchange: Exchange, request: Message, caller: Caller, seconds: float | None
+    ) -> Any:
+        loop, watching = asyncio.get_running_loop(), list[asyncio.Task[None]]()
+
+        def watch() -> None:
+            watching.append(loop.create_task(exchange.cut_short_on_leaving(limit)))
+
+        timer = loop.call_later(_SECONDS_TO_WATCH, watch)
+        try:
+            async with asyncio.timeout(seconds) as limit:
+                return await self._handler(request, caller)
+        except TimeoutError:
+            raise _timed_out() from None
+        finally:
+            timer.cancel()
+            for task in watching:
+                task.cancel()
 
     async def _stream(
         self,
@@ -85,49 +119,39 @@ class Endpoint:
         caller: Caller,
         seconds: float | None,
     ) -> None:
-        async def send_all() -> None:
-            async with aclosing(self._handler(request, caller)) as replies:
-                async for reply in replies:
-                    data = serialized(reply)
-                    if dialect.is_json:
-                        data = await self._json(data, caller.peer)
-                    await exchange.send(dialect.wrap(data))
-
-        exchange.begin(dialect.type_header, dialect.wrap(b"{}" if dialect.is_json else b""))
+        # Without the last header, nginx holds messages back to fill a buffer.
+        await exchange.begin(200, [*dialect.headers, (b"x-accel-buffering", b"no")])
+        empty = dialect.wrap(b"{}" if dialect.is_json else b"")
+        heartbeat, ending = Heartbeat(partial(exchange.write, empty)), None
         try:
-            await _within(seconds, send_all())
+            async with (
+                asyncio.timeout(seconds) as limit,
+                aclosing(self._handler(request, caller)) as replies,
+            ):
+                with meanwhile(exchange.cut_short_on_leaving(limit), heartbeat.run()):
+                    async for reply in replies:
+                        heartbeat.spoke = True
+                        data = await self._encode(dialect, reply, caller)
+                        await exchange.write(dialect.wrap(data))
+        except TimeoutError:
+            ending = _timed_out()
         except ApiError as error:
-            exchange.finish(dialect.end(error))
-        else:
-            exchange.finish(dialect.end(None))
+            ending = error
+        await exchange.write(dialect.end(ending), last=True)
 
-    async def _json(self, data: bytes, peer: str) -> bytes:
-        if len(data) <= _LONG_BYTES:
-            return self._reply_json.encode(data)
-        return await self._reply_json.encode_in_slices(data, self._api.long_work, peer)
+    async def _encode(self, dialect: Dialect, reply: Any, caller: Caller) -> bytes:
+        if dialect.is_json:
+            return (await self._reply_json.encode(serialized(reply), caller.peer)).encode()
+        return serialized(reply)
 
     def _advice(self) -> str:
-        first, second, *_ = (name.decode() for name in self._dialects)
+        first, second, *_ = self._dialects
         advice = f"send Content-Type: {first}, {second} or application/grpc-web"
         if self._streams:
             poll = "PollFeed" if self._name == "WatchFeed" else "PollEvents"
-            advice += f"; this is a stream, so for a plain POST use {poll}"
+            advice += f"; this is a stream, so open a WebSocket, or for a plain POST use {poll}"
         return advice
 
 
-def _caller(exchange: Exchange) -> Caller:
-    headers, caller = exchange.headers, Caller("", exchange.peer.address)
-    if b"authorization" in headers:
-        scheme, _, key = exchange.header(b"authorization").partition(" ")
-        caller.key = key.strip() if scheme.lower() == "bearer" else ""
-    if b"traceparent" in headers or b"x-request-id" in headers:
-        caller.trace = trace_of(exchange.header(b"traceparent"), exchange.header(b"x-request-id"))
-    return caller
-
-
-async def _within(seconds: float | None, call: Any) -> Any:
-    try:
-        async with asyncio.timeout(seconds):
-            return await call
-    except TimeoutError:
-        raise ApiError("", "the call's timeout passed", StatusCode.DEADLINE_EXCEEDED) from None
+def _timed_out() -> ApiError:
+    return ApiError("", "the call's timeout passed", StatusCode.DEADLINE_EXCEEDED)

@@ -1,130 +1,99 @@
-"""One HTTP request, and the ways to answer it."""
+"""One HTTP request or WebSocket as ASGI gives it, and the ways to answer it."""
 
+import asyncio
 import json
-import time
-from collections.abc import Awaitable, Callable
-from email.utils import formatdate
-from functools import lru_cache
-from http import HTTPStatus
-from typing import Protocol
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
 
-JSON_TYPE = b"content-type: application/json\r\n"
+Headers = Sequence[tuple[bytes, bytes]]
+Event = dict[str, Any]
 
-_MOST_COPIED_BYTES = 100_000  # up to here, copying a body costs less than a second write
-_PROXY_HEADERS = (b"via", b"forwarded", b"x-forwarded-for")
-_STATUS_LINES = {s.value: f"HTTP/1.1 {s.value} {s.phrase}\r\n".encode() for s in HTTPStatus}
-
-
-class Peer(Protocol):
-    """What an exchange needs of its connection."""
-
-    address: str
-    scheme: bytes
-    closing: bool  # true if no request will be read after this one
-
-    def write(self, data: bytes) -> None: ...
-
-    async def drained(self) -> None: ...
+JSON_TYPE = ((b"content-type", b"application/json"),)
+HEARTBEAT_SECONDS = 20.0  # proxies commonly give up on a stream after 60 silent seconds
 
 
 class Exchange:
-    """Answer once: with `respond` or `refuse`, or with `begin`, any `send`s and `finish`.
+    """Answer once: with `respond` or `refuse`, or by sending ASGI's events."""
 
-    A response's headers are given as whole lines, each ending in CR LF.
-    """
-
-    __slots__ = (
-        "_chunked",
-        "_heartbeat",
-        "_shared",
-        "body",
-        "headers",
-        "method",
-        "path",
-        "peer",
-    )
+    __slots__ = ("headers", "method", "path", "receive", "scope", "send", "shared_headers")
 
     def __init__(
         self,
-        peer: Peer,
-        method: bytes,
-        path: str,
-        headers: dict[bytes, bytes],
-        body: bytes | None,
-        chunked: bool,
+        scope: Event,
+        receive: Callable[[], Awaitable[Event]],
+        send: Callable[[Event], Awaitable[None]],
     ) -> None:
-        self.peer = peer
-        self.method = method
-        self.path = path
-        self.headers = headers  # by their names in lower case
-        self.body = body  # None if it was too long to keep
-        self._chunked = chunked  # HTTP/1.0 has no chunks: its stream ends with the connection
-        self._shared = b""
-        self._heartbeat = b""
+        self.scope, self.receive, self.send = scope, receive, send
+        self.method: str = scope.get("method", "WEBSOCKET")
+        self.path: str = scope["path"]
+        self.shared_headers: Headers = ()  # for whichever response follows
+        # By their names in lower case. A repeated one is joined with commas, as HTTP defines.
+        self.headers: dict[str, str] = {}
+        for raw_name, raw_value in scope["headers"]:
+            name, value = raw_name.decode("latin-1"), raw_value.decode("latin-1")
+            self.headers[name] = f"{self.headers[name]}, {value}" if name in self.headers else value
 
-    def header(self, name: bytes) -> str:
-        return self.headers.get(name, b"").decode("latin-1")
+    @property
+    def address(self) -> str:
+        return str((self.scope["client"] or ("",))[0])
 
-    def add_headers(self, lines: bytes) -> None:
-        """For whichever response follows."""
-        self._shared += lines
+    async def begin(self, status: int, headers: Headers) -> None:
+        headers = [*self.shared_headers, *headers]
+        await self.send({"type": self._kind("start"), "status": status, "headers": headers})
 
-    def respond(self, status: int, headers: bytes = b"", body: bytes = b"") -> None:
+    async def write(self, body: bytes, last: bool = False) -> None:
+        """Waits while the reader is behind."""
+        await self.send({"type": self._kind("body"), "body": body, "more_body": not last})
+
+    async def respond(self, status: int, headers: Headers = (), body: bytes = b"") -> None:
         if status not in (204, 304):
-            headers += b"content-length: %d\r\n" % len(body)
-        head = self._head(status, headers)
-        if self.method == b"HEAD":
-            self.peer.write(head)
-        elif len(body) < _MOST_COPIED_BYTES:
-            self.peer.write(head + body)
-        else:
-            self.peer.write(head)
-            self.peer.write(body)
+            headers = [*headers, (b"content-length", b"%d" % len(body))]
+        await self.begin(status, headers)
+        await self.write(body, last=True)
 
-    def refuse(self, status: int, code: str, message: str, headers: bytes = b"") -> None:
+    async def refuse(self, status: int, code: str, message: str, headers: Headers = ()) -> None:
         """Answers in the shape of a Connect error."""
         body = json.dumps({"code": code, "message": message}).encode()
-        self.respond(status, JSON_TYPE + headers, body)
+        await self.respond(status, [*JSON_TYPE, *headers], body)
 
-    def begin(self, headers: bytes, heartbeat: bytes) -> None:
-        """Starts a stream. `heartbeat` is sent to a proxy when the stream has long been silent.
+    async def cut_short_on_leaving(self, limit: asyncio.Timeout) -> None:
+        """Ignores whatever else the caller sends, and once it has left, lets the limit pass."""
+        while not (await self.receive())["type"].endswith("disconnect"):
+            pass
+        cut_short(limit)
 
-        A proxy would end such a stream. Other callers get no heartbeat, because the protocols have
-        none but an empty message, and an older program may expect an event in every message.
-        """
-        # By default nginx adds no header, but it speaks HTTP/1.0.
-        if not self._chunked or any(name in self.headers for name in _PROXY_HEADERS):
-            self._heartbeat = heartbeat
-        headers += b"x-accel-buffering: no\r\n"  # or nginx holds messages back to fill a buffer
-        if self._chunked:
-            headers += b"transfer-encoding: chunked\r\n"
-        self.peer.write(self._head(200, headers))
-
-    async def send(self, data: bytes) -> None:
-        """Waits while the reader is behind."""
-        self.peer.write(self._chunk(data))
-        await self.peer.drained()
-
-    def beat(self) -> None:
-        if self._heartbeat:
-            self.peer.write(self._chunk(self._heartbeat))
-
-    def finish(self, data: bytes) -> None:
-        self._heartbeat = b""
-        self.peer.write(self._chunk(data) + self._chunk(b""))
-
-    def _chunk(self, data: bytes) -> bytes:
-        return b"%x\r\n%b\r\n" % (len(data), data) if self._chunked else data
-
-    def _head(self, status: int, headers: bytes) -> bytes:
-        end = b"connection: close\r\n\r\n" if self.peer.closing else b"\r\n"
-        date = _date_line(int(time.time()))
-        return b"".join((_STATUS_LINES[status], date, self._shared, headers, end))
+    def _kind(self, part: str) -> str:
+        return f"{'websocket.' if self.method == 'WEBSOCKET' else ''}http.response.{part}"
 
 
-Handler = Callable[[Exchange], Awaitable[None]]
+def cut_short(limit: asyncio.Timeout) -> None:
+    if not limit.expired():
+        limit.reschedule(0)
 
 
-@lru_cache(maxsize=1)
-def _date_line(second: int) -> bytes:
-    return f"date: {formatdate(second, usegmt=True)}\r\n".encode()
+@contextmanager
+def meanwhile(*jobs: Any) -> Iterator[None]:
+    """Runs the coroutines until the block ends."""
+    tasks = [asyncio.create_task(job) for job in jobs]
+    try:
+        yield
+    finally:
+        for task in tasks:
+            task.cancel()
+
+
+class Heartbeat:
+    """Sends an empty message on a stream that has long been silent. Set `spoke` on each other."""
+
+    def __init__(self, send_empty: Callable[[], Awaitable[None]]) -> None:
+        self.spoke = False
+        self._send_empty = send_empty
+
+    async def run(self) -> None:
+        with suppress(OSError, RuntimeError):  # the connection has closed, and the stream will end
+            while True:
+                self.spoke = False
+                await asyncio.sleep(HEARTBEAT_SECONDS)
+                if not self.spoke:
+                    await self._send_empty()

@@ -1,7 +1,10 @@
 """Turns messages into JSON and back with protobuf-py, which is much faster at it than protobuf."""
 
-from collections.abc import Iterable
+import json
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from google.protobuf import descriptor_pb2
@@ -11,46 +14,74 @@ from protobuf.wkt import FileDescriptorSet
 
 from azul.service.long_work import LongWork
 from azul.service.transport.http.json_requests import parse_json
-from azul.wire.transcoder import Transcoder
 
 # protobuf-py 0.7 overflows the stack on deeply nested JSON. A body this short can't nest so deep.
 _SHORT_REQUEST_BYTES = 512
+_LONG_BYTES = 4096  # a message past this size can take a millisecond to turn into JSON or back
+_QUOTED_WORD = re.compile(rb'"(\w+)"')
+# Every watcher of a match gets the same frames, so the latest are kept whole.
+_FOR_A_CROWD = ("Frame", "WatchMatchResponse", "PollEventsResponse")
+_MOST_KEPT = 512  # of each of those
 
 
 class JsonCodec:
-    """For one type of message. It writes zeros too, so that seat 0 is not a missing field."""
+    """For one type of message. It writes zeros too, so that seat 0 is not a missing field.
 
-    def __init__(self, kind: type[Message], fast_kind: Any) -> None:
-        self._kind, self._fast_kind = kind, fast_kind
-        self.transcoder = Transcoder(self._encode)
+    The time that a long message takes is charged to the address `peer`.
+    """
 
-    def decode(self, data: bytes) -> Message:
-        if len(data) <= _SHORT_REQUEST_BYTES:
+    def __init__(self, descriptor: Any, codecs: "JsonCodecs") -> None:
+        self._kind, self._codecs = GetMessageClass(descriptor), codecs
+        self._fast_kind = codecs.fast_kind(descriptor)
+        kept = lru_cache(_MOST_KEPT)(self._text_of)
+        self._short_text = kept if descriptor.name in _FOR_A_CROWD else self._text_of
+
+    async def decode(self, data: bytes, peer: str) -> Message:
+        if len(data) <= _SHORT_REQUEST_BYTES and not self._may_break_a_oneof(data):
             with suppress(Exception):  # `parse_json` then says what is wrong
                 return self._kind.FromString(self._fast_kind.from_json(data).to_binary())
-        return parse_json(self._kind, data)
+        if len(data) <= _LONG_BYTES:
+            return parse_json(self._kind, data)
+        return await self._codecs.long_work.in_thread(partial(parse_json, self._kind, data), peer)
 
-    def encode(self, data: bytes) -> bytes:
-        """Takes a serialized message."""
-        return self.transcoder.encode(data)
+    async def encode(self, data: bytes, peer: str) -> str:
+        """Takes a serialized message. A long one is done by its parts, between other calls."""
+        if len(data) <= _LONG_BYTES:
+            return self._short_text(data)
+        message, parts = self._kind.FromString(data), {}
+        for field, value in message.ListFields():
+            if _holds_objects(field):
+                inner = self._codecs[field.message_type]
+                items = self._codecs.long_work.in_slices(
+                    value if field.is_repeated else [value], peer
+                )
+                text = ",".join(
+                    [await inner.encode(i.SerializeToString(), peer) async for i in items]
+                )
+                parts[field.json_name] = f"[{text}]" if field.is_repeated else text
+                message.ClearField(field.name)
+        rest = json.loads(self._text_of(message.SerializeToString()))
+        parts = {name: json.dumps(value) for name, value in rest.items()} | parts
+        return "{" + ",".join(f'"{name}":{text}' for name, text in parts.items()) + "}"
 
-    async def encode_in_slices(self, data: bytes, long_work: LongWork, peer: str) -> bytes:
-        """The same as `encode`, for a message so long that other calls must not wait for it."""
-        rest, parts = self.transcoder.cut(data)
-        for part, messages in parts.items():
-            in_slices = long_work.in_slices(messages, peer)
-            parts[part] = [part.transcoder.encode(message) async for message in in_slices]
-        return await long_work.joined(self.transcoder.pieces(rest, parts), peer)
+    def _text_of(self, data: bytes) -> str:
+        return str(self._fast_kind.from_binary(data).to_json(always_emit_implicit=True))
 
-    def _encode(self, data: bytes) -> bytes:
-        text: str = self._fast_kind.from_binary(data).to_json(always_emit_implicit=True)
-        return text.encode()
+    @cached_property
+    def _oneofs(self) -> set[frozenset[bytes]]:
+        return set(_oneofs_within(self._kind.DESCRIPTOR))
+
+    def _may_break_a_oneof(self, data: bytes) -> bool:
+        """Given two members of one, protobuf-py would take the later in silence."""
+        words = set(_QUOTED_WORD.findall(data))
+        return b"\\" in data or any(len(words & names) > 1 for names in self._oneofs)
 
 
 class JsonCodecs(dict[Any, JsonCodec]):
     """The codec of each message in some `.proto` files and their imports, by its descriptor."""
 
-    def __init__(self, files: Iterable[Any]) -> None:
+    def __init__(self, files: Iterable[Any], long_work: LongWork) -> None:
+        self.long_work = long_work
         described: dict[str, descriptor_pb2.FileDescriptorProto] = {}
         for file in files:
             _describe(file, described)
@@ -58,13 +89,22 @@ class JsonCodecs(dict[Any, JsonCodec]):
         self._registry = FileDescriptorSet.from_binary(serialized).to_registry()
 
     def __missing__(self, descriptor: Any) -> JsonCodec:
+        codec = self[descriptor] = JsonCodec(descriptor, self)
+        return codec
+
+    def fast_kind(self, descriptor: Any) -> Any:
         found = self._registry.message(descriptor.full_name)
         assert found is not None
-        codec = self[descriptor] = JsonCodec(GetMessageClass(descriptor), found.type)
-        for field in filter(_holds_objects, descriptor.fields):
-            inner = self[field.message_type].transcoder
-            codec.transcoder.add_part(field.number, field.json_name, field.is_repeated, inner)
-        return codec
+        return found.type
+
+
+def _oneofs_within(descriptor: Any) -> Iterator[frozenset[bytes]]:
+    """For each oneof of a message or of its parts, the names that JSON may give its members."""
+    for oneof in descriptor.oneofs:
+        if len(oneof.fields) > 1:
+            yield frozenset(n.encode() for f in oneof.fields for n in (f.name, f.json_name))
+    for field in filter(_holds_objects, descriptor.fields):
+        yield from _oneofs_within(field.message_type)
 
 
 def _holds_objects(field: Any) -> bool:

@@ -35,6 +35,7 @@ def _check_message(value: object, message: Any, path: str) -> Iterator[str]:
     where = f"`{path}`" if path else "the body"
     if not isinstance(value, dict):
         raise ValueError(f"{where} must be a JSON object, not {_shown(value)}; {_offer(message)}")
+    _drop_unused_members(value, message)
     for name, item in value.items():
         field = message.fields_by_camelcase_name.get(name) or message.fields_by_name.get(name)
         if field is None:
@@ -53,6 +54,24 @@ def _check_message(value: object, message: Any, path: str) -> Iterator[str]:
                 yield from _check_item(each, field, f"{inner}[{index}]")
         else:
             raise ValueError(f"`{inner}` must be a list, not {_shown(item)}")
+
+
+def _drop_unused_members(value: dict[str, Any], message: Any) -> None:
+    """A game engine's serializer writes every member of a oneof, the unused ones as 0 or false."""
+    for oneof in message.oneofs:
+        names = (name for field in oneof.fields for name in (field.json_name, field.name))
+        given = [name for name in dict.fromkeys(names) if value.get(name) is not None]
+        # If all are blank, a number stays, since seat 0 is a choice and false is none.
+        given.sort(key=lambda name: (not _is_blank(value[name]), type(value[name]) is int))
+        for name in given[:-1]:
+            if _is_blank(value[name]):
+                del value[name]
+
+
+def _is_blank(value: object) -> bool:
+    if isinstance(value, dict):
+        return all(map(_is_blank, value.values()))
+    return not value or (isinstance(value, str) and value.endswith("_UNSPECIFIED"))
 
 
 def _check_item(item: object, field: Any, path: str) -> Iterator[str]:

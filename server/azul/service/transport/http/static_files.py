@@ -1,10 +1,14 @@
-"""Serves the files of the web table."""
+"""Serves the files of the web table, and a folder of wheels."""
 
+import asyncio
 import hashlib
 from importlib.resources import files
 from pathlib import Path
+from urllib.parse import quote
 
 from azul.service.transport.http.exchange import Exchange
+
+WHEELS = "/wheels/"
 
 # Not `mimetypes`, which reads the system's settings, and those can be wrong for .js.
 _TYPES = {
@@ -17,11 +21,12 @@ _TYPES = {
 }
 _POLICY = b"default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
 _HEADERS = (
-    b"cache-control: no-cache\r\n"
-    b"content-security-policy: %b\r\n"
-    b"referrer-policy: same-origin\r\n"
-    b"x-content-type-options: nosniff\r\n" % _POLICY
+    (b"cache-control", b"no-cache"),
+    (b"content-security-policy", _POLICY),
+    (b"referrer-policy", b"same-origin"),
+    (b"x-content-type-options", b"nosniff"),
 )
+_PIECE_BYTES = 2**18  # of a download, which is all that a slow reader holds
 
 
 class TableFiles:
@@ -36,15 +41,38 @@ class TableFiles:
             if path.suffix in _TYPES
         }
 
-    def serve(self, exchange: Exchange) -> None:
+    async def serve(self, exchange: Exchange) -> None:
         path = self._paths.get(self._front_page if exchange.path == "/" else exchange.path)
         if path is None:
-            exchange.refuse(404, "not_found", "there is no such page")
-            return
+            return await exchange.refuse(404, "not_found", "there is no such page")
         body = path.read_bytes()
-        tag = b'"%b"' % hashlib.sha256(body).hexdigest()[:16].encode()
-        headers = _HEADERS + b"content-type: %b\r\netag: %b\r\n" % (_TYPES[path.suffix], tag)
-        if exchange.headers.get(b"if-none-match") == tag:
-            exchange.respond(304, headers)
+        tag = f'"{hashlib.sha256(body).hexdigest()[:16]}"'
+        headers = [*_HEADERS, (b"content-type", _TYPES[path.suffix]), (b"etag", tag.encode())]
+        held = exchange.headers.get("if-none-match", "")  # a list of tags, which may be weak
+        if tag in held or held == "*":
+            await exchange.respond(304, headers)
         else:
-            exchange.respond(200, headers, body)
+            await exchange.respond(200, headers, body)
+
+
+async def serve_wheels(exchange: Exchange, folder: Path) -> None:
+    """The folder's wheels and sdists as they are now, listed as pip's `--find-links` reads them."""
+    found = {path.name: path for end in ("whl", "tar.gz") for path in folder.glob(f"*.{end}")}
+    name = exchange.path.removeprefix(WHEELS)
+    if not name:
+        links = "".join(f'<a href="{link}">{link}</a><br>\n' for link in map(quote, sorted(found)))
+        headers = [*_HEADERS, (b"content-type", _TYPES[".html"])]
+        return await exchange.respond(200, headers, f"<!doctype html>\n{links}".encode())
+    try:
+        file = found[name].open("rb")
+    except (KeyError, OSError):
+        return await exchange.refuse(404, "not_found", "there is no such file")
+    with file:
+        size = b"%d" % found[name].stat().st_size
+        kind = (b"content-type", b"application/octet-stream")
+        await exchange.begin(200, [*_HEADERS, kind, (b"content-length", size)])
+        while exchange.method == "GET" and (
+            data := await asyncio.to_thread(file.read, _PIECE_BYTES)
+        ):
+            await exchange.write(data)
+        await exchange.write(b"", last=True)
