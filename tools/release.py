@@ -28,8 +28,9 @@ TOOLS = {
     "mvn": "Maven and a JDK, as in: apt-get install maven default-jdk",
     "cargo": "Rust, from https://rustup.rs",
 }
-# Without the last flag, ARM would round some sums differently, and seeded games would differ.
-C_FLAGS = "-DNDEBUG -fwrapv -fno-strict-aliasing -ffp-contract=off"
+# mypyc makes warnings errors, and its own C draws some on Windows. Without the last flag, ARM would
+# round some sums differently, and seeded games would differ.
+C_FLAGS = "-w -DNDEBUG -fwrapv -fno-strict-aliasing -ffp-contract=off"
 
 
 @dataclass(frozen=True)
