@@ -52,7 +52,8 @@ def test_a_record_gets_its_lead_and_its_costliest_move_with_the_better_one(analy
     [
         ((2.0, 0.6), (1.7, 0.6), 0.3, "good"),
         ((2.0, None), (1.0, None), 1.0, "inaccurate"),
-        ((2.0, 0.6), (-1.0, 0.4), 3.0, "mistake"),
+        ((2.0, 0.6), (-1.0, 0.4), 3.0, "inaccurate"),
+        ((4.0, 0.6), (-1.0, 0.4), 5.0, "mistake"),
         ((1.0, 1.0), (18.3, 0.9), 0.0, "decisive"),
         ((-9.0, 0.1), (-1.0, 0.0), 0.0, "decisive"),
         ((9.0, 1.0), (5.0, 1.0), 4.0, "mistake"),
@@ -62,11 +63,11 @@ def test_a_verdict_goes_by_points_unless_a_sure_result_changes(best, played, los
     game = Game(seed=7)
     moves = game.legal_moves()[:2]
     found = [
-        Candidate(move, value, win_chance=chance)
+        Candidate(move, value, exact=chance in (0, 1), win_chance=chance)
         for move, (value, chance) in zip(moves, [best, played], strict=True)
     ]
-    assert judge(game, moves[0], found).verdict == "best"
-    reviewed = judge(game, moves[1], found)
+    assert judge(game, moves[0], found, None).verdict == "best"
+    reviewed = judge(game, moves[1], found, None)
     assert (reviewed.loss, reviewed.verdict) == (pytest.approx(loss), verdict)
 
 

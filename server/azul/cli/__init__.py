@@ -18,7 +18,8 @@ _SECTIONS = {
         "web": "Play in the browser.",
         "match": "Play one game between bots.",
         "replay": "Check a record, or step through it.",
-        "analyze": "Find the best moves of a position, or the mistakes in a record.",
+        "analyze": "Find the best moves of a position, or why a player loses.",
+        "puzzles": "Find positions in which few moves win, or score a bot on them.",
     },
     "Write a bot": {
         "new-bot": "Start a bot in one of six languages.",
@@ -28,6 +29,7 @@ _SECTIONS = {
         "bots": "List the installed bots.",
         "bot": "Seat a bot at a server, or run it as a process.",
         "submit": "Hand a bot in to a league.",
+        "dataset": "Write games as rows to train on.",
         "vectors": "Write test data for a simulator of your own.",
     },
     "Organize": {

@@ -1,49 +1,50 @@
-"""`azul analyze`: the best moves of a position, or the lead and the mistakes in a record."""
+"""`azul analyze`: the best moves of a position, a record's mistakes, or why a player loses."""
 
 import re
-import sys
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import click
 from rich.console import Console
-from rich.progress import track
 
 from azul.cli.rendering import analysis as _analysis
+from azul.cli.shared.analysis import Analysis
+from azul.cli.shared.cores import on_every_core, with_progress, workers_option
 from azul.cli.shared.entrants import ENTRANT, prepare
 from azul.cli.shared.logs import check_page_options, logs_option, thoughts_in
 from azul.cli.shared.options import (
     SECONDS,
     json_option,
+    notice,
     notice_if_interpreted,
     print_json,
     user_errors,
 )
 from azul.cli.shared.records import games_in
+from azul.coach.losses import Summary, losses_in
 from azul.players.entrants.entrant import Entrant
-from azul.players.loader import analyst_for
-from azul.players.plugins import registry
-from azul.players.plugins.bot import Candidate
-from azul.players.plugins.review import Analyze, Reviewed, review
-from azul.players.seats.analyst import NoAnalyst
-from azul.rules import Game, Move, Phase, Record
+from azul.players.plugins.review import REVIEW_NODES, Reviewed, review
+from azul.rules import Game, Phase, Record
 
 _POSITION_SECONDS = 1.0
-_RECORD_SECONDS = 0.1
+_OTHER_BOTS_SECONDS = 0.1  # in a record; a number of positions means something else to each bot
+
+_Numbered = tuple[int, Record]
 
 
-@click.command("analyze", epilog="Example: azul analyze game.txt --seconds 0.2")
+@click.command("analyze", epilog="Example: azul analyze results/games.azul --player ada")
 @click.argument("words", metavar="POSITION | FILE", nargs=-1, required=True)
 @click.option("--game", "only", type=click.IntRange(1), metavar="N", help="Only the Nth game.")
+@click.option("--player", metavar="NAME", help="Sum up where this player loses points.")
 @click.option(
-    "--seconds",
-    type=SECONDS,
-    help=f"Time a search ({_POSITION_SECONDS:g} for a position, {_RECORD_SECONDS} in a record).",
+    "--seconds", type=SECONDS, help=f"Time a search ({_POSITION_SECONDS:g} for a position)."
 )
 @click.option(
     "--nodes",
     type=click.IntRange(1),
     metavar="N",
-    help="Positions for a search, in place of a time, so that the answer repeats.",
+    help=f"Positions for a search, so that the answer repeats ({REVIEW_NODES} in a record).",
 )
 @click.option(
     "--count",
@@ -56,51 +57,60 @@ _RECORD_SECONDS = 0.1
 @click.option(
     "--html",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Also write the game and its analysis as one self-contained web page.",
+    help="Also write the game and its analysis, or the player's summary, as one web page.",
 )
+@workers_option
 @logs_option
 @json_option
 def command(
     words: tuple[str, ...],
     only: int | None,
+    player: str | None,
     seconds: float | None,
     nodes: int | None,
     count: int,
     entrant: Entrant | None,
     html: Path | None,
+    workers: int,
     log_files: tuple[Path, ...],
     as_json: bool,
 ) -> None:
-    """Find the best moves of a position, or how the lead moved in a record and what cost the most.
+    """Find the best moves of a position, the mistakes in a record, or why a player loses.
 
-    POSITION is a line that starts with azul1. FILE is a record, or - for stdin.
+    POSITION is a line that starts with azul1. FILE holds records, or is - for stdin.
     """
     text = " ".join(words)
     is_position = re.match(r"\s*azul\d+\s", text, re.IGNORECASE) and not _is_file(text)
-    if is_position and (only or html):
-        raise click.UsageError("--game and --html take a file, not a position.")
+    if is_position and (only or html or player):
+        raise click.UsageError("--game, --player and --html take a file, not a position.")
     if html and _is_file(text) and html.exists() and html.samefile(text):
         raise click.UsageError("--html would overwrite the record.")
     check_page_options(html, log_files)
     if len(words) > 1 and not is_position:
         raise click.UsageError("Give one file, or a position that starts with azul1.")
     if seconds is None and nodes is None:
-        seconds = _POSITION_SECONDS if is_position else _RECORD_SECONDS
+        if is_position or entrant:
+            seconds = _POSITION_SECONDS if is_position else _OTHER_BOTS_SECONDS
+        else:
+            nodes = REVIEW_NODES
     notice_if_interpreted()
     with user_errors():
-        analyze = _analyzer(entrant or Entrant.of(registry.analyst()), seconds, nodes)
+        prepare([entrant] if entrant else [], None)
+        analysis = Analysis.by(entrant, seconds, nodes)
         if is_position:
-            _position(text, analyze, count, as_json)
+            _position(text, analysis, count, as_json)
+        elif player:
+            summary = _sum_up(games_in(text, only), player, analysis, workers, count)
+            _show_summary(summary, html, as_json)
         else:
-            for number, record in games_in(text, only, just_one=html is not None):
-                thoughts = thoughts_in(log_files, record)
-                moves = _record(number, record, analyze, count, as_json)
+            games = games_in(text, only, just_one=html is not None)
+            number = 0
+            for number, record, moves in on_every_core(partial(_review, analysis), games, workers):
+                _show_record(number, record, moves, count, as_json)
                 if html:
-                    from azul.players.plugins.messages import review_to_proto
-                    from azul.viewer.page import replay_page
-
-                    page = replay_page(record, [review_to_proto(move) for move in moves], thoughts)
-                    html.write_text(page, encoding="utf-8")
+                    _write_replay(html, record, moves, log_files)
+            if number > 1 and not only and not as_json:
+                notice("--player NAME sums up where one player loses points in all these games.")
 
 
 def _is_file(text: str) -> bool:
@@ -110,53 +120,75 @@ def _is_file(text: str) -> bool:
         return False
 
 
-def _analyzer(entrant: Entrant, seconds: float | None, nodes: int | None) -> Analyze:
-    prepare([entrant], None)
-    try:
-        bot = analyst_for(entrant)
-    except NoAnalyst as error:
-        raise click.UsageError(str(error)) from None
-
-    def analyze(game: Game, count: int) -> list[Candidate]:
-        candidates = list(bot.analyze(game, seconds=seconds, nodes=nodes, count=count))
-        if not candidates:
-            raise click.ClickException(f"the bot found no move in {game.position()}")
-        return candidates[:count]
-
-    return analyze
-
-
-def _position(text: str, analyze: Analyze, count: int, as_json: bool) -> None:
+def _position(text: str, analysis: Analysis, count: int, as_json: bool) -> None:
     with user_errors(ValueError):
         game = Game.from_position(text)
     if game.is_over or game.phase is Phase.DEAL:
         why = "the game is over" if game.is_over else "the position waits for a deal"
         raise click.ClickException(f"no move is due: {why}")
-    candidates = analyze(game.copy(), count)
+    candidates = analysis(game.copy(), count)
     if as_json:
         print_json(_analysis.position_json(game, candidates))
     else:
         _console().print(_analysis.position_view(game, candidates))
 
 
-def _record(
-    number: int, record: Record, analyze: Analyze, count: int, as_json: bool
-) -> list[Reviewed]:
-    moves = list(
-        track(
-            review(record, analyze),
-            f"Game {number}",
-            total=sum(isinstance(entry, Move) for entry in record.entries),
-            console=Console(stderr=True),
-            transient=True,
-            disable=not sys.stderr.isatty(),
-        )
-    )
+def _review(
+    analysis: Analysis, game: _Numbered, player: str | None = None
+) -> tuple[int, Record, list[Reviewed]]:
+    number, record = game
+    seats = [seat for seat, name in enumerate(record.players) if player in (None, name)]
+    return number, record, list(review(record, analysis, analysis.nodes, seats))
+
+
+def _show_record(
+    number: int, record: Record, moves: list[Reviewed], count: int, as_json: bool
+) -> None:
     if as_json:
         print_json({"game": number} | _analysis.record_json(record, moves, count))
     else:
         _console().print(_analysis.record_view(number, record, moves, count))
-    return moves
+
+
+def _write_replay(
+    path: Path, record: Record, moves: list[Reviewed], log_files: tuple[Path, ...]
+) -> None:
+    from azul.players.plugins.messages import review_to_proto
+    from azul.viewer.page import replay_page
+
+    reviews = [review_to_proto(move) for move in moves]
+    path.write_text(replay_page(record, reviews, thoughts_in(log_files, record)), encoding="utf-8")
+
+
+def _sum_up(
+    games: Iterator[_Numbered], player: str, analysis: Analysis, workers: int, count: int
+) -> Summary:
+    names: set[str] = set()
+
+    def played(game: _Numbered) -> bool:
+        names.update(game[1].players)
+        return player in game[1].players
+
+    summary = Summary(player, count)
+    work = partial(_review, analysis, player=player)
+    reviews = on_every_core(work, filter(played, games), workers)
+    for number, record, moves in with_progress(reviews, "Games reviewed", None):
+        summary.add(len(moves), losses_in(number, record, moves))
+    if not summary.games:
+        some = ", ".join(map(repr, sorted(names)[:20]))
+        raise click.UsageError(f"No game has the player {player!r}. There are: {some}.")
+    return summary
+
+
+def _show_summary(summary: Summary, html: Path | None, as_json: bool) -> None:
+    if as_json:
+        print_json(_analysis.summary_json(summary))
+    else:
+        _console().print(_analysis.summary_view(summary))
+    if html:
+        from azul.coach.page import summary_page
+
+        html.write_text(summary_page(summary), encoding="utf-8")
 
 
 def _console() -> Console:

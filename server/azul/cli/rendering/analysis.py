@@ -6,6 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 
 from azul.cli.rendering.board import render
+from azul.coach.losses import KINDS, Summary, Tally
 from azul.players.plugins.bot import Candidate
 from azul.players.plugins.review import Reviewed
 from azul.rules import Game, Record
@@ -27,6 +28,25 @@ def record_json(record: Record, moves: list[Reviewed], count: int) -> dict[str, 
         "players": record.players,
         "moves": [_move_json(move) for move in moves],
         "mistakes": [_move_json(move) for move in _costliest(moves, count)],
+    }
+
+
+def summary_json(summary: Summary) -> dict[str, object]:
+    def amount(tally: Tally) -> dict[str, object]:
+        return {"moves": tally.moves, "decisive": tally.decisive, "loss": round(tally.points, 2)}
+
+    def examples(tally: Tally) -> list[dict[str, object]]:
+        return [{"game": it.game} | _move_json(it.move) for it in tally.examples]
+
+    return {
+        "player": summary.player,
+        "games": summary.games,
+        "moves": summary.moves,
+        "rounds": [{"round": number} | amount(tally) for number, tally in summary.by_round()],
+        "kinds": [
+            {"kind": kind} | amount(tally) | {"examples": examples(tally)}
+            for kind, tally in summary.by_kind()
+        ],
     }
 
 
@@ -87,6 +107,30 @@ def record_view(number: int, record: Record, moves: list[Reviewed], count: int) 
     return Group(title, "", *_leads(moves, names), "", ending, "")
 
 
+def summary_view(summary: Summary) -> RenderableType:
+    def table_of(heading: str, rows: list[tuple[str, Tally]]) -> Table:
+        table = _table(heading, ">points a game", "", ">moves", ">decisive")
+        most = max([1.0, *(tally.points for _, tally in rows)])
+        for name, tally in rows:
+            amount = f"{tally.points / summary.games:.1f}", "#" * round(_BAR * tally.points / most)
+            table.add_row(name, *amount, str(tally.moves), str(tally.decisive or ""))
+        return table
+
+    parts: list[RenderableType] = [
+        legible(summary.headline()),
+        table_of("round", [(str(number), tally) for number, tally in summary.by_round()]),
+        table_of("kind", [(KINDS[kind], tally) for kind, tally in summary.by_kind()]),
+    ]
+    for kind, tally in summary.by_kind():
+        examples = _table(">game", ">move", "played", ">lost", "better", "expected play")
+        for game, _, move in tally.examples:
+            better, *rest = _line(move.best)
+            cells = str(move.move), _lost(move), better, " ".join(rest)
+            examples.add_row(str(game), str(move.number), *cells)
+        parts.append(Group(f"{KINDS[kind]}:", examples))
+    return Group(*(line for part in parts for line in (part, "")))
+
+
 def _leads(moves: list[Reviewed], names: list[str]) -> list[RenderableType]:
     """Each seat's lead. With two seats they are opposites; with more, only the mover's is known."""
     two = len(names) == 2
@@ -129,7 +173,7 @@ def _bar(length: int) -> str:
 
 def _costliest(moves: list[Reviewed], count: int) -> list[Reviewed]:
     losing = [move for move in moves if move.costly]
-    return sorted(losing, key=lambda move: -(move.loss or 0))[:count]
+    return sorted(losing, key=lambda move: move.gravity, reverse=True)[:count]
 
 
 def _line(candidate: Candidate) -> list[str]:

@@ -1,19 +1,25 @@
 """Spreads a command's work over the machine's cores, in constant memory."""
 
 import multiprocessing
+import os
 import signal
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
+from functools import cache
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 import click
 from rich.console import Console
-from rich.progress import track
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from azul.games.local import cores
+from azul.players.entrants.entrant import Entrant
+from azul.players.loader import seat_for
+from azul.players.seats.seat import Seat
 
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
@@ -41,10 +47,7 @@ def on_every_core(
     if workers == 1 or len(first) < 2:  # not worth starting a process
         yield from map(work, chain(first, rest))
         return
-    ignore_interrupts = (signal.SIGINT, signal.SIG_IGN)  # the command answers those
-    pool = ProcessPoolExecutor(
-        workers, multiprocessing.get_context("spawn"), signal.signal, ignore_interrupts
-    )
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
     running: deque[Future[_Result]] = deque()
     try:
         for job in chain(first, rest):
@@ -57,13 +60,32 @@ def on_every_core(
         pool.shutdown(cancel_futures=True)
 
 
-def with_progress(items: Iterable[_Result], title: str, total: int | None) -> Iterable[_Result]:
-    """Shows a bar while the items come, if a person is looking and no output would cross it."""
-    return track(
-        items,
-        title,
-        total=total,
+def _start_worker() -> None:
+    """The command answers an interrupt, and no worker outlives it."""
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+@cache
+def own_seat(entrant: Entrant, index: int) -> Seat:
+    """This process's seat for a bot, which serves one game after another. Each index has one."""
+    return seat_for(entrant)
+
+
+def with_progress(items: Iterable[_Result], title: str, total: int | None) -> Iterator[_Result]:
+    """Counts the items as they come, if a person is looking."""
+    columns = title, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    with Progress(
+        *columns,
         console=Console(stderr=True),
         transient=True,
+        redirect_stdout=sys.stdout.isatty(),
         disable=not sys.stderr.isatty(),
-    )
+    ) as progress:
+        yield from progress.track(items, total)

@@ -1,11 +1,11 @@
 """Goes through a record with a bot that analyzes, and finds what each move cost."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from azul.players.plugins.bot import Candidate
-from azul.rules import Forfeit, Game, Move, Record
+from azul.rules import Game, Move, Record
 
 Analyze = Callable[[Game, int], list[Candidate]]  # a position, and how many moves to return
 Verdict = Literal["best", "good", "inaccurate", "mistake", "decisive"]
@@ -13,6 +13,11 @@ Verdict = Literal["best", "good", "inaccurate", "mistake", "decisive"]
 _LIKELY = 3  # most moves that people play are among the best few, which cost less to search
 _NOTICEABLE = 0.5  # points; a smaller loss is within the error of a search
 _MISTAKE = 3.0  # points
+# How many positions a search looks at, unless told otherwise. A time would not repeat.
+REVIEW_NODES = 20_000
+# A loss that such a search finds is surely a mistake only if it is larger by this many points.
+# bench/verdicts.py measures how often the verdict then holds.
+_DOUBT = 2.0
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,7 @@ class Reviewed:
     move: Move
     candidates: list[Candidate]  # the best few, then the one played if it is not among them
     played: Candidate | None
+    doubt: float  # the points by which the search may have overstated the loss
 
     @property
     def best(self) -> Candidate:
@@ -48,26 +54,41 @@ class Reviewed:
             return "decisive"
         if self.loss < _NOTICEABLE:
             return "good"
-        return "inaccurate" if self.loss < _MISTAKE else "mistake"
+        return "inaccurate" if self.loss < _MISTAKE + self.doubt else "mistake"
 
     @property
     def costly(self) -> bool:
         return self.verdict in ("inaccurate", "mistake", "decisive")
 
+    @property
+    def gravity(self) -> tuple[bool, float]:
+        """Sorts moves by the harm that they did. Changing a sure result does the most."""
+        return self.verdict == "decisive", self.loss or 0.0
 
-def review(record: Record, analyze: Analyze) -> Iterator[Reviewed]:
+
+def moves_of(record: Record) -> Iterator[tuple[int, Game, Move]]:
+    """Each move with its number from 1, and the game before it, which is changed afterward."""
     game, number = record.start(), 0
     for entry in record.entries:
         if isinstance(entry, Move):
             number += 1
+            yield number, game, entry
+            game.play(entry)
+        elif isinstance(entry, tuple):
+            game.deal(entry)
+
+
+def review(
+    record: Record, analyze: Analyze, nodes: int | None, seats: Container[int] = range(4)
+) -> Iterator[Reviewed]:
+    """The moves of these seats. `nodes` is the limit that `analyze` works under, if it has one."""
+    for number, game, move in moves_of(record):
+        if game.to_move in seats:
             for count in counts_to_search(game):
-                reviewed = judge(game, entry, analyze(game.public_copy(), count), number)
+                reviewed = judge(game, move, analyze(game.public_copy(), count), nodes, number)
                 if reviewed.played:
                     break
             yield reviewed
-            game.play(entry)
-        elif not isinstance(entry, Forfeit):
-            game.deal(entry)
 
 
 def counts_to_search(game: Game) -> tuple[int, ...]:
@@ -79,19 +100,26 @@ def counts_to_search(game: Game) -> tuple[int, ...]:
     return (_LIKELY, moves) if moves > _LIKELY else (moves,)
 
 
-def judge(game: Game, move: Move, candidates: list[Candidate], number: int = 1) -> Reviewed:
+def judge(
+    game: Game, move: Move, candidates: list[Candidate], nodes: int | None, number: int = 1
+) -> Reviewed:
     """Sets a move beside the candidates that one search found."""
-    played = _among(candidates, move, game)
+    [played] = candidates_for([move], candidates, game)
     kept = [it for at, it in enumerate(candidates) if at < _LIKELY or it is played]
-    return Reviewed(number, game.round, game.to_move, game.position(), move, kept, played)
+    is_exact = played is not None and played.exact and candidates[0].exact
+    doubt = 0.0 if is_exact else _DOUBT * (REVIEW_NODES / (nodes or REVIEW_NODES)) ** 0.5
+    return Reviewed(number, game.round, game.to_move, game.position(), move, kept, played, doubt)
 
 
-def _among(candidates: list[Candidate], move: Move, game: Game) -> Candidate | None:
+def candidates_for(
+    moves: list[Move], candidates: list[Candidate], game: Game
+) -> list[Candidate | None]:
     """A search lists one of the moves that differ only in which of two like factories they use."""
+    factories = game.factories
 
     def meaning(move: Move) -> object:
-        if move.factory is None:
-            return move
-        return game.factories[move.factory], move.color, move.line
+        return move if move.factory is None else (factories[move.factory], move.color, move.line)
 
-    return next((it for it in candidates if meaning(it.move) == meaning(move)), None)
+    alike = {meaning(it.move): it for it in reversed(candidates)}
+    same = {it.move: it for it in candidates}
+    return [same.get(move) or alike.get(meaning(move)) for move in moves]

@@ -3,7 +3,7 @@
 from azul.match import SeatFailure
 from azul.players.plugins.bot import Candidate
 from azul.players.plugins.messages import candidate_to_proto, review_to_proto
-from azul.players.plugins.review import counts_to_search, judge
+from azul.players.plugins.review import REVIEW_NODES, counts_to_search, judge
 from azul.players.plugins.spec import SpecError
 from azul.rules import Game, Phase
 from azul.service import request_text as fields
@@ -48,11 +48,13 @@ async def review_move(
     game = _game_to_search(lobby, request)
     move = given_move(request)
     game.preview(move)  # refuses an illegal move
+    if not (request.seconds or request.nodes or request.bot):
+        request.nodes = REVIEW_NODES  # as in `azul analyze`
     for count in counts_to_search(game):
         candidates = await _search(lobby, request, caller, game, count)
         if not candidates:
             raise ApiError("ANALYSIS_FAILED", "the analyzing bot found no move")
-        reviewed = judge(game, move, candidates)
+        reviewed = judge(game, move, candidates, request.nodes or None)
         if reviewed.played:
             break
     return pb.ReviewMoveResponse(review=review_to_proto(reviewed))
