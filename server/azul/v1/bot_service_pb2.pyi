@@ -33,9 +33,9 @@ class _VerdictEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Verdict.Value
     VERDICT_GOOD: _Verdict.ValueType  # 2
     """It loses under half a point, which is within the error of a search."""
     VERDICT_INACCURATE: _Verdict.ValueType  # 3
-    """It loses under 3 points."""
+    """It loses more, but the search can't be sure that it loses 3 points."""
     VERDICT_MISTAKE: _Verdict.ValueType  # 4
-    """It loses 3 points or more."""
+    """It loses 3 points or more, even after allowing for the error of the search."""
     VERDICT_DECISIVE: _Verdict.ValueType  # 5
     """The best move surely wins and this one does not, or this one surely loses and the best does
     not. Such moves are ranked by that result, so the loss in points may be small, or 0.
@@ -51,9 +51,9 @@ VERDICT_BEST: Verdict.ValueType  # 1
 VERDICT_GOOD: Verdict.ValueType  # 2
 """It loses under half a point, which is within the error of a search."""
 VERDICT_INACCURATE: Verdict.ValueType  # 3
-"""It loses under 3 points."""
+"""It loses more, but the search can't be sure that it loses 3 points."""
 VERDICT_MISTAKE: Verdict.ValueType  # 4
-"""It loses 3 points or more."""
+"""It loses 3 points or more, even after allowing for the error of the search."""
 VERDICT_DECISIVE: Verdict.ValueType  # 5
 """The best move surely wins and this one does not, or this one surely loses and the best does
 not. Such moves are ranked by that result, so the loss in points may be small, or 0.
@@ -306,8 +306,8 @@ class ReviewMoveRequest(_message.Message):
     notation: _builtins.str
     """The move in notation, such as `3R2`, in place of `move`."""
     seconds: _builtins.float
-    """The time for one search, as in `AnalyzeRequest`. A move that is not among the best three takes
-    a second search.
+    """The time for one search. A move that is not among the best three takes a second search. With
+    no `seconds`, `nodes` or `bot`, a search looks at 20,000 positions, as in `azul analyze`.
     """
     nodes: _builtins.int
     """If set, a search stops after this many positions, so that the answer repeats."""
