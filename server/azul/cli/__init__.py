@@ -29,6 +29,7 @@ _SECTIONS = {
         "bots": "List the installed bots.",
         "bot": "Seat a bot at a server, or run it as a process.",
         "submit": "Hand a bot in to a league.",
+        "games": "Download your games and logs from a league.",
         "dataset": "Write games as rows to train on.",
         "vectors": "Write test data for a simulator of your own.",
     },
