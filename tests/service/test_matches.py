@@ -97,7 +97,7 @@ def test_pages_list_each_public_match_once_newest_first(start_azul_server):
     assert [listed(s) for s in (WAITING, RUNNING, OVER)] == [waiting[::-1], [running.id], [over.id]]
     for summary, table in zip(wire.ListMatches().matches, (over, running), strict=False):
         whole = wire.get(table)
-        for name in ("state", "legal_moves", "layout"):
+        for name in ("state", "legal_moves", "legal_notations", "layout"):
             whole.ClearField(name)
         assert summary == whole
 

@@ -1,5 +1,6 @@
 """What can be done to a match besides playing it. Each act is one entry in its log."""
 
+from azul.match.clock import MAX_SECONDS
 from azul.match.log import (
     ANONYMOUS,
     Joined,
@@ -9,6 +10,7 @@ from azul.match.log import (
     Rematched,
     Resumed,
     TakenBack,
+    TimeAdded,
 )
 from azul.match.referee import Match
 from azul.match.refused import Refused
@@ -16,10 +18,17 @@ from azul.match.refused import Refused
 # These bound the length of a log, and so the work of loading or replaying it.
 MOST_CHANGES = 300
 MOST_MOVES_TAKEN_BACK = 2000
+MOST_REMATCHES = 50
 
 
 def take_back(match: Match, moves: int) -> None:
     """Undoes the last moves. The turn's number goes up, so no late answer fits the new turn."""
+    require_take_back_possible(match, moves)
+    match.apply(TakenBack(moves))
+    match.advance()
+
+
+def require_take_back_possible(match: Match, moves: int) -> None:
     if moves < 1:
         raise Refused("INVALID_FIELD", "`moves` must be at least 1")
     match.require_running()
@@ -29,8 +38,6 @@ def take_back(match: Match, moves: int) -> None:
         message = f"a match can take back {MOST_MOVES_TAKEN_BACK} moves in all"
         raise Refused("TOO_MANY_CHANGES", message)
     _require_room(match)
-    match.apply(TakenBack(moves))
-    match.advance()
 
 
 def pause(match: Match, seconds: float = 0.0) -> None:
@@ -46,6 +53,18 @@ def resume(match: Match) -> None:
     if match.paused:
         match.apply(Resumed())
         match.advance()
+
+
+def add_time(match: Match, seat: int, seconds: float) -> None:
+    match.require_seat(seat)
+    if not 0 < seconds <= MAX_SECONDS:
+        raise Refused("INVALID_FIELD", f"`seconds` must be above 0, and at most {MAX_SECONDS}")
+    if not match.has_clock:
+        raise Refused("INVALID_FIELD", "the match has no clock to add `seconds` to")
+    match.require_running()
+    match.require_playing(seat)
+    _require_room(match)
+    match.apply(TimeAdded(seat, seconds))
 
 
 def reassign(match: Match, seat: int, name: str, bot: str = "") -> None:
@@ -73,9 +92,15 @@ def require_rematch_possible(match: Match) -> None:
         raise Refused("MATCH_NOT_STARTED", "the match was called off before it started")
 
 
-def name_rematch(match: Match, match_id: str) -> None:
+def require_room_for_rematch(match: Match) -> None:
+    if sum(isinstance(entry, Rematched) for entry in match.log) >= MOST_REMATCHES:
+        raise Refused("TOO_MANY_CHANGES", f"a rematch can be asked for {MOST_REMATCHES} times")
+
+
+def name_rematch(match: Match, match_id: str, in_place_of: str = "") -> None:
+    """It does nothing unless `in_place_of` is the latest rematch."""
     require_rematch_possible(match)
-    if not match.rematch_id:
+    if match.rematch_id == in_place_of:
         match.apply(Rematched(match_id))
 
 
@@ -91,7 +116,7 @@ def named_in(match: Match, seat: int, last: int) -> tuple[int, ...]:
 
 
 def _require_room(match: Match) -> None:
-    changes = sum(isinstance(entry, TakenBack | Paused | Reassigned | Left) for entry in match.log)
-    if changes >= MOST_CHANGES:
-        message = f"a match can have {MOST_CHANGES} take-backs, pauses and changes of seat in all"
-        raise Refused("TOO_MANY_CHANGES", message)
+    counted = TakenBack | Paused | TimeAdded | Reassigned | Left
+    if sum(isinstance(entry, counted) for entry in match.log) >= MOST_CHANGES:
+        what = "take-backs, pauses, additions of time and changes of seat"
+        raise Refused("TOO_MANY_CHANGES", f"a match can have {MOST_CHANGES} {what} in all")

@@ -1,9 +1,10 @@
 """A match as a record, and a record as a match."""
 
 from azul.match.clock import NO_CLOCK, Clock
-from azul.match.log import Dealt, Forfeited, standing
+from azul.match.log import Dealt, Ended, Forfeited, standing
 from azul.match.moved import Moved
 from azul.match.referee import Match
+from azul.match.sentences import sentence
 from azul.match.settings import Settings
 from azul.rules import Forfeit, Move, Record
 
@@ -32,11 +33,14 @@ def record_of(match: Match, *, with_secret: bool = False) -> Record:
 
 
 def record_text(match: Match, *, with_secret: bool = False) -> str:
-    """`record_of` as text, with a comment that says if moves were taken back."""
+    """`record_of` as text, with comments on what a record can't hold: take-backs, and a result
+    that was agreed or decided."""
+    comments = [f"moves taken back: {match.moves_taken_back}"] if match.moves_taken_back else []
+    if match.result is not None and match.result.ending in ("draw", "decided"):
+        at = next(at for at, entry in enumerate(match.log) if isinstance(entry, Ended))
+        comments.append(" ".join(sentence(match, match.log[at]).split()))
     text = str(record_of(match, with_secret=with_secret))
-    if match.moves_taken_back:
-        return f"# moves taken back: {match.moves_taken_back}\n{text}"
-    return text
+    return "".join(f"# {comment}\n" for comment in comments) + text
 
 
 def match_from_record(record: Record, secret: bytes = b"", clock: Clock = NO_CLOCK) -> Match:

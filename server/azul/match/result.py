@@ -21,6 +21,10 @@ class Result:
     ranks: list[int]
     forfeits: dict[int, str]
 
+    @property
+    def is_called_off(self) -> bool:
+        return not self.ranks
+
 
 def ranks_of(game: Game, forfeited: Collection[int], winners: Collection[int] = ()) -> list[int]:
     """Each seat's place: by the rules among those who stayed, and a shared last for the rest.

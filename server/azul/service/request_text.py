@@ -28,6 +28,10 @@ def player_id(text: str, field: str) -> str:
     return _tag(text, f"`{field}`", 128)
 
 
+def reason(text: str) -> str:
+    return _tag(text, "`reason`", 256).strip()
+
+
 def labels(given: Mapping[str, str]) -> Mapping[str, str]:
     if len(given) > MAX_LABELS:
         raise invalid(f"`labels` has at most {MAX_LABELS} entries")

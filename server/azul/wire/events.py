@@ -24,6 +24,7 @@ from azul.match import (
     Warned,
 )
 from azul.match.log import OfferAction, OfferKind, standing
+from azul.match.sentences import sentence
 from azul.v1 import event_pb2, match_pb2
 from azul.wire.effects import CHOOSERS, dealt_event_bytes, moved_event_bytes
 from azul.wire.moves import move_from_proto, tiles_from_proto
@@ -64,6 +65,11 @@ def event_bytes(before: Match, entry: Entry) -> bytes:
     return event_to_proto(before, entry).SerializeToString()
 
 
+def text_field(before: Match, entry: Entry) -> bytes:
+    """What to append to `event_bytes` to give the event its text."""
+    return event_pb2.Event(text=sentence(before, entry)).SerializeToString()
+
+
 def event_to_proto(before: Match, entry: Entry) -> event_pb2.Event:
     """`event_bytes` as a message."""
     if isinstance(entry, Moved | Dealt):
@@ -80,8 +86,10 @@ def event_to_proto(before: Match, entry: Entry) -> event_pb2.Event:
     elif isinstance(entry, Erased):
         event.erased.CopyFrom(event_pb2.Erased(seat=entry.seat, events=entry.events))
     elif isinstance(entry, Offered):
-        action, offer = f"OFFER_ACTION_{entry.action.upper()}", offer_to_proto(entry)
-        event.offered.CopyFrom(event_pb2.Offered(seat=entry.seat, action=action, offer=offer))
+        offered = event.offered
+        offered.action = match_pb2.OfferAction.Value(f"OFFER_ACTION_{entry.action.upper()}")
+        offered.seat = entry.seat
+        offered.offer.CopyFrom(offer_to_proto(entry))
     else:
         message = getattr(event, _PLAIN_KINDS[type(entry)])
         message.SetInParent()
@@ -91,7 +99,8 @@ def event_to_proto(before: Match, entry: Entry) -> event_pb2.Event:
 
 
 def offer_to_proto(offered: Offered) -> match_pb2.OpenOffer:
-    offer = match_pb2.OpenOffer(kind=f"OFFER_KIND_{offered.kind.upper()}", seats=offered.seats)
+    kind = match_pb2.OfferKind.Value(f"OFFER_KIND_{offered.kind.upper()}")
+    offer = match_pb2.OpenOffer(kind=kind, seats=offered.seats)
     if offered.seats:
         offer.lapse_time.FromMilliseconds(round(offered.lapses * 1000))
     return offer

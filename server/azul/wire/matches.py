@@ -1,66 +1,93 @@
 """A match as a snapshot, and as frames for a viewer."""
 
 from collections.abc import Iterator
+from functools import cache, lru_cache
 
 from azul.match import Match, match_from_record
-from azul.rules import Phase, Record, secret_hash
+from azul.rules import Move, Phase, Record, Rules, secret_hash
 from azul.v1 import match_pb2, match_service_pb2
 from azul.v1.event_pb2 import Frame
-from azul.wire.events import event_bytes
+from azul.wire.events import event_bytes, text_field
 from azul.wire.results import result_to_proto
 from azul.wire.settings import clock_to_proto, rules_to_proto
 from azul.wire.state import layout_to_proto, legal_moves_field, state_bytes, state_to_proto
 from azul.wire.writers import BinaryWriter
 
 
-def summary_to_proto(match: Match) -> match_pb2.Match:
-    """What a list shows of a match, as far as the referee knows it. Never holds the secret."""
-    settings, clock = match.settings, match.settings.clock
-    message = match_pb2.Match(
-        status=match_pb2.MATCH_STATUS_RUNNING if match.started else match_pb2.MATCH_STATUS_WAITING,
+def terms_to_proto(match: Match) -> match_pb2.Match:
+    """What the referee knows of a match that never changes. It never holds the secret."""
+    settings = match.settings
+    return match_pb2.Match(
         rules=rules_to_proto(match.game.rules),
-        clock=clock_to_proto(clock) if clock.runs else None,
-        turn=match.turn,
-        to_move=match.awaited,
-        paused=match.paused,
-        moves=match.moves,
-        moves_taken_back=match.moves_taken_back,
-        rematch_id=match.rematch_id,
-        last_event=len(match.log),
+        clock=clock_to_proto(settings.clock) if settings.clock.runs else None,
         secret_hash=secret_hash(settings.secret).hex() if settings.secret else "",
         first_player=settings.first_player,
         warnings=settings.warnings,
     )
-    for seat, joined in enumerate(match.seats):
-        message.seats.add(
-            name=joined.name if joined else "",
-            bot=joined.bot if joined else "",
-            reserve_seconds=match.reserves[seat] if clock.reserve_seconds else None,
-            forfeited=seat in match.forfeits,
-            warnings=match.warnings_of(seat),
-        )
+
+
+def standing_to_proto(match: Match) -> match_pb2.Match:
+    """The rest of what a list shows of a match, as far as the referee knows it."""
+    message = match_pb2.Match()
+    message.status = status_of(match)
+    message.turn, message.moves, message.last_event = match.turn, match.moves, len(match.log)
+    message.paused, message.moves_taken_back = match.paused, match.moves_taken_back
+    message.rematch_id = match.rematch_id
+    if (awaited := match.awaited) is not None:
+        message.to_move = awaited
+    for index, holder in enumerate(match.seats):
+        seat = message.seats.add()
+        if holder is not None:
+            seat.name, seat.bot = holder.name, holder.bot
+        if match.settings.clock.reserve_seconds:
+            seat.reserve_seconds = match.reserves[index]
+        if match.forfeits or match.warned:
+            seat.forfeited, seat.warnings = index in match.forfeits, match.warnings_of(index)
     if match.result is not None:
-        message.status = match_pb2.MATCH_STATUS_OVER
         message.result.CopyFrom(result_to_proto(match))
     return message
 
 
-def match_to_proto(match: Match) -> match_pb2.Match:
-    """The summary, with the game, its legal moves and the layout."""
-    message = summary_to_proto(match)
-    state_to_proto(match.game, message.state)
-    message.layout.CopyFrom(layout_to_proto(match.game.rules.wall))
-    if match.started and match.result is None:
-        message.MergeFromString(legal_moves_field(match.game, message.LEGAL_MOVES_FIELD_NUMBER))
+def summary_to_proto(match: Match) -> match_pb2.Match:
+    message = standing_to_proto(match)
+    message.MergeFrom(terms_to_proto(match))
     return message
 
 
-def frames_of(match: Match) -> Iterator[bytes]:
+def status_of(match: Match) -> "match_pb2.MatchStatus.ValueType":
+    if match.result is not None:
+        return match_pb2.MATCH_STATUS_OVER
+    return match_pb2.MATCH_STATUS_RUNNING if match.started else match_pb2.MATCH_STATUS_WAITING
+
+
+def game_fields(match: Match, *, with_moves: bool = False) -> bytes:
+    """A serialized `Match` with the game, its layout and, while it runs, its legal moves."""
+    game, out = match.game, BinaryWriter()
+    out.serialized(match_pb2.Match.STATE_FIELD_NUMBER, state_bytes(game))
+    fields = [out.finish(), _layout_field(game.rules)]
+    if with_moves or (match.started and match.result is None):
+        fields.append(legal_moves_field(game, match_pb2.Match.LEGAL_MOVES_FIELD_NUMBER))
+        fields += map(_notation_field, game.legal_moves())
+    return b"".join(fields)
+
+
+@lru_cache(maxsize=256)
+def _layout_field(rules: Rules) -> bytes:
+    return match_pb2.Match(layout=layout_to_proto(rules.wall)).SerializeToString()
+
+
+@cache
+def _notation_field(move: Move) -> bytes:
+    return match_pb2.Match(legal_notations=[str(move)]).SerializeToString()
+
+
+def frames_of(match: Match, *, with_text: bool = False) -> Iterator[bytes]:
     """Every frame of a match, serialized and without times."""
     told = Match(match.settings)
     for entry in match.log:
         out = BinaryWriter()
-        out.serialized(Frame.EVENT_FIELD_NUMBER, event_bytes(told, entry))
+        text = text_field(told, entry) if with_text else b""
+        out.serialized(Frame.EVENT_FIELD_NUMBER, event_bytes(told, entry) + text)
         told.apply(entry)
         out.serialized(Frame.STATE_FIELD_NUMBER, state_bytes(told.game))
         yield out.finish()
@@ -76,15 +103,15 @@ def record_to_replay(record: Record) -> match_service_pb2.ReplayResponse:
 
 def replay_without_frames(record: Record, match: Match) -> match_service_pb2.ReplayResponse:
     """The start and the end of a record, whose match is given."""
-    replay = match_service_pb2.ReplayResponse(match=match_to_proto(match))
+    replay = match_service_pb2.ReplayResponse(match=summary_to_proto(match))
+    is_running = match.result is None and match.game.phase is not Phase.DEAL
+    replay.match.MergeFromString(game_fields(match, with_moves=is_running))
     state_to_proto(match.settings.new_game(), replay.start)
     replay.match.origin = match_pb2.ORIGIN_RECORD
     replay.match.secret = match.settings.secret.hex()
-    if match.result is None and match.game.phase is not Phase.DEAL:
+    if is_running:
         replay.match.status = match_pb2.MATCH_STATUS_RUNNING
         replay.match.to_move = match.game.to_move
-        legal_moves = legal_moves_field(match.game, match_pb2.Match.LEGAL_MOVES_FIELD_NUMBER)
-        replay.match.MergeFromString(legal_moves)
     for seat, name in zip(replay.match.seats, record.players, strict=True):
         seat.name = name
     return replay

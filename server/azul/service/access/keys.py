@@ -1,6 +1,7 @@
 """Who is calling: keys, tokens and request ids. Only their hashes are ever kept."""
 
 import hmac
+import re
 import secrets
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -9,6 +10,8 @@ from azul.service.errors import ApiError, invalid
 from azul.service.tracing import Trace
 
 HASH_BYTES = 32
+
+_WATCH_TOKEN = re.compile("watch-([0-9]{1,4})-")
 
 
 @dataclass(slots=True)
@@ -40,6 +43,10 @@ class Keys:
     def admit(self, caller: Caller) -> None:
         if not self.lets_in(caller):
             raise key_required(caller)
+
+    def require_admin(self, caller: Caller, deed: str) -> None:
+        if not self.is_admin(caller):
+            raise ApiError("ADMIN_KEY_REQUIRED", f"{deed} takes the admin key")
 
     def is_admin(self, caller: Caller) -> bool:
         return bool(self._admin_key) and _same(caller.key, self._admin_key)
@@ -76,6 +83,20 @@ def invitation(creator_token: str, match_id: str, seat: int) -> str:
     """Derived, so that a repeated create can return it although only its hash is stored."""
     purpose = f"invitation {match_id} {seat}".encode()
     return hmac.new(creator_token.encode(), purpose, sha256).hexdigest()[:32]
+
+
+def watch_token(creator: bytes, match_id: str, lag: int) -> str:
+    """Signed with the hash of the creator's token, so that any server can check it."""
+    signature = hmac.digest(creator, f"watch {match_id} {lag}".encode(), sha256)
+    return f"watch-{lag}-{signature.hex()[:32]}"
+
+
+def lag_of(token: str, creator: bytes, match_id: str) -> int | None:
+    """None unless it is a watch token of this match."""
+    parts = _WATCH_TOKEN.match(token)
+    if parts and _same(token, watch_token(creator, match_id, int(parts[1]))):
+        return int(parts[1])
+    return None
 
 
 def _same(given: str, key: str) -> bool:

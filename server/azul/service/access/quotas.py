@@ -50,10 +50,6 @@ class Slots:
         if self._owners[owner] <= 0:
             del self._owners[owner]
 
-    def recount(self, held: int) -> None:
-        """Takes the number in all from the database, which other servers may change too."""
-        self.held = held
-
     @contextmanager
     def holding(self, peer: str) -> Iterator[None]:
         self.take(peer)
@@ -61,6 +57,37 @@ class Slots:
             yield
         finally:
             self.give_back(peer)
+
+
+class UnfinishedMatches(Slots):
+    """A match counts toward its creator's address until it ends, if this server created it."""
+
+    def __init__(self, most: int, most_each: int, *, shared: bool) -> None:
+        super().__init__("unfinished matches", "TOO_MANY_MATCHES", most, most_each)
+        self._shared = shared
+        self._created_here: dict[int, tuple[str, str]] = {}  # by key: its id and that address
+
+    def created(self, key: int, match_id: str, peer: str) -> None:
+        """Hold a place while the match is being stored, and then call this."""
+        self._created_here[key] = (match_id, peer)
+        self.held += 1
+        self._owners[network_of(peer)] += 1
+
+    def ended(self, key: int) -> None:
+        _, peer = self._created_here.pop(key, ("", None))
+        if peer is not None or not self._shared:  # a shared count is read anew instead
+            self.give_back(peer or "")
+
+    def id_of(self, key: int) -> str:
+        """Empty unless it is an unfinished match that this server created, as is its address."""
+        return self._created_here.get(key, ("", ""))[0]
+
+    def address_of(self, key: int) -> str:
+        return self._created_here.get(key, ("", ""))[1]
+
+    def recount(self, held: int) -> None:
+        """Takes the number in all from the database, which other servers may change too."""
+        self.held = held
 
 
 class Rate:
@@ -91,17 +118,14 @@ class Rate:
 
 
 class Quotas:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, *, shared: bool = False) -> None:
         def each(given: int | None) -> int:
             return PER_ADDRESS * config.exposed if given is None else given
 
         rate = config.max_rate
         self.rate = Rate(RATE * config.exposed if rate is None else rate)
-        self.matches = Slots(
-            "unfinished matches",
-            "TOO_MANY_MATCHES",
-            config.max_matches,
-            each(config.max_matches_per_address),
+        self.matches = UnfinishedMatches(
+            config.max_matches, each(config.max_matches_per_address), shared=shared
         )
         self.streams = Slots(
             "open streams",

@@ -8,9 +8,11 @@ from azul.players.plugins.spec import SpecError
 from azul.rules import Game, Phase
 from azul.service import request_text as fields
 from azul.service.access.keys import Caller
+from azul.service.calls.authority import seat_in
 from azul.service.errors import ApiError, invalid
 from azul.service.live.lobby import Lobby
 from azul.v1 import bot_service_pb2 as pb
+from azul.v1 import match_pb2
 from azul.wire.moves import given_move
 
 _ANALYSIS_SECONDS = 0.5
@@ -24,7 +26,7 @@ async def list_bots(
 ) -> pb.ListBotsResponse:
     config = lobby.config
     response = pb.ListBotsResponse(
-        max_analysis_seconds=config.max_analysis_seconds if config.analysis else 0
+        max_analysis_seconds=config.max_analysis_seconds if _may_analyze(lobby, caller) else 0
     )
     for bot in sorted(await lobby.hosting.pool.bots(), key=lambda bot: bot.name):
         info = response.bots.add(name=bot.name, description=bot.description, analyzes=bot.analyzes)
@@ -34,7 +36,12 @@ async def list_bots(
 
 
 async def analyze(lobby: Lobby, request: pb.AnalyzeRequest, caller: Caller) -> pb.AnalyzeResponse:
-    game = _game_to_search(lobby, request)
+    if request.match_id:
+        game = await _game_for_hint(lobby, request, caller)
+    else:
+        lobby.keys.admit(caller)  # a seat's token stands in for the key only in its own match
+        _require_possible(lobby, request, caller)
+        game = _game_to_search(request)
     if request.count < 0:
         raise invalid("`count` must be 0 or more")
     count = min(request.count or _CANDIDATES, len(game.legal_moves()))
@@ -45,7 +52,8 @@ async def analyze(lobby: Lobby, request: pb.AnalyzeRequest, caller: Caller) -> p
 async def review_move(
     lobby: Lobby, request: pb.ReviewMoveRequest, caller: Caller
 ) -> pb.ReviewMoveResponse:
-    game = _game_to_search(lobby, request)
+    _require_possible(lobby, request, caller)
+    game = _game_to_search(request)
     move = given_move(request)
     game.preview(move)  # refuses an illegal move
     if not (request.seconds or request.nodes or request.bot):
@@ -60,12 +68,46 @@ async def review_move(
     return pb.ReviewMoveResponse(review=review_to_proto(reviewed))
 
 
-def _game_to_search(lobby: Lobby, request: _Search) -> Game:
-    if not lobby.config.analysis:
+def require_no_consulting(
+    lobby: Lobby, header: match_pb2.Match, caller: Caller, *, has_started: bool = False
+) -> None:
+    """Where analysis is off, a bot may sit down only at a game that nobody can have seen before.
+    Anywhere else, its move would be an analysis of a position that the caller chose."""
+    is_chosen = header.origin != match_pb2.ORIGIN_NEW_GAME or header.seed_chosen or header.deals
+    if (is_chosen or has_started) and not _may_analyze(lobby, caller):
+        message = (
+            "analysis is switched off, so a hosted bot plays only from the start of a match with"
+            " no position, record, seed or deals, unless the call has the admin key"
+        )
+        raise ApiError("ANALYSIS_DISABLED", message)
+
+
+def _may_analyze(lobby: Lobby, caller: Caller) -> bool:
+    return lobby.config.analysis or lobby.keys.is_admin(caller)
+
+
+def _require_possible(lobby: Lobby, request: _Search, caller: Caller) -> None:
+    if not _may_analyze(lobby, caller):
         raise ApiError("ANALYSIS_DISABLED", "the organizer has switched analysis off")
     for field in ("seconds", "nodes"):
         if not getattr(request, field) >= 0:
             raise invalid(f"`{field}` must be 0 or more")
+
+
+async def _game_for_hint(lobby: Lobby, request: pb.AnalyzeRequest, caller: Caller) -> Game:
+    live, seat = await seat_in(lobby, request.match_id, request.token, caller)
+    if request.position or request.bot:
+        raise invalid("a hint for `match_id` takes no `position` and no `bot`")
+    if not live.header.policy.hints:
+        raise ApiError("NOT_ALLOWED", "this match's policy allows no hints")
+    _require_possible(lobby, request, caller)
+    match = live.match
+    if match.result is not None or not match.started or match.game.to_move != seat:
+        match.refuse_turn(seat, match.turn)
+    return match.game.copy()
+
+
+def _game_to_search(request: _Search) -> Game:
     game = fields.position(request.position)
     if game.phase is Phase.DEAL:
         raise ApiError("INVALID_POSITION", "no move is due: the position waits for a deal")

@@ -82,17 +82,20 @@ async def play(host: Host, read: Read, write: Write) -> None:
 
 
 class SeatConversation:
-    """What one seat has yet to hear. `ended` is set once `say` has returned the last of it."""
+    """One seat of a stream. The reader gives it requests to `hear`, and the writer has it `say`.
+
+    A request that fails is only noted. What follows from that is decided in `say`, so everything
+    that the bot is told, and the conversation's end, comes from that one place.
+    """
 
     def __init__(self, stream: "Switchboard", tag: int, first: Any) -> None:
         self.tag = tag
-        self.ended = False
-        self.error: ApiError | None = None
+        self.ended = False  # `say` has returned the last that the seat will hear
+        self.error: ApiError | None = None  # why, unless the match is over
         self._stream = stream
         self._seat: AttachedSeat | None = None
         self._greeted = False
-        self._refusals: list[bytes] = []
-        self._unsaid = 0  # requests that failed, which stay unsettled until `say` tells of them
+        self._failures: list[tuple[int, ApiError]] = []  # each with the turn that it answered
         stream.begin_request()
         self.attaching: asyncio.Task[None] | None = asyncio.create_task(self._attach(first))
 
@@ -101,45 +104,28 @@ class SeatConversation:
         if self._seat is None:
             return
         self._stream.begin_request()
-        outcome = None
-        answer = request.answer
+        turn = request.answer.turn
         try:
-            if (kind := request.WhichOneof("kind")) == "answer":
-                outcome = self._seat.answer(answer)
-            elif kind == "ready":
-                self._stream.host.admit()
-            else:
-                raise invalid("the seat is attached already, and this is no `answer`")
+            outcome = self._act_on(request, self._seat)
         except Exception as error:
-            self._refuse(answer.turn, error)
+            self._settle(turn, error)
             return
         if outcome is None:
-            self._stream.settle_requests(1)
+            self._settle(turn, None)
         else:
-            outcome.add_done_callback(partial(self._settle, answer.turn))
+            outcome.add_done_callback(partial(self._stored, turn))
 
     def say(self) -> list[bytes]:
         """The serialized `PlayResponse` messages that are due now."""
-        messages, seat = self._refusals, self._seat
-        self._refusals = []
-        if self._unsaid:
-            self._stream.settle_requests(self._unsaid)
-            self._unsaid = 0
-        over = None
+        messages: list[bytes] = []
         try:
-            if seat is not None:
-                over = seat.over()
-                if not self._greeted and (start := seat.start()):
-                    self._greeted = True
-                    messages.append(start.SerializeToString())
-                if over is not None:
-                    messages.append(over.SerializeToString())
-                elif (turn := seat.new_turn()) is not None:
-                    messages.append(turn)
+            if self._failures:
+                self._say_refusals(messages)
+            if self._seat is not None:
+                self._say_news(self._seat, messages)
         except Exception as error:
-            self.error = as_api_error(error)
-        if over is not None or self.error is not None:
-            self.ended = True
+            self.error, self.ended = as_api_error(error), True
+        if self.ended:
             self.leave()
             self._stream.close(self)
         return messages
@@ -155,40 +141,57 @@ class SeatConversation:
                 raise invalid("the first message must be `attach`")
             self._seat = await self._stream.host.attach(first.attach, self._stir)
         except Exception as error:
-            self.error = as_api_error(error)
-            self._unsaid += 1
+            self._settle(0, error)
         else:
-            self._stream.settle_requests(1)
+            self._settle(0, None)
         self.attaching = None
         self._stir()
+
+    def _act_on(self, request: Any, seat: AttachedSeat) -> "asyncio.Future[Any] | None":
+        kind = request.WhichOneof("kind")
+        if kind == "answer":
+            return seat.answer(request.answer)
+        if kind != "ready":
+            raise invalid("the seat is attached already, and this is no `answer`")
+        self._stream.host.admit()
+        return None
+
+    def _stored(self, turn: int, outcome: "asyncio.Future[Any]") -> None:
+        self._settle(turn, outcome.exception())
+
+    def _settle(self, turn: int, error: BaseException | None) -> None:
+        """A request that failed stays unsettled until `say` has told of it."""
+        if isinstance(error, Exception) and not self.ended:
+            self._failures.append((turn, as_api_error(error)))
+            self._stir()
+        else:
+            self._stream.settle_requests(1)
 
     def _stir(self) -> None:
         self._stream.stir(self)
 
-    def _settle(self, turn: int, outcome: "asyncio.Future[Any]") -> None:
-        error = outcome.exception()
-        if isinstance(error, Exception):
-            self._refuse(turn, error)
-        else:
-            self._stream.settle_requests(1)
-
-    def _refuse(self, turn: int, cause: Exception) -> None:
-        error = as_api_error(cause)
-        if self._seat is None:
-            self._stream.settle_requests(1)
-            return
-        try:
-            if error.reason in _FATAL or error.code == grpc.StatusCode.UNAVAILABLE:
+    def _say_refusals(self, messages: list[bytes]) -> None:
+        """Raises the first failure that ends the conversation."""
+        failures, self._failures = self._failures, []
+        self._stream.settle_requests(len(failures))
+        for turn, error in failures:
+            is_fatal = error.reason in _FATAL or error.code == grpc.StatusCode.UNAVAILABLE
+            if is_fatal or self._seat is None:
                 raise error
             self._stream.host.admit()
-        except ApiError as fatal:
-            self.error = fatal
-            self.leave()
-        else:
             refused = Refused(turn=turn, reason=error.reason, message=error.message)
-            self._refusals.append(PlayResponse(refused=refused).SerializeToString())
-        self._unsaid += 1
-        self._stir()
+            messages.append(PlayResponse(refused=refused).SerializeToString())
+
+    def _say_news(self, seat: AttachedSeat, messages: list[bytes]) -> None:
+        over = seat.over()
+        if not self._greeted and (start := seat.start()):
+            self._greeted = True
+            messages.append(start.SerializeToString())
+        if over is not None:
+            self.ended = True
+            messages.append(over.SerializeToString())
+        elif (turn := seat.new_turn()) is not None:
+            messages.append(turn)
 
 
 class _Bell:

@@ -3,12 +3,13 @@
 from azul.service import request_text as fields
 from azul.service.access.keys import Caller, hash_of
 from azul.service.errors import ApiError, as_api_error, invalid
-from azul.service.live.describing import set_deadline, summary_of
-from azul.service.live.header import add_creators_facts
+from azul.service.live.describing import set_deadline
+from azul.service.live.header import add_creators_facts, shows_secret
 from azul.service.live.lobby import Lobby
-from azul.store import Head, MatchSearch, OpenTurn, tags
+from azul.store import Head, MatchSearch, OpenTurn, Span, tags
 from azul.v1 import match_pb2
 from azul.v1 import match_service_pb2 as pb
+from azul.v1.event_pb2 import Event
 
 _PAGE, _LARGEST_PAGE = 50, 200
 
@@ -31,6 +32,7 @@ async def list_matches(
     heads = await lobby.store.search(_search(request), int(token) if token else None, size + 1)
     lobby.quotas.rate.charge(caller.peer, len(heads) / 10)
     page = pb.ListMatchesResponse(next_page_token=str(heads[-2].key) if len(heads) > size else "")
+    finished: dict[int, match_pb2.Match] = {}
     for head in heads[:size]:
         if head.summary is not None:
             row = page.matches.add()
@@ -42,8 +44,26 @@ async def list_matches(
         else:
             continue
         if trusted:
-            add_creators_facts(row, head.header)
+            add_creators_facts(row, match_pb2.Match.FromString(head.header))
+        if not shows_secret(row, to_manager=trusted):
+            row.ClearField("secret")
+        if row.HasField("result"):
+            finished[head.key] = row
+    await _add_end_times(lobby, finished)
     return page
+
+
+async def _add_end_times(lobby: Lobby, rows: dict[int, match_pb2.Match]) -> None:
+    """Reads back from each match's last event, which is nearly always the one that ended it."""
+    unread, count = {key: row.last_event for key, row in rows.items()}, 1
+    while unread:
+        spans = [Span(key, max(0, last - count), last) for key, last in unread.items()]
+        unread, count = {span.key: span.after for span in spans if span.after}, count * 8
+        for stored in await lobby.store.events(spans):
+            event = Event.FromString(stored.event)
+            if event.HasField("ended"):
+                rows[stored.key].end_time.CopyFrom(event.time)
+                unread.pop(stored.key, None)
 
 
 def _search(request: pb.ListMatchesRequest) -> MatchSearch:
@@ -72,7 +92,7 @@ def _bring_up_to_date(lobby: Lobby, row: match_pb2.Match, head: Head) -> None:
         row.to_move = turn.seat
     for seat, reserve in zip(row.seats, turn.reserves, strict=False):
         seat.reserve_seconds = reserve
-    live, clock = lobby.by_key.get(head.key), lobby.clock
+    live, clock = lobby.matches.by_key.get(head.key), lobby.clock
     if live is not None and live.last_event == head.last_event:
         set_deadline(row, live.deadline(clock.now()))  # which a test may have moved
     else:
@@ -89,6 +109,6 @@ async def _from_the_log(lobby: Lobby, head: Head, caller: Caller) -> match_pb2.M
         if as_api_error(error).reason in ("SHUTTING_DOWN", "DATABASE_UNAVAILABLE"):
             raise
         return None
-    row = summary_of(live.row, live.match)
-    set_deadline(row, live.deadline(lobby.clock.now()))
+    row = live.standing(lobby.clock.now())
+    row.MergeFromString(live.terms)
     return row

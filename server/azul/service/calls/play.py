@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from azul.service.access.keys import Caller, key_required
 from azul.service.calls import conversation, many_seats
-from azul.service.calls.changes import make_move
+from azul.service.calls.authority import require_understood, seat_in
 from azul.service.calls.conversation import ATTACH_SECONDS, Read, Write
+from azul.service.calls.moving import make_move
 from azul.service.errors import shutting_down
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
@@ -36,8 +37,9 @@ class _LobbyHost:
         self._lobby, self._caller = lobby, caller
 
     async def attach(self, attach: Attach, on_news: Callable[[], None]) -> "_LiveSeat":
-        live = await self._lobby.find_as_seat(attach.match_id, attach.token, self._caller)
-        return _LiveSeat(self._lobby, live, live.seat_of(attach.token), on_news)
+        live, seat = await seat_in(self._lobby, attach.match_id, attach.token, self._caller)
+        require_understood(live.match.game.rules, self._caller)
+        return _LiveSeat(self._lobby, live, seat, on_news)
 
     def admit(self) -> None:
         self._lobby.quotas.rate.admit(self._caller.peer)
@@ -65,9 +67,10 @@ class _LiveSeat:
         self, lobby: Lobby, live: LiveMatch, seat: int, on_news: Callable[[], None]
     ) -> None:
         self._lobby, self._live, self._seat = lobby, live, seat
-        self._offers = 0  # the match's count of offers when this stream last heard a turn
+        self._handouts = 0  # the match's count of them when this stream last heard a turn
         self._counted_for: str | None = None
-        lobby.seat_seen(live, seat)
+        self._key = live.seat_key(seat)
+        lobby.presence.arrive(self._key)
         self._listener = live.add_listener(seat, on_news)
 
     def count_as_stream(self, peer: str) -> None:
@@ -85,9 +88,9 @@ class _LiveSeat:
 
     def new_turn(self) -> bytes | None:
         live, match = self._live, self._live.match
-        if self._offers == live.offers or match.awaited != self._seat:
+        if self._handouts == live.handouts or match.awaited != self._seat:
             return None
-        self._offers = live.offers
+        self._handouts = live.handouts
         seconds = live.seconds_left(self._lobby.clock.now())
         return turn_bytes(match.game, match.turn, seconds, live.row.id)
 
@@ -100,5 +103,6 @@ class _LiveSeat:
 
     def leave(self) -> None:
         self._live.remove_listener(self._listener)
+        self._lobby.presence.leave(self._key)
         if self._counted_for is not None:
             self._lobby.quotas.streams.give_back(self._counted_for)

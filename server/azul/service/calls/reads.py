@@ -1,8 +1,10 @@
-"""The calls that read a match and answer at once."""
+"""The calls that read a match as it stands, or a position."""
 
-from azul.match import Forfeited, Match, Moved, TakenBack, record_text
+from azul.match import Forfeited, Match, Moved, TakenBack, Warned, record_text
 from azul.service import request_text as fields
 from azul.service.access.keys import Caller
+from azul.service.calls.authority import view_of
+from azul.service.calls.view import seconds_to_wait
 from azul.service.errors import invalid
 from azul.service.live.lobby import Lobby
 from azul.v1 import match_service_pb2 as pb
@@ -10,20 +12,26 @@ from azul.v1.rules_service_pb2 import EvaluateRequest, EvaluateResponse
 from azul.wire.effects import effect_to_proto
 from azul.wire.moves import given_move
 from azul.wire.state import layout_to_proto, legal_moves_field, state_to_proto
+from azul.wire.writers import BinaryWriter
 
 
-async def get_match(
-    lobby: Lobby, request: pb.GetMatchRequest, caller: Caller
-) -> pb.GetMatchResponse:
-    live = await lobby.readable(request.match_id, request.token, caller)
-    for_creator = lobby.is_manager(live, request.token, caller)
-    return pb.GetMatchResponse(match=live.snapshot(lobby.clock.now(), for_creator=for_creator))
+async def get_match(lobby: Lobby, request: pb.GetMatchRequest, caller: Caller) -> bytes:
+    view = await view_of(lobby, request.match_id, request.token, caller)
+    if seconds := seconds_to_wait(request.wait_seconds):
+        if view.seat is None:
+            raise invalid("`wait_seconds` waits for a seat's turn, so it takes that seat's `token`")
+        with lobby.quotas.streams.holding(caller.peer):
+            await view.wait_for_turn(seconds)
+    described, _ = await view.describe()
+    out = BinaryWriter()
+    out.serialized(pb.GetMatchResponse.MATCH_FIELD_NUMBER, described)
+    return out.finish()
 
 
 async def preview_move(
     lobby: Lobby, request: pb.PreviewMoveRequest, caller: Caller
 ) -> pb.PreviewMoveResponse:
-    match = (await lobby.readable(request.match_id, request.token, caller)).match
+    match = (await view_of(lobby, request.match_id, request.token, caller)).match
     move = given_move(request)
     match.require_running()
     return pb.PreviewMoveResponse(
@@ -36,20 +44,20 @@ async def preview_move(
 async def get_record(
     lobby: Lobby, request: pb.GetRecordRequest, caller: Caller
 ) -> pb.GetRecordResponse:
-    match = (await lobby.readable(request.match_id, request.token, caller)).match
-    with_secret = match.result is not None
+    view = await view_of(lobby, request.match_id, request.token, caller)
+    match = view.match
     if request.HasField("turn"):
         if not 0 <= request.turn <= match.turn:
             raise invalid(f"`turn` must be from 0 to {match.turn}")
         match = _at_turn(match, request.turn)
-    return pb.GetRecordResponse(record=record_text(match, with_secret=with_secret))
+    return pb.GetRecordResponse(record=record_text(match, with_secret=view.shows_secret))
 
 
 def _at_turn(match: Match, turn: int) -> Match:
     """The game as it stood when that turn opened, with the players that the match has now."""
     earlier = Match(match.settings)
     for entry in match.log:
-        if isinstance(entry, Moved | Forfeited | TakenBack) and earlier.turn == turn:
+        if isinstance(entry, Moved | Warned | Forfeited | TakenBack) and earlier.turn == turn:
             break
         earlier.apply(entry)
     earlier.seats = match.seats

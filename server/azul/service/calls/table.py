@@ -5,10 +5,11 @@ from typing import Any
 
 from azul.service.calls import (
     bots,
-    changes,
     creation,
     feed,
     listing,
+    moving,
+    offers,
     play,
     puzzles,
     reads,
@@ -25,12 +26,16 @@ HANDLERS: dict[str, Callable[..., Any]] = {
     "ListMatches": listing.list_matches,
     "WatchFeed": feed.watch_feed,
     "PollFeed": feed.poll_feed,
-    "JoinMatch": changes.join_match,
-    "SubmitMove": changes.submit_move,
+    "JoinMatch": seats.join_match,
+    "SubmitMove": moving.submit_move,
     "PreviewMove": reads.preview_move,
-    "Resign": changes.resign,
-    "AbortMatch": changes.abort_match,
-    "DeleteMatch": changes.delete_match,
+    "Resign": offers.resign,
+    "Offer": offers.offer,
+    "AbortMatch": game.abort_match,
+    "DeleteMatch": game.delete_match,
+    "EndMatch": game.end_match,
+    "AddTime": game.add_time,
+    "CreateWatchToken": game.create_watch_token,
     "WatchMatch": watching.watch_match,
     "PollEvents": watching.poll_events,
     "Play": play.play,
@@ -44,6 +49,7 @@ HANDLERS: dict[str, Callable[..., Any]] = {
     "ResumeMatch": game.resume_match,
     "Rematch": rematch.rematch,
     "ErasePlayer": erasure.erase_player,
+    "RevokePlayer": erasure.revoke_player,
     "Evaluate": reads.evaluate,
     "ReadRecords": records.read_file,
     "GetPuzzle": puzzles.get_puzzle,
@@ -51,8 +57,8 @@ HANDLERS: dict[str, Callable[..., Any]] = {
     "Analyze": bots.analyze,
     "ReviewMove": bots.review_move,
 }
-# The calls for which a seat's token can stand in for the API key. Each of them must begin with
-# `lobby.find_as_seat` or `lobby.readable`, which check it.
+# The calls for which a token can stand in for the API key. Each of them must begin with
+# `seat_in`, `view_of` or `find_by_token` of `authority`, which check it.
 SEAT_CALLS = {
     "GetMatch",
     "SubmitMove",
@@ -66,4 +72,6 @@ SEAT_CALLS = {
     "Replay",
     "LeaveMatch",
     "Rematch",
+    "Offer",
+    "Analyze",
 }

@@ -1,13 +1,15 @@
 """The calls that read a match's log: `WatchMatch`, `PollEvents` and `Replay`."""
 
-import asyncio
 from collections.abc import AsyncGenerator, Iterable
+from contextlib import nullcontext
 
 from azul.match import Match, match_from_record
 from azul.rules import Record
 from azul.service import request_text as fields
 from azul.service.access.keys import Caller
+from azul.service.calls.authority import view_of
 from azul.service.calls.frames import Cursor
+from azul.service.calls.view import View, find_rematch, seconds_to_wait
 from azul.service.errors import invalid
 from azul.service.live.lobby import Lobby
 from azul.v1 import match_service_pb2 as pb
@@ -17,48 +19,64 @@ from azul.wire.writers import BinaryWriter
 
 _WATCH_BATCH = 16  # all that a slow watcher holds
 _POLL_BATCH = 500
-_POLL_SECONDS, _LONGEST_POLL = 25.0, 60.0
+_POLL_SECONDS = 25.0
 _FRAMES_A_REQUEST = 5  # what reading old events counts as, in the caller's rate
 _OVER = pb.PollEventsResponse(over=True).SerializeToString()
+
+_WatchRequest = pb.WatchMatchRequest | pb.PollEventsRequest
+
+
+class _Watch(Cursor):
+    """A cursor that knows when its reader has had all that it asked for."""
+
+    __slots__ = ("_live", "_not_this_rematch")
+
+    def __init__(self, view: View, request: _WatchRequest, not_this_rematch: str | None) -> None:
+        """It goes on until the match has another rematch than that one, unless that is None."""
+        with_state, with_text = request.with_state, request.with_text
+        super().__init__(view, request.after, with_state=with_state, with_text=with_text)
+        self._live, self._not_this_rematch = view.live, not_this_rematch
+
+    @property
+    def finished(self) -> bool:
+        match = self._live.match
+        if match.result is None or self.behind:
+            return False
+        return not match.started or match.rematch_id != self._not_this_rematch
+
+
+async def _begin(lobby: Lobby, request: _WatchRequest, caller: Caller) -> tuple[View, _Watch]:
+    view = await view_of(lobby, request.match_id, request.token, caller)
+    if not request.until_rematch:
+        return view, _Watch(view, request, None)
+    latest = view.live.match.rematch_id
+    rematch = await find_rematch(lobby, latest)
+    return view, _Watch(view, request, None if rematch and not rematch.is_called_off else latest)
 
 
 async def watch_match(
     lobby: Lobby, request: pb.WatchMatchRequest, caller: Caller
 ) -> AsyncGenerator[bytes]:
-    live = await lobby.readable(request.match_id, request.token, caller)
-    cursor = Cursor(live, request.after, request.with_state, request.until_rematch)
+    view, cursor = await _begin(lobby, request, caller)
     lobby.quotas.rate.charge(caller.peer, cursor.behind / _FRAMES_A_REQUEST)
-    with lobby.quotas.streams.holding(caller.peer), live.listening(token=request.token) as listener:
+    with lobby.quotas.streams.holding(caller.peer), view.listening() as listener:
         while not cursor.finished:
             listener.check()
-            if not cursor.behind:
+            if not (behind := cursor.behind):
                 await listener.wait()
                 continue
-            if cursor.behind > _WATCH_BATCH:
+            if behind > _WATCH_BATCH:
                 await lobby.long_work.give_way()
             for event in await cursor.fetch(_WATCH_BATCH):
                 yield cursor.frame(event)
 
 
 async def poll_events(lobby: Lobby, request: pb.PollEventsRequest, caller: Caller) -> bytes:
-    live = await lobby.readable(request.match_id, request.token, caller)
-    cursor = Cursor(live, request.after, request.with_state, request.until_rematch)
-    seconds = request.wait_seconds if request.HasField("wait_seconds") else _POLL_SECONDS
-    if not seconds >= 0:
-        raise invalid("`wait_seconds` must be 0 or more")
-    if seconds and not cursor.behind and not cursor.finished:
-        with (
-            lobby.quotas.streams.holding(caller.peer),
-            live.listening(token=request.token) as listener,
-        ):
-            timer = asyncio.get_running_loop().call_later(
-                min(seconds, _LONGEST_POLL), listener.wake
-            )
-            try:
-                await listener.wait()
-            finally:
-                timer.cancel()
-            listener.check()
+    view, cursor = await _begin(lobby, request, caller)
+    asked = request.wait_seconds if request.HasField("wait_seconds") else _POLL_SECONDS
+    seconds = min(seconds_to_wait(asked), 0.0 if cursor.behind or cursor.finished else asked)
+    with lobby.quotas.streams.holding(caller.peer) if seconds else nullcontext():
+        await view.wait(lambda: cursor.behind > 0, seconds)
     events = await cursor.fetch(_POLL_BATCH)
     lobby.quotas.rate.charge(caller.peer, len(events) / 10)
     field = pb.PollEventsResponse.FRAMES_FIELD_NUMBER
@@ -74,14 +92,14 @@ async def replay(lobby: Lobby, request: pb.ReplayRequest, caller: Caller) -> byt
     if request.WhichOneof("source") == "record":
         lobby.keys.admit(caller)  # a seat's token stands in for the key only in its own match
         record, match = await lobby.long_work.in_thread(lambda: _read(request.record), caller.peer)
-        response, frames = replay_without_frames(record, match), frames_of(match)
+        response = replay_without_frames(record, match)
+        frames = frames_of(match, with_text=request.with_text)
     else:
-        live = await lobby.readable(request.match_id, request.token, caller)
-        match, cursor = live.match, Cursor(live, 0, with_state=True)
-        for_creator = lobby.is_manager(live, request.token, caller)
-        response = pb.ReplayResponse(
-            match=live.snapshot(lobby.clock.now(), for_creator=for_creator)
-        )
+        view = await view_of(lobby, request.match_id, request.token, caller)
+        described, match = await view.describe()
+        cursor = Cursor(view, 0, with_state=True, with_text=request.with_text)
+        response = pb.ReplayResponse()
+        response.match.ParseFromString(described)
         state_to_proto(match.settings.new_game(), response.start)
         frames = map(cursor.frame, await cursor.fetch(len(match.log)))
     # Before the work, so that an address can't have many long replays under way at once.

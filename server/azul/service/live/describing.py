@@ -3,17 +3,12 @@
 import math
 from functools import lru_cache
 
-from azul.match import Match
-from azul.service.live.header import add_public_facts, header_of
+from azul.match import Dealt, Match
+from azul.match.offers import lapse_seconds
+from azul.service.live.header import add_public_facts, header_of, own_expiry
 from azul.store import Listing, MatchRow, OpenTurn, tags
 from azul.v1 import match_pb2
-from azul.wire.matches import match_to_proto, summary_to_proto
-
-
-def status_of(match: Match) -> int:
-    if match.result is not None:
-        return match_pb2.MATCH_STATUS_OVER
-    return match_pb2.MATCH_STATUS_RUNNING if match.started else match_pb2.MATCH_STATUS_WAITING
+from azul.wire.matches import game_fields, standing_to_proto, status_of, terms_to_proto
 
 
 def is_driven(match: Match) -> bool:
@@ -21,27 +16,41 @@ def is_driven(match: Match) -> bool:
     return match.has_clock or any(seat and seat.bot for seat in match.seats)
 
 
-def summary_of(row: MatchRow, match: Match) -> match_pb2.Match:
-    """What a list shows to anyone."""
-    message = summary_to_proto(match)
-    add_public_facts(message, row, match)
-    return message
+def terms_of(row: MatchRow, header: match_pb2.Match, match: Match) -> bytes:
+    """What anyone may know that never changes, as a serialized `Match`."""
+    message = terms_to_proto(match)
+    add_public_facts(message, row, header)
+    return message.SerializeToString()
 
 
-def snapshot_of(row: MatchRow, match: Match, seconds_left: float | None) -> match_pb2.Match:
-    """The match must never change again, since its description is kept for the next reader."""
-    message = match_pb2.Match()
-    message.CopyFrom(_timeless_snapshot(row, match))
-    if message.status == match_pb2.MATCH_STATUS_RUNNING and seconds_left is not None:
-        message.seconds_left = seconds_left
+def standing_of(row: MatchRow, header: match_pb2.Match, match: Match) -> match_pb2.Match:
+    """The rest of what a list shows to anyone, apart from the clock."""
+    message = standing_to_proto(match)
+    message.deals_scripted = bool(match.script or header.deals) or any(
+        type(entry) is Dealt and entry.given for entry in match.log[row.opening :]
+    )
     return message
 
 
 @lru_cache(maxsize=256)
-def _timeless_snapshot(row: MatchRow, match: Match) -> match_pb2.Match:
-    message = match_to_proto(match)
-    add_public_facts(message, row, match)
-    return message
+def game_of(match: Match) -> bytes:
+    """`game_fields`, kept for the next reader. So the match must never change again."""
+    return game_fields(match)
+
+
+def rematch_lapses(header: match_pb2.Match, match: Match) -> float:
+    """In Unix time. Infinite unless the match is a rematch that waits for its players."""
+    if not header.rematch_of or match.started or match.result is not None:
+        return math.inf
+    return header.create_time.ToMilliseconds() / 1000 + lapse_seconds(match.settings.clock)
+
+
+def rematch_offer(header: match_pb2.Match, match: Match) -> match_pb2.OpenOffer:
+    """A rematch that waits, as an offer."""
+    seats = [holder.seat for holder in match.seats if holder and not holder.bot]
+    offer = match_pb2.OpenOffer(kind=match_pb2.OFFER_KIND_REMATCH, seats=seats)
+    offer.lapse_time.FromMilliseconds(round(rematch_lapses(header, match) * 1000))
+    return offer
 
 
 def set_deadline(message: match_pb2.Match, unix_time: float) -> None:
@@ -52,7 +61,7 @@ def set_deadline(message: match_pb2.Match, unix_time: float) -> None:
 def open_turn_of(match: Match, began: float, forgiven: float) -> OpenTurn:
     """`began` is the play time of `match.opened`, and `forgiven` turns that into Unix time."""
     seat, clock = match.awaited, match.settings.clock
-    if not clock.runs:
+    if not match.has_clock:
         return OpenTurn(match.turn, match.moves, seat)
     holder = None if seat is None else match.seats[seat]
     allowance = match.allowance
@@ -64,10 +73,14 @@ def open_turn_of(match: Match, began: float, forgiven: float) -> OpenTurn:
 
 
 def listing_of(row: MatchRow, match: Match) -> Listing:
-    summary = summary_of(row, match)
-    expiry = (summary.expire_seconds or math.inf) if summary.HasField("expire_seconds") else None
-    expiry = math.inf if match.paused else expiry
-    return Listing(summary.status, is_driven(match), expiry, summary.SerializeToString())
+    header = header_of(row)
+    summary, expiry = standing_of(row, header, match), own_expiry(header, match)
+    if match.result is not None:
+        summary.secret = row.secret.hex()  # a list takes it out for those who may not see it
+    if match.paused or expiry == 0:
+        expiry = math.inf
+    described = terms_of(row, header, match) + summary.SerializeToString()
+    return Listing(summary.status, is_driven(match), expiry, described)
 
 
 def tags_of(row: MatchRow, match: Match) -> set[bytes]:

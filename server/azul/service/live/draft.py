@@ -1,8 +1,10 @@
 """A private copy of a match, on which changes are made before they are stored."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from azul.match import Dealt, Ended, Match, Moved
+from azul.service.errors import wrong_token
 from azul.service.live.describing import listing_of, open_turn_of, tags_of
 from azul.service.live.timekeeping import FairClock
 from azul.store import Append, Edit, EventRow, MatchRow, OpenTurn, Version
@@ -49,10 +51,12 @@ class Draft:
         self._rewritten: tuple[tuple[int, bytes], ...] = ()
 
     @staticmethod
-    def of_new(row: MatchRow, match: Match) -> "Draft":
+    def of_new(row: MatchRow, match: Match, tokens: Mapping[bytes, int]) -> "Draft":
         """The draft of a match that is not stored yet, so that its whole log is new."""
         draft = Draft(row, Match(match.settings), {}, {})
         draft.match = match
+        for token, number in tokens.items():
+            draft.note(number, None, token)
         return draft
 
     @property
@@ -62,6 +66,12 @@ class Draft:
     def seat_of(self, token: bytes) -> int | None:
         """The seat that a token's hash holds now."""
         return seat_taken_by(self.match, self.tokens.get(token))
+
+    def require_seat(self, token: bytes) -> int:
+        seat = self.seat_of(token)
+        if seat is None:
+            raise wrong_token()
+        return seat
 
     def note(self, number: int, request: bytes | None, token: bytes | None = None) -> None:
         """Stores the hashes of a request and a token with one of this draft's events."""
@@ -81,13 +91,13 @@ class Draft:
 
     def to_append(self, version: Version, began: float, tagged: bool, moment: Moment) -> Append:
         """`began` is the play time at which the turn that was open before this draft began."""
-        events = self.new_events(version[0], began, moment)
+        events = self.new_events(version.key, began, moment)
         edited = self.row != self._old_row or self._rewritten
         if len(events) == 1 and type(self.match.log[-1]) is Moved and not (tagged or edited):
             return Append(*version, events)  # as most are
         only_play = all(
             type(entry) is Moved or (type(entry) is Dealt and not entry.given)
-            for entry in self.match.log[version[1] :]
+            for entry in self.match.log[version.last_event :]
         )
         listing = None if only_play and not edited else listing_of(self.row, self.match)
         if not (tagged or edited):
@@ -117,7 +127,7 @@ class Draft:
             else:
                 turn = OpenTurn.pack_untimed(told.turn, told.moves, told.awaited)
             request, token = self._notes.get(number, (None, None))
-            rows.append((key, number, event + moment.stamp, request, token, turn))
+            rows.append(EventRow(key, number, event + moment.stamp, request, token, turn))
         return rows
 
 

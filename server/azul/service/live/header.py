@@ -1,9 +1,11 @@
 """A match's header: the `Match` message in its row, which holds what the referee does not know."""
 
+import math
 import secrets
 import time
 
-from azul.match import Dealt, Match
+from azul.match import Match
+from azul.match.offers import lapse_seconds
 from azul.store import MatchRow
 from azul.v1 import match_pb2
 from azul.wire.settings import clock_to_proto, rules_to_proto
@@ -39,10 +41,28 @@ def header_of(row: MatchRow) -> match_pb2.Match:
     return match_pb2.Match.FromString(row.header)
 
 
-def expiry_of(row: MatchRow, servers_seconds: float) -> float:
+def expiry_of(row: MatchRow, match: Match, servers_seconds: float) -> float:
     """How long the match may go without an event; 0 for no limit."""
-    header = header_of(row)
-    return header.expire_seconds if header.HasField("expire_seconds") else servers_seconds
+    own = own_expiry(header_of(row), match)
+    return servers_seconds if own is None else own
+
+
+def own_expiry(header: match_pb2.Match, match: Match) -> float | None:
+    """None if the server's setting applies. A rematch that waits is an offer, which lapses."""
+    own = header.expire_seconds if header.HasField("expire_seconds") else None
+    if header.rematch_of and not match.started:
+        return min(own or math.inf, lapse_seconds(match.settings.clock))
+    return own
+
+
+def takes_invitation(header: match_pb2.Match, seat: int) -> bool:
+    """Whether the seat is kept for somebody, and so is not open to strangers."""
+    return bool(header.private or header.rematch_of or header.seats[seat].player_id)
+
+
+def shows_secret(header: match_pb2.Match, *, to_manager: bool) -> bool:
+    """Whether a finished match shows its secret. One from a seed may be that of other matches."""
+    return to_manager or not header.seed_chosen
 
 
 def with_header(row: MatchRow, header: match_pb2.Match) -> MatchRow:
@@ -61,24 +81,19 @@ def with_player_id(row: MatchRow, seat: int, player_id: str, last_event: int) ->
     return with_header(row, header)
 
 
-def add_public_facts(message: match_pb2.Match, row: MatchRow, match: Match) -> None:
-    """Adds what every reader may know of the row to what the referee says of a match."""
-    header = header_of(row)
+def add_public_facts(message: match_pb2.Match, row: MatchRow, header: match_pb2.Match) -> None:
+    """Adds what every reader may know of the header."""
     message.id, message.origin, message.private = row.id, header.origin, header.private
     message.seed_chosen, message.rematch_of = header.seed_chosen, header.rematch_of
     message.create_time.CopyFrom(header.create_time)
     if header.HasField("expire_seconds"):
         message.expire_seconds = header.expire_seconds
-    message.deals_scripted = bool(match.script or header.deals) or any(
-        type(entry) is Dealt and entry.given for entry in match.log[row.opening :]
-    )
-    if match.result is not None:
-        message.secret = row.secret.hex()
+    if header.HasField("policy"):
+        message.policy.CopyFrom(header.policy)
 
 
-def add_creators_facts(message: match_pb2.Match, stored_header: bytes) -> None:
+def add_creators_facts(message: match_pb2.Match, header: match_pb2.Match) -> None:
     """Adds what only the creator and the admin are shown."""
-    header = match_pb2.Match.FromString(stored_header)
     message.labels.update(header.labels)
     message.deals.extend(header.deals)
     for seat, place in zip(message.seats, header.seats, strict=True):

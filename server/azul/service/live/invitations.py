@@ -1,4 +1,4 @@
-"""A row's invitations: one hash a seat, end to end. A match that anyone may join has none."""
+"""A row's invitations: one hash a seat, end to end. A match in which no seat has one has none."""
 
 from collections.abc import Iterable
 
@@ -23,6 +23,14 @@ def invited_seat(row: MatchRow, hashed: bytes) -> int | None:
 
 
 def with_invitation(row: MatchRow, seat: int, hashed: bytes | None) -> MatchRow:
-    """Replaces a seat's invitation, if the match has invitations."""
-    each = (hashed if index == seat else old for index, old in enumerate(unpacked(row)))
+    """Replaces a seat's invitation, or with None removes it."""
+    each: list[bytes | None] = [*unpacked(row)]
+    if hashed is None and seat >= len(each):
+        return row
+    each += [None] * (seat + 1 - len(each))
+    each[seat] = hashed
     return row._replace(invitations=packed(each))
+
+
+def has_invitation(row: MatchRow, seat: int) -> bool:
+    return with_invitation(row, seat, None) != row

@@ -12,7 +12,7 @@ _SLICE = 16  # watchers; sending each of them a frame takes about a millisecond 
 class Listener:
     """One stream's wait. It holds no event: once woken, the stream reads the match itself."""
 
-    __slots__ = ("_on_wake", "_waiter", "error", "seat", "token")
+    __slots__ = ("_on_wake", "_waiter", "error", "has_given_up", "seat", "token")
 
     def __init__(
         self, seat: int | None, on_wake: Callable[[], None] | None = None, token: str = ""
@@ -20,6 +20,7 @@ class Listener:
         self.seat = seat  # a seat's stream sleeps through the turns of the others
         self.token = token  # the stream ends if this stops working
         self.error: ApiError | None = None
+        self.has_given_up = False
         self._on_wake = on_wake  # for a stream that waits on many matches at once
         self._waiter: asyncio.Future[None] | None = None
 
@@ -34,6 +35,10 @@ class Listener:
             self._on_wake()
         elif self._waiter is not None and not self._waiter.done():
             self._waiter.set_result(None)
+
+    def give_up(self) -> None:
+        self.has_given_up = True
+        self.wake()
 
     def end(self, error: ApiError) -> None:
         self.error = self.error or error

@@ -5,25 +5,33 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from time import monotonic
 
-from mypy_extensions import mypyc_attr
-
 from azul.match import Match
+from azul.match.offers import open_offers
 from azul.service.access.keys import hash_of
 from azul.service.errors import ApiError, not_found, wrong_token
-from azul.service.live.describing import open_turn_of, set_deadline, snapshot_of, tags_of
+from azul.service.live.describing import (
+    open_turn_of,
+    rematch_lapses,
+    rematch_offer,
+    set_deadline,
+    standing_of,
+    tags_of,
+    terms_of,
+)
 from azul.service.live.draft import Draft, Moment, seat_taken_by
-from azul.service.live.header import add_creators_facts, header_of
+from azul.service.live.header import header_of
 from azul.service.live.invitations import invited_seat
 from azul.service.live.listener import Listener, wake_in_slices
 from azul.service.live.timekeeping import FairClock, SeatKey, Stopwatch
-from azul.store import Append, EventRow, OpenTurn, Store, StoredMatch, Version
+from azul.store import Append, EventRow, OpenTurn, Span, Store, StoredMatch, Version
 from azul.store.matches import apply_events, stored_match
 from azul.v1 import match_pb2
+from azul.v1.event_pb2 import Event
+from azul.wire.events import offer_to_proto
 
 _RECENT_EVENTS = 8  # watchers that are no further behind are served from memory
 
 
-@mypyc_attr(weakrefs=True)
 class LiveMatch:
     """All that it shows is stored. To change it, give `Lobby.change` a function of a `Draft`.
 
@@ -35,17 +43,20 @@ class LiveMatch:
         "_clock",
         "_listeners",
         "_recent",
-        "_requests",
         "_store",
         "_tagged",
+        "_terms",
         "_tokens",
         "_turn",
         "_used_at",
         "creator",
         "deleted",
+        "ended",
+        "handouts",
+        "header",
         "key",
         "match",
-        "offers",
+        "requests",
         "revision",
         "row",
         "stopwatch",
@@ -58,7 +69,7 @@ class LiveMatch:
         self.creator = creator  # the address that it was created from, if this process saw that
         self.deleted = False
         self.stopwatch = Stopwatch()
-        self.offers = 0  # how often a turn was handed out
+        self.handouts = 0  # how often a turn was handed out
         self._store, self._clock = store, clock
         self._listeners: list[Listener] = []
         self._used_at = monotonic()
@@ -66,8 +77,11 @@ class LiveMatch:
         self._recent: list[bytes] = []  # the last few events
         self._turn: bytes | None = None  # the packed `OpenTurn` after them
         self._tokens: dict[bytes, int] = {}
-        self._requests: dict[bytes, int] = {}
+        self.requests: dict[bytes, int] = {}
         self._tagged = False
+        self._terms = b""
+        self.header = header_of(stored.row)  # only to be read
+        self.ended: Event | None = None  # the event that ended it
         self._restore(stored, match)
 
     @property
@@ -76,11 +90,11 @@ class LiveMatch:
 
     @property
     def version(self) -> Version:
-        return self.key, len(self.match.log), self.revision
+        return Version(self.key, len(self.match.log), self.revision)
 
     @property
     def create_time(self) -> float:
-        return header_of(self.row).create_time.ToNanoseconds() / 1e9
+        return self.header.create_time.ToNanoseconds() / 1e9
 
     async def events(self, after: int, count: int) -> list[bytes]:
         """Up to `count` serialized events that follow the one numbered `after`."""
@@ -88,10 +102,13 @@ class LiveMatch:
         if behind <= len(self._recent):
             return self._recent[len(self._recent) - behind :][:count]
         count = min(count, behind)
-        rows = await self._store.events([(self.key, after, after + count)])
+        rows = await self._store.events([Span(self.key, after, after + count)])
         if len(rows) < count:
             raise not_found()
-        return [row[2] for row in rows]
+        return [row.event for row in rows]
+
+    async def event(self, number: int) -> Event:
+        return Event.FromString((await self.events(number - 1, 1))[0])
 
     def seat_of(self, token: str) -> int:
         seat = self.seat_held_by(token)
@@ -116,10 +133,12 @@ class LiveMatch:
 
     def knows(self, token: str) -> bool:
         """Whether it is a seat's token, an invitation or the creator's token."""
-        hashed = hash_of(token)
-        if hashed == self.row.creator or invited_seat(self.row, hashed) is not None:
+        if self.seat_held_by(token) is not None or self.invited_seat(token) is not None:
             return True
-        return self.seat_held_by(token) is not None
+        return hash_of(token) == self.row.creator
+
+    def invited_seat(self, token: str) -> int | None:
+        return invited_seat(self.row, hash_of(token))
 
     @property
     def bot_to_move(self) -> str:
@@ -153,15 +172,43 @@ class LiveMatch:
         began += self._clock.excused(self.seat_key(match.game.to_move), began, now) - watch.added
         return open_turn_of(match, began, self._clock.forgiven + watch.skipped).deadline
 
-    def snapshot(self, now: float, *, for_creator: bool = False) -> match_pb2.Match:
-        message = snapshot_of(self.row, self.match, self.seconds_left(now))
-        set_deadline(message, self.deadline(now))
-        if for_creator:
-            add_creators_facts(message, self.row.header)
+    @property
+    def terms(self) -> bytes:
+        """What anyone may know that never changes, as a serialized `Match`."""
+        if not self._terms:
+            self._terms = terms_of(self.row, self.header, self.match)
+        return self._terms
+
+    def standing(self, now: float) -> match_pb2.Match:
+        """What anyone may know of how it stands at that play time, apart from the game."""
+        match = self.match
+        message = standing_of(self.row, self.header, match)
+        if self.ended is not None:
+            message.end_time.CopyFrom(self.ended.time)
+        elif not match.started:
+            if self.header.rematch_of and not self.is_called_off:
+                message.offers.append(rematch_offer(self.header, match))
+        elif match.has_clock and (seconds_left := self.seconds_left(now)) is not None:
+            message.seconds_left = seconds_left
+            message.held_seconds = self._clock.held_for() + max(0.0, self.stopwatch.began - now)
+            set_deadline(message, self.deadline(now))
+        if match.offers:
+            message.offers.extend(map(offer_to_proto, open_offers(match, self.unix_time())))
         return message
 
+    def unix_time(self) -> float:
+        """The time of day as this match has it, which a test may have moved forward."""
+        return self._clock.unix_nanoseconds() / 1e9 + self.stopwatch.skipped
+
+    @property
+    def is_called_off(self) -> bool:
+        """Whether it ended with no result, or is a rematch that has lapsed and will end so."""
+        if self.match.result is not None:
+            return self.match.result.is_called_off
+        return rematch_lapses(self.header, self.match) <= self.unix_time()
+
     def draft(self) -> Draft:
-        return Draft(self.row, self.match, self._tokens, self._requests)
+        return Draft(self.row, self.match, self._tokens, self.requests)
 
     def append_of(self, draft: Draft, moment: Moment) -> Append:
         began = self.turn_began if self.match.has_clock else 0.0
@@ -171,9 +218,10 @@ class LiveMatch:
 
     def adopt(self, draft: Draft, append: Append | None) -> None:
         """Shows a draft of this server's. `append` is what was stored of it, if anything was."""
-        self._tokens, self._requests = draft.tokens, draft.requests
+        self._tokens, self.requests = draft.tokens, draft.requests
         if append is not None and append.edit is not None:
             self.row, self.revision, self._recent = draft.row, self.revision + 1, []
+            self.header = header_of(draft.row)
             self._tagged = bool(tags_of(draft.row, draft.match))
         self._show(draft.match, append.events if append else ())
 
@@ -187,6 +235,7 @@ class LiveMatch:
     def reload(self, stored: StoredMatch) -> None:
         """Shows a match that another server has edited."""
         match = stored_match(stored.row, stored.log)
+        self.header = header_of(stored.row)
         self._restore(stored, match)
         self._recent = []
         self._show(match, stored.log)
@@ -195,7 +244,7 @@ class LiveMatch:
         """Wakes the streams of the seat to move, and starts the stopwatch if the turn is new."""
         if self.stopwatch.opened != self.match.opened:
             self.stopwatch.start(self.match.opened, began)
-        self.offers += 1
+        self.handouts += 1
         to_move = self.match.game.to_move
         for listener in self._listeners:
             if listener.seat == to_move:
@@ -248,24 +297,31 @@ class LiveMatch:
     def _restore(self, stored: StoredMatch, match: Match) -> None:
         self.row, self.revision = stored.row, stored.revision
         self._tagged = bool(tags_of(stored.row, match))
-        self._recent = [row[2] for row in stored.log[-_RECENT_EVENTS:]]
-        self._turn = stored.log[-1][5] if stored.log else None
+        self._recent = [row.event for row in stored.log[-_RECENT_EVENTS:]]
+        self._turn = stored.log[-1].turn if stored.log else None
         self._note_hashes(stored.log)
+        self._note_end(match, stored.log)
+
+    def _note_end(self, match: Match, events: Sequence[EventRow]) -> None:
+        if match.result is not None and self.ended is None:
+            latest_first = (Event.FromString(row.event) for row in reversed(events))
+            self.ended = next(event for event in latest_first if event.HasField("ended"))
 
     def _note_hashes(self, events: Sequence[EventRow]) -> None:
-        for _, number, _, request, token, _ in events:
-            if request:
-                self._requests[request] = number
-            if token:
-                self._tokens[token] = number
+        for row in events:
+            if row.request:
+                self.requests[row.request] = row.number
+            if row.token:
+                self._tokens[row.token] = row.number
 
     def _show(self, match: Match, events: Sequence[EventRow]) -> None:
         before, self.match = self.match, match
         if not events:
             return
-        self._turn = events[-1][5]
+        self._turn = events[-1].turn
+        self._note_end(match, events)
         for row in events:
-            self._recent.append(row[2])
+            self._recent.append(row.event)
         del self._recent[:-_RECENT_EVENTS]
         if match.seated_at != before.seated_at:
             self._end_unseated_streams(before)
@@ -285,4 +341,4 @@ class LiveMatch:
             seat, token = listener.seat, listener.token
             unseated = seat is not None and before.seated_at[seat] != self.match.seated_at[seat]
             if unseated or (token and not self.knows(token)):
-                listener.end(ApiError("WRONG_TOKEN", "this token's seat was left or reassigned"))
+                listener.end(ApiError("WRONG_TOKEN", "this token has lost its seat"))

@@ -1,18 +1,34 @@
-"""Hands out each turn: starts the stopwatch, sets the deadline, or asks the hosted bot."""
+"""Times each turn: starts the stopwatch, sets the deadline or asks the bot, and reads the watch."""
 
 import asyncio
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Generic, TypeVar
 
+from azul.match import Match
+from azul.service.errors import database_unavailable
 from azul.service.live.committer import Committer
+from azul.service.live.describing import is_driven
 from azul.service.live.draft import Draft
 from azul.service.live.hosting import Hosting
 from azul.service.live.live_match import LiveMatch
-from azul.service.live.timekeeping import FairClock
+from azul.service.live.timekeeping import FairClock, SeatKey
 from azul.service.tracing import current_trace
 
+_T = TypeVar("_T")
 _RETRY_SECONDS = 1.0
+_LONGEST_RELAY = 1.0  # the most that a player is spared for news that took long to reach a server
 _CONFIRM_SECONDS = 0.05  # how often to look whether the other servers agree that a turn is late
+
+
+class _Timed(Generic[_T]):
+    """A change, and the seconds that the turn which was open at its arrival had taken by then."""
+
+    def __init__(self, change: Callable[[Draft, float], _T], opened: int, seconds: float) -> None:
+        self._change, self._opened, self._seconds = change, opened, seconds
+
+    def __call__(self, draft: Draft) -> _T:
+        return self._change(draft, self._seconds if draft.match.opened == self._opened else 0.0)
 
 
 class Turns:
@@ -21,12 +37,15 @@ class Turns:
     """
 
     def __init__(
-        self, committer: Committer, hosting: Hosting, clock: FairClock, *, drives_all: bool
+        self, committer: Committer, hosting: Hosting, clock: FairClock, *, shared: bool
     ) -> None:
         self._committer, self._hosting, self._clock = committer, hosting, clock
         self._loop = asyncio.get_running_loop()
-        self._drives_all = drives_all
-        self.claimed: dict[int, str] = {}  # otherwise, the ids of those that it drives, by key
+        self._shared = shared
+        self.claimed: dict[int, str] = {}  # if others share the store: the ids that it drives
+        self.needs_driver = asyncio.Event()  # a match has begun to need one
+        self._seats_seen: set[SeatKey] = set()
+        self._arrivals: dict[object, float] = {}  # of the moves in `arriving`, oldest first
         self._alarms: dict[LiveMatch, asyncio.TimerHandle] = {}
         self._thinking: dict[LiveMatch, asyncio.Task[None]] = {}
         self._closed = False
@@ -34,6 +53,21 @@ class Turns:
     def will_act(self, live: LiveMatch) -> bool:
         """Whether a deadline or a hosted bot on this server will move the match on."""
         return live in self._alarms or live in self._thinking
+
+    def changed(self, live: LiveMatch, before: Match, *, here: bool) -> None:
+        """Hands out the turn that is due after a change, from this server or from another."""
+        match, began = live.match, self._clock.now()
+        if here and match.seated_at != before.seated_at:
+            self.seats_changed(match)
+        elif not here and match.has_clock:
+            began = min(began, live.turn_began + _LONGEST_RELAY)
+        self.hand_out(live, began)
+        if match.opened == before.opened and match.allowance != before.allowance:
+            self.set_deadline(live)  # time was added
+
+    def seats_changed(self, match: Match) -> None:
+        if match.started and match.result is None and is_driven(match):
+            self.needs_driver.set()
 
     def hand_out(self, live: LiveMatch, began: float) -> None:
         """Begins the turn that is due at that play time, unless it has begun."""
@@ -92,14 +126,70 @@ class Turns:
 
     def time_out(self, live: LiveMatch) -> "asyncio.Future[None]":
         """Ends the open turn, unless a change that is queued already does."""
-        return self._answer_turn(live, live.match.opened, lambda draft: draft.match.time_out())
+        allowance = live.match.allowance
+
+        def unless_given_time(draft: Draft) -> None:
+            if draft.match.allowance == allowance:
+                draft.match.time_out()
+
+        return self._answer_turn(live, live.match.opened, unless_given_time)
+
+    @property
+    def heard_until(self) -> float:
+        """The play time before which every move that came to this server has been answered."""
+        queued = self._clock.now() - self._committer.longest_wait
+        return min(queued, next(iter(self._arrivals.values()), queued))
+
+    @contextmanager
+    def arriving(self) -> Iterator[float]:
+        """Gives the play time of a move that waits for the database before it can be queued."""
+        key = object()
+        self._arrivals[key] = self._clock.now()
+        try:
+            yield self._arrivals[key]
+        finally:
+            del self._arrivals[key]
+
+    def timed_change(
+        self, live: LiveMatch, change: Callable[[Draft, float], _T], came: float | None = None
+    ) -> "asyncio.Future[_T]":
+        """Queues a change, and gives it the seconds that the open turn had taken when it came."""
+        now, opened = self._clock.now(), live.match.opened
+        if came is not None:
+            now = min(came, now)  # an outage may have set play time back
+        if now > self._clock.confirmed and live.seconds_left(now) == 0:
+            return asyncio.create_task(self._once_confirmed(live, change, opened, now))
+        return self._committer.change(live, _Timed(change, opened, live.seconds_used(now)))
+
+    async def _once_confirmed(
+        self, live: LiveMatch, change: Callable[[Draft, float], _T], opened: int, came: float
+    ) -> _T:
+        """The change seems late, but an outage of another server may yet set play time back."""
+        for _ in range(100):
+            if not self._clock.confirmed < came <= self._clock.now():
+                seconds = live.seconds_used(min(came, self._clock.now()))
+                return await self._committer.change(live, _Timed(change, opened, seconds))
+            await asyncio.sleep(0.05)
+        raise database_unavailable()
+
+    def seat_seen(self, live: LiveMatch, seat: int) -> None:
+        """A player has attached, or made a call for a seat, through this server."""
+        if live.match.has_clock and live.match.result is None:
+            if self._shared:
+                self._seats_seen.add(live.seat_key(seat))
+            if self._clock.held_for():
+                self._clock.seat_returned(live.seat_key(seat), live.create_time)
+
+    def take_seats_seen(self) -> set[SeatKey]:
+        seats, self._seats_seen = self._seats_seen, set()
+        return seats
 
     def close(self) -> None:
         self._closed = True
 
     def _drives(self, live: LiveMatch) -> bool:
         is_open = live.stopwatch.opened == live.match.opened
-        return is_open and (self._drives_all or live.key in self.claimed)
+        return is_open and (not self._shared or live.key in self.claimed)
 
     async def _think(self, live: LiveMatch) -> None:
         opened = live.match.opened

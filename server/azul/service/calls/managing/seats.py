@@ -1,23 +1,92 @@
-"""`ReassignSeat` and `LeaveMatch`."""
+"""Who sits where: `JoinMatch`, `ReassignSeat` and `LeaveMatch`."""
 
-from azul.match import Joined, Left, Reassigned, managing
+from azul.match import Joined, Left, managing
+from azul.match.log import ANONYMOUS, Seating
 from azul.service import request_text as fields
 from azul.service.access import keys as access
 from azul.service.access.keys import Caller
-from azul.service.calls.managing.authority import Once, event_of, manager_of
-from azul.service.errors import invalid, wrong_token
+from azul.service.calls.authority import (
+    find_by_token,
+    is_manager,
+    managed,
+    require_manager,
+    require_understood,
+)
+from azul.service.calls.bots import require_no_consulting
+from azul.service.calls.managing import rematch
+from azul.service.calls.once import Once
+from azul.service.errors import ApiError, invalid, wrong_token
 from azul.service.live.draft import Draft
-from azul.service.live.header import with_player_id
-from azul.service.live.invitations import with_invitation
+from azul.service.live.header import header_of, takes_invitation, with_player_id
+from azul.service.live.invitations import has_invitation, invited_seat, with_invitation
 from azul.service.live.lobby import Lobby
 from azul.v1 import manage_pb2 as pb
+from azul.v1.match_service_pb2 import JoinMatchRequest, JoinMatchResponse
+
+
+async def join_match(lobby: Lobby, request: JoinMatchRequest, caller: Caller) -> JoinMatchResponse:
+    live = await lobby.find(request.match_id, caller)
+    name = fields.name(request.name, "name")
+    token = access.token_for(request.token, request.request_id, "token")
+    token_hash, asked = access.hash_of(token), access.request_hash(token, request.request_id)
+    seat = request.seat if request.HasField("seat") else None
+    invitation = access.hash_of(request.invitation or request.token)  # the same in a rematch
+    player_id = fields.player_id(request.player_id, "player_id")
+    if player_id:
+        require_manager(lobby, live, request.creator_token, caller)
+    else:  # a backend that joins for a player need not know the rules
+        require_understood(live.match.game.rules, caller)
+    by_manager = is_manager(lobby, live, request.creator_token, caller)
+    has_lapsed = live.match.result is None and live.is_called_off
+
+    def join(draft: Draft) -> int:
+        invited = invited_seat(draft.row, invitation)
+        is_invited = invited is not None and seat in (None, invited)
+        if token_hash in draft.tokens:
+            return joined_before(draft, invited if is_invited else seat)
+        wanted = invited if is_invited else _uninvited_seat(draft, seat, player_id, by_manager)
+        if has_lapsed:
+            raise ApiError("MATCH_OVER", "the rematch has lapsed: ask for another")
+        last = len(draft.match.log)
+        taken = draft.match.join(name, wanted)
+        draft.note(last + 1, asked, token_hash)
+        if player_id:
+            row = draft.row if is_invited else with_invitation(draft.row, taken, None)
+            draft.replace_row(with_player_id(row, taken, player_id, last))
+        return taken
+
+    def joined_before(draft: Draft, wanted: int | None) -> int:
+        first = draft.match.log[draft.tokens[token_hash] - 1]
+        if asked in draft.requests and isinstance(first, Joined):
+            if first.name in (name, ANONYMOUS) and wanted in (None, first.seat):
+                return first.seat
+            if request.request_id:
+                raise ApiError("REQUEST_ID_REUSED", "this request id was used for another join")
+        raise invalid("this `token` holds a seat already: make a new one for each seat")
+
+    return JoinMatchResponse(seat=await lobby.change(live, join), token=token)
+
+
+def _uninvited_seat(draft: Draft, seat: int | None, player_id: str, by_manager: bool) -> int | None:
+    """The seat for one who has no invitation. If it is not open, the referee will say so."""
+    header = header_of(draft.row)
+    if header.private or header.rematch_of:
+        kind = "private" if header.private else "a rematch"
+        message = f"the match is {kind}: joining takes the invitation for that seat"
+        raise ApiError("INVITATION_REQUIRED", message)
+    ids = {at: header.seats[at].player_id for at, it in enumerate(draft.match.seats) if it is None}
+    if seat is None and ids:  # the player's own, or else one that is kept for nobody
+        seat = min(ids, key=lambda at: (ids[at] != player_id, bool(ids[at])))
+    if seat is not None and ids.get(seat) and not by_manager:
+        message = "the seat is kept for a player: joining takes its invitation or `creator_token`"
+        raise ApiError("INVITATION_REQUIRED", message)
+    return seat
 
 
 async def reassign_seat(
     lobby: Lobby, request: pb.ReassignSeatRequest, caller: Caller
 ) -> pb.ReassignSeatResponse:
-    live = await lobby.find(request.match_id, caller)
-    manager_of(lobby, live, request.creator_token, caller)
+    live = await managed(lobby, request.match_id, request.creator_token, caller)
     seat, token, bot = request.seat, None, ""
     live.match.require_seat(seat)
     name = request.name and fields.name(request.name, "name")
@@ -27,6 +96,7 @@ async def reassign_seat(
         token = access.hash_of(access.token_for(request.token, "", "token"))
     elif request.bot:
         spec = fields.installed_bot(request.bot)
+        require_no_consulting(lobby, live.header, caller, has_started=live.match.started)
         await lobby.hosting.check(spec, caller.peer)
         bot = str(spec)
     elif not request.open:
@@ -49,9 +119,10 @@ async def reassign_seat(
         last = len(match.log)
         default = "" if request.open else _default_name(match.seats[seat], seat, bot)
         managing.reassign(match, seat, name or default, bot)
-        invited = access.hash_of(invitation(last + 1)) if request.open else None
-        row = with_invitation(draft.row, seat, invited)
-        draft.replace_row(with_player_id(row, seat, player_id, last) if sets_id else row)
+        row = with_player_id(draft.row, seat, player_id, last) if sets_id else draft.row
+        invites = request.open and takes_invitation(header_of(row), seat)
+        invited = access.hash_of(invitation(last + 1)) if invites else None
+        draft.replace_row(with_invitation(row, seat, invited))
 
     # The name and the id are left out, since no trace of them may outlive an erasure.
     once = Once(reassign, request.request_id, "reassign", seat, token, bot, token=token)
@@ -61,8 +132,8 @@ async def reassign_seat(
         return draft.tokens[token] if token else number
 
     number = await lobby.change(live, change)
-    response = pb.ReassignSeatResponse(event=await event_of(live, number))
-    if request.open and live.row.invitations:
+    response = pb.ReassignSeatResponse(event=await live.event(number))
+    if request.open and takes_invitation(live.header, seat):
         response.invitation = invitation(number)
     return response
 
@@ -76,7 +147,7 @@ def _default_name(holder: Joined | None, seat: int, bot: str) -> str:
 async def leave_match(
     lobby: Lobby, request: pb.LeaveMatchRequest, caller: Caller
 ) -> pb.LeaveMatchResponse:
-    live = await lobby.find_as_seat(request.match_id, request.token, caller)
+    live = await find_by_token(lobby, request.match_id, request.token, caller)
     token = access.hash_of(request.token)
 
     def leave(draft: Draft) -> None:
@@ -86,8 +157,8 @@ async def leave_match(
                 raise wrong_token()
             return
         last = len(match.log)
-        managing.leave(match, seat)
-        if not draft.row.invitations:  # the next to join is somebody else
+        (rematch.withdraw if live.header.rematch_of else managing.leave)(match, seat)
+        if not has_invitation(draft.row, seat) and not draft.row.private:  # anyone may come next
             draft.replace_row(with_player_id(draft.row, seat, "", last))
 
     await lobby.change(live, leave)
@@ -95,9 +166,9 @@ async def leave_match(
 
 
 def _has_left(draft: Draft, token: bytes) -> bool:
-    """Whether the token lost its seat by leaving, rather than by a reassignment."""
+    """Whether the token lost its seat by leaving, rather than by a manager's act."""
     if token not in draft.tokens:
         return False
     log = draft.match.log[draft.tokens[token] - 1 :]
-    taken, *later = (entry for entry in log if isinstance(entry, Joined | Reassigned | Left))
+    taken, *later = (entry for entry in log if isinstance(entry, Seating))
     return isinstance(next(entry for entry in later if entry.seat == taken.seat), Left)

@@ -1,23 +1,11 @@
-"""Who may manage a match, and how a repeated request is told from a new one."""
+"""How a repeated request is told from a new one."""
 
 from collections.abc import Callable
 from hashlib import sha256
 
-from azul.service.access.keys import Caller, hash_of, request_hash
+from azul.service.access.keys import request_hash
 from azul.service.errors import ApiError
 from azul.service.live.draft import Draft
-from azul.service.live.live_match import LiveMatch
-from azul.service.live.lobby import Lobby
-from azul.v1.event_pb2 import Event
-
-
-def manager_of(lobby: Lobby, live: LiveMatch, creator_token: str, caller: Caller) -> str:
-    """Who the caller is, in words. Refuses anyone but the creator and the admin."""
-    if hash_of(creator_token) == live.row.creator:
-        return "its creator"
-    if lobby.keys.is_admin(caller):
-        return "an admin"
-    raise ApiError("WRONG_TOKEN", "this takes the creator's token or the admin key")
 
 
 class Once:
@@ -25,6 +13,7 @@ class Once:
 
     `what` is all that the request asks. Its hash is stored after the id's, so that the same id
     with another request can be refused. `token` is the hash of a token that the event gives a seat.
+    Request ids are the managers', unless `by` names another, such as by a seat's token.
     """
 
     def __init__(
@@ -33,9 +22,10 @@ class Once:
         request_id: str,
         *what: object,
         token: bytes | None = None,
+        by: str = "",
     ) -> None:
         self._change, self._token = change, token
-        self._id = b"c" + request_hash("", request_id) if request_id else b""
+        self._id = b"c" + request_hash(by, request_id) if request_id else b""
         self._asked = self._id and self._id + sha256(repr(what).encode()).digest()[:8]
 
     def __call__(self, draft: Draft) -> int:
@@ -49,7 +39,3 @@ class Once:
         if len(draft.match.log) >= number:
             draft.note(number, self._asked or None, self._token)
         return number
-
-
-async def event_of(live: LiveMatch, number: int) -> Event:
-    return Event.FromString((await live.events(number - 1, 1))[0])

@@ -1,0 +1,152 @@
+"""A match as one caller may see it."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from azul.match import Match, Moved, Offered
+from azul.service.errors import ApiError, invalid
+from azul.service.live.describing import game_of, rematch_offer, standing_of
+from azul.service.live.header import add_creators_facts, shows_secret
+from azul.service.live.listener import Listener
+from azul.service.live.live_match import LiveMatch
+from azul.service.live.lobby import Lobby
+from azul.v1 import match_pb2
+from azul.v1.event_pb2 import Event
+
+_LONGEST_WAIT = 60.0
+
+
+class View:
+    """`seat` is the one that `token` holds. The last `lag` moves are hidden until the end."""
+
+    __slots__ = ("_is_manager", "_lag", "_lobby", "_token", "live", "seat")
+
+    def __init__(
+        self,
+        lobby: Lobby,
+        live: LiveMatch,
+        token: str,
+        seat: int | None,
+        is_manager: bool = False,
+        lag: int = 0,
+    ) -> None:
+        self._lobby, self.live, self._token, self.seat = lobby, live, token, seat
+        self._is_manager, self._lag = is_manager, lag
+
+    @property
+    def last_event(self) -> int:
+        match = self.live.match
+        if not self._lag or match.result is not None:
+            return len(match.log)
+        before_moves = [index for index, entry in enumerate(match.log) if isinstance(entry, Moved)]
+        return before_moves[-self._lag :][0] if before_moves else len(match.log)
+
+    @property
+    def match(self) -> Match:
+        match, last = self.live.match, self.last_event
+        return match if last == len(match.log) else Match(match.settings, match.log[:last])
+
+    @property
+    def shows_secret(self) -> bool:
+        is_over = self.live.match.result is not None
+        return is_over and shows_secret(self.live.header, to_manager=self._is_manager)
+
+    async def events(self, after: int, count: int) -> list[bytes]:
+        """Up to `count` serialized events that follow the one numbered `after`."""
+        events = await self.live.events(after, min(count, self.last_event - after))
+        ended = self.live.ended
+        if ended and 0 < ended.number - after <= len(events) and not self.shows_secret:
+            event = Event.FromString(events[ended.number - after - 1])
+            event.ended.ClearField("secret")
+            events[ended.number - after - 1] = event.SerializeToString()
+        return events
+
+    async def describe(self) -> tuple[bytes, Match]:
+        """The serialized `Match` message, and the match that it tells of."""
+        connected = await self._lobby.presence.connected(self.live)
+        rematch_id = self.live.match.rematch_id
+        rematch = await find_rematch(self._lobby, rematch_id) if rematch_id else None
+        live, match = self.live, self.match
+        if match is live.match:
+            message = live.standing(self._lobby.clock.now())
+        else:
+            message = standing_of(live.row, live.header, match)  # with no clock, as it is not live
+        for seat, is_connected in zip(message.seats, connected, strict=True):
+            seat.connected = is_connected
+        if rematch_id:
+            _add_rematch(message, rematch)
+        if self.shows_secret:
+            message.secret = live.row.secret.hex()
+        if self._is_manager:
+            add_creators_facts(message, live.header)
+        return live.terms + message.SerializeToString() + game_of(match), match
+
+    async def message(self) -> match_pb2.Match:
+        described, _ = await self.describe()
+        return match_pb2.Match.FromString(described)
+
+    @contextmanager
+    def listening(self, *, for_turns: bool = False) -> Iterator[Listener]:
+        """Hears of each event, or only of the seat's turns. Meanwhile the seat is connected."""
+        live, presence = self.live, self._lobby.presence
+        self._lobby.require_open()
+        listener = live.add_listener(self.seat if for_turns else None, None, self._token)
+        key = None if self.seat is None else live.seat_key(self.seat)
+        if key is not None:
+            presence.arrive(key)
+        try:
+            yield listener
+        finally:
+            live.remove_listener(listener)
+            if key is not None:
+                presence.leave(key)
+
+    async def wait(
+        self, has_come: Callable[[], bool], seconds: float, *, for_turns: bool = False
+    ) -> None:
+        """Until `has_come`, but no longer than that. The caller counts it as an open stream."""
+        key = None if self.seat is None else self.live.seat_key(self.seat)
+        if seconds and not has_come():
+            with self.listening(for_turns=for_turns) as listener:
+                timer = asyncio.get_running_loop().call_later(seconds, listener.give_up)
+                try:
+                    while not (listener.has_given_up or has_come()):
+                        await listener.wait()
+                finally:
+                    timer.cancel()
+                listener.check()
+        if key is not None:
+            self._lobby.presence.linger(key)
+
+    async def wait_for_turn(self, seconds: float) -> None:
+        await self.wait(self._turn_has_come, seconds, for_turns=True)
+
+    def _turn_has_come(self) -> bool:
+        match = self.live.match
+        return match.result is not None or match.awaited == self.seat
+
+
+async def find_rematch(lobby: Lobby, rematch_id: str) -> LiveMatch | None:
+    """None if there is none, or it was deleted."""
+    try:
+        return await lobby.find(rematch_id) if rematch_id else None
+    except ApiError as error:
+        if error.reason != "MATCH_NOT_FOUND":
+            raise
+        return None
+
+
+def seconds_to_wait(asked: float) -> float:
+    if not asked >= 0:
+        raise invalid("`wait_seconds` must be 0 or more")
+    return min(asked, _LONGEST_WAIT)
+
+
+def _add_rematch(message: match_pb2.Match, rematch: LiveMatch | None) -> None:
+    if rematch is None or rematch.is_called_off:
+        message.ClearField("rematch_id")
+    elif not rematch.match.started:
+        message.offers.append(rematch_offer(rematch.header, rematch.match))
+    if rematch is not None and not rematch.match.started:
+        message.rematch_declined = any(isinstance(entry, Offered) for entry in rematch.match.log)

@@ -1,0 +1,51 @@
+"""Which seats are connected now."""
+
+from collections import Counter, OrderedDict
+from time import monotonic
+
+from azul.service.live.live_match import LiveMatch
+from azul.service.live.timekeeping import SeatKey
+from azul.store import Store
+
+_LINGER_SECONDS = 10.0  # a player who polls has no call open between two of them
+
+
+class Presence:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._open = Counter[SeatKey]()  # streams and waiting calls
+        self._lingering: OrderedDict[SeatKey, float] = OrderedDict()  # until when, soonest first
+
+    def arrive(self, seat: SeatKey) -> None:
+        self._open[seat] += 1
+
+    def leave(self, seat: SeatKey) -> None:
+        self._open[seat] -= 1
+        if not self._open[seat]:
+            del self._open[seat]
+
+    def linger(self, seat: SeatKey) -> None:
+        """Counts the seat as connected for a little longer."""
+        self._lingering[seat] = monotonic() + _LINGER_SECONDS
+        self._lingering.move_to_end(seat)
+        self._forget_the_quiet()
+
+    def here(self) -> set[SeatKey]:
+        """The seats that are connected to this server."""
+        self._forget_the_quiet()
+        return {*self._open, *self._lingering}
+
+    async def connected(self, live: LiveMatch) -> list[bool]:
+        """Whether each seat is connected, to any server."""
+        self._forget_the_quiet()
+        seats = [(live.seat_key(seat), holder) for seat, holder in enumerate(live.match.seats)]
+        people = {key for key, holder in seats if holder and not holder.bot}
+        away = {key for key in people if key not in self._open and key not in self._lingering}
+        if away and hasattr(self._store, "connected"):
+            away -= {(live.key, seated_at) for seated_at in await self._store.connected(live.key)}
+        return [holder is not None and key not in away for key, holder in seats]
+
+    def _forget_the_quiet(self) -> None:
+        now, lingering = monotonic(), self._lingering
+        while lingering and next(iter(lingering.values())) < now:
+            lingering.popitem(last=False)
