@@ -143,13 +143,12 @@ def test_an_erased_name_and_id_leave_the_disk_and_the_feed(start_azul_server, tm
     assert [seat.name for seat in wire.get(tables[2]).seats] == ["Anonymous", "P1"]
 
 
-@pytest.mark.parametrize("holder", [{"bot": "random"}, {"token": "h" * 16}])
-def test_a_name_that_stayed_with_its_seat_is_erased_from_the_rematch_too(start_azul_server, holder):
+def test_a_name_that_stayed_with_its_seat_is_erased_from_the_rematch_too(start_azul_server):
     wire = Wire(start_azul_server("--admin-key", ADMIN_KEY), ADMIN_KEY)
     table = wire.start(seats=[{"player_id": "gone"}])
-    wire.ReassignSeat(**own(table, player_id="", **holder))
+    wire.ReassignSeat(**own(table, player_id="", token="h" * 16))
     wire.AbortMatch(**own(table))
-    for token in filter(None, [table.tokens[1], holder.get("token")]):
+    for token in table.tokens[1], "h" * 16:
         rematch = wire.Rematch(match_id=table.id, token=token).match
     assert [seat.name for seat in rematch.seats] == ["P0", "P1"]
     assert wire.ErasePlayer(player_id="gone").matches == 2

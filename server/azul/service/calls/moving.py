@@ -7,7 +7,7 @@ from azul.match import Forfeited, Match, Moved, Refused, TakenBack
 from azul.rules import Move
 from azul.service.access.keys import Caller, request_hash
 from azul.service.calls.authority import seat_in
-from azul.service.calls.frames import Cursor
+from azul.service.calls.cursor import Cursor
 from azul.service.calls.view import View, seconds_to_wait
 from azul.service.errors import ApiError, wrong_token
 from azul.service.live.draft import Draft

@@ -8,7 +8,7 @@ from azul.rules import Record
 from azul.service import request_text as fields
 from azul.service.access.keys import Caller
 from azul.service.calls.authority import view_of
-from azul.service.calls.frames import Cursor
+from azul.service.calls.cursor import Cursor
 from azul.service.calls.view import View, find_rematch, seconds_to_wait
 from azul.service.errors import invalid
 from azul.service.live.lobby import Lobby
