@@ -1,0 +1,2 @@
+async def event_of(live, number):
+    return await live.event(number)
