@@ -11,7 +11,7 @@ from azul.match import Match, Settings, record_text
 from azul.rules import Rules
 from azul.service.access.keys import Caller
 from azul.service.access.quotas import Rate
-from azul.service.calls import frames
+from azul.service.calls import cursor
 from azul.service.calls.api import Api, path_of
 from azul.service.config import Config
 from azul.service.errors import ApiError
@@ -88,14 +88,14 @@ def test_a_state_is_built_once_however_many_read_it(monkeypatch):
         async with serving() as call:
             move, poll = await next_move(call)
             await call("SubmitMove", **move)
-            count(frames, "state_bytes")
-            count(describing, "match_to_proto")
+            count(cursor, "state_bytes")
+            count(describing, "game_fields")
             for _ in range(10):
                 await call("PollEvents", **poll)
                 assert (await call("GetMatch", match_id=move["match_id"])).match.turn == 1
 
     asyncio.run(run())
-    assert built == ["state_bytes", "match_to_proto"]
+    assert built == ["state_bytes", "game_fields"]
 
 
 @pytest.mark.parametrize("name", ["Replay", "CreateMatch"])

@@ -146,13 +146,13 @@ def test_the_scenarios_for_a_failing_server_pass_too(run_azul, start_azul_server
 
 PLANTED = """
 from azul.match import referee
-from azul.service.calls import changes
+from azul.service.calls import moving
 from azul.service.errors import ApiError
 
-ranks_of, submit_move = referee.ranks_of, changes.submit_move
+ranks_of, submit_move = referee.ranks_of, moving.submit_move
 
-def tie_goes_to_the_first_seat(game, forfeited):
-    ranks = ranks_of(game, forfeited)
+def tie_goes_to_the_first_seat(game, forfeited, winners=()):
+    ranks = ranks_of(game, forfeited, winners)
     return [1, 2] if ranks == [1, 1] else ranks
 
 async def any_seat_may_move(lobby, request, caller):
@@ -161,12 +161,12 @@ async def any_seat_may_move(lobby, request, caller):
     except ApiError as error:
         if error.reason != "NOT_YOUR_TURN":
             raise
-    live, move = await lobby.find(request.match_id), changes.given_move(request)
-    number = await changes.make_move(lobby, live, live.match.game.to_move, request.turn, move)
-    return changes.pb.SubmitMoveResponse(event=await changes.event_of(live, number))
+    live, move = await lobby.find(request.match_id), moving.given_move(request)
+    number = await moving.make_move(lobby, live, live.match.game.to_move, request.turn, move)
+    return moving.SubmitMoveResponse(event=await live.event(number))
 
 referee.ranks_of = tie_goes_to_the_first_seat
-changes.submit_move = any_seat_may_move
+moving.submit_move = any_seat_may_move
 """
 
 

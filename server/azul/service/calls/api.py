@@ -58,8 +58,6 @@ class Api:
             for method in service.methods:
                 if service is TESTING_SERVICE:
                     self._add(method, self._testing_handler(method.name))
-                elif method.name == "CreateMatch" and lobby.config.test_mode:
-                    self._add(method, self._testing.create_match)
                 elif method.name in HANDLERS:
                     self._add(method, partial(HANDLERS[method.name], lobby))
         for extension in extensions:

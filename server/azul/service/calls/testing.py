@@ -2,16 +2,16 @@
 
 import asyncio
 import time
+from collections.abc import Mapping
 from typing import Any
 
 from azul.match import Match
 from azul.match.clock import MAX_SECONDS
 from azul.service import request_text as fields
 from azul.service.access.keys import Caller, hash_of
-from azul.service.calls import creation
 from azul.service.calls.deals import checked_deals
 from azul.service.calls.endings import named_endings
-from azul.service.calls.managing.authority import event_of
+from azul.service.calls.view import View
 from azul.service.config import MAX_ROUNDS
 from azul.service.errors import ApiError, invalid
 from azul.service.live.draft import Draft
@@ -39,19 +39,14 @@ class Testing:
         self._faults: list[tuple[str | bytes, str]] = []
         # For matches still to be created: the labels that one must have, and its deals.
         self._scripts: list[tuple[dict[str, str], list[tuple[str, ...]]]] = []
+        lobby.on_new_match = self._script_new_match
 
-    async def create_match(
-        self, request: match_service_pb2.CreateMatchRequest, caller: Caller
-    ) -> match_service_pb2.CreateMatchResponse:
-        """`MatchService.CreateMatch`, with the earliest script that waits for such a match."""
-
-        def script(match: Match) -> None:
-            for index, (labels, _) in enumerate(self._scripts):
-                if labels.items() <= dict(request.labels).items():
-                    match.script = self._scripts.pop(index)[1]
-                    return
-
-        return await creation.create_match(self._lobby, request, caller, script)
+    def _script_new_match(self, match: Match, its_labels: Mapping[str, str]) -> None:
+        """Gives a new match, or a rematch, the earliest script that waits for such a one."""
+        for index, (labels, _) in enumerate(self._scripts):
+            if labels.items() <= dict(its_labels).items():
+                match.script = self._scripts.pop(index)[1]
+                return
 
     async def check_test_mode(
         self, request: pb.CheckTestModeRequest, caller: Caller
@@ -111,19 +106,19 @@ class Testing:
                 raise
         live.stopwatch.skip(seconds)
         lobby.turns.set_deadline(live)
-        return pb.AdvanceClockResponse(match=live.snapshot(lobby.clock.now()))
+        return pb.AdvanceClockResponse(match=await View(lobby, live, "", None).message())
 
     async def _seconds_to_expiry(self, live: LiveMatch) -> float | None:
-        limit = expiry_of(live.row, self._lobby.config.expire_seconds)
+        limit = expiry_of(live.row, live.match, self._lobby.config.expire_seconds)
         if not limit or live.match.paused:
             return None
         last = header_of(live.row).create_time
         if live.last_event:
-            last = (await event_of(live, live.last_event)).time
+            last = (await live.event(live.last_event)).time
         return max(0.0, last.ToNanoseconds() / 1e9 + limit - time.time() - live.stopwatch.skipped)
 
     async def _expire(self, live: LiveMatch) -> None:
-        limit = expiry_of(live.row, self._lobby.config.expire_seconds)
+        limit = expiry_of(live.row, live.match, self._lobby.config.expire_seconds)
 
         def expire(draft: Draft) -> None:
             if draft.match.result is None:

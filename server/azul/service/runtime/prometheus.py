@@ -90,7 +90,11 @@ class _LobbyCollector(Collector):
         lobby, counts = self._lobby, self._lobby.counts
         for name, text, value in (
             ("matches_unfinished", "Matches that wait or run.", lobby.quotas.matches.held),
-            ("matches_in_memory", "Unfinished matches that are in memory.", len(lobby.live)),
+            (
+                "matches_in_memory",
+                "Unfinished matches that are in memory.",
+                len(lobby.matches.unfinished),
+            ),
             ("streams_open", "Open watches, polls and Play streams.", lobby.quotas.streams.held),
         ):
             yield GaugeMetricFamily(f"azul_{name}", text, value)

@@ -43,7 +43,7 @@ class Cluster:
         self._lobby.clock.want(1)  # a stall here matters also to deadlines that others drive
         chores.repeat(self._beat, _BEAT_SECONDS)
         chores.repeat(self._follow, 1.0, self._news)
-        chores.repeat(self._claim, _BEAT_SECONDS, self._lobby.needs_driver)
+        chores.repeat(self._claim, _BEAT_SECONDS, self._lobby.turns.needs_driver)
         chores.repeat(self._note_seats, _BEAT_SECONDS)
         chores.repeat(self._count, _COUNT_SECONDS)
         chores.repeat(self._review, _REVIEW_SECONDS)
@@ -60,7 +60,7 @@ class Cluster:
     async def _beat(self) -> None:
         lobby = self._lobby
         try:
-            await self._exchange(lobby.heard_until)
+            await self._exchange(lobby.turns.heard_until)
         except StoreError as error:
             self.reachable = False
             lobby.committer.storage_failed(error)
@@ -113,19 +113,19 @@ class Cluster:
         """Has this server read the stored events that it needs. A deletion's span ends at 0."""
         lobby, stale = self._lobby, []
         for key, _, last in spans:
-            if (live := lobby.by_key.get(key)) is not None:
+            if (live := lobby.matches.by_key.get(key)) is not None:
                 if last == 0 or last > live.last_event:
                     stale.append(live)
             elif match_id := lobby.turns.claimed.get(key) or self._created_here(key):
                 self._to_load[key] = match_id
-                lobby.needs_driver.set()
+                lobby.turns.needs_driver.set()
         lobby.committer.catch_up(stale)
         if spans:
             lobby.feed_readers.wake()
 
     def _created_here(self, key: int) -> str:
         """Its end frees a place in its creator's quota, so this server must hear of that."""
-        return self._lobby.created_here.get(key, ("", ""))[0]
+        return self._lobby.quotas.matches.id_of(key)
 
     async def _claim(self) -> None:
         turns = self._lobby.turns
@@ -141,13 +141,13 @@ class Cluster:
         self._to_load |= claimed
         await asyncio.gather(*map(self._load, list(self._to_load)[:_CLAIM_COUNT]))
         if len(claimed) == _CLAIM_COUNT or (self._to_load and self.reachable):
-            self._lobby.needs_driver.set()
+            self._lobby.turns.needs_driver.set()
 
     def _correct_claims(self, claimed: dict[int, str]) -> None:
         turns = self._lobby.turns
         for key in turns.claimed.keys() - claimed.keys():
             turns.release(key)
-            if live := self._lobby.by_key.get(key):
+            if live := self._lobby.matches.by_key.get(key):
                 turns.drive(live)  # which now stops its deadline and its bot
         self._to_load |= {key: claimed[key] for key in claimed.keys() - turns.claimed.keys()}
         turns.claim(claimed)
@@ -164,12 +164,12 @@ class Cluster:
                 live = None
             if live is None or live.match.result is not None:
                 lobby.turns.release(key)
-                lobby.forget_creator(key)
+                lobby.quotas.matches.ended(key)
             elif not lobby.turns.will_act(live):
                 lobby.turns.drive(live)
 
     async def _note_seats(self) -> None:
-        if seats := self._lobby.take_seats_seen():
+        if seats := self._lobby.turns.take_seats_seen():
             await self._membership.note_seats(seats)
 
     async def _count(self) -> None:

@@ -24,7 +24,7 @@ def start_sweeping(lobby: Lobby, chores: Chores) -> None:
 
 async def _unload_idle(lobby: Lobby) -> None:
     lobby.quotas.rate.forget_quiet_addresses()
-    for live in list(lobby.live.values()):
+    for live in list(lobby.matches.unfinished.values()):
         if live.is_idle(lobby.config.idle_seconds) and not lobby.turns.will_act(live):
             lobby.unload(live)
 
@@ -43,7 +43,7 @@ async def _expire_abandoned(lobby: Lobby) -> None:
             if _moves_on_by_itself(live):
                 spared.append(match.key)
             else:
-                limit = expiry_of(live.row, lobby.config.expire_seconds)
+                limit = expiry_of(live.row, live.match, lobby.config.expire_seconds)
                 endings.append(lobby.change(live, partial(_expire, match.last_event, limit)))
     for ending in endings:
         with carrying_on():
