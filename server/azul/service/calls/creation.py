@@ -31,7 +31,7 @@ _ORIGINS = {
 }
 
 
-async def create_match(lobby: Lobby, request: CreateMatchRequest, caller: Caller, _: object = None) -> bytes:
+async def create_match(lobby: Lobby, request: CreateMatchRequest, caller: Caller) -> bytes:
     token = access.token_for(request.creator_token, request.request_id, "creator_token")
     if first := await _created_before(lobby, request, caller):
         return _response(first, request, token)

@@ -177,11 +177,3 @@ class Lobby:
         self.unload(live)
         self.turns.release(live.key)
         self.quotas.matches.ended(live.key)
-
-    live = property(lambda self: self.matches.unfinished)
-    by_key = property(lambda self: self.matches.by_key)
-    needs_driver = property(lambda self: self.turns.needs_driver)
-    heard_until = property(lambda self: self.turns.heard_until)
-    take_seats_seen = property(lambda self: self.turns.take_seats_seen)
-    forget_creator = property(lambda self: self.quotas.matches.ended)
-    created_here = property(lambda self: self.quotas.matches._created_here)

@@ -1,2 +1,0 @@
-async def event_of(live, number):
-    return await live.event(number)
