@@ -82,7 +82,7 @@ def test_migrate_moves_tokens_requests_and_clocks_and_can_be_run_again(
     )
     assert here == there and len(here) == 3
 
-    (new,) = start_servers(1)
+    (new,) = start_servers(1, test_mode=True)
     wire = Wire(new)
     assert [wire.events(table) for table in (timed, finished, later)] == logs
     assert wire.SubmitMove(**submit) == moved

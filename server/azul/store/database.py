@@ -5,10 +5,10 @@ The matches and a league's tables each describe themselves with a `Schema`.
 
 import asyncio
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from azul.extras import missing_extra
 from azul.store.protocol import StoreError
 
 Row = tuple[Any, ...]
@@ -79,5 +79,5 @@ async def open_database(place: Path | str, schema: Schema) -> Database:
 
 
 def require_asyncpg() -> None:
-    if find_spec("asyncpg") is None:
-        raise StoreError('--database needs asyncpg: run pip install "azul-arena[postgres]"')
+    if problem := missing_extra("postgres", "asyncpg"):
+        raise StoreError(f"--database: {problem}")

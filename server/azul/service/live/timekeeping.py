@@ -1,7 +1,8 @@
 """Play time: the time that players are charged for. It stands still while nobody can hear them.
 
-It is kept in the database, so a turn that began before a restart, or on another server, still has
-the time that it had left. docs/apps/operating.md describes it for operators.
+It is a count of seconds that only a running server adds to, by its monotonic clock. It is kept in
+the database, so a turn that began before a restart still has the time that it had left. Several
+servers keep one play time as `upkeep/agreement.py` explains.
 """
 
 import asyncio
@@ -10,50 +11,41 @@ import time
 from collections.abc import Mapping
 from time import monotonic
 
-_BEAT = 0.01
-_LATE = 0.025  # a loop that has not come round for this long is not hearing moves either
-_AHEAD = 1.0  # how far play time may run past what every server has confirmed
+_TICK = 0.01
+_LONGEST_TICK = 0.025  # a loop that has not come round for this long is not hearing moves either
+AHEAD = 1.0  # how far play time may run past what every server has confirmed
 _SHORT_HOLD = 2.0
 _LONGEST_RETURN = 12  # seats that keep coming back can stretch a long hold to this many times
+_STEP = 0.05  # the time of day has been set if it moves by this much against the monotonic clock
 
 SeatKey = tuple[int, int]  # a match's key, and the number of the event that seated the player
 
 
 class FairClock:
-    """Reads play time. It leaves out stalls of this event loop, outages, and a hold after each.
+    """Reads play time. It leaves out stalls of this event loop, and a hold after each outage.
 
-    A timer shows that the loop is responsive. It runs only while somebody has called `want`, so
-    that a server with no deadline to keep can sleep.
+    A timer ticks to show that the loop is responsive. It does so only while somebody has called
+    `want`, so that a server with no deadline to keep can sleep.
     """
 
     def __init__(self, resume_seconds: float) -> None:
         self.long_hold = resume_seconds  # after an outage of everything
         self.short_hold = min(resume_seconds, _SHORT_HOLD)  # after one of a part
         self.stalled = 0.0  # the seconds of this server's own delays that were not counted
-        self.forgiven = time.time()  # Unix time less play time, once any hold is over
         self.confirmed = math.inf  # up to this play time, no other server has a move waiting
         self.is_wanted = asyncio.Event()
-        # Play time was `_play` at the monotonic time `_since`, and stands still until then.
-        self._play = 0.0
-        self._since = self._read_at = self._beat_at = monotonic()
-        self._skew: float | None = None
+        # It shows `_play` until the monotonic time `_since`, and runs from then until `_until`.
+        self._play, self._since, self._until = 0.0, monotonic(), math.inf
         self._wanted = 0
-        self._beating = False
+        self._skew = time.time() - monotonic()  # the time of day, less monotonic time
+        self._has_own_day = True
         self._hold_began = 0.0  # in Unix time
         self._returned: set[SeatKey] = set()
         self._absences: Mapping[SeatKey, tuple[float, float]] = {}
-        self._unshared_stall = self._unshared_hold = 0.0
 
     def now(self) -> float:
-        real = monotonic()
-        if self._beating and real - self._beat_at > _LATE:
-            self._leave_out(real - max(self._read_at, self._since))
-        self._read_at = real
-        return min(self._play + max(0.0, real - self._since), self.confirmed + _AHEAD)
-
-    def unix_nanoseconds(self) -> int:
-        """The time of day: the database's if several servers share one, so that they agree."""
-        return time.time_ns() if self._skew is None else int((monotonic() + self._skew) * 1e9)
+        run = min(monotonic(), self._until) - self._since
+        return min(self._play + run if run > 0 else self._play, self.confirmed + AHEAD)
 
     def held_for(self) -> float:
         """The seconds for which play time will still stand."""
@@ -62,37 +54,40 @@ class FairClock:
     def want(self, change: int) -> None:
         """Counts a deadline in, or out."""
         self._wanted += change
-        if self._wanted and not self._beating:
-            self._beat()
+        if self._wanted and self._until == math.inf:
+            self._tick()
 
-    def resume(self, play: float) -> None:
-        """Goes on from a play time that was stored."""
-        self._play, self._since = play, monotonic()
-        self.forgiven = time.time() - play
+    def set(self, play: float, hold: float) -> None:
+        """Shows this play time for at least `hold` seconds, and goes on from there."""
+        real = monotonic()
+        if hold > 0 and real > self._since:
+            self._hold_began = real + self._day_skew()
+            self._returned.clear()
+        self._play, self._since = play, max(self._since, real + hold)
 
     def hold(self, seconds: float) -> None:
         """Stops play time for at least this long, so that players can come back."""
-        self.now()
-        real = self._read_at
-        if real > self._since:
-            self._play, self._since = self._play + real - self._since, real
-            self._begin_hold()
-        longer = max(0.0, real + seconds - self._since)
-        self._since += longer
-        self.forgiven += longer
-        self._unshared_hold = max(self._unshared_hold, seconds)
+        self.set(self.now(), seconds)
 
     def forgive_failure(self, seconds: float) -> None:
         """A move could not be stored, and its player waited that long to hear so."""
-        self._leave_out(min(seconds, monotonic() - self._since))
-        self.hold(self.short_hold)
+        now = self.now()
+        lost = max(0.0, min(seconds, now - self._play))
+        self.stalled += lost
+        self.set(now - lost, self.short_hold)
+
+    def confirm(self, play: float) -> None:
+        """Every server has stored all the moves that came before this play time."""
+        now = self.now()
+        if now == self.confirmed + AHEAD or now < play:  # it has waited for them, or is behind
+            self.set(max(now, play), 0.0)
+        self.confirmed = play
 
     def seat_returned(self, seat: SeatKey, created: float) -> None:
         """Keeps a hold on while seats of older matches are still arriving. Each counts once."""
-        in_time = (
-            self.unix_nanoseconds() / 1e9 < self._hold_began + _LONGEST_RETURN * self.long_hold
-        )
-        if in_time and created < self._hold_began and seat not in self._returned:
+        held = self.unix_nanoseconds() / 1e9 - self._hold_began
+        is_awaited = created < self._hold_began and seat not in self._returned
+        if is_awaited and held < _LONGEST_RETURN * self.long_hold:
             self._returned.add(seat)
             self.hold(self.short_hold)
 
@@ -104,42 +99,37 @@ class FairClock:
     def excuse(self, absences: Mapping[SeatKey, tuple[float, float]]) -> None:
         self._absences = absences
 
-    def share(self) -> tuple[float, float]:
-        """The stall and the hold that other servers have not been told of yet."""
-        self.now()
-        unshared = self._unshared_stall, self._unshared_hold
-        self._unshared_stall = self._unshared_hold = 0.0
-        return unshared
+    def unix_nanoseconds(self) -> int:
+        """The time of day, which only labels events and deadlines. No clock counts it."""
+        return time.time_ns() if self._has_own_day else int((monotonic() + self._skew) * 1e9)
 
-    def agree(self, forgiven: float, held_until: float, confirmed: float, skew: float) -> None:
-        """Takes the time that the servers share. `skew` is Unix time less monotonic time."""
-        self.now()
-        since = held_until - skew
-        if since > self._read_at > self._since:
-            self._begin_hold()
-        self._play, self._since = held_until - forgiven, since
-        self.forgiven, self.confirmed, self._skew = forgiven, confirmed, skew
-        self._play -= self._unshared_stall  # it happened while the heartbeat was under way
+    @property
+    def forgiven(self) -> float:
+        """The time of day less play time, once any hold is over."""
+        return self._day_skew() + self._since - self._play
 
-    def _leave_out(self, seconds: float) -> None:
-        if seconds > 0:
-            self._since += seconds
-            self.forgiven += seconds
-            self.stalled += seconds
-            self._unshared_stall += seconds
+    def take_time_of_day(self, unix_time: float, asked: float) -> None:
+        """From now on tells a database's time of day, which was read since that monotonic time."""
+        self._skew = min(max(self._skew, unix_time - monotonic()), unix_time - asked)
+        self._has_own_day = False
 
-    def _begin_hold(self) -> None:
-        self._hold_began = self.unix_nanoseconds() / 1e9
-        self._returned.clear()
+    def _day_skew(self) -> float:
+        """It changes only with a step, so that a deadline reads the same each time."""
+        if self._has_own_day and abs((skew := time.time() - monotonic()) - self._skew) > _STEP:
+            self._skew = skew
+        return self._skew
 
-    def _beat(self) -> None:
-        self.now()
-        self._beat_at = self._read_at
-        self._beating = self._wanted > 0
-        if self._beating:
+    def _tick(self) -> None:
+        real = monotonic()
+        if (stall := real - max(self._until, self._since)) > 0:
+            self._since += stall
+            self.stalled += stall
+        if self._wanted:
+            self._until = real + _LONGEST_TICK
             self.is_wanted.set()
-            asyncio.get_running_loop().call_later(_BEAT, self._beat)
+            asyncio.get_running_loop().call_later(_TICK, self._tick)
         else:
+            self._until = math.inf
             self.is_wanted.clear()
 
 

@@ -21,9 +21,7 @@ class Alone:
 
     async def start(self, chores: Chores) -> None:
         clock = self._lobby.clock
-        clock.resume(self._store.play_time())
-        if self._to_resume:
-            clock.hold(clock.long_hold)
+        clock.set(self._store.play_time(), clock.long_hold if self._to_resume else 0.0)
         chores.repeat(self._keep_time, _KEEP_SECONDS)
         chores.repeat(self._look_after_the_store, _FORGET_SECONDS)
 

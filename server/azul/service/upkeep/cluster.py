@@ -5,19 +5,18 @@ the others' commits, and claims the matches that no living server drives.
 """
 
 import asyncio
-import math
 from contextlib import suppress
-from time import monotonic
 
 from azul.service.errors import ApiError
 from azul.service.live.lobby import Lobby
 from azul.service.live.timekeeping import SeatKey
+from azul.service.upkeep.agreement import BEAT_SECONDS, Agreement
 from azul.service.upkeep.chores import Chores, carrying_on
 from azul.store import Span, StoreError, StoreUnavailable
-from azul.store.postgres.membership import ClusterMembership, Heartbeat, Pulse
+from azul.store.postgres.membership import ClusterMembership
 from azul.store.postgres.store import PostgresStore
 
-_BEAT_SECONDS = 0.2
+_PRESENCE_SECONDS = 0.5
 _COUNT_SECONDS = 2.0
 _REVIEW_SECONDS = 30.0
 _CLAIM_COUNT = 50  # at a time, so that the servers share a dead one's matches
@@ -31,20 +30,23 @@ class Cluster:
         self._news = asyncio.Event()
         self._membership = ClusterMembership(store, self._notified)
         self._position = 0  # in the feed
-        self._skew = 0.0  # the database's Unix time, less this process's monotonic time
+        self._agreement = Agreement(lobby.clock, self._membership)
         self._claims_in_doubt = False
+        self._may_have_missed = False  # in an outage, even a backup may have been restored
         self._to_load: dict[int, str] = {}  # matches that this server must look at, by key
-        self._absences: dict[int, tuple[float, float]] = {}
-        self._absent_seats: dict[tuple[int, float], list[SeatKey]] = {}  # by server and start
+        # The seats that the database has as connected here: for certain, and after a failed write.
+        self._present: set[SeatKey] = set()
+        self._maybe_present: set[SeatKey] = set()
 
     async def start(self, chores: Chores) -> None:
         self._position = await self._store.feed_end()
-        await self._exchange(heard_until=math.inf)
+        await self._agreement.beat(0.0)
         self._lobby.clock.want(1)  # a stall here matters also to deadlines that others drive
-        chores.repeat(self._beat, _BEAT_SECONDS)
+        chores.repeat(self._beat, BEAT_SECONDS)
         chores.repeat(self._follow, 1.0, self._news)
-        chores.repeat(self._claim, _BEAT_SECONDS, self._lobby.turns.needs_driver)
-        chores.repeat(self._note_seats, _BEAT_SECONDS)
+        chores.repeat(self._claim, BEAT_SECONDS, self._lobby.turns.needs_driver)
+        chores.repeat(self._note_seats, BEAT_SECONDS)
+        chores.repeat(self._note_presence, _PRESENCE_SECONDS)
         chores.repeat(self._count, _COUNT_SECONDS)
         chores.repeat(self._review, _REVIEW_SECONDS)
 
@@ -54,13 +56,15 @@ class Cluster:
         clock.want(-1)
         clock.hold(clock.short_hold)
         with suppress(StoreError):
-            await self._exchange(clock.now(), leaving=True)
+            await self._agreement.beat(clock.now(), leaving=True)
         self._membership.close()
 
     async def _beat(self) -> None:
         lobby = self._lobby
         try:
-            await self._exchange(lobby.turns.heard_until)
+            if await self._agreement.beat(lobby.turns.heard_until):
+                self._claims_in_doubt = self._may_have_missed = True
+                self._news.set()
         except StoreError as error:
             self.reachable = False
             lobby.committer.storage_failed(error)
@@ -68,31 +72,6 @@ class Cluster:
         if not self.reachable:
             self.reachable = True
             lobby.committer.storage_works()
-            self._news.set()
-
-    async def _exchange(self, heard_until: float, *, leaving: bool = False) -> None:
-        clock, sent = self._lobby.clock, monotonic()
-        stalled, hold = clock.share()
-        pulse = await self._membership.beat(
-            Heartbeat(heard_until, stalled, hold, clock.long_hold, clock.short_hold, leaving)
-        )
-        # The database read its clock between the question and the answer.
-        self._skew = min(max(self._skew, pulse.unix_time - monotonic()), pulse.unix_time - sent)
-        self._claims_in_doubt |= pulse.was_gone
-        if pulse.absences != self._absences:  # before any deadline is judged by the new time
-            await self._excuse(pulse)
-        clock.agree(pulse.forgiven, pulse.held_until, pulse.confirmed, self._skew)
-
-    async def _excuse(self, pulse: Pulse) -> None:
-        """Stops the clocks of the seats that were playing through a server that went silent."""
-        known, self._absent_seats = self._absent_seats, {}
-        absences: dict[SeatKey, tuple[float, float]] = {}
-        for server, (start, end) in sorted(pulse.absences.items(), key=lambda item: item[1]):
-            seats = known.get((server, start)) or await self._membership.seats_of(server)
-            self._absent_seats[server, start] = seats
-            absences |= dict.fromkeys(seats, (start, end))
-        self._lobby.clock.excuse(absences)
-        self._absences = pulse.absences
 
     def _notified(self, spans: list[Span]) -> None:
         if spans:
@@ -102,6 +81,11 @@ class Cluster:
 
     async def _follow(self) -> None:
         """The feed tells of every commit, so a notification that is lost costs only a second."""
+        if self._may_have_missed:
+            self._position = min(self._position, await self._store.feed_end())
+            self._may_have_missed = False
+            self._lobby.committer.catch_up(list(self._lobby.by_key.values()))
+            self._lobby.feed_readers.wake()
         rows = await self._store.feed(self._position, _FEED_ROWS)
         self._note([span for row in rows for span in row.spans])
         if rows:
@@ -171,6 +155,14 @@ class Cluster:
     async def _note_seats(self) -> None:
         if seats := self._lobby.turns.take_seats_seen():
             await self._membership.note_seats(seats)
+
+    async def _note_presence(self) -> None:
+        here = self._lobby.presence.here()
+        arrived, departed = here - self._present, self._maybe_present - here
+        if arrived or departed:
+            self._present, self._maybe_present = self._present & here, self._maybe_present | here
+            await self._membership.note_presence(arrived, departed)
+            self._present = self._maybe_present = here
 
     async def _count(self) -> None:
         self._lobby.quotas.matches.recount(await self._store.count_unfinished())

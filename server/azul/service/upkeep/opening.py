@@ -1,6 +1,6 @@
 """Opens the database that the settings name, and starts the upkeep that goes with it."""
 
-from typing import Protocol
+from typing import Protocol, cast
 
 from azul.service.config import Config
 from azul.service.live.lobby import Lobby
@@ -32,8 +32,7 @@ class Upkeep:
     @staticmethod
     async def open(config: Config) -> "Upkeep":
         """Raises `StoreError`."""
-        is_league = config.front_page == "league.html"
-        kind: Kind = "league" if is_league else "test" if config.test_mode else "app"
+        kind = cast(Kind, config.kind)
         if not config.database:
             sqlite = SqliteStore.serve(config.data, kind, config.sync)
             lobby = Lobby(config, sqlite)

@@ -16,7 +16,51 @@ CREATE TABLE presence (
 );
 CREATE INDEX presence_by_server ON presence (server);
 
-DROP FUNCTION add_match, append;
+-- service/upkeep/agreement.py says how the servers use these to keep one play time.
+ALTER TABLE clock DROP COLUMN forgiven, DROP COLUMN held_until;
+ALTER TABLE clock RENAME COLUMN confirmed TO play;
+DELETE FROM seats;
+UPDATE matches SET driver = 0 WHERE status = 2 AND driven;
+DROP TABLE servers;
+CREATE TABLE servers (
+    id         bigint PRIMARY KEY,
+    backend    integer NOT NULL,           -- the process that serves its heartbeat's connection
+    beat       double precision NOT NULL,  -- the Unix time of its last heartbeat
+    play       double precision NOT NULL,  -- what its clock showed then
+    hold       double precision NOT NULL,  -- the seconds for which that clock would still stand
+    heard      double precision NOT NULL,  -- it had stored every move that came before this
+    gone       boolean NOT NULL,           -- it has stopped, or the others gave it up
+    away_from  double precision NOT NULL DEFAULT 0,  -- the play time that its seats are excused
+    away_until double precision NOT NULL DEFAULT 0
+) WITH (fillfactor = 10);
+
+DROP FUNCTION add_match, append, beat;
+
+-- Stores a heartbeat, gives up the `silent` servers, and returns a row for every server.
+CREATE FUNCTION beat(
+    me bigint, my_play double precision, my_hold double precision, my_heard double precision,
+    leaving boolean, silent bigint[], longest_absence double precision, ahead double precision
+) RETURNS TABLE (confirmed double precision, was_gone boolean, server servers, connected boolean)
+LANGUAGE plpgsql AS $$
+BEGIN
+    SET LOCAL synchronous_commit = off;  -- a heartbeat that a crash loses is a little more outage
+    PERFORM FROM clock FOR UPDATE;
+    was_gone := NOT EXISTS (SELECT FROM servers WHERE id = me AND NOT gone);
+    INSERT INTO servers VALUES (me, 0, 0, 0, 0, 0, true) ON CONFLICT DO NOTHING;
+    UPDATE servers SET (backend, beat, play, hold, heard, gone)
+        = (pg_backend_pid(), extract(epoch FROM now()), my_play, my_hold, my_heard, leaving)
+    WHERE id = me;
+    UPDATE servers SET (gone, away_from, away_until) = (true, heard, heard + longest_absence)
+    WHERE id = ANY (silent) AND NOT gone;
+    UPDATE clock
+    SET play = greatest(play, (SELECT min(heard) FROM servers WHERE id = me OR NOT gone))
+    RETURNING play INTO confirmed;
+    UPDATE servers SET away_until = confirmed + ahead WHERE away_until > confirmed + ahead
+        AND (id = me OR NOT EXISTS (SELECT FROM pg_stat_get_activity(backend)));
+    RETURN QUERY
+    SELECT confirmed, was_gone, s, EXISTS (SELECT FROM pg_stat_get_activity(s.backend))
+    FROM servers s;
+END $$;
 
 -- Returns the key, or nothing if the id or the request is taken.
 CREATE FUNCTION add_match(

@@ -1,6 +1,5 @@
 """A server's place among those that share a database: its heartbeat, and the matches it drives."""
 
-import asyncio
 import json
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
@@ -11,6 +10,11 @@ from azul.store.postgres.database import store_errors
 from azul.store.postgres.store import PostgresStore
 from azul.store.rows import Span
 
+_BEAT = """
+    SELECT extract(epoch FROM now())::float8 AS unix_time, confirmed, was_gone,
+        s.id, s.beat, s.play, s.hold, s.gone, s.away_from, s.away_until, connected
+    FROM beat($1, $2, $3, $4, $5, $6, $7, $8), LATERAL (SELECT (server).*) AS s
+"""
 _DRIVEN = "status = 2 AND driven"
 _CLAIM = f"""
     UPDATE matches SET driver = $1 WHERE key = ANY (ARRAY(
@@ -24,10 +28,20 @@ _NOTE_SEATS = """
     ON CONFLICT (match, seated_at) DO UPDATE SET server = excluded.server
     WHERE seats.server <> excluded.server
 """
+_NOTE_PRESENCE = """
+    WITH departed AS (
+        DELETE FROM presence p USING unnest($4::bigint[], $5::integer[]) AS d (match, seated_at)
+        WHERE (p.match, p.seated_at, p.server) = (d.match, d.seated_at, $1)
+    )
+    INSERT INTO presence SELECT *, $1 FROM unnest($2::bigint[], $3::integer[])
+    ON CONFLICT DO NOTHING
+"""
 _TIDY = f"""
     WITH old_servers AS (
         DELETE FROM servers s WHERE gone AND beat < extract(epoch FROM now()) - 24 * 3600
             AND NOT EXISTS (SELECT FROM matches WHERE {_DRIVEN} AND driver = s.id)
+    ), old_presence AS (
+        DELETE FROM presence p WHERE NOT EXISTS (SELECT FROM servers WHERE id = p.server)
     )
     DELETE FROM seats WHERE (match, seated_at) IN (
         SELECT match, seated_at FROM seats s
@@ -38,25 +52,32 @@ _TIDY = f"""
 
 
 class Heartbeat(NamedTuple):
-    """The arguments of the function `beat` in the schema, which explains them."""
+    """What a server says of itself. The table `servers` explains these, and those of `Peer`."""
 
-    heard: float
-    stalled: float
+    play: float
     hold: float
-    long_hold: float
-    short_hold: float
-    leaving: bool
+    heard: float
+    gone: bool
+
+
+class Peer(NamedTuple):
+    id: int
+    beat: float
+    play: float
+    hold: float
+    gone: bool
+    away_from: float
+    away_until: float
+    is_connected: bool
 
 
 class Pulse(NamedTuple):
-    """The answer to a heartbeat. The table `clock` and the function `beat` explain it."""
+    """The answer to a heartbeat."""
 
     unix_time: float
-    forgiven: float
-    held_until: float
-    confirmed: float
+    confirmed: float  # every server has stored the moves that came before this play time
     was_gone: bool  # others may have taken this server's matches
-    absences: dict[int, tuple[float, float]]  # by server: from and until when, in play time
+    peers: list[Peer]  # with this server itself
 
 
 class ClusterMembership:
@@ -64,35 +85,41 @@ class ClusterMembership:
 
     def __init__(self, store: PostgresStore, hear: Callable[[list[Span]], None]) -> None:
         """`hear` is given the spans of such a commit, or none if they were too many to send."""
-        self._store, self._hear = store, hear
+        self._store, self._hear, self.server_id = store, hear, store.server_id
         self._connection: asyncpg.Connection[Any] | None = None
 
-    async def beat(self, heartbeat: Heartbeat) -> Pulse:
-        sql = "SELECT * FROM beat($1, $2, $3, $4, $5, $6, $7)"
+    async def beat(
+        self, heartbeat: Heartbeat, silent: list[int], longest_absence: float, ahead: float
+    ) -> Pulse:
+        values = self.server_id, *heartbeat, silent, longest_absence, ahead
         try:
             with store_errors():
-                async with asyncio.timeout(self._store.database.seconds):
-                    connection = self._connection or await self._connect()
-                    row = (await connection.fetch(sql, self._store.server_id, *heartbeat))[0]
+                connection = self._connection or await self._connect()
+                rows = await connection.fetch(_BEAT, *values)
         except BaseException:
             self.close()
             raise
-        spans = zip(row["absent"] or (), row["absences"] or (), strict=True)
-        absences = {server: (start, end) for server, (start, end) in spans}
-        return Pulse(row[0], row[1], row[2], row[3], row[4], absences)
+        peers = [Peer._make(row[3:]) for row in rows]
+        return Pulse(rows[0]["unix_time"], rows[0]["confirmed"], rows[0]["was_gone"], peers)
 
     async def claim(self, count: int) -> dict[int, str]:
         """Takes matches that need a driver and have none. Returns their ids by key."""
-        return dict(await self._store.database.fetch(_CLAIM, self._store.server_id, count))
+        return dict(await self._store.database.fetch(_CLAIM, self.server_id, count))
 
     async def claimed(self) -> dict[int, str]:
         sql = f"SELECT key, id FROM matches WHERE {_DRIVEN} AND driver = $1"
-        return dict(await self._store.database.fetch(sql, self._store.server_id))
+        return dict(await self._store.database.fetch(sql, self.server_id))
 
     async def note_seats(self, seats: Collection[tuple[int, int]]) -> None:
         """Says that these play through this server. The table `seats` explains each pair."""
-        keys, numbers = zip(*seats, strict=True)
-        await self._store.database.fetch(_NOTE_SEATS, keys, numbers, self._store.server_id)
+        await self._store.database.fetch(_NOTE_SEATS, *_columns(seats), self.server_id)
+
+    async def note_presence(
+        self, arrived: Collection[tuple[int, int]], departed: Collection[tuple[int, int]]
+    ) -> None:
+        """Says which seats have opened their first stream to this server, or closed their last."""
+        values = self.server_id, *_columns(arrived), *_columns(departed)
+        await self._store.database.fetch(_NOTE_PRESENCE, *values)
 
     async def seats_of(self, server: int) -> list[tuple[int, int]]:
         sql = "SELECT match, seated_at FROM seats WHERE server = $1"
@@ -109,12 +136,14 @@ class ClusterMembership:
 
     async def _connect(self) -> "asyncpg.Connection[Any]":
         connection = self._connection = await self._store.database.connect()
-        # A heartbeat that a crash loses is a little more outage, so none waits for the disk.
-        await connection.execute("SET synchronous_commit = off")
         await connection.add_listener("azul", self._notified)
         return connection
 
     def _notified(self, connection: object, pid: int, channel: str, payload: object) -> None:
         writer, _, spans = str(payload).partition(" ")
-        if writer != str(self._store.server_id):
+        if writer != str(self.server_id):
             self._hear(json.loads(spans or "[]"))
+
+
+def _columns(seats: Collection[tuple[int, int]]) -> tuple[list[int], list[int]]:
+    return [key for key, _ in seats], [number for _, number in seats]

@@ -151,7 +151,7 @@ class PostgresStore(Queries):
         await self.database.back_up(folder / FILE_NAME, sqlite_schema.SCHEMA)
 
     async def play_time(self) -> float:
-        return float((await self._rows("SELECT confirmed FROM clock"))[0][0])
+        return float((await self._rows("SELECT play FROM clock"))[0][0])
 
     async def _rows(self, sql: str, *values: object) -> list[Any]:
         return await self.database.fetch(sql, *values)
