@@ -205,6 +205,7 @@ def serve(
             admin_key=folder.organizer_token,
             allowed_origins=(f"{site.scheme}://{site.netloc}",) if site.netloc else (),
             front_page="league.html",
+            league=True,
             **settings,
         )
         config.check()

@@ -41,7 +41,7 @@ class Presence:
         seats = [(live.seat_key(seat), holder) for seat, holder in enumerate(live.match.seats)]
         people = {key for key, holder in seats if holder and not holder.bot}
         away = {key for key in people if key not in self._open and key not in self._lingering}
-        if away and hasattr(self._store, "connected"):
+        if away:
             away -= {(live.key, seated_at) for seated_at in await self._store.connected(live.key)}
         return [holder is not None and key not in away for key, holder in seats]
 
