@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from azul.extras import missing_extra
 from azul.league.errors import LeagueError, denied, refusal
 from azul.league.folder import LeagueFolder
 
@@ -19,10 +20,10 @@ class OpenIdProvider:
         settings = folder.settings
         if not _SAFE_ISSUER.fullmatch(issuer := settings.openid_issuer or ""):
             raise LeagueError("openid_issuer must start with https://")
-        try:
-            from authlib.integrations.starlette_client import OAuth
-        except ImportError:
-            raise LeagueError("to sign in by OpenID, install 'azul-arena[openid]'") from None
+        if missing := missing_extra("openid", "authlib"):
+            raise LeagueError(f"openid_issuer is set, and {missing}")
+        from authlib.integrations.starlette_client import OAuth
+
         self._folder = folder
         self._home = f"{(settings.url or '').rstrip('/')}/"
         self._client: Any = OAuth().register(
