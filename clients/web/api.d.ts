@@ -1563,6 +1563,20 @@ declare namespace Azul {
     players: string[];
     scores: number[];
   }
+  interface StartSignInRequest {
+    secret: string;
+  }
+  interface StartSignInResponse {
+    url: string;
+    state: string;
+  }
+  interface FinishSignInRequest {
+    secret: string;
+    code: string;
+  }
+  interface FinishSignInResponse {
+    token: string;
+  }
   interface CheckTestModeRequest {
   }
   interface CheckTestModeResponse {
