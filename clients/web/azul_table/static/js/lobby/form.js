@@ -1,22 +1,25 @@
 // The form for a new match.
 
+import { canAnalyze } from "../api/bots.js";
 import { ApiError } from "../api/client.js";
 import { dropUnansweredStarts, finishErrands, isStartUnanswered } from "../api/seats.js";
 import { describeError, describeRulesOf } from "../text/describe.js";
 import { t } from "../text/language.js";
-import { button, field, segments, select } from "../ui/controls.js";
+import { button, checkbox, field, segments, select } from "../ui/controls.js";
 import { h, times } from "../ui/dom.js";
+import { moreOptions, variantOptions } from "./options.js";
 import { carryOut, loadPlan, planToPlayOn, savePlan } from "./plan.js";
 import { seatRow } from "./seat.js";
 
 const SLOW_MILLISECONDS = 2000;
 
 /**
- * @param {Azul.BotInfo[]} bots @param {AbortSignal} signal
+ * @param {Azul.ListBotsResponse} offer @param {AbortSignal} signal
  * @param {{state: Azul.GameState, seat: number}} [playOn] A game to play on from, which settles the
  * rules, and the seat that the person takes in it.
  */
-export function newMatchForm(bots, signal, playOn) {
+export function newMatchForm(offer, signal, playOn) {
+  const { bots } = offer;
   const from = playOn?.state;
   const plan = playOn ? planToPlayOn(bots, playOn.state, playOn.seat) : loadPlan(bots);
   const { rules } = plan;
@@ -68,7 +71,7 @@ export function newMatchForm(bots, signal, playOn) {
   /** @param {SubmitEvent} event */
   function onsubmit(event) {
     event.preventDefault();
-    return awaitMatch((signal) => carryOut(plan, bots, from?.position, signal));
+    return awaitMatch((signal) => carryOut(plan, offer, from?.position, signal));
   }
 
   const counts = segments(t.players, { 2: 2, 3: 3, 4: 4 }, String(plan.players), (count) => {
@@ -77,7 +80,10 @@ export function newMatchForm(bots, signal, playOn) {
   });
   const presets = select(t.presets, rules.preset, (value) => (rules.preset = value));
   const clocks = select(t.clocks, plan.clock, (value) => (plan.clock = value));
-  const secluded = checkbox(t.privateMatch, plan.private, (on) => (plan.private = on));
+  const manners = [
+    checkbox(t.privateMatch, plan.private, (on) => (plan.private = on)),
+    canAnalyze(offer) && checkbox(t.allowHints, plan.hints, (on) => (plan.hints = on)),
+  ];
   const save = () => from || savePlan(plan);
   drawSeats();
   if (isStartUnanswered()) awaitMatch(async (signal) => (await finishErrands(signal)).at(-1));
@@ -89,7 +95,7 @@ export function newMatchForm(bots, signal, playOn) {
         h("p", {}, t.playOnNote(from.round, from.toMove + 1, describeRulesOf(from))),
         seats,
         field(t.clock, clocks),
-        secluded,
+        ...manners,
       ]
     : [
         h(
@@ -100,38 +106,9 @@ export function newMatchForm(bots, signal, playOn) {
         ),
         seats,
         h("div", { class: "fields" }, field(t.rules, presets), field(t.clock, clocks), first),
-        moreOptions(plan, secluded),
+        variantOptions(plan),
+        moreOptions(plan, manners),
       ];
   const attributes = { class: "new-match card", onsubmit, oninput: save, onchange: save };
   return h("form", attributes, parts, start, progress);
-}
-
-/** @param {import("./plan.js").Plan} plan @param {HTMLElement} secluded The box for a private match. */
-function moreOptions(plan, secluded) {
-  const { rules } = plan;
-  const options = Object.entries(t.options).map(([name, { label, values }]) =>
-    field(
-      label,
-      select({ "": t.asPreset, ...values }, rules[name], (value) => (rules[name] = value)),
-    ),
-  );
-  const gray = checkbox(
-    t.grayWall,
-    Boolean(rules.wall),
-    (on) => (rules.wall = on ? "WALL_RULE_GRAY" : ""),
-  );
-  return h(
-    "details",
-    // A remembered choice must not hide.
-    { open: plan.private || Object.values(rules).filter(Boolean).length > 1 },
-    h("summary", {}, t.moreOptions),
-    h("div", { class: "stack" }, gray, secluded, h("div", { class: "fields" }, options)),
-  );
-}
-
-/** @param {string} label @param {boolean} checked @param {(on: boolean) => unknown} onchange */
-function checkbox(label, checked, onchange) {
-  const input = h("input", { type: "checkbox", checked });
-  input.addEventListener("change", () => onchange(input.checked));
-  return h("label", { class: "check" }, input, label);
 }

@@ -15,12 +15,12 @@ import { askForRecord } from "./record.js";
  */
 export async function lobbyPage(main, link, signal) {
   const position = link.get("position");
-  const { bots } = await call("BotService/ListBots", {}, signal);
+  const offer = await call("BotService/ListBots", {}, signal);
   if (position) {
     const { state } = await call("RulesService/Evaluate", { position }, signal);
     const asked = Number(link.get("seat")) - 1;
     const from = { state, seat: asked in state.boards ? asked : state.toMove };
-    main.replaceChildren(h("div", { class: "lobby lone" }, newMatchForm(bots, signal, from)));
+    main.replaceChildren(h("div", { class: "lobby lone" }, newMatchForm(offer, signal, from)));
     return;
   }
   const record = button(t.openRecord, () => askForRecord(signal));
@@ -30,7 +30,7 @@ export async function lobbyPage(main, link, signal) {
       { class: "lobby" },
       h("section", { class: "hero" }, panel(), h("h1", {}, t.motto), h("p", {}, t.welcome)),
       myMatches(signal),
-      newMatchForm(bots, signal),
+      newMatchForm(offer, signal),
       publicMatches(record, signal),
     ),
   );

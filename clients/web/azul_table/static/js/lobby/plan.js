@@ -1,6 +1,6 @@
 // What the lobby's form holds, and how that becomes a match.
 
-import { hasLevels, hostedBot } from "../api/bots.js";
+import { canAnalyze, hasLevels, hostedBot } from "../api/bots.js";
 import { startMatch } from "../api/seats.js";
 import { t } from "../text/language.js";
 import { recall, remember } from "../ui/storage.js";
@@ -14,7 +14,8 @@ import { recall, remember } from "../ui/storage.js";
  * @property {number} players @property {SeatPlan[]} seats Always four, so none is forgotten.
  * @property {Record<string, string>} rules As in the API; an empty option is left to the preset.
  * @property {string} clock A key of `CLOCKS`. @property {string} first A seat, or `draw`.
- * @property {boolean} private
+ * @property {boolean} private @property {boolean} hints
+ * @property {string} floorCosts @property {string} bonuses As typed; empty for those of the wall.
  */
 
 /** @type {Record<string, Partial<Azul.Clock> | undefined>} */
@@ -35,14 +36,15 @@ export function loadPlan(bots) {
   const kind = opponent ? `bot:${opponent.name}` : "friend";
   const seats = ["here", kind, kind, kind].map((kind) => ({ kind, name: "", level: 3 }));
   const rules = { preset: "PRESET_OFFICIAL" };
-  const plan = recall("plan", {
-    players: 2,
-    seats,
-    rules,
+  const usual = {
     clock: "none",
     first: "0",
     private: false,
-  });
+    hints: true,
+    floorCosts: "",
+    bonuses: "",
+  };
+  const plan = { players: 2, seats, rules, ...usual, ...recall("plan", {}) };
   for (const seat of plan.seats)
     if (seat.kind.startsWith("bot:") && !botIn(bots, seat)) seat.kind = kind;
   return plan;
@@ -67,27 +69,38 @@ export function savePlan(plan) {
 
 /**
  * Creates the match, seats the people who are here, and returns its id.
- * @param {Plan} plan @param {Azul.BotInfo[]} bots
+ * @param {Plan} plan @param {Azul.ListBotsResponse} offer
  * @param {string | undefined} position One to start from. It has its own rules and player to move.
  * @param {AbortSignal} signal
  */
-export function carryOut(plan, bots, position, signal) {
+export function carryOut(plan, offer, position, signal) {
   const seats = plan.seats.slice(0, plan.players);
   const newGame = {
-    rules: Object.fromEntries(Object.entries(plan.rules).filter(([, value]) => value)),
+    rules: rulesOf(plan),
     ...(plan.first === "draw" ? { drawFirstPlayer: true } : { firstPlayer: Number(plan.first) }),
   };
   const settings = {
     seats: seats.map((seat) => {
-      const bot = botIn(bots, seat);
+      const bot = botIn(offer.bots, seat);
       return bot ? hostedBot(bot, seat.level) : {};
     }),
     clock: CLOCKS[plan.clock],
     private: plan.private,
+    policy: { hints: plan.hints && canAnalyze(offer) },
     ...(position ? { position } : newGame),
   };
   const people = seats.flatMap(({ kind, name }, seat) =>
     kind === "here" ? [{ seat, name: name || t.player(seat + 1) }] : [],
   );
   return startMatch(settings, people, signal);
+}
+
+/** @param {Plan} plan @returns {Azul.Sparse<Azul.Rules>} */
+function rulesOf({ rules, floorCosts, bonuses }) {
+  const [row, column, color] = bonuses.match(/\d+/g)?.map(Number) ?? [];
+  return {
+    ...Object.fromEntries(Object.entries(rules).filter(([, value]) => value)),
+    floorCosts: floorCosts.match(/\d/g)?.map(Number),
+    bonuses: bonuses ? { row, column, color } : undefined,
+  };
 }

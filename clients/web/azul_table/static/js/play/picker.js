@@ -1,6 +1,7 @@
-// Lets a person choose one of the server's legal moves: first tiles and then a line, or a column.
+// Lets a person choose one of the server's legal moves: first tiles and then a line, or a column, or
+// a neighbor for the leftovers of a split factory.
 
-import { tilesIn } from "../table/tile.js";
+import { tile, tilesIn } from "../table/tile.js";
 import {
   clauses,
   describeChance,
@@ -63,11 +64,12 @@ export class Picker {
    * @param {Azul.Candidate} hint */
   suggest(hint) {
     if (!this.#moves.length) return;
-    const { take, place } = hint.move;
+    const { take, place, send } = hint.move;
     this.#hint = hint;
     this.#hold(take);
-    const board = this.#board;
-    (place ? board.wall()[place.line - 1][place.column - 1] : board.target(take ?? {})).focus();
+    if (take) this.#board.target(take).focus();
+    if (place) this.#board.wall()[place.line - 1][place.column - 1].focus();
+    if (send) this.table.market.source(send).querySelector("button")?.focus();
   }
 
   /** The buttons among which the next choice is made. */
@@ -95,7 +97,10 @@ export class Picker {
       this.#moves.flatMap(({ take }) => (take ? [[groupOf(take), take]] : [])),
     );
     for (const take of groups.values()) this.#offerTiles(take);
-    for (const move of this.#moves) if (move.place) this.#offerColumn(move, move.place);
+    for (const move of this.#moves) {
+      if (move.place) this.#offerColumn(move, move.place);
+      if (move.send) this.#offerNeighbor(move, move.send);
+    }
     if (hand) this.#offerLines(hand);
     if (this.#hint) this.table.pointOut(this.#hint.move);
     this.#prompt();
@@ -104,9 +109,14 @@ export class Picker {
   }
 
   #prompt() {
-    const line = this.#moves[0]?.place?.line;
-    const next = line ? t.pickColumn(line) : this.#hand ? t.pickLine : this.#news || t.pickTiles;
-    this.table.say(this.#headline, this.#describeHint() || next);
+    this.table.say(this.#headline, this.#describeHint() || this.#describeNext());
+  }
+
+  #describeNext() {
+    const { place, send } = this.#moves[0] ?? {};
+    if (place) return t.pickColumn(place.line);
+    if (send) return t.pickNeighbor(t.tiles(this.table.tilesToSend(send).length, send.color));
+    return this.#hand ? t.pickLine : this.#news || t.pickTiles;
   }
 
   #describeHint() {
@@ -159,6 +169,30 @@ export class Picker {
     this.#offer(button, move);
   }
 
+  /** @param {Azul.Move} move @param {Azul.Send} send */
+  #offerNeighbor(move, send) {
+    const plate = this.table.market.source(send);
+    const sent = this.table.tilesToSend(send);
+    for (const leftover of sent) leftover.classList.add("leaving");
+    plate.querySelector(".tiles")?.append(...sent.map(() => tile(send.color, "ghost")));
+    const button = h("button", {
+      type: "button",
+      class: "neighbor",
+      "aria-label": describeChoice(move, this.table.state),
+      "data-key": `Digit${send.factory}`,
+      onclick: (event) => this.#choose(move, event),
+    });
+    plate.append(button);
+    plate.setAttribute("role", "group");
+  }
+
+  /** @param {Azul.Move} move @param {MouseEvent} click */
+  #choose(move, click) {
+    this.#byKeyboard = click.detail === 0;
+    this.stop();
+    this.server.submit(move);
+  }
+
   /** @param {HTMLElement} button @param {Azul.Move} move */
   async #offer(button, move) {
     /** @type {Azul.PreviewMoveResponse | undefined} */
@@ -174,11 +208,7 @@ export class Picker {
     };
     button.ariaDisabled = "false";
     onPoint(button, aim);
-    button.addEventListener("click", (event) => {
-      this.#byKeyboard = event.detail === 0;
-      this.stop();
-      this.server.submit(move);
-    });
+    button.addEventListener("click", (event) => this.#choose(move, event));
 
     // A preview that fails only leaves the place without its picture.
     preview = await this.server.preview(move, this.#previews.signal).catch(() => undefined);
@@ -208,7 +238,11 @@ function groupOf({ factory, color }) {
 
 /** Swaps a drawn element for a button that looks the same. @param {HTMLElement} drawn @param {string} label */
 function asButton(drawn, label) {
-  const look = { class: drawn.className, "data-color": drawn.dataset.color };
+  const look = {
+    class: drawn.className,
+    "data-color": drawn.dataset.color,
+    "data-factor": drawn.dataset.factor,
+  };
   const button = h("button", { type: "button", "aria-label": label, ...look }, [...drawn.children]);
   drawn.replaceWith(button);
   button.closest('[role="img"]')?.setAttribute("role", "group");

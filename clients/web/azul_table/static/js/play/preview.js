@@ -31,13 +31,21 @@ function addNote(place, text) {
  * @param {import("../table/board.js").Board} board @param {Azul.Effect} [effect] */
 export function drawSpill(board, effect) {
   const floor = board.target({});
-  for (const ghost of all(floor, ".spilled")) ghost.remove();
-  if (effect) addGhosts(floor, fallingPieces(effect), "ghost spilled");
+  for (const ghost of all(board.card, ".spilled")) ghost.remove();
+  if (!effect) return;
+  addGhosts(floor, fallingPieces(effect), "ghost spilled");
+  const { toShield, markerToShield } = effect.special ?? {};
+  if (!toShield && !markerToShield) return;
+  const caught = tile(markerToShield ? "marker" : effect.color, "ghost spilled");
+  board.card.querySelector(".shield .space")?.append(caught);
 }
 
 /** @param {Azul.Effect} effect @returns {import("../table/tile.js").Piece[]} */
-function fallingPieces({ takesMarker, toFloor, color }) {
-  return [...(takesMarker ? ["marker"] : []), ...Array(toFloor).fill(color)];
+function fallingPieces({ takesMarker, toFloor, color, special }) {
+  return [
+    ...(takesMarker && !special?.markerToShield ? ["marker"] : []),
+    ...Array(toFloor).fill(color),
+  ];
 }
 
 /** @param {HTMLElement} place @param {import("../table/tile.js").Piece[]} pieces @param {string} look */

@@ -35,10 +35,8 @@ export function signed(points) {
 export function drawCandidates(played, review, show) {
   const rows = review.candidates.map(({ move, value, winChance }, rank) => {
     // Of two like factories the review names one, which need not be the one that was used.
-    const { take, place } = rank === review.played ? played : move;
-    const [from, to] = take
-      ? [describeSource(take), describeTarget(take)]
-      : [t.line(place?.line ?? 0), t.column(place?.column ?? 0)];
+    const shown = rank === review.played ? played : move;
+    const color = (shown.take ?? shown.send)?.color;
     const chance = describeChance(winChance);
     return h(
       "li",
@@ -48,10 +46,10 @@ export function drawCandidates(played, review, show) {
         {
           type: "button",
           "data-focus": `candidate ${rank}`,
-          onclick: () => show({ take, place }, rank),
+          onclick: () => show(shown, rank),
         },
-        take && [tile(take.color), h("span", { class: "unseen" }, t.color(take.color))],
-        h("span", { class: "what" }, t.fromTo(from, to)),
+        color && [tile(color), h("span", { class: "unseen" }, t.color(color))],
+        h("span", { class: "what" }, describeWay(shown)),
         h("span", { title: t.expectedLead }, signed(value)),
         chance && h("span", { class: "chance", title: t.chanceToWin(chance) }, chance),
       ),
@@ -62,6 +60,13 @@ export function drawCandidates(played, review, show) {
     h("ol", { class: "candidates" }, rows),
     h("p", { class: "muted" }, hasChances ? t.leadAndChance : t.expectedLead),
   ];
+}
+
+/** From where to where. @param {Azul.Move} move */
+function describeWay({ take, place, send }) {
+  if (take) return t.fromTo(describeSource(take), describeTarget(take));
+  if (place) return t.fromTo(t.line(place.line), t.column(place.column));
+  return t.fromTo(t.leftovers, describeSource(send ?? {}));
 }
 
 /** What a move did to the chance of winning, if that fell. @param {Azul.Review} review */

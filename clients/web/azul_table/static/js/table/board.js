@@ -1,8 +1,10 @@
 // Draws one seat's board from the server's layout and state.
 
-import { describeTiles } from "../text/describe.js";
+import { describeTiles, factorAt } from "../text/describe.js";
 import { t } from "../text/language.js";
+import { icon } from "../ui/controls.js";
 import { all, h, times } from "../ui/dom.js";
+import { drawEmblem } from "./factory.js";
 import { isTile, space, styleName, tile } from "./tile.js";
 
 /** The number that stands for a seat, in the seat's color. @param {number} seat */
@@ -31,6 +33,11 @@ export class Board {
     return all(this.card, ".floor, .line").at(line ? line - 1 : -1) ?? this.card;
   }
 
+  /** The pieces on the shield, if this seat holds it. */
+  shielded() {
+    return all(this.card, ".shield .tile");
+  }
+
   /** The wall's spaces, row by row. */
   wall() {
     return all(this.card, ".wall-row").map((row) => all(row, ".space"));
@@ -44,19 +51,22 @@ export class Board {
     while (this.header.nextSibling) this.header.nextSibling.remove();
     this.card.append(
       h("div", { class: "lines" }, board.lines.map(drawLine)),
+      drawBonuses(this.layout.bonuses),
       drawWall(board.wall, this.layout),
       this.#drawFloor(board),
+      board.shield ? drawShield(board.shield) : "",
       h("span", { class: "floor-cost" }, board.floorCost > 0 && `−${board.floorCost}`),
     );
   }
 
   /** @param {Azul.Board} board */
-  #drawFloor({ floor, floorSpaces, hasMarker }) {
+  #drawFloor({ floor, floorSpaces, hasMarker: took, shield }) {
+    const hasMarker = took && !shield?.marker;
     const pieces = floor.map((color) => tile(color));
     const markerHasSpace = floorSpaces > floor.length;
     if (markerHasSpace) pieces.unshift(tile("marker"));
     const spaces = this.layout.floorCosts.map((cost, index) =>
-      space(pieces[index], { "data-cost": `−${cost}` }),
+      space(pieces[index], { "data-cost": cost ? `−${cost}` : "0" }),
     );
     // A marker that finds the floor full lies beside it.
     if (hasMarker && !markerHasSpace) spaces.push(tile("marker", "beside"));
@@ -71,18 +81,47 @@ export class Board {
 /** @param {Azul.Board["wall"]} wall @param {Azul.Layout} layout */
 export function drawWall(wall, layout) {
   const rows = wall.map(({ spaces: colors }, row) => {
-    const laid = colors.flatMap((color, index) =>
-      isTile(color) ? `${t.column(index + 1)} ${t.color(color)}` : [],
-    );
-    const spaces = layout.wall[row].spaces.map((printed, column) => {
-      const color = colors[column];
-      return space(isTile(color) && tile(color), {
-        "data-color": isTile(printed) && styleName(printed),
-      });
+    const printed = layout.wall[row].spaces;
+    const factors = colors.map((_, column) => factorAt(layout, row + 1, column + 1));
+    const told = colors.flatMap((color, index) => {
+      const column = t.column(index + 1);
+      if (isTile(color)) return `${column} ${t.color(color)}`;
+      // Where every space is printed, the pattern is known and would only be noise.
+      if (!layout.choosesColumns || !isTile(printed[index])) return [];
+      return `${column} ${t.printedFor(t.color(printed[index]), factors[index])}`;
     });
-    return picture("wall-row", `${t.wallRow(row + 1)}: ${laid.join(", ") || t.empty}`, spaces);
+    const spaces = colors.map((color, column) =>
+      space(isTile(color) && tile(color), {
+        "data-color": isTile(printed[column]) && styleName(printed[column]),
+        "data-factor": factors[column] > 1 && `×${factors[column]}`,
+      }),
+    );
+    return picture("wall-row", `${t.wallRow(row + 1)}: ${told.join(", ") || t.empty}`, spaces);
   });
-  return h("div", { class: "wall" }, rows);
+  return h("div", { class: layout.choosesColumns ? "wall open" : "wall" }, rows);
+}
+
+/** @param {Azul.Bonuses} bonuses */
+function drawBonuses({ row, column, color }) {
+  const label = t.bonusesAre(row, column, color);
+  const parts = [
+    [icon("row"), row],
+    [icon("column"), column],
+    [icon("colors"), color],
+  ];
+  return picture(
+    "bonuses",
+    label,
+    parts.map((part) => h("span", {}, part)),
+  );
+}
+
+/** @param {Azul.Shield} shield */
+function drawShield({ tile: color, marker }) {
+  const piece = marker ? tile("marker") : isTile(color) && tile(color);
+  const holds = marker ? t.marker : describeTiles([color].filter(isTile));
+  const emblem = drawEmblem({ special: "SPECIAL_SHIELD" });
+  return picture("shield", `${t.shield}: ${holds}`, [space(piece), emblem]);
 }
 
 /** @param {Azul.Board["lines"][number]} line @param {number} index */

@@ -1,9 +1,10 @@
 // Draws the factories, the center, the bag and the lid.
 
-import { describeTiles } from "../text/describe.js";
+import { clauses, describeTiles } from "../text/describe.js";
 import { t } from "../text/language.js";
 import { icon } from "../ui/controls.js";
 import { h, times } from "../ui/dom.js";
+import { describeSpecial, drawEmblem, drawFactory } from "./factory.js";
 import { COLORS, tile } from "./tile.js";
 
 export class Market {
@@ -29,7 +30,10 @@ export class Market {
       this.lid,
     );
     ring.style.setProperty("--count", String(count));
-    this.element = h("div", { class: "market" }, ring);
+    const hidden = rules.factories !== "FACTORY_RULE_SPECIAL";
+    /** Says what this round's special factories do. */
+    this.legend = h("ul", { class: "specials", dir: t.direction, hidden });
+    this.element = h("div", { class: "market" }, ring, this.legend);
   }
 
   /** @param {{factory?: number}} take */
@@ -38,11 +42,21 @@ export class Market {
   }
 
   /** @param {Azul.GameState} state */
-  show({ factories, center, markerInCenter, bag, lid }) {
+  show({ factories, center, markerInCenter, bag, lid, boards }) {
+    const shieldIsHeld = boards.some((board) => board.shield);
     factories.forEach((factory, index) => {
-      drawFactory(this.factories[index], factory);
-      label(this.factories[index], `${t.factory(index + 1)}: ${describeTiles(factory.tiles)}`);
+      const plate = this.factories[index];
+      const gone = shieldIsHeld && factory.special === "SPECIAL_SHIELD";
+      drawFactory(plate, factory);
+      plate.classList.toggle("gone", gone);
+      const holds = gone ? t.shieldIsHeld : describeTiles(factory.tiles);
+      label(plate, clauses(`${t.factory(index + 1)}: ${holds}`, describeSpecial(factory)));
     });
+    this.legend.replaceChildren(
+      ...factories.flatMap((factory) =>
+        factory.special ? h("li", {}, drawEmblem(factory), describeSpecial(factory)) : [],
+      ),
+    );
 
     const pieces = [
       ...(markerInCenter ? [tile("marker")] : []),
@@ -59,17 +73,6 @@ export class Market {
     showSupply(this.lid, "lid", lid);
     this.lid.hidden = this.discards !== this.lid && !Object.values(lid).some(Boolean);
   }
-}
-
-/** @param {HTMLElement} plate @param {Azul.Factory} factory */
-export function drawFactory(plate, { tiles }) {
-  plate.replaceChildren(
-    h(
-      "div",
-      { class: "tiles" },
-      tiles.map((color) => tile(color)),
-    ),
-  );
 }
 
 /** @param {HTMLElement} element @param {string} text */

@@ -9,7 +9,7 @@ export function stateOf(position, layout) {
     round: Number(round),
     phase: /** @type {Azul.Phase} */ (`PHASE_${phase.toUpperCase()}`),
     toMove: Number(toMove) - 1,
-    factories: factories.split("/").map((letters) => ({ tiles: tilesOf(letters) })),
+    factories: factories.split("/").map(factoryOf),
     center: tilesOf(center),
     markerInCenter: center.includes("*"),
     boards: boards.map((board) => boardOf(board, layout)),
@@ -19,9 +19,21 @@ export function stateOf(position, layout) {
   };
 }
 
+/** Such as `BYRR`, `keep:BY` or `pull_Y:YYW`. @param {string} text @returns {Azul.Factory} */
+export function factoryOf(text) {
+  const [letters, word] = text.split(":").reverse();
+  const [kind, pulled] = word?.split("_") ?? [];
+  return {
+    tiles: tilesOf(letters),
+    special: kind ? /** @type {Azul.Special} */ (`SPECIAL_${kind.toUpperCase()}`) : undefined,
+    pullColor: pulled ? colorOf(pulled) : undefined,
+  };
+}
+
 /** @param {string} text @param {Azul.Layout} layout @returns {Azul.Board} */
 export function boardOf(text, { floorCosts }) {
-  const [score, lines, wall, floor] = text.split(":");
+  const [score, lines, wall, floor, shield] = text.split(":");
+  const caught = shield?.replace("shield=", "");
   const costs = floorCosts.slice(0, floor.replace("-", "").length);
   return {
     score: Number(score),
@@ -30,7 +42,8 @@ export function boardOf(text, { floorCosts }) {
       .map((line) => ({ color: colorOf(line[0]), count: tilesOf(line).length })),
     wall: wall.split("/").map((row) => ({ spaces: [...row].map(colorOf) })),
     floor: tilesOf(floor),
-    hasMarker: floor.includes("*"),
+    hasMarker: text.includes("*"),
+    shield: caught ? { tile: colorOf(caught), marker: caught === "*" } : undefined,
     floorSpaces: costs.length,
     floorCost: costs.reduce((sum, cost) => sum + cost, 0),
   };

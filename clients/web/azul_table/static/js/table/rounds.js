@@ -67,7 +67,7 @@ function drawSeat(table, { before, steps, boards }, seat) {
     if (wallTiled?.seat === seat) {
       const { line, column, color, points } = wallTiled;
       all(wall.children[line - 1], ".space")[column - 1].classList.add("counted");
-      rows.push(row(t.line(line), points, color, describeRuns(wallTiled)));
+      rows.push(row(t.line(line), points, color, describeRuns(wallTiled, table.layout)));
       score = wallTiled.score;
     } else if (lineDropped?.seat === seat) {
       rows.push(row(t.lineDropped(lineDropped.line), undefined, lineDropped.color));

@@ -52,22 +52,27 @@ async function tileWall(table, step) {
       line - 1,
     ),
   ];
-  table.say(t.tiling(table.nameOf(seat), line), describeRuns(step));
+  table.say(t.tiling(table.nameOf(seat), line), describeRuns(step, table.layout));
   await count(table, run, wall[line - 1][column - 1], points);
 }
 
 /** @param {Table} table @param {Azul.LineDropped} step */
-async function dropLine(table, { seat, line, color, toFloor }) {
+async function dropLine(table, { seat, line, color, toFloor, toShield = 0 }) {
   const board = turnTo(table, seat, table.nameOf(seat), t.lineDropped(line));
   const origins = lift(table, board.target({ line }));
   const used = table.state.boards[seat].floorSpaces;
   change(table, seat, (drawn) => {
     drawn.lines[line - 1] = EMPTY_LINE;
+    if (toShield) drawn.shield = { tile: color, marker: false };
     drawn.floor.push(...Array(toFloor).fill(color));
     drawn.floorSpaces += toFloor;
     for (const cost of table.layout.floorCosts.slice(used, used + toFloor)) drawn.floorCost += cost;
   });
-  await table.motion.flyAll(origins, tilesIn(board.target({})).slice(used), table.market.discards);
+  const landings = [
+    ...board.shielded().slice(0, toShield),
+    ...tilesIn(board.target({})).slice(used),
+  ];
+  await table.motion.flyAll(origins, landings, table.market.discards);
   await table.motion.wait(1200);
 }
 

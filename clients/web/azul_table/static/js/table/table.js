@@ -1,7 +1,7 @@
 // The table as anyone sees it: a caption, the factories and the boards. It draws any state that it
 // is given, and takes no input.
 
-import { describeTerms, isolate, nameIn, seatName } from "../text/describe.js";
+import { describeTerms, isolate, nameIn, seatName, splitFactory } from "../text/describe.js";
 import { t } from "../text/language.js";
 import { h } from "../ui/dom.js";
 import { Board } from "./board.js";
@@ -13,7 +13,8 @@ import { tilesIn } from "./tile.js";
 const narrow = matchMedia("(width <= 52rem), (height <= 30rem)");
 
 export class Table {
-  /** @param {Azul.Match} match @param {number[]} mine The seats that are played here. */
+  /** @param {Pick<Azul.Match, "seats" | "state" | "layout" | "rules"> & Partial<Azul.Match>} match
+   * @param {number[]} mine The seats that are played here. */
   constructor(match, mine = []) {
     this.mine = mine;
     this.seats = match.seats;
@@ -90,15 +91,19 @@ export class Table {
     });
   }
 
+  /** The tiles on the split factory that a move sends away. @param {Azul.Send} send */
+  tilesToSend({ color }) {
+    return tilesIn(this.market.factories[splitFactory(this.state)], color);
+  }
+
   /** Marks a move's tiles and the place where they would go, until the next `show`.
    * @param {Azul.Move} move By the seat to move. */
-  pointOut({ take, place }) {
+  pointOut({ take, place, send }) {
     const board = this.boards[this.state.toMove];
-    const marked = take
-      ? [...tilesIn(this.market.source(take), take.color), board.target(take)]
-      : place
-        ? [board.target(place), board.wall()[place.line - 1][place.column - 1]]
-        : [];
+    const marked = [];
+    if (take) marked.push(...tilesIn(this.market.source(take), take.color), board.target(take));
+    if (place) marked.push(board.target(place), board.wall()[place.line - 1][place.column - 1]);
+    if (send) marked.push(...this.tilesToSend(send), this.market.source(send));
     for (const element of marked) element.classList.add("suggested");
   }
 

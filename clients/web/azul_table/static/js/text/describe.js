@@ -31,44 +31,68 @@ export function describeTarget({ line }) {
 }
 
 /** @param {string} name @param {Azul.Moved} moved */
-export function describeMove(name, { move: { take, place }, effect, chooser }) {
+export function describeMove(name, { move: { take, place, send }, effect, chooser }) {
   return clauses(
     take &&
       t.took(name, t.tiles(effect.taken, take.color), describeSource(take), describeTarget(take)),
     place && t.placed(name, place.line, place.column),
+    send &&
+      t.sent(name, t.tiles(effect.special?.toNeighbor ?? 0, send.color), describeSource(send)),
+    effect.special?.takesShield && t.withShield,
     chooser === "CHOOSER_REFEREE" && t.byReferee,
   );
 }
 
 /** A move that has not been made, as an instruction.
  * @param {Azul.Move} move @param {Azul.GameState} state The game before it. */
-export function describeChoice({ take, place }, { factories, center }) {
+export function describeChoice({ take, place, send }, state) {
+  const { factories, center } = state;
+  /** @param {Azul.Color[]} tiles @param {{color: Azul.Color}} move */
+  const among = (tiles, { color }) => describeTiles(tiles.filter((tile) => tile === color));
+  if (send)
+    return t.toSend(among(factories[splitFactory(state)].tiles, send), describeSource(send));
   if (!take) return t.toPlace(place?.line ?? 0, place?.column ?? 0);
   const source = take.factory ? factories[take.factory - 1].tiles : center;
-  const count = source.filter((color) => color === take.color).length;
-  return t.toTake(t.tiles(count, take.color), describeSource(take), describeTarget(take));
+  return t.toTake(among(source, take), describeSource(take), describeTarget(take));
+}
+
+/** The index of the factory that a `Send` moves tiles from. @param {Azul.GameState} state */
+export function splitFactory({ factories }) {
+  return factories.findIndex(({ special }) => special === "SPECIAL_SPLIT");
+}
+
+/** What a space of the wall multiplies its tile's points by.
+ * @param {Azul.Layout} layout @param {number} row From 1. @param {number} column From 1. */
+export function factorAt({ multipliers }, row, column) {
+  return multipliers.find((it) => it.row === row && it.column === column)?.factor ?? 1;
 }
 
 /** What fits and what falls.
  * @param {Azul.Move} move @param {Azul.PreviewMoveResponse} preview @param {Azul.Layout} layout */
 export function describePreview({ take, place }, { effect, tilingPoints }, layout) {
   const fallen = effect.toFloor + effect.discarded;
-  // On the gray wall the points depend on columns that are still to be chosen.
-  const chosenLater = take && layout.wall[0].spaces[0] === "COLOR_UNSPECIFIED";
+  // The points may depend on columns that are still to be chosen.
+  const chosenLater = take && layout.choosesColumns;
+  const { takesShield, toShield, markerToShield } = effect.special ?? {};
   return clauses(
     place && t.column(place.column),
     take?.line && t.fit(effect.toLine, take.line),
     fallen && t.fall(fallen),
     effect.takesMarker && t.withMarker,
+    takesShield && t.withShield,
+    (toShield || markerToShield) && t.shieldCatches,
     effect.floorCost && t.costs(effect.floorCost),
     tilingPoints && (chosenLater ? t.couldScore(tilingPoints) : t.wouldScore(tilingPoints)),
     effect.fillsLine && !tilingPoints && t.wouldDrop,
   );
 }
 
-/** Why a tile scores what it does. @param {Azul.WallTiled} step */
-export function describeRuns({ across, down, points }) {
-  return across > 1 || down > 1 ? t.runs(across, down, points) : t.alone(points);
+/** Why a tile scores what it does. @param {Azul.WallTiled} step @param {Azul.Layout} layout */
+export function describeRuns({ line, column, across, down, points }, layout) {
+  const factor = factorAt(layout, line, column);
+  const plain = points / factor;
+  const runs = across > 1 || down > 1 ? t.runs(across, down, plain) : t.alone(plain);
+  return clauses(runs, factor > 1 && t.multiplied(isolate(`×${factor}`), points));
 }
 
 /** @param {Azul.FloorScored} step @param {number} before The seat's score. @param {Azul.Layout} layout */
@@ -131,23 +155,29 @@ export function describeOutcome(seats, result) {
   return clauses(describeWinners(seats, result), how);
 }
 
-/** @param {Azul.Rules} rules */
-export function describeRules({ preset, wall }) {
+/** Rules in brief: a preset, and whatever differs from it. @param {Azul.Rules} rules */
+export function describeRules({ preset, text }) {
   /** @type {Record<string, string>} */
   const presets = t.presets;
-  return wall === "WALL_RULE_GRAY" ? t.grayWall : (presets[preset] ?? t.customRules);
+  const [name, ...options] = text.split(/[ ,]/);
+  return options.length
+    ? [name, ...options].map(describeRule).join(", ")
+    : (presets[preset] ?? t.customRules);
 }
 
 /** Every rule of a game. A position's second word is a preset and the options that differ from it.
  * @param {Azul.GameState} state */
 export function describeRulesOf({ position }) {
-  const words = position.split(" ")[1].split(",");
-  return words
-    .map((word) => {
-      const [name, value] = word.split("=");
-      return name === "max_rounds" ? t.atMostRounds(Number(value)) : (t.ruleWords[word] ?? word);
-    })
-    .join(", ");
+  return position.split(" ")[1].split(",").map(describeRule).join(", ");
+}
+
+/** @param {string} word A preset, or an option such as `bonuses=3/10/12`. */
+function describeRule(word) {
+  const [name, value] = word.split("=");
+  if (name === "max_rounds") return t.atMostRounds(Number(value));
+  if (name === "floor_costs") return t.ownFloor;
+  if (name === "bonuses") return t.ownBonuses;
+  return t.ruleWords[word] ?? (name === "wall" ? t.wallNamed(isolate(value)) : word);
 }
 
 /** @param {Azul.Clock} clock */
@@ -167,7 +197,8 @@ function describeTime(seconds) {
   return `${seconds / size} ${t.units[unit]}`;
 }
 
-/** What a match is played by: its rules and clock, and anything unusual. @param {Azul.Match} match */
+/** What a match is played by: its rules and clock, and anything unusual.
+ * @param {Partial<Azul.Match> & {state: Azul.GameState}} match */
 export function describeTerms({ id, state, clock, movesTakenBack, dealsScripted }) {
   const late = clock?.onTimeout === "TIMEOUT_POLICY_FALLBACK" ? t.lateIsMoved : t.lateForfeits;
   return clauses(

@@ -74,11 +74,35 @@ export const en = {
     "floor=free": "the floor is always allowed",
     "floor=forced": "the floor only if forced",
     "wall=gray": "gray wall",
+    "wall=mosaic1": "mosaic 1",
+    "wall=mosaic2": "mosaic 2",
+    "factories=special": "special factories",
   },
   /** @type {OfNumber} */
   atMostRounds: (n) => `at most ${n} ${n === 1 ? "round" : "rounds"}`,
   dealsGiven: "deals set in advance",
-  grayWall: "Gray wall",
+  wall: "Wall",
+  walls: {
+    "": "Colored",
+    WALL_RULE_GRAY: "Gray wall",
+    WALL_RULE_MOSAIC1: "Mosaic 1",
+    WALL_RULE_MOSAIC2: "Mosaic 2",
+  },
+  /** @type {Words} */
+  wallNotes: {
+    "": "Each color has its place in each row.",
+    WALL_RULE_GRAY: "You choose each tile's column.",
+    WALL_RULE_MOSAIC1: "You choose the columns, and five printed spaces score double.",
+    WALL_RULE_MOSAIC2: "You choose the columns around five printed spaces, for higher bonuses.",
+  },
+  /** @type {OfText} */
+  wallNamed: (name) => `the wall ${name}`,
+  specialFactories: "Special factories: some have an effect, drawn anew each round",
+  ownFloor: "own floor costs",
+  ownBonuses: "own bonuses",
+  floorCostsField: "Floor costs: seven digits",
+  bonusesField: "Bonuses: row, column, color",
+  allowHints: "Players may ask for hints",
   clock: "Clock",
   clocks: { none: "No clock", move: "30 s a move", blitz: "5 min + 5 s", rapid: "15 min + 10 s" },
   /** @type {Words} */
@@ -224,6 +248,21 @@ export const en = {
   /** @type {OfNumber} */
   round: (n) => `Round ${n}`,
   roundWord: "Round",
+  /** @type {Record<import("../table/factory.js").Kind, OfText>} What each special factory does. */
+  specials: {
+    extra: () => "Is dealt a fifth tile",
+    pull: (color) => `Pulls ${color || "its color"} from its neighbors`,
+    keep: () => "Leftovers stay on it",
+    split: () => "Leftovers go to its neighbors",
+    shield: () => "Shields its taker's floor once",
+  },
+  shield: "the shield",
+  shieldIsHeld: "taken as a shield",
+  /** @type {(color: string, factor: number) => string} */
+  printedFor: (color, factor) =>
+    `is for ${color} only${factor > 1 ? ` and scores ×${factor}` : ""}`,
+  /** @type {(row: number, column: number, color: number) => string} */
+  bonusesAre: (row, column, color) => `Bonuses: ${row} a row, ${column} a column, ${color} a color`,
   bagRefilled: "The lid is poured into the bag.",
 
   // A turn
@@ -242,6 +281,17 @@ export const en = {
   placed: (name, line, column) => `${name} placed line ${line} in column ${column}`,
   /** @type {(color: string, source: string, target: string) => string} */
   tried: (color, source, target) => `It tried ${color} from ${source} to ${target}`,
+  /** @type {OfText} */
+  pickNeighbor: (tiles) => `Send the leftover ${tiles} to one of the lit factories.`,
+  /** @type {(name: string, tiles: string, factory: string) => string} */
+  sent: (name, tiles, factory) => `${name} sent ${tiles} to ${factory}`,
+  /** @type {(tiles: string, factory: string) => string} */
+  toSend: (tiles, factory) => `Send ${tiles} to ${factory}`,
+  leftovers: "leftovers",
+  withShield: "with the shield",
+  shieldCatches: "the shield catches one",
+  /** @type {(times: string, points: number) => string} */
+  multiplied: (times, points) => `${times} on this space makes ${points}`,
   byReferee: "played by the referee",
   /** @type {(count: number, line: number) => string} */
   fit: (count, line) => `${count} on line ${line}`,
@@ -417,6 +467,17 @@ export const en = {
     API_KEY_REQUIRED: "This server needs a key.",
   },
 
+  /** @type {Record<import("../table/factory.js").Kind, string>} */
+  specialRules: {
+    extra: "After the deal it draws one more tile from the bag.",
+    pull: "After the deal it takes one tile of its color from each neighbor that has one.",
+    keep: "What you leave stays on it, and does not slide to the center.",
+    split: "You send each color that you leave to one of its two neighbors.",
+    shield:
+      "You take the factory with the tiles. It catches the next tile or marker that would fall on your floor in this round, at no cost.",
+  },
+  printedSpace: "For red only",
+  doubledSpace: "For blue only, and scores double",
   parts: {
     factory: "A factory",
     center: "The center",
@@ -445,11 +506,19 @@ export const en = {
     },
     end: {
       title: "The end",
-      text: "The game ends after the round in which someone completes a row of the wall. Then each complete row earns 2, each complete column 7, and each color with all five tiles 10. On a tie, more complete rows win.",
+      text: "The game ends after the round in which someone completes a row of the wall. Then each complete row earns 2, each complete column 7, and each color with all five tiles 10, or whatever else is printed in the corner of your board. On a tie, more complete rows win.",
     },
     variants: {
       title: "Other ways to play",
       text: "Under the house rules, unfinished lines are emptied each round, discards go back into the bag, and you may choose the floor only if no line accepts your tiles. On the gray wall you choose each tile's column, and a color may stand only once in each row and column.",
+    },
+    mosaic: {
+      title: "The mosaics",
+      text: "A mosaic plays as the gray wall, but five of its spaces are printed. A printed space takes only its own color, though that color may also go elsewhere in its row or column. Mosaic 1 doubles the points of a tile that is laid on a printed space. Mosaic 2 pays higher bonuses.",
+    },
+    special: {
+      title: "Special factories",
+      text: "Before each round, one factory for each player is drawn to be special, and gets a gilded rim. The factories form a ring, so the last is a neighbor of the first.",
     },
     keys: {
       title: "By keyboard",

@@ -8,18 +8,27 @@ const ICONS = {
   book: "M12 6c-2-1.5-5-2-8.5-1.5v14C7 18 10 18.5 12 20c2-1.5 5-2 8.5-1.5v-14C17 4 14 4.5 12 6Zm0 0v14",
   chart: "M4 4v16h16M8 15l4-5 3 3 5-7",
   close: "m6 6 12 12M18 6 6 18",
+  column: "M9.5 3h5v18h-5Zm0 6h5m-5 6h5",
+  colors: "M4 4h5v5H4Zm5.5 5.5h5v5h-5ZM15 15h5v5h-5Z",
   download: "M12 4v11m-5-5 5 5 5-5M5 20h14",
+  extra: "M7 8v8M3 12h8m4-3 3.5-2.5v11",
   flag: "M6 21V4m0 1h12l-3 4 3 4H6",
   hint: "M9.5 20.5h5M9 17c0-3-3-4-3-7.5a6 6 0 0 1 12 0C18 13 15 14 15 17Z",
+  keep: "M6 11h12v9H6Zm2.5 0V8a3.5 3.5 0 0 1 7 0v3M12 14.5v2",
   lid: "M3 6h18v4H3Zm2 4v9h14v-9m-9 3.5h4",
   link: "M10 14a4 4 0 0 0 6 0l3-3a4 4 0 0 0-6-6l-1 1m2 4a4 4 0 0 0-6 0l-3 3a4 4 0 0 0 6 6l1-1",
   next: "m9 5 7 7-7 7",
+  offer: "M4 5h16v11h-9l-4 4v-4H4Zm4.5 4h7m-7 3h7",
   pause: "M7 5h3v14H7Zm7 0h3v14h-3Z",
   play: "M8 5v14l11-7Z",
   previous: "m15 5-7 7 7 7",
+  pull: "M4 12h15m-6-6 6 6-6 6",
+  row: "M3 9.5h18v5H3Zm6 0v5m6-5v5",
   seats:
     "M9 11a3.5 3.5 0 1 0 0-7 3.5 3.5 0 0 0 0 7Zm-6 9c0-8 12-8 12 0m1-16a3.5 3.5 0 0 1 0 7m5 9c0-3-1-5-3.5-5.5",
+  shield: "M12 3.5 19 6v6c0 4-3 7-7 8.5C8 19 5 16 5 12V6Z",
   skip: "m5 6 6 6-6 6m8-12 6 6-6 6",
+  split: "M12 20v-5c0-4-3-6-8-6m8 6c0-4 3-6 8-6M7 5.5 3.5 9 7 12.5m10-7L20.5 9 17 12.5",
   theme: "M20 14.5A8.5 8.5 0 0 1 9.5 4 8.5 8.5 0 1 0 20 14.5Z",
   undo: "M8 5 4 9l4 4M4 9h10a5.5 5.5 0 0 1 0 11h-4",
 };
@@ -88,6 +97,13 @@ export function select(labels, chosen, onchange = () => {}) {
   const element = h("select", {}, options);
   element.addEventListener("change", () => onchange(element.value));
   return element;
+}
+
+/** @param {string} label @param {boolean} checked @param {(on: boolean) => unknown} onchange */
+export function checkbox(label, checked, onchange) {
+  const input = h("input", { type: "checkbox", checked });
+  input.addEventListener("change", () => onchange(input.checked));
+  return h("label", { class: "check" }, input, label);
 }
 
 /** Radio buttons that look like one control.
