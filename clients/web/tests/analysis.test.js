@@ -33,7 +33,10 @@ function searchOnly(page, nodes) {
   return page.addInitScript((nodes) => {
     const send = window.fetch;
     window.fetch = (url, { body, ...options }) =>
-      send(url, { ...options, body: body.replace('"nodes":200000', `"nodes":${nodes}`) });
+      send(url, {
+        ...options,
+        body: /ReviewMove/.test(url) ? JSON.stringify({ ...JSON.parse(body), nodes }) : body,
+      });
   }, nodes);
 }
 

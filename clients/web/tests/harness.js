@@ -200,6 +200,18 @@ export async function clickMove(page) {
   await page.locator(PLACES).first().click();
 }
 
+/** Plays a move that is given in notation, by clicks. */
+export async function playNotation(page, notation) {
+  const [first, second, third] = notation;
+  if (second === ">") return page.locator(`.neighbor[data-key="Digit${third}"]`).click();
+  if (second !== "@") {
+    const source = first === "C" ? ".center" : `.factory[data-number="${first}"]`;
+    const color = { B: "blue", Y: "yellow", R: "red", K: "black", W: "white" }[second];
+    await page.locator(`${source} button[data-color="${color}"]`).first().click();
+  }
+  await page.locator(`.board [data-key="${third === "F" ? "KeyF" : `Digit${third}`}"]`).click();
+}
+
 /** The scores, walls and lines that a page shows, in the shape of `drawingOf`. */
 export function drawing(page) {
   return page.$$eval(".board", (boards) =>

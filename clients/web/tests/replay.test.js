@@ -53,7 +53,7 @@ async function chooseFile(page, buffer) {
   await page.waitForFunction(() => document.querySelector("textarea").value);
 }
 
-for (const rules of ["house", "wall=gray"]) {
+for (const rules of ["house", "wall=mosaic1,factories=special"]) {
   test(`a file with no server shows every state, and its animations end in it: ${rules}`, async (t) => {
     azul(
       "match",

@@ -30,24 +30,24 @@ async function loseReply(page, method) {
   return { reply };
 }
 
-test("polls that go silent are given up with a warning, and the turn still arrives", async (t) => {
+test("a socket that goes silent is given up, and the turn still arrives", async (t) => {
   const page = await openPage(t, browser);
-  const game = await server.create(["Ada", "Grace"], {
-    firstPlayer: 1,
-    clock: { moveSeconds: 300 },
-  });
-  await page.route(/PollEvents/, () => {});
-  const silent = page.waitForRequest(/PollEvents/);
+  const game = await server.create(["Ada", "Grace"], { firstPlayer: 1 });
+  await page.routeWebSocket(/WatchMatch/, () => {});
   await server.open(page, { matchId: game.matchId, tokens: [game.tokens[0]] });
-  await silent;
-  await page.locator(".toast").evaluate((toast) => {
-    const note = () => window.notices.push(toast.textContent);
-    window.notices = [];
-    new MutationObserver(note).observe(toast, { childList: true });
-  });
+  await says(page, /Grace. to move/);
   await server.move(game);
   await says(page, "Your turn");
-  assert.ok((await page.evaluate(() => window.notices)).includes("Reconnecting…"));
+});
+
+test("moves arrive over the socket, with no poll", async (t) => {
+  const page = await openPage(t, browser);
+  const polls = [];
+  page.on("request", (request) => /PollEvents/.test(request.url()) && polls.push(request));
+  await server.seat(page, ["Ada"], { seats: [{}, { bot: "random" }] });
+  await clickMove(page);
+  await says(page, /Your turn.*random. took/);
+  assert.deepEqual(polls, []);
 });
 
 for (const method of ["CreateMatch", "JoinMatch"]) {

@@ -4,6 +4,7 @@ import { ApiError, connection, hooks } from "./api/client.js";
 import { lobbyPage } from "./lobby/page.js";
 import { summonToTimedMatches } from "./lobby/summons.js";
 import { matchPage } from "./play/page.js";
+import { puzzlePage } from "./puzzle/page.js";
 import { replayPage } from "./replay/page.js";
 import { frieze } from "./table/tile.js";
 import { describeError } from "./text/describe.js";
@@ -22,13 +23,14 @@ async function route() {
   const main = drawShell(route, "#/");
   document.title = "Azul Arena";
   scrollTo(0, 0);
-  const [, name, matchId] = location.hash.split("?")[0].split("/");
+  const [, name, id = ""] = location.hash.split("?")[0].split("/");
   const link = parameters();
-  summonToTimedMatches(main, name === "match" ? matchId : "", signal);
+  summonToTimedMatches(main, name === "match" ? id : "", signal);
   try {
-    if (["match", "replay"].includes(name) && !matchId) throw new ApiError("MATCH_NOT_FOUND", "");
-    if (name === "match") await matchPage(main, matchId, link, signal);
-    else if (name === "replay") await replayPage(main, { matchId }, signal);
+    if (["match", "replay"].includes(name) && !id) throw new ApiError("MATCH_NOT_FOUND", "");
+    if (name === "match") await matchPage(main, id, link, signal);
+    else if (name === "replay") await replayPage(main, { matchId: id }, signal);
+    else if (name === "puzzle") await puzzlePage(main, id, signal);
     else if (name === "record") await replayPage(main, { record: link.get("text") ?? "" }, signal);
     else await lobbyPage(main, link, signal);
   } catch (error) {

@@ -46,6 +46,7 @@ const LONGER_PATIENCE = {
   "MatchService/ReassignSeat": 30,
   "MatchService/Rematch": 30,
   "MatchService/Replay": 60,
+  "RulesService/GetPuzzle": 60,
   "RulesService/ReadRecords": 60,
 };
 

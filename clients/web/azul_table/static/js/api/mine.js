@@ -9,7 +9,10 @@ import { accessTo, matchesHere } from "./wallet.js";
  * @typedef {{over: boolean, timed: boolean, createTime: string}} Seen
  */
 
-/** @type {Map<string, Azul.Match | null>} Matches that can't change; null if one can't be read. */
+/** A finished match changes only when somebody asks for a rematch, so it is read less often. */
+const FINISHED_MILLISECONDS = 10_000;
+
+/** @type {Map<string, {match: Azul.Match | null, until: number}>} null if a match can't be read. */
 const settled = new Map();
 
 /**
@@ -22,7 +25,7 @@ export async function readMine(finished, signal) {
   let more = false;
   for (const id of ids) {
     if (seen(id).over && finished <= 0) {
-      more ||= settled.get(id) !== null;
+      more ||= settled.get(id)?.match !== null;
       continue;
     }
     const match = await read(id, signal);
@@ -49,19 +52,20 @@ function seen(id) {
 
 /** @param {string} id @param {AbortSignal} signal */
 async function read(id, signal) {
-  if (settled.has(id)) return settled.get(id);
+  const known = settled.get(id);
+  if (known && known.until > performance.now()) return known.match;
   try {
     const { match } = await callOnce("MatchService/GetMatch", accessTo(id), signal);
     const { result, clock, createTime = "" } = match;
     remember(`seen.${id}`, { over: Boolean(result), timed: Boolean(clock), createTime });
-    if (result) settled.set(id, match);
+    if (result) settled.set(id, { match, until: performance.now() + FINISHED_MILLISECONDS });
     return match;
   } catch (error) {
     const gone = ["MATCH_NOT_FOUND", "WRONG_TOKEN"];
     if (!(error instanceof ApiError && gone.includes(error.reason))) throw error;
     // Its tokens are kept, since a server with other data may be at this address for a while.
     remember(`seen.${id}`, { ...seen(id), timed: false });
-    settled.set(id, null);
+    settled.set(id, { match: null, until: Infinity });
     return null;
   }
 }

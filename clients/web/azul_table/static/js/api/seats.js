@@ -3,7 +3,7 @@
 
 import { forget, namesAfter, recall, remember } from "../ui/storage.js";
 import { ApiError, call, isRefusal, randomText } from "./client.js";
-import { changeWallet, dropWallet, walletOf } from "./wallet.js";
+import { changeWallet, dropWallet, keepInvitation, walletOf } from "./wallet.js";
 
 /** @typedef {Azul.Sparse<Azul.CreateMatchRequest>} Settings */
 /** @typedef {{matchId: string, name: string, seat?: number, invitation?: string}} Wish */
@@ -36,6 +36,7 @@ const ERRANDS = {
   /** @param {Wish & Claim} request @param {AbortSignal} signal */
   async join(request, signal) {
     const { seat, token } = await call("MatchService/JoinMatch", request, signal);
+    keepInvitation(request.matchId, request.invitation);
     changeWallet(request.matchId, (wallet) => (wallet.tokens[seat] = token));
     return request.matchId;
   },
@@ -49,13 +50,15 @@ const ERRANDS = {
     return matchId;
   },
 
-  /** @param {{matchId: string, seats: number[]}} details @param {AbortSignal} signal */
-  async rematch({ matchId, seats }, signal) {
+  /** @param {{matchId: string, seats: number[], requestId?: string}} details @param {AbortSignal} signal */
+  async rematch({ matchId, seats, requestId }, signal) {
     const { tokens, creatorToken } = walletOf(matchId);
     let rematchId = "";
     for (const seat of seats) {
       const token = tokens[seat];
-      rematchId = (await call("MatchService/Rematch", { matchId, token }, signal)).match.id;
+      const request = { matchId, token, requestId: requestId && `${requestId}.${seat}` };
+      rematchId = (await call("MatchService/Rematch", request, signal)).match.id;
+      keepInvitation(rematchId, token);
       changeWallet(rematchId, (wallet) => {
         wallet.tokens[seat] = token;
         wallet.creatorToken = creatorToken;
@@ -91,7 +94,11 @@ export function seatPersonHere(wish, signal) {
 /** Takes these seats again in the match's rematch.
  * @param {string} matchId @param {number[]} seats @param {AbortSignal} signal */
 export function joinRematch(matchId, seats, signal) {
-  return run(randomText(), { kind: "rematch", details: { matchId, seats } }, signal);
+  return run(
+    randomText(),
+    { kind: "rematch", details: { matchId, seats, requestId: randomText() } },
+    signal,
+  );
 }
 
 /**

@@ -31,6 +31,11 @@ export function matchesHere() {
   return namesAfter("match.");
 }
 
+/** @param {Azul.Match} match */
+export function isHost({ id }) {
+  return Boolean(walletOf(id).creatorToken);
+}
+
 /** The seats that are played here, less any that has since been opened or given to a bot.
  * @param {Azul.Match} match */
 export function seatsHere({ id, seats }) {
@@ -42,6 +47,8 @@ export function seatsHere({ id, seats }) {
 /** The seats that were played here until the host opened them or gave them to a bot.
  * @param {Azul.Match} match */
 export function seatsLost(match) {
+  // A seat of a rematch is opened again when its own player withdraws.
+  if (match.rematchOf && !match.moves) return [];
   const here = seatsHere(match);
   return Object.keys(walletOf(match.id).tokens)
     .map(Number)
@@ -53,8 +60,19 @@ export function waitsForUs(match) {
   return match.toMove !== undefined && seatsHere(match).includes(match.toMove);
 }
 
+/** The invitation with which a seat was taken here. It outlasts the seat, so that a guest who has
+ * left can come back. @param {string} matchId */
+export function invitationTo(matchId) {
+  return recall(`invitation.${matchId}`, "");
+}
+
+/** @param {string} matchId @param {string | undefined} invitation */
+export function keepInvitation(matchId, invitation) {
+  if (invitation) remember(`invitation.${matchId}`, invitation);
+}
+
 /** The fields that let a call read the match, also if it is private. @param {string} matchId */
-export function accessTo(matchId, invitation = "") {
+export function accessTo(matchId, invitation = invitationTo(matchId)) {
   const { tokens, creatorToken } = walletOf(matchId);
   return { matchId, token: creatorToken || Object.values(tokens)[0] || invitation };
 }

@@ -3,6 +3,7 @@
 import { ApiError, callOnce, pause } from "../api/client.js";
 import { readMine } from "../api/mine.js";
 import { matchesHere, seatsHere, waitsForUs } from "../api/wallet.js";
+import { isRematchAsked } from "../play/rematch.js";
 import { tile } from "../table/tile.js";
 import {
   clauses,
@@ -13,7 +14,7 @@ import {
 } from "../text/describe.js";
 import { t } from "../text/language.js";
 import { button, segments } from "../ui/controls.js";
-import { h, redraw } from "../ui/dom.js";
+import { h, update } from "../ui/dom.js";
 import { nameList } from "./names.js";
 
 const PAGE_SIZE = 20;
@@ -32,8 +33,7 @@ const STATUS_TILES = {
 export function myMatches(signal) {
   const section = h("section", { class: "card mine", hidden: !matchesHere().length });
   let finished = FINISHED_AT_FIRST;
-  const urgency = (/** @type {Azul.Match} */ match) =>
-    waitsForUs(match) ? 2 : match.result ? 0 : 1;
+  const urgency = (/** @type {Azul.Match} */ match) => (isDue(match) ? 2 : match.result ? 0 : 1);
 
   const list = freshList(signal, async () => {
     const { matches, more } = await readMine(finished, signal);
@@ -84,7 +84,6 @@ export function publicMatches(action, signal) {
 function freshList(signal, readRows) {
   const list = h("ul", { class: "matches" });
   const problem = h("p", { class: "problem", role: "status" });
-  let drawn = "";
   let latest = 0;
 
   async function refresh() {
@@ -92,9 +91,7 @@ function freshList(signal, readRows) {
     try {
       const rows = await readRows();
       if (reading !== latest) return;
-      const text = rows.map((row) => row.querySelector("a")?.href + row.textContent).join();
-      if (text !== drawn) redraw(list, rows);
-      drawn = text;
+      update(list, rows);
       problem.textContent = "";
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
@@ -104,7 +101,7 @@ function freshList(signal, readRows) {
 
   async function keepFresh() {
     while (!signal.aborted) {
-      if (!document.hidden || !drawn) await refresh();
+      if (!document.hidden || !list.children.length) await refresh();
       await pause(REFRESH_MILLISECONDS);
     }
   }
@@ -137,10 +134,13 @@ function matchRow(match) {
   const terms = [describeRules(rules), clock && describeClock(clock), match.private && t.private];
   return h(
     "li",
-    { class: waitsForUs(match) && "due" },
+    { class: isDue(match) && "due" },
     h(
       "a",
-      { href: `#/${result ? "replay" : "match"}/${id}`, "data-focus": id },
+      {
+        href: `#/${result && !isRematchAsked(match) ? "replay" : "match"}/${id}`,
+        "data-focus": id,
+      },
       tile(STATUS_TILES[status]),
       h(
         "span",
@@ -154,8 +154,13 @@ function matchRow(match) {
 }
 
 /** @param {Azul.Match} match */
+function isDue(match) {
+  return waitsForUs(match) || isRematchAsked(match);
+}
+
+/** @param {Azul.Match} match */
 function verbFor(match) {
-  if (match.result) return t.replay;
+  if (match.result) return isRematchAsked(match) ? t.rematchWanted : t.replay;
   if (waitsForUs(match)) return t.yourTurn;
   if (seatsHere(match).some((seat) => !match.seats[seat].forfeited)) return t.resume;
   if (match.status !== "MATCH_STATUS_WAITING") return t.watch;

@@ -31,8 +31,17 @@ export async function lobbyPage(main, link, signal) {
       h("section", { class: "hero" }, panel(), h("h1", {}, t.motto), h("p", {}, t.welcome)),
       myMatches(signal),
       newMatchForm(offer, signal),
-      publicMatches(record, signal),
+      h("div", { class: "side" }, puzzleCard(), publicMatches(record, signal)),
     ),
+  );
+}
+
+function puzzleCard() {
+  return h(
+    "section",
+    { class: "card puzzle" },
+    h("div", {}, h("h2", {}, t.puzzleOfTheDay), h("p", { class: "muted" }, t.puzzleTask)),
+    h("a", { class: "button", href: "#/puzzle" }, t.solveIt),
   );
 }
 

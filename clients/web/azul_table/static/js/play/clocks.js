@@ -11,7 +11,7 @@ export class Clocks {
   #match;
   #since = 0;
   /** Whether the server has been out of reach since it last gave the times. */
-  stale = false;
+  #stale = false;
   #warning = h("p", {}, t.clockMayRun);
 
   /** @param {import("../table/table.js").Table} table @param {AbortSignal} signal */
@@ -19,22 +19,22 @@ export class Clocks {
     this.table = table;
     const timer = setInterval(() => this.#draw(), 250);
     signal.addEventListener("abort", () => clearInterval(timer));
-    connection.addEventListener("change", () => (this.stale ||= !connection.online), { signal });
+    connection.addEventListener("change", () => (this.#stale ||= !connection.online), { signal });
   }
 
   /** @param {Azul.Match} match Just read from the server. */
   set(match) {
-    [this.#match, this.#since, this.stale] = [match, performance.now(), false];
+    [this.#match, this.#since, this.#stale] = [match, performance.now(), false];
     this.#draw();
   }
 
   #draw() {
     if (!this.#match?.clock) return;
-    const { seats, state, toMove, secondsLeft, clock } = this.#match;
-    const passed = (performance.now() - this.#since) / 1000;
+    const { seats, state, toMove, secondsLeft, heldSeconds, clock } = this.#match;
+    const passed = Math.max(0, (performance.now() - this.#since) / 1000 - heldSeconds);
     // A server that is away forgives that time, but one that is only out of this page's reach does
     // not. The page can't tell which it is, so it counts on, and shows the least that is left.
-    const unsure = this.stale && toMove !== undefined;
+    const unsure = this.#stale && toMove !== undefined;
     if (!unsure) this.#warning.remove();
     else if (!this.#warning.isConnected) this.table.notices.append(this.#warning);
     this.table.boards.forEach((board, seat) => {

@@ -3,7 +3,7 @@
 import { hostedBot } from "../api/bots.js";
 import { call, isRefusal, randomText } from "../api/client.js";
 import { seatPersonHere } from "../api/seats.js";
-import { accessTo, changeWallet, seatsHere, walletOf } from "../api/wallet.js";
+import { accessTo, changeWallet, isHost, seatsHere, walletOf } from "../api/wallet.js";
 import { botIn, loadPlan } from "../lobby/plan.js";
 import { seatRow } from "../lobby/seat.js";
 import { standingFrames } from "../replay/steps.js";
@@ -32,11 +32,15 @@ export async function resign(match, signal) {
   await call("MatchService/Resign", { matchId: match.id, token }, signal);
 }
 
+/** Whether every seat is a bot's or is played here. @param {Azul.Match} match */
+export function isAlone(match) {
+  const here = seatsHere(match);
+  return match.seats.every(({ bot }, seat) => bot || here.includes(seat));
+}
+
 /** Only where nobody elsewhere would have a move undone. @param {Azul.Match} match */
 export function mayTakeBack(match) {
-  const here = seatsHere(match);
-  const alone = match.seats.every(({ bot }, seat) => bot || here.includes(seat));
-  return alone && Boolean(walletOf(match.id).creatorToken) && seatsInPlay(match).length > 0;
+  return isAlone(match) && isHost(match) && seatsInPlay(match).length > 0;
 }
 
 /** Undoes the last move that was made here, and the bots' replies to it.
@@ -59,9 +63,8 @@ export async function takeBack(matchId, signal) {
   }
 }
 
-/** The seats of people elsewhere, which the host can give to a bot. @param {Azul.Match} match */
-export function seatsElsewhere(match) {
-  if (!walletOf(match.id).creatorToken) return [];
+/** The seats of people elsewhere who are still in the game. @param {Azul.Match} match */
+export function peopleElsewhere(match) {
   const here = seatsHere(match);
   return [...match.seats.keys()].filter((seat) => {
     const { name, bot, forfeited } = match.seats[seat];
@@ -71,7 +74,7 @@ export function seatsElsewhere(match) {
 
 /** @param {Azul.Match} match @param {Azul.BotInfo[]} bots @param {AbortSignal} signal */
 export async function letBotPlayOn(match, bots, signal) {
-  const seats = seatsElsewhere(match);
+  const seats = peopleElsewhere(match);
   let seat = seats.includes(match.state.toMove) ? match.state.toMove : seats[0];
   const plan = botPlan(bots);
   const row = h("div", {}, seatRow(plan, seat, bots, {}));

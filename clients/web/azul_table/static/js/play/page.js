@@ -2,35 +2,37 @@
 
 import { canAnalyze } from "../api/bots.js";
 import { ApiError, call, isRefusal, randomText } from "../api/client.js";
-import { follow } from "../api/feed.js";
+import { follow, stayConnected } from "../api/feed.js";
 import { finishErrands } from "../api/seats.js";
 import {
   accessTo,
   changeWallet,
+  isHost,
   seatsHere,
   seatsLost,
   waitsForUs,
   walletOf,
 } from "../api/wallet.js";
 import { animateDeal } from "../table/animate.js";
-import { showResult } from "../table/result.js";
 import { Table } from "../table/table.js";
 import { describeError, describeTerms } from "../text/describe.js";
 import { t } from "../text/language.js";
 import { button, notify } from "../ui/controls.js";
-import { h, redraw } from "../ui/dom.js";
+import { h, update } from "../ui/dom.js";
 import { Clocks } from "./clocks.js";
+import { Ending } from "./ending.js";
 import { listenForKeys } from "./keys.js";
 import {
+  isAlone,
   letBotPlayOn,
   mayTakeBack,
+  peopleElsewhere,
   resign,
-  seatsElsewhere,
   seatsInPlay,
   takeBack,
 } from "./manage.js";
+import { chooseOffer, drawOffers, lapsedOffers, mayOffer } from "./offers.js";
 import { Picker } from "./picker.js";
-import { rematchOffer } from "./rematch.js";
 import { Story } from "./story.js";
 import { showWaiting } from "./waiting.js";
 
@@ -40,26 +42,29 @@ export async function matchPage(main, matchId, link, signal) {
   // The invitation is spent, or the errand was a rematch: open that match as a player.
   if (seatedIn && location.hash !== `#/match/${seatedIn}`)
     return location.replace(`#/match/${seatedIn}`);
-  const access = accessTo(matchId, link.get("invitation") ?? "");
+  const access = accessTo(matchId, link.get("invitation") ?? undefined);
 
   const replay = await read("Replay");
-  let { match } = replay;
+  let { match } = await read("GetMatch");
   /** @type {Azul.ListBotsResponse} */
-  let offer = { bots: [], maxAnalysisSeconds: 0 };
+  let hosted = { bots: [], maxAnalysisSeconds: 0 };
+  /** The tokens whose seats this page shows as connected, besides the one that follows the match. */
+  const attended = new Set();
 
   const table = new Table(match, seatsHere(match));
   const story = new Story(table, replay);
   const clocks = new Clocks(table, signal);
   const picker = new Picker(table, { preview, submit });
+  const ending = new Ending(table, signal);
+  /** @param {string} label @param {"undo" | "offer" | "seats" | "flag"} icon @param {() => unknown} work */
+  const action = (label, icon, work) => button(label, work, { icon, look: "quiet" });
   const buttons = {
     skip: button(t.skip, () => table.motion.skip(), { icon: "skip", look: "skip" }),
     hint: button(t.hint, hint, { icon: "hint" }),
-    takeBack: button(t.takeBack, undo, { icon: "undo", look: "quiet" }),
-    botPlaysOn: button(t.letBotPlayOn, () => letBotPlayOn(match, offer.bots, signal), {
-      icon: "seats",
-      look: "quiet",
-    }),
-    resign: button(t.resign, () => resign(match, signal), { icon: "flag", look: "quiet" }),
+    takeBack: action(t.takeBack, "undo", () => takeBack(matchId, signal)),
+    offer: action(t.offer, "offer", () => chooseOffer(match, story.moves, signal)),
+    botPlaysOn: action(t.letBotPlayOn, "seats", () => letBotPlayOn(match, hosted.bots, signal)),
+    resign: action(t.resign, "flag", () => resign(match, signal)),
   };
   table.actions.append(...Object.values(buttons));
   table.motion.speed = match.clock ? 2.5 : 1;
@@ -67,32 +72,37 @@ export async function matchPage(main, matchId, link, signal) {
   main.replaceChildren(table.element);
 
   // The game needn't wait for this: listing the bots can take the server a moment.
-  call("BotService/ListBots", {}, signal).then((reply) => ((offer = reply), showButtons()));
+  if (isHost(match) || isAlone(match))
+    call("BotService/ListBots", {}, signal).then((reply) => ((hosted = reply), showButtons()));
   const started = replay.frames.some(({ event }) => event.started);
   if (link.has("seat") && started && !table.mine.length && !seatsLost(match).length)
     notify(t.invitationSpent, 10_000);
   clocks.set(match);
-  settle();
+  showCompany();
+  catchUp();
   if (match.status === "MATCH_STATUS_RUNNING" && match.turn === 0) {
     await animateDeal(table, match.state);
-    settle();
+    catchUp();
   }
-  for await (const frames of follow(access, () => story.told, signal)) {
-    if (frames?.length === 0 && !clocks.stale) continue;
-    const sofar = frames ? undefined : await read("Replay");
-    ({ match } = sofar ?? (await read("GetMatch")));
+  if (match.result && !(await ending.refresh(match)) && !isBehind()) return;
+  const follower = {
+    access: () => ({ matchId, token: tokensHere()[0] ?? access.token }),
+    lastSeen: () => story.told,
+    isBehind,
+  };
+  for await (const frames of follow(follower, signal)) {
+    const before = match;
+    // After an outage the events that were missed are passed over, so that the player needn't wait.
+    const missed = frames ? undefined : await read("Replay");
+    ({ match } = await read("GetMatch"));
     clocks.set(match);
-    if (!frames?.length && match.lastEvent === story.told) continue;
-    picker.stop();
-    buttons.hint.disabled = true;
-    showButtons();
-    table.showSeats(match.seats, seatsHere(match));
-    const hurried = Boolean(match.clock) && !match.result && seatsInPlay(match).length > 0;
-    // The next poll may fail as this one did, so the player must not wait for it.
-    if (sofar) story.skipTo(sofar);
-    else await story.tell(frames ?? [], hurried);
-    // If the match is further on than the story, the next frames are already waiting.
-    if (match.lastEvent === story.told && !signal.aborted) settle();
+    showCompany();
+    if (frames && !isBehind(frames))
+      for (const { kind } of lapsedOffers(before, match, frames))
+        notify(t.offerLapsed(t.offers[kind]));
+    if (missed && missed.match.lastEvent !== story.told) await show(() => story.skipTo(missed));
+    else if (frames?.length) await hear(frames);
+    if (match.result && !isBehind() && !(await ending.refresh(match))) return;
   }
 
   /** @template {"GetMatch" | "Replay"} Method @param {Method} method */
@@ -106,13 +116,68 @@ export async function matchPage(main, matchId, link, signal) {
     }
   }
 
+  /** Whether the match is further on than the story, so that more frames are on their way.
+   * @param {Azul.Frame[]} [frames] Those that are about to be told. */
+  function isBehind(frames) {
+    return match.lastEvent > (frames?.at(-1)?.event.number ?? story.told);
+  }
+
+  function tokensHere() {
+    return seatsHere(match).map((seat) => walletOf(matchId).tokens[seat]);
+  }
+
+  /** @param {Azul.Frame[]} frames */
+  async function hear(frames) {
+    const hurried = Boolean(match.clock) && !match.result && seatsInPlay(match).length > 0;
+    const tell = () => story.tell(frames, hurried);
+    // An offer leaves a player's tiles in hand.
+    const aside = frames.every(({ event }) => event.offered || event.timeAdded);
+    await (aside && picker.active ? tell() : show(tell));
+  }
+
+  /** Takes the table from the player for as long as something is shown. @param {() => unknown} events */
+  async function show(events) {
+    picker.stop();
+    buttons.hint.disabled = true;
+    showButtons();
+    table.showSeats(match.seats, seatsHere(match));
+    await events();
+    catchUp();
+  }
+
+  function catchUp() {
+    if (!isBehind() && !signal.aborted) settle();
+  }
+
+  /** Who is connected and what is offered. Either can change with no event. */
+  function showCompany() {
+    const here = seatsHere(match);
+    match.seats.forEach(({ name, bot, connected }, seat) => {
+      const elsewhere = Boolean(name) && !bot && !here.includes(seat);
+      table.boards[seat].showPresence(elsewhere ? connected : undefined);
+    });
+    const lost = seatsLost(match).map((seat) =>
+      h("p", {}, t.seatLost(seat + 1, Boolean(match.seats[seat].bot))),
+    );
+    update(table.notices, [...lost, ...drawOffers(match, signal)]);
+    if (isAlone(match)) return;
+    for (const token of tokensHere().slice(1)) {
+      if (!attended.has(token)) stayConnected(matchId, token, match.lastEvent, signal);
+      attended.add(token);
+    }
+  }
+
   function showButtons() {
     const running = match.status === "MATCH_STATUS_RUNNING";
     const playing = running && seatsInPlay(match).length > 0;
-    buttons.hint.hidden = !playing || !canAnalyze(offer);
+    // Against people elsewhere a hint is fair only if the match's creator has allowed it.
+    const hints = match.policy?.hints || (isAlone(match) && canAnalyze(hosted));
+    const mayReplace = isHost(match) && hosted.bots.length > 0 && peopleElsewhere(match).length > 0;
+    buttons.hint.hidden = !playing || !hints;
     buttons.takeBack.hidden = !running || !mayTakeBack(match);
     buttons.takeBack.disabled = match.moves === 0;
-    buttons.botPlaysOn.hidden = !running || !offer.bots.length || !seatsElsewhere(match).length;
+    buttons.offer.hidden = !running || !mayOffer(match);
+    buttons.botPlaysOn.hidden = !running || !mayReplace;
     buttons.resign.hidden = !playing;
   }
 
@@ -124,39 +189,16 @@ export async function matchPage(main, matchId, link, signal) {
     buttons.hint.disabled = !ours;
     table.showSeats(seats, seatsHere(match));
     table.terms.textContent = describeTerms(match);
-    redraw(
-      table.notices,
-      seatsLost(match).map((seat) => h("p", {}, t.seatLost(seat + 1, Boolean(seats[seat].bot)))),
-    );
     document.title = `${ours ? `${t.yourTurn} · ` : ""}Azul Arena`;
-    if (result) return showEnd(result);
-    if (status === "MATCH_STATUS_WAITING" || !seats[state.toMove].name) {
-      // The reply that brings a new seat's token can come after the event that tells of it.
-      const onSeated = () => match.lastEvent === story.told && settle();
-      return showWaiting(table, match, link, onSeated, signal);
-    }
+    if (result) return ending.show(match, result);
+    // The reply that brings a new seat's token can come after the event that tells of it.
+    if (status === "MATCH_STATUS_WAITING" || !seats[state.toMove].name)
+      return showWaiting(table, match, link, catchUp, signal);
     table.overlay.replaceChildren();
     table.spotlight(state.toMove);
     table.say(match.paused ? t.paused : story.turnOf(state.toMove), match.paused ? "" : story.news);
     if (ours || !seatsInPlay(match).length) table.enlarge(state.toMove);
     if (ours) picker.start(legalMoves, story.turnOf(state.toMove), story.news);
-  }
-
-  /** @param {Azul.Result} result */
-  function showEnd(result) {
-    const rematch = rematchOffer(match, signal);
-    const actions = [
-      h("a", { class: "button", href: `#/replay/${matchId}`, "data-focus": "replay" }, t.replay),
-      h("a", { class: "button", href: "#/", "data-focus": "new" }, t.newMatch),
-    ];
-    const asked =
-      match.rematchId && rematch.length ? [h("p", { role: "status" }, t.rematchAsked)] : [];
-    showResult(table, result, ...asked, h("div", { class: "row" }, rematch, actions));
-    table.motion.reveal(table.overlay);
-    // The tile or the button that had the focus is gone.
-    const focused = document.activeElement;
-    if (focused === document.body || table.actions.contains(focused))
-      table.overlay.querySelector("h2")?.focus({ preventScroll: true });
   }
 
   /** @param {Azul.Move} move @param {AbortSignal} unwanted */
@@ -181,18 +223,15 @@ export async function matchPage(main, matchId, link, signal) {
       const givenAway = isRefusal(error, "WRONG_TOKEN");
       if (givenAway) changeWallet(matchId, (wallet) => delete wallet.tokens[state.toMove]);
       notify(givenAway ? t.reasons.SEAT_GIVEN_AWAY : describeError(error));
-      if (match.turn === turn && match.lastEvent === story.told) settle();
+      if (match.turn === turn) catchUp();
     }
-  }
-
-  function undo() {
-    return takeBack(matchId, signal);
   }
 
   async function hint() {
     const { turn, state } = match;
-    const request = { position: state.position, count: 1 };
-    const { candidates } = await call("BotService/Analyze", request, signal);
+    const token = walletOf(matchId).tokens[state.toMove];
+    const about = match.policy?.hints ? { matchId, token } : { position: state.position };
+    const { candidates } = await call("BotService/Analyze", { ...about, count: 1 }, signal);
     if (match.turn === turn) picker.suggest(candidates[0]);
   }
 }

@@ -15,12 +15,14 @@ import { t } from "../text/language.js";
 import { all, h, times } from "../ui/dom.js";
 import { drawPreview, drawSpill } from "./preview.js";
 
+/** @typedef {{move: Azul.Move, winChance?: number}} Hint */
+
 export class Picker {
   /** @type {Azul.Move[]} */
   #moves = [];
   /** @type {Azul.Take | undefined} The tiles in hand. */
   #hand;
-  /** @type {Azul.Candidate | undefined} The hint, which stays marked for the whole turn. */
+  /** @type {Hint | undefined} The hint, which stays marked for the whole turn. */
   #hint;
   #headline = "";
   #news = "";
@@ -46,6 +48,11 @@ export class Picker {
     if (this.#byKeyboard) this.choices()[0]?.focus();
   }
 
+  /** Whether a move is being chosen. */
+  get active() {
+    return this.#moves.length > 0;
+  }
+
   stop() {
     this.#previews.abort();
     if (this.#moves.length) this.table.show(this.table.state);
@@ -61,7 +68,7 @@ export class Picker {
   }
 
   /** Picks a move's tiles up and points at its place, leaving the last click to the person.
-   * @param {Azul.Candidate} hint */
+   * @param {Hint} hint */
   suggest(hint) {
     if (!this.#moves.length) return;
     const { take, place, send } = hint.move;

@@ -68,7 +68,12 @@ export class Story {
   /** @param {Azul.Frame} frame @param {boolean} hurried */
   async #tellOne(frame, hurried) {
     const { table } = this;
-    const { dealt, moved } = frame.event;
+    const { dealt, moved, offered, timeAdded, warned } = frame.event;
+    if (offered || timeAdded || warned) {
+      const news = describeNews(table.seats, frame.event);
+      if (news) notify(news, 6000);
+      return void this.#frames.push(frame);
+    }
     if (dealt || moved) table.overlay.replaceChildren();
     if (moved) {
       const byReferee = moved.chooser === "CHOOSER_REFEREE";

@@ -2,7 +2,7 @@
 
 import { isRefusal } from "../api/client.js";
 import { joinMatch } from "../api/seats.js";
-import { invitationLink, walletOf } from "../api/wallet.js";
+import { invitationLink, invitationTo, isHost } from "../api/wallet.js";
 import { frieze } from "../table/tile.js";
 import { describeTerms } from "../text/describe.js";
 import { t } from "../text/language.js";
@@ -10,6 +10,7 @@ import { button, copyLink, field, isLocal, nameInput } from "../ui/controls.js";
 import { h, redraw } from "../ui/dom.js";
 import { recall, remember } from "../ui/storage.js";
 import { callOff, fillSeat, leave } from "./manage.js";
+import { withdrawButton } from "./rematch.js";
 
 /**
  * @param {import("../table/table.js").Table} table @param {Azul.Match} match
@@ -17,7 +18,6 @@ import { callOff, fillSeat, leave } from "./manage.js";
  * @param {() => unknown} onSeated Called once the host has given a seat away. @param {AbortSignal} signal
  */
 export function showWaiting(table, match, link, onSeated, signal) {
-  const isHost = Boolean(walletOf(match.id).creatorToken);
   const open = [...match.seats.keys()].filter((seat) => !match.seats[seat].name);
   const offered = open.find((seat) => String(seat + 1) === link.get("seat"));
   const invitation = link.get("invitation") ?? "";
@@ -27,20 +27,28 @@ export function showWaiting(table, match, link, onSeated, signal) {
   const note = (/** @type {string} */ text) => h("p", { class: "muted" }, text);
   table.say(t.waiting);
 
-  if (offered === undefined && (isHost || table.mine.length)) {
+  if (match.rematchOf && match.status === "MATCH_STATUS_WAITING" && !invitation) {
+    const back = h("a", { class: "button", href: `#/match/${match.rematchOf}` }, t.toLastMatch);
+    const asked = table.mine.length > 0;
+    const withdraw = withdrawButton(match.rematchOf, match.id, signal);
+    const fills =
+      asked && isHost(match)
+        ? open.map((seat) => fillButton(match.id, seat, onSeated, signal))
+        : [];
+    show(t.waiting, note(t.waitingForRematch), ...fills, asked ? withdraw : back);
+  } else if (offered === undefined && (isHost(match) || table.mine.length)) {
     const mayLeave = match.status === "MATCH_STATUS_WAITING";
-    const parts = isHost
+    const parts = isHost(match)
       ? hostParts(match, open, onSeated, signal)
       : [mayLeave && button(t.leave, () => leave(match, signal), { look: "quiet" })];
-    const title = isHost && !match.rematchOf ? t.invite : t.waiting;
-    show(title, Boolean(match.rematchOf) && note(t.waitingForRematch), ...parts);
+    show(isHost(match) ? t.invite : t.waiting, ...parts);
   } else if (spent && invitation) {
     show(t.waiting, note(t.invitationUsed));
-  } else if (match.rematchOf && !invitation) {
-    const back = h("a", { class: "button", href: `#/match/${match.rematchOf}` }, t.toLastMatch);
-    show(t.waiting, note(t.waitingForRematch), back);
   } else {
-    const form = joinForm({ matchId: match.id, seat: offered, invitation }, signal);
+    const form = joinForm(
+      { matchId: match.id, seat: offered, invitation: invitation || invitationTo(match.id) },
+      signal,
+    );
     // A guest may be typing while another one joins. The name is remembered, and so is the focus.
     show(t.takeSeat, spent && note(t.otherSeatOpen), form);
     const input = form.querySelector("input");
@@ -49,28 +57,28 @@ export function showWaiting(table, match, link, onSeated, signal) {
 }
 
 /** @param {Azul.Match} match @param {number[]} open @param {() => unknown} onSeated @param {AbortSignal} signal */
-function hostParts({ id, rematchOf, private: secluded }, open, onSeated, signal) {
-  const fill = (/** @type {number} */ seat) =>
-    button(t.fillSeat(seat + 1), () => fillSeat(id, seat, signal).then(onSeated), {
-      look: "quiet",
-    });
-  // The players of a rematch need no link: their own tables offer it to them.
+function hostParts({ id, private: secluded }, open, onSeated, signal) {
   const rows = open.map((seat) =>
     h(
       "div",
       { class: "open-seat" },
-      !rematchOf && linkRow(invitationLink(id, seat), seat),
-      fill(seat),
+      linkRow(invitationLink(id, seat), seat),
+      fillButton(id, seat, onSeated, signal),
     ),
   );
   const command = h("code", { dir: "ltr" }, "azul web --host ADDRESS --open");
-  const localOnly = !rematchOf && isLocal(location.href);
   return [
     ...rows,
-    secluded && !rematchOf && h("p", { class: "muted" }, t.invitationsWatch),
-    localOnly && h("p", { class: "muted" }, t.loopbackNote, command),
+    secluded && h("p", { class: "muted" }, t.invitationsWatch),
+    isLocal(location.href) && h("p", { class: "muted" }, t.loopbackNote, command),
     button(t.callOff, () => callOff(id, signal), { look: "quiet" }),
   ];
+}
+
+/** @param {string} matchId @param {number} seat @param {() => unknown} onSeated @param {AbortSignal} signal */
+function fillButton(matchId, seat, onSeated, signal) {
+  const fill = () => fillSeat(matchId, seat, signal).then(onSeated);
+  return button(t.fillSeat(seat + 1), fill, { look: "quiet fill" });
 }
 
 /** @param {string} address @param {number} seat */

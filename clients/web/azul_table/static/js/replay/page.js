@@ -4,11 +4,8 @@ import { canAnalyze } from "../api/bots.js";
 import { ApiError, call } from "../api/client.js";
 import { accessTo, seatsHere } from "../api/wallet.js";
 import { recordLink } from "../lobby/record.js";
-import { rematchOffer } from "../play/rematch.js";
+import { drawRematch, hasRematchBegun } from "../play/rematch.js";
 import { showReplay } from "./view.js";
-
-/** Counted in positions, so that it repeats, and agrees with `azul analyze --nodes 200000`. */
-const NODES = 200_000;
 
 /** @type {{record: string, reviews: Azul.Review[]} | undefined} The analysis of the game viewed last. */
 let kept;
@@ -27,22 +24,25 @@ export async function replayPage(main, source, signal) {
     call("BotService/ListBots", {}, signal),
   ]);
   if (kept?.record !== record) kept = { record, reviews: [] };
+  const { match } = replay;
   const review = canAnalyze(offer) ? reviewMove : undefined;
   // The lobby opens a finished match here, so its players find the rematch here too.
-  const afterEnd = "matchId" in source ? rematchOffer(replay.match, signal) : [];
+  const afterEnd =
+    "matchId" in source ? [drawRematch(match, await hasRematchBegun(match, signal), signal)] : [];
   // Only its players can open a private match.
-  const shareAt = replay.match.private ? new URL(recordLink(record), location.href).href : "";
+  const shareAt = match.private ? new URL(recordLink(record), location.href).href : "";
   showReplay(main, { replay, ...kept, review, playOn, afterEnd, shareAt }, signal);
 
   /** @param {string} position @param {number | undefined} seat */
-  function playOn(position, seat = seatsHere(replay.match).at(0)) {
+  function playOn(position, seat = seatsHere(match).at(0)) {
     const query = new URLSearchParams({ position });
     if (seat !== undefined) query.set("seat", String(seat + 1));
     location.hash = `#/?${query}`;
   }
 }
 
-/** @param {string} position @param {Azul.Move} move @param {AbortSignal} signal */
-export async function reviewMove(position, move, signal, nodes = NODES) {
-  return (await call("BotService/ReviewMove", { position, move, nodes }, signal)).review;
+/** With no limit given, the server searches as `azul analyze` does, so the two agree.
+ * @param {string} position @param {Azul.Move} move @param {AbortSignal} signal */
+export async function reviewMove(position, move, signal) {
+  return (await call("BotService/ReviewMove", { position, move }, signal)).review;
 }

@@ -3,7 +3,14 @@
 import { animate } from "../table/animate.js";
 import { showResult } from "../table/result.js";
 import { roundsOf } from "../table/rounds.js";
-import { describeChoice, describeFailure, describeMove, describeNews } from "../text/describe.js";
+import {
+  clauses,
+  describeChoice,
+  describeDuration,
+  describeFailure,
+  describeMove,
+  describeNews,
+} from "../text/describe.js";
 import { t } from "../text/language.js";
 
 /** @typedef {import("./steps.js").Step} Step */
@@ -84,7 +91,7 @@ export class Player {
   #announce() {
     const { table } = this;
     const { event, state, move = 0 } = this.steps[this.step];
-    const { moved, forfeited, reassigned, ended } = event;
+    const { moved, forfeited, warned, reassigned, ended } = event;
     const gone = this.steps.slice(0, this.step + 1).map((frame) => frame.event.forfeited?.seat);
     table.showSeats(
       table.seats.map((seat, index) => ({ ...seat, forfeited: gone.includes(index) })),
@@ -93,18 +100,24 @@ export class Player {
     // While a move is on its way, or another is shown in its place, its scoring has not happened.
     const told = this.#moving || this.suggestion ? this.step : this.step + 1;
     table.showRounds(roundsOf(this.steps[0].state, this.steps.slice(0, told)));
-    const seat = (moved ?? forfeited ?? reassigned)?.seat;
+    const seat = (moved ?? forfeited ?? warned ?? reassigned)?.seat;
     table.spotlight(seat);
     if (seat !== undefined) table.enlarge(seat);
     if (this.suggestion)
       table.say(this.suggestion.headline, describeChoice(this.suggestion.move, table.state));
     else if (ended) showResult(table, ended.result);
     else if (moved)
-      table.say(t.moveOf(move + 1, this.moves), describeMove(table.nameOf(moved.seat), moved));
-    else if (forfeited || reassigned)
+      table.say(
+        t.moveOf(move + 1, this.moves),
+        clauses(
+          describeMove(table.nameOf(moved.seat), moved),
+          moved.seconds && describeDuration(moved.seconds),
+        ),
+      );
+    else if (forfeited || warned || reassigned)
       table.say(
         describeNews(table.seats, event),
-        forfeited?.detail && describeFailure(forfeited.detail),
+        describeFailure((forfeited ?? warned)?.detail ?? ""),
       );
     else table.say(t.round(state.round), t.turnOf(table.nameOf(state.toMove)));
     this.onchange();

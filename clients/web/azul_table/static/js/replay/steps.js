@@ -18,7 +18,7 @@ export function standingFrames(frames) {
     standing = standing.flatMap(({ event, state }) => {
       if (event.number < takenBack.firstEvent) return { event, state };
       // A forfeit or a change of seat stays, in the game as it now stands.
-      return event.moved || event.dealt ? [] : { event, state: frame.state };
+      return event.moved || event.dealt || event.warned ? [] : { event, state: frame.state };
     });
   }
   return standing;
@@ -34,17 +34,21 @@ export function stepsOf({ start, frames }) {
   for (const { event, state } of standingFrames(frames)) {
     if (event.forfeited) forfeited.add(event.forfeited.seat);
     if (event.moved) {
-      // A record doesn't say who chose each move, but after a forfeit it can only be the referee.
-      const chooser = forfeited.has(event.moved.seat) ? "CHOOSER_REFEREE" : event.moved.chooser;
+      const replaced = forfeited.has(event.moved.seat) || steps.at(-1)?.event.warned;
+      // A record doesn't say who chose each move, but after a forfeit or a warning it is the referee.
+      const chooser = replaced ? "CHOOSER_REFEREE" : event.moved.chooser;
       steps.push({ event: { ...event, moved: { ...event.moved, chooser } }, state, move: moves++ });
     } else if (
       event.dealt ||
       event.forfeited ||
+      event.warned ||
       event.ended ||
       (event.reassigned && steps.length)
     ) {
       steps.push({ event, state });
     }
   }
-  return steps[0]?.event.dealt ? steps : [{ event: { number: 0 }, state: start }, ...steps];
+  return steps[0]?.event.dealt
+    ? steps
+    : [{ event: { number: 0, text: "" }, state: start }, ...steps];
 }

@@ -18,12 +18,13 @@ export class Board {
     this.layout = layout;
     this.name = h("h2", { class: "name", dir: "auto", id });
     this.role = h("span", { class: "role" });
+    this.presence = h("span", { class: "presence", role: "img", hidden: true });
     this.clock = h("span", { class: "clock", role: "timer" });
     this.score = h("span", { class: "score", role: "img" });
     /** What the last round brought. */
     this.gain = h("button", { type: "button", class: "gain", dir: t.direction, hidden: true });
     const figures = [this.clock, this.gain, this.score];
-    this.header = h("header", {}, badge(seat), this.name, this.role, figures);
+    this.header = h("header", {}, badge(seat), this.name, this.presence, this.role, figures);
     this.card = h("section", { class: "board card", "aria-labelledby": this.name.id }, this.header);
     this.element = h("div", { class: "seat", "data-seat": seat }, this.card);
   }
@@ -31,6 +32,15 @@ export class Board {
   /** A pattern line from 1, or the floor. @param {{line?: number}} take */
   target({ line }) {
     return all(this.card, ".floor, .line").at(line ? line - 1 : -1) ?? this.card;
+  }
+
+  /** @param {boolean | undefined} connected Undefined for a seat of which nobody wonders. */
+  showPresence(connected) {
+    const { presence } = this;
+    presence.hidden = connected === undefined;
+    presence.classList.toggle("away", !connected);
+    presence.title = presence.ariaLabel = connected ? t.connected : t.notConnected;
+    presence.replaceChildren(h("span", {}, !connected && t.notConnected));
   }
 
   /** The pieces on the shield, if this seat holds it. */
@@ -51,7 +61,7 @@ export class Board {
     while (this.header.nextSibling) this.header.nextSibling.remove();
     this.card.append(
       h("div", { class: "lines" }, board.lines.map(drawLine)),
-      drawBonuses(this.layout.bonuses),
+      this.layout.bonuses ? drawBonuses(this.layout.bonuses) : "",
       drawWall(board.wall, this.layout),
       this.#drawFloor(board),
       board.shield ? drawShield(board.shield) : "",

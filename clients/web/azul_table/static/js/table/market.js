@@ -8,7 +8,7 @@ import { describeSpecial, drawEmblem, drawFactory } from "./factory.js";
 import { COLORS, tile } from "./tile.js";
 
 export class Market {
-  /** @param {number} count The number of factories. @param {Azul.Rules} rules */
+  /** @param {number} count The number of factories. @param {Azul.Rules} [rules] The official ones by default. */
   constructor(count, rules) {
     this.factories = times(count, (index) => {
       const factory = h("div", { class: "factory", "data-number": index + 1 });
@@ -19,7 +19,7 @@ export class Market {
     this.bag = h("div", { class: "supply bag", dir: t.direction });
     this.lid = h("div", { class: "supply lid", dir: t.direction });
     /** Where discarded tiles go. */
-    this.discards = rules.discards === "DISCARD_RULE_BAG" ? this.bag : this.lid;
+    this.discards = rules?.discards === "DISCARD_RULE_BAG" ? this.bag : this.lid;
     const ring = h(
       "div",
       { class: "ring" },
@@ -30,7 +30,7 @@ export class Market {
       this.lid,
     );
     ring.style.setProperty("--count", String(count));
-    const hidden = rules.factories !== "FACTORY_RULE_SPECIAL";
+    const hidden = rules?.factories !== "FACTORY_RULE_SPECIAL";
     /** Says what this round's special factories do. */
     this.legend = h("ul", { class: "specials", dir: t.direction, hidden });
     this.element = h("div", { class: "market" }, ring, this.legend);

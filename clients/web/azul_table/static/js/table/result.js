@@ -1,6 +1,6 @@
 // Shows how a match came out.
 
-import { describeWinners, isolate } from "../text/describe.js";
+import { describeWinners } from "../text/describe.js";
 import { t } from "../text/language.js";
 import { h, redraw } from "../ui/dom.js";
 import { frieze } from "./tile.js";
@@ -12,9 +12,10 @@ export function showResult(table, result, ...extras) {
   const { ending, winners, ranks, forfeits, detail } = result;
   // The last forfeit is the one that ended the game. The standings explain the others.
   const last = ranks.length ? forfeits.at(-1) : undefined;
-  const why =
-    t.endings[ending] ??
-    (last ? t.forfeits(table.nameOf(last.seat), last.reason) : isolate(detail));
+  const why = t.endings[ending] ?? (last ? t.forfeits(table.nameOf(last.seat), last.reason) : "");
+  // Whoever ends a match may give a reason. The server's stock sentence only repeats the above.
+  const stock =
+    ending === "ENDING_EXPIRED" || ending === "ENDING_DRAW" || / the match( off)?$/.test(detail);
   const standings = [...ranks.keys()]
     .sort((a, b) => ranks[a] - ranks[b])
     .map((seat) => standing(table, result, seat));
@@ -25,6 +26,7 @@ export function showResult(table, result, ...extras) {
     table.overlay,
     frieze(),
     h("h2", { tabindex: -1, "data-focus": "result" }, describeWinners(table.seats, result)),
+    !stock && detail && h("p", { dir: "auto" }, detail),
     ranks.length > 0 && h("ol", { class: "standings" }, standings),
     extras,
   );
@@ -43,10 +45,11 @@ function standing(table, result, seat) {
 }
 
 /** Why a seat has its place, where its score doesn't say. @param {Azul.Result} result @param {number} seat */
-function explainPlace({ scores, ranks, forfeits }, seat) {
+function explainPlace({ ending, scores, ranks, forfeits }, seat) {
   const forfeitOf = (/** @type {number} */ seat) => forfeits.find((it) => it.seat === seat);
   const forfeit = forfeitOf(seat);
   if (forfeit) return t.lastBecause(forfeit.reason);
+  if (ending === "ENDING_DECIDED") return false;
   const wonTie = scores.some(
     (score, other) => score === scores[seat] && ranks[other] > ranks[seat] && !forfeitOf(other),
   );

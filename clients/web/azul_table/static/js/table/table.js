@@ -13,7 +13,7 @@ import { tilesIn } from "./tile.js";
 const narrow = matchMedia("(width <= 52rem), (height <= 30rem)");
 
 export class Table {
-  /** @param {Pick<Azul.Match, "seats" | "state" | "layout" | "rules"> & Partial<Azul.Match>} match
+  /** @param {Pick<Azul.Match, "seats" | "state" | "layout"> & Partial<Azul.Match>} match
    * @param {number[]} mine The seats that are played here. */
   constructor(match, mine = []) {
     this.mine = mine;

@@ -7,9 +7,16 @@ import { all, h } from "../ui/dom.js";
 /** @type {Azul.Color[]} In the order in which the server sorts tiles. */
 export const COLORS = ["COLOR_BLUE", "COLOR_YELLOW", "COLOR_RED", "COLOR_BLACK", "COLOR_WHITE"];
 
+const LETTERS = "BYRKW";
+
 /** The color that a letter of the notation stands for. @param {string} letter @returns {Azul.Color} */
 export function colorOf(letter) {
-  return COLORS["BYRKW".indexOf(letter)] ?? "COLOR_UNSPECIFIED";
+  return COLORS[LETTERS.indexOf(letter)] ?? "COLOR_UNSPECIFIED";
+}
+
+/** @param {Azul.Color} color */
+export function letterOf(color) {
+  return LETTERS[COLORS.indexOf(color)];
 }
 
 /** The name that the style sheets know a piece by. @param {Piece} piece */

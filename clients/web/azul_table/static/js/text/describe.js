@@ -140,7 +140,8 @@ export function nameIn(seats, seat) {
 }
 
 /** @param {Azul.Seat[]} seats @param {Azul.Result} result */
-export function describeWinners(seats, { winners, ranks }) {
+export function describeWinners(seats, { ending, winners, ranks }) {
+  if (ending === "ENDING_DRAW") return t.draw;
   if (winners.length) return t.wins(winners.map((seat) => nameIn(seats, seat)));
   return ranks.length ? t.nobodyWins : t.calledOff;
 }
@@ -197,14 +198,21 @@ function describeTime(seconds) {
   return `${seconds / size} ${t.units[unit]}`;
 }
 
+/** How long a move took, to two digits or so. @param {number} seconds */
+export function describeDuration(seconds) {
+  if (seconds < 1) return `${Number((1000 * seconds).toPrecision(2))} ${t.units.milliseconds}`;
+  return `${seconds.toFixed(seconds < 10 ? 1 : 0)} ${t.units.seconds}`;
+}
+
 /** What a match is played by: its rules and clock, and anything unusual.
  * @param {Partial<Azul.Match> & {state: Azul.GameState}} match */
-export function describeTerms({ id, state, clock, movesTakenBack, dealsScripted }) {
+export function describeTerms({ id, state, clock, warnings, movesTakenBack, dealsScripted }) {
   const late = clock?.onTimeout === "TIMEOUT_POLICY_FALLBACK" ? t.lateIsMoved : t.lateForfeits;
   return clauses(
     describeRulesOf(state),
     // A record has no id, and does not say what its clock was.
     clock ? `${describeClock(clock)} (${late})` : id && t.clocks.none,
+    warnings && t.warningsAllowed(warnings),
     id && dealsScripted && t.dealsGiven,
     movesTakenBack && t.movesTakenBack(movesTakenBack),
   );
@@ -212,7 +220,14 @@ export function describeTerms({ id, state, clock, movesTakenBack, dealsScripted 
 
 /** News of an event that moves no tile, if it is worth any.
  * @param {Azul.Seat[]} seats @param {Azul.Event} event */
-export function describeNews(seats, { forfeited, takenBack, reassigned, paused, resumed }) {
+export function describeNews(seats, event) {
+  const { forfeited, warned, offered, timeAdded, takenBack, reassigned, paused, resumed } = event;
+  if (warned) return t.warned(nameIn(seats, warned.seat), warned.reason);
+  if (timeAdded) return t.timeAdded(nameIn(seats, timeAdded.seat), describeTime(timeAdded.seconds));
+  if (offered) {
+    const tell = t.offerAnswers[offered.action];
+    return tell?.(nameIn(seats, offered.seat), t.offers[offered.offer?.kind ?? ""]) ?? "";
+  }
   if (forfeited) return t.forfeits(nameIn(seats, forfeited.seat), forfeited.reason);
   if (takenBack) return t.movesTakenBack(takenBack.moves);
   if (reassigned?.bot) return t.botTakesOver(isolate(botName(reassigned.bot)), reassigned.seat + 1);
@@ -225,7 +240,7 @@ export function describeNews(seats, { forfeited, takenBack, reassigned, paused, 
  * @param {string} detail */
 export function describeFailure(detail) {
   const [, from, letter, to] = detail.match(/^([1-9C])([BYRKW])([1-5F]): /) ?? [];
-  if (!letter) return isolate(detail);
+  if (!letter) return detail && isolate(detail);
   const source = describeSource({ factory: Number(from) });
   const target = describeTarget({ line: Number(to) });
   return clauses(t.tried(t.color(colorOf(letter)), source, target), isolate(detail));

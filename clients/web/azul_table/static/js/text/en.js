@@ -106,7 +106,7 @@ export const en = {
   clock: "Clock",
   clocks: { none: "No clock", move: "30 s a move", blitz: "5 min + 5 s", rapid: "15 min + 10 s" },
   /** @type {Words} */
-  units: { seconds: "s", minutes: "min", hours: "h", days: "d" },
+  units: { milliseconds: "ms", seconds: "s", minutes: "min", hours: "h", days: "d" },
   /** @type {OfText} */
   perMove: (time) => `${time} a move`,
   lateIsMoved: "the referee moves for a late player",
@@ -204,8 +204,10 @@ export const en = {
     ENDING_ROW_COMPLETED: "A wall row was completed.",
     ENDING_NO_TILES: "No tile was left to deal.",
     ENDING_ROUND_LIMIT: "The last round was played.",
+    ENDING_DRAW: "The players agreed on a draw.",
+    ENDING_DECIDED: "The organizer decided the result.",
     ENDING_ABORTED: "It was called off, and nobody wins.",
-    ENDING_EXPIRED: "Nothing happened for too long.",
+    ENDING_EXPIRED: "Nobody moved for too long.",
   },
   /** @type {(name: string, reason: string) => string} */
   forfeits: (name, reason) => `${name} ${FORFEITS[reason] ?? "forfeited"}`,
@@ -216,8 +218,12 @@ export const en = {
   wonTie: "wins the tie with more complete rows",
   rematch: "Rematch",
   joinRematch: "Join the rematch",
+  toRematch: "Go to the rematch",
+  rematchWanted: "Rematch?",
+  rematchDeclined: "The rematch was declined",
+  rematchOff: "The rematch is off",
+  draw: "A draw",
   watchRematch: "Watch the rematch",
-  rematchAsked: "A rematch has been asked for.",
   waitingForRematch:
     "This is a rematch. It starts once every player of the last match has accepted.",
   toLastMatch: "Go to the last match",
@@ -333,6 +339,45 @@ export const en = {
     `The host ${toBot ? "gave" : "opened"} your seat, number ${seat}, ${toBot ? "to a bot" : "for somebody else"}. You are watching.`,
   /** @type {OfNumber} */
   seatOpened: (n) => `Seat ${n} is open again`,
+  connected: "connected",
+  notConnected: "not connected",
+  /** @type {(name: string, reason: string) => string} */
+  warned: (name, reason) => `A warning: ${name} ${FORFEITS[reason] ?? "failed to move"}`,
+  /** @type {OfNumber} */
+  warningsAllowed: (n) => `${n} ${n === 1 ? "warning" : "warnings"} first`,
+  /** @type {(name: string, time: string) => string} */
+  timeAdded: (name, time) => `${name} gets ${time} more`,
+  offer: "Offer",
+  offerTitle: "Make an offer",
+  offerNote: "It takes effect once everyone agrees. It lapses after a while, or when they play on.",
+  /** @type {Words} */
+  makeOffer: {
+    OFFER_KIND_DRAW: "Offer a draw",
+    OFFER_KIND_ABORT: "Offer to call the match off",
+    OFFER_KIND_TAKE_BACK: "Ask to take my last move back",
+  },
+  /** @type {Words} */
+  offers: {
+    OFFER_KIND_DRAW: "a draw",
+    OFFER_KIND_ABORT: "calling the match off",
+    OFFER_KIND_TAKE_BACK: "a take-back",
+    OFFER_KIND_REMATCH: "a rematch",
+  },
+  /** @type {OfText} */
+  youOffered: (offer) => `You proposed ${offer}.`,
+  /** @type {(names: string[], offer: string) => string} */
+  offeredBy: (names, offer) =>
+    `${names.join(" and ")} ${names.length > 1 ? "propose" : "proposes"} ${offer}.`,
+  /** @type {Record<string, ((name: string, offer: string) => string) | undefined>} */
+  offerAnswers: {
+    OFFER_ACTION_DECLINE: (name, offer) => `${name} declined ${offer}.`,
+    OFFER_ACTION_WITHDRAW: (name, offer) => `${name} no longer proposes ${offer}.`,
+  },
+  /** @type {OfText} */
+  offerLapsed: (offer) => `The offer of ${offer} has lapsed.`,
+  accept: "Accept",
+  decline: "Decline",
+  withdraw: "Withdraw",
   hint: "Hint",
   skip: "Skip",
   resign: "Resign",
@@ -430,6 +475,30 @@ export const en = {
   valuesOf: (name) => `The lead that ${name} expected at each move, and that of the analysis`,
   stepToMove: "Step to a move to see its analysis.",
 
+  // Puzzles
+  puzzleOfTheDay: "Puzzle of the day",
+  solveIt: "Solve it",
+  findingPuzzle: "Finding a puzzle…",
+  /** @type {OfNumber} */
+  puzzle: (n) => `Puzzle ${n}`,
+  /** @type {OfText} */
+  puzzleOf: (date) => `The puzzle of ${date}`,
+  /** @type {OfNumber} */
+  difficulty: (share) => (share < 1 / 3 ? "easy" : share < 2 / 3 ? "medium" : "hard"),
+  solver: "Solver",
+  defense: "Defense",
+  findTheWin: "Find the win",
+  puzzleTask: "Win the game in this round, against any defense.",
+  stillWinning: "Right. Go on",
+  winLetGo: "That lets the win go",
+  tryAgain: "Try another move",
+  startAgain: "Start again",
+  showSolution: "Show the move",
+  solved: "Solved",
+  /** @type {(own: number, other: number) => string} */
+  solvedNote: (own, other) => `You win, ${own} to ${other}.`,
+  nextPuzzle: "Another puzzle",
+
   /** @type {Words} Any other reason is shown in the server's own words. */
   reasons: {
     LINE_FULL: "That line is full.",
@@ -460,6 +529,8 @@ export const en = {
     INVALID_POSITION: "The position in this link is damaged. Perhaps the link was cut short.",
     ANALYSIS_DISABLED: "Hints and analysis are switched off here.",
     ANALYSIS_FAILED: "The analysis failed.",
+    NOT_ALLOWED: "That is not allowed in this match.",
+    NO_PUZZLE: "There is no such puzzle.",
     NO_RECORD: "This link holds no record.",
     UNREACHABLE: "The server is out of reach.",
     TIME_EXPIRED: "Time ran out before that move.",

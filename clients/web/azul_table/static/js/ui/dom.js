@@ -67,3 +67,13 @@ export function redraw(parent, ...children) {
   if (!heir) parent.tabIndex = -1;
   (heir ?? parent).focus({ preventScroll: true });
 }
+
+/** Redraws only if the words or the links have changed, so that no tap is lost to an equal button and
+ * a screen reader repeats nothing. @param {HTMLElement} parent @param {HTMLElement[]} children */
+export function update(parent, children) {
+  const gist = (/** @type {Element[]} */ parts) =>
+    parts
+      .map((part) => part.textContent + all(part, "a").map((link) => link.getAttribute("href")))
+      .join();
+  if (gist(children) !== gist([...parent.children])) redraw(parent, children);
+}
