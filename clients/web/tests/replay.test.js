@@ -201,6 +201,22 @@ test("moves after a forfeit are the referee's, and a game that both forfeit was 
   await page.getByRole("heading", { name: "Nobody wins" }).waitFor();
 });
 
+test("a warning is a step of its own, and the referee's move follows it", async (t) => {
+  const page = await openPage(t, browser);
+  await page.goto(`${server.recordLink(`${ZOE}warning 2 timeout\n4Y2\n`)}&step=4`);
+  await says(page, /A warning: .André. ran out of time/);
+  await button(page, "Step forward").click();
+  await says(page, /Move 4 of 4.*played by the referee/);
+});
+
+test("the replay of a live match gives each move's time", async (t) => {
+  const page = await openPage(t, browser);
+  const game = await server.create(["Ada", "Grace"], { clock: { moveSeconds: 600 } });
+  await server.move(game);
+  await page.goto(`${server.url}/#/replay/${game.matchId}?step=1`);
+  await says(page, /Ada. took .* · [\d.]+ m?s$/);
+});
+
 test("a name that looks like markup stays text in the file", async (t) => {
   writeFileSync(join(folder, "names.txt"), SHORT);
   azul("replay", "names.txt", "--html", "names.html");

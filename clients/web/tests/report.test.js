@@ -24,8 +24,7 @@ writeFileSync(
 
 class Fragile:
     def choose(self, turn):
-        assert turn.number < 6
-        return turn.game.legal_moves()[0]
+        return turn.game.legal_moves()[0] if turn.number < 6 else azul.Move.parse("9R1")
 
 @azul.hookimpl
 def azul_bots():
@@ -106,9 +105,9 @@ test("a forfeit's game opens at the forfeit, keeps its moment through a reload, 
   const page = await openPage(t, browser, { offline: true });
   const viewer = page.frameLocator("iframe");
   await page.goto(report);
-  await page.locator("summary", { hasText: "crashed" }).first().click();
+  await page.locator("summary", { hasText: "illegal move" }).first().click();
   await page.getByRole("button", { name: /^Watch game/ }).click();
-  await says(viewer, /fragile. crashed/);
+  await says(viewer, /fragile. chose an illegal move.*It tried red from factory 9 to line 1/);
   await viewer.getByRole("slider").fill("3");
   await page.waitForURL(/step=3/);
   await page.reload();
@@ -116,7 +115,7 @@ test("a forfeit's game opens at the forfeit, keeps its moment through a reload, 
 
   const download = page.waitForEvent("download");
   await button(viewer, "Save the record").click();
-  assert.match(readFileSync(await (await download).path(), "utf8"), /forfeit \d crashed/);
+  assert.match(readFileSync(await (await download).path(), "utf8"), /forfeit \d illegal_move/);
 });
 
 for (const width of [320, 1366]) {

@@ -7,6 +7,7 @@ from itertools import combinations, islice
 
 from azul.arena.results.folder import RECORDS, TournamentFolder
 from azul.arena.results.stored_game import StoredGame
+from azul.games.thoughts import Thought
 from azul.players.processes.system import command_line
 from azul.rules import Record
 from azul.viewer.packing import deflate
@@ -37,9 +38,10 @@ class ReportGames:
         rows = [(*row, number in self._held) for number, row in enumerate(self._rows, 1)]
         listing = {"names": names, "rows": rows, "games": self._count, "command": self.command}
         records = ((str(n), Record.parse(self._folder.record(it))) for n, it in self._held.items())
+        failures = {str(n): _failures(it) for n, it in self._held.items() if it.forfeits}
         return (
             f'<script type="text/plain" id="azul-listing">{deflate(listing)}</script>\n'
-            f"{inline_script('games')}{embedded_viewer(records)}"
+            f"{inline_script('games')}{embedded_viewer(records, failures)}"
         )
 
     def _read_and_list(self) -> Iterator[StoredGame]:
@@ -48,6 +50,11 @@ class ReportGames:
             forfeited = [forfeit["seat"] for forfeit in game.forfeits]
             self._rows.append((game.entrants, game.scores, game.ranks, forfeited))
             yield game
+
+
+def _failures(game: StoredGame) -> list[Thought]:
+    """Why each seat forfeited, with the move that it tried. A record says neither."""
+    return [Thought(it["seat"], it["turn"], failure=it["detail"]) for it in game.forfeits]
 
 
 def _spread(games: Iterable[StoredGame]) -> list[StoredGame]:

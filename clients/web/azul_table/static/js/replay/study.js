@@ -14,7 +14,7 @@ import {
   mistakesOf,
   signed,
 } from "./analysis.js";
-import { drawBrief, drawThought, drawValues, thoughtsAt } from "./thoughts.js";
+import { drawBrief, drawThought, drawValues, isSpoken, thoughtsAt } from "./thoughts.js";
 
 export class Study {
   verdict = h("div", { class: "analysis", dir: t.direction });
@@ -31,7 +31,7 @@ export class Study {
    */
   constructor(viewing, player, chart, signal) {
     this.reviews = viewing.reviews ??= [];
-    this.thoughts = viewing.thoughts ?? [];
+    this.thoughts = viewing.thoughts?.filter(isSpoken) ?? [];
     this.review = viewing.review;
     this.player = player;
     this.chart = chart;

@@ -9,7 +9,10 @@ import { signed } from "./analysis.js";
 /**
  * `turn` counts the moves made before it. It is -1 during start-up, and the number of moves in the
  * game after the last one.
- * @typedef {{seat: number, turn: number, value: number | null, note: string, stderr: string}} Thought
+ * @typedef {object} Thought
+ * @property {number} seat @property {number} turn @property {number | null} value
+ * @property {string} note @property {string} stderr
+ * @property {string} [failure] Why the turn was forfeited or warned.
  */
 
 /** @typedef {import("./steps.js").Step} Step */
@@ -22,8 +25,29 @@ export function thoughtsAt(thoughts, steps, step) {
     if (turn < 0) return step === 0 || (made === 0 && event.forfeited?.seat === seat);
     if (move !== undefined) return turn === move;
     // What a bot printed as it failed belongs to its forfeit too.
-    return turn === made && (event.forfeited?.seat === seat || step === steps.length - 1);
+    return (
+      turn === made &&
+      ((event.forfeited ?? event.warned)?.seat === seat || step === steps.length - 1)
+    );
   });
+}
+
+/** A record doesn't say why a seat forfeited or was warned, but its bot's log does.
+ * @param {Step[]} steps @param {Thought[]} thoughts */
+export function addFailures(steps, thoughts) {
+  steps.forEach(({ event }, step) => {
+    const failed = event.forfeited ?? event.warned;
+    if (!failed) return;
+    const told = thoughtsAt(thoughts, steps, step).find(
+      (it) => it.seat === failed.seat && it.failure,
+    );
+    failed.detail = told?.failure ?? failed.detail;
+  });
+}
+
+/** Whether a bot said anything itself. @param {Thought} thought */
+export function isSpoken({ value, note, stderr }) {
+  return Boolean(typeof value === "number" || note || stderr);
 }
 
 /** @param {Thought} thought @param {string} name */

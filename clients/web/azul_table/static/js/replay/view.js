@@ -10,6 +10,7 @@ import { Chart } from "./chart.js";
 import { Player } from "./player.js";
 import { stepsOf } from "./steps.js";
 import { Study } from "./study.js";
+import { addFailures } from "./thoughts.js";
 
 /**
  * A game being viewed. The viewer adds to `reviews` as it analyzes, so they outlast a redraw.
@@ -30,6 +31,7 @@ export function showReplay(main, viewing, signal) {
   const { replay, record, playOn } = viewing;
   const table = new Table(replay.match);
   const steps = stepsOf(replay);
+  addFailures(steps, viewing.thoughts ?? []);
   const player = new Player(table, steps, update);
   const chart = new Chart(steps.map((frame) => frame.state));
   const study = new Study(viewing, player, chart, signal);
