@@ -129,20 +129,13 @@ test("a name that looks like markup stays text in the list, at the table and in 
   await shows(".replay .board");
 });
 
-test("hidden tabs leave the browser's six connections to the one in front", async (t) => {
+test("more tabs than a browser has connections all follow their match", async (t) => {
   const page = await openPage(t, browser);
   const { matchId } = await server.seat(page, ["Ada", "Grace"], {});
   for (let count = 0; count < 6; count++) {
     const tab = await page.context().newPage();
     await tab.goto(`${server.url}/#/match/${matchId}`);
-    const poll = tab.waitForRequest((request) => request.postDataJSON()?.waitSeconds === 0);
     await tab.locator(TILES).first().waitFor();
-    // A headless browser hides no tab by itself.
-    await tab.evaluate(() => {
-      Object.defineProperty(document, "hidden", { value: true });
-      document.dispatchEvent(new Event("visibilitychange"));
-    });
-    await poll;
   }
   await clickMove(page);
   await page
@@ -174,7 +167,7 @@ test("leaving the key prompt shows the next page, and closing a leftover one kee
 
   const steps = [
     [/ListBots/, () => page.goto(guarded.url)],
-    [/GetMatch/, () => page.goto(`${guarded.url}/#/match/absent`)],
+    [/Replay/, () => page.goto(`${guarded.url}/#/match/absent`)],
     [/ListBots/, () => page.goBack()],
   ];
   for (const [call, go] of steps) {

@@ -102,12 +102,10 @@ test("a rematch is withdrawn, declined and asked for again, and My matches shows
   await button(ada, "Rematch").waitFor();
   await grace.goBack();
   await shows(grace, "The rematch is off");
-  await grace.getByRole("link", { name: "Go to the last match" }).click();
 
   await button(grace, "Rematch").click();
   await button(ada, "Decline").click();
-  await grace.getByRole("heading", { name: "The rematch was declined" }).waitFor();
-  await grace.getByRole("link", { name: "Go to the last match" }).click();
+  await shows(grace, "The rematch was declined.");
 
   await ada.goto(server.url);
   await button(grace, "Rematch").click();

@@ -1,8 +1,10 @@
 // The result of a live match, with what its players can do next.
 
+import { dropWallet } from "../api/wallet.js";
 import { showResult } from "../table/result.js";
 import { t } from "../text/language.js";
-import { h, redraw, update } from "../ui/dom.js";
+import { notify } from "../ui/controls.js";
+import { h, update } from "../ui/dom.js";
 import { drawRematch, hasRematchBegun } from "./rematch.js";
 
 export class Ending {
@@ -20,20 +22,16 @@ export class Ending {
     const { table } = this;
     if (this.#shown) return;
     this.#shown = true;
+    if (isUnplayedRematch(match)) {
+      // The match that was played says why, and can ask again.
+      notify(t.rematchOff);
+      dropWallet(match.id);
+      return location.replace(`#/match/${match.rematchOf}`);
+    }
     const link = (/** @type {string} */ href, /** @type {string} */ label) =>
       h("a", { class: "button", href, "data-focus": label }, label);
-    if (isUnplayedRematch(match)) {
-      table.say(t.gameOver);
-      const why = match.rematchDeclined ? t.rematchDeclined : t.rematchOff;
-      redraw(
-        table.overlay,
-        h("h2", { tabindex: -1 }, why),
-        link(`#/match/${match.rematchOf}`, t.toLastMatch),
-      );
-    } else {
-      const links = [link(`#/replay/${match.id}`, t.replay), link("#/", t.newMatch)];
-      showResult(table, result, this.#rematch, h("div", { class: "row" }, links));
-    }
+    const links = [link(`#/replay/${match.id}`, t.replay), link("#/", t.newMatch)];
+    showResult(table, result, this.#rematch, h("div", { class: "row" }, links));
     table.motion.reveal(table.overlay);
     // The tile or the button that had the focus is gone.
     const focused = document.activeElement;

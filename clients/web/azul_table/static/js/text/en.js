@@ -220,8 +220,8 @@ export const en = {
   joinRematch: "Join the rematch",
   toRematch: "Go to the rematch",
   rematchWanted: "Rematch?",
-  rematchDeclined: "The rematch was declined",
-  rematchOff: "The rematch is off",
+  rematchDeclined: "The rematch was declined.",
+  rematchOff: "The rematch is off.",
   draw: "A draw",
   watchRematch: "Watch the rematch",
   waitingForRematch:

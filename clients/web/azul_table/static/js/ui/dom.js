@@ -72,8 +72,11 @@ export function redraw(parent, ...children) {
  * a screen reader repeats nothing. @param {HTMLElement} parent @param {HTMLElement[]} children */
 export function update(parent, children) {
   const gist = (/** @type {Element[]} */ parts) =>
-    parts
-      .map((part) => part.textContent + all(part, "a").map((link) => link.getAttribute("href")))
-      .join();
+    JSON.stringify(
+      parts.map((part) => [
+        part.textContent,
+        all(part, "a").map((link) => link.getAttribute("href")),
+      ]),
+    );
   if (gist(children) !== gist([...parent.children])) redraw(parent, children);
 }
