@@ -12,12 +12,13 @@ DEAL: Final = 0
 DRAFT: Final = 1
 TILING: Final = 2
 OVER: Final = 3
+SPLIT: Final = 4
 
-# A take's index is (source * 5 + color) * 6 + destination. Placements follow the takes.
+# A take's index is (source * 5 + color) * 6 + destination. Placements and sends follow.
 CENTER: Final = 9
 FIRST_PLACEMENT: Final = 300
-MOST_MOVES: Final = 256  # 9 factories of 4 colors, 5 in the center, 6 destinations: 246
-LONGEST_ROUND: Final = 64  # 36 takes and 20 placements
+MOST_MOVES: Final = FIRST_PLACEMENT + 1  # every take, and a spare place for `distinct_moves`
+LONGEST_ROUND: Final = 128  # a take for each tile, 3 sends and 20 placements
 
 # `Game.source_tiles` packs a count for each color into a lane of 12 bits, blue lowest.
 LANE: Final = 12
@@ -27,9 +28,12 @@ EACH: Final = 0x001_001_001_001_001  # a 1 for each color
 def distinct_moves(game: Game, moves: vec[i64], start: i64) -> i64:
     """Write the moves from `moves[start]` on, and return the index after the last.
 
-    Of factories that hold the same tiles, only the first is listed.
+    Of factories that are alike, only the first is listed.
     """
     end = start
+    if game.phase_index() == SPLIT:
+        moves[start], moves[start + 1] = game.send_indexes()
+        return start + 2
     if game.phase_index() == TILING:
         spaces = game.placement_mask()
         for space in range(i64(25)):
@@ -53,7 +57,7 @@ def distinct_moves(game: Game, moves: vec[i64], start: i64) -> i64:
 
 
 def repeated_factories(game: Game) -> i64:
-    """A bit for each factory that holds the same tiles as an earlier one."""
+    """A bit for each factory that holds the same tiles as an earlier one, and acts alike."""
     repeats: i64 = 0
     for factory in range(i64(1), 2 * i64(game.players) + 1):
         tiles = game.source_tiles(factory)
@@ -61,7 +65,8 @@ def repeated_factories(game: Game) -> i64:
             for earlier in range(factory):
                 if game.source_tiles(earlier) == tiles:
                     repeats |= 1 << factory
-    return repeats
+    # Where some are special, a factory's kind and its neighbors matter too.
+    return i64(0) if repeats and game.has_specials() else repeats
 
 
 _LOWEST_BITS: Final = bytes([max(0, (mask & -mask).bit_length() - 1) for mask in range(1024)])

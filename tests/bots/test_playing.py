@@ -6,8 +6,9 @@ import pytest
 from azul import Game, Rules
 from azul.rules import COMPILED, Ending
 from azul_bots import Champion, Greedy, Mcts, Random
+from azul_bots.champion.boards import BoardView
 from tests.bots.games import choose, positions, share
-from tests.rules.helpers import ALL_RULES
+from tests.rules.helpers import ALL_RULES, board, game_at
 
 needs_speed = pytest.mark.skipif(not COMPILED, reason="too slow when interpreted")
 
@@ -160,3 +161,22 @@ def test_compiled_and_interpreted_searches_agree():
 def test_interpreted_a_search_looks_at_every_position_and_stops_at_half_the_clock():
     """Here each look at the clock takes a second, of the ten that the referee gives."""
     assert run(PREFER_SOURCE + ON_THE_CLOCK) == ["6 0"] * 3
+
+
+@pytest.mark.parametrize(
+    ("rules", "own", "points"),
+    [
+        (
+            "floor_costs=9000000,bonuses=20/0/0",
+            board("W", "BYRK.", "KK", score=10),
+            10 + 5 - 9 + 20,
+        ),
+        ("mosaic1", board("K", "BYR.W"), 2 * 5 + 2),
+        ("mosaic2", board("K", "BYR.W"), 5 + 3),
+    ],
+)
+def test_the_champion_values_a_board_by_its_own_numbers(rules, own, points):
+    game = game_at(own, rules=rules, factories="B")
+    view = BoardView(game.rules.layout)
+    view.describe(game, 0)
+    assert view.points == points

@@ -3,7 +3,7 @@
 import itertools
 import random
 
-from azul.rules import Game, Phase, Record, Rules, secret_from_seed
+from azul.rules import RULE_OPTIONS, Game, Phase, Record, Rules, secret_from_seed
 
 ALL_RULES = [
     Rules(*options)
@@ -11,13 +11,27 @@ ALL_RULES = [
         ("lid", "bag"), ("keep", "return"), ("free", "forced"), ("colored", "gray")
     )
 ]
+# Each wall, with and without special factories and numbers of one's own. The other options take
+# turns here, and a slow test goes through every combination.
+VARIANTS = [
+    Rules.parse(f"{others} wall={wall} factories={factories} {own}")
+    for others, (own, wall, factories) in zip(
+        itertools.cycle(["official", "house", "discards=bag", "floor=forced", "unfinished=return"]),
+        itertools.product(
+            ["", "floor_costs=1012903 bonuses=5/0/99"], RULE_OPTIONS["wall"], ["plain", "special"]
+        ),
+    )
+]
+ALL_RULES += [rules for rules in VARIANTS if rules.needs]
 
 
-def board(lines="", wall="", floor="-", score=0):
+def board(lines="", wall="", floor="-", score=0, shield=None):
     """A board's field of a position. Lines and rows that are left out are empty."""
     lines = (lines.split() + ["-"] * 5)[:5]
     wall = (wall.split() + ["....."] * 5)[:5]
-    return f"{score}:{'/'.join(lines)}:{'/'.join(wall)}:{floor}"
+    return f"{score}:{'/'.join(lines)}:{'/'.join(wall)}:{floor}" + (
+        f":shield={shield}" if shield else ""
+    )
 
 
 def position(*boards, factories="", center="*", rules="official", round=1, seat=1, starter=1, **kw):
@@ -48,8 +62,7 @@ def played_record(players=2, rules=ALL_RULES[0], seed=1):
     game = record.start()
     while not game.is_over:
         if game.phase is Phase.DEAL:
-            game.deal_from(secret)
-            record.entries.append(game.factories)
+            record.entries.append(game.deal_from(secret))
         record.entries.append(choose(game, rng))
         game.play(record.entries[-1])
     return record

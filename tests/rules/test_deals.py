@@ -20,7 +20,7 @@ def documented():
     """The method as docs/playing/records.md spells it out, which uses nothing of the engine."""
     page = (Path(__file__).parents[2] / "docs/playing/records.md").read_text()
     names = {}
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    exec(re.search(r"```python\n(from hashlib.*?)```", page, re.DOTALL)[1], names)
     return names
 
 
@@ -66,7 +66,7 @@ def test_every_deal_follows_the_documented_method(documented):
 
 
 def test_a_word_that_would_favor_the_first_tiles_is_skipped():
-    stream = DealStream(bytes(32), 1)
+    stream = DealStream(b"azul/deal", bytes(32), 1)
     words = [2**32 - 1, 2**32 - 96, 2**32 - 97, 0, 0, 0, 0, 0]
     stream.block, stream.at = b"".join(word.to_bytes(4, "big") for word in words), 0
     assert (stream.below(100), stream.at) == (99, 12)
@@ -161,7 +161,7 @@ def test_a_short_deal_is_played_like_any_other():
     [
         ("RRRR RRBB BBBB YYYY", "has 5 factories, not 4"),
         ("RRRR RRBB BBBB YYYY KKK", "factory 5 must get 4 tiles, not 3"),
-        ("RRRR RRBB BBBB YYYY KKKKK", "factory 5 must get 4 tiles, not 5"),
+        ("RRRR RRBB BBBB YYYY KKKKK", "factory 5 gets at most 4 tiles, not 5"),
         ("RRRB RRRB BBBB YYYY KKKK", "factory 1 cannot get 1 blue: the bag has 0 left"),
         ("RRRR RBBB BBBB YYYY KKKK", "factory 2 must get the bag's last tiles, RR,"),
         ("RRRR RRRR RRRR RRRR RRRG", "'G' is not a color"),

@@ -5,7 +5,17 @@ import pickle
 
 import pytest
 
-from azul.rules import MOVE_COUNT, Color, Game, IllegalMove, MalformedMove, Move, Phase, Rules
+from azul.rules import (
+    MOVE_COUNT,
+    Color,
+    Game,
+    IllegalMove,
+    MalformedMove,
+    Move,
+    Phase,
+    Rules,
+    render_text,
+)
 from tests.rules.helpers import ALL_RULES, board, game_at, position
 
 DRAFT = position(board("B - BB", "..... ...R."), factories="RRBK")
@@ -125,7 +135,7 @@ def test_a_game_refuses_settings_that_make_no_sense(arguments, complaint):
         (position(), "a draft needs a tile"),
         (position(factories="R", phase="deal"), "only during the draft"),
         (position(board("R"), phase="deal"), "no line is full"),
-        (position(board("R"), phase="tiling"), "only the gray wall"),
+        (position(board("R"), phase="tiling"), "only a gray wall"),
         (position(phase="tiling", rules="gray"), "open column"),
         (position(board("R"), board("R"), phase="tiling", rules="gray", seat=2), "in turn"),
         (position(phase="over"), "nothing in this position ends"),
@@ -150,15 +160,9 @@ def test_the_text_of_a_position_is_fixed():
     assert Game.from_position(f"\ufeff {game.position().swapcase()}\r\n") == game
 
 
-def test_a_game_prints_its_table_and_boards():
-    assert str(game_at(board("- R", "B....", "K", 1), factories="RRBK")).splitlines()[:6] == [
-        "round 1: player 1 to take",
-        "factories 1:BRRK 2:- 3:- 4:- 5:-",
-        "center *",
-        "player 1: 1         player 2: 0",
-        "1     . B....       1     . .....",
-        "2    .R .....       2    .. .....",
-    ]
+def test_a_game_prints_as_its_text():
+    game = game_at(board("- R", "B....", "K", 1), factories="RRBK")
+    assert str(game) == render_text(game)
 
 
 def finish(game):

@@ -20,16 +20,17 @@ sys.meta_path.insert(0, PreferSource())
 """
 TRANSCRIPT = """
 import itertools, pickle
-from azul.rules import COMPILED, Game, Record, Rules
+from azul.rules import COMPILED, Game, Record, Rules, secret_from_seed
 
 print(COMPILED)
 options = ("lid", "bag"), ("keep", "return"), ("free", "forced"), ("colored", "gray")
-for number, values in enumerate(itertools.product(*options)):
-    game = Game(2 + number % 3, seed=2**64 - 1 - number, rules=Rules(*values))
+variants = [Rules(wall=wall, factories="special") for wall in ("colored", "mosaic1", "mosaic2")]
+for number, rules in enumerate([*itertools.starmap(Rules, itertools.product(*options)), *variants]):
+    game = Game(2 + number % 3, rules=rules, manual_deals=True)
     record = Record(list("ABCD"[: game.players]), game.rules)
     for turn in itertools.takewhile(lambda _: not game.is_over, itertools.count()):
         if game.round > sum(isinstance(entry, tuple) for entry in record.entries):
-            record.entries.append(game.factories)
+            record.entries.append(game.deal_from(secret_from_seed(2**64 - 1 - number)))
         move = next(m for m in game.legal_moves() if m.index == game.random_index(turn - 9))
         if turn % 4 == 0:
             print(game.position(), game.key(), game.preview(move), game.projection(0))

@@ -1,15 +1,17 @@
-"""What holds in every position of seeded games, under each of the 16 rule sets."""
+"""What holds in every position of seeded games, under every kind of rule set."""
 
 import itertools
 import random
+import zlib
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 from statistics import fmean, variance
 
 import pytest
 
 from azul.rules import (
-    MOVE_COUNT,
+    ALL_MOVES,
     BonusScored,
     FloorScored,
     Game,
@@ -17,19 +19,18 @@ from azul.rules import (
     Move,
     Phase,
     Record,
-    Rules,
+    SpecialEffect,
     WallTiled,
 )
 from tests.rules.helpers import ALL_RULES, played_record, positions
 from tests.rules.plain_azul import COLORS, PlainAzul
 
 pytestmark = pytest.mark.parametrize("rules", ALL_RULES, ids=str)
-ALL_MOVES = [Move.from_index(index) for index in range(MOVE_COUNT)]
 
 
 @cache
 def records(rules):
-    return [played_record(n, rules, seed=3 * ALL_RULES.index(rules) + n) for n in (2, 3, 4)]
+    return [played_record(n, rules, seed=zlib.crc32(f"{rules} {n}".encode())) for n in (2, 3, 4)]
 
 
 def games(rules, every=1):
@@ -38,7 +39,10 @@ def games(rules, every=1):
 
 
 def assert_100_tiles(game):
-    boards = ["".join([*board.lines, *board.wall, board.floor]) for board in game.boards]
+    boards = [
+        "".join([*board.lines, *board.wall, board.floor, board.shield or ""])
+        for board in game.boards
+    ]
     seen = "".join([*game.factories, game.center, *boards])
     assert [seen.count(COLORS[c]) + game.bag[c] + game.lid[c] for c in range(5)] == [20] * 5
 
@@ -54,6 +58,10 @@ def assert_agrees_with_plain_rules(record):
             assert list(board.lines) == plain.lines[seat]
             assert list(map(list, board.wall)) == plain.walls[seat]
             assert board.floor_spaces == len(plain.floors[seat])
+            assert board.shield == plain.shields.get(seat)
+        if game.phase is not Phase.DEAL:
+            table = [*game.factories, game.center]
+            assert list(map(sorted, table)) == list(map(sorted, plain.sources.values()))
         if entry is not None:
             plain.deal(entry) if isinstance(entry, tuple) else plain.play(str(entry))
 
@@ -105,6 +113,19 @@ def test_a_record_loads_back(rules):
         assert Record.parse(str(record)) == record
 
 
+def assert_special_effect(effect, game, after):
+    special, factory = effect.special or SpecialEffect(), effect.move.factory
+    old, new = game.shield(effect.seat), after.shield(effect.seat)
+    caught = "" if old else new or ""
+    assert special.takes_shield == (old is None and new is not None)
+    assert (special.marker_to_shield, special.to_shield) == (caught == "*", caught.isalpha())
+    assert effect.taken == effect.to_line + effect.to_floor + effect.discarded + special.to_shield
+    if effect.move.kind == "send":
+        assert special.to_neighbor == len(after.factories[factory]) - len(game.factories[factory])
+    elif factory is not None:
+        assert special.left_on_factory == after.factories[factory]
+
+
 def test_a_preview_says_what_the_move_does(rules):
     for record in records(rules):
         pairs = itertools.pairwise(positions(record))
@@ -118,8 +139,9 @@ def test_a_preview_says_what_the_move_does(rules):
                     scores[step.seat] = max(0, scores[step.seat] + change)
                     assert step.score == scores[step.seat]
             assert scores == after.scores
-            if after.phase is Phase.DRAFT:
+            if after.phase in (Phase.DRAFT, Phase.SPLIT):
                 old, new = game.board(effect.seat), after.board(effect.seat)
+                assert_special_effect(effect, game, after)
                 assert effect.to_line == len("".join(new.lines)) - len("".join(old.lines))
                 assert effect.to_floor == len(new.floor) - len(old.floor)
                 assert effect.floor_cost == new.floor_cost - old.floor_cost
@@ -140,7 +162,8 @@ def test_the_search_methods_tell_the_same_as_the_readable_ones(rules):
             for line in bits(game.destination_mask(game.to_move, color))
         ]
         placements = [300 + bit for bit in bits(game.placement_mask())]
-        assert sorted(takes + placements) == [move.index for move in game.legal_moves()]
+        legal = list(game.send_indexes()) if game.phase is Phase.SPLIT else takes + placements
+        assert sorted(legal) == [move.index for move in game.legal_moves()]
         for seat, board in enumerate(game.boards):
             wall = "".join(board.wall)
             for color, letter in enumerate(COLORS):
@@ -164,9 +187,9 @@ def test_the_search_methods_tell_the_same_as_the_readable_ones(rules):
 
 def test_a_projection_is_the_board_after_scoring(rules):
     checked = 0
-    for record in records(Rules(rules.discards, rules.unfinished, rules.floor)):
+    for record in records(replace(rules, wall="colored")):
         for game, after in itertools.pairwise(positions(record)):
-            if game.phase is Phase.DRAFT and after.phase is not Phase.DRAFT:
+            if game.phase is Phase.DRAFT and after.phase in (Phase.DEAL, Phase.OVER):
                 seat = (game.to_move + 1) % game.players
                 wall, score, bonus = game.projection(seat)
                 assert wall == after.wall_mask(seat)

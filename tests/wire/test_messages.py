@@ -103,4 +103,4 @@ def test_rules_survive_the_wire_and_a_preset_fills_what_is_omitted():
     asked = rules_pb2.Rules(preset="PRESET_HOUSE", wall="WALL_RULE_GRAY")
     assert rules_from_proto(asked) == Rules.parse("house wall=gray")
     with pytest.raises(ValueError, match="wall"):
-        rules_from_proto(rules_pb2.Rules(wall=3))
+        rules_from_proto(rules_pb2.Rules(wall=6))

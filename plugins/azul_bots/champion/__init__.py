@@ -4,7 +4,6 @@ from functools import cache
 from pathlib import Path
 
 from azul import Candidate, Game, Move, Turn
-from azul.rules import MOVE_COUNT
 from azul_bots.budget import Budget, check_limits
 from azul_bots.champion.chances import win_chance
 from azul_bots.champion.evaluation import Evaluator
@@ -34,7 +33,7 @@ _LEVELS = {
 
 def network_name(game: Game) -> str:
     """Each network is trained for the rules and seats that this function gives it."""
-    if game.rules.wall == "gray":
+    if game.rules.layout.chooses_columns:
         return "gray"
     if game.rules.unfinished == "return":
         return "house"
@@ -71,7 +70,7 @@ class Champion:
             return turn.game.legal_moves()[0]
         if not self._error:
             return self.judge(turn.game, budget, 1)[0].line[0]
-        moves = self.judge(turn.game, budget, MOVE_COUNT)
+        moves = self.judge(turn.game, budget, turn.game.move_count())
         return max(moves, key=lambda move: turn.rng.gauss(move.lead, self._error)).line[0]
 
     def analyze(

@@ -10,7 +10,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from azul.rules import Game
+from azul.rules import Game, Layout
 from azul_bots.moves import LANE
 
 # Where each group of features starts, and what a feature of the group stands for. A line's state
@@ -36,10 +36,12 @@ ROW_COMPLETE: Final = 5 * 6  # a `finish` from here on ends the game
 _BIT_COUNTS: Final = bytes([mask.bit_count() for mask in range(32)])
 # The tiles that it takes to fill, from empty, each line that is not in a mask.
 _NEEDS: Final = bytes([sum(n + 1 for n in range(5) if not mask >> n & 1) for mask in range(32)])
-_FLOOR_COSTS: Final = bytes([0, 1, 2, 4, 6, 8, 11, 14])
-# What one more tile is worth towards a bonus, by the tiles that a column, or a color, has so far.
-_COLUMN_HOPES: Final = bytes([0, 0, 1, 2, 7, 0])
-_COLOR_HOPES: Final = bytes([0, 0, 0, 2, 10, 0])
+# What one more tile is worth towards a bonus, in tenths of it, by the tiles that a column, or a
+# color, has so far.
+_COLUMN_HOPES: Final = (0, 0, 2, 3, 10, 0)
+_COLOR_HOPES: Final = (0, 0, 0, 2, 10, 0)
+_MOST_WORTH: Final = 10  # the features have no room for a multiplied tile's points
+_MOST_REWARD: Final = 31
 _PRIZE_CLASSES: Final = bytes([0, 0, 0, 1, 1, 2, 2, 2, 3, 3, 3, 3] + [4] * 20)
 
 
@@ -47,7 +49,19 @@ _PRIZE_CLASSES: Final = bytes([0, 0, 0, 1, 1, 2, 2, 2, 3, 3, 3, 3] + [4] * 20)
 class BoardView:
     """`describe` fills `active` with a board's features, and sets the facts after it."""
 
-    def __init__(self) -> None:
+    def __init__(self, layout: Layout) -> None:
+        self.layout: Final = layout
+        self.gray: Final = layout.chooses_columns
+        self._floor_costs: Final = bytes([sum(layout.floor_costs[:used]) for used in range(8)])
+        self._multipliers: Final = bytes([factor for row in layout.multipliers for factor in row])
+        # By `5 * line + color`, the columns whose print allows that color.
+        self._allowed: Final = layout.column_masks()
+        self._row_bonus: Final[i64] = layout.bonuses[0]
+        self._column_bonus: Final[i64] = layout.bonuses[1]
+        self._color_bonus: Final[i64] = layout.bonuses[2]
+        self._column_hopes: Final = bytes([it * layout.bonuses[1] // 10 for it in _COLUMN_HOPES])
+        self._color_hopes: Final = bytes([it * layout.bonuses[2] // 10 for it in _COLOR_HOPES])
+
         self.active: Final = vec[i64]([0] * BOARD_FEATURES)
         self.points: i64 = 0  # the score with bonuses
         self.finish: i64 = 0  # how near the board is to ending the game
@@ -56,7 +70,6 @@ class BoardView:
         self.rooms: i64 = 0  # the longest empty line that takes it, up to 4
         self.prizes: i64 = 0  # of its most rewarding line: the tiles lacking, the reward; or 0
 
-        self._gray = False
         self._count: i64 = 0
         self._wall: i64 = 0
         self._stands: i64 = 0  # lanes: the rows (bits 0-4) and columns (5-9) that hold a color
@@ -70,8 +83,7 @@ class BoardView:
         self._for_columns: i64 = 0
         self._merits: i64 = 0  # lanes: how good the line in `prizes` is
 
-    def describe(self, game: Game, seat: i64, gray: bool) -> None:
-        self._gray = gray
+    def describe(self, game: Game, seat: i64) -> None:
         self._count = 0
         self._wall = game.wall_mask(seat)
         self._stands = 0
@@ -100,9 +112,12 @@ class BoardView:
         stands = self._stands >> (LANE * color & 63)
         if stands >> (line & 7) & 1:
             return 0
-        if self._gray:
-            return ~(stands >> 5 | self._wall >> (5 * line & 63)) & 31
-        return 0x21 << (line + color & 15) >> 5 & 31
+        allowed: i64 = self._allowed[5 * line + color & 31]
+        return allowed & ~(stands >> 5 | self._wall >> (5 * line & 63))
+
+    def _tile_points(self, line: i64, column: i64) -> i64:
+        factor: i64 = self._multipliers[5 * line + column & 31]
+        return Game.tile_points(self._wall, line, column) * factor
 
     def _score_round(self, lines: i64, score: i64, floor: i64) -> None:
         for line in range(i64(5)):
@@ -113,15 +128,15 @@ class BoardView:
                     floor = min(floor + line + 1, i64(7))
                     continue
                 below: i64 = 0
-                if self._gray and line < 4 and count_on(lines, line + 1):
+                if self.gray and line < 4 and count_on(lines, line + 1):
                     next_color = color_on(lines, line + 1)
                     if next_color != color:
                         below = self._open_columns(line + 1, next_color)
                 column = self._likely_column(line, columns, below)
-                score += Game.tile_points(self._wall, line, column)
+                score += self._tile_points(line, column)
                 self._wall |= 1 << 5 * line + column
                 self._stands |= (1 << line | 32 << column) << LANE * color
-        self.points = max(score - i64(_FLOOR_COSTS[floor]), i64(0))
+        self.points = max(score - i64(self._floor_costs[floor]), i64(0))
         self._add(FLOOR + floor * 7 + min(self.points, i64(6)))
 
     def _likely_column(self, line: i64, columns: i64, below: i64) -> i64:
@@ -132,7 +147,7 @@ class BoardView:
         while columns:
             column = bit_count((columns & -columns) - 1)
             columns &= columns - 1
-            appeal = 4 * Game.tile_points(self._wall, line, column)
+            appeal = 4 * self._tile_points(line, column)
             appeal += 3 * bit_count(column_of(self._wall, column))
             appeal += 3 * (below >> (column & 7) & 1) + min(column, 4 - column)
             best = max(best, appeal << 3 | column)
@@ -159,19 +174,19 @@ class BoardView:
             if count and color != own_color:
                 continue
             column = self._likely_column(line, columns, 0)
-            points = Game.tile_points(self._wall, line, column)
+            points = self._tile_points(line, column)
             in_column = bit_count(column_of(self._wall, column))
             of_color = bit_count(self._stands >> lane)
-            worth = max(worth, points)
+            worth = max(worth, min(points, i64(_MOST_WORTH)))
             promise = max(promise, in_column * 5 + of_color)
             if count:
-                kind = bit_count(columns) - 1 if self._gray else color
+                kind = bit_count(columns) - 1 if self.gray else color
                 self._started |= 1 << line
                 self._for_colors += (1 << line | count << 5) << lane
                 self._for_columns += (1 << line | count << 5) << (LANE * column & 63)
             if not is_full:
-                reward = points + i64(_COLUMN_HOPES[in_column]) + i64(_COLOR_HOPES[of_color])
-                self._note_demand(lane, line, count, reward)
+                hope = i64(self._column_hopes[in_column]) + i64(self._color_hopes[of_color])
+                self._note_demand(lane, line, count, min(points + hope, i64(_MOST_REWARD)))
         state = (line * (line + 1) >> 1) + count
         self._add(LINES + state * 5 + kind)
         self._add(WORTH + state * 11 + worth)
@@ -207,7 +222,8 @@ class BoardView:
             self._add(COLOR_NEEDS + need(rows, obstacle, work))
             tiles += bit_count(column)
             row = self._wall >> 5 * at & 31
-            self.points += 2 * i64(row == 31) + 7 * i64(column == 31) + 10 * i64(rows == 31)
+            self.points += self._row_bonus * i64(row == 31) + self._color_bonus * i64(rows == 31)
+            self.points += self._column_bonus * i64(column == 31)
         self._add(TILES + tiles)
 
     def _obstacle(self, rows: i64, live_rows: i64, work: i64) -> i64:

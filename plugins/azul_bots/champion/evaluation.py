@@ -13,10 +13,10 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i16, i64
 
-from azul.rules import Game
+from azul.rules import Game, Rules
 from azul_bots.champion.boards import BOARD_END, BOARD_FEATURES, ROW_COMPLETE, BoardView
 from azul_bots.champion.network import POINT, SUMS, WIDTH, Network, add_rows, keep_sum, load_sum
-from azul_bots.moves import CENTER, DRAFT, EACH, LANE, OVER, TILING
+from azul_bots.moves import CENTER, DRAFT, EACH, LANE, OVER, SPLIT, TILING
 
 # Where each group of features starts, counted from BOARD_END, and what a feature stands for.
 # A seat's wait is how many seats move before it.
@@ -75,12 +75,11 @@ class Evaluator:
         self.scores: Final = vec[i64]([0] * 4)  # what `evaluate` found, in POINTs
         self.head: i64 = 0  # the network's head for the position last seen
         self._network = network
-        self._view: Final = BoardView()
+        self._view = BoardView(Rules().layout)
         self._work: Final = vec[i16]([0] * WIDTH)
         self._sums: Final = vec[i16]([0] * (SUMS * WIDTH))
         self._cache: Final = vec[CachedBoard]([CachedBoard(slot) for slot in range(SUMS)])
         self._epoch: i64 = 0  # in every key, so that changing it empties the cache
-        self._gray = False
         self._options: i64 = 0
         self._last_round: i64 = 0
         self._outlook: i64 = 0  # lanes: the tiles that the next deal should bring, up to 6
@@ -92,9 +91,8 @@ class Evaluator:
     def begin_round(self, game: Game, network: Network) -> None:
         """Prepare for positions from `game` to the end of its round."""
         rules = game.rules
-        gray = rules.wall == "gray"
-        if network is not self._network or gray != self._gray:
-            self._network, self._gray = network, gray
+        if network is not self._network or rules.layout != self._view.layout:
+            self._network, self._view = network, BoardView(rules.layout)
             self._epoch += 1
         to_bag = rules.discards == "bag"
         self._options = to_bag + 2 * (rules.unfinished == "return") + 4 * (rules.floor == "forced")
@@ -141,7 +139,7 @@ class Evaluator:
         self._look(game)
         at: i64 = 0
         for seat in range(i64(game.players)):
-            self._view.describe(game, seat, self._gray)
+            self._view.describe(game, seat)
             for feature in self._view.active:
                 out[at] = i16(feature)
                 at += 1
@@ -167,7 +165,7 @@ class Evaluator:
 
         factories, stock, most_on_a_factory = survey_factories(game)
         center = game.source_tiles(CENTER)
-        drafting = game.phase_index() == DRAFT
+        drafting = game.phase_index() == DRAFT or game.phase_index() == SPLIT
         if drafting:
             supplies = at_most(center, 6) * 5 + at_most(stock, 4)
             amounts = at_most(center + stock, 5)
@@ -187,6 +185,8 @@ class Evaluator:
         self.head = head_for(number, is_last, drafting, factories < players)
         starter = i64(game.next_starter)
         mover = i64(game.to_move) if drafting else starter
+        if game.phase_index() == SPLIT:  # the next seat is the next to take
+            mover = (mover + 1) % players
         for seat in range(players):
             board = self._boards[seat]
             wait = seats_between(mover, seat, players)
@@ -209,13 +209,13 @@ class Evaluator:
 
     def _board(self, game: Game, seat: i64) -> CachedBoard:
         key = scramble(self._epoch << 25 | game.wall_mask(seat), game.score(seat) << 50)
-        if self._gray:
+        if self._view.gray:
             for color in range(i64(4)):
                 key = scramble(key, game.wall_color_mask(seat, color))
         key = scramble(key, game.packed_lines(seat) | game.floor_spaces(seat) << 40)
         board = self._cache[seat * REGION + (key >> 40 & REGION - 1)]
         if board.key != key:
-            self._view.describe(game, seat, self._gray)
+            self._view.describe(game, seat)
             board.remember(key, self._view)
             self._network.sum_rows(self._view.active, BOARD_FEATURES, self._work)
             keep_sum(self._work, self._sums, board.slot)
@@ -226,16 +226,16 @@ def survey_factories(game: Game) -> tuple[i64, i64, i64]:
     """How many factories hold tiles. Then in lanes: all their tiles, and the most on one (to 3)."""
     factories: i64 = 0
     stock: i64 = 0
-    # In each lane, bit 3 of a sum says whether the count has reached 2, or 3.
+    # In each lane, bit 4 of a sum says whether the count has reached 2, or 3.
     two: i64 = 0
     three: i64 = 0
     for factory in range(2 * i64(game.players) + 1):
         tiles = game.source_tiles(factory)
         factories += -tiles >> 63 & 1
         stock += tiles
-        two |= tiles + 6 * EACH
-        three |= tiles + 5 * EACH
-    return factories, stock, at_most(stock, 1) + (two >> 3 & EACH) + (three >> 3 & EACH)
+        two |= tiles + 14 * EACH
+        three |= tiles + 13 * EACH
+    return factories, stock, at_most(stock, 1) + (two >> 4 & EACH) + (three >> 4 & EACH)
 
 
 def head_for(number: i64, is_last: bool, drafting: bool, is_late: bool) -> i64:

@@ -5,14 +5,14 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from azul.rules import Game
+from azul.rules import ALL_MOVES, Game
 from azul_bots.champion.network import POINT
 from azul_bots.moves import (
     CENTER,
+    DRAFT,
     FIRST_PLACEMENT,
     LONGEST_ROUND,
     MOST_MOVES,
-    TILING,
     distinct_moves,
     lowest_bit,
     repeated_factories,
@@ -22,6 +22,7 @@ from azul_bots.moves import (
 KIND_SHIFT: Final = 9
 GUESS_SHIFT: Final = 23
 KINDS: Final = 4 * 5 * 8 * 2 * 6 * 5  # seat, color, tiles taken, center, destination, its tiles
+ALL_KINDS: Final = KINDS + len(ALL_MOVES) - FIRST_PLACEMENT  # each other move is a kind of its own
 LARGEST_GAIN: Final = 30 * POINT
 UNTRIED: Final = 2 * LARGEST_GAIN  # so that each kind is tried once before it can be pruned
 
@@ -36,7 +37,7 @@ def guess_of(listed: i64) -> i64:
 
 def rules_of_thumb() -> vec[i64]:
     """A hopeful guess for each kind, for a search that can't afford to try them all."""
-    guesses = vec[i64]([POINT] * (KINDS + 25))
+    guesses = vec[i64]([POINT] * ALL_KINDS)
     for kind in range(i64(KINDS)):
         line, taken = kind // 5 % 6, kind // 60 % 8 + 1
         room = max(line + 1 - kind % 5, i64(0)) if line < 5 else i64(0)
@@ -47,7 +48,7 @@ def rules_of_thumb() -> vec[i64]:
 
 
 def no_guesses() -> vec[i64]:
-    return vec[i64]([UNTRIED] * (KINDS + 25))
+    return vec[i64]([UNTRIED] * ALL_KINDS)
 
 
 @final
@@ -73,7 +74,7 @@ class Ordering:
         """
         moves, gains = self.moves, self.gains
         self.pruned = False
-        if game.phase_index() == TILING:
+        if game.phase_index() != DRAFT:
             end = distinct_moves(game, moves, start)
             for at in range(start, end):
                 kind = KINDS + moves[at] - FIRST_PLACEMENT

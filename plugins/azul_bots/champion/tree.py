@@ -12,7 +12,7 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from azul.rules import MOVE_COUNT, Game, Move
+from azul.rules import ALL_MOVES, Game, Move
 from azul_bots.budget import UNLIMITED, Budget
 from azul_bots.champion.evaluation import Evaluator
 from azul_bots.champion.judgment import Judgment
@@ -21,7 +21,7 @@ from azul_bots.champion.node import ABSENT, Node
 from azul_bots.champion.ordering import Ordering, guess_of, index_of, rules_of_thumb
 from azul_bots.champion.search import ESTIMATED, INFINITY
 from azul_bots.champion.transpositions import EXACT, SOLVED
-from azul_bots.moves import DEAL, OVER, TILING
+from azul_bots.moves import DEAL, DRAFT, OVER
 
 MOST_NODES: Final = 500_000  # the search ends here, when its tree takes about 80 MB
 
@@ -53,7 +53,7 @@ class Tree:
         self._after: Final = Game(manual_deals=True)
         self._budget = Budget(None, 1, None)
         # The moves that `_widen` finds among a node's children carry the number of that call.
-        self._tried: Final = vec[i64]([0] * MOVE_COUNT)
+        self._tried: Final = vec[i64]([0] * len(ALL_MOVES))
         self._widenings: i64 = 0
         # A seat's merit is its score, less these shares of the best rival's and of each rival's.
         self._focus = 0.0
@@ -152,7 +152,7 @@ class Tree:
         """Add the moves that are guessed to be within `width` of the best, up to `most` in all."""
         game, ordering, tried = self._game, self._ordering, self._tried
         seat = i64(game.to_move)
-        if game.phase_index() == TILING:
+        if game.phase_index() != DRAFT:
             width = INFINITY
         self._widenings += 1
         for child in node.children:

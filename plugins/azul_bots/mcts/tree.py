@@ -12,7 +12,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from azul.rules import Game, Move
 from azul_bots.budget import Budget
-from azul_bots.moves import DRAFT, MOST_MOVES, TILING, distinct_moves
+from azul_bots.moves import DEAL, MOST_MOVES, OVER, distinct_moves
 
 EXPLORATION: Final = 0.25
 # Random games are noisy, and the margin says more about a move than who happened to win.
@@ -52,7 +52,7 @@ def best_move(root_game: Game, budget: Budget, seed: int) -> Move:
 def simulate(node: Node, game: Game, scratch: vec[i64], seed: int) -> None:
     """Leaves `game` played out."""
     # The tree stops at the deal, since nobody knows what follows it.
-    is_open = game.phase_index() == DRAFT or game.phase_index() == TILING
+    is_open = game.phase_index() != DEAL and game.phase_index() != OVER
     if node.visits > 0 and is_open and node.children is None:
         node.children = children_of(game, scratch)
     if node.children is None:

@@ -150,12 +150,6 @@ def smaller(a: i64, b: i64) -> i64:
     return b + ((a - b) & (a - b) >> 63) & 0xFFFF
 
 
-def floor_cost(spaces: i64) -> i64:
-    """What the first `spaces` floor spaces cost together. Each hex digit is one answer."""
-    costs: i64 = 0xEB864210
-    return costs >> (4 * spaces & 63) & 15
-
-
 def letters(counts: i64) -> str:
     """Counts by color as tiles: `BBR`."""
     text = ""

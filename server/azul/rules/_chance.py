@@ -94,8 +94,8 @@ def bot_seed(secret: bytes, seat: SupportsIndex) -> int:
 class DealStream:
     """The numbers that decide one round's deal. docs/playing/records.md is the specification."""
 
-    def __init__(self, secret: bytes, round: int) -> None:
-        self.prefix = b"azul/deal" + secret + round.to_bytes(4, "big")
+    def __init__(self, label: bytes, secret: bytes, round: int) -> None:
+        self.prefix = label + secret + round.to_bytes(4, "big")
         self.blocks = 0
         self.block = b""
         self.at: i64 = 32

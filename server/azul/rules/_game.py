@@ -6,12 +6,22 @@ from typing import Final, SupportsIndex, final
 
 from mypy_extensions import i64, mypyc_attr
 
-from azul.rules import _bits, _chance, _dealing, _legal, _playout, _position, _scoring, _views
+from azul.rules import (
+    _bits,
+    _chance,
+    _dealing,
+    _legal,
+    _playout,
+    _position,
+    _scoring,
+    _specials,
+    _views,
+)
 from azul.rules._move import Move
 from azul.rules._options import Rules
 from azul.rules._state import DEAL, OVER, State, new_state
 from azul.rules._tableau import EMPTY_LINES, Tableau
-from azul.rules._values import Board, Effect, Ending, Phase
+from azul.rules._values import Board, Deal, Effect, Ending, Phase, SpecialEffect
 
 _OFFICIAL: Final = Rules()
 _PHASES: Final[tuple[Phase, ...]] = tuple(Phase)
@@ -39,29 +49,27 @@ class Game:
             secret = _choose_secret(seed, secret, manual_deals)
             _state = _start(_bits.as_int(players), rules, _bits.as_int(first_player), secret)
         self._state = _state
-        self._rules = rules
         self._secret = secret
         self._generator: i64 = _NO_GENERATOR
 
     @staticmethod
     def from_position(text: str, *, seed: SupportsIndex | None = None) -> "Game":
         """Load `position()`'s text. Deals are as for `public_copy`."""
-        state, rules = _position.read_position(text)
-        return _without_secret(state, rules, seed)
+        return _without_secret(_position.read_position(text), seed)
 
     def position(self) -> str:
         """Every public fact, on one line."""
-        return _position.write_position(self._state, self._rules)
+        return _position.write_position(self._state)
 
     def copy(self) -> "Game":
         """An independent game with the same future deals."""
-        twin = Game(secret=self._secret, rules=self._rules, _state=self._state.copy())
+        twin = Game(secret=self._secret, _state=self._state.copy())
         twin._generator = self._generator
         return twin
 
     def public_copy(self, seed: SupportsIndex | None = None) -> "Game":
         """A copy without the secret: it imagines deals from `seed`, or else waits for each."""
-        return _without_secret(self._state.copy(), self._rules, seed)
+        return _without_secret(self._state.copy(), seed)
 
     @property
     def players(self) -> int:
@@ -69,7 +77,7 @@ class Game:
 
     @property
     def rules(self) -> Rules:
-        return self._rules
+        return self._state.book.rules
 
     @property
     def phase(self) -> Phase:
@@ -112,6 +120,10 @@ class Game:
         return tuple(_views.factories(self._state))
 
     @property
+    def specials(self) -> tuple[str | None, ...]:
+        return tuple([self.special(at) for at in range(self._state.factory_count())])
+
+    @property
     def center(self) -> str:
         return _bits.letters(self._state.center)
 
@@ -144,11 +156,15 @@ class Game:
 
     def preview(self, move: Move | str) -> Effect:
         """What `play` would do, short of the next deal."""
-        return Effect(*self.preview_fields(move))
+        return Effect(*self.preview_fields(move), self.special_effect(move))
 
     def preview_fields(self, move: Move | str) -> _views.EffectFields:
-        """The fields of `preview` as a tuple, which is several times quicker to make."""
+        """The fields of `preview` up to `scoring`, as a tuple, which is much quicker to make."""
         return _views.effect_fields(self._state, self._checked(move))
+
+    def special_effect(self, move: Move | str) -> SpecialEffect | None:
+        """The one other field of `preview`."""
+        return _views.special_effect(self._state, self._checked(move).index)
 
     def tiling_points(self, move: Move | str) -> int:
         """What the move's tile would score if the draft ended with it; 0 if it fills no line.
@@ -161,31 +177,36 @@ class Game:
             return effect.wall_points  # of a placement, or else 0
         board = Tableau()
         board.copy_from(self._state.board(effect.seat))
-        return _scoring.tiling_points(self._state, board, line, int(effect.color))
+        return _scoring.tiling_points(self._state.book, board, line, int(effect.color))
 
     def playout(self, seed: SupportsIndex | None = None) -> int:
         """Play to the end on uniformly random moves and deals. Returns the number of moves."""
         return _playout.playout(self._state, _generator(seed))
 
-    def deal(self, factories: Sequence[str]) -> None:
+    def deal(self, factories: Sequence[str]) -> Deal:
         """Fill the factories, or raise ValueError if the bag could not have given these tiles.
 
-        `factories` has a text for each factory, or is one text that holds them all.
+        `factories` has a word for each factory, or is one text that holds them all. Returns what
+        `parse_deal` does.
         """
-        if isinstance(factories, str):
-            factories = _dealing.split_deal(factories)
-        _dealing.deal_as_given(self._awaiting_deal(), factories)
+        state = self._awaiting_deal()
+        return _open_draft(state, _dealing.draw_as_given(state, factories))
 
-    def deal_from(self, secret: bytes) -> None:
-        """Fill the factories as `secret` decides for this round."""
-        _dealing.deal_from_secret(self._awaiting_deal(), _chance.check_secret(secret))
+    def deal_from(self, secret: bytes) -> Deal:
+        """Fill the factories as `secret` decides for this round, and return the deal."""
+        state = self._awaiting_deal()
+        return _open_draft(state, _dealing.draw_from_secret(state, _chance.check_secret(secret)))
+
+    def parse_deal(self, factories: Sequence[str]) -> Deal:
+        """A deal as the engine writes it, or ValueError if it fits no round of this game."""
+        return _dealing.read_deal(self._state, factories)
 
     def sample_deal(self, seed: SupportsIndex | None = None) -> list[str]:
         """A random deal from the bag and lid as they stand. Changes nothing."""
-        state = State(self._state.players, 0, 1)
+        state = State(self._state.players, self._state.book)
         state.bag, state.lid = self._state.bag, self._state.lid
-        _dealing.deal_at_random(state, _generator(seed))
-        return _views.factories(state)
+        _, extra_tile = _dealing.draw_at_random(state, _generator(seed))
+        return list(_dealing.deal_words(state, extra_tile))
 
     # The rest is for compiled searches. It takes and returns native integers, allocates nothing,
     # and checks nothing.
@@ -195,7 +216,6 @@ class Game:
             self._state.copy_from(other._state)
         else:
             self._state = other._state.copy()
-        self._rules = other._rules
         self._secret = other._secret
         self._generator = other._generator
 
@@ -228,6 +248,15 @@ class Game:
     def placement_mask(self) -> i64:
         return _legal.placements(self._state)
 
+    def send_indexes(self) -> tuple[i64, i64]:
+        return _legal.sends(self._state)
+
+    def has_specials(self) -> bool:
+        return self._state.specials != 0
+
+    def special(self, factory: i64) -> str | None:
+        return _specials.NAMES[self._state.special(factory)] or None
+
     def source_count(self, source: i64, color: i64) -> i64:
         return _bits.lane(self._state.tiles(source), color)
 
@@ -240,6 +269,17 @@ class Game:
     def packed_lines(self, seat: i64) -> i64:
         board = self._state.board(seat)
         return EMPTY_LINES - board.rooms | board.colors << 20
+
+    def line_count(self, seat: i64, line: i64) -> i64:
+        return self._state.board(seat).count(line)
+
+    def line_color(self, seat: i64, line: i64) -> i64:
+        board = self._state.board(seat)
+        return board.color(line) if board.count(line) else i64(-1)
+
+    def wall_color(self, seat: i64, row: i64, column: i64) -> i64:
+        board = self._state.board(seat)
+        return board.color_at(row, column) if board.wall >> 5 * row + column & 1 else i64(-1)
 
     def color_rows(self, seat: i64, color: i64) -> i64:
         return _bits.lane(self._state.board(seat).stands, color) & 31
@@ -260,6 +300,15 @@ class Game:
     def floor_tiles(self, seat: i64) -> i64:
         return self._state.board(seat).floor
 
+    def floor_count(self, seat: i64, color: i64) -> i64:
+        return _bits.lane(self._state.board(seat).floor, color)
+
+    def floor_cost(self, seat: i64) -> i64:
+        return self._state.book.floor_cost(self._state.board(seat).spaces)
+
+    def shield(self, seat: i64) -> str | None:
+        return _views.shield_of(self._state, seat)
+
     def floor_spaces(self, seat: i64) -> i64:
         return self._state.board(seat).spaces
 
@@ -272,8 +321,9 @@ class Game:
     def projection(self, seat: i64) -> tuple[i64, i64, i64]:
         board = Tableau()
         board.copy_from(self._state.board(seat))
-        _scoring.project(self._state, board)
-        return board.wall, board.score, 0 if self.is_over else board.bonus()
+        book = self._state.book
+        _scoring.project(book, board, _specials.can_catch(self._state, seat))
+        return board.wall, board.score, 0 if self.is_over else book.bonus(board)
 
     def _checked(self, move: Move | str) -> Move:
         parsed = move if isinstance(move, Move) else Move.parse(move)
@@ -296,7 +346,9 @@ class Game:
         return isinstance(other, Game) and self.position() == other.position()
 
     def __str__(self) -> str:
-        return _views.table_text(self._state)
+        from azul.rules._text import render_text  # which imports this module
+
+        return render_text(self)
 
     def __repr__(self) -> str:
         return f"Game.from_position({self.position()!r})"
@@ -335,12 +387,18 @@ def _start(players: int, rules: Rules, first_player: int, secret: bytes | None) 
     return state
 
 
+def _open_draft(state: State, extra_tile: i64) -> Deal:
+    deal = _dealing.deal_words(state, extra_tile)
+    _dealing.open_draft(state, extra_tile)
+    return deal
+
+
 def _generator(seed: SupportsIndex | None) -> i64:
     return _chance.generator_from(getrandbits(60) if seed is None else seed)
 
 
-def _without_secret(state: State, rules: Rules, seed: SupportsIndex | None) -> Game:
-    game = Game(rules=rules, _state=state)
+def _without_secret(state: State, seed: SupportsIndex | None) -> Game:
+    game = Game(_state=state)
     if seed is not None:
         game._generator = _chance.generator_from(seed)
         if state.phase == DEAL:

@@ -18,8 +18,17 @@ from azul.rules._bits import (
     nth_bit,
     total,
 )
-from azul.rules._move import FIRST_PLACEMENT, MOVES, Move, split_take
-from azul.rules._state import DEAL, DRAFT, OVER, TILING, State
+from azul.rules._move import (
+    FIRST_PLACEMENT,
+    FIRST_SEND,
+    MOVES,
+    Move,
+    send_index,
+    split_send,
+    split_take,
+)
+from azul.rules._specials import SPLIT, find, next_send
+from azul.rules._state import DEAL, DRAFT, OVER, SPLITTING, TILING, State
 from azul.rules._tableau import Tableau, first_line
 from azul.rules._values import IllegalMove
 
@@ -38,17 +47,26 @@ def placements(state: State) -> i64:
         return 0
     board = state.board(state.seat)
     line = first_line(board.full_lines())
-    return board.open_columns(line, board.color(line)) << 5 * line
+    return state.book.open_columns(board, line, board.color(line)) << 5 * line
+
+
+def sends(state: State) -> tuple[i64, i64]:
+    """The indexes of the two legal moves while the split factory's tiles are sent on."""
+    color, lower, higher = next_send(state)
+    return send_index(color, lower), send_index(color, higher)
 
 
 def move_count(state: State) -> i64:
     if state.phase != DRAFT:
-        return total(count_bits(placements(state)))
+        return i64(2) if state.phase == SPLITTING else total(count_bits(placements(state)))
     destinations = state.destinations(state.board(state.seat))
     return total(multiply(count_bits(state.sources()), count_six_bits(destinations)))
 
 
 def legal_moves(state: State) -> list[Move]:
+    if state.phase == SPLITTING:
+        lower, higher = sends(state)
+        return [MOVES[lower], MOVES[higher]]
     if state.phase != DRAFT:
         spaces = placements(state)
         return [MOVES[FIRST_PLACEMENT + at] for at in range(i64(25)) if spaces >> at & 1]
@@ -74,6 +92,10 @@ def legal_moves(state: State) -> list[Move]:
 
 def mark_legal_moves(state: State, mask: vec[u8], at: i64) -> None:
     """Set `mask[at + index]` to 1 for each legal move."""
+    if state.phase == SPLITTING:
+        lower, higher = sends(state)
+        mask[at + lower] = mask[at + higher] = u8(1)
+        return
     if state.phase != DRAFT:
         spaces = placements(state)
         for space in range(i64(25)):
@@ -91,8 +113,11 @@ def mark_legal_moves(state: State, mask: vec[u8], at: i64) -> None:
 
 
 def is_legal(state: State, index: i64) -> bool:
+    if state.phase == SPLITTING:
+        lower, higher = sends(state)
+        return index in (lower, higher)
     if index >= FIRST_PLACEMENT:
-        return placements(state) >> index - FIRST_PLACEMENT & 1 != 0
+        return index < FIRST_SEND and placements(state) >> index - FIRST_PLACEMENT & 1 != 0
     source, color, line = split_take(index)
     destinations = state.destinations(state.board(state.seat))
     return lane(state.sources() >> source & destinations >> line, color) & 1 != 0
@@ -106,7 +131,9 @@ def refusal(state: State, index: i64) -> IllegalMove:
     if state.phase == DEAL:
         return IllegalMove("AWAITING_DEAL", f"round {state.round} has not been dealt yet")
     if state.phase == TILING:
-        return _placement_refusal(board, index)
+        return _placement_refusal(state, index)
+    if state.phase == SPLITTING:
+        return _send_refusal(state, index)
     if index >= FIRST_PLACEMENT:
         return IllegalMove("TAKE_EXPECTED", "there are tiles left to take, with a move like 3R2")
     source, color, line = split_take(index)
@@ -137,10 +164,27 @@ def _destination_refusal(board: Tableau, color: i64, line: i64) -> IllegalMove:
     return IllegalMove("WALL_ROW_HAS_COLOR", f"row {line + 1} of the wall already has {name}")
 
 
-def _placement_refusal(board: Tableau, index: i64) -> IllegalMove:
+def _send_refusal(state: State, index: i64) -> IllegalMove:
+    color, lower, higher = next_send(state)
+    name, split = COLOR_NAMES[color], find(state, SPLIT) + 1
+    choice = " or ".join([str(move) for move in legal_moves(state)])
+    if index < FIRST_SEND:
+        return IllegalMove(
+            "SEND_EXPECTED",
+            f"the {name} left on factory {split} goes to a neighbor first: {choice}",
+        )
+    if split_send(index)[0] != color:
+        return IllegalMove("WRONG_COLOR", f"{name} is the next color to be sent: {choice}")
+    return IllegalMove(
+        "NOT_A_NEIGHBOR", f"the neighbors of factory {split} are {lower + 1} and {higher + 1}"
+    )
+
+
+def _placement_refusal(state: State, index: i64) -> IllegalMove:
+    board = state.board(state.seat)
     line = first_line(board.full_lines())
-    if index < FIRST_PLACEMENT:
-        example = nth_bit(board.open_columns(line, board.color(line)), 0)
+    if not FIRST_PLACEMENT <= index < FIRST_SEND:
+        example = nth_bit(placements(state) >> 5 * line, 0)
         return IllegalMove(
             "PLACEMENT_EXPECTED",
             f"line {line + 1} needs a wall column, with a move like {line + 1}@{example + 1}",
@@ -153,4 +197,9 @@ def _placement_refusal(board: Tableau, index: i64) -> IllegalMove:
             "WALL_SPACE_TAKEN", f"row {line + 1} already has a tile in column {column + 1}"
         )
     name = COLOR_NAMES[board.color(line)]
+    if not state.book.allowed_columns(line, board.color(line)) >> column & 1:
+        return IllegalMove(
+            "WALL_SPACE_HAS_OTHER_COLOR",
+            f"row {line + 1}, column {column + 1} is printed with another color than {name}",
+        )
     return IllegalMove("WALL_COLUMN_HAS_COLOR", f"column {column + 1} already has {name}")

@@ -14,8 +14,8 @@ from azul.rules import _legal, _scoring
 from azul.rules._bits import CENTER, lane, lowest_bit
 from azul.rules._chance import FRACTION_BITS, advance, fraction
 from azul.rules._game import Game
-from azul.rules._move import MOVE_COUNT
-from azul.rules._state import OVER, TILING, State
+from azul.rules._rulebook import SPECIAL_FACTORIES
+from azul.rules._state import OVER, SPLITTING, TILING, State
 from azul.rules._tableau import Tableau
 
 # Where each part starts: first in the part of a row that shows the table, then in one seat's part.
@@ -26,13 +26,21 @@ _TABLE_SIZE: Final = 63
 _WALL: Final = 25
 _TOTALS: Final = 150
 _BOARD_SIZE: Final = 154
+# With special factories a last part follows: their kinds, the phase, and two entries for each seat.
+_SPLITTING: Final = 81
+_SHIELDS: Final = 82
+
+
+def _observation_size(state: State) -> i64:
+    size = _TABLE_SIZE + _BOARD_SIZE * state.players
+    return size + _SHIELDS + 2 * state.players if state.options & SPECIAL_FACTORIES else size
 
 
 def observe_seat(game: Game, seat: i64) -> tuple[vec[u8], vec[u8]]:
     """One seat's observation and action mask."""
     state = game._state
-    observation = vec[u8]([0] * (_TABLE_SIZE + _BOARD_SIZE * state.players))
-    mask = vec[u8]([0] * MOVE_COUNT)
+    observation = vec[u8]([0] * _observation_size(state))
+    mask = vec[u8]([0] * state.book.action_count)
     _write_observation(state, seat, observation, 0)
     if seat == state.seat:
         _legal.mark_legal_moves(state, mask, 0)
@@ -42,14 +50,14 @@ def observe_seat(game: Game, seat: i64) -> tuple[vec[u8], vec[u8]]:
 def observe_games(games: list[Game]) -> tuple[vec[u8], vec[u8], vec[u8]]:
     """For each game, the observation and the action mask of the seat to move, and that seat."""
     count: i64 = len(games)
-    size = _TABLE_SIZE + _BOARD_SIZE * games[0]._state.players
+    size, actions = _observation_size(games[0]._state), games[0]._state.book.action_count
     observations = vec[u8]([0] * (count * size))
-    masks = vec[u8]([0] * (count * MOVE_COUNT))
+    masks = vec[u8]([0] * (count * actions))
     seats = vec[u8]([0] * count)
     for row in range(count):
         state = games[row]._state
         _write_observation(state, state.seat, observations, row * size)
-        _legal.mark_legal_moves(state, masks, row * MOVE_COUNT)
+        _legal.mark_legal_moves(state, masks, row * actions)
         seats[row] = u8(state.seat)
     return observations, masks, seats
 
@@ -58,7 +66,7 @@ def first_illegal(games: list[Game], actions: bytes) -> i64:
     """The first game whose action is not legal, or -1. An action is 8 bytes, lowest first."""
     for row in range(i64(len(games))):
         state, index = games[row]._state, read_i64_le(actions, 8 * row)
-        if index < 0 or index >= MOVE_COUNT or not _legal.is_legal(state, index):
+        if index < 0 or index >= state.book.action_count or not _legal.is_legal(state, index):
             return row
     return -1
 
@@ -116,6 +124,19 @@ def _write_observation(state: State, seat: i64, out: vec[u8], at: i64) -> None:
         out[at + _TOTALS + 3] = _capped(board.score)
         at += _BOARD_SIZE
         seat = state.seat_after(seat)
+    if state.specials:
+        _write_specials(state, seat, out, at)
+
+
+def _write_specials(state: State, seat: i64, out: vec[u8], at: i64) -> None:
+    for factory in range(state.factory_count()):
+        if state.special(factory):
+            out[at + 9 * factory + state.special(factory) - 1] = 1
+    out[at + _SPLITTING] = u8(state.phase == SPLITTING)
+    if state.holder >= 0:
+        at += _SHIELDS + 2 * ((state.holder - seat + state.players) % state.players)
+        out[at] = 1
+        out[at + 1] = u8(state.caught != 0)
 
 
 def _write_counts(tiles: i64, out: vec[u8], at: i64) -> None:

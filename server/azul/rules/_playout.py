@@ -2,6 +2,7 @@
 
 from mypy_extensions import i64
 
+from azul.rules import _specials
 from azul.rules._bits import (
     CENTER,
     EACH,
@@ -21,10 +22,10 @@ from azul.rules._bits import (
 )
 from azul.rules._chance import FRACTION, FRACTION_BITS, advance, fraction
 from azul.rules._dealing import deal_at_random
-from azul.rules._move import FIRST_PLACEMENT
+from azul.rules._move import FIRST_PLACEMENT, send_index
 from azul.rules._scoring import end_draft, place
-from azul.rules._state import DEAL, DRAFT, OVER, TILING, State
-from azul.rules._tableau import Tableau, first_line
+from azul.rules._state import DEAL, DRAFT, OVER, SPLITTING, TILING, State
+from azul.rules._tableau import first_line
 
 
 def playout(state: State, generator: i64) -> i64:
@@ -33,13 +34,16 @@ def playout(state: State, generator: i64) -> i64:
     while state.phase != OVER:
         if state.phase == DEAL:
             generator = deal_at_random(state, generator)
-        if state.phase == DRAFT:
-            generator, takes = _draft(state, generator)
-            moves += takes
+        if state.phase != TILING:
+            if state.specials:
+                generator, drafted = _draft_with_specials(state, generator)
+            else:
+                generator, drafted = _draft(state, generator)
+            moves += drafted
             end_draft(state, None)
         else:
             generator = advance(generator)
-            line, column = _random_placement(state.board(state.seat), fraction(generator))
+            line, column = _random_placement(state, fraction(generator))
             place(state, line, column, None)
             moves += 1
     return moves
@@ -50,7 +54,8 @@ def _draft(state: State, generator: i64) -> tuple[i64, i64]:
 
     This does what `State.take` does, in a loop, but skips what nobody can see before the round
     ends. A factory that is taken from is only removed from `held`, the factories that hold each
-    color, and tiles that reach the floor are discarded at once.
+    color, and tiles that reach the floor are discarded at once. It counts on a round with no
+    special factories, in which none holds more than four tiles.
     """
     nth_bits = NTH_BITS
     held = state.ones | state.twos | state.fours
@@ -101,21 +106,49 @@ def _draft(state: State, generator: i64) -> tuple[i64, i64]:
     return generator, moves
 
 
-def _random_placement(board: Tableau, chance: i64) -> tuple[i64, i64]:
-    line = first_line(board.full_lines())
-    columns = board.open_columns(line, board.color(line))
-    return line, nth_bit(columns, chance * count_bits(columns) >> FRACTION_BITS)
+def _draft_with_specials(state: State, generator: i64) -> tuple[i64, i64]:
+    """`_draft`, by the moves that `Game.play` makes."""
+    moves: i64 = 0
+    while state.sources():
+        generator = advance(generator)
+        if state.phase == SPLITTING:
+            color, neighbor = _random_send(state, fraction(generator))
+            _specials.send(state, color, neighbor)
+        else:
+            source, color, line = _random_take(state, fraction(generator))
+            _specials.take(state, source, color, line)
+        moves += 1
+    return generator, moves
 
 
 def random_index(state: State, chance: i64) -> i64:
     """The index of a uniformly random legal move, or -1 if there is none."""
-    board = state.board(state.seat)
+    if state.phase == DRAFT:
+        source, color, line = _random_take(state, chance)
+        return (source * 5 + color) * 6 + line
     if state.phase == TILING:
-        line, column = _random_placement(board, chance)
+        line, column = _random_placement(state, chance)
         return FIRST_PLACEMENT + line * 5 + column
-    if state.phase != DRAFT:
-        return -1
-    sources, destinations = state.sources(), state.destinations(board)
+    if state.phase == SPLITTING:
+        color, neighbor = _random_send(state, chance)
+        return send_index(color, neighbor)
+    return -1
+
+
+def _random_placement(state: State, chance: i64) -> tuple[i64, i64]:
+    board = state.board(state.seat)
+    line = first_line(board.full_lines())
+    columns = state.book.open_columns(board, line, board.color(line))
+    return line, nth_bit(columns, chance * count_bits(columns) >> FRACTION_BITS)
+
+
+def _random_send(state: State, chance: i64) -> tuple[i64, i64]:
+    color, lower, higher = _specials.next_send(state)
+    return color, higher if chance * 2 >> FRACTION_BITS else lower
+
+
+def _random_take(state: State, chance: i64) -> tuple[i64, i64, i64]:
+    sources, destinations = state.sources(), state.destinations(state.board(state.seat))
     source_counts, destination_counts = count_bits(sources), count_six_bits(destinations)
     totals = running_totals(multiply(source_counts, destination_counts))
     chance *= totals >> 4 * LANE
@@ -123,4 +156,4 @@ def random_index(state: State, chance: i64) -> i64:
     chance = (chance & FRACTION) * lane(source_counts, color)
     source = nth_bit(lane(sources, color), chance >> FRACTION_BITS)
     chance = (chance & FRACTION) * lane(destination_counts, color)
-    return (source * 5 + color) * 6 + nth_bit(lane(destinations, color), chance >> FRACTION_BITS)
+    return source, color, nth_bit(lane(destinations, color), chance >> FRACTION_BITS)

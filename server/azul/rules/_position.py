@@ -20,26 +20,33 @@ from azul.rules._bits import (
 )
 from azul.rules._consistency import check_position, tiles_outside_bag
 from azul.rules._options import Rules
-from azul.rules._state import GRAY, State, new_state
-from azul.rules._tableau import Tableau, printed_column
+from azul.rules._rulebook import Rulebook
+from azul.rules._specials import MARKER, NAMES, PIECES, find, read_label
+from azul.rules._state import State, new_state
+from azul.rules._tableau import Tableau
 from azul.rules._views import row_text
 
 VERSION: Final = "azul1"
 LONGEST: Final = 2000
-_PHASES: Final = ["deal", "draft", "tiling", "over"]
-_OPENINGS: Final[dict[int, str]] = {}  # the first two fields, for each rule set that was met
+_PHASES: Final = ["deal", "draft", "tiling", "over", "split"]
+_SHIELD: Final = ":shield="
+_FULLEST_FACTORY: Final = 9  # 4 that were drawn, 2 that it pulled and 3 from the split factory
 
 
-def write_position(state: State, rules: Rules) -> str:
+def write_position(state: State) -> str:
     """A server writes a position for every move, so this builds no strings but the result."""
     out = StringWriter()
-    out.write(_opening(state, rules))
+    out.write(VERSION + " ")
+    out.write(state.book.text)
+    out.write(" ")
     _write_number(out, state.round, " ")
     out.write(_PHASES[state.phase])
     out.write(" ")
     _write_number(out, state.seat + 1, " ")
     _write_number(out, state.starter + 1, " ")
     for factory in range(state.factory_count()):
+        if state.special(factory):
+            out.write(NAMES[state.special(factory)] + ":")
         _write_pile(out, state.factory(factory), marker=False)
         out.write("/" if factory < state.factory_count() - 1 else " ")
     _write_pile(out, state.center, state.marker != 0)
@@ -55,16 +62,10 @@ def write_position(state: State, rules: Rules) -> str:
         for row in range(i64(5)):
             out.write(row_text(board, row))
             out.write("/" if row < 4 else ":")
-        _write_pile(out, board.floor, state.has_marker(seat))
+        _write_pile(out, board.floor, state.has_marker(seat) and state.caught != MARKER)
+        if state.holder == seat:
+            out.write(_SHIELD + (PIECES[state.caught] or "-"))
     return out.getvalue()
-
-
-def _opening(state: State, rules: Rules) -> str:
-    key = state.max_rounds << 4 | state.options
-    text = _OPENINGS.get(key)
-    if text is None:
-        text = _OPENINGS[key] = f"{VERSION} {str(rules).replace(' ', ',')} "
-    return text
 
 
 def _write_number(out: StringWriter, number: i64, then: str) -> None:
@@ -88,7 +89,7 @@ def _write_counts(out: StringWriter, tiles: i64) -> None:
         _write_number(out, lane(tiles, color), "," if color < 4 else "")
 
 
-def read_position(text: str) -> tuple[State, Rules]:
+def read_position(text: str) -> State:
     if len(text) > LONGEST:
         raise ValueError(f"a position has at most {LONGEST} characters")
     fields = text.lstrip("\ufeff").split()
@@ -96,18 +97,15 @@ def read_position(text: str) -> tuple[State, Rules]:
         raise ValueError(f"a position starts with {VERSION}")
     if not 12 <= len(fields) <= 14:
         raise ValueError(f"a position has 10 fields and 2 to 4 boards, not {len(fields)} in all")
-    rules = Rules.parse(fields[1])
-    state = new_state(len(fields) - 10, rules)
-    state.round = _number(fields[2], "the round", 1, state.max_rounds)
+    state = new_state(len(fields) - 10, Rules.parse(fields[1]))
+    state.round = _number(fields[2], "the round", 1, state.book.max_rounds)
     if fields[3].lower() not in _PHASES:
-        raise ValueError(f"the phase is deal, draft, tiling or over, not {fields[3][:20]!r}")
+        raise ValueError(f"the phase is deal, draft, split, tiling or over, not {fields[3][:20]!r}")
     state.phase = _PHASES.index(fields[3].lower())
     state.seat = _number(fields[4], "the player to move", 1, state.players) - 1
     state.starter = _number(fields[5], "the next starter", 1, state.players) - 1
-    for factory, tiles in enumerate(_split(fields[6], "/", state.factory_count(), "factories")):
-        if len(tiles) > 4:
-            raise ValueError(f"factory {factory + 1} holds more than 4 tiles")
-        state.stock(factory, parse_letters(tiles))
+    for factory, word in enumerate(_split(fields[6], "/", state.factory_count(), "factories")):
+        _read_factory(state, factory, word)
     state.center = parse_letters(fields[7].replace("*", ""))
     state.marker = fields[7].count("*")
     state.lid = _read_counts(fields[9], "the lid")
@@ -120,7 +118,7 @@ def read_position(text: str) -> tuple[State, Rules]:
             raise ValueError(f"player {seat + 1}: {error}") from None
     state.bag = _remainder(state) if fields[8] == "?" else _read_counts(fields[8], "the bag")
     check_position(state)
-    return state, rules
+    return state
 
 
 def _number(text: str, what: str, low: i64, high: i64) -> i64:
@@ -153,14 +151,37 @@ def _remainder(state: State) -> i64:
     return bag
 
 
+def _read_factory(state: State, factory: i64, word: str) -> None:
+    kind, tiles = read_label(word)
+    if kind and find(state, kind) >= 0:
+        raise ValueError(f"there is only one {NAMES[kind]} factory")
+    if len(tiles) > _FULLEST_FACTORY:
+        raise ValueError(f"factory {factory + 1} holds more tiles than any can")
+    state.set_special(factory, kind)
+    state.set_factory(factory, parse_letters(tiles))
+
+
+def _read_shield(state: State, seat: i64, text: str) -> None:
+    if state.holder >= 0:
+        raise ValueError("there is only one shield")
+    piece = "" if text == "-" else text.upper()
+    if piece not in PIECES:
+        raise ValueError(f"the shield holds one tile, the marker (*) or -, not {text[:20]!r}")
+    state.holder, state.caught = seat, PIECES.index(piece)
+
+
 def _read_board(state: State, seat: i64, text: str) -> None:
     board = state.board(seat)
+    shield = text.lower().find(_SHIELD)
+    if shield >= 0:
+        _read_shield(state, seat, text[shield + len(_SHIELD) :])
+        text = text[:shield]
     score, lines, wall, floor = _split(text, ":", 4, "parts (score, lines, wall, floor)")
     for row, spaces in enumerate(_split(wall, "/", 5, "wall rows")):
-        _read_row(board, row, spaces, state.options & GRAY != 0)
+        _read_row(state.book, board, row, spaces)
     for line, tiles in enumerate(_split(lines, "/", 5, "lines")):
         _read_line(board, line, tiles)
-    board.score = _number(score, "the score", 0, 999)
+    board.score = _number(score, "the score", 0, 9999)
     board.floor = parse_letters(floor.replace("*", ""))
     if total(board.floor) > FLOOR_SPACES:
         raise ValueError(f"the floor holds more than {FLOOR_SPACES} tiles")
@@ -169,7 +190,7 @@ def _read_board(state: State, seat: i64, text: str) -> None:
     board.spaces = smaller(total(board.floor) + floor.count("*"), FLOOR_SPACES)
 
 
-def _read_row(board: Tableau, row: i64, spaces: str, gray: bool) -> None:
+def _read_row(book: Rulebook, board: Tableau, row: i64, spaces: str) -> None:
     if len(spaces) != 5:
         raise ValueError(f"wall row {row + 1} must have 5 spaces")
     for column in range(i64(5)):
@@ -177,11 +198,11 @@ def _read_row(board: Tableau, row: i64, spaces: str, gray: bool) -> None:
             continue
         color = parse_color(spaces[column])
         name = COLOR_NAMES[color]
-        if not gray and column != printed_column(row, color):
+        if not book.allowed_columns(row, color) >> column & 1:
             raise ValueError(f"{name} does not belong in row {row + 1}, column {column + 1}")
         if lane(board.stands, color) >> row & 1:
             raise ValueError(f"wall row {row + 1} has {name} twice")
-        if not board.open_columns(row, color) >> column & 1:
+        if not book.open_columns(board, row, color) >> column & 1:
             raise ValueError(f"wall column {column + 1} has {name} twice")
         board.set_tile(row, column, color)
     board.accepts &= ~board.stands

@@ -6,19 +6,18 @@ import unicodedata
 from typing import Final, final
 
 from azul.rules._chance import SECRET_BYTES
-from azul.rules._dealing import split_deal
 from azul.rules._game import Game
 from azul.rules._move import Move
 from azul.rules._options import Rules
 from azul.rules._replay import Entry, Replay, numbers_text
-from azul.rules._values import Forfeit, IllegalMove, RecordError
+from azul.rules._values import Forfeit, IllegalMove, RecordError, Warned
 from azul.text import check_name
 
 FORMAT: Final = 1
 LONGEST_LINE: Final = 65_536
 _HEADERS: Final = ["player", "rules", "first", "position", "secret", "format"]
 _KEYWORD: Final = re.compile(
-    r"[\s,;]*(player|rules|first|position|secret|format|round|deal|scores?|final|forfeit)"
+    r"[\s,;]*(player|rules|first|position|secret|format|round|deal|scores?|final|forfeit|warning)"
     r"(?![^\W\d])[\s,;]*[:：]?",
     re.IGNORECASE | re.ASCII,
 )
@@ -27,6 +26,7 @@ _LABEL: Final = re.compile(r"\s*(\w{1,20}(?: \d)?) ?:")
 _ODD_SPACE: Final = re.compile(r"[^\S ]")
 _QUOTED: Final = re.compile(r'\s*("(?:[^"\\]|\\.)*")[\s,;]*(?:#.*)?')
 _NAME_COMMENT: Final = re.compile(r"(?:^|\s)#.*")
+_BETWEEN_RULES: Final = re.compile(r"[;|]|/(?! ?\d)")  # a slash before a number is in `bonuses`
 _DASH: Final = re.compile("[\u2010-\u2015\u2212]")
 _INVISIBLE: Final = re.compile("[\u200b-\u200f\u202a-\u202d\u2060\u2066-\u2069\u00ad]")
 
@@ -168,7 +168,7 @@ class Reader:
             return
         value = " ".join(_words(rest))
         if keyword == "rules":
-            self.rules = Rules.parse(value)
+            self.rules = Rules.parse(_BETWEEN_RULES.sub(" ", _plain(rest)))
         elif keyword == "first":
             self.first_player = _number(value, "first") - 1
         elif keyword == "position":
@@ -187,15 +187,14 @@ class Reader:
         elif keyword == "round":
             _check_round(replay.game, " ".join(words).rstrip(" :."))
         elif keyword == "deal":
-            tiles = split_deal(_plain(text))
-            replay.deal(tiles)
-            self.entries.append(tuple(["" if word == "-" else word.upper() for word in tiles]))
-        elif keyword == "forfeit":
+            self.entries.append(replay.deal(_plain(text)))
+        elif keyword == "forfeit" or keyword == "warning":
             if len(words) != 2:
-                raise ValueError("a forfeit names a player and a reason: forfeit 2 timeout")
-            forfeit = Forfeit(_number(words[0], "the player") - 1, words[1].lower())
-            replay.enter(forfeit)
-            self.entries.append(forfeit)
+                raise ValueError(f"a {keyword} names a player and a reason: {keyword} 2 timeout")
+            seat, reason = _number(words[0], "the player") - 1, words[1].lower()
+            ruling = Forfeit(seat, reason) if keyword == "forfeit" else Warned(seat, reason)
+            replay.enter(ruling)
+            self.entries.append(ruling)
         elif keyword == "scores":
             if not replay.between_rounds():
                 raise ValueError("scores are given, but the round is not finished")

@@ -12,7 +12,7 @@ from azul.rules._move import Move
 from azul.rules._options import Rules
 from azul.rules._reader import LONGEST_LINE, Reader, name_text, split_line
 from azul.rules._replay import Replay, write_entries
-from azul.rules._values import Deal, Forfeit, RecordError
+from azul.rules._values import Deal, Forfeit, RecordError, Warned
 from azul.text import check_name, decode_stream
 
 _LINE_END = re.compile("\r\n|\r|\n")
@@ -29,7 +29,7 @@ class Record:
     players: list[str]
     rules: Rules = field(default_factory=Rules)
     first_player: int = 0
-    entries: list[Deal | Move | Forfeit] = field(default_factory=list)
+    entries: list[Deal | Move | Forfeit | Warned] = field(default_factory=list)
     position: str | None = None
     secret: bytes | None = None
 

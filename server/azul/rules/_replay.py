@@ -6,9 +6,9 @@ from typing import final
 from azul.rules._game import Game
 from azul.rules._move import Move
 from azul.rules._state import DEAL, OVER
-from azul.rules._values import Deal, Forfeit
+from azul.rules._values import Deal, Forfeit, Warned
 
-Entry = Deal | Move | Forfeit
+Entry = Deal | Move | Forfeit | Warned
 
 
 @final
@@ -24,28 +24,31 @@ class Replay:
         if isinstance(entry, Move):
             self.game.play(entry)
         elif isinstance(entry, Forfeit):
-            self._forfeit(entry.seat)
+            self._require_playing(entry.seat)
+            self.forfeited.append(entry.seat)
+        elif isinstance(entry, Warned):
+            self._require_playing(entry.seat)
+            if entry.seat != self.game.to_move or self.between_rounds():
+                raise ValueError(f"player {entry.seat + 1} is warned, but is not to move")
         else:
             self.deal(entry)
 
-    def deal(self, factories: Sequence[str]) -> None:
+    def deal(self, factories: Sequence[str]) -> Deal:
         if self.secret is None:
-            self.game.deal(factories)
-            return
-        expected = self.game.public_copy()
-        self.game.deal(factories)
-        expected.deal_from(self.secret)
-        if expected.key() != self.game.key():
-            raise ValueError(f"the secret deals {deal_text(expected.factories)}")
+            return self.game.deal(factories)
+        undealt = self.game.public_copy()
+        given, expected = self.game.deal(factories), undealt.deal_from(self.secret)
+        if given != expected:
+            raise ValueError(f"the secret deals {deal_text(expected)}")
+        return given
 
-    def _forfeit(self, seat: int) -> None:
+    def _require_playing(self, seat: int) -> None:
         if self.game.is_over:
             raise ValueError("the game is over")
         if not 0 <= seat < self.game.players:
             raise ValueError(f"there is no player {seat + 1}")
         if seat in self.forfeited:
             raise ValueError(f"player {seat + 1} has already forfeited")
-        self.forfeited.append(seat)
 
     def between_rounds(self) -> bool:
         return self.game.phase_index() == DEAL or self.game.phase_index() == OVER
@@ -55,7 +58,8 @@ class Replay:
         state = self.game._state
         if state.phase != OVER:
             return self.game.scores
-        return [state.board(at).score - state.board(at).bonus() for at in range(state.players)]
+        boards = [state.board(seat) for seat in range(state.players)]
+        return [board.score - state.book.bonus(board) for board in boards]
 
 
 def deal_text(factories: Sequence[str]) -> str:
@@ -81,6 +85,8 @@ def write_entries(replay: Replay, entries: Sequence[Entry]) -> list[str]:
             _end_line(moves, lines)
             if isinstance(entry, Forfeit):
                 lines.append(f"forfeit {entry.seat + 1} {entry.reason}")
+            elif isinstance(entry, Warned):
+                lines.append(f"warning {entry.seat + 1} {entry.reason}")
             else:
                 lines.append("deal " + deal_text(entry))
     _end_line(moves, lines)

@@ -11,19 +11,13 @@ from azul.rules._bits import (
     WHOLE_WALL,
     column_of,
     count_bits,
-    floor_cost,
     in_lane,
-    lane,
     run_length,
     smaller,
-    tile_points,
     total,
 )
 
 EMPTY_LINES: Final = 0x54321
-ROW_BONUS: Final = 2
-COLUMN_BONUS: Final = 7
-COLOR_BONUS: Final = 10
 
 
 @final
@@ -101,18 +95,11 @@ class Tableau:
         self.colors &= ~digit
         self.accepts |= ~self.stands & EACH << line
 
-    def open_columns(self, line: i64, color: i64) -> i64:
-        """Where the gray wall takes this color in this row."""
-        return ~(self.wall >> 5 * line | lane(self.stands, color) >> 5) & 31
-
     def across(self, row: i64, column: i64) -> i64:
         return run_length(self.wall >> 5 * row, column)
 
     def down(self, row: i64, column: i64) -> i64:
         return run_length(column_of(self.wall, column), row)
-
-    def points(self, row: i64, column: i64) -> i64:
-        return tile_points(self.wall, row, column)
 
     def set_tile(self, row: i64, column: i64, color: i64) -> None:
         one: i64 = 1
@@ -124,14 +111,14 @@ class Tableau:
         self.paint |= (color & 1 | (color & 2) << 24) * space
         self.white |= (color >> 2) * space
 
-    def tile(self, line: i64, column: i64, color: i64) -> None:
+    def tile(self, line: i64, column: i64, color: i64, points: i64) -> None:
         """Move a full line's tile to the wall, score it, and empty the line."""
-        self.score += self.points(line, column)
+        self.score += points
         self.set_tile(line, column, color)
         self.clear_line(line)
 
-    def pay_floor(self) -> None:
-        self.score -= smaller(self.score, floor_cost(self.spaces))
+    def pay_floor(self, cost: i64) -> None:
+        self.score -= smaller(self.score, cost)
         self.spaces = 0
         self.floor = 0
 
@@ -149,22 +136,17 @@ class Tableau:
     def complete_rows(self) -> i64:
         return count_fives(five_in_a_row(self.wall) & FIRST_COLUMN)
 
-    def bonus(self) -> i64:
+    def complete_columns(self) -> i64:
         pairs = self.wall & self.wall >> 5
-        columns = count_bits(pairs & pairs >> 10 & self.wall >> 20)
-        colors = total(five_in_a_row(self.stands) & EACH)
-        return ROW_BONUS * self.complete_rows() + COLUMN_BONUS * columns + COLOR_BONUS * colors
+        return count_bits(pairs & pairs >> 10 & self.wall >> 20)
+
+    def complete_colors(self) -> i64:
+        return total(five_in_a_row(self.stands) & EACH)
 
 
 def first_line(lines: i64) -> i64:
     """The topmost line in a result of `full_lines`."""
     return (lines & -lines) * 0x01234 >> 16 & 7
-
-
-def printed_column(line: i64, color: i64) -> i64:
-    """Where the colored wall has this color in this row: `(line + color) % 5`."""
-    columns: i64 = 0x321043210
-    return columns >> (4 * (line + color) & 63) & 7
 
 
 def five_in_a_row(bits: i64) -> i64:

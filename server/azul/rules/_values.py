@@ -8,9 +8,6 @@ from typing import TYPE_CHECKING, Literal
 if TYPE_CHECKING:
     from azul.rules._move import Move
 
-WALL_PATTERN: tuple[str, ...] = ("BYRKW", "WBYRK", "KWBYR", "RKWBY", "YRKWB")
-FLOOR_COSTS: tuple[int, ...] = (1, 1, 2, 2, 2, 3, 3)
-
 
 class Color(IntEnum):
     """A tile's color, in the order of the wall's top row."""
@@ -34,6 +31,7 @@ class Phase(Enum):
     DRAFT = "draft"
     TILING = "tiling"
     OVER = "over"
+    SPLIT = "split"
 
 
 class Ending(Enum):
@@ -62,7 +60,10 @@ class MalformedMove(IllegalMove):
 
 @dataclass(frozen=True, slots=True)
 class Board:
-    """One seat's board at one moment. Tiles are letters, and `.` is an empty wall space."""
+    """One seat's board at one moment. Tiles are letters, and `.` is an empty wall space.
+
+    `shield` is None unless the seat holds it. Then it is what lies on it: a tile, `*` or nothing.
+    """
 
     score: int
     lines: tuple[str, ...]
@@ -72,6 +73,7 @@ class Board:
     floor_spaces: int
     floor_cost: int
     complete_rows: int
+    shield: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,13 +93,14 @@ class WallTiled:
 
 @dataclass(frozen=True, slots=True)
 class LineDropped:
-    """A full line had no open column on the gray wall, and went to the floor."""
+    """A full line had no open column, and went to the floor."""
 
     seat: int
     line: int
     color: Color
     to_floor: int
     discarded: int
+    to_shield: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,6 +146,17 @@ Step = WallTiled | LineDropped | LineReturned | FloorScored | RoundEnded | Bonus
 
 
 @dataclass(frozen=True, slots=True)
+class SpecialEffect:
+    """The part of a move that is due to special factories."""
+
+    left_on_factory: str = ""
+    takes_shield: bool = False
+    to_shield: int = 0
+    marker_to_shield: bool = False
+    to_neighbor: int = 0
+
+
+@dataclass(frozen=True, slots=True)
 class Effect:
     """What a move does: where its tiles go, and the scoring that it sets off."""
 
@@ -159,6 +173,7 @@ class Effect:
     floor_cost: int
     wall_points: int
     scoring: tuple[Step, ...]
+    special: SpecialEffect | None = None
 
 
 Deal = tuple[str, ...]
@@ -172,8 +187,23 @@ class Forfeit:
     reason: str
 
     def __post_init__(self) -> None:
-        if not re.fullmatch("[a-z][a-z0-9_-]{0,39}", self.reason):
-            raise ValueError(f"a forfeit's reason is one lowercase word, not {self.reason!r:.40}")
+        _check_reason("forfeit", self.reason)
+
+
+@dataclass(frozen=True, slots=True)
+class Warned:
+    """A seat was late or wrong, and plays on. The referee made the move that follows."""
+
+    seat: int
+    reason: str
+
+    def __post_init__(self) -> None:
+        _check_reason("warning", self.reason)
+
+
+def _check_reason(what: str, reason: str) -> None:
+    if not re.fullmatch("[a-z][a-z0-9_-]{0,39}", reason):
+        raise ValueError(f"a {what}'s reason is one lowercase word, not {reason!r:.40}")
 
 
 class RecordError(ValueError):

@@ -1,28 +1,19 @@
-"""The packed state as things to read: a board, a move's effect, and the whole table as text."""
+"""The packed state as things to read: a board, and a move's effect."""
 
 from typing import Final
 
 from mypy_extensions import i64
 
-from azul.rules._bits import (
-    CENTER,
-    FLOOR,
-    FLOOR_SPACES,
-    LANE,
-    LETTERS,
-    floor_cost,
-    lane,
-    letters,
-    smaller,
-)
-from azul.rules._dealing import FACTORY_TEXTS
-from azul.rules._move import COLORS, FIRST_PLACEMENT, Move, split_take
-from azul.rules._scoring import apply, best_column, winner_mask
-from azul.rules._state import DEAL, DRAFT, OVER, State
+from azul.rules._bits import CENTER, FLOOR, FLOOR_SPACES, LETTERS, in_lane, lane, letters, smaller
+from azul.rules._dealing import factory_text
+from azul.rules._move import COLORS, FIRST_PLACEMENT, FIRST_SEND, Move, split_send, split_take
+from azul.rules._scoring import apply, best_points
+from azul.rules._specials import PIECES, SHIELD, SPLIT, can_catch, find, keeps_leftovers
+from azul.rules._state import State
 from azul.rules._tableau import Tableau
-from azul.rules._values import Board, Color, Step
+from azul.rules._values import Board, Color, SpecialEffect, Step
 
-# Those of an `Effect`, in order.
+# Those of an `Effect` in order, up to `scoring`.
 EffectFields = tuple[
     int, Move, Color, int, int, int, int, str, bool, bool, int, int, tuple[Step, ...]
 ]
@@ -52,7 +43,7 @@ def row_text(board: Tableau, row: i64) -> str:
 
 
 def factories(state: State) -> list[str]:
-    return [FACTORY_TEXTS[state.factory(at)] for at in range(state.factory_count())]
+    return [factory_text(state.factory(at)) for at in range(state.factory_count())]
 
 
 def board_view(state: State, seat: i64) -> Board:
@@ -64,32 +55,40 @@ def board_view(state: State, seat: i64) -> Board:
         letters(board.floor),
         state.has_marker(seat),
         board.spaces,
-        floor_cost(board.spaces),
+        state.book.floor_cost(board.spaces),
         board.complete_rows(),
+        shield_of(state, seat),
     )
+
+
+def shield_of(state: State, seat: i64) -> str | None:
+    return PIECES[state.caught] if state.holder == seat else None
 
 
 def effect_fields(state: State, move: Move) -> EffectFields:
     """What a legal move would do."""
-    index, seat = move.index, state.seat
+    index, seat, book = move.index, state.seat, state.book
     board = state.board(seat)
     log: list[Step] = []
     apply(state.copy(), index, log)
     steps = tuple(log)
+    if index >= FIRST_SEND:
+        return seat, move, COLORS[split_send(index)[0]], 0, 0, 0, 0, "", False, False, 0, 0, steps
     if index >= FIRST_PLACEMENT:
         line = (index - FIRST_PLACEMENT) // 5
         tile = COLORS[board.color(line)]
-        points = board.points(line, index % 5)
+        points = book.points(board, line, index % 5)
         return seat, move, tile, 0, 0, 0, 0, "", False, False, 0, points, steps
 
     source, color, line = split_take(index)
     taken = lane(state.tiles(source), color)
     marker = state.marker if source == CENTER else 0
-    spaces = smaller(board.spaces + marker, FLOOR_SPACES)
+    marker_caught, tile_caught = _caught(state, source, color, line)
+    spaces = smaller(board.spaces + marker - marker_caught, FLOOR_SPACES)
     to_line = smaller(taken, board.room(line))
-    to_floor = smaller(taken - to_line, FLOOR_SPACES - spaces)
+    falling = taken - to_line - tile_caught
+    to_floor = smaller(falling, FLOOR_SPACES - spaces)
     fills_line = line != FLOOR and to_line == board.room(line)
-    column = best_column(state, board, line, color) if fills_line else -1
     return (
         seat,
         move,
@@ -97,41 +96,40 @@ def effect_fields(state: State, move: Move) -> EffectFields:
         taken,
         to_line,
         to_floor,
-        taken - to_line - to_floor,
-        "" if source == CENTER else letters(state.tiles(source) - (taken << LANE * color)),
+        falling - to_floor,
+        "" if keeps_leftovers(state.special(source)) else _leftovers(state, source, color),
         marker != 0,
         fills_line,
-        floor_cost(spaces + to_floor) - floor_cost(board.spaces),
-        board.points(line, column) if column >= 0 else 0,
+        book.floor_cost(spaces + to_floor) - book.floor_cost(board.spaces),
+        best_points(book, board, line, color) if fills_line else 0,
         steps,
     )
 
 
-def table_text(state: State) -> str:
-    """The game as a few lines of plain text."""
-    rows = [f"round {state.round}: {_status(state)}"]
-    if state.phase == DRAFT:
-        numbered = [f"{at + 1}:{tiles or '-'}" for at, tiles in enumerate(factories(state))]
-        rows.append("factories " + " ".join(numbered))
-        rows.append("center " + ("*" * int(state.marker) + letters(state.center) or "-"))
-    boards = [_board_rows(board_view(state, seat), seat) for seat in range(state.players)]
-    for at in range(7):
-        rows.append("".join([board[at].ljust(20) for board in boards]).rstrip())
-    return "\n".join(rows)
+def special_effect(state: State, index: i64) -> SpecialEffect | None:
+    """What special factories add to a legal move."""
+    if not state.specials or FIRST_PLACEMENT <= index < FIRST_SEND:
+        return None
+    if index >= FIRST_SEND:
+        sent = lane(state.factory(find(state, SPLIT)), split_send(index)[0])
+        return SpecialEffect(to_neighbor=sent)
+    source, color, line = split_take(index)
+    kind = state.special(source)
+    left = _leftovers(state, source, color) if keeps_leftovers(kind) else ""
+    marker_caught, tile_caught = _caught(state, source, color, line)
+    if left or kind == SHIELD or marker_caught or tile_caught:
+        return SpecialEffect(left, kind == SHIELD, tile_caught, marker_caught != 0)
+    return None
 
 
-def _status(state: State) -> str:
-    if state.phase == OVER:
-        seats = [str(seat + 1) for seat in range(state.players) if winner_mask(state) >> seat & 1]
-        return "game over, won by player " + " and ".join(seats)
-    if state.phase == DEAL:
-        return "waiting for the deal"
-    return f"player {state.seat + 1} to " + ("take" if state.phase == DRAFT else "tile the wall")
+def _leftovers(state: State, source: i64, color: i64) -> str:
+    return factory_text(state.factory(source) & ~in_lane(31, color))
 
 
-def _board_rows(board: Board, seat: i64) -> list[str]:
-    rows = [f"player {seat + 1}: {board.score}"]
-    for line in range(5):
-        rows.append(f"{line + 1} {board.lines[line].rjust(line + 1, '.'):>5} {board.wall[line]}")
-    rows.append("floor " + (("*" if board.has_marker else "") + board.floor or "-"))
-    return rows
+def _caught(state: State, source: i64, color: i64, line: i64) -> tuple[i64, i64]:
+    """How many markers, and how many tiles, a take puts on the shield."""
+    if not can_catch(state, state.seat) and state.special(source) != SHIELD:
+        return 0, 0
+    if source == CENTER and state.marker:
+        return 1, 0
+    return 0, i64(lane(state.tiles(source), color) > state.board(state.seat).room(line))

@@ -10,15 +10,16 @@ A frame is `[position, event]`, or for a move `[position, move, effect, *steps o
 import base64
 import gzip
 import json
-from collections.abc import Sequence
-from functools import cache
-from typing import Any, Protocol
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from functools import cache, lru_cache
+from typing import Any, ClassVar, Protocol
 
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
 from azul.match import Dealt, Match, Moved, match_from_record
-from azul.rules import Game, Move, Record
+from azul.rules import Game, Move, Record, Rules
 from azul.v1 import event_pb2
 from azul.v1.bot_service_pb2 import Review
 from azul.wire.effects import write_dealt_event, write_effect_without_scoring, write_step
@@ -32,16 +33,7 @@ from azul.wire.writers import JsonWriter
 class BotThought(Protocol):
     """An `azul.games.thoughts.Thought`, which lies in a layer above this one."""
 
-    @property
-    def seat(self) -> int: ...
-    @property
-    def turn(self) -> int: ...
-    @property
-    def value(self) -> float | None: ...
-    @property
-    def note(self) -> str: ...
-    @property
-    def stderr(self) -> str: ...
+    __dataclass_fields__: ClassVar[dict[str, Any]]
 
 
 class Packer:
@@ -51,7 +43,11 @@ class Packer:
         self._parts: dict[bytes, int] = {}  # the JSON of each, and its index
 
     def game(
-        self, record: Record, reviews: Sequence[Review] = (), thoughts: Sequence[BotThought] = ()
+        self,
+        record: Record,
+        reviews: Sequence[Review] = (),
+        thoughts: Sequence[BotThought] = (),
+        forfeit_details: Mapping[int, str] | None = None,
     ) -> str:
         match = match_from_record(record)
         summary = summary_to_proto(match)
@@ -60,12 +56,13 @@ class Packer:
         return deflate(
             {
                 "match": _json(summary),
-                "layout": self._index_of(_layout_json(match.game.rules.wall)),
+                "layout": self._index_of(_layout_json(match.game.rules)),
                 "start": record.start().position(),
                 "frames": self._frames(match),
                 "record": str(record),
                 "reviews": [_json(review) for review in reviews],
-                "thoughts": [_thought_json(thought) for thought in thoughts],
+                "thoughts": [asdict(thought) for thought in thoughts],
+                "forfeitDetails": dict(forfeit_details or {}),
             }
         )
 
@@ -91,7 +88,7 @@ class Packer:
 
     def _parts_of(self, game: Game, move: Move) -> list[int]:
         effect, out = game.preview_fields(move), JsonWriter()
-        write_effect_without_scoring(out, effect)
+        write_effect_without_scoring(out, effect, game.special_effect(move))
         parts = [_moved_json(move), out.finish()]
         for step in effect[-1]:
             out = JsonWriter()
@@ -110,9 +107,9 @@ def _moved_json(move: Move) -> bytes:
     return json.dumps(_json(moved)).encode()
 
 
-@cache
-def _layout_json(wall: str) -> bytes:
-    return json.dumps(_json(layout_to_proto(wall))).encode()
+@lru_cache(maxsize=16)
+def _layout_json(rules: Rules) -> bytes:
+    return json.dumps(_json(layout_to_proto(rules))).encode()
 
 
 def deflate(value: object) -> str:
@@ -123,7 +120,3 @@ def deflate(value: object) -> str:
 
 def _json(message: Message) -> dict[str, Any]:
     return MessageToDict(message, always_print_fields_with_no_presence=True)
-
-
-def _thought_json(thought: BotThought) -> dict[str, object]:
-    return {name: getattr(thought, name) for name in ("seat", "turn", "value", "note", "stderr")}

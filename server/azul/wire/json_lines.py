@@ -1,24 +1,23 @@
 """The `Play` conversation as lines of JSON, for both of its ends: the referee and a bot's process.
 
 A line is a `PlayResponse` or a `PlayRequest` in canonical JSON, default values included. A bot may
-also reply in the shorter forms that people write. Only `line_of` loads protobuf, which a bot's
-process never calls, so that it starts sooner.
+also reply in the shorter forms that people write. Only `line_of` and `turn_line` load protobuf.
+A bot's process never calls them, so it starts sooner.
 """
 
 import json
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from azul.match import Answer, Result
 from azul.rules import RULE_OPTIONS, Color, Game, MalformedMove, Move, Rules
-from azul.wire.views import write_move, write_turn
 from azul.wire.writers import JsonWriter
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
 
-READY_LINE = b'{"ready":{}}\n'
+READY_LINE = b'{"ready":{"understands":["layout","special_factories"]}}\n'
 MAX_LINE = 64 * 1024
 
 # How C, Go, Rust and Python print a value that is no finite number. It must not cost the game.
@@ -28,6 +27,7 @@ _USUAL_ANSWER = re.compile(
     r'{"answer": ?{"turn": ?(0|[1-9][0-9]{0,8}), ?"move": ?({"\w+": ?{[^{}]{1,80}}})}}'
 )
 _decode = json.JSONDecoder(strict=False).decode  # which lets a note hold a raw tab
+_KINDS = {"take", "place", "send"}
 _COLORS = {
     word: color
     for color in Color
@@ -47,18 +47,38 @@ def line_of(message: "Message") -> bytes:
 
 
 def turn_line(game: Game, number: int, seconds: float | None) -> bytes:
+    from azul.wire.views import write_turn
+
     out = JsonWriter()
     write_turn(out, game, number, seconds, "")
     return out.finish() + b"\n"
 
 
+def move_fields(move: Move) -> dict[str, Any]:
+    """A move as the fields of a `Move` message, which are also its canonical JSON."""
+    factory, color, line, column = move.factory, move.color, move.line, move.column
+    fields = {
+        "factory": None if factory is None else factory + 1,
+        "center": factory is None and move.kind == "take",
+        "color": None if color is None else f"COLOR_{color.name}",
+        "line": None if line is None else line + 1,
+        "floor": line is None and move.kind == "take",
+        "column": None if column is None else column + 1,
+    }
+    return {move.kind: {name: value for name, value in fields.items() if value}}
+
+
+@cache
+def move_json(move: Move) -> bytes:
+    return _line(move_fields(move)).strip()
+
+
 def answer_line(number: int, answer: Move | Answer) -> bytes:
-    out, thought = JsonWriter(), ""
-    write_move(out, answer.move if isinstance(answer, Answer) else answer)
+    move, thought = answer.move if isinstance(answer, Answer) else answer, ""
     if isinstance(answer, Answer):
         thought = "" if answer.value is None else f',"value":{answer.value!r}'
         thought += f',"note":{json.dumps(answer.note)}'
-    return b'{"answer":{"turn":%d,"move":%b%b}}\n' % (number, out.finish(), thought.encode())
+    return b'{"answer":{"turn":%d,"move":%b%b}}\n' % (number, move_json(move), thought.encode())
 
 
 def error_line(message: str) -> bytes:
@@ -90,7 +110,9 @@ def parse_message(line: bytes) -> tuple[str, tuple[Any, ...]]:
 
 
 def _rules(fields: dict[str, Any]) -> Rules:
-    options = {name: fields[name].rpartition("_")[2].lower() for name in RULE_OPTIONS}
+    if "text" in fields:
+        return Rules.parse(fields["text"])
+    options = {it: fields[it].rpartition("_")[2].lower() for it in RULE_OPTIONS if it in fields}
     return Rules(max_rounds=fields["maxRounds"], **options)
 
 
@@ -104,9 +126,33 @@ def _result(fields: dict[str, Any]) -> Result:
     return Result(ending, fields["scores"], winners, ranks, forfeits)
 
 
+def check_ready(line: bytes, rules: Rules) -> None:
+    """Raises `ProtocolError` unless a bot's `ready` says that it understands what the rules need.
+
+    A bot that knows nothing of a variant would misread the position, and play another game.
+    """
+    if not rules.needs:
+        return
+    try:
+        ready = _fields(_fields(_decode(_text_of(line)), "a reply")["ready"], "`ready`")
+        missing = set(rules.needs).difference(ready["understands"])
+    except (ValueError, LookupError, TypeError):
+        missing = set(rules.needs)
+    if missing:
+        wanted = _line({"ready": {"understands": rules.needs}}).decode().strip()
+        raise ProtocolError(
+            f"it does not say that it can play {rules}: a bot that can answers `start` with "
+            f"{wanted}, as the starters of `azul new-bot` do"
+        )
+
+
+def _text_of(line: bytes) -> str:
+    return line.decode(errors="replace").strip().lstrip("\ufeff")
+
+
 def parse_reply(line: bytes) -> tuple[Move | Answer, int | None] | None:
     """An answer and the turn that it names, or None for `ready`. Else raises `ProtocolError`."""
-    text = line.decode(errors="replace").strip().lstrip("\ufeff")
+    text = _text_of(line)
     try:
         if usual := _USUAL_ANSWER.fullmatch(text):
             return _move_in(usual[2]), int(usual[1])
@@ -144,9 +190,9 @@ def _reply(value: Any) -> tuple[Move | Answer, int | None] | None:
     elif fields.keys() == {"error"}:
         raise ProtocolError(str(fields["error"])[:1000])
     turn = _number(fields, "turn", 0, 2**31 - 1) if "turn" in fields else None
-    if not fields.keys() & {"move", "take", "place"}:
+    if not fields.keys() & {"move", "notation", *_KINDS}:
         raise ValueError('it must be {"ready":{}} or {"answer":{"turn":N,"move":MOVE}}')
-    move = _move(fields.get("move", fields))
+    move = _move(fields.get("notation") or fields.get("move", fields))
     if "value" in fields or "note" in fields:
         return Answer(move, fields.get("value"), fields.get("note", "")), turn
     return move, turn
@@ -156,18 +202,26 @@ def _move(value: Any) -> Move:
     if isinstance(value, str):
         return Move.parse(value)
     fields = _fields(value, "`move`")
-    if ("take" in fields) == ("place" in fields):
-        raise ValueError("`move` needs either `take` or `place`")
+    if len(fields.keys() & _KINDS) != 1:
+        raise ValueError("`move` needs one of `take`, `place` and `send`")
+    if "send" in fields:
+        send = _fields(fields["send"], "`send`")
+        return Move.send(_color(send), _number(send, "factory", 1, 9) - 1)
     if "place" in fields:
         place = _fields(fields["place"], "`place`")
         return Move.place(_number(place, "line", 1, 5) - 1, _number(place, "column", 1, 5) - 1)
     take = _fields(fields["take"], "`take`")
-    color = _COLORS.get(str(take.get("color")).upper())
-    if color is None:
-        raise ValueError("`color` must be a color, such as COLOR_RED")
+    color = _color(take)
     return Move.take(
         _either(take, "factory", 9, "center"), color, _either(take, "line", 5, "floor")
     )
+
+
+def _color(fields: dict[str, Any]) -> Color:
+    color = _COLORS.get(str(fields.get("color")).upper())
+    if color is None:
+        raise ValueError("`color` must be a color, such as COLOR_RED")
+    return color
 
 
 def _either(take: dict[str, Any], name: str, highest: int, flag: str) -> int | None:

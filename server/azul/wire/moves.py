@@ -1,13 +1,12 @@
-"""Moves and tiles as messages, and back."""
+"""Moves, tiles and deals as messages, and back."""
 
 from collections.abc import Iterable
 from functools import cache
 from typing import Protocol, cast
 
-from azul.rules import MOVE_COUNT, Color, MalformedMove, Move
+from azul.rules import ALL_MOVES, Color, MalformedMove, Move
 from azul.v1 import game_pb2
-from azul.wire.views import write_move
-from azul.wire.writers import BinaryWriter
+from azul.wire.json_lines import move_fields
 
 _LETTERS = "BYRKW"
 _NUMBERS = {letter: number for number, letter in enumerate("." + _LETTERS)}
@@ -28,12 +27,24 @@ def tiles_from_proto(colors: Iterable[int]) -> str:
     return letters
 
 
+def deal_from_proto(factories: Iterable[game_pb2.Factory]) -> tuple[str, ...]:
+    """The words that `Game.deal` takes. Raises ValueError for a number that is no color or kind."""
+    return tuple([_word(factory) for factory in factories])
+
+
+def _word(factory: game_pb2.Factory) -> str:
+    word = tiles_from_proto(factory.tiles)
+    if factory.special:
+        kind = game_pb2.Special.Name(factory.special).removeprefix("SPECIAL_").lower()
+        pulled = f"_{tiles_from_proto([factory.pull_color])}" if kind == "pull" else ""
+        word = f"{kind}{pulled}:{word or '-'}"
+    return f"{word}+{tiles_from_proto([factory.extra_tile])}" if factory.extra_tile else word
+
+
 @cache
 def move_to_proto(move: Move) -> game_pb2.Move:
     """The message is shared: copy it before changing it."""
-    out = BinaryWriter()
-    write_move(out, move)
-    return game_pb2.Move.FromString(out.finish())
+    return game_pb2.Move(**move_fields(move))
 
 
 def move_from_proto(message: game_pb2.Move) -> Move:
@@ -60,16 +71,18 @@ def given_move(request: _GivesMove) -> Move:
 
 @cache
 def _by_bytes() -> dict[bytes, Move]:
-    moves = map(Move.from_index, range(MOVE_COUNT))
-    return {move_to_proto(move).SerializeToString(): move for move in moves}
+    return {move_to_proto(move).SerializeToString(): move for move in ALL_MOVES}
 
 
 def _checked(message: game_pb2.Move) -> Move:
     if message.HasField("place"):
         place = message.place
         return Move.place(_index("line", place.line, 5), _index("column", place.column, 5))
+    if message.HasField("send"):
+        send = message.send
+        return Move.send(_index("color", send.color, 5), _index("factory", send.factory, 9))
     if not message.HasField("take"):
-        raise _malformed("a move needs `take` or `place`")
+        raise _malformed("a move needs `take`, `place` or `send`")
     take = message.take
     factory = None if take.center else _index("factory", take.factory, 9, "center")
     line = None if take.floor else _index("line", take.line, 5, "floor")

@@ -6,35 +6,58 @@ from typing import Any
 
 from azul.match import Clock
 from azul.rules import RULE_OPTIONS, Rules
-from azul.v1 import match_pb2, rules_pb2
+from azul.v1 import game_pb2, match_pb2, rules_pb2
 
-_PRESETS = {rules_pb2.PRESET_OFFICIAL: Rules.official(), rules_pb2.PRESET_HOUSE: Rules.house()}
+_PRESETS = {rules_pb2.PRESET_OFFICIAL: "official", rules_pb2.PRESET_HOUSE: "house"}
+# For each option, its enum's numbers by value: `wall` has `gray` for WALL_RULE_GRAY.
+_ENUMS = {
+    field.name: {value.name.partition("_RULE_")[2].lower(): value.number for value in enum.values}
+    for field in rules_pb2.Rules.DESCRIPTOR.fields
+    if field.name in RULE_OPTIONS and (enum := field.enum_type)
+}
 
 
 @lru_cache(maxsize=256)
 def rules_to_proto(rules: Rules) -> rules_pb2.Rules:
     """The message is shared: copy it before changing it."""
-    message = rules_pb2.Rules(max_rounds=rules.max_rounds)
-    for option, values in RULE_OPTIONS.items():
-        setattr(message, option, values.index(getattr(rules, option)) + 1)
-    for preset, its_rules in _PRESETS.items():
-        if rules == its_rules:
+    message = rules_pb2.Rules(
+        max_rounds=rules.max_rounds,
+        floor_costs=rules.floor_costs,
+        bonuses=bonuses_to_proto(rules.bonuses) if rules.bonuses else None,
+        text=str(rules),
+    )
+    for option, numbers in _ENUMS.items():
+        setattr(message, option, numbers.get(getattr(rules, option)) or numbers["other"])
+    for preset, name in _PRESETS.items():
+        if message.text == name:
             message.preset = preset
     return message
 
 
+def bonuses_to_proto(bonuses: tuple[int, ...]) -> game_pb2.Bonuses:
+    return game_pb2.Bonuses(row=bonuses[0], column=bonuses[1], color=bonuses[2])
+
+
 def rules_from_proto(message: rules_pb2.Rules) -> Rules:
     """Raises ValueError for an unknown value."""
-    preset = _PRESETS.get(message.preset or rules_pb2.PRESET_OFFICIAL)
-    if preset is None:
+    if message.preset and message.preset not in _PRESETS:
         raise ValueError(f"preset has no value {message.preset}")
-    options: dict[str, Any] = {"max_rounds": message.max_rounds or preset.max_rounds}
-    for option, values in RULE_OPTIONS.items():
+    named = f"{_PRESETS.get(message.preset, '')} {message.text}".strip()
+    options: dict[str, Any] = {}
+    for option, numbers in _ENUMS.items():
         number = getattr(message, option)
-        if not 0 <= number <= len(values):
+        value = next((value for value in numbers if numbers[value] == number), None)
+        if value is None or (value == "other" and not message.text):
             raise ValueError(f"{option} has no value {number}")
-        options[option] = values[number - 1] if number else getattr(preset, option)
-    return Rules(**options)
+        if value not in ("unspecified", "other"):
+            options[option] = value
+    if message.max_rounds:
+        options["max_rounds"] = message.max_rounds
+    if message.floor_costs:
+        options["floor_costs"] = tuple(message.floor_costs)
+    if message.HasField("bonuses"):
+        options["bonuses"] = message.bonuses.row, message.bonuses.column, message.bonuses.color
+    return Rules.parse(named or "official", **options)
 
 
 def clock_to_proto(clock: Clock) -> match_pb2.Clock:

@@ -1,10 +1,11 @@
 """The public facts of a game as a message, in binary or as JSON."""
 
-from functools import cache
+from functools import lru_cache
 
-from azul.rules import FLOOR_COSTS, WALL_PATTERN, Game
-from azul.v1.game_pb2 import GameState, Layout, WallRow
+from azul.rules import Game, Rules
+from azul.v1.game_pb2 import GameState, Layout, Multiplier, WallRow
 from azul.wire.moves import tiles_to_proto
+from azul.wire.settings import bonuses_to_proto
 from azul.wire.views import write_legal_moves, write_state
 from azul.wire.writers import BinaryWriter, JsonWriter
 
@@ -37,10 +38,19 @@ def legal_moves_field(game: Game, number: int) -> bytes:
     return out.finish()
 
 
-@cache
-def layout_to_proto(wall: str) -> Layout:
-    """What is printed on a board with this kind of wall. The message is shared."""
-    rows = WALL_PATTERN if wall == "colored" else ["....."] * 5
+@lru_cache(maxsize=256)
+def layout_to_proto(rules: Rules | str) -> Layout:
+    """What is printed on each board. The message is shared."""
+    layout = (Rules(wall=rules) if isinstance(rules, str) else rules).layout
     return Layout(
-        wall=[WallRow(spaces=tiles_to_proto(row)) for row in rows], floor_costs=FLOOR_COSTS
+        wall=[WallRow(spaces=tiles_to_proto(row)) for row in layout.wall],
+        floor_costs=layout.floor_costs,
+        multipliers=[
+            Multiplier(row=row, column=column, factor=factor)
+            for row, factors in enumerate(layout.multipliers, 1)
+            for column, factor in enumerate(factors, 1)
+            if factor != 1
+        ],
+        bonuses=bonuses_to_proto(layout.bonuses),
+        chooses_columns=layout.chooses_columns,
     )

@@ -1,165 +1,165 @@
-"""A game's public views as the fields of `GameState`, `Move` and `Turn`, for either `Writer`.
+"""A game's public views as the fields of `GameState` and `Turn`, for either `Writer`.
 
-It reads the views that `Game` gives as integers, which docs/reference/python.md describes. Colors count
-from 1 on the wire and from 0 in a game, and so do factories, lines and columns.
-
-This module loads no protobuf, so a bot's process can use it and still start quickly.
+Colors count from 1 on the wire and from 0 in a game, and so do factories, lines and columns.
 """
 
 from typing import Final
 
 from mypy_extensions import i64
 
-from azul.rules import FLOOR_COSTS, MOVE_COUNT, Game, Move
-from azul.wire.writers import BinaryWriter, JsonWriter, Writer
+from azul.rules import ALL_MOVES, Game
+from azul.v1 import game_pb2, play_pb2
+from azul.wire.json_lines import move_json
+from azul.wire.moves import move_to_proto
+from azul.wire.writers import BinaryWriter, Field, Writer, fields_of
+
+_RESPONSE: Final = fields_of(play_pb2.PlayResponse)
+_RESPONSES: Final = fields_of(play_pb2.PlayManyResponse)["responses"]
+_TAG: Final = fields_of(play_pb2.SeatResponse)["tag"]
+_TURN: Final = fields_of(play_pb2.Turn)
+_STATE: Final = fields_of(game_pb2.GameState)
+_FACTORY: Final = fields_of(game_pb2.Factory)
+_BOARD: Final = fields_of(game_pb2.Board)
+_LINE: Final = fields_of(game_pb2.PatternLine)
+_SPACES: Final = fields_of(game_pb2.WallRow)["spaces"]
+_SHIELD: Final = fields_of(game_pb2.Shield)
+_COUNTS: Final = list(fields_of(game_pb2.TileCounts).values())  # in the order of the colors
 
 _CENTER: Final = 9
-_FLOOR_TOTALS: Final = bytes([sum(FLOOR_COSTS[:spaces]) for spaces in range(len(FLOOR_COSTS) + 1)])
-_PHASE_NAMES: Final = [
-    b"PHASE_UNSPECIFIED",
-    b"PHASE_DEAL",
-    b"PHASE_DRAFT",
-    b"PHASE_TILING",
-    b"PHASE_OVER",
-]
+# A turn lists dozens of moves, so each is written once, here.
+BINARY_MOVES: Final = [move_to_proto(move).SerializeToString() for move in ALL_MOVES]
+_JSON_MOVES: Final = [move_json(move) for move in ALL_MOVES]
 
 
 def write_turn(out: Writer, game: Game, number: i64, seconds: float | None, match_id: str) -> None:
     """Writes the `PlayResponse` for a turn. A process is told of no match, so its id is empty."""
-    turn = out.begin(2, b"turn")
-    out.number(1, b"number", number)
-    out.number(2, b"seat", game.to_move)
-    state = out.begin(3, b"state")
+    turn = out.begin(_RESPONSE["turn"])
+    out.number(_TURN["number"], number)
+    out.number(_TURN["seat"], game.to_move)
+    state = out.begin(_TURN["state"])
     write_state(out, game)
     out.end(state)
-    write_legal_moves(out, 4, game)
+    legal_moves = _TURN["legal_moves"]
+    out.begin_list(legal_moves)
+    for move in game.legal_moves():
+        out.item(legal_moves, BINARY_MOVES[move.index], _JSON_MOVES[move.index])
+    out.end_list()
     if seconds is not None:
-        out.double(5, b"seconds", seconds)
+        out.double(_TURN["seconds"], seconds)
     if match_id:
-        out.text(6, b"matchId", match_id)
+        out.text(_TURN["match_id"], match_id)
     out.end(turn)
+
+
+def write_legal_moves(out: BinaryWriter, number: i64, game: Game) -> None:
+    """Writes them as the repeated field with this number."""
+    for move in game.legal_moves():
+        out.serialized(number, BINARY_MOVES[move.index])
 
 
 def write_seat_response(out: BinaryWriter, response: bytes, tag: i64) -> None:
     """Adds to a `PlayManyResponse`. Its items are a serialized `PlayResponse` plus a tag."""
     tagged = BinaryWriter()
-    tagged.number(15, b"tag", tag)
-    out.serialized(1, response + tagged.finish())
+    tagged.number(_TAG, tag)
+    out.serialized(_RESPONSES.number, response + tagged.finish())
 
 
 def write_state(out: Writer, game: Game) -> None:
-    out.number(1, b"round", game.round)
-    out.enum(2, b"phase", game.phase_index() + 1, _PHASE_NAMES)
-    out.number(3, b"toMove", game.to_move)
-    out.begin_list(b"factories")
+    out.number(_STATE["round"], game.round)
+    out.enum(_STATE["phase"], game.phase_index() + 1)
+    out.number(_STATE["to_move"], game.to_move)
+    factories, tiles = _STATE["factories"], _FACTORY["tiles"]
+    out.begin_list(factories)
     for source in range(i64(2 * game.players + 1)):
-        factory = out.begin(4, b"")
-        _write_tiles(out, 1, b"tiles", game.source_tiles(source))
+        factory = out.begin_item(factories)
+        _write_source(out, tiles, game, source)
+        special = game.special(source)
+        if special is not None:
+            write_special(out, special)
         out.end(factory)
     out.end_list()
-    _write_tiles(out, 5, b"center", game.source_tiles(_CENTER))
-    out.flag(6, b"markerInCenter", game.marker_in_center)
-    out.begin_list(b"boards")
+    _write_source(out, _STATE["center"], game, _CENTER)
+    out.flag(_STATE["marker_in_center"], game.marker_in_center)
+    boards = _STATE["boards"]
+    out.begin_list(boards)
     for seat in range(i64(game.players)):
-        board = out.begin(7, b"")
+        board = out.begin_item(boards)
         _write_board(out, game, seat)
         out.end(board)
     out.end_list()
-    _write_counts(out, 8, b"bag", game.bag)
-    _write_counts(out, 9, b"lid", game.lid)
-    out.text(10, b"position", game.position())
+    _write_counts(out, _STATE["bag"], game.bag)
+    _write_counts(out, _STATE["lid"], game.lid)
+    out.text(_STATE["position"], game.position())
 
 
-def write_legal_moves(out: Writer, field: i64, game: Game) -> None:
-    out.begin_list(b"legalMoves")
-    for move in game.legal_moves():
-        out.item(field, _BINARY_MOVES[move.index], _JSON_MOVES[move.index])
-    out.end_list()
+def write_special(out: Writer, special: str) -> None:
+    """The fields of a `Factory` that say what it does, from a name such as `pull_Y`."""
+    kind, _, pulled = special.partition("_")
+    out.enum(_FACTORY["special"], game_pb2.Special.Value(f"SPECIAL_{kind.upper()}"))
+    if pulled:
+        out.enum(_FACTORY["pull_color"], color_number(pulled))
 
 
-def write_move(out: Writer, move: Move) -> None:
-    factory, color, line, column = move.factory, move.color, move.line, move.column
-    if color is None:
-        assert line is not None and column is not None
-        kind = out.begin(2, b"place")
-        out.number(1, b"line", line + 1)
-        out.number(2, b"column", column + 1)
-    else:
-        kind = out.begin(1, b"take")
-        if factory is None:
-            out.flag(2, b"center", True)
-        else:
-            out.number(1, b"factory", factory + 1)
-        out.color(3, b"color", color + 1)
-        if line is None:
-            out.flag(5, b"floor", True)
-        else:
-            out.number(4, b"line", line + 1)
-    out.end(kind)
+def color_number(letter: str) -> i64:
+    """A letter as a value of `Color`, which is 0 for anything but a tile."""
+    return "BYRKW".find(letter) + 1 if letter else 0
+
+
+def _write_source(out: Writer, field: Field, game: Game, source: i64) -> None:
+    tiles = out.begin_tiles(field)
+    for color in range(i64(5)):
+        for _ in range(game.source_count(source, color)):
+            out.tile(field, color + 1)
+    out.end_tiles(tiles)
 
 
 def _write_board(out: Writer, game: Game, seat: i64) -> None:
-    out.number(1, b"score", game.score(seat))
-    out.begin_list(b"lines")
-    lines = game.packed_lines(seat)
+    out.number(_BOARD["score"], game.score(seat))
+    _write_lines(out, game, seat)
+    _write_wall(out, game, seat)
+    floor = _BOARD["floor"]
+    tiles = out.begin_tiles(floor)
+    for color in range(i64(5)):
+        for _ in range(game.floor_count(seat, color)):
+            out.tile(floor, color + 1)
+    out.end_tiles(tiles)
+    out.flag(_BOARD["has_marker"], not game.marker_in_center and game.next_starter == seat)
+    out.number(_BOARD["floor_spaces"], game.floor_spaces(seat))
+    out.number(_BOARD["floor_cost"], game.floor_cost(seat))
+    caught = game.shield(seat)
+    if caught is not None:
+        shield = out.begin(_BOARD["shield"])
+        out.enum(_SHIELD["tile"], color_number(caught))
+        out.flag(_SHIELD["marker"], caught == "*")
+        out.end(shield)
+
+
+def _write_lines(out: Writer, game: Game, seat: i64) -> None:
+    lines, color, count = _BOARD["lines"], _LINE["color"], _LINE["count"]
+    out.begin_list(lines)
     for line in range(i64(5)):
-        count, color = lines >> 4 * line & 15, lines >> 20 + 4 * line & 15
-        message = out.begin(2, b"")
-        out.color(1, b"color", color + 1 if count else 0)
-        out.number(2, b"count", count)
+        message = out.begin_item(lines)
+        out.enum(color, game.line_color(seat, line) + 1)
+        out.number(count, game.line_count(seat, line))
         out.end(message)
     out.end_list()
-    _write_wall(out, game, seat)
-    _write_tiles(out, 4, b"floor", game.floor_tiles(seat))
-    out.flag(5, b"hasMarker", not game.marker_in_center and game.next_starter == seat)
-    out.number(6, b"floorSpaces", game.floor_spaces(seat))
-    out.number(7, b"floorCost", _FLOOR_TOTALS[game.floor_spaces(seat)])
 
 
 def _write_wall(out: Writer, game: Game, seat: i64) -> None:
-    wall = game.wall_mask(seat)
-    out.begin_list(b"wall")
+    wall = _BOARD["wall"]
+    out.begin_list(wall)
     for row in range(i64(5)):
-        message = out.begin(3, b"")
-        spaces = out.begin_tiles(1, b"spaces")
-        for space in range(5 * row, 5 * row + 5):
-            out.tile(_color_at(game, seat, space) + 1 if wall >> space & 1 else 0)
+        message = out.begin_item(wall)
+        spaces = out.begin_tiles(_SPACES)
+        for column in range(i64(5)):
+            out.tile(_SPACES, game.wall_color(seat, row, column) + 1)
         out.end_tiles(spaces)
         out.end(message)
     out.end_list()
 
 
-def _color_at(game: Game, seat: i64, space: i64) -> i64:
-    color: i64 = 0
-    while not game.wall_color_mask(seat, color) >> space & 1:
-        color += 1
-    return color
-
-
-def _write_tiles(out: Writer, field: i64, name: bytes, counts: i64) -> None:
-    """`counts` has 12 bits for each color."""
-    tiles = out.begin_tiles(field, name)
-    for color in range(i64(5)):
-        for _ in range(counts >> 12 * color & 0xFFF):
-            out.tile(color + 1)
-    out.end_tiles(tiles)
-
-
-def _write_counts(out: Writer, field: i64, name: bytes, counts: tuple[int, ...]) -> None:
-    message = out.begin(field, name)
-    out.number(1, b"blue", counts[0])
-    out.number(2, b"yellow", counts[1])
-    out.number(3, b"red", counts[2])
-    out.number(4, b"black", counts[3])
-    out.number(5, b"white", counts[4])
+def _write_counts(out: Writer, field: Field, counts: tuple[int, ...]) -> None:
+    message = out.begin(field)
+    for color in range(5):
+        out.number(_COUNTS[color], counts[color])
     out.end(message)
-
-
-def _move_written_by(out: Writer, index: int) -> bytes:
-    write_move(out, Move.from_index(index))
-    return out.finish()
-
-
-# A turn lists dozens of moves, so each is written once, here.
-_BINARY_MOVES: Final = [_move_written_by(BinaryWriter(), index) for index in range(MOVE_COUNT)]
-_JSON_MOVES: Final = [_move_written_by(JsonWriter(), index) for index in range(MOVE_COUNT)]

@@ -1,34 +1,43 @@
 """Writes a message field by field, in protobuf's binary form or as its canonical JSON.
 
 A server builds a turn and an event for every move. Making their 150 submessages as protobuf objects
-would cost more than the rest of the move, so compiled code writes the bytes directly. Each call
-names its field twice: by number for the binary form, and by its JSON name. The tests in tests/wire
-hold both forms against the contract.
+would cost more than the rest of the move, as `bench/kernel.py --wire` shows, so compiled code
+writes the bytes directly. Every field's number and JSON name come from the contract.
 """
 
-from typing import Final, final
+from typing import Any, Final, final
 
 from librt.strings import BytesWriter, write_f64_le
 from mypy_extensions import i64, u8
 
-# The kinds of value in the binary form, which share a byte with the field's number.
+# The kinds of value in the binary form, which share a number with the field's own.
 _VARINT: Final = 0
 _DOUBLE: Final = 1
 _SIZED: Final = 2
 
 _COMMA: Final[u8] = 0x2C
-_COLOR_NAMES: Final = [
-    b"COLOR_UNSPECIFIED",
-    b"COLOR_BLUE",
-    b"COLOR_YELLOW",
-    b"COLOR_RED",
-    b"COLOR_BLACK",
-    b"COLOR_WHITE",
-]
+
+
+@final
+class Field:
+    """What the writers need of a field's descriptor."""
+
+    def __init__(self, descriptor: Any) -> None:
+        self.number: Final[i64] = descriptor.number
+        self.key: Final[bytes] = f'"{descriptor.json_name}":'.encode()
+        values = descriptor.enum_type.values if descriptor.enum_type else []
+        # Our enums are numbered from 0 with no gap.
+        self.names: Final[list[bytes]] = [
+            f'"{value.name}",'.encode() for value in sorted(values, key=lambda it: it.number)
+        ]
+
+
+def fields_of(message_type: Any) -> dict[str, Field]:
+    return {field.name: Field(field) for field in message_type.DESCRIPTOR.fields}
 
 
 class Writer:
-    """Field numbers are below 16, and numbers are never negative. A list's item has no name."""
+    """Numbers are never negative."""
 
     def __init__(self) -> None:
         self._bytes = BytesWriter()
@@ -37,51 +46,51 @@ class Writer:
         """The message that the fields make."""
         raise NotImplementedError
 
-    def number(self, field: i64, name: bytes, value: i64) -> None:
+    def number(self, field: Field, value: i64) -> None:
         raise NotImplementedError
 
-    def double(self, field: i64, name: bytes, value: float) -> None:
+    def double(self, field: Field, value: float) -> None:
         raise NotImplementedError
 
-    def flag(self, field: i64, name: bytes, value: bool) -> None:
+    def flag(self, field: Field, value: bool) -> None:
         raise NotImplementedError
 
-    def enum(self, field: i64, name: bytes, value: i64, names: list[bytes]) -> None:
-        """`names` lists the enum's values in the order of their numbers."""
+    def enum(self, field: Field, value: i64) -> None:
         raise NotImplementedError
 
-    def color(self, field: i64, name: bytes, value: i64) -> None:
-        self.enum(field, name, value, _COLOR_NAMES)
-
-    def begin_tiles(self, field: i64, name: bytes) -> i64:
+    def begin_tiles(self, field: Field) -> i64:
         """Opens a repeated `Color`. Add each with `tile`, and pass the result to `end_tiles`."""
         raise NotImplementedError
 
-    def tile(self, color: i64) -> None:
+    def tile(self, field: Field, color: i64) -> None:
         raise NotImplementedError
 
     def end_tiles(self, start: i64) -> None:
         raise NotImplementedError
 
-    def item(self, field: i64, binary: bytes, json: bytes) -> None:
+    def item(self, field: Field, binary: bytes, json: bytes) -> None:
         """A list's item that was written ahead of time, in both forms."""
         raise NotImplementedError
 
-    def text(self, field: i64, name: bytes, value: str) -> None:
+    def text(self, field: Field, value: str) -> None:
         """For the game's notation and a match's id only, in which JSON has nothing to escape."""
         raise NotImplementedError
 
-    def numbers(self, field: i64, name: bytes, values: tuple[int, ...]) -> None:
+    def numbers(self, field: Field, values: tuple[int, ...]) -> None:
         raise NotImplementedError
 
-    def begin(self, field: i64, name: bytes) -> i64:
+    def begin(self, field: Field) -> i64:
         """Opens a submessage. Pass the result to `end`."""
+        raise NotImplementedError
+
+    def begin_item(self, field: Field) -> i64:
+        """`begin`, for a list's item."""
         raise NotImplementedError
 
     def end(self, start: i64) -> None:
         raise NotImplementedError
 
-    def begin_list(self, name: bytes) -> None:
+    def begin_list(self, field: Field) -> None:
         """Opens a repeated field, which the binary form does not mark."""
 
     def end_list(self) -> None:
@@ -95,55 +104,58 @@ class BinaryWriter(Writer):
     def finish(self) -> bytes:
         return self._bytes.getvalue()
 
-    def number(self, field: i64, name: bytes, value: i64) -> None:
+    def number(self, field: Field, value: i64) -> None:
         if value:
-            self._bytes.append(u8(field << 3 | _VARINT))
+            self._varint(field.number << 3 | _VARINT)
             self._varint(value)
 
-    def double(self, field: i64, name: bytes, value: float) -> None:
-        self._bytes.append(u8(field << 3 | _DOUBLE))
+    def double(self, field: Field, value: float) -> None:
+        self._varint(field.number << 3 | _DOUBLE)
         write_f64_le(self._bytes, value)
 
-    def flag(self, field: i64, name: bytes, value: bool) -> None:
-        self.number(field, name, 1 if value else 0)
+    def flag(self, field: Field, value: bool) -> None:
+        self.number(field, 1 if value else 0)
 
-    def enum(self, field: i64, name: bytes, value: i64, names: list[bytes]) -> None:
-        self.number(field, name, value)
+    def enum(self, field: Field, value: i64) -> None:
+        self.number(field, value)
 
-    def begin_tiles(self, field: i64, name: bytes) -> i64:
-        return self.begin(field, name)
+    def begin_tiles(self, field: Field) -> i64:
+        return self.begin(field)
 
-    def tile(self, color: i64) -> None:
+    def tile(self, field: Field, color: i64) -> None:
         self._bytes.append(u8(color))
 
     def end_tiles(self, start: i64) -> None:
         if len(self._bytes) > start:
             self.end(start)
-        else:
+        else:  # a field of tiles has a number below 16, so it was opened with two bytes
             self._bytes.truncate(start - 2)
 
-    def item(self, field: i64, binary: bytes, json: bytes) -> None:
-        self.serialized(field, binary)
+    def item(self, field: Field, binary: bytes, json: bytes) -> None:
+        self.serialized(field.number, binary)
 
-    def text(self, field: i64, name: bytes, value: str) -> None:
-        self.serialized(field, value.encode())
+    def text(self, field: Field, value: str) -> None:
+        self.serialized(field.number, value.encode())
 
-    def numbers(self, field: i64, name: bytes, values: tuple[int, ...]) -> None:
-        packed = self.begin(field, name)
+    def numbers(self, field: Field, values: tuple[int, ...]) -> None:
+        packed = self.begin(field)
         for value in values:
             self._varint(value)
         self.end(packed)
 
-    def serialized(self, field: i64, message: bytes) -> None:
-        """A submessage that is in binary already."""
-        self._bytes.append(u8(field << 3 | _SIZED))
+    def serialized(self, number: i64, message: bytes) -> None:
+        """A submessage that is in binary already, as the field with this number."""
+        self._varint(number << 3 | _SIZED)
         self._varint(len(message))
         self._bytes.write(message)
 
-    def begin(self, field: i64, name: bytes) -> i64:
-        self._bytes.append(u8(field << 3 | _SIZED))
+    def begin(self, field: Field) -> i64:
+        self._varint(field.number << 3 | _SIZED)
         self._bytes.append(0)  # the length, which `end` fills in
         return len(self._bytes)
+
+    def begin_item(self, field: Field) -> i64:
+        return self.begin(field)
 
     def end(self, start: i64) -> None:
         length = len(self._bytes) - start
@@ -174,73 +186,68 @@ class JsonWriter(Writer):
         self._close(b"}")
         return self._bytes.getvalue()
 
-    def number(self, field: i64, name: bytes, value: i64) -> None:
-        self._name(name)
+    def number(self, field: Field, value: i64) -> None:
+        self._bytes.write(field.key)
         self._digits(value)
         self._bytes.append(_COMMA)
 
-    def double(self, field: i64, name: bytes, value: float) -> None:
-        self._name(name)
+    def double(self, field: Field, value: float) -> None:
+        self._bytes.write(field.key)
         self._bytes.write(repr(float(value)).encode())
         self._bytes.append(_COMMA)
 
-    def flag(self, field: i64, name: bytes, value: bool) -> None:
-        self._name(name)
+    def flag(self, field: Field, value: bool) -> None:
+        self._bytes.write(field.key)
         self._bytes.write(b"true," if value else b"false,")
 
-    def enum(self, field: i64, name: bytes, value: i64, names: list[bytes]) -> None:
-        self._name(name)
-        self._quoted(names[value])
+    def enum(self, field: Field, value: i64) -> None:
+        self._bytes.write(field.key)
+        self._bytes.write(field.names[value])
 
-    def begin_tiles(self, field: i64, name: bytes) -> i64:
-        self.begin_list(name)
+    def begin_tiles(self, field: Field) -> i64:
+        self.begin_list(field)
         return 0
 
-    def tile(self, color: i64) -> None:
-        self._quoted(_COLOR_NAMES[color])
+    def tile(self, field: Field, color: i64) -> None:
+        self._bytes.write(field.names[color])
 
     def end_tiles(self, start: i64) -> None:
         self.end_list()
 
-    def item(self, field: i64, binary: bytes, json: bytes) -> None:
+    def item(self, field: Field, binary: bytes, json: bytes) -> None:
         self._bytes.write(json)
         self._bytes.append(_COMMA)
 
-    def text(self, field: i64, name: bytes, value: str) -> None:
-        self._name(name)
-        self._quoted(value.encode())
+    def text(self, field: Field, value: str) -> None:
+        self._bytes.write(field.key)
+        self._bytes.write(b'"')
+        self._bytes.write(value.encode())
+        self._bytes.write(b'",')
 
-    def numbers(self, field: i64, name: bytes, values: tuple[int, ...]) -> None:
-        self.begin_list(name)
+    def numbers(self, field: Field, values: tuple[int, ...]) -> None:
+        self.begin_list(field)
         for value in values:
-            self.number(field, b"", value)
+            self._digits(value)
+            self._bytes.append(_COMMA)
         self.end_list()
 
-    def begin(self, field: i64, name: bytes) -> i64:
-        self._name(name)
+    def begin(self, field: Field) -> i64:
+        self._bytes.write(field.key)
+        return self.begin_item(field)
+
+    def begin_item(self, field: Field) -> i64:
         self._bytes.write(b"{")
         return 0
 
     def end(self, start: i64) -> None:
         self._close(b"},")
 
-    def begin_list(self, name: bytes) -> None:
-        self._name(name)
+    def begin_list(self, field: Field) -> None:
+        self._bytes.write(field.key)
         self._bytes.write(b"[")
 
     def end_list(self) -> None:
         self._close(b"],")
-
-    def _name(self, name: bytes) -> None:
-        if name:
-            self._bytes.write(b'"')
-            self._bytes.write(name)
-            self._bytes.write(b'":')
-
-    def _quoted(self, text: bytes) -> None:
-        self._bytes.write(b'"')
-        self._bytes.write(text)
-        self._bytes.write(b'",')
 
     def _digits(self, value: i64) -> None:
         if value >= 10:
