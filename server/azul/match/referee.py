@@ -397,22 +397,21 @@ class Match:
             return
         given = self._given_deal()
         if given is None:
-            game.deal_from(self.settings.secret)
+            dealt = game.deal_from(self.settings.secret)
         else:
             try:
-                game.deal(given)
+                dealt = game.deal(given)
             except ValueError as error:
                 self.call_off("aborted", f"the deal scripted for round {game.round}: {error}")
                 return
         self._open_turn()
-        self.log.append(Dealt(game.factories, given is not None))
+        self.log.append(Dealt(dealt, given is not None))
 
     def _deal_again(self, undone: Dealt) -> bool:
         """Repeats a deal that was taken back, unless other discards have made it impossible."""
-        drawn = self.game.copy()
-        drawn.deal_from(self.settings.secret)
+        drawn = self.game.copy().deal_from(self.settings.secret)
         try:
-            self.apply(Dealt(undone.factories, undone.given or drawn.factories != undone.factories))
+            self.apply(Dealt(undone.factories, undone.given or drawn != undone.factories))
         except ValueError:
             return False
         return True

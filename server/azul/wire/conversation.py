@@ -24,7 +24,7 @@ def start_of(
         players=players,
         rules=rules_to_proto(rules),
         rng_seed=rng_seed,
-        layout=layout_to_proto(rules.wall),
+        layout=layout_to_proto(rules),
     )
     return play_pb2.PlayResponse(start=start)
 

@@ -27,7 +27,7 @@ from azul.match.log import OfferAction, OfferKind, standing
 from azul.match.sentences import sentence
 from azul.v1 import event_pb2, match_pb2
 from azul.wire.effects import CHOOSERS, dealt_event_bytes, moved_event_bytes
-from azul.wire.moves import move_from_proto, tiles_from_proto
+from azul.wire.moves import deal_from_proto, move_from_proto
 from azul.wire.results import (
     ended_to_proto,
     forfeit_from_proto,
@@ -126,8 +126,7 @@ def entry_from_proto(event: event_pb2.Event) -> Entry:
         move = move_from_proto(moved.move)
         return Moved(moved.seat, move, moved.seconds, CHOOSERS[moved.chooser - 1])
     if kind == "dealt":
-        factories = tuple(tiles_from_proto(f.tiles) for f in event.dealt.factories)
-        return Dealt(factories, event.dealt.given)
+        return Dealt(deal_from_proto(event.dealt.factories), event.dealt.given)
     if kind == "forfeited":
         return forfeit_from_proto(event.forfeited)
     if kind == "warned":

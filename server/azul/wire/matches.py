@@ -73,7 +73,7 @@ def game_fields(match: Match, *, with_moves: bool = False) -> bytes:
 
 @lru_cache(maxsize=256)
 def _layout_field(rules: Rules) -> bytes:
-    return match_pb2.Match(layout=layout_to_proto(rules.wall)).SerializeToString()
+    return match_pb2.Match(layout=layout_to_proto(rules)).SerializeToString()
 
 
 @cache

@@ -80,8 +80,7 @@ def _check_game(manifest: TournamentManifest, played: StoredGame, text: str, sec
     match = match_from_record(record)
     for entry in record.entries:
         if isinstance(entry, tuple):
-            game.deal_from(own_secret)
-            if game.factories != entry:
+            if game.deal_from(own_secret) != entry:
                 raise ValueError(f"the deal of round {game.round} is not the secret's")
         elif isinstance(entry, Move):
             game.play(entry)

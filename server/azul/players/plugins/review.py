@@ -118,7 +118,9 @@ def candidates_for(
     factories = game.factories
 
     def meaning(move: Move) -> object:
-        return move if move.factory is None else (factories[move.factory], move.color, move.line)
+        if move.factory is None or game.has_specials():  # then no two factories are alike
+            return move
+        return factories[move.factory], move.color, move.line
 
     alike = {meaning(it.move): it for it in reversed(candidates)}
     same = {it.move: it for it in candidates}

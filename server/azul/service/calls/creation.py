@@ -10,7 +10,7 @@ from azul.service import request_text as fields
 from azul.service.access import keys as access
 from azul.service.access.keys import Caller
 from azul.service.calls.bots import require_no_consulting
-from azul.service.calls.deals import checked_deals, factories_in
+from azul.service.calls.deals import checked_deals
 from azul.service.config import MAX_EXPIRE_SECONDS
 from azul.service.errors import ApiError, invalid
 from azul.service.live import invitations
@@ -153,7 +153,7 @@ def _new_match(request: CreateMatchRequest) -> Match:
         raise invalid(f"`policy.first_move_seconds` must be from 0 to {MAX_SECONDS}")
     if not (request.deals or request.warnings or first_move_seconds):
         return match
-    deals = checked_deals([factories_in(text) for text in request.deals], match.game)
+    deals = checked_deals(request.deals, match.game)
     settings = replace(match.settings, deals=tuple(deals), warnings=request.warnings)
     return Match(replace(settings, first_move_seconds=first_move_seconds), match.log)
 

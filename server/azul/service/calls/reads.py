@@ -66,7 +66,7 @@ def _at_turn(match: Match, turn: int) -> Match:
 
 async def evaluate(lobby: Lobby, request: EvaluateRequest, caller: Caller) -> EvaluateResponse:
     game = fields.any_position(request.position)
-    response = EvaluateResponse(layout=layout_to_proto(game.rules.wall))
+    response = EvaluateResponse(layout=layout_to_proto(game.rules))
     state_to_proto(game, response.state)
     response.MergeFromString(legal_moves_field(game, response.LEGAL_MOVES_FIELD_NUMBER))
     if request.notation or request.HasField("move"):

@@ -20,7 +20,7 @@ from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
 from azul.v1 import match_service_pb2
 from azul.v1 import testing_service_pb2 as pb
-from azul.wire.moves import tiles_from_proto
+from azul.wire.moves import deal_from_proto
 
 _OPENING_SECONDS = 10  # how long `DropStreams` waits for streams to open
 _MOST_SCRIPTS = 1000
@@ -175,7 +175,7 @@ def _deals_of(request: pb.ScriptDealsRequest) -> list[tuple[str, ...]]:
     if len(request.deals) > MAX_ROUNDS:
         raise invalid(f"`deals` has at most {MAX_ROUNDS} entries")
     try:
-        return [tuple(tiles_from_proto(f.tiles) for f in deal.factories) for deal in request.deals]
+        return [deal_from_proto(deal.factories) for deal in request.deals]
     except ValueError as error:
         raise ApiError("INVALID_DEAL", str(error)) from None
 
