@@ -81,6 +81,8 @@ CALLS = {
     "ErasePlayer everywhere": (THE_ADMIN, None, {"player_id": "u1"}),
     "PollFeed": (THE_ADMIN, None, {"wait_seconds": 0}),
     "WatchFeed": (THE_ADMIN, None, {}),
+    "GetInfo": ((set(CREDENTIALS), None), None, {}),
+    "ListCalls": (ANY_KEY, None, {}),
     "CheckTestMode": (ANY_KEY, None, {}),
     "ListNamedEndings": (ANY_KEY, None, {}),
     "ScriptDeals": (ANY_KEY, "running", {}),

@@ -66,6 +66,9 @@ class Audience:
     def __init__(self) -> None:
         self._listeners: list[Listener] = []
 
+    def __len__(self) -> int:
+        return len(self._listeners)
+
     @contextmanager
     def listening(self, on_wake: Callable[[], None]) -> Iterator[Listener]:
         listener = Listener(None, on_wake)
