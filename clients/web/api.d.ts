@@ -584,16 +584,24 @@ declare namespace Azul {
   }
   interface WatchFeedRequest {
     after: string;
+    fromNow: boolean;
+    labels: Record<string, string>;
+    kinds: string[];
   }
   interface WatchFeedResponse {
     entry?: FeedEntry;
+    cursor: string;
   }
   interface PollFeedRequest {
     after: string;
     waitSeconds?: number;
+    fromNow: boolean;
+    labels: Record<string, string>;
+    kinds: string[];
   }
   interface PollFeedResponse {
     entries: FeedEntry[];
+    cursor: string;
   }
   interface LeagueTerms {
     seats: number;
