@@ -26,7 +26,7 @@ from azul.v1 import event_pb2 as azul_dot_v1_dot_event__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12\x61zul/v1/feed.proto\x12\x07\x61zul.v1\x1a\x13\x61zul/v1/event.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc1\x02\n\tFeedEntry\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\x1d\n\x05\x65vent\x18\x03 \x01(\x0b\x32\x0e.azul.v1.Event\x12\x0f\n\x07\x64\x65leted\x18\x04 \x01(\x08\x12\x14\n\x07to_move\x18\x05 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\tplayer_id\x18\x06 \x01(\t\x12\x0c\n\x04turn\x18\x07 \x01(\x05\x12,\n\x08\x64\x65\x61\x64line\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\x06labels\x18\t \x03(\x0b\x32\x1e.azul.v1.FeedEntry.LabelsEntry\x12\x12\n\nplayer_ids\x18\n \x03(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\n\n\x08_to_move\"!\n\x10WatchFeedRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\"6\n\x11WatchFeedResponse\x12!\n\x05\x65ntry\x18\x01 \x01(\x0b\x32\x12.azul.v1.FeedEntry\"L\n\x0fPollFeedRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\x12\x19\n\x0cwait_seconds\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\x0f\n\r_wait_seconds\"7\n\x10PollFeedResponse\x12#\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x12.azul.v1.FeedEntryBs\n\x07\x61zul.v1B\tFeedProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03\x41ZL\xaa\x02\x07\x41zul.V1\xba\x02\x04\x41zul\xca\x02\x07\x41zul\\V1\xea\x02\x08\x41zul::V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12\x61zul/v1/feed.proto\x12\x07\x61zul.v1\x1a\x13\x61zul/v1/event.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc1\x02\n\tFeedEntry\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\x1d\n\x05\x65vent\x18\x03 \x01(\x0b\x32\x0e.azul.v1.Event\x12\x0f\n\x07\x64\x65leted\x18\x04 \x01(\x08\x12\x14\n\x07to_move\x18\x05 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\tplayer_id\x18\x06 \x01(\t\x12\x0c\n\x04turn\x18\x07 \x01(\x05\x12,\n\x08\x64\x65\x61\x64line\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\x06labels\x18\t \x03(\x0b\x32\x1e.azul.v1.FeedEntry.LabelsEntry\x12\x12\n\nplayer_ids\x18\n \x03(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\n\n\x08_to_move\"\xa8\x01\n\x10WatchFeedRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\x12\x10\n\x08\x66rom_now\x18\x02 \x01(\x08\x12\x35\n\x06labels\x18\x03 \x03(\x0b\x32%.azul.v1.WatchFeedRequest.LabelsEntry\x12\r\n\x05kinds\x18\x04 \x03(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"F\n\x11WatchFeedResponse\x12!\n\x05\x65ntry\x18\x01 \x01(\x0b\x32\x12.azul.v1.FeedEntry\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\"\xd2\x01\n\x0fPollFeedRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\x12\x19\n\x0cwait_seconds\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08\x66rom_now\x18\x03 \x01(\x08\x12\x34\n\x06labels\x18\x04 \x03(\x0b\x32$.azul.v1.PollFeedRequest.LabelsEntry\x12\r\n\x05kinds\x18\x05 \x03(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0f\n\r_wait_seconds\"G\n\x10PollFeedResponse\x12#\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x12.azul.v1.FeedEntry\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\tBs\n\x07\x61zul.v1B\tFeedProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03\x41ZL\xaa\x02\x07\x41zul.V1\xba\x02\x04\x41zul\xca\x02\x07\x41zul\\V1\xea\x02\x08\x41zul::V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,16 +36,24 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\007azul.v1B\tFeedProtoP\001Z/example.com/azul-arena/clients/go/azulv1;azulv1\242\002\003AZL\252\002\007Azul.V1\272\002\004Azul\312\002\007Azul\\V1\352\002\010Azul::V1'
   _globals['_FEEDENTRY_LABELSENTRY']._loaded_options = None
   _globals['_FEEDENTRY_LABELSENTRY']._serialized_options = b'8\001'
+  _globals['_WATCHFEEDREQUEST_LABELSENTRY']._loaded_options = None
+  _globals['_WATCHFEEDREQUEST_LABELSENTRY']._serialized_options = b'8\001'
+  _globals['_POLLFEEDREQUEST_LABELSENTRY']._loaded_options = None
+  _globals['_POLLFEEDREQUEST_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_FEEDENTRY']._serialized_start=86
   _globals['_FEEDENTRY']._serialized_end=407
   _globals['_FEEDENTRY_LABELSENTRY']._serialized_start=350
   _globals['_FEEDENTRY_LABELSENTRY']._serialized_end=395
-  _globals['_WATCHFEEDREQUEST']._serialized_start=409
-  _globals['_WATCHFEEDREQUEST']._serialized_end=442
-  _globals['_WATCHFEEDRESPONSE']._serialized_start=444
-  _globals['_WATCHFEEDRESPONSE']._serialized_end=498
-  _globals['_POLLFEEDREQUEST']._serialized_start=500
-  _globals['_POLLFEEDREQUEST']._serialized_end=576
-  _globals['_POLLFEEDRESPONSE']._serialized_start=578
-  _globals['_POLLFEEDRESPONSE']._serialized_end=633
+  _globals['_WATCHFEEDREQUEST']._serialized_start=410
+  _globals['_WATCHFEEDREQUEST']._serialized_end=578
+  _globals['_WATCHFEEDREQUEST_LABELSENTRY']._serialized_start=350
+  _globals['_WATCHFEEDREQUEST_LABELSENTRY']._serialized_end=395
+  _globals['_WATCHFEEDRESPONSE']._serialized_start=580
+  _globals['_WATCHFEEDRESPONSE']._serialized_end=650
+  _globals['_POLLFEEDREQUEST']._serialized_start=653
+  _globals['_POLLFEEDREQUEST']._serialized_end=863
+  _globals['_POLLFEEDREQUEST_LABELSENTRY']._serialized_start=350
+  _globals['_POLLFEEDREQUEST_LABELSENTRY']._serialized_end=395
+  _globals['_POLLFEEDRESPONSE']._serialized_start=865
+  _globals['_POLLFEEDRESPONSE']._serialized_end=936
 # @@protoc_insertion_point(module_scope)
