@@ -36,12 +36,17 @@ const LONGER_PATIENCE = {
   "BotService/Analyze": 60,
   "BotService/ListBots": 30,
   "BotService/ReviewMove": 60,
+  "LeagueService/ForgetMember": 600,
   "LeagueService/GetGame": 30,
   "LeagueService/GetOverview": 30,
   "LeagueService/GetSource": 120,
+  "LeagueService/GetSources": 600,
   "LeagueService/Invite": 120,
+  "LeagueService/ReviewGameMove": 60,
+  "LeagueService/StartFinal": 60,
   "LeagueService/StartGrading": 60,
   "LeagueService/Submit": 120,
+  "LeagueService/VoidGame": 60,
   "MatchService/CreateMatch": 30,
   "MatchService/ReassignSeat": 30,
   "MatchService/Rematch": 30,
@@ -66,6 +71,8 @@ export const connection = new (class extends EventTarget {
 export const hooks = {
   /** @type {(refused: boolean) => Promise<string>} Gives a key, or "" if the person has none. */
   askForKey: async () => "",
+  /** The key that calls carry. */
+  key: () => recall("key", ""),
 };
 
 /**
@@ -89,7 +96,7 @@ export async function callOnce(method, request, signal) {
 
 /** @param {string} method @param {object} request @param {AbortSignal} signal @param {number} seconds */
 async function post(method, request, signal, seconds) {
-  const key = recall("key", "");
+  const key = hooks.key();
   const headers = new Headers({ "content-type": "application/json" });
   if (key) headers.set("authorization", `Bearer ${key}`);
   const patience = new AbortController();
