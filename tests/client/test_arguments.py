@@ -21,7 +21,7 @@ def loaded_by(module):
 
 def test_the_client_loads_no_engine():
     ours = {name for name in loaded_by("azul_client") if name.startswith(("azul.", "azul_bots"))}
-    assert ours and all(name.startswith("azul.v1") for name in ours)
+    assert ours and all(name.startswith(("azul.v1", "azul._version")) for name in ours)
 
 
 def test_the_pytest_plugin_loads_nothing_heavy():
@@ -60,9 +60,9 @@ def test_rules_agree_with_the_engine_on_every_option():
 
 
 @pytest.mark.parametrize("text", ["hose", "wall=pink", "roof=on", "max_rounds=0", "house official"])
-def test_unknown_rules_are_refused(text):
+def test_unknown_rules_are_refused(azul_client, text):
     with pytest.raises(InvalidRequestError):
-        rules_message(text)
+        azul_client.create_match(rules=text)
 
 
 @pytest.mark.parametrize("address", ["localhost", "http://127.0.0.1:1", "127.0.0.1:99999", "unix:"])

@@ -4,8 +4,15 @@ from itertools import islice
 import grpc
 import pytest
 
+import azul
 from azul.testing import ServerProcess
-from azul_client import AsyncClient, Client, DeniedError, IllegalMoveError
+from azul_client import (
+    AsyncClient,
+    Client,
+    DeniedError,
+    IllegalMoveError,
+    format_move,
+)
 
 API_KEY, ADMIN_KEY = "k" * 20, "a" * 20
 DEAL = "BBYR KKWW RRRB YYWK BRKW"
@@ -87,7 +94,7 @@ def test_the_feed_resumes_through_a_restart_and_a_list_finds_whose_turn_it_is(co
         cursor = entries[-1].cursor
     feed, bo = admin.watch_feed(after=cursor), f"bo {cursor}"
     match = admin.create_match(deals=[DEAL], labels={"cup": bo}, player_ids=["ada"])
-    ada = admin.join(match.id, "Ada")
+    ada = admin.join(match.id, "Ada", seat=0)
     admin.join(match.id, "Bo", player_id=bo)
     seen = list(islice(feed, 4))
     keyed.restart()
@@ -137,3 +144,38 @@ def test_an_asyncio_interceptor_can_add_a_header(keyed):
             return await seat.play(lambda turn: turn.legal_moves[0])
 
     assert asyncio.run(play()).ranks
+
+
+def test_the_calls_of_a_live_site(connect, keyed):
+    admin = connect(keyed.address, api_key=ADMIN_KEY)
+    made = admin.create_match(
+        names=["Ada", "Bo"], player_ids=["site ada"], deals=[DEAL], clock=60, policy={"hints": True}
+    )
+    ada, bo = (admin.seat(made.id, token) for token in made.tokens)
+    assert admin.get_info().version == azul.__version__
+    assert ada.hint()[0].move in made.match.legal_moves
+    assert admin.render(made.match.state.position, "svg", move="3R2").startswith("<svg")
+    moved = ada.submit_and_wait("3R2", turn=0, wait_seconds=0, with_text=True)
+    assert "Ada" in moved.event.text and moved.match.turn == 1
+    assert bo.get_match(wait_seconds=60).turn == 1
+    late = admin.create_watch_token(made.id, lag_moves=1)
+    assert connect(keyed.address).get_match(made.id, token=late).turn == 0
+    assert admin.add_time(made.id, seat=1, seconds=5).time_added.seconds == 5
+    assert ada.offer("take_back").offers[0].seats == [0]
+    assert not bo.offer("take_back", "decline").offers
+    assert admin.end_match(made.id, winners=[1], reason="a ruling").detail == "a ruling"
+    assert admin.revoke_player("site ada") == 1
+    with pytest.raises(DeniedError):
+        ada.offer("rematch")
+
+
+def test_special_factories_are_played_in_notation(connect, keyed):
+    admin = connect(keyed.address, api_key=ADMIN_KEY)
+    deal = "pull_Y:BYYW BYRW BRRR YRRW split:RKKW"
+    made = admin.create_match(names=["Ada", "Bo"], rules="factories=special", deals=[deal])
+    ada = admin.seat(made.id, made.tokens[0])
+    split = ada.submit_and_wait("5K2", turn=0).match
+    assert [format_move(move) for move in split.legal_moves] == split.legal_notations
+    with pytest.raises(IllegalMoveError):
+        ada.submit("R>2", turn=1)
+    assert ada.submit("r > 1", turn=1).moved.notation == "R>1"

@@ -77,8 +77,11 @@ def test_every_rule_option_has_a_scenario():
 
 
 def test_the_server_conforms(run_azul, start_azul_server, tmp_path):
-    server = start_azul_server(*KEYS, "--max-matches", 20, "--max-streams", 20, "--workers", 1)
+    server = start_azul_server(
+        *KEYS, "--max-matches", 20, "--max-streams", 20, "--workers", 1, http=True
+    )
     features = [f"--with={name}" for name in ("max-matches", "max-streams", "one-worker")]
+    features += ["--http", server.http_address]
     report = tmp_path / "new folder" / "report.xml"
     run = run_azul("conformance", "--server", server, *KEYS, *features, "--json", "--junit", report)
     assert not [v for v in verdicts(run).values() if v["status"] == "failed"]
@@ -89,7 +92,10 @@ def test_the_server_conforms(run_azul, start_azul_server, tmp_path):
         if s.topic == "faults" or {"no-analysis", "max-rate"} & {*s.requires}
     }
     suite = ElementTree.parse(report).find("testsuite")
-    assert [case.get("name") for case in suite] == [scenario.name for scenario in SCENARIOS]
+    names = [case.get("name") for case in suite]
+    on_sockets = {name.removesuffix(" (on a WebSocket)") for name in names if name[-1] == ")"}
+    assert on_sockets >= {s.name for s in SCENARIOS if s.topic in ("play", "play_many")}
+    assert [n for n in names if "(on a W" not in n] == [scenario.name for scenario in SCENARIOS]
     assert (suite.get("failures"), suite.get("skipped")) == ("0", str(len(having("skipped", run))))
     with server.client(api_key=KEYS[1]) as client:
         assert not client.list_matches().matches

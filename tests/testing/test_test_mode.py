@@ -1,9 +1,14 @@
+import json
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from azul.testing import ServerError
+from azul_client import LimitError
+from tests.service.support import until
+from tests.service.test_http import request
 
 DEAL = "BBBB YYYY RRRR KKKK WWWW"
 
@@ -78,3 +83,46 @@ def test_dropping_streams_can_wait_for_one_that_is_still_opening(azul_client, az
         assert azul_client.drop_streams(match.id, wait_for=1) == 1
         watcher.join()
     assert failures
+
+
+def test_a_rematch_gets_the_script_that_waits_for_its_labels(azul_client):
+    labels = {"test": "rematch"}
+    match = azul_client.create_match(names=["Ada"], bots=[None, "random"], labels=labels)
+    azul_client.seat(match.id, match.tokens[0]).resign()
+    azul_client.script_next_match(DEAL.lower().replace(" ", "/"), labels=labels)
+    assert f"deal {DEAL}" in azul_client.get_record(
+        azul_client.rematch(match.id, match.tokens[0]).match_id
+    )
+
+
+def test_in_json_a_deal_is_scripted_by_its_text(azul_server, azul_client):
+    match = azul_client.create_match()
+    body = json.dumps({"matchId": match.id, "deals": [DEAL]})
+    assert request(azul_server, "POST", "/azul.v1.TestingService/ScriptDeals", body).status == 200
+    for name in ("Ada", "Bo"):
+        azul_client.join(match.id, name)
+    assert f"deal {DEAL}" in azul_client.get_record(match.id)
+
+
+@pytest.mark.parametrize(("before", "turn_meanwhile"), [(True, 0), (False, 1)])
+def test_a_slow_call_is_held_up_before_its_effect_or_after_it(azul_client, before, turn_meanwhile):
+    match = azul_client.create_match(names=["Ada", "Bo"], deals=[DEAL])
+    azul_client.fail_next_call(match.id, method="SubmitMove", before=before, delay_seconds=1)
+    with ThreadPoolExecutor() as pool:
+        moving = pool.submit(azul_client.seat(match.id, match.tokens[0]).submit, "1B4", turn=0)
+        until(lambda: azul_client.list_calls(match.id, method="SubmitMove"))
+        until(lambda: azul_client.get_match(match.id).turn == turn_meanwhile)
+        assert not moving.done()
+    assert moving.result().moved.notation == "1B4"
+    assert [call.reason for call in azul_client.list_calls(match.id, method="SubmitMove")] == [""]
+
+
+def test_a_call_that_names_no_match_can_fail_and_the_feed_can_drop(start_azul_server):
+    with start_azul_server().client(retry_seconds=0) as client, ThreadPoolExecutor() as pool:
+        client.fail_next_call(method="ListBots", reason="RATE_LIMITED")
+        with pytest.raises(LimitError, match="RATE_LIMITED"):
+            client.list_bots()
+        assert client.list_bots()
+        reading = pool.submit(next, client.watch_feed())
+        assert client.drop_feed(wait_for=1) == 1
+        assert reading.exception().reason == "INJECTED_FAULT"

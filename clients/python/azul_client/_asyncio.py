@@ -144,7 +144,13 @@ class AsyncClient(Calls[AsyncSeat], Awaiting):
                     await self.seat(reply.match_id, token).play(choose, on_start=on_start)
 
     async def watch(
-        self, match_id: str, *, after: int = 0, token: str = "", until_rematch: bool = False
+        self,
+        match_id: str,
+        *,
+        after: int = 0,
+        token: str = "",
+        until_rematch: bool = False,
+        with_text: bool = False,
     ) -> AsyncGenerator[match_service_pb2.WatchMatchResponse, None]:
         """Each `.event` after number `after` with the `.state` after it, until the match's last."""
         request = match_service_pb2.WatchMatchRequest(
@@ -153,6 +159,7 @@ class AsyncClient(Calls[AsyncSeat], Awaiting):
             after=after,
             with_state=True,
             until_rematch=until_rematch,
+            with_text=with_text,
         )
 
         async def watch() -> Any:

@@ -141,7 +141,13 @@ class Client(Calls[Seat], Blocking):
                     self.seat(reply.match_id, token).play(choose, on_start=on_start)
 
     def watch(
-        self, match_id: str, *, after: int = 0, token: str = "", until_rematch: bool = False
+        self,
+        match_id: str,
+        *,
+        after: int = 0,
+        token: str = "",
+        until_rematch: bool = False,
+        with_text: bool = False,
     ) -> Generator[match_service_pb2.WatchMatchResponse, None, None]:
         """Each `.event` after number `after` with the `.state` after it, until the match's last."""
         request = match_service_pb2.WatchMatchRequest(
@@ -150,6 +156,7 @@ class Client(Calls[Seat], Blocking):
             after=after,
             with_state=True,
             until_rematch=until_rematch,
+            with_text=with_text,
         )
         watch = self._method(type(request))
         with closing(self._follow(lambda: watch(request, metadata=self._link.metadata))) as frames:

@@ -15,7 +15,15 @@ from typing import Any, Generic, Literal, TypeVar
 from google.protobuf.message import Message
 
 from azul.v1 import bot_service_pb2 as bots_pb2
-from azul.v1 import effect_pb2, event_pb2, manage_pb2, match_pb2, rules_service_pb2, tournament_pb2
+from azul.v1 import (
+    effect_pb2,
+    event_pb2,
+    manage_pb2,
+    match_pb2,
+    rules_service_pb2,
+    server_service_pb2,
+    tournament_pb2,
+)
 from azul.v1 import match_service_pb2 as pb2
 from azul_client._either import either, nothing
 from azul_client._errors import invalid
@@ -32,6 +40,7 @@ from azul_client._values import (
 )
 
 _Seat = TypeVar("_Seat")
+OfferKind = Literal["draw", "abort", "take_back", "rematch"]
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,7 @@ class CreatedMatch:
     creator_token: str = field(repr=False)
     invitations: list[str] = field(repr=False)
     match: match_pb2.Match = field(repr=False)
+    tokens: list[str] = field(repr=False, default_factory=list)  # by seat, of those with `names`
 
 
 # Proves that the server is there. It names no match, so it sets off no injected fault. A client
@@ -101,19 +111,23 @@ class Calls(ManagingCalls, ScriptingCalls, Generic[_Seat]):
         player_ids: Sequence[str | None] = (),
         expire_seconds: float | None = None,
         deals: Sequence[str | Sequence[str]] = (),
+        names: Sequence[str | None] = (),
+        policy: match_pb2.Policy | Mapping[str, Any] | None = None,
+        warnings: int = 0,
     ) -> CreatedMatch:
         """Creates a match, which starts once every seat is taken.
 
         `rules` is text such as `house wall=gray`, an `azul.Rules` or a message. `bots` names a
         hosted bot for each seat, or None for an open one. A number for `clock` is seconds a move.
-        `player_ids` has an entry a seat too. An `expire_seconds` of 0 means never.
+        `player_ids` and `names` have an entry a seat too. A person with a name is seated at once,
+        with a token in the result's `tokens`. An `expire_seconds` of 0 means never.
         """
         if position is not None and record is not None:
             raise invalid("a match starts from a position or a record, not both")
         if isinstance(bots, str):
             raise invalid(f"bots is a list with an entry a seat, such as [None, {bots!r:.40}]")
-        if isinstance(player_ids, str) or isinstance(deals, str):
-            raise invalid("player_ids and deals are lists, with an entry a seat or a round")
+        if any(isinstance(each, str) for each in (player_ids, names, deals)):
+            raise invalid("player_ids, names and deals are lists, with an entry a seat or a round")
         if isinstance(first_player, str) and first_player != "draw":
             raise invalid(f"first_player is a seat from 0 or 'draw', not {first_player!r:.40}")
         if seed is not None and not 0 <= seed < 1 << 64:
@@ -125,13 +139,16 @@ class Calls(ManagingCalls, ScriptingCalls, Generic[_Seat]):
             labels=labels,
             expire_seconds=expire_seconds,
             deals=map(deal_text, deals),
+            policy=policy,
+            warnings=warnings,
             seed=seed,
             private=private,
             request_id=secrets.token_hex(16),
             creator_token=creator_token or secrets.token_hex(24),
         )
-        for bot, player_id in zip_longest(bots, player_ids):
-            plan = request.seats.add(player_id=player_id)
+        for bot, player_id, name in zip_longest(bots, player_ids, names):
+            token = secrets.token_hex(24) if name and not bot else ""
+            plan = request.seats.add(player_id=player_id, name=name, token=token)
             plan.MergeFrom(bot if isinstance(bot, pb2.SeatPlan) else pb2.SeatPlan(bot=bot or ""))
         if first_player == "draw":
             request.draw_first_player = True
@@ -143,8 +160,9 @@ class Calls(ManagingCalls, ScriptingCalls, Generic[_Seat]):
             request.record = record
 
         def created(reply: pb2.CreateMatchResponse) -> CreatedMatch:
+            match, tokens = reply.match, [plan.token for plan in request.seats]
             invitations = list(reply.invitations)
-            return CreatedMatch(reply.match.id, request.creator_token, invitations, reply.match)
+            return CreatedMatch(match.id, request.creator_token, invitations, match, tokens)
 
         return self._call(request, created)
 
@@ -181,7 +199,7 @@ class Calls(ManagingCalls, ScriptingCalls, Generic[_Seat]):
             creator_token=creator_token,
         )
         if status is not None:
-            request.status = match_pb2.MatchStatus.ValueType(enum_value(request, "status", status))
+            request.status = enum_value(request, "status", status)
         return self._call(request, lambda reply: reply)
 
     @either
@@ -216,7 +234,9 @@ class Calls(ManagingCalls, ScriptingCalls, Generic[_Seat]):
     @either
     def rematch(self, match_id: str, token: str) -> _Seat:
         """Takes a seat's place in the rematch of its finished match. It starts once all have."""
-        request = manage_pb2.RematchRequest(match_id=match_id, token=token)
+        request = manage_pb2.RematchRequest(
+            match_id=match_id, token=token, request_id=secrets.token_hex(16)
+        )
         return self._call(request, lambda reply: self.seat(reply.match.id, token, reply.seat))
 
     @either
@@ -234,6 +254,27 @@ class Calls(ManagingCalls, ScriptingCalls, Generic[_Seat]):
         return self._call(request, lambda reply: reply)
 
     @either
+    def render(
+        self,
+        position: str,
+        format: Literal["text", "svg"] = "text",
+        *,
+        move: object = None,
+        players: Sequence[str] = (),
+    ) -> str:
+        """Any position as plain text or as a picture, with the move marked if one is given."""
+        request = rules_service_pb2.RenderRequest(
+            position=position, move=None if move is None else parse_move(move), players=players
+        )
+        request.format = enum_value(request, "format", format)
+        return self._call(request, lambda reply: reply.text)
+
+    @either
+    def get_info(self) -> server_service_pb2.GetInfoResponse:
+        """The server's `.version`."""
+        return self._call(server_service_pb2.GetInfoRequest(), lambda reply: reply)
+
+    @either
     def poll_events(
         self,
         match_id: str,
@@ -243,6 +284,7 @@ class Calls(ManagingCalls, ScriptingCalls, Generic[_Seat]):
         wait_seconds: float | None = None,
         token: str = "",
         until_rematch: bool = False,
+        with_text: bool = False,
     ) -> pb2.PollEventsResponse:
         """The next events as `.frames`, after a wait if there is none yet; and `.over`."""
         request = pb2.PollEventsRequest(
@@ -252,6 +294,7 @@ class Calls(ManagingCalls, ScriptingCalls, Generic[_Seat]):
             with_state=with_state,
             wait_seconds=wait_seconds,
             until_rematch=until_rematch,
+            with_text=with_text,
         )
         return self._call(request, lambda reply: reply, waits=60.0)
 
@@ -263,19 +306,26 @@ class Calls(ManagingCalls, ScriptingCalls, Generic[_Seat]):
 
     @either
     def replay(
-        self, match_id: str | None = None, *, record: str | None = None, token: str = ""
+        self,
+        match_id: str | None = None,
+        *,
+        record: str | None = None,
+        token: str = "",
+        with_text: bool = False,
     ) -> pb2.ReplayResponse:
         """Every frame of a match, or of a record's text."""
         if (match_id is None) == (record is None):
             raise invalid("replay takes either a match id or a record")
-        request = pb2.ReplayRequest(token=token)
+        request = pb2.ReplayRequest(token=token, with_text=with_text)
         setattr(request, "match_id" if record is None else "record", match_id or record or "")
         return self._call(request, lambda reply: reply)
 
     @either
-    def abort_match(self, match_id: str, creator_token: str = "") -> None:
+    def abort_match(self, match_id: str, creator_token: str = "", *, reason: str = "") -> None:
         """Ends a match with no winner. It takes the creator's token, or the admin key."""
-        request = pb2.AbortMatchRequest(match_id=match_id, creator_token=creator_token)
+        request = pb2.AbortMatchRequest(
+            match_id=match_id, creator_token=creator_token, reason=reason
+        )
         return self._call(request, nothing)
 
     @either
@@ -319,14 +369,34 @@ class SeatCalls:
 
         `move` is notation, a message, or anything whose str is notation, such as an `azul.Move`.
         """
-        request = pb2.SubmitMoveRequest(
-            match_id=self.match_id,
-            token=self.token,
-            turn=turn,
-            move=parse_move(move),
-            request_id=secrets.token_hex(16),
+        return self._client._call(self._submission(move, turn), lambda reply: reply.event)
+
+    @either
+    def submit_and_wait(
+        self, move: object, *, turn: int, wait_seconds: float = 60.0, with_text: bool = False
+    ) -> pb2.SubmitMoveResponse:
+        """`submit`, which then waits as `get_match` does: `.event`, `.events` and `.match`."""
+        request = self._submission(move, turn)
+        request.wait_seconds, request.with_text = wait_seconds, with_text
+        return self._client._call(request, lambda reply: reply, waits=60.0)
+
+    @either
+    def offer(
+        self, kind: OfferKind, action: Literal["make", "decline", "withdraw"] = "make"
+    ) -> match_pb2.Match:
+        """Makes an offer, which accepts it if the others have made it. Returns the match."""
+        request = manage_pb2.OfferRequest(
+            match_id=self.match_id, token=self.token, request_id=secrets.token_hex(16)
         )
-        return self._client._call(request, lambda reply: reply.event)
+        request.kind = enum_value(request, "kind", kind)
+        request.action = enum_value(request, "action", action)
+        return self._client._call(request, lambda reply: reply.match)
+
+    @either
+    def hint(self) -> list[bots_pb2.Candidate]:
+        """The best moves of the seat's turn, if the match's policy allows hints."""
+        request = bots_pb2.AnalyzeRequest(match_id=self.match_id, token=self.token)
+        return self._client._call(request, lambda reply: list(reply.candidates), waits=120.0)
 
     @either
     def resign(self) -> None:
@@ -341,7 +411,18 @@ class SeatCalls:
         return self._client._call(request, nothing)
 
     @either
-    def get_match(self) -> match_pb2.Match:
-        """The seat's match, also if it is private."""
-        request = pb2.GetMatchRequest(match_id=self.match_id, token=self.token)
-        return self._client._call(request, lambda reply: reply.match)
+    def get_match(self, *, wait_seconds: float = 0.0) -> match_pb2.Match:
+        """The seat's match, after waiting up to that long for the seat's turn or for the end."""
+        request = pb2.GetMatchRequest(
+            match_id=self.match_id, token=self.token, wait_seconds=wait_seconds
+        )
+        return self._client._call(request, lambda reply: reply.match, waits=min(wait_seconds, 60))
+
+    def _submission(self, move: object, turn: int) -> pb2.SubmitMoveRequest:
+        return pb2.SubmitMoveRequest(
+            match_id=self.match_id,
+            token=self.token,
+            turn=turn,
+            move=parse_move(move),
+            request_id=secrets.token_hex(16),
+        )

@@ -80,7 +80,7 @@ _ILLEGAL = {
     for n in range(
         errors_pb2.ERROR_REASON_MALFORMED_MOVE, errors_pb2.ERROR_REASON_WALL_COLUMN_HAS_COLOR + 1
     )
-}
+} | {"SEND_EXPECTED", "WRONG_COLOR", "NOT_A_NEIGHBOR", "WALL_SPACE_HAS_OTHER_COLOR"}
 
 
 def typed(reason: str, message: str, code: grpc.StatusCode) -> AzulError:

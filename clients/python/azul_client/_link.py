@@ -19,6 +19,7 @@ from azul.v1 import (
     league_pb2,
     match_service_pb2,
     rules_service_pb2,
+    server_service_pb2,
     testing_service_pb2,
     tournament_pb2,
 )
@@ -26,11 +27,14 @@ from azul_client._errors import AzulError, UnavailableError, from_rpc, invalid
 
 # Longer than any call but a poll or an analysis, which add their own time.
 ATTEMPT_SECONDS = 30.0
+# A server keeps a client that does not say this from a game whose moves it could not read.
+UNDERSTANDS = ("azul-understands", "special_factories")
 
 _SERVICE_FILES = (
     match_service_pb2,
     rules_service_pb2,
     bot_service_pb2,
+    server_service_pb2,
     testing_service_pb2,
     tournament_pb2,
     league_pb2,
@@ -76,7 +80,7 @@ class Link:
         key = (os.environ.get("AZUL_API_KEY", "") if api_key is None else api_key).strip()
         if not (key.isascii() and key.isprintable()):
             raise invalid("an API key holds only printable ASCII characters")
-        self.metadata = (("authorization", f"Bearer {key}"),) if key else ()
+        self.metadata = (UNDERSTANDS, ("authorization", f"Bearer {key}")) if key else (UNDERSTANDS,)
         self._credentials = _credentials(tls)
         self.connect_seconds = min(connect_seconds, retry_seconds)
         self.retry_seconds = retry_seconds

@@ -4,8 +4,9 @@
 # mypy: warn-return-any=False
 
 import secrets
+from collections.abc import Sequence
 
-from azul.v1 import event_pb2, feed_pb2
+from azul.v1 import event_pb2, feed_pb2, match_pb2
 from azul.v1 import manage_pb2 as pb2
 from azul_client._either import Calling, either, nothing
 from azul_client._errors import invalid
@@ -75,6 +76,46 @@ class ManagingCalls(Calling):
             match_id=match_id, creator_token=creator_token, request_id=secrets.token_hex(16)
         )
         return self._call(request, nothing)
+
+    @either
+    def add_time(
+        self, match_id: str, creator_token: str = "", *, seat: int, seconds: float
+    ) -> event_pb2.Event:
+        """Gives a seat more time, exactly once."""
+        request = pb2.AddTimeRequest(
+            match_id=match_id,
+            creator_token=creator_token,
+            seat=seat,
+            seconds=seconds,
+            request_id=secrets.token_hex(16),
+        )
+        return self._call(request, lambda reply: reply.event)
+
+    @either
+    def end_match(
+        self, match_id: str, creator_token: str = "", *, winners: Sequence[int], reason: str = ""
+    ) -> match_pb2.Result:
+        """Ends a match with the winners that you name."""
+        request = pb2.EndMatchRequest(
+            match_id=match_id, creator_token=creator_token, winners=winners, reason=reason
+        )
+        return self._call(request, lambda reply: reply.result)
+
+    @either
+    def create_watch_token(
+        self, match_id: str, creator_token: str = "", *, lag_moves: int = 0
+    ) -> str:
+        """A token that can only read the match, so many moves late, and needs no API key."""
+        request = pb2.CreateWatchTokenRequest(
+            match_id=match_id, creator_token=creator_token, lag_moves=lag_moves
+        )
+        return self._call(request, lambda reply: reply.token)
+
+    @either
+    def revoke_player(self, player_id: str) -> int:
+        """Ends every token of a player. Returns how many matches it changed. For the admin."""
+        request = pb2.RevokePlayerRequest(player_id=player_id, request_id=secrets.token_hex(16))
+        return self._call(request, lambda reply: reply.matches, waits=120.0)
 
     @either
     def erase_player(

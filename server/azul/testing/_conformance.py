@@ -1,9 +1,11 @@
 """Takes a server through scenarios, and reports how each went."""
 
 import re
+import ssl
 import time
 from collections.abc import AsyncIterator, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 from xml.etree import ElementTree
@@ -11,8 +13,9 @@ from xml.etree import ElementTree
 import grpc
 
 from azul.testing._matching import Mismatch
-from azul.testing._runner import Run
+from azul.testing._runner import Run, opens_a_stream
 from azul.testing._scenarios import Scenario
+from azul.testing._websocket import open_socket
 from azul.v1 import bot_service_pb2
 from azul_client import AsyncClient, AzulError, DeniedError, UnavailableError
 
@@ -36,13 +39,17 @@ async def check_server(
     scenarios: Sequence[Scenario],
     address: str | None,
     *,
+    http_address: str | None = None,
     api_key: str = "",
     admin_key: str = "",
     tls: bool | Path = False,
     features: Collection[str] = (),
     timeout: float = 30.0,
 ) -> AsyncIterator[Verdict]:
-    """Runs each scenario whose requirements are among `features`, or follow from the keys given."""
+    """Runs each scenario whose requirements are among `features`, or follow from the keys given.
+
+    With `http_address`, each that has a stream runs once more, with its streams on WebSockets.
+    """
     async with AsyncClient(address, api_key=api_key, tls=tls, retry_seconds=5.0) as client:
         await _require_test_mode(client)
         present = {*features, *await _analysis_features(client)}
@@ -53,6 +60,18 @@ async def check_server(
                 yield Verdict(scenario.topic, scenario.name, "skipped", detail)
             else:
                 yield await _run(scenario, Run(client._channel, api_key, admin_key, timeout))
+                if http_address and opens_a_stream(scenario.steps):
+                    sockets = partial(open_socket, http_address, _trusting(tls), timeout=timeout)
+                    again = replace(scenario, name=f"{scenario.name} (on a WebSocket)")
+                    yield await _run(
+                        again, Run(client._channel, api_key, admin_key, timeout, sockets)
+                    )
+
+
+def _trusting(tls: bool | Path) -> ssl.SSLContext | None:
+    return (
+        ssl.create_default_context(cafile=tls if isinstance(tls, Path) else None) if tls else None
+    )
 
 
 async def _run(scenario: Scenario, run: Run) -> Verdict:

@@ -9,6 +9,7 @@ import tempfile
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -80,9 +81,12 @@ class ServerProcess:
         return self._log.read_text("utf-8", errors="replace")
 
     def client(self, **options: Any) -> "Client":
-        """A new `azul_client.Client` for this server."""
+        """A new `azul_client.Client` for this server, by default with its API key."""
         from azul_client import Client
 
+        words = [word for flag in self._flags for word in flag.split("=", flag.startswith("--"))]
+        keys = [key for flag, key in pairwise(words) if flag == "--api-key"]
+        options.setdefault("api_key", keys[-1] if keys else self._env.get("AZUL_API_KEY"))
         return Client(self.address, **options)
 
     def start(self) -> None:

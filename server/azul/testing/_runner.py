@@ -1,6 +1,7 @@
 """Runs one scenario's steps against a server, with no retry but for a rate limit."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -11,11 +12,11 @@ from google.protobuf.message_factory import GetMessageClass
 
 from azul.testing._matching import Mismatch, Variables, difference, lookup
 from azul.testing._scenarios import Step, kind_of
+from azul.testing._websocket import SocketCall
 from azul.v1 import manage_pb2, match_service_pb2
 from azul_client import AzulError, parse_move
 from azul_client._errors import from_rpc
-from azul_client._link import method_for, methods
-from azul_client._values import deal_message
+from azul_client._link import UNDERSTANDS, method_for, methods
 
 _METHODS = {method.name: method for method in methods().values()}
 
@@ -23,7 +24,16 @@ _METHODS = {method.name: method for method in methods().values()}
 class Run:
     """One scenario's saved values, open calls and matches."""
 
-    def __init__(self, channel: Any, api_key: str, admin_key: str, timeout: float) -> None:
+    def __init__(
+        self,
+        channel: Any,
+        api_key: str,
+        admin_key: str,
+        timeout: float,
+        open_socket: Callable[..., Any] | None = None,
+    ) -> None:
+        """With `open_socket`, which takes a method and a key, streams are WebSockets."""
+        self._open_socket = open_socket
         self._channel = channel
         self._key = api_key
         self._timeout = timeout
@@ -52,7 +62,10 @@ class Run:
     async def clean_up(self) -> None:
         """Closes what the scenario opened, and deletes the matches that it made."""
         for call in self._open:
-            call.cancel()
+            if isinstance(call, SocketCall):
+                await call.close()
+            else:
+                call.cancel()
         for match_id, token in self._created.items():
             with suppress(AzulError, TimeoutError):
                 await self._unary("DeleteMatch", {"matchId": match_id, "creatorToken": token})
@@ -92,7 +105,7 @@ class Run:
         created = await self._unary("CreateMatch", step["start"])
         self._variables.update(match=lookup(created, "match.id"), creator=created["creatorToken"])
         await self._unary("StopClock", {"matchId": "$match"})
-        if deals := [_json(deal_message(str(deal))) for deal in step.get("deals", [])]:
+        if deals := [{"text": deal} for deal in step.get("deals", [])]:
             await self._unary("ScriptDeals", {"matchId": "$match", "deals": deals})
         for seat, occupant in enumerate(lookup(created, "match.seats") or []):
             if not occupant["name"]:
@@ -101,19 +114,23 @@ class Run:
 
     async def _do_open(self, step: Step) -> None:
         request = self._request(step["open"], step.get("request", {}))
+        described, key = _METHODS[step["open"]], self._variables.fill(step.get("key", self._key))
         method = method_for(self._channel, type(request))
-        metadata = _metadata(self._variables.fill(step.get("key", self._key)))
-        two_way = _METHODS[step["open"]].client_streaming
-        call = method(metadata=metadata) if two_way else method(request, metadata=metadata)
+        if self._open_socket is not None and described.server_streaming:
+            call = await self._open_socket(described, key)
+        elif described.client_streaming:
+            call = method(metadata=_metadata(key))
+        else:
+            call = method(request, metadata=_metadata(key))
         self._named[step["as"]] = call
         self._opened[step["as"]] = step["open"]
         self._open.append(call)
-        if two_way:
+        if described.client_streaming or isinstance(call, SocketCall):
             await self._write(call, request)
 
     async def _do_send(self, step: Step) -> None:
         call = self._call_named(step["send"])
-        if not hasattr(call, "write"):
+        if not _METHODS[self._opened[step["send"]]].client_streaming:
             raise Mismatch("only a two-way stream takes more requests")
         await self._write(call, self._request(self._opened[step["send"]], step.get("request", {})))
 
@@ -184,7 +201,8 @@ class Run:
             raise from_rpc(error) from None
 
     async def _write(self, call: Any, request: Message) -> None:
-        await self._answer(write_unless_ended(call, request))
+        is_socket = isinstance(call, SocketCall)
+        await self._answer(call.write(request) if is_socket else write_unless_ended(call, request))
 
     def _request(self, name: str, fields: dict[str, Any]) -> Message:
         if name not in _METHODS:
@@ -215,12 +233,20 @@ async def write_unless_ended(call: Any, request: Message | bytes) -> None:
             raise
 
 
+def opens_a_stream(steps: list[Step]) -> bool:
+    return any(
+        getattr(_METHODS.get(step.get("open", "")), "server_streaming", False)
+        or opens_a_stream(step.get("steps", []))
+        for step in steps
+    )
+
+
 def _json(message: Message) -> dict[str, Any]:
     return json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
 
 
 def _metadata(key: str) -> tuple[tuple[str, str], ...]:
-    return (("authorization", f"Bearer {key}"),) if key else ()
+    return (UNDERSTANDS, ("authorization", f"Bearer {key}")) if key else (UNDERSTANDS,)
 
 
 def _describe(error: AzulError) -> str:

@@ -15,6 +15,7 @@ from azul.cli.shared.options import SECONDS, json_option, print_json, printable,
 )
 @click.argument("files", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--server", metavar="HOST:PORT", help="By default $AZUL_SERVER or 127.0.0.1:50051.")
+@click.option("--http", metavar="HOST:PORT", help="Its HTTP port, to try WebSockets too.")
 @click.option("--api-key", envvar="AZUL_API_KEY", default="", help="If the server wants one.")
 @click.option("--admin-key", envvar="AZUL_ADMIN_KEY", default="", help="To check that one too.")
 @click.option("--tls", is_flag=True, help="Use TLS, and trust the public authorities.")
@@ -47,6 +48,7 @@ from azul.cli.shared.options import SECONDS, json_option, print_json, printable,
 def command(
     files: tuple[Path, ...],
     server: str | None,
+    http: str | None,
     api_key: str,
     admin_key: str,
     tls: bool,
@@ -71,6 +73,7 @@ def command(
         async for verdict in check_server(
             chosen,
             server,
+            http_address=http,
             api_key=api_key.strip(),
             admin_key=admin_key.strip(),
             tls=tls_ca or tls,

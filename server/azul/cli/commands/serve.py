@@ -1,6 +1,7 @@
 """`azul serve`."""
 
 import os
+import sys
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -73,9 +74,15 @@ def _each(things: str, default: int) -> str:
 @setting("--expose-test-mode", bool, None, "Allow test mode beyond loopback, as in a container.")
 @setting("--exit-with-parent", bool, None, "Stop when the process that started this one ends.")
 @setting("--log-level", LOG_LEVEL, None, "The least that is logged.", default="info")
+@click.option(
+    "--print-python",
+    is_flag=True,
+    help="Only print the Python that runs this, with which a test can start servers itself.",
+)
 @json_option
 def command(
     as_json: bool,
+    print_python: bool,
     exit_with_parent: bool,
     log_level: str,
     memory: bool,
@@ -92,6 +99,9 @@ def command(
     It prints its addresses once it is ready, and logs JSON lines to stderr. A variable can stand
     for each flag: AZUL_API_KEY for --api-key, and so on.
     """
+    if print_python:
+        sys.stdout.buffer.write(f"{sys.executable}\n".encode())
+        return
     chosen = chosen_storage("data", "memory", "database")
     if chosen is None and not settings["test_mode"]:
         chosen, data = "data", Path("azul-data")

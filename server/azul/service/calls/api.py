@@ -9,19 +9,27 @@ from time import perf_counter
 from typing import Any
 
 from azul.service.access.keys import Caller
+from azul.service.calls.info import get_info
 from azul.service.calls.table import HANDLERS, SEAT_CALLS
 from azul.service.calls.testing import Testing
 from azul.service.counts import Latencies
 from azul.service.errors import ApiError, as_api_error, shutting_down
 from azul.service.live.lobby import Lobby
 from azul.service.tracing import current_trace
-from azul.v1 import bot_service_pb2, match_service_pb2, rules_service_pb2, testing_service_pb2
+from azul.v1 import (
+    bot_service_pb2,
+    match_service_pb2,
+    rules_service_pb2,
+    server_service_pb2,
+    testing_service_pb2,
+)
 
 MATCH_SERVICE = match_service_pb2.DESCRIPTOR.services_by_name["MatchService"]
 RULES_SERVICE = rules_service_pb2.DESCRIPTOR.services_by_name["RulesService"]
 BOT_SERVICE = bot_service_pb2.DESCRIPTOR.services_by_name["BotService"]
 TESTING_SERVICE = testing_service_pb2.DESCRIPTOR.services_by_name["TestingService"]
-SERVICES = (MATCH_SERVICE, RULES_SERVICE, BOT_SERVICE, TESTING_SERVICE)
+SERVER_SERVICE = server_service_pb2.DESCRIPTOR.services_by_name["ServerService"]
+SERVICES = (MATCH_SERVICE, RULES_SERVICE, BOT_SERVICE, SERVER_SERVICE, TESTING_SERVICE)
 
 LARGE_BYTES = 2048  # past this, reading a request can cost more than answering it
 _BYTES_A_REQUEST = 256
@@ -58,6 +66,8 @@ class Api:
             for method in service.methods:
                 if service is TESTING_SERVICE:
                     self._add(method, self._testing_handler(method.name))
+                elif service is SERVER_SERVICE:
+                    self._add(method, get_info)
                 elif method.name in HANDLERS:
                     self._add(method, partial(HANDLERS[method.name], lobby))
         for extension in extensions:
@@ -81,11 +91,14 @@ class Api:
         self.methods.append(method)
         self._lobby.counts.calls[method.name] = 0
         if method.client_streaming:
-            self.handlers[path_of(method)] = partial(self._converse, method.name, handler)
+            handler = partial(self._converse, method.name, handler)
         elif method.server_streaming:
-            self.handlers[path_of(method)] = partial(self._stream, method.name, handler)
+            handler = partial(self._stream, method.name, handler)
         else:
-            self.handlers[path_of(method)] = self._unary(method, handler)
+            handler = self._unary(method, handler)
+        if self._lobby.config.test_mode and method.containing_service is not TESTING_SERVICE:
+            handler = self._testing.interceptor.around(method, handler)
+        self.handlers[path_of(method)] = handler
 
     def _testing_handler(self, name: str) -> Any:
         if not self._lobby.config.test_mode:
@@ -94,17 +107,13 @@ class Api:
 
     def _unary(self, method: Any, handler: Callable[..., Any]) -> Callable[..., Awaitable[Any]]:
         name, lobby = method.name, self._lobby
-        may_lose_reply = lobby.config.test_mode and method.containing_service is MATCH_SERVICE
         latencies = lobby.counts.latencies[name] = Latencies()
 
         async def call(request: Any, caller: Caller) -> Any:
             began = perf_counter()
             try:
                 self._admit(name, caller)
-                reply = await handler(request, caller)
-                if may_lose_reply:
-                    self._testing.lose_reply(name, request)
-                return reply
+                return await handler(request, caller)
             except Exception as error:
                 raise self._refusal(name, error) from None
             finally:
@@ -141,6 +150,8 @@ class Api:
         if lobby.closing:
             raise shutting_down()
         lobby.quotas.rate.admit(caller.peer)  # first, so that it also slows the guessing of keys
+        if method == "GetInfo":  # which is for anyone
+            return
         if method not in SEAT_CALLS:
             lobby.keys.admit(caller)
         for guard in self._guards:

@@ -3,14 +3,15 @@
 import asyncio
 import time
 from collections.abc import Mapping
-from typing import Any
 
 from azul.match import Match
 from azul.match.clock import MAX_SECONDS
+from azul.rules import parse_deal
 from azul.service import request_text as fields
-from azul.service.access.keys import Caller, hash_of
+from azul.service.access.keys import Caller
 from azul.service.calls.deals import checked_deals
 from azul.service.calls.endings import named_endings
+from azul.service.calls.testing_faults import Interceptor
 from azul.service.calls.view import View
 from azul.service.config import MAX_ROUNDS
 from azul.service.errors import ApiError, invalid
@@ -18,25 +19,17 @@ from azul.service.live.draft import Draft
 from azul.service.live.header import expiry_of, header_of
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
-from azul.v1 import match_service_pb2
 from azul.v1 import testing_service_pb2 as pb
 from azul.wire.moves import deal_from_proto
 
 _OPENING_SECONDS = 10  # how long `DropStreams` waits for streams to open
 _MOST_SCRIPTS = 1000
-_MOST_FAULTS = 10_000
-_UNARY = [
-    method.name
-    for method in match_service_pb2.DESCRIPTOR.services_by_name["MatchService"].methods
-    if not method.server_streaming and method.name not in ("ListMatches", "PollFeed")
-]
 
 
 class Testing:
     def __init__(self, lobby: Lobby) -> None:
         self._lobby = lobby
-        # A match's id or the hash of a creator's token, and a method's name or "" for any.
-        self._faults: list[tuple[str | bytes, str]] = []
+        self.interceptor = Interceptor()
         # For matches still to be created: the labels that one must have, and its deals.
         self._scripts: list[tuple[dict[str, str], list[tuple[str, ...]]]] = []
         lobby.on_new_match = self._script_new_match
@@ -129,14 +122,18 @@ class Testing:
     async def drop_streams(
         self, request: pb.DropStreamsRequest, caller: Caller
     ) -> pb.DropStreamsResponse:
-        give_up_at = time.monotonic() + _OPENING_SECONDS
+        if request.feed and request.match_id:
+            raise invalid("give `match_id` or `feed`, not both")
+        give_up_at, readers = time.monotonic() + _OPENING_SECONDS, self._lobby.feed_readers
         while True:
-            live = await self._lobby.find(request.match_id)
-            if live.open_streams >= request.wait_for or time.monotonic() > give_up_at:
+            live = None if request.feed else await self._lobby.find(request.match_id)
+            count = len(readers) if live is None else live.open_streams
+            if count >= request.wait_for or time.monotonic() > give_up_at:
                 break
             await asyncio.sleep(0.005)
-        dropped = live.end_streams("INJECTED_FAULT", "a test dropped this stream")
-        return pb.DropStreamsResponse(dropped=dropped)
+        end = readers.end if live is None else live.end_streams
+        end("INJECTED_FAULT", "a test dropped this stream")
+        return pb.DropStreamsResponse(dropped=count)
 
     async def list_named_endings(
         self, request: pb.ListNamedEndingsRequest, caller: Caller
@@ -146,36 +143,24 @@ class Testing:
     async def fail_next_call(
         self, request: pb.FailNextCallRequest, caller: Caller
     ) -> pb.FailNextCallResponse:
-        if not request.creator_token and not request.match_id:
-            raise invalid("give `match_id` or `creator_token`")
-        creating = bool(request.creator_token)
-        target = hash_of(request.creator_token) if creating else request.match_id
-        if not creating:
+        if request.match_id:
             await self._lobby.find(request.match_id)
-        methods = [m for m in _UNARY if (m == "CreateMatch") == creating]
-        if request.method and request.method not in methods:
-            raise invalid(f"`method` must be empty or one of {', '.join(methods)}")
-        self._faults.append((target, request.method))
-        del self._faults[:-_MOST_FAULTS]
+        self.interceptor.add_fault(request)
         return pb.FailNextCallResponse()
 
-    def lose_reply(self, method: str, request: Any) -> None:
-        """Raises the fault that is set for this call of `MatchService`, which has succeeded."""
-        if not self._faults:
-            return
-        creating = method == "CreateMatch"
-        target = hash_of(request.creator_token) if creating else getattr(request, "match_id", "")
-        for fault in ((target, method), (target, "")):
-            if fault in self._faults:
-                self._faults.remove(fault)
-                raise ApiError("INJECTED_FAULT", "the call took effect, but a test lost its reply")
+    async def list_calls(
+        self, request: pb.ListCallsRequest, caller: Caller
+    ) -> pb.ListCallsResponse:
+        return pb.ListCallsResponse(calls=self.interceptor.listed(request))
 
 
 def _deals_of(request: pb.ScriptDealsRequest) -> list[tuple[str, ...]]:
     if len(request.deals) > MAX_ROUNDS:
         raise invalid(f"`deals` has at most {MAX_ROUNDS} entries")
     try:
-        return [deal_from_proto(deal.factories) for deal in request.deals]
+        return [
+            parse_deal(d.text) if d.text else deal_from_proto(d.factories) for d in request.deals
+        ]
     except ValueError as error:
         raise ApiError("INVALID_DEAL", str(error)) from None
 

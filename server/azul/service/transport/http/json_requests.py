@@ -44,16 +44,24 @@ def _check_message(value: object, message: Any, path: str) -> Iterator[str]:
             continue
         inner = f"{path}.{name}" if path else name
         if not field.is_repeated:
-            yield from _check_item(item, field, inner)
+            value[name] = _spelled_out(item, field)
+            yield from _check_item(value[name], field, inner)
         elif field.message_type is not None and field.message_type.GetOptions().map_entry:
             if not isinstance(item, dict):
                 raise ValueError(f"`{inner}` must be a JSON object, not {_shown(item)}")
             yield from (f"{inner}.{key}" for key in item)
         elif isinstance(item, list):
             for index, each in enumerate(item):
-                yield from _check_item(each, field, f"{inner}[{index}]")
+                item[index] = _spelled_out(each, field)
+                yield from _check_item(item[index], field, f"{inner}[{index}]")
         else:
             raise ValueError(f"`{inner}` must be a list, not {_shown(item)}")
+
+
+def _spelled_out(item: object, field: Any) -> object:
+    """A message that has a `text`, as rules and a deal have, may be given as just that."""
+    has_text = field.message_type is not None and "text" in field.message_type.fields_by_name
+    return {"text": item} if has_text and isinstance(item, str) else item
 
 
 def _drop_unused_members(value: dict[str, Any], message: Any) -> None:
