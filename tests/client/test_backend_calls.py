@@ -1,4 +1,5 @@
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 import grpc
@@ -179,3 +180,14 @@ def test_special_factories_are_played_in_notation(connect, keyed):
     with pytest.raises(IllegalMoveError):
         ada.submit("R>2", turn=1)
     assert ada.submit("r > 1", turn=1).moved.notation == "R>1"
+
+
+def test_a_filtered_feed_from_now_loses_nothing_when_it_breaks_before_its_first_entry(keyed):
+    with keyed.client(api_key=ADMIN_KEY) as admin, ThreadPoolExecutor() as pool:
+        admin.create_match(bots=["random", None], labels={"cup": "now"})
+        feed = admin.watch_feed(from_now=True, labels={"cup": "now"}, kinds=["joined"])
+        first = pool.submit(next, feed)
+        assert admin.drop_feed(wait_for=1) == 1
+        admin.create_match(bots=["random", None])
+        made = admin.create_match(bots=["random", None], labels={"cup": "now"})
+        assert first.result().match_id == made.id

@@ -123,6 +123,6 @@ def test_a_call_that_names_no_match_can_fail_and_the_feed_can_drop(start_azul_se
         with pytest.raises(LimitError, match="RATE_LIMITED"):
             client.list_bots()
         assert client.list_bots()
-        reading = pool.submit(next, client.watch_feed())
+        reading = pool.submit(next, client.watch_feed(from_now=True, kinds=["ended"]))
         assert client.drop_feed(wait_for=1) == 1
         assert reading.exception().reason == "INJECTED_FAULT"

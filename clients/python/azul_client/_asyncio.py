@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import AsyncGenerator, Callable, Iterable
+from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
 from contextlib import aclosing, suppress
 from typing import Any, Self
 
@@ -170,17 +170,27 @@ class AsyncClient(Calls[AsyncSeat], Awaiting):
                 request.after = frame.event.number
                 yield frame
 
-    async def watch_feed(self, *, after: str = "") -> AsyncGenerator[feed_pb2.FeedEntry, None]:
-        """Every event of every match after a cursor, for ever. It resumes by itself."""
-        request = feed_pb2.WatchFeedRequest(after=after)
+    async def watch_feed(
+        self,
+        *,
+        after: str = "",
+        from_now: bool = False,
+        labels: Mapping[str, str] | None = None,
+        kinds: Sequence[str] = (),
+    ) -> AsyncGenerator[feed_pb2.FeedEntry, None]:
+        """Every event after a cursor that passes the filters, for ever. It resumes by itself."""
+        request = feed_pb2.WatchFeedRequest(
+            after=after, from_now=from_now, labels=labels, kinds=kinds
+        )
 
         async def watch() -> Any:
             return self._method(type(request))(request, metadata=self._link.metadata)
 
         async with aclosing(self._follow(watch)) as replies:
             async for reply in replies:
-                request.after = reply.entry.cursor
-                yield reply.entry
+                request.after = reply.entry.cursor or reply.cursor
+                if reply.HasField("entry"):
+                    yield reply.entry
 
     async def _perform(self, call: Call) -> Any:
         link, attempts = self._link, Attempts(self._link, call)

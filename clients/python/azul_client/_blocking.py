@@ -1,7 +1,7 @@
 """The client that blocks."""
 
 import threading
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from queue import SimpleQueue
 from typing import Any, Self
@@ -164,14 +164,24 @@ class Client(Calls[Seat], Blocking):
                 request.after = frame.event.number
                 yield frame
 
-    def watch_feed(self, *, after: str = "") -> Generator[feed_pb2.FeedEntry, None, None]:
-        """Every event of every match after a cursor, for ever. It resumes by itself."""
-        request = feed_pb2.WatchFeedRequest(after=after)
+    def watch_feed(
+        self,
+        *,
+        after: str = "",
+        from_now: bool = False,
+        labels: Mapping[str, str] | None = None,
+        kinds: Sequence[str] = (),
+    ) -> Generator[feed_pb2.FeedEntry, None, None]:
+        """Every event after a cursor that passes the filters, for ever. It resumes by itself."""
+        request = feed_pb2.WatchFeedRequest(
+            after=after, from_now=from_now, labels=labels, kinds=kinds
+        )
         watch = self._method(type(request))
         with closing(self._follow(lambda: watch(request, metadata=self._link.metadata))) as replies:
             for reply in replies:
-                request.after = reply.entry.cursor
-                yield reply.entry
+                request.after = reply.entry.cursor or reply.cursor
+                if reply.HasField("entry"):
+                    yield reply.entry
 
     def _perform(self, call: Call) -> Any:
         link, attempts = self._link, Attempts(self._link, call)

@@ -110,6 +110,7 @@ class Run:
         for seat, occupant in enumerate(lookup(created, "match.seats") or []):
             if not occupant["name"]:
                 request = {"matchId": "$match", "seat": seat, "name": f"Player {seat + 1}"}
+                request["invitation"] = lookup(created, f"invitations.{seat}") or ""
                 self._variables[f"token{seat}"] = (await self._unary("JoinMatch", request))["token"]
 
     async def _do_open(self, step: Step) -> None:

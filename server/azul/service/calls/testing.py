@@ -2,11 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from azul.match import Match
 from azul.match.clock import MAX_SECONDS
-from azul.rules import parse_deal
 from azul.service import request_text as fields
 from azul.service.access.keys import Caller
 from azul.service.calls.deals import checked_deals
@@ -31,14 +30,14 @@ class Testing:
         self._lobby = lobby
         self.interceptor = Interceptor()
         # For matches still to be created: the labels that one must have, and its deals.
-        self._scripts: list[tuple[dict[str, str], list[tuple[str, ...]]]] = []
+        self._scripts: list[tuple[dict[str, str], list[Sequence[str]]]] = []
         lobby.on_new_match = self._script_new_match
 
     def _script_new_match(self, match: Match, its_labels: Mapping[str, str]) -> None:
         """Gives a new match, or a rematch, the earliest script that waits for such a one."""
         for index, (labels, _) in enumerate(self._scripts):
             if labels.items() <= dict(its_labels).items():
-                match.script = self._scripts.pop(index)[1]
+                match.script = checked_deals(self._scripts.pop(index)[1], match.game)
                 return
 
     async def check_test_mode(
@@ -154,13 +153,11 @@ class Testing:
         return pb.ListCallsResponse(calls=self.interceptor.listed(request))
 
 
-def _deals_of(request: pb.ScriptDealsRequest) -> list[tuple[str, ...]]:
+def _deals_of(request: pb.ScriptDealsRequest) -> list[Sequence[str]]:
     if len(request.deals) > MAX_ROUNDS:
         raise invalid(f"`deals` has at most {MAX_ROUNDS} entries")
     try:
-        return [
-            parse_deal(d.text) if d.text else deal_from_proto(d.factories) for d in request.deals
-        ]
+        return [d.text or deal_from_proto(d.factories) for d in request.deals]
     except ValueError as error:
         raise ApiError("INVALID_DEAL", str(error)) from None
 
