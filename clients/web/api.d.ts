@@ -1571,6 +1571,11 @@ declare namespace Azul {
     players: string[];
     scores: number[];
   }
+  interface GetInfoRequest {
+  }
+  interface GetInfoResponse {
+    version: string;
+  }
   interface StartSignInRequest {
     secret: string;
   }
@@ -1597,6 +1602,7 @@ declare namespace Azul {
   }
   interface Deal {
     factories: Factory[];
+    text: string;
   }
   interface ScriptDealsResponse {
   }
@@ -1615,6 +1621,7 @@ declare namespace Azul {
   interface DropStreamsRequest {
     matchId: string;
     waitFor: number;
+    feed: boolean;
   }
   interface DropStreamsResponse {
     dropped: number;
@@ -1623,8 +1630,26 @@ declare namespace Azul {
     matchId?: string;
     creatorToken?: string;
     method: string;
+    reason: string;
+    before: boolean;
+    delaySeconds: number;
   }
   interface FailNextCallResponse {
+  }
+  interface ListCallsRequest {
+    matchId: string;
+    method: string;
+    after: number;
+  }
+  interface ListCallsResponse {
+    calls: ReceivedCall[];
+  }
+  interface ReceivedCall {
+    number: number;
+    method: string;
+    matchId: string;
+    request: string;
+    reason: string;
   }
   interface ListNamedEndingsRequest {
   }
@@ -1720,12 +1745,14 @@ declare namespace Azul {
     "RulesService/Render": { request: Sparse<RenderRequest>; reply: RenderResponse };
     "RulesService/ReadRecords": { request: Sparse<ReadRecordsRequest>; reply: ReadRecordsResponse };
     "RulesService/GetPuzzle": { request: Sparse<GetPuzzleRequest>; reply: GetPuzzleResponse };
+    "ServerService/GetInfo": { request: Sparse<GetInfoRequest>; reply: GetInfoResponse };
     "TestingService/CheckTestMode": { request: Sparse<CheckTestModeRequest>; reply: CheckTestModeResponse };
     "TestingService/ScriptDeals": { request: Sparse<ScriptDealsRequest>; reply: ScriptDealsResponse };
     "TestingService/StopClock": { request: Sparse<StopClockRequest>; reply: StopClockResponse };
     "TestingService/AdvanceClock": { request: Sparse<AdvanceClockRequest>; reply: AdvanceClockResponse };
     "TestingService/DropStreams": { request: Sparse<DropStreamsRequest>; reply: DropStreamsResponse };
     "TestingService/FailNextCall": { request: Sparse<FailNextCallRequest>; reply: FailNextCallResponse };
+    "TestingService/ListCalls": { request: Sparse<ListCallsRequest>; reply: ListCallsResponse };
     "TestingService/ListNamedEndings": { request: Sparse<ListNamedEndingsRequest>; reply: ListNamedEndingsResponse };
     "TournamentService/NextMatch": { request: Sparse<NextMatchRequest>; reply: NextMatchResponse };
   }

@@ -26,7 +26,7 @@ from azul.v1 import game_pb2 as azul_dot_v1_dot_game__pb2
 from azul.v1 import match_pb2 as azul_dot_v1_dot_match__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x61zul/v1/testing_service.proto\x12\x07\x61zul.v1\x1a\x12\x61zul/v1/game.proto\x1a\x13\x61zul/v1/match.proto\"\x16\n\x14\x43heckTestModeRequest\"\x17\n\x15\x43heckTestModeResponse\"\xc0\x01\n\x12ScriptDealsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x1c\n\x05\x64\x65\x61ls\x18\x02 \x03(\x0b\x32\r.azul.v1.Deal\x12\x12\n\nnext_match\x18\x03 \x01(\x08\x12\x37\n\x06labels\x18\x04 \x03(\x0b\x32\'.azul.v1.ScriptDealsRequest.LabelsEntry\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"+\n\x04\x44\x65\x61l\x12#\n\tfactories\x18\x01 \x03(\x0b\x32\x10.azul.v1.Factory\"\x15\n\x13ScriptDealsResponse\"$\n\x10StopClockRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\"\x13\n\x11StopClockResponse\"8\n\x13\x41\x64vanceClockRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0f\n\x07seconds\x18\x02 \x01(\x01\"5\n\x14\x41\x64vanceClockResponse\x12\x1d\n\x05match\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Match\"8\n\x12\x44ropStreamsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x10\n\x08wait_for\x18\x02 \x01(\x05\"&\n\x13\x44ropStreamsResponse\x12\x0f\n\x07\x64ropped\x18\x01 \x01(\x05\"\\\n\x13\x46\x61ilNextCallRequest\x12\x12\n\x08match_id\x18\x01 \x01(\tH\x00\x12\x17\n\rcreator_token\x18\x02 \x01(\tH\x00\x12\x0e\n\x06method\x18\x03 \x01(\tB\x08\n\x06target\"\x16\n\x14\x46\x61ilNextCallResponse\"\x19\n\x17ListNamedEndingsRequest\"A\n\x18ListNamedEndingsResponse\x12%\n\x07\x65ndings\x18\x01 \x03(\x0b\x32\x14.azul.v1.NamedEnding\"\x83\x01\n\x0bNamedEnding\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x10\n\x08position\x18\x03 \x01(\t\x12\x0c\n\x04seat\x18\x04 \x01(\x05\x12\x10\n\x08notation\x18\x05 \x01(\t\x12\x1f\n\x06result\x18\x06 \x01(\x0b\x32\x0f.azul.v1.Result2\xab\x04\n\x0eTestingService\x12N\n\rCheckTestMode\x12\x1d.azul.v1.CheckTestModeRequest\x1a\x1e.azul.v1.CheckTestModeResponse\x12H\n\x0bScriptDeals\x12\x1b.azul.v1.ScriptDealsRequest\x1a\x1c.azul.v1.ScriptDealsResponse\x12\x42\n\tStopClock\x12\x19.azul.v1.StopClockRequest\x1a\x1a.azul.v1.StopClockResponse\x12K\n\x0c\x41\x64vanceClock\x12\x1c.azul.v1.AdvanceClockRequest\x1a\x1d.azul.v1.AdvanceClockResponse\x12H\n\x0b\x44ropStreams\x12\x1b.azul.v1.DropStreamsRequest\x1a\x1c.azul.v1.DropStreamsResponse\x12K\n\x0c\x46\x61ilNextCall\x12\x1c.azul.v1.FailNextCallRequest\x1a\x1d.azul.v1.FailNextCallResponse\x12W\n\x10ListNamedEndings\x12 .azul.v1.ListNamedEndingsRequest\x1a!.azul.v1.ListNamedEndingsResponseB}\n\x07\x61zul.v1B\x13TestingServiceProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03\x41ZL\xaa\x02\x07\x41zul.V1\xba\x02\x04\x41zul\xca\x02\x07\x41zul\\V1\xea\x02\x08\x41zul::V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x61zul/v1/testing_service.proto\x12\x07\x61zul.v1\x1a\x12\x61zul/v1/game.proto\x1a\x13\x61zul/v1/match.proto\"\x16\n\x14\x43heckTestModeRequest\"\x17\n\x15\x43heckTestModeResponse\"\xc0\x01\n\x12ScriptDealsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x1c\n\x05\x64\x65\x61ls\x18\x02 \x03(\x0b\x32\r.azul.v1.Deal\x12\x12\n\nnext_match\x18\x03 \x01(\x08\x12\x37\n\x06labels\x18\x04 \x03(\x0b\x32\'.azul.v1.ScriptDealsRequest.LabelsEntry\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"9\n\x04\x44\x65\x61l\x12#\n\tfactories\x18\x01 \x03(\x0b\x32\x10.azul.v1.Factory\x12\x0c\n\x04text\x18\x02 \x01(\t\"\x15\n\x13ScriptDealsResponse\"$\n\x10StopClockRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\"\x13\n\x11StopClockResponse\"8\n\x13\x41\x64vanceClockRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0f\n\x07seconds\x18\x02 \x01(\x01\"5\n\x14\x41\x64vanceClockResponse\x12\x1d\n\x05match\x18\x01 \x01(\x0b\x32\x0e.azul.v1.Match\"F\n\x12\x44ropStreamsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x10\n\x08wait_for\x18\x02 \x01(\x05\x12\x0c\n\x04\x66\x65\x65\x64\x18\x03 \x01(\x08\"&\n\x13\x44ropStreamsResponse\x12\x0f\n\x07\x64ropped\x18\x01 \x01(\x05\"\x93\x01\n\x13\x46\x61ilNextCallRequest\x12\x12\n\x08match_id\x18\x01 \x01(\tH\x00\x12\x17\n\rcreator_token\x18\x02 \x01(\tH\x00\x12\x0e\n\x06method\x18\x03 \x01(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x05 \x01(\x08\x12\x15\n\rdelay_seconds\x18\x06 \x01(\x01\x42\x08\n\x06target\"\x16\n\x14\x46\x61ilNextCallResponse\"C\n\x10ListCallsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0e\n\x06method\x18\x02 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\x05\"9\n\x11ListCallsResponse\x12$\n\x05\x63\x61lls\x18\x01 \x03(\x0b\x32\x15.azul.v1.ReceivedCall\"a\n\x0cReceivedCall\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12\x0e\n\x06method\x18\x02 \x01(\t\x12\x10\n\x08match_id\x18\x03 \x01(\t\x12\x0f\n\x07request\x18\x04 \x01(\t\x12\x0e\n\x06reason\x18\x05 \x01(\t\"\x19\n\x17ListNamedEndingsRequest\"A\n\x18ListNamedEndingsResponse\x12%\n\x07\x65ndings\x18\x01 \x03(\x0b\x32\x14.azul.v1.NamedEnding\"\x83\x01\n\x0bNamedEnding\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x10\n\x08position\x18\x03 \x01(\t\x12\x0c\n\x04seat\x18\x04 \x01(\x05\x12\x10\n\x08notation\x18\x05 \x01(\t\x12\x1f\n\x06result\x18\x06 \x01(\x0b\x32\x0f.azul.v1.Result2\xef\x04\n\x0eTestingService\x12N\n\rCheckTestMode\x12\x1d.azul.v1.CheckTestModeRequest\x1a\x1e.azul.v1.CheckTestModeResponse\x12H\n\x0bScriptDeals\x12\x1b.azul.v1.ScriptDealsRequest\x1a\x1c.azul.v1.ScriptDealsResponse\x12\x42\n\tStopClock\x12\x19.azul.v1.StopClockRequest\x1a\x1a.azul.v1.StopClockResponse\x12K\n\x0c\x41\x64vanceClock\x12\x1c.azul.v1.AdvanceClockRequest\x1a\x1d.azul.v1.AdvanceClockResponse\x12H\n\x0b\x44ropStreams\x12\x1b.azul.v1.DropStreamsRequest\x1a\x1c.azul.v1.DropStreamsResponse\x12K\n\x0c\x46\x61ilNextCall\x12\x1c.azul.v1.FailNextCallRequest\x1a\x1d.azul.v1.FailNextCallResponse\x12\x42\n\tListCalls\x12\x19.azul.v1.ListCallsRequest\x1a\x1a.azul.v1.ListCallsResponse\x12W\n\x10ListNamedEndings\x12 .azul.v1.ListNamedEndingsRequest\x1a!.azul.v1.ListNamedEndingsResponseB}\n\x07\x61zul.v1B\x13TestingServiceProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03\x41ZL\xaa\x02\x07\x41zul.V1\xba\x02\x04\x41zul\xca\x02\x07\x41zul\\V1\xea\x02\x08\x41zul::V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,31 +45,37 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCRIPTDEALSREQUEST_LABELSENTRY']._serialized_start=280
   _globals['_SCRIPTDEALSREQUEST_LABELSENTRY']._serialized_end=325
   _globals['_DEAL']._serialized_start=327
-  _globals['_DEAL']._serialized_end=370
-  _globals['_SCRIPTDEALSRESPONSE']._serialized_start=372
-  _globals['_SCRIPTDEALSRESPONSE']._serialized_end=393
-  _globals['_STOPCLOCKREQUEST']._serialized_start=395
-  _globals['_STOPCLOCKREQUEST']._serialized_end=431
-  _globals['_STOPCLOCKRESPONSE']._serialized_start=433
-  _globals['_STOPCLOCKRESPONSE']._serialized_end=452
-  _globals['_ADVANCECLOCKREQUEST']._serialized_start=454
-  _globals['_ADVANCECLOCKREQUEST']._serialized_end=510
-  _globals['_ADVANCECLOCKRESPONSE']._serialized_start=512
-  _globals['_ADVANCECLOCKRESPONSE']._serialized_end=565
-  _globals['_DROPSTREAMSREQUEST']._serialized_start=567
-  _globals['_DROPSTREAMSREQUEST']._serialized_end=623
-  _globals['_DROPSTREAMSRESPONSE']._serialized_start=625
-  _globals['_DROPSTREAMSRESPONSE']._serialized_end=663
-  _globals['_FAILNEXTCALLREQUEST']._serialized_start=665
-  _globals['_FAILNEXTCALLREQUEST']._serialized_end=757
-  _globals['_FAILNEXTCALLRESPONSE']._serialized_start=759
-  _globals['_FAILNEXTCALLRESPONSE']._serialized_end=781
-  _globals['_LISTNAMEDENDINGSREQUEST']._serialized_start=783
-  _globals['_LISTNAMEDENDINGSREQUEST']._serialized_end=808
-  _globals['_LISTNAMEDENDINGSRESPONSE']._serialized_start=810
-  _globals['_LISTNAMEDENDINGSRESPONSE']._serialized_end=875
-  _globals['_NAMEDENDING']._serialized_start=878
-  _globals['_NAMEDENDING']._serialized_end=1009
-  _globals['_TESTINGSERVICE']._serialized_start=1012
-  _globals['_TESTINGSERVICE']._serialized_end=1567
+  _globals['_DEAL']._serialized_end=384
+  _globals['_SCRIPTDEALSRESPONSE']._serialized_start=386
+  _globals['_SCRIPTDEALSRESPONSE']._serialized_end=407
+  _globals['_STOPCLOCKREQUEST']._serialized_start=409
+  _globals['_STOPCLOCKREQUEST']._serialized_end=445
+  _globals['_STOPCLOCKRESPONSE']._serialized_start=447
+  _globals['_STOPCLOCKRESPONSE']._serialized_end=466
+  _globals['_ADVANCECLOCKREQUEST']._serialized_start=468
+  _globals['_ADVANCECLOCKREQUEST']._serialized_end=524
+  _globals['_ADVANCECLOCKRESPONSE']._serialized_start=526
+  _globals['_ADVANCECLOCKRESPONSE']._serialized_end=579
+  _globals['_DROPSTREAMSREQUEST']._serialized_start=581
+  _globals['_DROPSTREAMSREQUEST']._serialized_end=651
+  _globals['_DROPSTREAMSRESPONSE']._serialized_start=653
+  _globals['_DROPSTREAMSRESPONSE']._serialized_end=691
+  _globals['_FAILNEXTCALLREQUEST']._serialized_start=694
+  _globals['_FAILNEXTCALLREQUEST']._serialized_end=841
+  _globals['_FAILNEXTCALLRESPONSE']._serialized_start=843
+  _globals['_FAILNEXTCALLRESPONSE']._serialized_end=865
+  _globals['_LISTCALLSREQUEST']._serialized_start=867
+  _globals['_LISTCALLSREQUEST']._serialized_end=934
+  _globals['_LISTCALLSRESPONSE']._serialized_start=936
+  _globals['_LISTCALLSRESPONSE']._serialized_end=993
+  _globals['_RECEIVEDCALL']._serialized_start=995
+  _globals['_RECEIVEDCALL']._serialized_end=1092
+  _globals['_LISTNAMEDENDINGSREQUEST']._serialized_start=1094
+  _globals['_LISTNAMEDENDINGSREQUEST']._serialized_end=1119
+  _globals['_LISTNAMEDENDINGSRESPONSE']._serialized_start=1121
+  _globals['_LISTNAMEDENDINGSRESPONSE']._serialized_end=1186
+  _globals['_NAMEDENDING']._serialized_start=1189
+  _globals['_NAMEDENDING']._serialized_end=1320
+  _globals['_TESTINGSERVICE']._serialized_start=1323
+  _globals['_TESTINGSERVICE']._serialized_end=1946
 # @@protoc_insertion_point(module_scope)

@@ -87,8 +87,9 @@ class ScriptDealsRequest(_message.Message):
     match_id: _builtins.str
     """The match."""
     next_match: _builtins.bool
-    """True, in place of `match_id`, to script the next match that is created with all of `labels`.
-    It is for an app that creates a match and fills its seats in one step.
+    """True, in place of `match_id`, to script the next match or rematch that is created with all of
+    `labels`. It is for an app that creates a match and fills its seats in one step. The deals
+    are checked when it is created, which then fails with INVALID_DEAL.
     """
     @_builtins.property
     def deals(self) -> _containers.RepeatedCompositeFieldContainer[Global___Deal]:
@@ -116,11 +117,14 @@ Global___ScriptDealsRequest: _TypeAlias = ScriptDealsRequest  # noqa: Y015
 
 @_typing.final
 class Deal(_message.Message):
-    """The tiles of one round."""
+    """The tiles of one round. In JSON, its text alone will do."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     FACTORIES_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """In place of `factories`, the deal as in `CreateMatchRequest.deals`: `BBYR KKWW RRRB YYKW BYKW`."""
     @_builtins.property
     def factories(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Factory]:
         """Every factory in order."""
@@ -129,10 +133,11 @@ class Deal(_message.Message):
         self,
         *,
         factories: _abc.Iterable[_game_pb2.Factory] | None = ...,
+        text: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["factories", b"factories"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["factories", b"factories", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -246,27 +251,31 @@ Global___AdvanceClockResponse: _TypeAlias = AdvanceClockResponse  # noqa: Y015
 
 @_typing.final
 class DropStreamsRequest(_message.Message):
-    """Names a match whose streams are to drop."""
+    """Says whose streams are to drop."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
     WAIT_FOR_FIELD_NUMBER: _builtins.int
+    FEED_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     wait_for: _builtins.int
     """First waits until this many streams are open, for 10 seconds at most. It keeps the call from
     overtaking a stream that is still opening.
     """
+    feed: _builtins.bool
+    """True, in place of `match_id`, to drop every reader of the feed."""
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
         wait_for: _builtins.int = ...,
+        feed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "wait_for", b"wait_for"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["feed", b"feed", "match_id", b"match_id", "wait_for", b"wait_for"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -296,29 +305,47 @@ Global___DropStreamsResponse: _TypeAlias = DropStreamsResponse  # noqa: Y015
 
 @_typing.final
 class FailNextCallRequest(_message.Message):
-    """Says which call is to lose its reply."""
+    """Says which call is to fail or be slow, and how."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
     CREATOR_TOKEN_FIELD_NUMBER: _builtins.int
     METHOD_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    BEFORE_FIELD_NUMBER: _builtins.int
+    DELAY_SECONDS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
-    """The next successful unary call of `MatchService` on this match."""
+    """The next call on this match."""
     creator_token: _builtins.str
-    """The next successful `CreateMatch` with this `creator_token`."""
+    """The next `CreateMatch` with this `creator_token`."""
     method: _builtins.str
-    """Only a call of this name, such as `SubmitMove`; empty for any."""
+    """Only a call of this name, such as `SubmitMove`; empty for any that is no stream. A stream meets
+    the fault as it opens.
+    """
+    reason: _builtins.str
+    """The reason to fail with, such as `RATE_LIMITED`, which gives the status code too. If empty,
+    INJECTED_FAULT, unless there is a delay.
+    """
+    before: _builtins.bool
+    """True to meet the fault before the call takes effect. Otherwise the next call that succeeds
+    meets it afterward.
+    """
+    delay_seconds: _builtins.float
+    """First holds the call up for this long, 600 at most. With no `reason`, it then succeeds."""
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
         creator_token: _builtins.str = ...,
         method: _builtins.str = ...,
+        reason: _builtins.str = ...,
+        before: _builtins.bool = ...,
+        delay_seconds: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["creator_token", b"creator_token", "match_id", b"match_id", "target", b"target"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["creator_token", b"creator_token", "match_id", b"match_id", "method", b"method", "target", b"target"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["before", b"before", "creator_token", b"creator_token", "delay_seconds", b"delay_seconds", "match_id", b"match_id", "method", b"method", "reason", b"reason", "target", b"target"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_target: _TypeAlias = _typing.Literal["match_id", "creator_token"]  # noqa: Y015
     _WhichOneofArgType_target: _TypeAlias = _typing.Literal["target", b"target"]  # noqa: Y015
@@ -342,6 +369,98 @@ class FailNextCallResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___FailNextCallResponse: _TypeAlias = FailNextCallResponse  # noqa: Y015
+
+@_typing.final
+class ListCallsRequest(_message.Message):
+    """Says which calls to list, among the last 10,000."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Only those on this match, with its `CreateMatch`; empty for all."""
+    method: _builtins.str
+    """Only those of this name; empty for all."""
+    after: _builtins.int
+    """Only those after the call with this number."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        method: _builtins.str = ...,
+        after: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "match_id", b"match_id", "method", b"method"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListCallsRequest: _TypeAlias = ListCallsRequest  # noqa: Y015
+
+@_typing.final
+class ListCallsResponse(_message.Message):
+    """The calls."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CALLS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def calls(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReceivedCall]:
+        """Up to 1,000, the earliest first."""
+
+    def __init__(
+        self,
+        *,
+        calls: _abc.Iterable[Global___ReceivedCall] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["calls", b"calls"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListCallsResponse: _TypeAlias = ListCallsResponse  # noqa: Y015
+
+@_typing.final
+class ReceivedCall(_message.Message):
+    """A call that the server received. A stream is one call."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NUMBER_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    REQUEST_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    number: _builtins.int
+    """Counts the server's calls from 1."""
+    method: _builtins.str
+    """Its name, such as `SubmitMove`."""
+    match_id: _builtins.str
+    """The match that it named or created, if any."""
+    request: _builtins.str
+    """The request in JSON, or a stream's first message. Empty if it was longer than 4 kB."""
+    reason: _builtins.str
+    """The reason that it failed with; empty if it has not failed."""
+    def __init__(
+        self,
+        *,
+        number: _builtins.int = ...,
+        method: _builtins.str = ...,
+        match_id: _builtins.str = ...,
+        request: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "method", b"method", "number", b"number", "reason", b"reason", "request", b"request"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReceivedCall: _TypeAlias = ReceivedCall  # noqa: Y015
 
 @_typing.final
 class ListNamedEndingsRequest(_message.Message):

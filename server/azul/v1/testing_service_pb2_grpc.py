@@ -26,9 +26,10 @@ if _version_not_supported:
 
 
 class TestingServiceStub:
-    """Scripts a match, its clock and its faults. Each call touches one match, so tests can share a
-    server. Unless the server runs with `--test-mode`, every call fails with TEST_MODE_OFF. Calls can
-    also fail as `MatchService` describes. Scripts, stopped clocks and faults end with the server.
+    """Scripts a match, its clock and its faults. A call that names a match touches no other, so tests
+    can share a server. Unless the server runs with `--test-mode`, every call fails with
+    TEST_MODE_OFF. Calls can also fail as `MatchService` describes. Scripts, stopped clocks and
+    faults end with the server.
     """
 
     def __init__(self, channel):
@@ -67,6 +68,11 @@ class TestingServiceStub:
                 request_serializer=azul_dot_v1_dot_testing__service__pb2.FailNextCallRequest.SerializeToString,
                 response_deserializer=azul_dot_v1_dot_testing__service__pb2.FailNextCallResponse.FromString,
                 _registered_method=True)
+        self.ListCalls = channel.unary_unary(
+                '/azul.v1.TestingService/ListCalls',
+                request_serializer=azul_dot_v1_dot_testing__service__pb2.ListCallsRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_testing__service__pb2.ListCallsResponse.FromString,
+                _registered_method=True)
         self.ListNamedEndings = channel.unary_unary(
                 '/azul.v1.TestingService/ListNamedEndings',
                 request_serializer=azul_dot_v1_dot_testing__service__pb2.ListNamedEndingsRequest.SerializeToString,
@@ -75,9 +81,10 @@ class TestingServiceStub:
 
 
 class TestingServiceServicer:
-    """Scripts a match, its clock and its faults. Each call touches one match, so tests can share a
-    server. Unless the server runs with `--test-mode`, every call fails with TEST_MODE_OFF. Calls can
-    also fail as `MatchService` describes. Scripts, stopped clocks and faults end with the server.
+    """Scripts a match, its clock and its faults. A call that names a match touches no other, so tests
+    can share a server. Unless the server runs with `--test-mode`, every call fails with
+    TEST_MODE_OFF. Calls can also fail as `MatchService` describes. Scripts, stopped clocks and
+    faults end with the server.
     """
 
     def CheckTestMode(self, request, context):
@@ -113,14 +120,22 @@ class TestingServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DropStreams(self, request, context):
-        """Ends the match's open `WatchMatch`, `PollEvents` and `Play` calls with INJECTED_FAULT.
+        """Ends the open streams and polls of a match, or of the feed, with INJECTED_FAULT.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def FailNextCall(self, request, context):
-        """Makes one call take effect and then fail with INJECTED_FAULT, as if its reply were lost.
+        """Makes one call fail or be slow. By default it takes effect and then fails with INJECTED_FAULT,
+        as if its reply were lost. Several faults wait in order.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListCalls(self, request, context):
+        """Lists the calls that the server has received, but for those of this service. Changes nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -166,6 +181,11 @@ def add_TestingServiceServicer_to_server(servicer, server):
                     request_deserializer=azul_dot_v1_dot_testing__service__pb2.FailNextCallRequest.FromString,
                     response_serializer=azul_dot_v1_dot_testing__service__pb2.FailNextCallResponse.SerializeToString,
             ),
+            'ListCalls': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListCalls,
+                    request_deserializer=azul_dot_v1_dot_testing__service__pb2.ListCallsRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_testing__service__pb2.ListCallsResponse.SerializeToString,
+            ),
             'ListNamedEndings': grpc.unary_unary_rpc_method_handler(
                     servicer.ListNamedEndings,
                     request_deserializer=azul_dot_v1_dot_testing__service__pb2.ListNamedEndingsRequest.FromString,
@@ -180,9 +200,10 @@ def add_TestingServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class TestingService:
-    """Scripts a match, its clock and its faults. Each call touches one match, so tests can share a
-    server. Unless the server runs with `--test-mode`, every call fails with TEST_MODE_OFF. Calls can
-    also fail as `MatchService` describes. Scripts, stopped clocks and faults end with the server.
+    """Scripts a match, its clock and its faults. A call that names a match touches no other, so tests
+    can share a server. Unless the server runs with `--test-mode`, every call fails with
+    TEST_MODE_OFF. Calls can also fail as `MatchService` describes. Scripts, stopped clocks and
+    faults end with the server.
     """
 
     @staticmethod
@@ -337,6 +358,33 @@ class TestingService:
             '/azul.v1.TestingService/FailNextCall',
             azul_dot_v1_dot_testing__service__pb2.FailNextCallRequest.SerializeToString,
             azul_dot_v1_dot_testing__service__pb2.FailNextCallResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListCalls(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.TestingService/ListCalls',
+            azul_dot_v1_dot_testing__service__pb2.ListCallsRequest.SerializeToString,
+            azul_dot_v1_dot_testing__service__pb2.ListCallsResponse.FromString,
             options,
             channel_credentials,
             insecure,

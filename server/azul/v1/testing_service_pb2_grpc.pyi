@@ -27,9 +27,10 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class TestingServiceStub:
-    """Scripts a match, its clock and its faults. Each call touches one match, so tests can share a
-    server. Unless the server runs with `--test-mode`, every call fails with TEST_MODE_OFF. Calls can
-    also fail as `MatchService` describes. Scripts, stopped clocks and faults end with the server.
+    """Scripts a match, its clock and its faults. A call that names a match touches no other, so tests
+    can share a server. Unless the server runs with `--test-mode`, every call fails with
+    TEST_MODE_OFF. Calls can also fail as `MatchService` describes. Scripts, stopped clocks and
+    faults end with the server.
     """
 
     @_typing.overload
@@ -51,17 +52,22 @@ class TestingServiceStub:
     time also counts toward the match's expiry, and is added to the times of its later events.
     """
     DropStreams: _grpc.UnaryUnaryMultiCallable[_testing_service_pb2.DropStreamsRequest, _testing_service_pb2.DropStreamsResponse]
-    """Ends the match's open `WatchMatch`, `PollEvents` and `Play` calls with INJECTED_FAULT."""
+    """Ends the open streams and polls of a match, or of the feed, with INJECTED_FAULT."""
     FailNextCall: _grpc.UnaryUnaryMultiCallable[_testing_service_pb2.FailNextCallRequest, _testing_service_pb2.FailNextCallResponse]
-    """Makes one call take effect and then fail with INJECTED_FAULT, as if its reply were lost."""
+    """Makes one call fail or be slow. By default it takes effect and then fails with INJECTED_FAULT,
+    as if its reply were lost. Several faults wait in order.
+    """
+    ListCalls: _grpc.UnaryUnaryMultiCallable[_testing_service_pb2.ListCallsRequest, _testing_service_pb2.ListCallsResponse]
+    """Lists the calls that the server has received, but for those of this service. Changes nothing."""
     ListNamedEndings: _grpc.UnaryUnaryMultiCallable[_testing_service_pb2.ListNamedEndingsRequest, _testing_service_pb2.ListNamedEndingsResponse]
     """Lists positions that are one move from a chosen ending, such as a tie. Changes nothing."""
 
 @_typing.type_check_only
 class TestingServiceAsyncStub(TestingServiceStub):
-    """Scripts a match, its clock and its faults. Each call touches one match, so tests can share a
-    server. Unless the server runs with `--test-mode`, every call fails with TEST_MODE_OFF. Calls can
-    also fail as `MatchService` describes. Scripts, stopped clocks and faults end with the server.
+    """Scripts a match, its clock and its faults. A call that names a match touches no other, so tests
+    can share a server. Unless the server runs with `--test-mode`, every call fails with
+    TEST_MODE_OFF. Calls can also fail as `MatchService` describes. Scripts, stopped clocks and
+    faults end with the server.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -80,16 +86,21 @@ class TestingServiceAsyncStub(TestingServiceStub):
     time also counts toward the match's expiry, and is added to the times of its later events.
     """
     DropStreams: _aio.UnaryUnaryMultiCallable[_testing_service_pb2.DropStreamsRequest, _testing_service_pb2.DropStreamsResponse]  # type: ignore[assignment]
-    """Ends the match's open `WatchMatch`, `PollEvents` and `Play` calls with INJECTED_FAULT."""
+    """Ends the open streams and polls of a match, or of the feed, with INJECTED_FAULT."""
     FailNextCall: _aio.UnaryUnaryMultiCallable[_testing_service_pb2.FailNextCallRequest, _testing_service_pb2.FailNextCallResponse]  # type: ignore[assignment]
-    """Makes one call take effect and then fail with INJECTED_FAULT, as if its reply were lost."""
+    """Makes one call fail or be slow. By default it takes effect and then fails with INJECTED_FAULT,
+    as if its reply were lost. Several faults wait in order.
+    """
+    ListCalls: _aio.UnaryUnaryMultiCallable[_testing_service_pb2.ListCallsRequest, _testing_service_pb2.ListCallsResponse]  # type: ignore[assignment]
+    """Lists the calls that the server has received, but for those of this service. Changes nothing."""
     ListNamedEndings: _aio.UnaryUnaryMultiCallable[_testing_service_pb2.ListNamedEndingsRequest, _testing_service_pb2.ListNamedEndingsResponse]  # type: ignore[assignment]
     """Lists positions that are one move from a chosen ending, such as a tie. Changes nothing."""
 
 class TestingServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Scripts a match, its clock and its faults. Each call touches one match, so tests can share a
-    server. Unless the server runs with `--test-mode`, every call fails with TEST_MODE_OFF. Calls can
-    also fail as `MatchService` describes. Scripts, stopped clocks and faults end with the server.
+    """Scripts a match, its clock and its faults. A call that names a match touches no other, so tests
+    can share a server. Unless the server runs with `--test-mode`, every call fails with
+    TEST_MODE_OFF. Calls can also fail as `MatchService` describes. Scripts, stopped clocks and
+    faults end with the server.
     """
 
     @_abc_1.abstractmethod
@@ -136,7 +147,7 @@ class TestingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _testing_service_pb2.DropStreamsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_testing_service_pb2.DropStreamsResponse, _abc.Awaitable[_testing_service_pb2.DropStreamsResponse]]:
-        """Ends the match's open `WatchMatch`, `PollEvents` and `Play` calls with INJECTED_FAULT."""
+        """Ends the open streams and polls of a match, or of the feed, with INJECTED_FAULT."""
 
     @_abc_1.abstractmethod
     def FailNextCall(
@@ -144,7 +155,17 @@ class TestingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _testing_service_pb2.FailNextCallRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_testing_service_pb2.FailNextCallResponse, _abc.Awaitable[_testing_service_pb2.FailNextCallResponse]]:
-        """Makes one call take effect and then fail with INJECTED_FAULT, as if its reply were lost."""
+        """Makes one call fail or be slow. By default it takes effect and then fails with INJECTED_FAULT,
+        as if its reply were lost. Several faults wait in order.
+        """
+
+    @_abc_1.abstractmethod
+    def ListCalls(
+        self,
+        request: _testing_service_pb2.ListCallsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_testing_service_pb2.ListCallsResponse, _abc.Awaitable[_testing_service_pb2.ListCallsResponse]]:
+        """Lists the calls that the server has received, but for those of this service. Changes nothing."""
 
     @_abc_1.abstractmethod
     def ListNamedEndings(
