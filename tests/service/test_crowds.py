@@ -55,9 +55,9 @@ async def serving():
 
 async def next_move(call):
     """Starts a match. Returns the fields of its first move, and those of a poll for that move."""
-    match_id = (await call("CreateMatch")).match.id
+    match_id = pb.CreateMatchResponse.FromString(await call("CreateMatch")).match.id
     tokens = [(await call("JoinMatch", match_id=match_id, name=name)).token for name in "AB"]
-    match = (await call("GetMatch", match_id=match_id)).match
+    match = pb.GetMatchResponse.FromString(await call("GetMatch", match_id=match_id)).match
     move = {"match_id": match_id, "token": tokens[0], "move": match.legal_moves[0]}
     return move, {"match_id": match_id, "after": match.last_event, "with_state": True}
 
@@ -92,7 +92,8 @@ def test_a_state_is_built_once_however_many_read_it(monkeypatch):
             count(describing, "game_fields")
             for _ in range(10):
                 await call("PollEvents", **poll)
-                assert (await call("GetMatch", match_id=move["match_id"])).match.turn == 1
+                reply = await call("GetMatch", match_id=move["match_id"])
+                assert pb.GetMatchResponse.FromString(reply).match.turn == 1
 
     asyncio.run(run())
     assert built == ["state_bytes", "game_fields"]
