@@ -1,4 +1,6 @@
 import random
+from contextlib import suppress
+from typing import get_args
 
 import pytest
 
@@ -10,11 +12,16 @@ from azul.match import (
     Forfeited,
     Match,
     Moved,
+    Refused,
+    Revoked,
     Settings,
     managing,
     match_from_record,
+    offers,
     record_text,
 )
+from azul.match.log import OfferAction
+from azul.match.sentences import sentence
 from azul.rules import secret_from_seed
 from azul.wire.events import entry_from_proto, event_to_proto
 from tests.match.test_referee import DEAL, finish, move, reason, started
@@ -32,6 +39,8 @@ FACTS = [
     "result",
     "awaited",
     "allowance",
+    "offers",
+    "warned",
 ]
 
 
@@ -174,7 +183,7 @@ def test_a_managed_match_comes_back_whole_from_its_events(seed):
     rules = Rules.parse(rng.choice(["official", "house", "gray"]))
     players = 2 + seed % 3
     clock = Clock(reserve_seconds=999, increment_seconds=1)
-    match = Match(Settings(players, secret_from_seed(seed), rules, clock=clock))
+    match = Match(Settings(players, secret_from_seed(seed), rules, clock=clock, warnings=99))
     managing.leave(match, match.join("Gone"))
     for seat in range(players):
         managing.reassign(match, seat, f"P{seat}")
@@ -187,6 +196,17 @@ def test_a_managed_match_comes_back_whole_from_its_events(seed):
         )
         if chance < 0.05 and match.moves:
             managing.take_back(match, rng.randint(1, min(match.moves, 12)))
+        elif chance > 0.9:
+            kind, action = rng.choice(["draw", "take_back"]), rng.choice(get_args(OfferAction))
+            with suppress(Refused):
+                offers.answer(match, rng.randrange(players), kind, action, 1e9 + rng.random())
+        elif chance > 0.87:
+            with suppress(Refused):
+                managing.add_time(match, rng.randrange(players), 5)
+        elif chance > 0.85:
+            match.apply(Revoked(rng.randrange(players)))
+        elif chance > 0.83 and match.awaited is not None:
+            match.forgive("illegal_move", "no such move", 1.0)
         elif chance < 0.08:
             managing.pause(match, rng.random())
         elif chance < 0.09 and not match.paused:
@@ -201,9 +221,11 @@ def test_a_managed_match_comes_back_whole_from_its_events(seed):
     told = Match(match.settings)
     for entry in match.log:
         event = event_to_proto(told, entry)
+        assert sentence(told, entry).endswith(".")
         told.apply(entry_from_proto(event))
         if event.HasField("taken_back"):
             assert event.taken_back.position == told.game.position()
             assert isinstance(told.log[event.taken_back.first_event - 1], Moved)
     assert facts(told) == facts(match)
-    assert match_from_record(Record.parse(record_text(match))).result == match.result
+    recorded = match_from_record(Record.parse(record_text(match)))
+    assert recorded.result == (None if match.result.ending == "draw" else match.result)

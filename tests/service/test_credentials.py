@@ -36,12 +36,21 @@ CREDENTIALS = {
     "creator": (API_KEY, "creator"),
     "invitation alone": (None, "invitation"),
     "invitation": (API_KEY, "invitation"),
+    "watcher alone": (None, "watcher"),
+    "watcher": (API_KEY, "watcher"),
+    "other match's watcher alone": (None, "foreign_watcher"),
+    "other match's watcher": (API_KEY, "foreign_watcher"),
+    "revoked alone": (None, "revoked"),
+    "revoked": (API_KEY, "revoked"),
 }
 WITH_A_KEY = {name for name, (key, _) in CREDENTIALS.items() if key in (API_KEY, ADMIN_KEY)}
 
+WATCHERS = {"watcher", "watcher alone"}
+KNOWN_ALONE = {"former seat alone", "revoked alone", "watcher alone"}
+
 # Who may make a call, and what the others who have a key are told.
 ANY_KEY = (WITH_A_KEY, None)
-READERS = ({"admin key", "seat alone", "seat", "creator", "invitation"}, TOKEN)
+READERS = ({"admin key", "seat alone", "seat", "creator", "invitation", *WATCHERS}, TOKEN)
 THE_SEAT = ({"seat alone", "seat"}, TOKEN)
 MANAGERS = ({"admin key", "creator"}, TOKEN)
 THE_ADMIN = ({"admin key"}, ADMIN)
@@ -71,6 +80,13 @@ CALLS = {
     "Resign": (THE_SEAT, "running", {}),
     "LeaveMatch": (THE_SEAT, "waiting", {}),
     "Rematch": (THE_SEAT, "over", {}),
+    "Offer": (THE_SEAT, "running", {"kind": "OFFER_KIND_DRAW"}),
+    "Offer a rematch": (THE_SEAT, "over", {"kind": "OFFER_KIND_REMATCH"}),
+    "Analyze for a hint": (THE_SEAT, "running", {"nodes": 1}),
+    "AddTime": (MANAGERS, "running", {"seconds": 1}),
+    "EndMatch": (MANAGERS, "running", {"winners": [0]}),
+    "CreateWatchToken": (MANAGERS, "running", {}),
+    "RevokePlayer": (THE_ADMIN, None, {"player_id": "u1"}),
     "AbortMatch": (MANAGERS, "running", {}),
     "DeleteMatch": (MANAGERS, "running", {}),
     "TakeBack": (MANAGERS, "moved", {"moves": 1}),
@@ -101,17 +117,25 @@ def wires():
 
 @pytest.fixture(scope="module")
 def foreign(wires):
-    return wires[API_KEY].start().tokens[0]
+    table = wires[API_KEY].start()
+    watcher = wires[API_KEY].CreateWatchToken(match_id=table.id, creator_token=table.creator).token
+    return {"foreign": table.tokens[0], "foreign_watcher": watcher}
 
 
-def private_match(wire, stage, foreign):
-    """Seat 0 has had two tokens, and seat 1 has the invitation."""
-    created = wire.CreateMatch(private=True, seed=7)
-    table = SimpleNamespace(id=created.match.id, none="", foreign=foreign)
-    table.creator, table.invitation = created.creator_token, created.invitations[1]
-    table.former, table.seat = secrets.token_hex(8), secrets.token_hex(8)
+def private_match(wires, stage, foreign):
+    """Seat 0 has had three tokens, and seat 1 has the invitation."""
+    wire = wires[API_KEY]
+    table = SimpleNamespace(none="", **foreign)
+    table.revoked, table.former, table.seat = (secrets.token_hex(8) for _ in range(3))
+    first = {"name": "Ada", "token": table.revoked, "player_id": table.revoked}
+    terms = {"clock": {"move_seconds": 600}, "policy": {"hints": True}}
+    created = wire.CreateMatch(private=True, seed=7, seats=[first], **terms)
+    table.id, table.creator = created.match.id, created.creator_token
+    table.invitation, own = created.invitations[1], {"creator_token": table.creator}
+    table.watcher = wire.CreateWatchToken(match_id=table.id, **own).token
+    wires[ADMIN_KEY].RevokePlayer(player_id=table.revoked)
     for token in (table.former, table.seat):
-        wire.ReassignSeat(match_id=table.id, creator_token=table.creator, token=token)
+        wire.ReassignSeat(match_id=table.id, token=token, player_id="", **own)
     if stage != "waiting":
         wire.JoinMatch(match_id=table.id, name="Bo", invitation=table.invitation)
     if stage == "moved":
@@ -154,7 +178,7 @@ def test_a_call_lets_in_just_those_whom_it_is_for(call, wires, foreign):
     names = METHODS[method].input_type.fields_by_name
     if METHODS[method].client_streaming:
         names = {"match_id", "token"}
-    table = private_match(wires[API_KEY], stage, foreign)
+    table = private_match(wires, stage, foreign)
     expected, actual = {}, {}
     for credential, (key, secret) in CREDENTIALS.items():
         given = dict.fromkeys(("token", "creator_token", "invitation"), getattr(table, secret))
@@ -166,9 +190,9 @@ def test_a_call_lets_in_just_those_whom_it_is_for(call, wires, foreign):
         if credential in allowed:
             expected[credential] = None
             if stage and (allowed, refusal) not in (READERS, ANY_KEY):
-                table = private_match(wires[API_KEY], stage, foreign)
-        elif credential == "former seat alone" and "seat alone" in allowed:
-            expected[credential] = TOKEN  # so that its holder learns that the seat is lost
+                table = private_match(wires, stage, foreign)
+        elif credential in KNOWN_ALONE and "seat alone" in allowed:
+            expected[credential] = TOKEN  # so that its holder learns that it holds no seat
         else:
             expected[credential] = refusal if credential in WITH_A_KEY else KEY
     assert actual == expected

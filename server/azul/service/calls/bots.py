@@ -1,6 +1,6 @@
 """`BotService`: the installed bots, and analysis."""
 
-from azul.match import SeatFailure
+from azul.match import Match, SeatFailure
 from azul.players.plugins.bot import Candidate
 from azul.players.plugins.messages import candidate_to_proto, review_to_proto
 from azul.players.plugins.review import REVIEW_NODES, counts_to_search, judge
@@ -69,12 +69,12 @@ async def review_move(
 
 
 def require_no_consulting(
-    lobby: Lobby, header: match_pb2.Match, caller: Caller, *, has_started: bool = False
+    lobby: Lobby, header: match_pb2.Match, match: Match, caller: Caller
 ) -> None:
     """Where analysis is off, a bot may sit down only at a game that nobody can have seen before.
     Anywhere else, its move would be an analysis of a position that the caller chose."""
-    is_chosen = header.origin != match_pb2.ORIGIN_NEW_GAME or header.seed_chosen or header.deals
-    if (is_chosen or has_started) and not _may_analyze(lobby, caller):
+    is_chosen = header.origin != match_pb2.ORIGIN_NEW_GAME or header.seed_chosen
+    if (is_chosen or match.settings.deals or match.started) and not _may_analyze(lobby, caller):
         message = (
             "analysis is switched off, so a hosted bot plays only from the start of a match with"
             " no position, record, seed or deals, unless the call has the admin key"

@@ -42,7 +42,7 @@ async def create_match(lobby: Lobby, request: CreateMatchRequest, caller: Caller
     header = _header(request)
     lobby.quotas.rate.charge(caller.peer, len(match.log) / 10)
     if bots := sum(bool(plan.bot) for plan in request.seats):
-        require_no_consulting(lobby, header, caller)
+        require_no_consulting(lobby, header, match, caller)
         lobby.hosting.admit(caller.peer, bots_alone=bots == len(match.seats))
     if lobby.on_new_match is not None:
         lobby.on_new_match(match, header.labels)

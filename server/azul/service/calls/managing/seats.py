@@ -75,7 +75,7 @@ def _uninvited_seat(draft: Draft, seat: int | None, player_id: str, by_manager: 
         message = f"the match is {kind}: joining takes the invitation for that seat"
         raise ApiError("INVITATION_REQUIRED", message)
     ids = {at: header.seats[at].player_id for at, it in enumerate(draft.match.seats) if it is None}
-    if seat is None and ids:  # the player's own, or else one that is kept for nobody
+    if seat is None and ids and (player_id or not by_manager):  # its own, or else nobody's
         seat = min(ids, key=lambda at: (ids[at] != player_id, bool(ids[at])))
     if seat is not None and ids.get(seat) and not by_manager:
         message = "the seat is kept for a player: joining takes its invitation or `creator_token`"
@@ -96,7 +96,7 @@ async def reassign_seat(
         token = access.hash_of(access.token_for(request.token, "", "token"))
     elif request.bot:
         spec = fields.installed_bot(request.bot)
-        require_no_consulting(lobby, live.header, caller, has_started=live.match.started)
+        require_no_consulting(lobby, live.header, live.match, caller)
         await lobby.hosting.check(spec, caller.peer)
         bot = str(spec)
     elif not request.open:
