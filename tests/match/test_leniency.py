@@ -4,8 +4,18 @@ import pickle
 
 import pytest
 
-from azul import Move
-from azul.match import Clock, Match, SeatFailure, Warned, fallback_move, managing, settle
+from azul import Move, Record
+from azul.match import (
+    Clock,
+    Match,
+    SeatFailure,
+    Warned,
+    fallback_move,
+    managing,
+    match_from_record,
+    record_text,
+    settle,
+)
 from tests.match.test_referee import DEAL, move, reason, started
 
 ILLEGAL = Move.parse("9B1")
@@ -26,6 +36,12 @@ def test_late_and_illegal_moves_share_a_seats_warnings_and_the_next_one_forfeits
     settle(match, ILLEGAL, 0.0, lost.append)
     assert match.result.forfeits == {0: "illegal_move"} and len(lost) == 1
     assert Match(match.settings, pickle.loads(pickle.dumps(match.log))).log == match.log
+    text = record_text(match)
+    assert "warning 1 illegal_move" in text and "warning 1 timeout" in text
+    assert (
+        record_text(match_from_record(Record.parse(text))).partition("deal")[2]
+        == text.partition("deal")[2]
+    )
     assert pickle.loads(pickle.dumps(match.settings)) == match.settings
 
 

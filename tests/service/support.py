@@ -39,7 +39,8 @@ class Wire:
             self.channel = grpc.secure_channel(str(address), credentials, options)
         else:
             self.channel = grpc.insecure_channel(str(address), options)
-        self.metadata = [("authorization", f"Bearer {key}")] if key else []
+        self.metadata = [("azul-understands", "special_factories")]
+        self.metadata += [("authorization", f"Bearer {key}")] if key else []
 
     def __getattr__(self, name):
         if name not in METHODS:

@@ -60,10 +60,13 @@ def _make(match: Match, offer: Offered) -> None:
 
 
 def _moves_to_undo(match: Match, seat: int) -> int:
-    """The seat's last move and all since. Refuses if they can't be taken back."""
+    """The seat's last move and all since. Refuses if they can't be taken back.
+
+    Sending a split factory's leftovers counts as a part of the take that it follows.
+    """
     entries = (match.log[index] for index in reversed(standing(match.log)))
     for count, moved in enumerate((entry for entry in entries if isinstance(entry, Moved)), 1):
-        if moved.seat == seat and moved.chooser != "record" and ">" not in str(moved.move):
+        if moved.seat == seat and moved.chooser != "record" and moved.move.kind != "send":
             managing.require_take_back_possible(match, count)
             return count
     raise Refused("TOO_FEW_MOVES", "this seat has made no move that could be taken back")

@@ -1,17 +1,18 @@
 """A match as a record, and a record as a match."""
 
 from azul.match.clock import NO_CLOCK, Clock
-from azul.match.log import Dealt, Ended, Forfeited, standing
+from azul.match.log import Dealt, Ended, Forfeited, Warned, standing
 from azul.match.moved import Moved
 from azul.match.referee import Match
 from azul.match.sentences import sentence
 from azul.match.settings import Settings
 from azul.rules import Forfeit, Move, Record
+from azul.rules import Warned as RecordedWarning
 
 
 def record_of(match: Match, *, with_secret: bool = False) -> Record:
     """The game as it stands. `with_secret` adds the secret if every deal came from it."""
-    entries: list[tuple[str, ...] | Move | Forfeit] = []
+    entries: list[tuple[str, ...] | Move | Forfeit | RecordedWarning] = []
     log = match.log
     for entry in [log[index] for index in standing(log)] if match.moves_taken_back else log:
         if isinstance(entry, Moved):
@@ -21,6 +22,8 @@ def record_of(match: Match, *, with_secret: bool = False) -> Record:
             with_secret = with_secret and not entry.given
         elif isinstance(entry, Forfeited):
             entries.append(Forfeit(entry.seat, entry.reason))
+        elif isinstance(entry, Warned):
+            entries.append(RecordedWarning(entry.seat, entry.reason))
     settings = match.settings
     return Record(
         players=[name or f"Player {seat + 1}" for seat, name in enumerate(match.names)],
@@ -57,6 +60,8 @@ def match_from_record(record: Record, secret: bytes = b"", clock: Clock = NO_CLO
             match.apply(Moved(match.game.to_move, entry, 0.0, "record"))
         elif isinstance(entry, Forfeit):
             match.apply(Forfeited(entry.seat, entry.reason))
+        elif isinstance(entry, RecordedWarning):
+            match.apply(Warned(entry.seat, entry.reason))
         else:
             match.apply(Dealt(tuple(entry), given=True))
     match.end_if_decided()

@@ -21,6 +21,7 @@ from azul.match.log import (
 )
 from azul.match.moved import Moved
 from azul.match.referee import Match
+from azul.rules import describe_deal, describe_effect
 
 _FORFEITS = {
     "resigned": "resigns",
@@ -42,11 +43,12 @@ def sentence(before: Match, entry: Entry) -> str:
     """Tells of the entry that a match is about to take. Seats are counted from 1."""
     match entry:
         case Moved():
-            who = _name(before, entry.seat)
-            who = f"For {who}, the referee" if entry.chooser == "referee" else who
-            return f"{who} plays {entry.move}."
-        case Dealt():
-            return f"Round {before.game.round} is dealt."
+            names = [_name(before, seat) for seat in range(len(before.seats))]
+            told = " ".join(describe_effect(before.game, entry.move, names))
+            is_own = entry.chooser != "referee"
+            return told if is_own else f"The referee moves for {names[entry.seat]}. {told}"
+        case Dealt(factories):
+            return f"Round {before.game.round} is dealt: {describe_deal(factories)}."
         case Joined(seat, name) | Reassigned(seat, name):
             return f"{name} takes seat {seat + 1}." if name else f"Seat {seat + 1} is open again."
         case Left(seat):

@@ -68,7 +68,7 @@ def require_manager(lobby: Lobby, live: LiveMatch, creator_token: str, caller: C
 def require_understood(rules: Rules, caller: Caller) -> None:
     """A client that does not know special factories would drop their moves in silence."""
     is_told = caller.understands == "*" or "special_factories" in caller.understands
-    if not is_told and "special_factories" in getattr(rules, "needs", ()):
+    if not is_told and "special_factories" in rules.needs:
         message = (
             "this match has special factories: upgrade the client, or if it knows them,"
             " send the header `azul-understands: special_factories`"

@@ -6,7 +6,7 @@ from functools import partial
 from azul.match import Forfeited, Match, Moved, Refused, TakenBack
 from azul.rules import Move
 from azul.service.access.keys import Caller, request_hash
-from azul.service.calls.authority import seat_in
+from azul.service.calls.authority import require_understood, seat_in
 from azul.service.calls.cursor import Cursor
 from azul.service.calls.view import View, seconds_to_wait
 from azul.service.errors import ApiError, wrong_token
@@ -39,6 +39,8 @@ async def _submit(lobby: Lobby, request: SubmitMoveRequest, caller: Caller) -> t
     token, request_id = request.token, request.request_id
     with lobby.turns.arriving() as came:
         live, seat = await seat_in(lobby, request.match_id, token, caller)
+        if not request.notation:
+            require_understood(live.match.game.rules, caller)
         # The prefix lets a join and a move have the same id.
         asked = b"m" + request_hash(token, request_id) if request_id else None
         number = await make_move(lobby, live, seat, request.turn, given_move(request), asked, came)
