@@ -249,8 +249,8 @@ class MatchServiceServicer:
     def SubmitMove(self, request, context):
         """Plays a move, and answers once it is stored, or once this seat is to move again.
         Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, MATCH_PAUSED, SEAT_FORFEITED,
-        WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED, TOO_MANY_STREAMS or the reason why
-        the move is illegal.
+        WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED, TOO_MANY_STREAMS,
+        UNSUPPORTED_RULES or the reason why the move is illegal.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

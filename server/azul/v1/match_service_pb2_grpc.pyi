@@ -70,8 +70,8 @@ class MatchServiceStub:
     SubmitMove: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.SubmitMoveRequest, _match_service_pb2.SubmitMoveResponse]
     """Plays a move, and answers once it is stored, or once this seat is to move again.
     Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, MATCH_PAUSED, SEAT_FORFEITED,
-    WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED, TOO_MANY_STREAMS or the reason why
-    the move is illegal.
+    WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED, TOO_MANY_STREAMS,
+    UNSUPPORTED_RULES or the reason why the move is illegal.
     """
     PreviewMove: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.PreviewMoveRequest, _match_service_pb2.PreviewMoveResponse]
     """Says what a move by the seat to move would do. Changes nothing.
@@ -233,8 +233,8 @@ class MatchServiceAsyncStub(MatchServiceStub):
     SubmitMove: _aio.UnaryUnaryMultiCallable[_match_service_pb2.SubmitMoveRequest, _match_service_pb2.SubmitMoveResponse]  # type: ignore[assignment]
     """Plays a move, and answers once it is stored, or once this seat is to move again.
     Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, MATCH_PAUSED, SEAT_FORFEITED,
-    WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED, TOO_MANY_STREAMS or the reason why
-    the move is illegal.
+    WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED, TOO_MANY_STREAMS,
+    UNSUPPORTED_RULES or the reason why the move is illegal.
     """
     PreviewMove: _aio.UnaryUnaryMultiCallable[_match_service_pb2.PreviewMoveRequest, _match_service_pb2.PreviewMoveResponse]  # type: ignore[assignment]
     """Says what a move by the seat to move would do. Changes nothing.
@@ -423,8 +423,8 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_match_service_pb2.SubmitMoveResponse, _abc.Awaitable[_match_service_pb2.SubmitMoveResponse]]:
         """Plays a move, and answers once it is stored, or once this seat is to move again.
         Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, MATCH_PAUSED, SEAT_FORFEITED,
-        WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED, TOO_MANY_STREAMS or the reason why
-        the move is illegal.
+        WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED, TOO_MANY_STREAMS,
+        UNSUPPORTED_RULES or the reason why the move is illegal.
         """
 
     @_abc_1.abstractmethod
