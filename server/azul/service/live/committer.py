@@ -1,8 +1,8 @@
 """Group commit: the one way in which a match changes.
 
-Changes wait in a queue while more keep arriving. Then they are made in order, on a draft of each
-match, and the drafts are stored in one transaction. Only then does a draft become the match that
-readers see, so nobody ever sees what is not stored.
+Changes wait in a queue while the commit before them is under way. Then they are made in order, on
+a draft of each match, and the drafts are stored in one transaction. Only then does a draft become
+the match that readers see, so nobody ever sees what is not stored.
 
 If another server has added to a match meanwhile, the store turns that draft down. The committer
 then reads the other server's events, and makes the same changes again on top of them.
@@ -10,38 +10,26 @@ then reads the other server's events, and makes the same changes again on top of
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from contextvars import Context
 from time import monotonic
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
-from azul.match import Match
 from azul.service.counts import Counts
 from azul.service.errors import ApiError, as_api_error, not_found
+from azul.service.live.committed_elsewhere import Follower, Observer, answer
 from azul.service.live.draft import Draft, Moment
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.timekeeping import FairClock
 from azul.service.tracing import current_trace
-from azul.store import Append, EventRow, Store, StoreError, StoreUnavailable
+from azul.store import Append, Store, StoreError, StoreUnavailable
 
 _T = TypeVar("_T")
 _MOST_PASSES = 8  # of the event loop, to wait for more changes
-# The most changes in one transaction. A new call takes some twenty passes of the loop, and a pass
-# may hold a whole transaction. A shared database leaves the loop free, and each trip to it is slow.
-_MOST_CHANGES = 512
-_MOST_CHANGES_IF_SHARED = 256
+_MOST_CHANGES = 1024  # in one transaction, which on a slow disk bounds the moves of a second
+_SLICE = 64  # matches; between two slices of a transaction the loop serves other calls
 
 _log = logging.getLogger("azul.service")
-
-
-class Observer(Protocol):
-    def changed(self, live: LiveMatch, before: Match, *, here: bool) -> None:
-        """The match has new events, from this server or from another."""
-
-    def deleted(self, live: LiveMatch) -> None: ...
-
-    def failed(self, live: LiveMatch) -> None:
-        """A change to the match could not be stored."""
 
 
 class _Change:
@@ -54,22 +42,55 @@ class _Change:
         self.queued_at = monotonic()
         self.trace = current_trace.get()
         self.is_retry = False
-        self.outcome: object = None
+        self.outcome: object = None  # what `make` returned, or its refusal
+
+
+class _Share:
+    """One match's share of a transaction."""
+
+    __slots__ = ("append", "changes", "draft", "live")
+
+    def __init__(self, first: _Change) -> None:
+        self.live, self.changes = first.live, [first]
+        self.draft: Draft | None = None
+        self.append: Append | None = None  # None if there is nothing to store
+
+    def make_changes(self, moment: Moment) -> None:
+        """A refusal is the outcome of one change. A fault of ours spoils the whole draft."""
+        try:
+            if self.live.deleted:
+                raise not_found()
+            draft = self.live.draft()
+            for change in self.changes:
+                current_trace.set(change.trace)
+                try:
+                    change.outcome = change.make(draft)
+                except Exception as error:
+                    change.outcome = refusal = as_api_error(error)
+                    if refusal.reason == "INTERNAL_ERROR":
+                        raise refusal from None
+            if draft.has_events:
+                self.append = self.live.append_of(draft, moment)
+            self.draft = draft
+        except Exception as error:
+            refusal = as_api_error(error)
+            for change in self.changes:
+                change.outcome = refusal
 
 
 class Committer:
-    """One task does all the work, so that no match is read and written at the same time."""
+    """One task does all the work, so one transaction is under way at a time."""
 
     def __init__(self, store: Store, clock: FairClock, counts: Counts, observer: Observer) -> None:
         self._store, self._clock, self._counts, self._observer = store, clock, counts, observer
         self._loop = asyncio.get_running_loop()
         self._queue: list[_Change] = []  # a change leaves it once it is answered
-        self._behind: set[LiveMatch] = set()
-        self._still_behind: set[LiveMatch] = set()  # their reading failed
-        self._readers: list[tuple[LiveMatch, asyncio.Future[None]]] = []
+        self._shares: dict[LiveMatch, _Share] = {}  # of the transaction that is under way
+        self._follower = Follower(store, observer, committing=self._shares)
+        self.catch_up, self.refresh = self._follower.catch_up, self._follower.refresh
         self._task: asyncio.Task[None] | None = None
+        self._is_crowded = False
         self._failing = False
-        self._most_changes = _MOST_CHANGES_IF_SHARED if store.shared else _MOST_CHANGES
 
     @property
     def longest_wait(self) -> float:
@@ -83,21 +104,8 @@ class Committer:
         """
         future: asyncio.Future[_T] = self._loop.create_future()
         self._queue.append(_Change(live, make, future))
-        self._start()
-        return future
-
-    def catch_up(self, lives: Iterable[LiveMatch]) -> None:
-        """Soon reads what other servers have added to these, and to any that could not be read."""
-        self._behind.update(lives, self._still_behind)
-        self._still_behind.clear()
-        if self._behind:
-            self._start()
-
-    def refresh(self, live: LiveMatch) -> "asyncio.Future[None]":
-        """Is done once the match shows all that any server had stored before this call."""
-        future: asyncio.Future[None] = self._loop.create_future()
-        self._readers.append((live, future))
-        self.catch_up([live])
+        if self._task is None:  # it serves every caller, so it takes on no caller's context
+            self._task = self._loop.create_task(self._work(), context=Context())
         return future
 
     async def finish(self) -> None:
@@ -135,21 +143,21 @@ class Committer:
             self._failing = False
             _log.info("storage works again")
 
-    def _start(self) -> None:
-        if self._task is None:  # it serves every caller, so it takes on no caller's context
-            self._task = self._loop.create_task(self._work(), context=Context())
-
     async def _work(self) -> None:
         try:
-            while self._queue or self._behind:
-                await self._let_more_arrive()
-                changes = self._queue[: self._most_changes]
+            while self._queue:
+                if self._is_crowded:
+                    await self._let_more_arrive()
+                changes = self._queue[:_MOST_CHANGES]
+                self._is_crowded = len(changes) > 1
                 try:
-                    possible = await self._read_for(changes) if self._behind else changes
-                    again = await self._commit(possible)
+                    outdated = await self._commit(changes)
                 except Exception as error:
                     self._fail(changes, as_api_error(error))
-                    again = []
+                    outdated = []
+                self._shares.clear()
+                self._follower.commit_ended()
+                again = await self._catch_up_for(outdated) if outdated else []
                 self._queue[: len(changes)] = again
         finally:
             self._task = None
@@ -158,128 +166,75 @@ class Committer:
         for _ in range(_MOST_PASSES):
             waiting = len(self._queue)
             await asyncio.sleep(0)
-            if len(self._queue) == waiting or waiting >= self._most_changes:
+            if len(self._queue) == waiting or waiting >= _MOST_CHANGES:
                 return
 
-    async def _read_for(self, changes: list[_Change]) -> list[_Change]:
-        """Catches up. Refuses the changes to a match that can't be read, and returns the others."""
-        lives = {live.key: live for live in self._behind if not live.deleted}
-        readers, self._readers, self._behind = self._readers, [], set()
-        try:
-            unreadable = await self._read(lives)
-        except Exception as error:
-            self._still_behind.update(lives.values())
-            refusal = as_api_error(error)
-            for _, reader in readers:
-                _answer(reader, refusal)
-            raise refusal from None
-        for live, reader in readers:
-            _answer(reader, unreadable.get(live))
+    async def _commit(self, changes: list[_Change]) -> list[_Share]:
+        """Drafts, stores and shows the changes. Returns those that rested on an outdated match."""
         for change in changes:
-            if change.live in unreadable:
-                _answer(change.future, unreadable[change.live])
-        return [change for change in changes if change.live not in unreadable]
-
-    async def _read(self, lives: dict[int, LiveMatch]) -> dict[LiveMatch, ApiError]:
-        """Returns the matches whose new events can't be played, such as damaged ones."""
-        unreadable: dict[LiveMatch, ApiError] = {}
-        lacking = await self._store.catch_up([live.version for live in lives.values()])
-        for key, events in lacking.items():
-            try:
-                await self._follow(lives[key], events)
-            except StoreUnavailable:
-                raise
-            except Exception as error:
-                unreadable[lives[key]] = as_api_error(error)
-        return unreadable
-
-    async def _follow(self, live: LiveMatch, events: list[EventRow] | None) -> None:
-        before = live.match
-        if events is not None:
-            live.follow(events)
-        elif (stored := await self._store.load(live.row.id)) and stored.key == live.key:
-            live.reload(stored)
-        else:
-            self._observer.deleted(live)
-        if not live.deleted:
-            self._observer.changed(live, before, here=False)
-
-    async def _commit(self, changes: list[_Change]) -> list[_Change]:
-        """Returns the changes that must be made again, once their matches have caught up."""
-        drafts = _drafts_after(changes)
-        moment = Moment.now(self._clock)
-        appends: dict[LiveMatch, Append] = {}
-        for live, draft in drafts.items():
-            if draft.has_events:
-                appends[live] = live.append_of(draft, moment)
-        behind: set[LiveMatch] = set()
-        if appends:
-            try:
-                keys = await self.write(self._store.append(list(appends.values()), moment.play))
-            except ApiError as error:
-                # A refusal too may rest on a change that is now lost.
-                self._fail([change for change in changes if change.live in appends], error)
-                drafts = {live: draft for live, draft in drafts.items() if live not in appends}
+            if change.live in self._shares:
+                self._shares[change.live].changes.append(change)
             else:
-                behind = {live for live in appends if live.key in keys} if keys else behind
-        if self._store.shared:  # an answer that stored nothing may rest on an outdated match
-            behind.update(c.live for c in changes if c.live not in appends and not c.is_retry)
-        again = []
-        for change in changes:
-            if change.live in behind:
-                change.is_retry = True
-                again.append(change)
-            else:
-                _answer(change.future, change.outcome)
-        self._behind |= behind
-        traces = {change.live: change.trace for change in changes}
-        for live, draft in drafts.items():
-            if live not in behind and not live.deleted:
-                live.adopt(draft, appends.get(live))
-                if live in appends:
-                    current_trace.set(traces[live])
-                    self._observer.changed(live, draft.before, here=True)
+                self._shares[change.live] = _Share(change)
+        shares, moment = list(self._shares.values()), Moment.now(self._clock)
+
+        for count, share in enumerate(shares, 1):
+            share.make_changes(moment)
+            if count % _SLICE == 0:
+                await asyncio.sleep(0)
         current_trace.set(None)
+
+        behind: set[int] = set()
+        if appends := [share.append for share in shares if share.append]:
+            try:
+                behind = await self.write(self._store.append(appends, moment.play))
+            except ApiError as error:  # a refusal too may rest on a change that is now lost
+                self._fail([c for c in changes if self._shares[c.live].append], error)
+                shares = [share for share in shares if not share.append]
+
+        outdated = []
+        for count, share in enumerate(shares, 1):
+            if share.live.key in behind or self._is_unchecked(share):
+                outdated.append(share)
+            else:
+                self._show(share)
+            if count % _SLICE == 0:
+                await asyncio.sleep(0)
+        current_trace.set(None)
+        return outdated
+
+    def _is_unchecked(self, share: _Share) -> bool:
+        """The store checks only an append. Any other answer needs a look at the store first."""
+        return self._store.shared and not share.append and not share.changes[-1].is_retry
+
+    def _show(self, share: _Share) -> None:
+        live, draft = share.live, share.draft
+        if draft is not None and not live.deleted:
+            live.adopt(draft, share.append)
+            if share.append:
+                current_trace.set(share.changes[-1].trace)
+                self._observer.changed(live, draft.before, here=True)
+        for change in share.changes:
+            answer(change.future, change.outcome)
+
+    async def _catch_up_for(self, outdated: list[_Share]) -> list[_Change]:
+        """Returns the changes to make again. Refuses those whose match can't be read."""
+        again = []
+        for share, reading in [(share, self.refresh(share.live)) for share in outdated]:
+            try:
+                await reading
+            except ApiError as error:
+                self._fail(share.changes, error)
+            else:
+                for change in share.changes:
+                    change.is_retry = True
+                again += share.changes
         return again
 
     def _fail(self, changes: list[_Change], error: ApiError) -> None:
-        if changes and error.reason != "INTERNAL_ERROR":
+        if error.reason != "INTERNAL_ERROR":
             self._clock.forgive_failure(monotonic() - changes[0].queued_at)
         for change in changes:
-            _answer(change.future, error)
+            answer(change.future, error)
         for live in {change.live for change in changes if not change.live.deleted}:
             self._observer.failed(live)
-
-
-def _drafts_after(changes: list[_Change]) -> dict[LiveMatch, Draft]:
-    """Makes the changes, and notes each one's outcome. A fault of ours spoils its whole draft."""
-    drafts: dict[LiveMatch, Draft] = {}
-    spoiled: dict[LiveMatch, ApiError] = {}
-    for change in changes:
-        live = change.live
-        current_trace.set(change.trace)
-        try:
-            if live.deleted:
-                raise not_found()
-            if live not in drafts:
-                drafts[live] = live.draft()
-            change.outcome = change.make(drafts[live])
-        except Exception as error:
-            change.outcome = refusal = as_api_error(error)
-            if refusal.reason == "INTERNAL_ERROR":
-                spoiled[live] = refusal
-    current_trace.set(None)
-    for change in changes if spoiled else ():
-        if change.live in spoiled:
-            change.outcome = spoiled[change.live]
-            drafts.pop(change.live, None)
-    return drafts
-
-
-def _answer(future: "asyncio.Future[Any]", outcome: object) -> None:
-    if future.done():
-        return
-    if isinstance(outcome, ApiError):  # a copy, since raising one adds to its traceback
-        future.set_exception(ApiError(outcome.reason, outcome.message, outcome.code))
-    else:
-        future.set_result(outcome)
