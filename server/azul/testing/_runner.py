@@ -94,7 +94,9 @@ class Run:
 
     async def _do_call(self, step: Step) -> Any:
         key = self._variables.fill(step.get("key"))
-        return await self._unary(step["call"], step.get("request", {}), key)
+        return await self._unary(
+            step["call"], step.get("request", {}), key, step.get("understands")
+        )
 
     async def _do_move(self, step: Step) -> Any:
         move = _json(parse_move(step["move"]))
@@ -174,12 +176,18 @@ class Run:
         finally:
             self._waits_out_limit = True
 
-    async def _unary(self, name: str, fields: dict[str, Any], key: str | None = None) -> Any:
+    async def _unary(
+        self,
+        name: str,
+        fields: dict[str, Any],
+        key: str | None = None,
+        understands: str | None = None,
+    ) -> Any:
         request = self._request(name, fields)
         if _METHODS[name].server_streaming:
             raise Mismatch(f"{name} is a stream: use open")
         method = method_for(self._channel, type(request))
-        metadata = _metadata(self._key if key is None else key)
+        metadata = _metadata(self._key if key is None else key, understands)
         async with asyncio.timeout(self._timeout):
             while True:
                 try:
@@ -246,8 +254,9 @@ def _json(message: Message) -> dict[str, Any]:
     return json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
 
 
-def _metadata(key: str) -> tuple[tuple[str, str], ...]:
-    return (UNDERSTANDS, ("authorization", f"Bearer {key}")) if key else (UNDERSTANDS,)
+def _metadata(key: str, understands: str | None = None) -> tuple[tuple[str, str], ...]:
+    known = UNDERSTANDS if understands is None else (UNDERSTANDS[0], understands)
+    return (known, ("authorization", f"Bearer {key}")) if key else (known,)
 
 
 def _describe(error: AzulError) -> str:

@@ -15,7 +15,7 @@ Step = dict[str, Any]
 _OUTCOME = {"expect": dict, "save": dict, "error": str, "code": str}
 # Each kind of step, with the type of every key that it may have.
 _KINDS: dict[str, dict[str, type]] = {
-    "call": {"call": str, "request": dict, "key": str, **_OUTCOME},
+    "call": {"call": str, "request": dict, "key": str, "understands": str, **_OUTCOME},
     "open": {"open": str, "as": str, "request": dict, "key": str},
     "send": {"send": str, "request": dict},
     "receive": {"receive": str, "end": bool, "tag": int, "where": dict, **_OUTCOME},
