@@ -1,15 +1,14 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 BUF := $(CURDIR)/tools/node_modules/.bin/buf
-ZIG := ziglang==0.17.1
 export PATH := $(BIN):$(PATH)
 
 KERNEL := $(wildcard server/azul/rules/*.py) $(shell grep -o 'server/azul/.*\.py' setup.py) \
 	$(shell find plugins/azul_bots -name '*.py' -not -path '*/training/*' -not -path '*/llm/*')
 PYTEST := $(BIN)/pytest -q -n auto --dist worksteal --ignore tests/clients
 
-.PHONY: demo build dev test test-slow test-clients test-web test-install test-windows lint \
-	bench release generate generate-web snapshot clean
+.PHONY: demo build dev test test-slow test-clients test-web test-install test-windows \
+	test-release lint bench release generate generate-web snapshot clean
 
 demo: build
 	@$(BIN)/azul demo
@@ -27,6 +26,11 @@ dev: .venv/built .venv/dev
 
 .venv/dev: constraints.txt | .venv/built
 	$(BIN)/pip install -q --disable-pip-version-check -r constraints.txt
+	touch $@
+
+# The C compiler for other systems' wheels. It is large, so only they ask for it.
+.venv/zig: | .venv/dev
+	$(BIN)/pip install -q --disable-pip-version-check ziglang==0.17.1
 	touch $@
 
 $(BUF): tools/package-lock.json
@@ -52,8 +56,11 @@ test-web: dev clients/web/node_modules
 test-install: dev
 	$(BIN)/python tools/check_install.py $(WAYS)
 
-test-windows: dev
+test-windows: .venv/zig
 	$(BIN)/python tools/check_windows.py
+
+test-release: dev
+	$(BIN)/python tools/check_release.py
 
 lint: dev $(BUF)
 	$(BIN)/ruff check .
@@ -77,8 +84,7 @@ bench: dev
 	$(BIN)/python bench/starters.py
 
 # Every file of a release, in dist/. PYTHONS=3.11 builds the wheels of one Python only.
-release: dev
-	$(BIN)/pip install -q --disable-pip-version-check $(ZIG)
+release: .venv/zig
 	$(BIN)/python tools/release.py $(PYTHONS)
 
 generate: dev

@@ -27,6 +27,8 @@ TOOLS = {
     "npm": "Node.js 20 or later",
     "mvn": "Maven and a JDK, as in: apt-get install maven default-jdk",
     "cargo": "Rust, from https://rustup.rs",
+    "wine": "Wine, as in: apt-get install wine wine64",
+    "qemu-aarch64": "QEMU, as in: apt-get install qemu-user libstdc++6-arm64-cross",
 }
 # mypyc makes warnings errors, and its own C draws some on Windows. Without the last flag, ARM would
 # round some sums differently, and seeded games would differ.
@@ -149,7 +151,7 @@ def main() -> None:
     versions = sys.argv[1:] or supported_pythons()
     if not set(versions) <= set(supported_pythons()):
         sys.exit(f"The Pythons that are supported are {', '.join(supported_pythons())}.")
-    require_tools(*TOOLS)
+    require_tools("micromamba", "npm", "mvn", "cargo")
     DOWNLOADS.mkdir(parents=True, exist_ok=True)
     # dist/ is replaced only by a whole release.
     with tempfile.TemporaryDirectory(dir=DOWNLOADS) as scratch:
