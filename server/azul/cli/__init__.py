@@ -16,6 +16,7 @@ _SECTIONS = {
         "demo": "Watch two bots play over gRPC.",
         "play": "Play against bots in the terminal.",
         "web": "Play in the browser.",
+        "mcp": "Let an agent play, by the Model Context Protocol.",
         "match": "Play one game between bots.",
         "replay": "Check a record, or step through it.",
         "analyze": "Find the best moves of a position, or why a player loses.",

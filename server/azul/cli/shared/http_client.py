@@ -58,7 +58,7 @@ class HttpClient:
     def _ask_once(self, request: Message) -> Any:
         method = _method_of(request.DESCRIPTOR)
         url = f"{self.site}/{method.containing_service.full_name}/{method.name}"
-        headers = {"content-type": _PROTO}
+        headers = {"content-type": _PROTO, "azul-understands": "special_factories"}
         post = urllib.request.Request(url, request.SerializeToString(), headers, method="POST")
         if self._key:
             post.add_unredirected_header("authorization", f"Bearer {self._key}")

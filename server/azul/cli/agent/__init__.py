@@ -1,0 +1,1 @@
+"""`azul mcp`: the tools with which an agent plays."""
