@@ -1,4 +1,7 @@
+import json
+
 import pytest
+from scipy.stats import binomtest
 
 from azul import Game, IllegalMove, Move, Rules
 from azul.coach.puzzles import attempt, find_puzzle
@@ -55,3 +58,14 @@ def test_the_defense_refutes_every_other_move():
 def test_an_illegal_move_is_refused():
     with pytest.raises(IllegalMove):
         attempt(find_puzzle(1, 1, Rules()), [Move.parse("2B1")])
+
+
+def test_a_bot_is_scored_on_the_puzzles_of_a_seed_with_an_interval(run_azul):
+    command = "puzzles", "--count", 4, "--seed", 1, "--json"
+    *tried, score = map(json.loads, run_azul(*command, "--bot", "greedy").stdout.splitlines())
+    assert tried[0]["position"] == find_puzzle(1, 1, Rules()).position
+    assert len({puzzle["position"] for puzzle in tried}) == 4
+    solved = sum(puzzle["answer"] in puzzle["solutions"] for puzzle in tried)
+    interval = binomtest(solved, 4).proportion_ci(method="wilson")
+    assert score["solved"] == solved
+    assert (score["low"], score["high"]) == pytest.approx(interval, abs=1e-4)
