@@ -1,7 +1,7 @@
 // Special factories, the mosaics and a board of one's own.
 
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
+import { after, describe, test } from "node:test";
 
 import {
   assertAccessible,
@@ -38,30 +38,36 @@ function tilesOnFactories(page) {
   );
 }
 
-for (const [choice, rules] of [
-  ["Special factories", "official factories=special"],
-  ["Mosaic 1", "official wall=mosaic1"],
-  ["Mosaic 2", "official wall=mosaic2"],
-]) {
-  test(`the lobby starts a game that is played to its end by clicks: ${choice}`, async (t) => {
-    const page = await openPage(t, browser);
-    await page.goto(server.url);
-    await seatKind(page, 2).selectOption("bot:greedy");
-    await page.getByLabel(choice).check();
-    await button(page, "Start the match").click();
-
-    const choices = page.locator(`${PLACES}, ${TILES}`);
-    const next = page.locator(`${PLACES}, ${TILES}, .scoring, .standings`).first();
-    while ((await next.waitFor(), !(await page.locator(".standings").count()))) {
-      if (await page.locator(PLACES).count()) await page.locator(PLACES).first().click();
-      else if (await choices.count()) await choices.first().click();
-      else await page.keyboard.press("Escape");
-    }
-    const match = await server.matchOf(page);
-    assert.equal(match.rules.text, rules);
-    assert.deepEqual(await drawing(page), drawingOf(match.state));
-  });
+/** Clicks the first thing on offer, and skips each scoring, until the result is shown. */
+function playToEnd(page) {
+  const step = (choices) => {
+    const choice = choices.map((selector) => document.querySelector(selector)).find(Boolean);
+    if (choice) choice.click();
+    else document.querySelector(".scoring .skip")?.click();
+    return document.querySelector(".standings");
+  };
+  return page.waitForFunction(step, [PLACES, TILES], { polling: 30, timeout: 300_000 });
 }
+
+describe("the lobby starts a game that is played to its end", { concurrency: true }, () => {
+  for (const [choice, rules] of [
+    ["Special factories", "official factories=special"],
+    ["Mosaic 1", "official wall=mosaic1"],
+    ["Mosaic 2", "official wall=mosaic2"],
+  ]) {
+    test(choice, async (t) => {
+      const page = await openPage(t, browser);
+      await page.goto(server.url);
+      await seatKind(page, 2).selectOption("bot:greedy");
+      await page.getByLabel(choice).check();
+      await button(page, "Start the match").click();
+      await playToEnd(page);
+      const match = await server.matchOf(page);
+      assert.equal(match.rules.text, rules);
+      assert.deepEqual(await drawing(page), drawingOf(match.state));
+    });
+  }
+});
 
 test("each leftover color of the split factory goes to the neighbor that is chosen", async (t) => {
   const page = await openPage(t, browser, PHONE);
@@ -73,14 +79,14 @@ test("each leftover color of the split factory goes to the neighbor that is chos
     "Leftovers go to its neighbors",
   ]);
   await playNotation(page, "5K2");
-  await says(page, "Send the leftover 1 red");
+  await says(page, "Leftovers: send 1 red");
   assert.deepEqual(await page.locator(TILES).evaluateAll((all) => all.map((it) => it.ariaLabel)), [
     "Send 1 red to factory 1",
     "Send 1 red to factory 4",
   ]);
   await assertAccessible(page);
   await button(page, "Send 1 red to factory 1").tap();
-  await says(page, "Send the leftover 1 white");
+  await says(page, "Leftovers: send 1 white");
   await page.keyboard.press("4");
   await says(page, /Grace. to move.*sent 1 white to factory 4/);
   await playNotation(page, "1Y2");
@@ -122,7 +128,7 @@ test("nine tiles stay on their plate", async (t) => {
 
 test("a doubled space is marked, and its scoring says why it is double", async (t) => {
   const page = await openPage(t, browser);
-  const position = `azul1 official,wall=mosaic1 1 draft 1 1 -/-/-/-/- K ? 0,0,0,0,0 ${EMPTY_BOARD} ${EMPTY_BOARD.slice(0, -1)}*`;
+  const position = `azul1 official,wall=mosaic1 1 draft 1 2 -/-/-/-/- K ? 0,0,0,0,0 ${EMPTY_BOARD} ${EMPTY_BOARD.slice(0, -1)}*`;
   await server.seat(page, ["Ada", "Grace"], { position });
   await playNotation(page, "CK1");
   await page.locator('[data-factor="×2"] .note', { hasText: "+2" }).waitFor();

@@ -114,7 +114,7 @@ export const en = {
   whoStarts: "Who starts",
   drawLots: "Draw lots",
   moreOptions: "More options",
-  asPreset: "As the rules say",
+  asPreset: "By the rules",
   options: {
     discards: {
       label: "Discarded tiles",
@@ -288,7 +288,7 @@ export const en = {
   /** @type {(color: string, source: string, target: string) => string} */
   tried: (color, source, target) => `It tried ${color} from ${source} to ${target}`,
   /** @type {OfText} */
-  pickNeighbor: (tiles) => `Send the leftover ${tiles} to one of the lit factories.`,
+  pickNeighbor: (tiles) => `Leftovers: send ${tiles} to one of the lit factories.`,
   /** @type {(name: string, tiles: string, factory: string) => string} */
   sent: (name, tiles, factory) => `${name} sent ${tiles} to ${factory}`,
   /** @type {(tiles: string, factory: string) => string} */
