@@ -61,6 +61,7 @@ CALLS = {
     "ListMatches": (ANY_KEY, None, {}),
     "ListMatches by player": (THE_ADMIN, None, {"player_id": "u1"}),
     "Evaluate": (ANY_KEY, None, {"position": POSITION}),
+    "Render": (ANY_KEY, None, {"position": POSITION}),
     "Replay a record": (ANY_KEY, "running", {"record": "player: A\nplayer: B\n"}),
     "GetPuzzle": (ANY_KEY, None, {"number": 1}),
     "ListBots": (ANY_KEY, None, {}),

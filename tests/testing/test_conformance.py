@@ -69,7 +69,7 @@ def test_every_reason_has_a_scenario_with_the_code_that_the_contract_gives():
 
 
 def test_every_rule_option_has_a_scenario():
-    text = (BUILT_IN / "options.json").read_text("utf-8")
+    text = "".join((BUILT_IN / f"{it}.json").read_text("utf-8") for it in ("options", "variants"))
     for field in rules_pb2.Rules.DESCRIPTOR.fields:
         assert f'"{field.json_name}"' in text
         for value in field.enum_type.values[1:] if field.enum_type else ():

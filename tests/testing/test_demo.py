@@ -27,7 +27,7 @@ def test_the_demo_plays_over_grpc_the_game_that_a_local_match_plays(run_azul):
 def test_with_no_terminal_the_default_demo_shows_its_boards_and_never_waits(run_azul):
     run = run_azul("demo", "--delay", 60, "--rules", "max_rounds=2")
     assert run.returncode == 0, run.stderr
-    assert "Round 2: the game is over" in run.stdout and "\x1b" not in run.stdout
+    assert "The game is over after round 2" in run.stdout and "\x1b" not in run.stdout
     assert "champion" in run.stdout.splitlines()[-1]
 
 

@@ -19,6 +19,7 @@ _SECTIONS = {
         "mcp": "Let an agent play, by the Model Context Protocol.",
         "match": "Play one game between bots.",
         "replay": "Check a record, or step through it.",
+        "render": "Show a position in words, or as a picture.",
         "analyze": "Find the best moves of a position, or why a player loses.",
         "puzzles": "Find positions in which few moves win, or score a bot on them.",
     },

@@ -13,6 +13,7 @@ from azul.service.calls import (
     play,
     puzzles,
     reads,
+    render,
     records,
     watching,
 )
@@ -51,6 +52,7 @@ HANDLERS: dict[str, Callable[..., Any]] = {
     "ErasePlayer": erasure.erase_player,
     "RevokePlayer": erasure.revoke_player,
     "Evaluate": reads.evaluate,
+    "Render": render.render,
     "ReadRecords": records.read_file,
     "GetPuzzle": puzzles.get_puzzle,
     "ListBots": bots.list_bots,
