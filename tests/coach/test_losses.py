@@ -31,7 +31,7 @@ NEARLY_A_ROW = "BYRK."
         (position(board(), factories="BBBY RRRR"), "1Y2 2R4 CB1", "1B4 2R4 CY2", "floor"),
         (
             position(board(), board(wall=NEARLY_A_ROW), factories="BBBW"),
-            "1B4 CW1",
+            "1B3 CW1",
             "1W2 CB4",
             "gift",
         ),
