@@ -1,6 +1,6 @@
 """Measures the built-in bots against each other: python bench/ladder.py [PART...].
 
-The parts are ladder, depth and greedy. Every bot is limited by positions and not by time, so the
+The parts are ladder, depth, greedy and variants. Every bot is limited by positions and not by time, so the
 results repeat on any machine. With --out, an interrupted run resumes. Exits with 1 if a target is
 missed.
 """
@@ -46,9 +46,18 @@ def greedy(out: Path) -> bool:
     return all(met)
 
 
+def variants(out: Path) -> bool:
+    """No network was trained on the last of these boards."""
+    own = "floor_costs=0235579 bonuses=9/3/20"
+    rules = ["factories=special", "wall=mosaic1", "wall=mosaic2", own]
+    contests = [Contest(2, it, 200, 0.97) for it in rules]
+    met = [it.play(out, "champion:nodes=2000", "greedy") for it in contests]
+    return all(met)
+
+
 def main() -> None:
     where = {"type": Path, "help": "where to keep the games"}
-    parts, arguments = chosen_parts(__doc__, [ladder, depth, greedy], out=where)
+    parts, arguments = chosen_parts(__doc__, [ladder, depth, greedy, variants], out=where)
     with TemporaryDirectory() as scratch:
         out = arguments.out or Path(scratch)
         met = [part(out / part.__name__) for part in parts]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scipy.stats import binomtest
+from azul.stats.shares import share_interval
 
 
 def tournament(out: Path, bots: list[str], *flags: object) -> list[dict[str, Any]]:
@@ -36,16 +36,16 @@ class Contest:
         """Prints the result, and returns whether the target is met. Only outright wins count."""
         table = [bot, *[rival] * (self.seats - 1)]
         flags += "--seats", self.seats, "--rules", self.rules, "--games", self.games
-        folder = out / f"{self.seats}-{self.rules}-{self.games}"
+        folder = out / f"{self.seats}-{self.rules}-{self.games}".replace("/", "-")
         standings = tournament(folder, table, *flags)
         name = json.loads((folder / "tournament.json").read_bytes())["entrants"][0]["name"]
         row = next(row for row in standings if row["name"] == name)
-        wins = binomtest(row["wins"], row["games"])
-        low, high = wins.proportion_ci(method="wilson")
-        met: bool = wins.statistic >= self.target
+        share = row["wins"] / row["games"]
+        low, high = share_interval(row["wins"], row["games"])
+        met: bool = share >= self.target
         print(
             f"{self.seats} seats, {self.rules}: won {row['wins']} and shared {row['draws']}"
-            f" of {row['games']}, {wins.statistic:.1%} ({low:.1%} to {high:.1%});"
+            f" of {row['games']}, {share:.1%} ({low:.1%} to {high:.1%});"
             f" target {self.target:.1%} {'met' if met else 'MISSED'}",
             flush=True,
         )

@@ -12,7 +12,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-import scipy.sparse  # noqa: F401  (so that no fit is charged for importing it)
 from parts import chosen_parts, report_ratio
 from statistics_check import simulate_league, simulate_tournament
 
