@@ -1,13 +1,15 @@
 """`--cluster`, on a real Dask scheduler and workers on loopback, over TLS."""
 
 import json
+import socket
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from tests.arena.conftest import PATIENT, by_name, repeatable, stored
+from azul.players.plugins.digest import _digest
+from tests.arena.conftest import PATIENT, by_name, gated, repeatable, stored
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -105,8 +107,56 @@ def test_a_bot_does_not_inherit_what_dask_sets_and_its_log_comes_home(
     assert json.loads(log.read_text())["stderr"] == "None 3\n"
 
 
+@pytest.mark.slow
+def test_a_run_goes_on_when_the_scheduler_has_been_started_again(
+    tls, launch, script, eventually, tmp_path
+):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+
+    def listens():
+        with socket.socket() as caller:
+            return caller.connect_ex(("127.0.0.1", port)) == 0
+
+    def cluster():
+        serving, working = ("--protocol", "tls", "--port", port), ("--nthreads", 1, "--no-nanny")
+        return (
+            launch("-m", "dask", "scheduler", *LOCAL, *serving, **QUIET),
+            launch("-m", "dask", "worker", address, *LOCAL, *working, **QUIET),
+        )
+
+    address, gate = f"tls://127.0.0.1:{port}", tmp_path / "gate"
+    first = cluster()
+    eventually(listens)
+    command = [gated(script, gate, after=0), "random", "--games", 4, *PATIENT, "--out", "out"]
+    run = launch("-m", "azul", "tournament", *command, "--cluster", address, "--json")
+    eventually(Path(f"{gate}.reached").exists)
+    for process in first:
+        process.kill()
+        process.wait()
+    gate.touch()
+    cluster()
+    printed, said = run.communicate()
+    assert "the cluster is unavailable, so its games wait" in said
+    assert by_name(json.loads(printed), "forfeits") == {"gated": 0, "random": 0}
+
+
+def test_a_digest_follows_code_and_weights_but_not_how_they_were_installed(tmp_path, monkeypatch):
+    (package := tmp_path / "some_bot").mkdir()
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def digest_with(name, data):
+        (package / name).write_bytes(data)
+        return _digest(["some_bot"])
+
+    (package / "weights.bin").write_bytes(b"1")
+    first = digest_with("__init__.py", b"DEPTH = 1\n")
+    assert first == digest_with("__init__.py", b"DEPTH = 1\r\n") == digest_with("search.so", b"x")
+    assert len({first, digest_with("weights.bin", b"2"), digest_with("__init__.py", b"")}) == 3
+
+
 def test_without_the_extra_it_says_how_to_install_it(refusal, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "pip install '.[cluster]'" in refusal(
+    assert 'pip install "azul-arena[cluster]"' in refusal(
         "duel", "greedy", "random", "--cluster", "127.0.0.1:1"
     )

@@ -35,7 +35,7 @@ def test_verify_finds_each_kind_of_tampering(cup, azul, refusal):
         ("standings.json", '"forfeits": 0', '"forfeits": 1', "other figures at rank 1"),
         ("secret.txt", secret, "00" * 32, "does not match the hash"),
         ("tournament.json", '"seeded"', '"seed"', "it lacks 'seeded'"),
-        ("tournament.json", '"azul_tournament": 1', '"azul_tournament": 2', "newer version"),
+        ("tournament.json", '"azul_tournament": 2', '"azul_tournament": 3', "newer version"),
     ):
         honest = (cup / name).read_text()
         (cup / name).write_text(honest.replace(right, wrong, 1), newline="")

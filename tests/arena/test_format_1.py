@@ -1,4 +1,4 @@
-"""format-1*/ are tournaments as the first release stored them. Never make them anew."""
+"""format-1*/ are tournaments as earlier releases stored them. Never make them anew."""
 
 import json
 import shutil
@@ -50,3 +50,31 @@ def test_an_interrupted_one_resumes_though_the_built_in_bots_have_changed(sandbo
     assert by_name(json.loads(done.stdout), "forfeits") == {"eve": 0, "random": 0}
     assert results()[:2] == before
     assert "4 games" in azul("tournament", "out", "--verify").stdout
+
+
+@pytest.fixture
+def with_logs(tmp_path):
+    """Interrupted after 4 of 6 games. Ada took the name grace, and a name holds a key."""
+    shutil.copytree(STORED.with_name("format-1-with-logs"), tmp_path, dirs_exist_ok=True)
+
+
+def test_one_of_the_second_release_resumes_with_its_names_and_publishes_no_key(with_logs, azul):
+    before, bots = results(), ("entrants", "./keyed.py:api_key=sk-FAKE")
+    flags = ("--games", 6, "--rules", "max_rounds=1", "--workers", 1, *PATIENT, "--logs")
+    done = azul("tournament", *bots, *flags, "--out", "out", "--json")
+    assert set(by_name(json.loads(done.stdout), "games")) == {
+        "grace",
+        "grace-2",
+        "keyed:api_key=sk-FAKE",
+    }
+    assert results()[:4] == before
+    azul("tournament", "out", "--publish", "public")
+    assert not [file for file in Path("public").iterdir() if b"sk-FAKE" in file.read_bytes()]
+    assert "6 games" in azul("tournament", "public", "--verify").stdout
+
+
+def test_its_logs_open_beside_their_own_games_only(with_logs, azul, refusal):
+    [log] = Path("out/private/logs").glob("grace_2-*/1.jsonl")
+    azul("replay", "out/games.azul", "--game", 1, "--logs", log, "--html", "game.html")
+    wrong = ("replay", "out/games.azul", "--game", 2, "--logs", log, "--html", "game.html")
+    assert "from another game" in refusal(*wrong)

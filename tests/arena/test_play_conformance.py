@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 import grpc
 import pytest
 
-from azul.arena.runners.remote import Venue, _RemoteGames, _serve
+from azul.arena.runners.remote import _RemoteGames, _serve
 from azul.arena.runners.remote_seat import RemoteEntrant
 from azul.arena.runners.remote_service import RemoteEntrantService, token_hash
 from azul.games.outcome import Pairing
@@ -16,12 +16,23 @@ from azul.match import Settings
 from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.spec import parse_spec
 from azul.rules import secret_from_seed
+from azul.service.config import Listening
 from azul.testing._runner import Run
 from azul.testing._scenarios import BUILT_IN, load_scenarios
 from azul.v1 import play_pb2
 from azul_client._errors import from_rpc
 
 NAMES = ["Player 1", "Player 2"]  # each is its own token
+
+
+class Unkept:
+    """Stands for a tournament's folder."""
+
+    def has(self, pairing):
+        return False
+
+    def keep(self, pairing, outcome):
+        pass
 
 
 class TournamentRun(Run):
@@ -31,7 +42,7 @@ class TournamentRun(Run):
         super().__init__(channel, "", "", 30)
         self.entrants, self.games, self.table = (
             entrants,
-            _RemoteGames(entrants),
+            _RemoteGames(entrants, Unkept()),
             GameSupervisor(30, None),
         )
 
@@ -60,7 +71,7 @@ async def tournament():
     service = RemoteEntrantService(
         {token_hash(name): entrant for name, entrant in entrants.items()}, ""
     )
-    server, address = await _serve(service, Venue("127.0.0.1:0", None, 0))
+    server, address = await _serve(service, Listening(port=0))
     async with grpc.aio.insecure_channel(address) as channel:
         run = TournamentRun(channel, entrants)
         try:

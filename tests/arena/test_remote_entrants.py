@@ -68,8 +68,8 @@ def test_a_remote_entrant_s_values_and_notes_are_kept(host):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("times", "forfeits"), [(1, 0), (6, 2)])
-def test_a_game_whose_local_process_is_lost_is_played_again(host, script, times, forfeits):
+@pytest.mark.parametrize(("times", "forfeits"), [(1, 0), (4, 2)])
+def test_a_game_whose_local_process_is_lost_is_played_again(host, script, azul, times, forfeits):
     lose = f"""
         with open("losses", "a") as losses:
             if losses.tell() < {times}:
@@ -83,6 +83,8 @@ def test_a_game_whose_local_process_is_lost_is_played_again(host, script, times,
     assert run.wait() == 0
     assert Path("losses").read_text() == "x" * times
     assert by_name(json.loads(run.stdout.read()), "forfeits") == {"Ada": 0, "bot": forfeits}
+    assert results()[0]["deal"] == "game/1/run/1/try/2"
+    azul("tournament", "out", "--verify")
 
 
 def test_a_remote_entrant_never_meets_a_deal_twice_even_after_a_crash(host, azul, eventually):

@@ -66,7 +66,7 @@ def test_the_same_command_finds_its_folder_and_plays_nothing_twice(azul, tmp_pat
 def test_it_refuses_to_resume_with_other_entrants_or_settings(azul, refusal, script, tmp_path):
     bot = script(load="import helper")
     (helper := tmp_path / "bot" / "helper.py").write_text("")
-    flags = [*PATIENT, "--games", 6, "--out", "out", "--workers", 1]
+    flags = [*PATIENT, "--games", 12, "--out", "out", "--workers", 1]
     same = ["tournament", bot, "greedy", "random", *flags, "--seed", 7]
     azul(*same)
     before = results()
@@ -77,7 +77,8 @@ def test_it_refuses_to_resume_with_other_entrants_or_settings(azul, refusal, scr
         (["tournament", f"{bot} -x", *same[2:]], "the bot of bot was"),
         (same[:-2], "started with a seed"),
         ([*same, "--seed", 8], "its seed was another"),
-        ([*same, "--games", 12], "games was 6, and is now 12"),
+        ([*same, "--games", 6], "games was 12, and is now 6"),
+        ([*same, "--warnings", 1], "warnings was null, and is now 1"),
         ([*same, "--seconds", 3], "seconds was 120.0, and is now 3.0"),
         ([*same, "--rules", "house"], 'rules was "official"'),
     ):

@@ -59,7 +59,7 @@ def test_any_game_can_be_replayed_and_shows_where_a_bot_now_differs(azul, tourna
     )
     assert (ada["repeated"], rival["repeated"], ada["forfeit"]) == (True, True, None)
     assert [len(ada["moves"]), len(rival["moves"])] == results()[0]["moves"]
-    assert ada["thoughts"] == log("ada", 1)
+    assert [it | {"game": log("ada", 1)[0]["game"]} for it in ada["thoughts"]] == log("ada", 1)
     thinker("ada", pick=-1)
     done = azul("tournament", "out", "--replay", 1)
     first = ada["moves"][0]["move"]

@@ -35,7 +35,7 @@ def test_a_seed_gives_the_same_games_with_any_number_of_workers(tournament, azul
 
 def test_the_secret_is_random_and_anyone_can_redo_the_deals_from_it(tournament):
     for out in ("a", "b"):
-        tournament("random", "random", "--games", 4, "--workers", 1, out=out)
+        tournament("random", "greedy", "--games", 4, "--workers", 1, out=out)
     secret = bytes.fromhex(Path("a/secret.txt").read_text())
     assert secret != bytes.fromhex(Path("b/secret.txt").read_text())
     manifest = json.loads(Path("a/tournament.json").read_text())
@@ -68,7 +68,9 @@ def test_a_folder_of_entrants_ends_well_though_most_are_broken(azul, tmp_path):
         (path := tmp_path / "entrants" / name).parent.mkdir(exist_ok=True)
         path.write_text(text)
     Path("entrants/loop.py").symlink_to("loop.py")
-    done = azul("tournament", "entrants", *PATIENT, "--games", 6, "--out", "out", "--json")
+    done = azul(
+        "tournament", "entrants", *PATIENT, "--games", 6, "--out", "out", "--json", "--no-sandbox"
+    )
     summary = json.loads(done.stdout)
     assert by_name(summary, "forfeits") == {"ada": 0, "absent": 4, "typo": 4}
     assert by_name(summary, "wins") == {"ada": 4, "absent": 0, "typo": 0}
@@ -78,7 +80,6 @@ def test_a_folder_of_entrants_ends_well_though_most_are_broken(azul, tmp_path):
     assert "status 3; it said no compiler\n" in done.stderr
     assert "left out: late.rar\n" in done.stderr
     assert "unbuilt" in done.stderr.partition("\nExcluded")[2].splitlines()[0]
-    assert "trusted code" in done.stderr
     assert "SyntaxError" in Path("out/forfeits.txt").read_text()
     azul("tournament", "out", "--verify")
 
@@ -103,13 +104,23 @@ def test_a_forfeit_is_reported_with_commands_that_repeat_it(tournament, azul, sc
     assert f"not the bot that played: the file bot{os.sep}bot.py has changed" in done.stderr
 
 
-def test_entrants_that_share_a_name_are_told_apart(azul, tmp_path):
-    for folder in ("entrants/ada", "entrants/grace"):
-        Path(folder).mkdir(parents=True)
-        Path(folder, "bot.toml").write_text('name = "mybot"\nbot = "cmd:./bot"')
-    notes = azul("tournament", "entrants", "random", "random", "--dry-run").stderr
-    grace = tmp_path / "entrants/grace"
-    assert notes == f"note: the name mybot is taken, so {grace} plays as mybot-2\n"
+@pytest.mark.parametrize(
+    ("claims", "names"),
+    [
+        ({"ada": "mybot", "grace": "mybot"}, ["ada", "grace"]),
+        ({"ada": "grace", "grace": "grace"}, ["ada", "grace"]),
+        ({"ada": "Grace!", "grace": "Hopper"}, ["ada", "Hopper"]),
+        ({"ada": "Random", "grace": "Hopper"}, ["ada", "Hopper"]),
+        ({"ada": "Lovelace", "grace": "Hopper"}, ["Lovelace", "Hopper"]),
+    ],
+)
+def test_no_entry_can_take_the_name_of_another(azul, claims, names):
+    for folder, name in claims.items():
+        Path("entrants", folder).mkdir(parents=True)
+        Path("entrants", folder, "bot.toml").write_text(f'name = "{name}"\nbot = "cmd:./bot"')
+    done = azul("tournament", "entrants", "random", "random", "--dry-run", "--json")
+    assert json.loads(done.stdout)["entrants"] == [*names, "random", "random-2"]
+    assert done.stderr.count("is taken") == sum(map(str.__ne__, claims.values(), names))
 
 
 def test_an_entry_that_is_only_an_installed_bot_is_pointed_out(azul, tmp_path):

@@ -140,7 +140,9 @@ def test_check_tries_only_the_rules_and_seats_that_it_is_given(script):
 
 
 @pytest.mark.parametrize("seats", [None, 2, 3, 4])
-@pytest.mark.parametrize("rules", [None, "official", "house gray", "max_rounds=1"])
+@pytest.mark.parametrize(
+    "rules", [None, "official", "house gray", "max_rounds=1", "factories=special"]
+)
 def test_each_position_has_the_rules_and_seats_asked_for_and_is_what_its_name_says(rules, seats):
     rules = rules and Rules.parse(rules)
     games = {probe.name: Game.from_position(probe.position) for probe in probes(rules, seats)}
@@ -148,7 +150,9 @@ def test_each_position_has_the_rules_and_seats_asked_for_and_is_what_its_name_sa
         assert (game.rules, game.players) == (rules or game.rules, seats or game.players)
         assert name not in SIGNS or SIGNS[name](game), name
     assert {"only the center left", "the last move of a game"} <= games.keys()
-    assert rules or seats or SIGNS.keys() <= games.keys()
+    assert rules or seats or {probe.name for probe in RARE} <= games.keys()
+    if rules and rules.factories == "special":
+        assert SIGNS.keys() - {probe.name for probe in RARE} <= games.keys()
 
 
 def test_the_short_deal_has_empty_short_and_full_factories_and_no_move_made():

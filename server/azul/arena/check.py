@@ -11,7 +11,7 @@ from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.spec import CommandSpec
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.players.sandbox.leases import lease_core
-from azul.players.seats.process import ProcessSeat
+from azul.players.seats.process import ProcessSeat, UnknownVariant
 from azul.players.seats.seat import seating_at
 from azul.rules import Game, secret_from_seed
 
@@ -90,7 +90,9 @@ def _failed(
 ) -> Finding:
     reason = failure.reason if started else "failed_to_start"
     advice = (_PROCESS_ADVICE if isinstance(entrant.spec, CommandSpec) else _ADVICE)[reason]
-    if not started and failure.reason == "crashed":
+    if isinstance(failure, UnknownVariant):
+        advice = "docs/bots/protocol.md says what a program must know to play a variant."
+    elif not started and failure.reason == "crashed":
         advice = "It ended before it was ready: look at its stderr."
     elif reason in ("crashed", "illegal_move"):
         advice = f"{advice} {hint}".strip()

@@ -102,14 +102,26 @@ SIGNS: dict[str, Callable[[Game], bool]] = {
     "two turns in a row": lambda game: all(
         then.to_move == game.to_move and not then.is_over for then in _after_each_move(game)
     ),
-    "a short deal": lambda game: any(0 < len(tiles) < 4 for tiles in game.factories),
-    "only the floor left": lambda game: all(move.line is None for move in game.legal_moves()),
+    "a short deal": lambda game: (
+        not any(game.bag) and any(0 < len(it) < 4 for it in game.factories)
+    ),
+    "only the floor left": lambda game: all(
+        move.kind == "take" and move.line is None for move in game.legal_moves()
+    ),
     "a single legal move": lambda game: game.move_count() == 1,
     "only the center left": lambda game: bool(game.center) and not any(game.factories),
     "a full floor": lambda game: game.board(game.to_move).floor_spaces == 7,
     "a very long list of moves": lambda game: game.move_count() > 150,
     "a choice of column": lambda game: game.phase is Phase.TILING,
     "the last move of a game": lambda game: all(then.is_over for then in _after_each_move(game)),
+    "a split factory's leftovers": lambda game: game.phase is Phase.SPLIT,
+    "a factory of more than four tiles": lambda game: any(len(it) > 4 for it in game.factories),
+    "a held shield": lambda game: game.board(game.to_move).shield is not None,
+}
+_SPECIAL_HINTS = {
+    "a split factory's leftovers": "The same seat sends each color that is left to a neighbor.",
+    "a factory of more than four tiles": "A special factory can gather up to nine.",
+    "a held shield": "The shield takes the first tile that would fall to the floor.",
 }
 
 
@@ -131,6 +143,9 @@ def probes(rules: Rules | None = None, seats: int | None = None) -> list[Probe]:
         for count in counts
     ]
     rare = [found for probe in RARE if (found := _fitted(probe, rules, seats))]
+    if rules and rules.factories == "special":
+        special = (Probe(name, "", hint) for name, hint in _SPECIAL_HINTS.items())
+        rare += [found for probe in special if (found := _searched(probe, rules, counts[0]))]
     whole = Probe("a whole game", opening, "Each `start` begins a new game.", turns=None)
     return [Probe("the first move", opening), *middles, *rare, whole]
 
@@ -141,6 +156,10 @@ def _fitted(probe: Probe, rules: Rules | None, seats: int | None) -> Probe | Non
     rules, seats = rules or own.rules, seats or own.players
     if (rules, seats) == (own.rules, own.players):
         return probe
+    return _searched(probe, rules, seats)
+
+
+def _searched(probe: Probe, rules: Rules, seats: int) -> Probe | None:
     for seed in range(_SEARCHED_GAMES):
         for game in _random_game(seats, rules, seed):
             if SIGNS[probe.name](game):

@@ -5,19 +5,24 @@ import threading
 import time
 import uuid
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
+from azul import __version__
+from azul.extras import missing_extra
 from azul.games.outcome import Outcome, Pairing
-from azul.games.setup import STARTUP_SECONDS
+from azul.games.setup import STARTUP_SECONDS, Setup
 from azul.games.supervised import GameSupervisor
 from azul.players.entrants.entrant import Entrant
+from azul.players.plugins.bot import Unavailable
+from azul.players.plugins.digest import arena_digest
 from azul.players.plugins.spec import PluginSpec
 from azul.players.processes.blame import MachineTrouble
 from azul.players.sandbox.bubblewrap import Sandbox
+from azul.players.seats.patience import PATIENCE_SECONDS
 
 Fetch = Callable[[str], bytes]
 Place = Callable[[Entrant, Fetch], Entrant]
@@ -42,14 +47,13 @@ class ClusterError(MachineTrouble):
     """The cluster could not play some games. No entrant is to blame."""
 
 
+class ClusterLost(ClusterError):
+    """The scheduler can't be reached. A new runner may find it back."""
+
+
 def require_dask() -> None:
-    try:
-        import distributed  # noqa: F401
-    except ImportError:
-        raise ClusterError(
-            "--cluster needs the cluster extra: in the azul-arena checkout,"
-            " run pip install '.[cluster]'"
-        ) from None
+    if missing := missing_extra("cluster", "distributed"):
+        raise ClusterError(f"--cluster: {missing}")
 
 
 @dataclass(frozen=True)
@@ -57,11 +61,9 @@ class _Briefing:
     """What a worker must know of a run."""
 
     run: str
-    version: str
-    startup_seconds: float
-    sandbox: Sandbox | None
+    code: str
+    setup: Setup
     env: dict[str, str | None]
-    log_bytes: int
     place: Place
 
 
@@ -104,6 +106,7 @@ class ClusterRunner:
         startup_seconds: float = STARTUP_SECONDS,
         sandbox: Sandbox | None = None,
         log_bytes: int = 0,
+        patience_seconds: float = PATIENCE_SECONDS,
         place: Place,
         archive: Fetch | None = None,
     ) -> None:
@@ -113,10 +116,11 @@ class ClusterRunner:
         try:
             self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError, TypeError, RuntimeError) as error:
-            raise ClusterError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+            raise ClusterLost(f"cannot reach a Dask scheduler at {address}: {error}") from None
         env = {name: os.environ.get(name) for name in _SET_BY_DASK}
         run = uuid.uuid4().hex
-        briefing = _Briefing(run, _version(), startup_seconds, sandbox, env, log_bytes, place)
+        setup = Setup(startup_seconds, sandbox, log_bytes, patience_seconds)
+        briefing = _Briefing(run, arena_digest(), setup, env, place)
         # A task, since scattered data would be lost with its worker.
         self._briefing = self._client.submit(_unchanged, briefing, pure=False)
         self._archive = archive
@@ -127,7 +131,10 @@ class ClusterRunner:
     def threads(self) -> int:
         """How many games the cluster can play at once. Workers come and go."""
         if time.monotonic() > self._counted + _RECOUNT_SECONDS:
-            self._threads = sum(self._client.nthreads().values())
+            try:
+                self._threads = sum(self._client.nthreads().values())
+            except Exception as error:
+                raise ClusterLost(f"the scheduler is lost ({type(error).__name__})") from None
             self._counted = time.monotonic()
         return self._threads
 
@@ -160,7 +167,7 @@ class ClusterRunner:
             )
             task.add_done_callback(partial(self._receive, shipment, result, priority))
         except Exception as error:
-            result.set_exception(_failure(error))
+            result.set_exception(self._failure(error))
 
     def _receive(self, shipment: _Shipment, result: Future[Any], priority: int, task: Any) -> None:
         try:
@@ -172,20 +179,15 @@ class ClusterRunner:
             else:
                 result.set_result(answer)
         except Exception as error:  # a lost scheduler, or anything at all from a worker
-            result.set_exception(_failure(error))
+            result.set_exception(self._failure(error))
 
-
-def _version() -> str:
-    from importlib.metadata import version  # slow to import, and only a cluster needs it
-
-    return version("azul-arena")
-
-
-def _failure(error: Exception) -> ClusterError:
-    if isinstance(error, ClusterError):
-        return error
-    why = f"{type(error).__name__}: {error}".splitlines()[0]
-    return ClusterError(f"the cluster failed ({why})")
+    def _failure(self, error: Exception) -> Exception:
+        if isinstance(error, ClusterError | Unavailable):
+            return error
+        why = f"{type(error).__name__}: {error}".splitlines()[0]
+        if isinstance(error, CancelledError) or self._client.status != "running":
+            return ClusterLost(f"the scheduler is lost ({why})")
+        return ClusterError(f"the cluster failed ({why})")
 
 
 def _anchored(entrant: Entrant) -> Entrant:
@@ -211,9 +213,7 @@ def _play(briefing: _Briefing, shipment: _Shipment) -> tuple[list[Outcome], floa
     except _Wanted as wanted:
         return wanted
     outcomes, ends = [], []
-    with GameSupervisor(
-        briefing.startup_seconds, briefing.sandbox, env=briefing.env, log_bytes=briefing.log_bytes
-    ) as supervisor:
+    with GameSupervisor(**vars(briefing.setup), env=briefing.env) as supervisor:
         for outcome in supervisor.play(pairings):
             outcomes.append(outcome)
             ends.append(time.monotonic())
@@ -233,9 +233,12 @@ def _place(briefing: _Briefing, entrant: Entrant, shipment: _Shipment) -> Entran
         return placed
     with _placing:
         if (briefing.run, entrant) not in _placed:
-            if (here := _version()) != briefing.version:
-                raise ClusterError(f"a worker has azul-arena {here}, not {briefing.version}")
-            if briefing.sandbox:
-                briefing.sandbox.require()
+            if arena_digest() != briefing.code:
+                raise ClusterError(
+                    f"the worker {get_worker().address} has other code or weights in its"
+                    f" azul-arena {__version__}: install the same build on every machine"
+                )
+            if sandbox := briefing.setup.sandbox:
+                sandbox.require()
             _placed[briefing.run, entrant] = briefing.place(entrant, fetch)
     return _placed[briefing.run, entrant]

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from azul.match import Dealt, Joined, Match, Started, record_of
+from azul.games.outcome import Pairing
+from azul.match import Dealt, Joined, Match, Started, TimeAdded, record_of
 from azul.players.processes.system import command_line
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.rules import Record, Rules, bot_seed
@@ -10,11 +11,10 @@ from azul.rules import Record, Rules, bot_seed
 _LINE_END = ";"
 
 
-def replay_command(
-    bots: list[str], match: Match, startup_seconds: float, sandbox: Sandbox | None = None
-) -> str:
+def replay_command(pairing: Pairing, startup_seconds: float, sandbox: Sandbox | None) -> str:
     """Plays the whole game anew, so it holds the game's secret."""
-    settings, clock = match.settings, match.settings.clock
+    settings, clock = pairing.settings, pairing.settings.clock
+    bots, extra = [e.argument for e in pairing.entrants], max(pairing.extra_seconds, default=0.0)
     words = ["azul", "match", *bots, "--secret", settings.secret.hex()]
     if settings.position is not None:
         words += ["--position", settings.position]
@@ -25,6 +25,7 @@ def replay_command(
         ("--seconds", clock.move_seconds),
         ("--reserve-seconds", clock.reserve_seconds),
         ("--increment-seconds", clock.increment_seconds),
+        ("--async-seconds", extra and extra + clock.move_seconds),
         ("--warnings", settings.warnings),
     ):
         words += [flag, f"{value:g}"] if value else []
@@ -58,7 +59,7 @@ def match_at(match: Match, turn: int) -> Match:
     """The match as it stood when this turn began."""
     then = Match(match.settings)
     for entry in match.log:
-        if then.turn == turn and not isinstance(entry, Joined | Started | Dealt):
+        if then.turn == turn and not isinstance(entry, Joined | Started | Dealt | TimeAdded):
             break
         then.apply(entry)
     return then

@@ -24,7 +24,7 @@ def is_built_in(entrant: Entrant) -> bool:
 
 def confinement(entrant: Entrant, sandbox: Sandbox | None) -> Sandbox | None:
     """The sandbox, unless the entrant is trusted, or is a built-in bot that the organizer named."""
-    if sandbox is None or entrant.name in sandbox.trusted:
+    if sandbox is None or (entrant.name in sandbox.trusted and not entrant.archive):
         return None
     our_own = is_built_in(entrant) and not (entrant.archive or entrant.names_a_plugin)
     return None if our_own else sandbox

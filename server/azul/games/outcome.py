@@ -11,10 +11,16 @@ from azul.rules import bot_seed
 
 @dataclass(slots=True)
 class Pairing:
-    """One entrant a seat, in seat order."""
+    """One entrant a seat, in seat order. `extra_seconds` adds to each one's limit for a move.
+
+    In a tournament, `number` is the game's and `deal` is the label of its deals.
+    """
 
     entrants: tuple[Entrant, ...]
     settings: Settings
+    extra_seconds: tuple[float, ...] = ()
+    number: int = 0
+    deal: str = ""
 
     def new_match(self) -> Match:
         match = Match(self.settings)
@@ -23,7 +29,7 @@ class Pairing:
         return match
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Pairing, (self.entrants, self.settings)
+        return Pairing, (self.entrants, self.settings, self.extra_seconds, self.number, self.deal)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +56,7 @@ class Outcome:
     """`seconds`, `longest` and `moves` are a seat's total time, slowest move and own moves.
 
     `counts` has what each seat's bot counted, and is empty if none did. `thoughts`, `settings` and
-    `log` are there only if logs are kept. Show a thought only to the owner of its seat. `retries`
-    is how often the game was begun again on other deals.
+    `log` are there only if logs are kept. Show a thought only to the owner of its seat.
     """
 
     record: str
@@ -65,7 +70,6 @@ class Outcome:
     counts: list[dict[str, int]] = field(default_factory=list)
     settings: Settings | None = None
     log: list[Entry] = field(default_factory=list)
-    retries: int = 0
 
     def match(self) -> Match:
         """The finished match, with its clock, its secret and each move's time."""
@@ -82,7 +86,7 @@ class Outcome:
         end = self.result
         result = end.ending, end.scores, end.winners, end.ranks, end.forfeits
         usual = self.record, result, self.seconds, self.longest, self.moves, self.forfeits
-        rare = self.thoughts, self.warnings, self.counts, self.settings, self.log, self.retries
+        rare = self.thoughts, self.warnings, self.counts, self.settings, self.log
         return _unpickle, (*usual, *rare) if any(rare) else usual
 
 

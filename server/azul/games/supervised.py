@@ -15,6 +15,7 @@ from azul.games.thoughts import LOG_BYTES, Thought
 from azul.games.umpire import Umpire
 from azul.games.worker import News, WorkOrder
 from azul.match import Match
+from azul.players.entrants.entrant import Entrant
 from azul.players.processes.blame import MachineTrouble, Tries, excuse
 from azul.players.processes.child import LaunchError
 from azul.players.processes.countdown import LOOK, Countdown
@@ -61,7 +62,8 @@ class GameSupervisor:
         self._lineup = Lineup(sandbox)
         self._worker: _GameWorker | None = None
         self._lock = threading.Lock()
-        self._playing = self._closed = False
+        self._playing = False
+        self._closed = threading.Event()
 
     def __enter__(self) -> Self:
         return self
@@ -102,28 +104,34 @@ class GameSupervisor:
         pairing: Pairing,
         own: Mapping[int, Seat],
         match: Match | None = None,
+        *,
         retried: bool = True,
+        with_secret: bool = False,
     ) -> Outcome:
         """Referees in this thread, with the caller's `own` seats; the others run as processes.
 
-        Seats that must see the `match` are given it by the caller. It tries once: see `retrying`.
+        A caller whose seats must see the `match` makes it. This tries once: see `retrying`.
         """
         with self._in_use(), lease_core(self._setup.sandbox is not None):
             seats: list[Seat] = []
             for index, entrant in enumerate(pairing.entrants):
-                seats.append(own.get(index) or self._lineup.seat(entrant, seats, not retried))
+                seats.append(own.get(index) or self.process_seat(entrant, seats, retried))
+            patience = Patience(self._setup.patience_seconds, self._on_wait, self._nap)
+            umpire = Umpire(self._setup, on_thought=self._on_thought)
             try:
-                patience = Patience(self._setup.patience_seconds, self._on_wait)
-                outcome = Umpire(self._setup).play(
-                    pairing, match or pairing.new_match(), seats, patience
-                )
+                match = match or pairing.new_match()
+                outcome = umpire.play(pairing, match, seats, patience, with_secret)
             except BaseException:
                 self._lineup.kill()
                 self._lineup.close()
                 raise
-            if self._closed:
+            if self._closed.is_set():
                 raise SupervisorClosed  # its forfeits would be our doing
             return outcome
+
+    def process_seat(self, entrant: Entrant, taken: Sequence[Seat], retried: bool) -> Seat:
+        """The seat that `play_with` would give the entrant, beside those that are `taken`."""
+        return self._lineup.seat(entrant, taken, first_try=not retried)
 
     def retrying(self, play: Callable[[Tries], Outcome]) -> Outcome:
         """Tries a game of `play_with` until it works."""
@@ -137,7 +145,7 @@ class GameSupervisor:
     def close(self) -> None:
         """Returns once every process of this supervisor is gone."""
         with self._lock:
-            self._closed = True
+            self._closed.set()
             if not self._playing:
                 self._release()
                 return
@@ -148,7 +156,7 @@ class GameSupervisor:
     @contextmanager
     def _in_use(self) -> Iterator[None]:
         with self._lock:
-            if self._closed:
+            if self._closed.is_set():
                 raise SupervisorClosed
             self._playing = True
         try:
@@ -156,12 +164,12 @@ class GameSupervisor:
         finally:
             with self._lock:
                 self._playing = False
-                if self._closed:
+                if self._closed.is_set():
                     self._release()
 
     def _hire(self) -> "_GameWorker":
         with self._lock:
-            if self._closed:
+            if self._closed.is_set():
                 raise SupervisorClosed
             if self._worker is None:
                 self._worker = _GameWorker(self._setup, self._env, self._on_thought is not None)
@@ -181,9 +189,13 @@ class GameSupervisor:
         return news
 
     def _before_another(self, tries: Tries, trouble: MachineTrouble) -> None:
-        if self._closed:
+        if self._closed.is_set():
             raise SupervisorClosed from None
         tries.before_another(trouble)
+
+    def _nap(self, seconds: float) -> None:
+        if self._closed.wait(seconds):
+            raise SupervisorClosed
 
     def _dismiss_worker(self, grace: float = 0.0) -> None:
         if self._worker:

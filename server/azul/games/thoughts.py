@@ -1,13 +1,16 @@
 """What each bot thought, move by move: its value, its note and what it printed."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
 
 from azul.match import Answer, Forfeited, Match, Result
 from azul.players.seats.seat import Seat, Seating
-from azul.rules import Game, Move
+from azul.rules import Game, Move, Record
 
 LOG_BYTES = 256 * 1024  # for one seat in one game
+MOST_LOG_BYTES = 16 * 2**20  # which an `async` bot gets, so that a model's whole exchange is kept
 START_UP = -1
 _CUT = "[the rest of this game's log is left out]"
 
@@ -26,6 +29,19 @@ class Thought:
     note: str = ""
     stderr: str = ""
     failure: str = ""
+
+
+def log_lines(thoughts: Iterable[Thought], record: Record) -> Iterator[str]:
+    """A log as it is stored. Each line has the mark of its game."""
+    mark = game_mark(record)
+    for thought in thoughts:
+        yield json.dumps(asdict(thought) | {"game": mark}, ensure_ascii=False) + "\n"
+
+
+def game_mark(record: Record) -> str:
+    """Differs between two games, even if they are of one set and have the same moves."""
+    moves = [str(entry) for entry in record.entries if isinstance(entry, Move)]
+    return hashlib.sha256(json.dumps([list(record.players), moves]).encode()).hexdigest()[:12]
 
 
 class _Room:

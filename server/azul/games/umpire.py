@@ -9,7 +9,7 @@ from azul.games.lineup import confinement
 from azul.games.outcome import ForfeitReport, Outcome, Pairing
 from azul.games.setup import Setup
 from azul.games.thoughts import START_UP, LoggedSeat, Thought, note_failure
-from azul.match import Forfeited, Match, Moved, SeatFailure, Warned, record_of, settle
+from azul.match import Forfeited, Match, Moved, SeatFailure, TimeAdded, Warned, record_of, settle
 from azul.players.plugins.bot import Unavailable
 from azul.players.seats.asides import tidy_counts
 from azul.players.seats.inline import InlineSeat
@@ -72,7 +72,9 @@ class Umpire:
                 self._on_forfeit(reports[-1])
 
         self._start(match, seats, patience, report)
-        watches = self._run(match, seats, patience, lambda it: report(match.game.to_move, it))
+        watches = self._run(
+            match, seats, pairing.extra_seconds, patience, lambda it: report(match.game.to_move, it)
+        )
         result = match.result
         assert result is not None
         dismissed = [forfeit.seat for forfeit in reports]
@@ -129,6 +131,7 @@ class Umpire:
         self,
         match: Match,
         seats: Sequence[Seat],
+        extra_seconds: tuple[float, ...],
         patience: Patience,
         report: Callable[[SeatFailure], None],
     ) -> list[_TimeUsed]:
@@ -138,6 +141,8 @@ class Umpire:
         while match.result is None:
             index, turn = game.to_move, match.turn
             seat = seats[index]
+            if extra_seconds and extra_seconds[index] and not isinstance(match.log[-1], TimeAdded):
+                match.apply(TimeAdded(index, extra_seconds[index]))
             try:
                 # The branches are alike on purpose. Compiled, the first is a direct call, which is
                 # quicker than a call through the `Seat` protocol.
@@ -171,7 +176,8 @@ class Umpire:
         self, pairing: Pairing, match: Match, seat: int, turn: int, why: SeatFailure, stderr: str
     ) -> ForfeitReport:
         entrant, startup = pairing.entrants[seat], self._setup.startup_seconds
-        bots, sandbox = [e.argument for e in pairing.entrants], self._setup.sandbox
+        sandbox = self._setup.sandbox
+        own_sandbox = confinement(entrant, sandbox)
         return ForfeitReport(
             seat=seat,
             name=entrant.name,
@@ -180,6 +186,6 @@ class Umpire:
             turn=turn,
             position=match_at(match, turn).game.position(),
             stderr=stderr,
-            replay=replay_command(bots, match, startup, sandbox),
-            retry=repeat_command(bots[seat], match, turn, startup, confinement(entrant, sandbox)),
+            replay=replay_command(pairing, startup, sandbox),
+            retry=repeat_command(entrant.argument, match, turn, startup, own_sandbox),
         )

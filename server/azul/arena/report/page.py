@@ -14,7 +14,7 @@ import jinja2
 from azul.arena.report.games import ReportGames
 from azul.arena.results.folder import TournamentFolder, TournamentManifest
 from azul.arena.results.forfeits import accounts
-from azul.arena.results.standings import Standing, duel_summary
+from azul.arena.results.standings import Standing, counted_in, duel_summary
 from azul.arena.results.stored_game import StoredGame
 from azul.arena.results.tally import Tally
 from azul.arena.setup.plan import Plan
@@ -52,7 +52,7 @@ def render(
     spreads = [_spread(tally.totals[entrant].scores) for entrant in order]
     forfeited = _examples(islice(folder.results(), tally.games)) if tally.forfeited else []
     games = ReportGames(folder, tally.games, tally.samples + forfeited)
-    secret = folder.published_secret()
+    over = folder.published_secret() is not None
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -90,7 +90,8 @@ def render(
                 accounts(folder, manifest, game), game.forfeits, strict=True
             )
         ],
-        secret=secret.hex() if secret else None,
+        counted=counted_in(rows),
+        secret="\n".join(it.hex() for it in folder.secrets()) if over else None,
         folder=command_line([str(folder.path)]),
         games=games,
     )
@@ -102,6 +103,8 @@ def describe_clock(plan: Plan) -> str:
     if clock.reserve_seconds:
         more = f" + {clock.increment_seconds:g} s a move" if clock.increment_seconds else ""
         parts.append(f"{clock.reserve_seconds:g} s a game{more}")
+    parts += [f"{plan.async_seconds:g} s a move for async bots"] if plan.async_seconds else []
+    parts += [f"{plan.warnings} warning{'s' * (plan.warnings > 1)}"] if plan.warnings else []
     return ", ".join(parts)
 
 

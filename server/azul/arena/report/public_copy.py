@@ -6,6 +6,7 @@ printed, and no path of the organizer's, can get into it by being overlooked.
 
 import tempfile
 from contextlib import chdir
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -17,6 +18,9 @@ from azul.arena.results.stored_game import StoredForfeit, StoredGame
 from azul.arena.results.verify import verify
 from azul.arena.setup.entry_list import REMOTE
 from azul.arena.setup.plan import TournamentError
+from azul.files import flush_folder
+from azul.games.names import distinct, public_name
+from azul.rules import Record
 
 _WITHHELD = "only the organizer has the details"
 _GAMES_A_WRITE = 1000
@@ -24,8 +28,8 @@ _GAMES_A_WRITE = 1000
 
 def write_public_copy(source: TournamentFolder, out: Path) -> int:
     """Makes the folder `out`, whole or not at all, and returns the number of its games."""
-    manifest, secret = _public_manifest(source.manifest()), source.published_secret()
-    if secret is None:
+    manifest = _public_manifest(source.manifest())
+    if source.published_secret() is None:
         raise TournamentError(f"{source.path} is not over, and its games would give deals away")
     source, out = TournamentFolder(source.path.resolve()), out.resolve()
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
@@ -36,66 +40,60 @@ def write_public_copy(source: TournamentFolder, out: Path) -> int:
         copy = TournamentFolder(Path(out.name))  # the report quotes this path in its commands
         copy.path.mkdir()
         copy.write_manifest(manifest)
-        copy.write(SECRET, [secret.hex(), "\n"])
-        _copy_games(source, copy)
+        copy.write(SECRET, [f"{secret.hex()}\n" for secret in source.secrets()])
+        _copy_games(source, copy, manifest.names)
         tally, _ = restore(copy, manifest)
         write_report_files(copy, manifest, tally, standings(manifest, tally))
         verify(copy)
         if out.exists():
             out.rmdir()
         copy.path.rename(out)
+    flush_folder(out.parent)
     return tally.games
 
 
-def _copy_games(source: TournamentFolder, copy: TournamentFolder) -> None:
-    games = ((_public_game(played), source.record(played)) for played in source.results())
+def _copy_games(source: TournamentFolder, copy: TournamentFolder, names: list[str]) -> None:
+    def public(played: StoredGame) -> tuple[StoredGame, str]:
+        record = Record.parse(source.record(played))
+        renamed = replace(record, players=[names[entrant] for entrant in played.entrants])
+        return _public_game(played), str(renamed)
+
+    games = map(public, source.results())
     with copy.appending(None) as appender:
         while some := list(islice(games, _GAMES_A_WRITE)):
-            appender.append([(played, _bare(record)) for played, record in some])
-
-
-def _bare(record: str) -> str:
-    """A stored record without the heading and the blank line that storing it adds."""
-    return record.partition("\n")[2].removesuffix("\n")
+            appender.append(some)
 
 
 def _public_manifest(manifest: TournamentManifest) -> TournamentManifest:
-    # A remote entrant's games have other deals, so --verify must know who was one.
+    everyone = [*manifest.names, *manifest.excluded]
+    names = dict(zip(everyone, distinct(map(public_name, everyone)), strict=True))
+    # Remote entrants and bots that entered twice have other deals, so --verify must know them.
     entrants = [
         {
-            "name": entrant["name"],
+            "name": names[entrant["name"]],
             "bot": entrant["bot"] if entrant["bot"] == str(REMOTE) else "",
             "folder": None,
             "build": None,
         }
+        | ({"same_as": entrant["same_as"]} if "same_as" in entrant else {})
         for entrant in manifest.entrants
     ]
+    trusted = tuple(names[name] for name in manifest.plan.trusted if name in names)
     return TournamentManifest(
         manifest.name,
-        manifest.plan,
+        replace(manifest.plan, trusted=trusted),
         entrants,
-        dict.fromkeys(manifest.excluded, _WITHHELD),
+        {names[name]: _WITHHELD for name in manifest.excluded},
         manifest.secret_hash,
         manifest.seeded,
         directory="",
         unread=[],
         public=True,
+        extensions=manifest.extensions,
     )
 
 
 def _public_game(played: StoredGame) -> StoredGame:
-    forfeits = [
-        StoredForfeit(
-            seat=forfeit["seat"],
-            reason=forfeit["reason"],
-            detail=_WITHHELD,
-            turn=forfeit["turn"],
-            position=forfeit["position"],
-            stderr="",
-            retry="",
-        )
-        for forfeit in played.forfeits
-    ]
     return StoredGame(
         played.game,
         played.deal,
@@ -106,6 +104,21 @@ def _public_game(played: StoredGame) -> StoredGame:
         played.moves,
         played.microseconds,
         played.longest,
-        forfeits,
+        list(map(_public_forfeit, played.forfeits)),
         record=[],
+        warnings=list(map(_public_forfeit, played.warnings)),
+        counts=played.counts,
+        repeats=played.repeats,
+    )
+
+
+def _public_forfeit(forfeit: StoredForfeit) -> StoredForfeit:
+    return StoredForfeit(
+        seat=forfeit["seat"],
+        reason=forfeit["reason"],
+        detail=_WITHHELD,
+        turn=forfeit["turn"],
+        position=forfeit["position"],
+        stderr="",
+        retry="",
     )

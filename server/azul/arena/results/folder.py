@@ -9,20 +9,25 @@ import json
 import os
 import re
 import sys
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
+from azul.arena.results.flushing import make_folder, write_text
 from azul.arena.results.stored_game import StoredGame
-from azul.arena.setup.entry_list import TOURNAMENT_MANIFEST
-from azul.arena.setup.plan import Plan, TournamentError
-from azul.rules import secret_hash
+from azul.arena.setup.entry_list import REMOTE, TOURNAMENT_MANIFEST
+from azul.arena.setup.plan import Fixture, Plan, TournamentError, deal_label, game_secret
+from azul.files import flush, flush_folder
+from azul.rules import new_secret, secret_hash
+from azul.stats.schedule import rotated
 
-VERSION = 1
+VERSION = 2
 MANIFEST = TOURNAMENT_MANIFEST
 RESULTS = "results.jsonl"
 RECORDS = "games.azul"
@@ -32,7 +37,15 @@ STANDINGS_JSON = "standings.json"
 STANDINGS_CSV = "standings.csv"
 FORFEITS = "forfeits.txt"
 _FILES = (RESULTS, RECORDS, SECRET, REPORT, STANDINGS_JSON, STANDINGS_CSV, FORFEITS)
-_FIRST_PRIVATE = ("lock", "secret.json", "files.json", "entrants")  # written before the manifest
+# Written before the manifest.
+_FIRST_PRIVATE = ("lock", "secret.json", "files.json", "hidden.json", "entrants")
+
+
+class Extension(NamedTuple):
+    """The games `after` this many were added when the secret was out, so they have their own."""
+
+    after: int
+    secret_hash: str
 
 
 @dataclass(frozen=True)
@@ -42,7 +55,8 @@ class TournamentManifest:
     `directory` is where the command ran, and so where an entrant with no folder is found. `unread`
     has the paths of the excluded entries that could not be read. `archives` has the SHA-256 hash of
     each entrant's zip file by name, and is None if the release that began it took no zip files. A
-    `public` manifest is that of a copy made by --publish.
+    `public` manifest is that of a copy made by --publish. An entrant's `same_as` is the index of
+    an earlier one that is the very same bot.
     """
 
     name: str
@@ -55,10 +69,45 @@ class TournamentManifest:
     unread: list[str]
     archives: dict[str, str] | None = None
     public: bool = False
+    extensions: list[Extension] = field(default_factory=list)
+    version: int = VERSION
 
     @property
     def names(self) -> list[str]:
         return [entrant["name"] for entrant in self.entrants]
+
+    @property
+    def secret_hashes(self) -> list[str]:
+        return [self.secret_hash, *(extension.secret_hash for extension in self.extensions)]
+
+    def part_of(self, game: int) -> int:
+        """Which of the secrets deals this game."""
+        return sum(game > extension.after for extension in self.extensions)
+
+    def deal_label(self, fixture: Fixture, run: int) -> str:
+        """The games of a set share their deals, with two exceptions.
+
+        A remote entrant could remember a deal, also from before an interruption. And where the same
+        bot sits in several seats, moving everyone on by a seat may give the very same game.
+        """
+        number, table = fixture
+        if self._remote and not self._remote.isdisjoint(table):
+            return deal_label(number, self.plan.seats, run)
+        if self._same_as:
+            bots = tuple(self._same_as.get(entrant, entrant) for entrant in table)
+            if any(rotated(bots, turns) == bots for turns in range(1, len(bots))):
+                return f"game/{number}"
+        return deal_label(number, self.plan.seats)
+
+    @cached_property
+    def _remote(self) -> set[int]:
+        return {i for i, entrant in enumerate(self.entrants) if entrant["bot"] == str(REMOTE)}
+
+    @cached_property
+    def _same_as(self) -> dict[int, int]:
+        return {
+            i: entrant["same_as"] for i, entrant in enumerate(self.entrants) if "same_as" in entrant
+        }
 
 
 def file_name(name: str) -> str:
@@ -91,7 +140,7 @@ class TournamentFolder:
                 )
         elif self.manifest().public:
             raise TournamentError(f"{self.path} is a published copy: choose another --out")
-        self.private.mkdir(0o700, parents=True, exist_ok=True)
+        make_folder(self.private, 0o700)
         try:
             lock = FileLock(self.private / "lock").acquire(blocking=False)
         except Timeout:
@@ -108,7 +157,7 @@ class TournamentFolder:
 
     def write_manifest(self, manifest: TournamentManifest) -> None:
         data = {
-            "azul_tournament": VERSION,
+            "azul_tournament": manifest.version,
             "name": manifest.name,
             "secret_hash": manifest.secret_hash,
             "seeded": manifest.seeded,
@@ -119,6 +168,7 @@ class TournamentFolder:
             "unread": manifest.unread,
             "archives": manifest.archives,
             "public": manifest.public,
+            "extensions": [extension._asdict() for extension in manifest.extensions],
         }
         self.write(MANIFEST, [json.dumps(data, indent=2), "\n"])
 
@@ -140,6 +190,8 @@ class TournamentFolder:
                 data.get("unread", []),
                 data.get("archives"),
                 data.get("public", False),
+                [Extension(**extension) for extension in data.get("extensions", ())],
+                data["azul_tournament"],
             )
 
     def keep(self, name: str, value: object) -> None:
@@ -153,21 +205,42 @@ class TournamentFolder:
         with self._damage(f"private/{path.name}"):
             return json.loads(path.read_bytes())
 
-    def secret(self) -> bytes:
-        if published := self.published_secret():
-            return published
+    def secrets(self) -> list[bytes]:
+        """The tournament's secret, and then one for each time that it was extended."""
+        if self.published_secret():
+            return self._published()
         with self._damage("private/secret.json"):
-            return self._promised(self.kept("secret"))
+            return self._promised([self.kept("secret"), *self.kept("later-secrets", [])])
+
+    def secret(self) -> bytes:
+        return self.secrets()[0]
+
+    def game_secret(self, played: StoredGame) -> bytes:
+        return game_secret(self.secrets()[self.manifest().part_of(played.game)], played.deal)
 
     def published_secret(self) -> bytes | None:
         """The secret, if the tournament is over."""
-        if not (self.path / SECRET).exists():
-            return None
-        with self._damage(SECRET):
-            return self._promised((self.path / SECRET).read_text())
+        published = self._published()
+        return (
+            published[0] if published and len(published) > len(self.manifest().extensions) else None
+        )
 
     def publish_secret(self) -> None:
-        self.write(SECRET, [self.secret().hex(), "\n"])
+        self.write(SECRET, [f"{secret.hex()}\n" for secret in self.secrets()])
+
+    def extend(self, manifest: TournamentManifest, plan: Plan) -> TournamentManifest:
+        """Takes a plan with more games. If the secret is out, they get a new one."""
+        extensions = manifest.extensions
+        if self.published_secret():
+            stored = sum(1 for _ in self.results())
+            secret = self.secret() if manifest.seeded else new_secret()
+            self.keep("later-secrets", [it.hex() for it in (*self.secrets()[1:], secret)])
+            extensions = [*extensions, Extension(stored, secret_hash(secret).hex())]
+            if (standings := self.path / STANDINGS_JSON).exists():
+                self.write(f"standings-after-{stored}.json", [standings.read_text("utf-8")])
+        longer = replace(manifest, plan=plan, extensions=extensions)
+        self.write_manifest(longer)
+        return longer
 
     def results(self) -> Iterator[StoredGame]:
         """The stored games, as a stream."""
@@ -186,13 +259,27 @@ class TournamentFolder:
                 except (ValueError, TypeError) as error:
                     raise self.damaged(f"{RESULTS}:{number}", error) from None
                 if end > size and end > (size := (self.path / RECORDS).stat().st_size):
-                    if (self.path / SECRET).exists():
+                    if self.published_secret():
                         raise self.damaged(RECORDS, f"it ends before game {number}")
                     return  # a power cut kept the line, but not the record
                 yield played
 
     def result(self, number: int) -> StoredGame | None:
-        return next((played for played in self.results() if played.game == number), None)
+        """Found by halving, so that the last game of a million comes as quickly as the first."""
+        if not (self.path / RESULTS).exists():
+            return None
+        with (self.path / RESULTS).open("rb") as file, self._damage(RESULTS):
+
+            def game_after(offset: int) -> StoredGame | None:
+                file.seek(offset)
+                line = file.readline() if offset == 0 or file.readline() else b""
+                return StoredGame.from_line(line) if line.endswith(b"\n") else None
+
+            def is_reached(offset: int) -> bool:
+                return (found := game_after(offset)) is None or found.game >= number
+
+            played = game_after(bisect_left(range(file.seek(0, os.SEEK_END)), True, key=is_reached))
+        return played if played and played.game == number else None
 
     def record(self, played: StoredGame) -> str:
         start, end = played.record
@@ -211,32 +298,26 @@ class TournamentFolder:
             results.truncate(sum(len(results.readline()) for _ in range(last.game if last else 0)))
             results.seek(0, os.SEEK_END)
             end = games.truncate(last.record[1] if last else 0)
+            flush_folder(self.path)
             yield GameAppender(results, games, end)
-            os.fsync(games.fileno())
-            os.fsync(results.fileno())
 
     def write(self, name: str, parts: Iterable[str], mode: int = 0o666) -> None:
-        """Replaces a file whole, or not at all."""
-        path = self.path / name
-        draft = path.with_name(f".{path.name}.{os.getpid()}")
-        try:
-            descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode)
-            with os.fdopen(descriptor, "w", encoding="utf-8", errors="replace", newline="") as file:
-                file.writelines(parts)
-                file.flush()
-                os.fsync(descriptor)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_text(self.path / name, parts, mode)
 
     def damaged(self, where: str, why: object) -> TournamentError:
         return TournamentError(f"{self.path / where} is damaged: {why}")
 
-    def _promised(self, text: str) -> bytes:
-        secret = bytes.fromhex(text)
-        if secret_hash(secret).hex() != self.manifest().secret_hash:
+    def _published(self) -> list[bytes]:
+        if not (self.path / SECRET).exists():
+            return []
+        with self._damage(SECRET):
+            return self._promised((self.path / SECRET).read_text().split() or [""])
+
+    def _promised(self, texts: list[str]) -> list[bytes]:
+        secrets, hashes = list(map(bytes.fromhex, texts)), self.manifest().secret_hashes
+        if any(secret_hash(it).hex() != due for it, due in zip(secrets, hashes, strict=False)):
             raise ValueError(f"it does not match the hash in {MANIFEST}")
-        return secret
+        return secrets[: len(hashes)]
 
     @contextmanager
     def _damage(self, where: str) -> Iterator[None]:
@@ -249,7 +330,7 @@ class TournamentFolder:
 
 
 class GameAppender:
-    """Appends games. A record is written before the line that points to it."""
+    """Appends games. A record is on the disk before the line that points to it."""
 
     def __init__(self, results: IO[bytes], records: IO[bytes], end: int) -> None:
         self._results, self._records, self._end = results, records, end
@@ -259,6 +340,6 @@ class GameAppender:
             size = self._records.write(f"# game {played.game}\n{record}\n".encode())
             played.record = [self._end, self._end + size]
             self._end += size
-        self._records.flush()
+        flush(self._records)
         self._results.writelines(played.to_line() for played, _ in games)
-        self._results.flush()
+        flush(self._results)

@@ -1,12 +1,13 @@
 """What the bots thought in a tournament's games: a file for each entrant and game."""
 
-import json
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Container
 from pathlib import Path
 
+from azul.arena.results.flushing import make_folder, write_text
 from azul.arena.results.folder import TournamentFolder, file_name
-from azul.games.thoughts import Thought
+from azul.games.outcome import Outcome, Pairing
+from azul.games.thoughts import log_lines
+from azul.rules import Record
 
 
 class GameLogs:
@@ -18,17 +19,17 @@ class GameLogs:
     def path(self, name: str, game: int) -> Path:
         return self.root / file_name(name) / f"{game}.jsonl"
 
-    def store(self, game: int, names: Sequence[str], thoughts: Sequence[Thought]) -> None:
-        """`names` are by seat. A bot that said nothing gets no file."""
-        for seat, name in enumerate(names):
-            if own := [asdict(thought) for thought in thoughts if thought.seat == seat]:
-                path = self.path(name, game)
-                path.parent.mkdir(parents=True, exist_ok=True)
-                lines = (json.dumps(thought, ensure_ascii=False) + "\n" for thought in own)
-                path.write_text("".join(lines), encoding="utf-8", errors="replace")
+    def store(self, pairing: Pairing, outcome: Outcome) -> None:
+        """A bot that said nothing gets no file."""
+        record = Record.parse(outcome.record)
+        for seat, entrant in enumerate(pairing.entrants):
+            if own := [thought for thought in outcome.thoughts if thought.seat == seat]:
+                path = self.path(entrant.name, pairing.number)
+                make_folder(path.parent)
+                write_text(path, log_lines(own, record))
 
-    def drop_after(self, game: int) -> None:
+    def drop_after(self, game: int, but: Container[int] = ()) -> None:
         """Removes the logs of games that an interrupted run did not get to store."""
         for path in self.root.glob("*/*.jsonl"):
-            if path.stem.isdecimal() and int(path.stem) > game:
+            if path.stem.isdecimal() and int(path.stem) > game and int(path.stem) not in but:
                 path.unlink()

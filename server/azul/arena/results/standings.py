@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from azul.arena.results.folder import TournamentFolder, TournamentManifest
@@ -17,7 +17,10 @@ _DECIMALS = {"score": 4, "rating": 1, "elo": 1, "llr": 3}
 
 @dataclass(frozen=True)
 class Standing:
-    """`wins` are outright, and `draws` are shared wins. `score` is the share of possible points."""
+    """`wins` are outright, and `draws` are shared wins. `score` is the share of possible points.
+
+    `counts` has what the bot counted, such as its tokens, and its warnings.
+    """
 
     rank: int
     name: str
@@ -30,6 +33,7 @@ class Standing:
     rating: float
     rating_low: float
     rating_high: float
+    counts: dict[str, int] = field(default_factory=dict)
 
 
 def fit_ratings(manifest: TournamentManifest, tally: Tally) -> Ratings:
@@ -59,6 +63,7 @@ def standings(manifest: TournamentManifest, tally: Tally) -> list[Standing]:
                 rating.elo,
                 rating.elo - rating.margin,
                 rating.elo + rating.margin,
+                dict(totals.counts),
             )
         )
     return rows
@@ -67,10 +72,12 @@ def standings(manifest: TournamentManifest, tally: Tally) -> list[Standing]:
 def to_json(
     folder: TournamentFolder, manifest: TournamentManifest, tally: Tally, rows: list[Standing]
 ) -> dict[str, Any]:
+    counted = counted_in(rows)
     return {
         "games": tally.games,
+        **({"repeated_games": tally.repeats} if tally.repeats else {}),
         "finished": folder.published_secret() is not None,
-        "standings": [rounded(asdict(row)) for row in rows],
+        "standings": [_figures(row) | ({"counts": row.counts} if counted else {}) for row in rows],
         "excluded": [{"name": name, "reason": why} for name, why in manifest.excluded.items()],
     }
 
@@ -79,10 +86,21 @@ def to_csv(rows: list[Standing]) -> str:
     """With a byte order mark, without which Excel misreads names that are not ASCII."""
     text = io.StringIO("\ufeff")
     text.seek(1)
-    writer = csv.DictWriter(text, [column.name for column in fields(Standing)])
-    writer.writeheader()
-    writer.writerows(rounded(asdict(row)) | {"name": inert(row.name)} for row in rows)
+    writer, counted = csv.writer(text), counted_in(rows)
+    writer.writerow([*(it.name for it in fields(Standing) if it.name != "counts"), *counted])
+    for row in rows:
+        figures = _figures(row) | {"name": inert(row.name)}
+        writer.writerow([*figures.values(), *(row.counts.get(name, "") for name in counted)])
     return text.getvalue()
+
+
+def counted_in(rows: list[Standing]) -> list[str]:
+    """The names of the counts that any entrant has."""
+    return list(dict.fromkeys(name for row in rows for name in row.counts))
+
+
+def _figures(row: Standing) -> dict[str, Any]:
+    return rounded({key: value for key, value in vars(row).items() if key != "counts"})
 
 
 def duel_summary(manifest: TournamentManifest, tally: Tally) -> dict[str, Any]:
@@ -106,6 +124,10 @@ def duel_summary(manifest: TournamentManifest, tally: Tally) -> dict[str, Any]:
         "elo_low": sprt.elo_of(low, tally.games),
         "elo_high": sprt.elo_of(high, tally.games),
     }
+    if new.counts or old.counts:
+        summary["counts"] = [dict(new.counts), dict(old.counts)]
+    if tally.repeats:
+        summary["repeated_games"] = tally.repeats
     if test := manifest.plan.sprt:
         summary["verdict"] = test.verdict(tally.first) or "undecided"
         summary["sprt"] = asdict(test) | {"llr": test.llr(tally.first)}

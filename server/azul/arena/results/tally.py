@@ -17,6 +17,7 @@ class Totals:
     """One entrant's. `scores` counts the final scores of its games in which nobody forfeited.
 
     `void` is the part of `points` that it took from rivals in games that both of them forfeited.
+    `counts` sums what its bot counted, and its warnings.
     """
 
     games: int = 0
@@ -29,6 +30,7 @@ class Totals:
     longest: int = 0
     scores: Counter[int] = field(default_factory=Counter)
     forfeits: Counter[str] = field(default_factory=Counter)
+    counts: Counter[str] = field(default_factory=Counter)
 
 
 class Tally:
@@ -52,6 +54,8 @@ class Tally:
         self.first = [0] * (2 * seats * (seats - 1) + 1)
         self.starter = [0] * len(self.first)
         self.clean_games = 0
+        self.repeats = 0
+        self.tokens = 0
         self.seat_scores = [0] * seats
         self.seat_wins = [0.0] * seats
         self.samples: list[StoredGame] = []
@@ -87,6 +91,9 @@ class Tally:
                 self.seat_wins[seat] += (rank == 1) / winners
             self._set[entrant] = self._set.get(entrant, 0.0) + points[seat]
         self._starter += points[0]
+        self.repeats += played.repeats
+        if played.counts or played.warnings:
+            self._add_counts(played)
         if out:
             self._add_forfeits(played)
         else:
@@ -141,6 +148,13 @@ class Tally:
         for kind, times in self._like_sets.items():
             players, points = zip(*kind, strict=True)
             results.add(players, points, times=times)
+
+    def _add_counts(self, played: StoredGame) -> None:
+        for entrant, counts in zip(played.entrants, played.counts, strict=False):
+            self.totals[entrant].counts.update(counts)
+            self.tokens += counts.get("tokens", 0)
+        for warning in played.warnings:
+            self.totals[played.entrants[warning["seat"]]].counts["warnings"] += 1
 
     def _add_forfeits(self, played: StoredGame) -> None:
         self._clean = keep = False

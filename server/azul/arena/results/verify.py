@@ -1,6 +1,7 @@
 """Checks a finished tournament from its public files alone."""
 
 import json
+import re
 from statistics import median
 from typing import Any
 
@@ -9,8 +10,7 @@ from azul.arena.results.restore import is_over, restore
 from azul.arena.results.standings import standings
 from azul.arena.results.stored_game import StoredGame
 from azul.arena.results.tally import Tally
-from azul.arena.setup.entry_list import REMOTE
-from azul.arena.setup.plan import TournamentError, deal_label, game_secret
+from azul.arena.setup.plan import Fixture, TournamentError, game_secret
 from azul.match import match_from_record
 from azul.rules import Move, Record
 from azul.stats.ratings import EXACT_PLAYERS
@@ -22,15 +22,15 @@ _RATING_TOLERANCE = 0.5  # another machine, or another release, may round a fit 
 def verify(folder: TournamentFolder) -> tuple[int, int]:
     """Returns the numbers of games and deals that were checked, or raises `TournamentError`."""
     manifest = folder.manifest()
-    secret = folder.published_secret()
-    if secret is None:
+    if folder.published_secret() is None:
         raise TournamentError(f"{folder.path} is not over, so its secret is not published yet")
     tally, _ = restore(folder, manifest)
     if not is_over(manifest.plan, tally):
         raise TournamentError(f"{folder.path} lacks games: it holds {tally.games:,}")
-    deals = 0
+    deals, secrets = 0, folder.secrets()
     for played in folder.results():
         try:
+            secret = secrets[manifest.part_of(played.game)]
             deals += _check_game(manifest, played, folder.record(played), secret)
         except ValueError as error:
             raise TournamentError(f"{folder.path / RECORDS}: game {played.game}: {error}") from None
@@ -67,9 +67,10 @@ def _check_standings(
 
 def _check_game(manifest: TournamentManifest, played: StoredGame, text: str, secret: bytes) -> int:
     plan, entrants = manifest.plan, [manifest.entrants[i] for i in played.entrants]
-    remote = any(entrant["bot"] == str(REMOTE) for entrant in entrants)
-    run = int(played.deal.rpartition("/")[2]) if remote else None
-    if played.deal != deal_label(played.game, plan.seats, run):
+    # Only a remote entrant's game has a run, and it may have been tried again.
+    remote = re.fullmatch(r"(.*/run/(\d+))(/try/\d+)?", played.deal)
+    label, run = (remote[1], int(remote[2])) if remote else (played.deal, 0)
+    if label != manifest.deal_label(Fixture(played.game, tuple(played.entrants)), run):
         raise ValueError(f"it must not have the deals of {played.deal}")
     record = Record.parse(text)
     if record.players != [entrant["name"] for entrant in entrants]:

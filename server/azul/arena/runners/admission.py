@@ -9,12 +9,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from azul.arena.results.folder import TournamentFolder, file_name
+from azul.arena.setup.plan import Plan
+from azul.games.lineup import confinement
+from azul.match import SeatFailure
 from azul.players.entrants import requirements
 from azul.players.entrants.archive import unpack
 from azul.players.entrants.build import BuildError, build, refusal
 from azul.players.entrants.entrant import Entrant
-from azul.players.plugins.spec import SpecError
+from azul.players.plugins.bot import Unavailable
+from azul.players.plugins.spec import CommandSpec, SpecError
 from azul.players.sandbox.bubblewrap import Sandbox
+from azul.players.seats.seat import Seating
 
 Notify = Callable[[str], None]
 
@@ -58,7 +63,7 @@ def build_all(entrants: list[Entrant], sandbox: Sandbox | None, notify: Notify) 
         if entrant.build and key not in failures:
             notify(f"building {entrant.name}")
             try:
-                build(entrant, sandbox)
+                build(entrant, confinement(entrant, sandbox))
                 failures[key] = None
             except BuildError as error:
                 failures[key] = f"{error}\n{error.output}".strip()
@@ -67,5 +72,25 @@ def build_all(entrants: list[Entrant], sandbox: Sandbox | None, notify: Notify) 
     return {
         e.name: why
         for e in entrants
-        if (why := (sandbox and refusal(e)) or failures.get((e.workplace, e.build)))
+        if (why := (confinement(e, sandbox) and refusal(e)) or failures.get((e.workplace, e.build)))
     }
+
+
+def unfit_for(plan: Plan, entrants: list[Entrant], sandbox: Sandbox | None) -> dict[str, str]:
+    """By name, the programs that don't know the plan's variant. They are built already."""
+    programs = [it for it in entrants if plan.rules.needs and isinstance(it.spec, CommandSpec)]
+    unfit = {}
+    for entrant in programs:
+        from azul.players.seats.process import ProcessSeat, UnknownVariant  # it loads protobuf
+
+        seating = Seating(0, [entrant.name] * plan.seats, plan.rules, 0)
+        seat = ProcessSeat(entrant, confinement(entrant, sandbox))
+        try:
+            seat.start(seating, plan.startup_seconds)
+        except UnknownVariant as failure:
+            unfit[entrant.name] = failure.detail
+        except (SeatFailure, Unavailable):
+            pass  # its games will tell
+        finally:
+            seat.dismiss()
+    return unfit

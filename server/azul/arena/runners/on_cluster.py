@@ -14,11 +14,11 @@ from azul.arena.setup.fingerprints import (
     first_change,
     possible_output,
 )
-from azul.arena.setup.plan import TournamentError
 from azul.games.cluster import ClusterError, ClusterRunner, Fetch
-from azul.games.lineup import is_built_in
+from azul.games.lineup import confinement, is_built_in
 from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.spec import SpecError
+from azul.players.sandbox.bubblewrap import Sandbox
 
 
 @contextmanager
@@ -27,7 +27,7 @@ def cluster_runner(
 ) -> Iterator[ClusterRunner]:
     folder, sandbox = tournament.folder, tournament.sandbox
     check = _SameFiles(
-        folder.kept("files"), base or Path.cwd(), folder.path.resolve(), bool(sandbox), time.time()
+        folder.kept("files"), base or Path.cwd(), folder.path.resolve(), sandbox, time.time()
     )
     startup = tournament.manifest.plan.startup_seconds
     with ClusterRunner(
@@ -35,14 +35,12 @@ def cluster_runner(
         startup_seconds=startup,
         sandbox=sandbox,
         log_bytes=tournament.log_bytes,
+        patience_seconds=tournament.patience_seconds,
         place=check,
     ) as runner:
         if not runner.threads:
             notify("waiting for the cluster's first worker")
-        try:
-            yield runner
-        except ClusterError as error:
-            raise TournamentError(f"{error}. The same command resumes") from None
+        yield runner
 
 
 @dataclass(frozen=True)
@@ -52,16 +50,17 @@ class _SameFiles:
     files: dict[str, Fingerprint]
     base: Path
     out: Path
-    sandboxed: bool
+    sandbox: Sandbox | None
     began: float
 
     def __call__(self, entrant: Entrant, fetch: Fetch) -> Entrant:
         if is_built_in(entrant):
-            return entrant  # the runner has compared the worker's version with ours
+            return entrant  # the runner has compared the worker's code and weights with ours
         expected = dict(self.files[entrant.name])
+        sandboxed = confinement(entrant, self.sandbox) is not None
         try:
-            found = fingerprint(entrant, self.base, self.out, sandboxed=self.sandboxed)
-            if not self.sandboxed:
+            found = fingerprint(entrant, self.base, self.out, sandboxed=sandboxed)
+            if not sandboxed:
                 # In a shared folder, the bot may have written these on another worker.
                 for name, path in possible_output(entrant, expected).items():
                     if path.exists() and path.stat().st_mtime >= self.began:

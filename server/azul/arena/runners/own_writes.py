@@ -13,6 +13,7 @@ from pathlib import Path
 
 from azul.arena.runners.tournament import Tournament
 from azul.arena.setup.fingerprints import possible_output
+from azul.games.lineup import confinement
 
 _SHORTEST_PAUSE = 0.05
 _PAUSE_PER_LOOK = 100  # so that looking takes at most a hundredth of a core
@@ -24,7 +25,7 @@ def noting_own_writes(tournament: Tournament) -> Iterator[None]:
     watched = {
         (entrant.name, name): (path, _stamp(path))
         for entrant in tournament.entrants
-        if tournament.sandbox is None  # the sandbox lets no bot write in its folder
+        if not confinement(entrant, tournament.sandbox)  # which lets no bot write in its folder
         for name, path in possible_output(entrant, files[entrant.name]).items()
     }
     stop = threading.Event()

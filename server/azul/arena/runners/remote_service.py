@@ -6,17 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-import grpc
-
 from azul.arena.runners.remote_seat import AskedTurn, RemoteEntrant, RemoteSeat
 from azul.service.access.keys import Caller
 from azul.service.calls import conversation
 from azul.service.errors import ApiError
-from azul.service.transport.grpc_binding import parse, refuse, two_way
 from azul.v1 import match_service_pb2, play_pb2, tournament_pb2
 
 _POLL_SECONDS = 20
-_Context = grpc.aio.ServicerContext[Any, Any]
 
 
 def token_hash(token: str) -> bytes:
@@ -31,17 +27,12 @@ class RemoteEntrantService:
         self._entrants = entrants
         self._secret_hash = secret_hash
 
-    def handlers(self) -> list[grpc.GenericRpcHandler]:
-        unary = grpc.unary_unary_rpc_method_handler
-        matches = {
-            "Play": two_way(self._play, play_pb2.PlayRequest),
-            "ListMatches": unary(self._list_matches),
+    def handlers(self) -> dict[str, Any]:
+        return {
+            "/azul.v1.MatchService/Play": self._play,
+            "/azul.v1.MatchService/ListMatches": self._list_matches,
+            "/azul.v1.TournamentService/NextMatch": self._next_match,
         }
-        tournament: dict[str, Any] = {"NextMatch": unary(self._next_match)}
-        return [
-            grpc.method_handlers_generic_handler("azul.v1.MatchService", matches),
-            grpc.method_handlers_generic_handler("azul.v1.TournamentService", tournament),
-        ]
 
     async def attach(self, attach: play_pb2.Attach, on_news: Callable[[], None]) -> "_StreamSeat":
         with ExitStack() as held:
@@ -58,20 +49,17 @@ class RemoteEntrantService:
     async def _play(self, read: conversation.Read, write: conversation.Write, _: Caller) -> None:
         await conversation.play(self, read, write)
 
-    async def _list_matches(self, request: bytes, context: _Context) -> bytes:
+    async def _list_matches(self, *_: object) -> match_service_pb2.ListMatchesResponse:
         """Clients call this to learn that a server is back."""
-        return match_service_pb2.ListMatchesResponse().SerializeToString()
+        return match_service_pb2.ListMatchesResponse()
 
-    async def _next_match(self, request: bytes, context: _Context) -> bytes:
-        try:
-            with self._admitted(parse(tournament_pb2.NextMatchRequest, request).token) as entrant:
-                entrant.arrived.set()
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_POLL_SECONDS):
-                        await entrant.until(lambda: entrant.current or self.over)
-        except ApiError as error:
-            refuse(context, error)
-            return b""
+    async def _next_match(
+        self, request: tournament_pb2.NextMatchRequest, _: Caller
+    ) -> tournament_pb2.NextMatchResponse:
+        with self._admitted(request.token) as entrant, suppress(TimeoutError):
+            entrant.arrived.set()
+            async with asyncio.timeout(_POLL_SECONDS):
+                await entrant.until(lambda: entrant.current or self.over)
         seat = entrant.current
         if self.over:
             entrant.left.set()
@@ -80,7 +68,7 @@ class RemoteEntrantService:
             over=self.over,
             entrant=entrant.name,
             secret_hash=self._secret_hash,
-        ).SerializeToString()
+        )
 
     @contextmanager
     def _admitted(self, token: str) -> Iterator[RemoteEntrant]:

@@ -6,20 +6,21 @@ that one that fails now does not keep the others from their turns.
 
 from collections.abc import Iterable
 from contextlib import chdir, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from azul.arena.results.folder import RECORDS, TournamentFolder
 from azul.arena.results.stored_game import StoredForfeit
 from azul.arena.runners.admission import Notify, as_admitted
-from azul.arena.runners.tournament import sandbox_for
+from azul.arena.runners.tournament import Tournament, sandbox_for
 from azul.arena.setup.entry_list import REMOTE, entrant_from_json
 from azul.arena.setup.fingerprints import change_since
-from azul.arena.setup.plan import TournamentError, game_secret
+from azul.arena.setup.plan import TournamentError
+from azul.games.lineup import confinement
 from azul.games.outcome import ForfeitReport, Pairing
 from azul.games.supervised import GameSupervisor
 from azul.games.thoughts import LOG_BYTES, Thought
-from azul.match import Answer, Forfeited, Result, SeatFailure, Settings
+from azul.match import Answer, Forfeited, Result, SeatFailure
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.players.seats.process import ProcessSeat
 from azul.players.seats.seat import Seat, Seating
@@ -78,18 +79,21 @@ def rerun(folder: TournamentFolder, number: int, notify: Notify) -> list[Rerun]:
     stored = {forfeit["seat"]: forfeit for forfeit in played.forfeits}
     files = folder.kept("files", {})
     moves = [e for e in Record.parse(folder.record(played)).entries if isinstance(e, Move)]
-    secret = game_secret(folder.secret(), played.deal)
-    pairing = Pairing(entrants, Settings(plan.seats, secret, plan.rules, clock=plan.clock))
     hidden = [folder.path.resolve(), *map(Path, folder.kept("hidden", []))]
     reruns = []
     with chdir(manifest.directory):
         sandbox = sandbox_for(plan, field, *hidden)
+        extra = Tournament(folder, manifest, field, sandbox).extra_seconds(entrants)
+        settings = replace(plan.settings(folder.game_secret(played)), warnings=0)
+        pairing, warned = Pairing(entrants, settings, extra), {it["turn"] for it in played.warnings}
         for seat in [seat for seat in stored if seat in local] or local:
             entrant = entrants[seat]
             if change := change_since(entrant, files.get(entrant.name, {})):
                 notify(f"this is not the {entrant.name} that played: the file {change}")
             reruns.append(
-                _rerun_seat(pairing, moves, seat, stored.get(seat), plan.startup_seconds, sandbox)
+                _rerun_seat(
+                    pairing, moves, warned, seat, stored.get(seat), plan.startup_seconds, sandbox
+                )
             )
     return reruns
 
@@ -97,6 +101,7 @@ def rerun(folder: TournamentFolder, number: int, notify: Notify) -> list[Rerun]:
 def _rerun_seat(
     pairing: Pairing,
     moves: list[Move],
+    warned: set[int],
     seat: int,
     stored: StoredForfeit | None,
     startup_seconds: float,
@@ -105,10 +110,12 @@ def _rerun_seat(
     entrant = pairing.entrants[seat]
     seats: dict[int, Seat] = {other: _Recorded(moves) for other in range(len(pairing.entrants))}
     with (
-        closing(ProcessSeat(entrant, sandbox, reuse=False)) as bot,
+        closing(ProcessSeat(entrant, confinement(entrant, sandbox), reuse=False)) as bot,
         GameSupervisor(startup_seconds, sandbox, log_bytes=LOG_BYTES) as supervisor,
     ):
-        seats[seat] = rehearsed = _Rehearsed(moves[: stored["turn"]] if stored else moves, bot)
+        seats[seat] = rehearsed = _Rehearsed(
+            moves[: stored["turn"]] if stored else moves, warned, bot
+        )
         outcome = supervisor.play_with(pairing, seats)
     failures = (it for it in outcome.forfeits if it.seat == seat and it.reason != _SURVIVED)
     forfeit = next(failures, None)
@@ -131,22 +138,31 @@ class _Recorded(Seat):
 
 
 class _Rehearsed(Seat):
-    """Gives the bot each of its turns and keeps its choice, but plays the record's move."""
+    """Gives the bot each of its turns and keeps its choice, but plays the record's move.
 
-    def __init__(self, moves: list[Move], bot: ProcessSeat) -> None:
+    In the turns in which it was `warned`, it may fail again.
+    """
+
+    def __init__(self, moves: list[Move], warned: set[int], bot: ProcessSeat) -> None:
         self.choices: list[Choice] = []
         self._moves = moves
+        self._warned = warned
         self._bot = bot
 
     def start(self, seating: Seating, seconds: float) -> None:
         self._bot.start(seating, seconds)
 
     def choose(self, game: Game, number: int, seconds: float | None) -> tuple[Move | Answer, float]:
-        given, used = self._bot.choose(game, number, seconds)
+        try:
+            given, used = self._bot.choose(game, number, seconds)
+        except SeatFailure as failure:
+            if failure.reason != "timeout" or number not in self._warned:
+                raise
+            return self._moves[number], 0.0
         answer = given if isinstance(given, Answer) else Answer(given)
         recorded = self._moves[number] if number < len(self._moves) else None
         self.choices.append(Choice(number, answer.move, recorded))
-        if answer.move not in game.legal_moves():
+        if answer.move not in game.legal_moves() and number not in self._warned:
             return answer, used  # for the referee to refuse
         if recorded is None:
             raise SeatFailure(_SURVIVED, "the record ends here")

@@ -1,20 +1,28 @@
 """Who has entered a tournament, and whose entry could not be read."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from azul.players.entrants.entrant import MANIFEST, Entrant, folder_named, locate, no_manifest
+from azul.players.entrants.entrant import (
+    MANIFEST,
+    Entrant,
+    folder_named,
+    is_machines_fault,
+    locate,
+    no_manifest,
+)
 from azul.players.entrants.zipped import is_zip, unzip_entrant, zip_named
 from azul.players.plugins import registry
-from azul.players.plugins.spec import PluginSpec, SpecError, parse_spec
+from azul.players.plugins.spec import RemoteSpec, SpecError, parse_spec
+from azul.players.processes.blame import MachineTrouble
 from azul.text import check_name, repair_name
 
-REMOTE = PluginSpec("remote")
+REMOTE = RemoteSpec()
 TOURNAMENT_MANIFEST = "tournament.json"
 
 
@@ -38,7 +46,8 @@ class EntryList:
 
     `skipped` holds the files of a folder of entrants that may have been meant as entries, and
     `unpacked` its zip files that have a folder of the same name beside them. An entrant that
-    came as a zip file has no folder yet.
+    came as a zip file has no folder yet. `strangers` has the index of each that came as a zip file
+    or in a folder of entrants, and `given` the names that the organizer chose.
     """
 
     entrants: list[Entrant] = field(default_factory=list)
@@ -46,6 +55,8 @@ class EntryList:
     base: Path | None = None
     skipped: list[str] = field(default_factory=list)
     unpacked: list[Path] = field(default_factory=list)
+    strangers: list[int] = field(default_factory=list)
+    given: set[str] = field(default_factory=set)
 
     @property
     def sources(self) -> list[Path]:
@@ -56,8 +67,20 @@ class EntryList:
         unread = [it.path for it in self.unread if not it.linked and it.path not in in_use]
         return [*archives, *self.unpacked, *unread]
 
-    def add(self, entrant: Entrant) -> None:
+    def add(self, entrant: Entrant, *, stranger: bool = False) -> None:
+        if stranger or entrant.archive:
+            self.strangers.append(len(self.entrants))
         self.entrants.append(entrant)
+
+    def without(self, is_out: Callable[[Entrant], bool]) -> "EntryList":
+        """The list as it was when these entries could not be read."""
+        out = [entrant for entrant in self.entrants if is_out(entrant)]
+        unread = [
+            UnreadEntry(e.name, e.archive or e.folder or e.file or Path(), "", False, False)
+            for e in out
+        ]
+        entrants = [entrant for entrant in self.entrants if entrant not in out]
+        return replace(self, entrants=entrants, unread=self.unread + unread)
 
     def enter(self, text: str) -> None:
         """Takes a bot, `remote:NAME`, an entrant's folder or zip file, or a folder of entrants."""
@@ -87,7 +110,7 @@ class EntryList:
                 continue
             with self.excluding(path, by_name=False):
                 if path.is_dir() or path.suffix.lower() == ".py":
-                    self.add(_entry(path))
+                    self.add(_entry(path), stranger=True)
                 elif is_zip(path) and os.path.lexists(path.with_suffix("") / MANIFEST):
                     self.unpacked.append(locate(folder, Path()) / path.name)
                 elif is_zip(path):
@@ -113,6 +136,8 @@ class EntryList:
         try:
             yield
         except (SpecError, OSError) as error:
+            if isinstance(error, MachineTrouble) or is_machines_fault(error):
+                raise
             first = by_name and not (self.entrants or self.unread)
             name, place, linked = name or _name_at(path), locate(path, Path()), os.path.islink(path)  # noqa: PTH114
             self.unread.append(UnreadEntry(name, place, str(error), first, linked))
@@ -140,7 +165,7 @@ def holds_results(path: Path) -> bool:
 
 def remote_entrant(text: str) -> Entrant | None:
     kind, colon, name = (part.strip() for part in text.partition(":"))
-    return Entrant(named(name if colon else kind), REMOTE) if kind.lower() == REMOTE.name else None
+    return Entrant(named(name if colon else kind), REMOTE) if kind.lower() == str(REMOTE) else None
 
 
 def named(name: str) -> str:
@@ -162,7 +187,8 @@ def entrant_to_json(entrant: Entrant) -> dict[str, Any]:
 def entrant_from_json(data: dict[str, Any]) -> Entrant:
     folder = Path(data["folder"]) if data["folder"] else None
     archive = Path(data["archive"]) if "archive" in data else None
-    return Entrant(data["name"], parse_spec(data["bot"]), folder, data["build"], archive)
+    spec = REMOTE if data["bot"] == str(REMOTE) else parse_spec(data["bot"])
+    return Entrant(data["name"], spec, folder, data["build"], archive)
 
 
 def _entry(path: Path) -> Entrant:

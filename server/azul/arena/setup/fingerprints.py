@@ -37,9 +37,8 @@ def fingerprint(
     """The SHA-256 hash of each file that the entrant's play is known to depend on."""
     root, paths = entrant.workplace, set[Path]()
     if isinstance(entrant.spec, PluginSpec):
-        if entrant.spec != REMOTE:
-            root, paths = _plugin_files(entrant.spec, out)
-    else:
+        root, paths = _plugin_files(entrant.spec, out)
+    elif entrant.spec != REMOTE:
         words = entrant.spec.argv if isinstance(entrant.spec, CommandSpec) else [str(entrant.file)]
         # The sandbox shows it nothing outside its folder, whatever it names there.
         within = root if sandboxed and entrant.folder else Path(root.anchor)

@@ -7,7 +7,8 @@ from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
-from azul.match import Clock
+from azul.games.thoughts import MOST_LOG_BYTES
+from azul.match import Clock, Settings
 from azul.rules import Rules
 from azul.stats import schedule
 from azul.stats.sprt import Sprt
@@ -15,7 +16,7 @@ from azul.stats.sprt import Sprt
 FORMATS = ("round-robin", "gauntlet", "swiss")
 MAX_ENTRANTS = 1000
 MAX_GAMES = 100_000_000
-MAX_LOG_KB = 16 * 1024
+MAX_LOG_KB = MOST_LOG_BYTES // 1024
 _DEFAULT_GAMES_EACH = 100
 _MOVES_A_GAME = {2: 56, 3: 76, 4: 96}  # by seats, for a game of five or six rounds
 
@@ -42,7 +43,11 @@ class AskedSize:
 
 @dataclass(frozen=True)
 class Plan:
-    """`sandbox` holds the sandbox's limits. `games` and `rounds` are set by `sized`."""
+    """`sandbox` holds the sandbox's limits, and `trusted` names the entrants that run outside it.
+
+    `async_seconds` is an `async` bot's limit for a move, if it has one of its own. `games` and
+    `rounds` are set by `sized`.
+    """
 
     format: str = "round-robin"
     seats: int = 2
@@ -53,8 +58,28 @@ class Plan:
     sprt: Sprt | None = None
     games: int = 0
     rounds: int = 1
+    warnings: int = 0
+    trusted: tuple[str, ...] = ()
+    async_seconds: float = 0.0
+
+    def settings(self, secret: bytes) -> Settings:
+        return Settings(self.seats, secret, self.rules, clock=self.clock, warnings=self.warnings)
+
+    def confines(self, name: str) -> bool:
+        return self.sandbox is not None and name not in self.trusted
+
+    def continues(self, shorter: "Plan") -> bool:
+        """Whether its schedule is the other's, and then more. A Swiss can only get more rounds."""
+        if self.format == "swiss" and self.games * shorter.rounds != shorter.games * self.rounds:
+            return False
+        return self.games > shorter.games
 
     def to_json(self) -> dict[str, Any]:
+        rare = {
+            "warnings": self.warnings,
+            "trusted": list(self.trusted),
+            "async_seconds": self.async_seconds,
+        }
         return {
             "format": self.format,
             "seats": self.seats,
@@ -67,7 +92,7 @@ class Plan:
             "startup_seconds": self.startup_seconds,
             "sandbox": self.sandbox,
             "sprt": asdict(self.sprt) if self.sprt else None,
-        }
+        } | {key: value for key, value in rare.items() if value}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Plan":
@@ -82,6 +107,9 @@ class Plan:
             Sprt(**data["sprt"]) if data["sprt"] else None,
             data["games"],
             data["rounds"],
+            data.get("warnings", 0),
+            tuple(data.get("trusted", ())),
+            data.get("async_seconds", 0.0),
         )
 
     def sized(self, size: AskedSize, entrants: int) -> "Plan":

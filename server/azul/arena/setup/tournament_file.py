@@ -1,11 +1,13 @@
 """Reads a tournament file. It holds flags of `azul tournament`, and `[[entrant]]` tables."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from azul.arena.setup.entry_list import REMOTE, EntryList, named, packed_entrant, remote_entrant
+from azul.arena.setup.entry_list import EntryList, named, packed_entrant, remote_entrant
 from azul.arena.setup.plan import FORMATS, MAX_GAMES, MAX_LOG_KB, TournamentError
 from azul.arena.setup.toml_keys import (
     RuleSet,
@@ -19,6 +21,7 @@ from azul.arena.setup.toml_keys import (
 from azul.players.entrants.entrant import MANIFEST, Entrant, locate, no_manifest
 from azul.players.entrants.zipped import is_zip, zip_named
 from azul.players.plugins.spec import FileSpec, parse_spec
+from azul.players.processes.blame import MachineTrouble
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,8 @@ class _TournamentKeys(TomlKeys):
     reserve_seconds: Seconds | None = None
     increment_seconds: Seconds | None = None
     startup_seconds: Seconds | None = None
+    async_seconds: Seconds | None = None
+    warnings: Annotated[int, whole(0, 1000)] | None = None
     seed: Annotated[int, whole(0, 2**64 - 1)] | None = None
     sandbox: Truth | None = None
     memory_mb: Annotated[int, whole(64, 2**24)] | None = None
@@ -74,9 +79,9 @@ def read_file(path: Path) -> tuple[EntryList, dict[str, Any]]:
         keys = _TournamentKeys.read(path)
         if not keys.entrant:
             raise ValueError('it names no entrant: add [[entrant]], then a line bot = "greedy"')
-        names: set[str] = set()
         for number, table in enumerate(keys.entrant, 1):
-            _enter(entries, table, names, base, f"entrant {number}: ")
+            with _blaming(f"entrant {number}"):
+                _enter(entries, table, base)
     except ValueError as error:
         raise TournamentError(f"{path}: {error}") from None
     settings = {key: value for key, value in vars(keys).items() if value is not None}
@@ -86,55 +91,75 @@ def read_file(path: Path) -> tuple[EntryList, dict[str, Any]]:
     return entries, settings
 
 
-def _enter(
-    entries: EntryList, table: _EntrantKeys, names: set[str], base: Path, where: str
-) -> None:
-    """A mistake in the table is the organizer's, and raises. One in the folder only excludes.
+def _enter(entries: EntryList, table: _EntrantKeys, base: Path) -> None:
+    """A mistake in the table is the organizer's, and raises. One in the entry only excludes it."""
+    with _blaming("name"):
+        name = _new_name(table.name, entries.given)
+    with _blaming("folder"):
+        folder = _folder(table.folder, base)
+    if table.bot:
+        with _blaming("bot"):
+            _enter_bot(entries, table.bot, table, folder, name)
+    elif table.folder:
+        with entries.excluding(folder, name):
+            _enter_folder(entries, table, folder, name)
+    else:
+        raise ValueError('bot: it is missing: add bot = "greedy", or folder = "PATH"')
 
-    `names` collects the names that the tables give, and not those that entrants chose themselves.
-    """
-    key = "name"  # the key to blame
+
+@contextmanager
+def _blaming(place: str) -> Iterator[None]:
     try:
-        name = table.name and named(table.name)
-        if name in names:
-            raise ValueError(f"an earlier entrant is named {name} too")
-        if name:
-            names.add(name)
-        key, folder = "folder", locate(table.folder or "", base)
-        if folder.suffix.lower() == ".py" and folder.is_file():
-            raise ValueError(f'it is a file, so write bot = "{table.folder}"')
-        if table.folder and is_zip(folder):
-            raise ValueError(f'it is a zip file, so write bot = "{table.folder}"')
-        if not folder.is_dir():
-            raise ValueError(f"{folder} is not a folder")
-        if table.bot:
-            key = "bot"
-            if zipped := zip_named(table.bot, folder):
-                with entries.excluding(zipped[0], name):
-                    entrant = packed_entrant(*zipped)
-                    build = table.build or entrant.build
-                    entries.add(replace(entrant, name=name or entrant.name, build=build))
-                return
-            entrant = _placed(_bot(table.bot, folder), table, folder)
-            if not (table.folder and entrant.file):
-                entries.add(_verified(entrant, name))
-                return
-            with entries.excluding(folder, name or entrant.name):
-                entries.add(_verified(entrant, name))
-        elif not table.folder:
-            key = "bot"
-            raise ValueError('it is missing: add bot = "greedy", or folder = "PATH"')
-        else:
-            with entries.excluding(folder, name):
-                if os.path.lexists(folder / MANIFEST):
-                    entrant = _placed(Entrant.from_folder(folder), table, folder)
-                    entries.add(_verified(entrant, name))
-                elif table.name or table.build:
-                    raise no_manifest(folder)
-                else:
-                    entries.enter_all(folder)
+        yield
+    except MachineTrouble:
+        raise
     except (ValueError, OSError) as error:
-        raise ValueError(f"{where}{key}: {error}") from None
+        raise ValueError(f"{place}: {error}") from None
+
+
+def _new_name(written: str | None, given: set[str]) -> str | None:
+    if written is None:
+        return None
+    if (name := named(written)) in given:
+        raise ValueError(f"an earlier entrant is named {name} too")
+    given.add(name)
+    return name
+
+
+def _folder(written: str | None, base: Path) -> Path:
+    folder = locate(written or "", base)
+    if folder.suffix.lower() == ".py" and folder.is_file():
+        raise ValueError(f'it is a file, so write bot = "{written}"')
+    if written and is_zip(folder):
+        raise ValueError(f'it is a zip file, so write bot = "{written}"')
+    if not folder.is_dir():
+        raise ValueError(f"{folder} is not a folder")
+    return folder
+
+
+def _enter_bot(
+    entries: EntryList, bot: str, table: _EntrantKeys, folder: Path, name: str | None
+) -> None:
+    if zipped := zip_named(bot, folder):
+        with entries.excluding(zipped[0], name):
+            entrant = packed_entrant(*zipped)
+            build = table.build or entrant.build
+            entries.add(replace(entrant, name=name or entrant.name, build=build))
+        return
+    entrant = _placed(_bot(bot, folder), table, folder)
+    is_entry = table.folder and entrant.file  # a file that its author may have left out
+    with entries.excluding(folder, name or entrant.name) if is_entry else nullcontext():
+        entries.add(_verified(entrant, name))
+
+
+def _enter_folder(entries: EntryList, table: _EntrantKeys, folder: Path, name: str | None) -> None:
+    """It is one entrant's, or holds many."""
+    if os.path.lexists(folder / MANIFEST):
+        entries.add(_verified(_placed(Entrant.from_folder(folder), table, folder), name))
+    elif name or table.build:
+        raise no_manifest(folder)
+    else:
+        entries.enter_all(folder)
 
 
 def _placed(entrant: Entrant, table: _EntrantKeys, folder: Path) -> Entrant:
@@ -148,8 +173,7 @@ def _placed(entrant: Entrant, table: _EntrantKeys, folder: Path) -> Entrant:
 
 
 def _verified(entrant: Entrant, name: str | None) -> Entrant:
-    if entrant.spec != REMOTE:
-        entrant.verify()
+    entrant.verify()
     return replace(entrant, name=name or entrant.name)
 
 

@@ -9,8 +9,14 @@ import click
 
 from azul.arena.results.folder import RECORDS, TournamentFolder
 from azul.arena.setup.entry_list import holds_results
-from azul.arena.setup.plan import TournamentError, game_secret
-from azul.cli.shared.entrants import ENTRANT, prepare, sandbox_options, startup_option
+from azul.arena.setup.plan import TournamentError
+from azul.cli.shared.entrants import (
+    ENTRANT,
+    prepare,
+    sandbox_options,
+    startup_option,
+    usual_seconds,
+)
 from azul.cli.shared.options import (
     SECONDS,
     json_option,
@@ -23,6 +29,7 @@ from azul.cli.shared.records import games_in
 from azul.games.asking import Question, Reply, ask
 from azul.players.entrants.entrant import Entrant
 from azul.players.sandbox.bubblewrap import Sandbox
+from azul.players.seats.shared import waits
 from azul.rules import Game
 from azul.text import legible
 
@@ -33,7 +40,7 @@ from azul.text import legible
 @click.option("--move", type=click.IntRange(1), metavar="N", help="Ask for the record's Nth move.")
 @click.option("--game", "only", type=click.IntRange(1), metavar="N", help="The file's Nth game.")
 @click.option("--fresh", is_flag=True, help="Don't show the bot its earlier turns first.")
-@click.option("--seconds", type=SECONDS, default=10.0, help="The limit for a move (10).")
+@click.option("--seconds", type=SECONDS, help="The limit for a move (10, or 600 if it is async).")
 @rng_seed_option
 @startup_option
 @sandbox_options
@@ -44,7 +51,7 @@ def command(
     move: int | None,
     only: int | None,
     fresh: bool,
-    seconds: float,
+    seconds: float | None,
     rng_seed: int | None,
     startup_seconds: float,
     sandbox: Sandbox | None,
@@ -73,8 +80,10 @@ def command(
         question = replace(question, rng_seed=rng_seed)
     prepare([bot], sandbox)
     with user_errors():
-        asked = replace(question, earlier=()) if fresh else question
-        reply = ask(bot, asked, seconds, startup_seconds, sandbox)
+        asked = replace(question, earlier=()) if fresh or waits(bot) else question
+        reply = ask(
+            bot, asked, seconds or usual_seconds(bot, sandbox, 10), startup_seconds, sandbox
+        )
     if as_json:
         print_json(_facts(question, reply))
     else:
@@ -88,7 +97,7 @@ def _secret_in_tournament(file: Path, number: int) -> bytes | None:
         return None
     folder = TournamentFolder(file.parent)
     played = folder.result(number)
-    return None if played is None else game_secret(folder.secret(), played.deal)
+    return None if played is None else folder.game_secret(played)
 
 
 def _facts(question: Question, reply: Reply) -> dict[str, object]:

@@ -6,10 +6,11 @@ from contextlib import closing
 
 import click
 
-from azul.cli.shared.entrants import ENTRANT, prepare, startup_option
+from azul.cli.shared.entrants import ENTRANT, prepare, sandbox_options, startup_option
 from azul.cli.shared.options import json_option, user_errors
 from azul.players.entrants.entrant import Entrant
-from azul.players.plugins.spec import CommandSpec
+from azul.players.plugins.spec import FileSpec, PluginSpec
+from azul.players.sandbox.bubblewrap import Sandbox
 from azul.players.seats.stdio import serve
 from azul.wire.json_lines import ProtocolError
 
@@ -29,6 +30,7 @@ from azul.wire.json_lines import ProtocolError
 @click.option("--tls", is_flag=True, help="Connect with TLS.")
 @click.option("--tls-ca", metavar="FILE", help="Connect with TLS, and trust this certificate.")
 @startup_option
+@sandbox_options
 @json_option
 def command(
     bot: Entrant,
@@ -45,6 +47,7 @@ def command(
     tls: bool,
     tls_ca: str | None,
     startup_seconds: float,
+    sandbox: Sandbox | None,
     as_json: bool,
 ) -> None:
     """Seat any bot at a server, or with --stdio run a Python bot as a process.
@@ -57,8 +60,10 @@ def command(
         raise click.UsageError("--tournament needs the entrant's --token.")
     spec = bot.anchored
     if stdio:
-        if isinstance(spec, CommandSpec):
+        if not isinstance(spec, PluginSpec | FileSpec):
             raise click.UsageError("--stdio is for a Python bot; this one is a process already.")
+        if sandbox:
+            raise click.UsageError("--stdio runs the bot in this process: add --no-sandbox.")
         prepare([bot], None)
         with user_errors(ProtocolError):
             os.chdir(bot.directory)
@@ -70,10 +75,10 @@ def command(
     from azul.players.seats.guest import Guest
     from azul_client import AzulError, Client
 
-    prepare([bot], None)
+    prepare([bot], sandbox)
     sys.stdout, results = sys.stderr, sys.stdout  # a bot's prints must not mix with the results
     with user_errors(AzulError):
-        guest = Guest(seat_for(bot), startup_seconds)
+        guest = Guest(seat_for(bot, sandbox), startup_seconds)
         with closing(guest), Client(server, api_key=api_key, tls=tls_ca or tls) as client:
             visit = _remote.Visit(client, guest, results, as_json)
             if tournament and token:

@@ -2,16 +2,25 @@
 
 import sys
 from dataclasses import asdict, replace
+from typing import Any
 
 import click
 
 from azul.arena.check import Finding, check, repeat
 from azul.arena.probes import probes
 from azul.cli.rendering.thoughts import evidence
-from azul.cli.shared.entrants import ENTRANT, prepare, sandbox_options, startup_option
+from azul.cli.shared.entrants import (
+    ENTRANT,
+    prepare,
+    sandbox_options,
+    startup_option,
+    usual_seconds,
+)
+from azul.cli.shared.league_terms import LeagueTerms, league_option
 from azul.cli.shared.options import (
     RULES,
     SECONDS,
+    given_flags,
     json_option,
     print_json,
     printable,
@@ -20,6 +29,7 @@ from azul.cli.shared.options import (
 )
 from azul.games.asking import Question
 from azul.games.commands import record_in
+from azul.games.setup import STARTUP_SECONDS
 from azul.players.entrants.entrant import Entrant
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.rules import Game, Rules
@@ -34,8 +44,9 @@ from azul.rules import Game, Rules
     "--history", metavar="TEXT", help="The game up to --position, as that report gives it."
 )
 @rng_seed_option
-@click.option("--seconds", type=SECONDS, default=1.0, help="The limit for a move (1).")
+@click.option("--seconds", type=SECONDS, help="The limit for a move (1, or 600 if it is async).")
 @startup_option
+@league_option
 @sandbox_options
 @json_option
 def command(
@@ -45,26 +56,31 @@ def command(
     position: str | None,
     history: str | None,
     rng_seed: int | None,
-    seconds: float,
-    startup_seconds: float,
+    league: LeagueTerms | None,
     sandbox: Sandbox | None,
     as_json: bool,
+    **flags: Any,
 ) -> None:
     """Build a bot, take it through ordinary and rare positions, and say what to fix.
 
-    BOT may be a zip file. It exits with 1 if the bot would have forfeited. Without --sandbox the
-    bot is trusted code: it can do anything that you can.
+    It exits with 1 if the bot would have forfeited. A zip file runs in the sandbox. Any other BOT
+    is trusted code, which can do anything that you can, unless you give --sandbox.
     """
     if position is None and (history or rng_seed is not None):
         raise click.UsageError("--history and --rng-seed go with --position.")
     if position is not None and (rules or seats):
         raise click.UsageError("A position has its own rules and seats.")
     question = None if position is None else _question(position, history, rng_seed)
+    given = given_flags(flags, league)
+    seconds = given.get("seconds") or given.get("reserve_seconds") or usual_seconds(bot, sandbox, 1)
+    if league:
+        league.check_entrant(bot)
+        rules, seats = rules or league.rules, seats or league.seats
     chosen = [] if question else probes(rules, seats)
     prepare([bot], sandbox)
     findings: list[Finding] = []
     with user_errors():
-        limits = seconds, startup_seconds, sandbox
+        limits = seconds, given.get("startup_seconds", STARTUP_SECONDS), sandbox
         for finding in (
             [repeat(bot, question, *limits)] if question else check(bot, chosen, *limits)
         ):

@@ -15,16 +15,17 @@ from azul.arena.results.tally import Tally
 from azul.arena.runners.tournament import TournamentRequest
 from azul.arena.setup.entry_list import REMOTE, EntryList
 from azul.arena.setup.plan import MAX_GAMES, AskedSize, TournamentError
+from azul.cli.rendering.thoughts import counts_text
 from azul.cli.shared.competition import (
     arena_errors,
     check_cluster,
-    log_bytes_from,
     notice_entrants,
-    plan_from,
     play,
     play_options,
+    request_from,
 )
-from azul.cli.shared.options import json_option, print_json
+from azul.cli.shared.league_terms import LeagueTerms, league_option
+from azul.cli.shared.options import given_flags, json_option, print_json
 from azul.stats.sprt import Sprt
 from azul.text import legible
 
@@ -43,20 +44,23 @@ _TEST_FLAGS = ("elo0", "elo1", "alpha", "beta")
 @click.option("--max-games", type=_COUNT, metavar="N", help="Stop undecided here (20,000).")
 @click.option("--games", type=_COUNT, metavar="N", help="Run no test: measure over N games.")
 @play_options
+@league_option
 @click.option("--out", type=Path, metavar="DIR", help="Keep the games and a report; can resume.")
 @json_option
-def command(new: str, old: str, as_json: bool, **flags: Any) -> None:
+def command(new: str, old: str, league: LeagueTerms | None, as_json: bool, **flags: Any) -> None:
     """Find out whether the bot NEW is stronger than OLD.
 
     They play pairs of games, on the same deals with the seats swapped, until a sequential test
     (SPRT) passes or fails NEW.
     """
     from azul.arena.results.standings import duel_summary, rounded, standings
-    from azul.cli.rendering.standings import print_forfeits
+    from azul.cli.rendering.standings import print_forfeits, print_repeats
 
-    given = {key: value for key, value in flags.items() if value is not None}
+    given = given_flags(flags, league)
     with arena_errors():
         request = _request(new, old, given)
+        if league:
+            league.check_entrant(request.entrants[0])
         notice_entrants(request)
         check_cluster(given)
         with _folder(given.get("out")) as folder, folder.locked():
@@ -66,6 +70,7 @@ def command(new: str, old: str, as_json: bool, **flags: Any) -> None:
 
                 write_report_files(folder, manifest, tally, standings(manifest, tally))
                 print_forfeits(folder, tally)
+    print_repeats(tally)
     summary = duel_summary(manifest, tally)
     if as_json:
         print_json(rounded(summary))
@@ -86,7 +91,9 @@ def _request(new: str, old: str, given: dict[str, Any]) -> TournamentRequest:
         raise TournamentError(entries.unread[0].reason)
     if len(entries.entrants) != 2 or any(entrant.spec == REMOTE for entrant in entries.entrants):
         raise TournamentError("a duel is between two bots on this machine: see azul tournament")
-    plan = plan_from(given)
+    size = AskedSize(given.get("games") or given.get("max_games", _MAX_GAMES))
+    request = request_from(entries, given, size, "Duel")
+    plan = request.plan
     if "games" not in given:
         try:
             plan = replace(plan, sprt=Sprt(**{k: given[k] for k in _TEST_FLAGS if k in given}))
@@ -94,11 +101,11 @@ def _request(new: str, old: str, given: dict[str, Any]) -> TournamentRequest:
             raise TournamentError(str(error)) from None
     elif given.keys() & {"max_games", *_TEST_FLAGS}:
         raise TournamentError("--games runs no test: to limit a test, use --max-games alone")
-    size = AskedSize(given.get("games") or given.get("max_games", _MAX_GAMES))
-    log_bytes = log_bytes_from(given)
-    if log_bytes and "out" not in given:
+    if "out" in given:
+        return replace(request, plan=plan)
+    if given.get("logs", "log_kb" in given):
         raise TournamentError("logs need a folder to stay in: add --out DIR")
-    return TournamentRequest(entries, plan, size, "Duel", given.get("seed"), log_bytes=log_bytes)
+    return replace(request, plan=plan, log_bytes=0)
 
 
 @contextmanager
@@ -131,6 +138,9 @@ def _status(manifest: TournamentManifest, tally: Tally) -> list[str]:
         lines.append("Forfeits: {new} {forfeits[0]:,}, {old} {forfeits[1]:,}".format_map(now))
     if both := now["both_forfeited"]:
         lines[-1] += f"; the {both:,} games that both forfeited count as drawn"
+    for name, counts in zip(manifest.names, now.get("counts", ()), strict=False):
+        if counts:
+            lines.append(f"{name}: {counts_text(counts)}")
     if test := manifest.plan.sprt:
         lines.append(
             f"SPRT of {test.elo0:g} against {test.elo1:g} Elo: LLR {now['sprt']['llr']:.2f}"

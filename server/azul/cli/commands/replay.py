@@ -10,7 +10,7 @@ from azul.cli.shared.logs import check_page_options, logs_option, thoughts_in
 from azul.cli.shared.options import json_option, print_json, printable, user_errors
 from azul.cli.shared.records import games_in
 from azul.match import match_from_record
-from azul.rules import Forfeit, Move, Record
+from azul.rules import Forfeit, Move, Record, Warned
 
 
 @click.command("replay", epilog="Example: azul replay game.txt --step")
@@ -49,8 +49,8 @@ def command(
                 if html:
                     from azul.viewer.page import replay_page
 
-                    page = replay_page(record, thoughts=thoughts_in(log_files, record))
-                    html.write_text(page, encoding="utf-8")
+                    page = replay_page(record, thoughts=thoughts_in(log_files, record, only))
+                    html.write_text(page, encoding="utf-8", newline="\n")
                 if step:
                     _step_through(record)
                 _report(file if len(files) > 1 else None, number, record, as_json)
@@ -64,6 +64,7 @@ def _report(file: str | None, number: int, record: Record, as_json: bool) -> Non
         click.echo(f"{where}game {number}: {summarize(game, record.players, result)}")
         return
     forfeits = [{"seat": seat, "reason": it.reason} for seat, it in match.forfeits.items()]
+    warned = [entry for entry in record.entries if isinstance(entry, Warned)]
     print_json(
         {
             "game": number,
@@ -75,6 +76,7 @@ def _report(file: str | None, number: int, record: Record, as_json: bool) -> Non
             "ranks": result.ranks if result else [],
             "ending": result.ending if result else None,
             "forfeits": forfeits,
+            "warnings": [{"seat": it.seat, "reason": it.reason} for it in warned],
             "rounds": game.round,
             "moves": match.turn,
             "position": game.position(),
@@ -98,6 +100,8 @@ def _step_through(record: Record) -> None:
             moves += 1
         elif isinstance(entry, Forfeit):
             caption = [printable(f"{names[entry.seat]} forfeits ({entry.reason})")]
+        elif isinstance(entry, Warned):
+            caption = [printable(f"{names[entry.seat]} is warned ({entry.reason})")]
         else:
             caption = [f"Round {game.round} is dealt"]
             game.deal(entry)

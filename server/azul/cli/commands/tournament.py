@@ -1,14 +1,15 @@
 """`azul tournament`: runs a competition, or looks into the folder of one."""
 
-import ipaddress
+import json
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from azul.arena.results.folder import REPORT, TournamentFolder, TournamentManifest
+from azul.arena.results.folder import REPORT, STANDINGS_JSON, TournamentFolder, TournamentManifest
 from azul.arena.results.restore import restore
 from azul.arena.results.tally import Tally
 from azul.arena.runners.tournament import TournamentRequest
@@ -17,13 +18,12 @@ from azul.arena.setup.plan import FORMATS, MAX_GAMES, AskedSize, TournamentError
 from azul.cli.shared.competition import (
     arena_errors,
     check_cluster,
-    log_bytes_from,
     notice_entrants,
-    plan_from,
     play,
     play_options,
+    request_from,
 )
-from azul.cli.shared.options import SECONDS, json_option, notice, print_json
+from azul.cli.shared.options import SECONDS, json_option, notice, print_json, user_errors
 from azul.games.local import cores
 from azul.text import legible
 
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 _COUNT = click.IntRange(1, MAX_GAMES)
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_VENUE_FLAGS = ("listen", "tls_cert", "tls_key", "wait_seconds")
+_VENUE_FLAGS = ("listen", "tls_cert", "tls_key", "behind_proxy", "wait_seconds")
 
 
 @click.command(
@@ -55,6 +55,7 @@ _VENUE_FLAGS = ("listen", "tls_cert", "tls_key", "wait_seconds")
 @click.option("--listen", metavar="HOST:PORT", help="For remote entrants (127.0.0.1:50051).")
 @click.option("--tls-cert", type=_FILE, help="The certificate to show remote entrants, as PEM.")
 @click.option("--tls-key", type=_FILE, help="That certificate's key, as PEM.")
+@click.option("--behind-proxy", is_flag=True, default=None, help="A proxy does the TLS for them.")
 @click.option(
     "--wait-seconds", type=SECONDS, help="How long remote entrants may take to come (600)."
 )
@@ -81,6 +82,7 @@ def command(
 
     Name the bots (greedy, ./my_bot.py, 'cmd:./mybot', remote:NAME, or a bot's folder or zip), a
     folder of entrants, or a TOML file. Name a tournament's own folder to see its standings so far.
+    To extend one, repeat its command with the same --out and more --games.
     """
     given = {key: value for key, value in flags.items() if value is not None}
     with arena_errors():
@@ -131,9 +133,7 @@ def _organize(words: tuple[str, ...], given: dict[str, Any], dry_run: bool, as_j
         notice(f"these have a folder of the same name, which plays in their place: {twins}")
     size = AskedSize(given.get("games"), given.get("games_per_pair"), given.get("rounds"))
     name = given.get("name", file.stem if file else "Tournament")
-    request = TournamentRequest(
-        entries, plan_from(given), size, name, given.get("seed"), file, log_bytes_from(given)
-    )
+    request = request_from(entries, given, size, name, file)
     request.check()
     notice_entrants(request)
     venue = _venue(entries, given)
@@ -155,7 +155,7 @@ def _some(names: list[str]) -> str:
 
 def _announce(manifest: TournamentManifest) -> None:
     if not manifest.seeded:
-        notice(f"the hash of the deals' secret, to announce: {manifest.secret_hash}")
+        notice(f"the hash of the deals' secret, to announce: {manifest.secret_hashes[-1]}")
 
 
 def _venue(entries: EntryList, given: dict[str, Any]) -> "Venue | None":
@@ -164,26 +164,21 @@ def _venue(entries: EntryList, given: dict[str, Any]) -> "Venue | None":
             raise TournamentError(f"--{flags[0]} is for remote entrants, such as remote:Ada")
         return None
     from azul.arena.runners.remote import Venue
+    from azul.service.config import Listening, ServingError
 
     if "cluster" in given:
         raise TournamentError("remote entrants play at this machine, so leave out --cluster")
-    if ("tls_cert" in given) != ("tls_key" in given):
-        raise TournamentError("--tls-cert and --tls-key go together")
     address = given.get("listen", "127.0.0.1:50051")
     host, _, port = address.rpartition(":")
     if not (host and re.fullmatch("[0-9]{1,5}", port) and int(port) < 65536):
         raise TournamentError(f"--listen takes HOST:PORT, not {address}")
-    tls = (given["tls_cert"], given["tls_key"]) if "tls_cert" in given else None
-    if tls is None and not _is_loopback(host):
-        notice("without --tls-cert, anyone on the network's path can read the entrants' tokens")
-    return Venue(address, tls, given.get("wait_seconds", 600.0))
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host == "localhost"
+    protection = {
+        key: given[key] for key in ("tls_cert", "tls_key", "behind_proxy") if key in given
+    }
+    where = Listening(host.strip("[]"), int(port), **protection)
+    with user_errors(ServingError):
+        where.check()
+    return Venue(where, given.get("wait_seconds", 600.0))
 
 
 def _estimate(request: TournamentRequest, workers: int, as_json: bool) -> None:
@@ -215,7 +210,7 @@ def _conclude(
 ) -> None:
     from azul.arena.report.files import write_report_files
     from azul.arena.results.standings import standings, to_json
-    from azul.cli.rendering.standings import print_forfeits, print_standings
+    from azul.cli.rendering.standings import print_forfeits, print_repeats, print_standings
 
     rows = standings(manifest, tally)
     summary = to_json(folder, manifest, tally, rows)
@@ -225,8 +220,9 @@ def _conclude(
         excluded = legible(", ".join(manifest.excluded))
         click.echo(f"Excluded, for reasons that the report gives: {excluded}", err=True)
     print_forfeits(folder, tally)
+    print_repeats(tally)
     # A look must not replace final results: they are what --verify checks.
-    final = folder.published_secret() and (folder.path / REPORT).exists()
+    final = folder.published_secret() and _games_in_report(folder) == tally.games
     if not (looking and final) and os.access(folder.path, os.W_OK):
         write_report_files(folder, manifest, tally, rows)
     if as_json:
@@ -236,11 +232,20 @@ def _conclude(
     click.echo(f"The report is {legible(str(folder.path / REPORT))}", err=True)
 
 
+def _games_in_report(folder: TournamentFolder) -> int | None:
+    """None unless the report was written when the tournament was over."""
+    with suppress(OSError, ValueError, KeyError):
+        written = json.loads((folder.path / STANDINGS_JSON).read_bytes())
+        if written["finished"] and (folder.path / REPORT).exists():
+            return int(written["games"])
+    return None
+
+
 def _verify(folder: TournamentFolder, as_json: bool) -> None:
     from azul.arena.results.verify import verify
 
     games, deals = verify(folder)
-    promised = folder.manifest().secret_hash
+    promised, *later = folder.manifest().secret_hashes
     if as_json:
         print_json({"games": games, "deals": deals, "secret_hash": promised})
     else:
@@ -248,6 +253,8 @@ def _verify(folder: TournamentFolder, as_json: bool) -> None:
             f"{games:,} games and their {deals:,} deals are right, and so are the standings."
         )
         click.echo(f"Compare the secret's hash with the one announced at the start: {promised}")
+        for promised in later:
+            click.echo(f"And with the one announced when it was extended: {promised}")
 
 
 def _publish(folder: TournamentFolder, out: Path, as_json: bool) -> None:

@@ -4,7 +4,7 @@ import click
 from rich.cells import cell_len, set_cell_size
 
 from azul.arena.results.folder import FORFEITS, TournamentFolder, TournamentManifest
-from azul.arena.results.standings import Standing, fit_ratings
+from azul.arena.results.standings import Standing, counted_in, fit_ratings
 from azul.arena.results.tally import Tally
 from azul.text import legible
 
@@ -28,12 +28,26 @@ def live_standings(manifest: TournamentManifest, tally: Tally) -> list[str]:
 
 def print_standings(rows: list[Standing]) -> None:
     heading, *names = _padded(["entrant", *(row.name for row in rows)])
-    click.echo(f"  #  {heading}  rating     ±   score    games     won  shared    lost  forfeits")
+    widths = {count: max(len(count), 8) for count in counted_in(rows)}
+    click.echo(
+        f"  #  {heading}  rating     ±   score    games     won  shared    lost  forfeits"
+        + "".join(f"  {count:>{width}}" for count, width in widths.items())
+    )
     for row, name in zip(rows, names, strict=True):
         click.echo(
             f"{row.rank:3}  {name}  {round(row.rating):+6}  {row.rating_high - row.rating:4.0f}"
             f"  {row.score:6.1%}  {row.games:7}  {row.wins:6}  {row.draws:6}  {row.losses:6}"
             f"  {row.forfeits:8}"
+            + "".join(f"  {row.counts.get(it, '-'):>{width}}" for it, width in widths.items())
+        )
+
+
+def print_repeats(tally: Tally) -> None:
+    if tally.repeats:
+        click.echo(
+            f"Repeats: {tally.repeats:,} of the {tally.games:,} games went move for move as another"
+            " of their set did, since the bots chose alike. The intervals count each set once.",
+            err=True,
         )
 
 

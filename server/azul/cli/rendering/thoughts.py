@@ -12,6 +12,10 @@ def thought_lines(thought: Thought) -> list[str]:
     return lines + [f"note: {line}" for line in thought.note.splitlines()]
 
 
+def counts_text(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items())
+
+
 def labelled(name: str, turn: int, line: str) -> str:
     """The line, with who said it and at which move."""
     when = "start" if turn == START_UP else f"move {turn + 1}"

@@ -1,16 +1,20 @@
 """Arguments, options and notices that several commands share."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 from azul.players.plugins.bot import Unavailable
 from azul.players.plugins.spec import SpecError
 from azul.rules import COMPILED, Rules
 from azul.text import legible
+
+if TYPE_CHECKING:
+    from azul.cli.shared.league_terms import LeagueTerms
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -37,6 +41,7 @@ class _SecondsType(click.ParamType[float]):
 
 RULES = _RulesType()
 SECONDS = _SecondsType()
+ASYNC_SECONDS = 600.0
 SEED = click.IntRange(0, 2**64 - 1)
 
 
@@ -55,6 +60,26 @@ def seed_option(command: _Command) -> _Command:
     )(command)
 
 
+def given_flags(flags: Mapping[str, Any], league: "LeagueTerms | None") -> dict[str, Any]:
+    """The flags that were typed. A league's terms stand in for those that were not."""
+    source = click.get_current_context().get_parameter_source
+    typed = {k: v for k, v in flags.items() if source(k) is not ParameterSource.DEFAULT}
+    if league is None:
+        return typed
+    terms = {
+        "rules": league.rules,
+        "startup_seconds": league.startup_seconds,
+        "warnings": league.warnings,
+    }
+    if not typed.keys() & {"seconds", "reserve_seconds", "increment_seconds"}:
+        clock = league.clock
+        limits = clock.move_seconds, clock.reserve_seconds, clock.increment_seconds
+        terms |= zip(("seconds", "reserve_seconds", "increment_seconds"), limits, strict=True)
+    if typed.get("sandbox"):
+        terms |= {"memory_mb": league.memory_mb, "processes": league.processes}
+    return terms | typed
+
+
 def rng_seed_option(command: _Command) -> _Command:
     return click.option(
         "--rng-seed", type=SEED, metavar="N", help="The bot's random seed, as it had it in a game."
@@ -67,6 +92,31 @@ def warnings_option(command: _Command) -> _Command:
         type=click.IntRange(0, 1000),
         metavar="N",
         help="Replace N late or illegal moves of a seat in a game, before it forfeits (0).",
+    )(command)
+
+
+def async_seconds_option(command: _Command) -> _Command:
+    return click.option(
+        "--async-seconds",
+        type=SECONDS,
+        help=f"An async bot's limit for a move ({ASYNC_SECONDS:g}, unless a clock is given).",
+    )(command)
+
+
+def async_seconds_from(given: Mapping[str, Any]) -> float:
+    """0 if an async bot has the same clock as any other."""
+    if not given.get("async_seconds"):
+        return 0.0 if given.get("seconds") or given.get("reserve_seconds") else ASYNC_SECONDS
+    if given.get("reserve_seconds"):
+        raise click.UsageError("Give --async-seconds or --reserve-seconds, not both.")
+    return float(given["async_seconds"])
+
+
+def patience_option(command: _Command) -> _Command:
+    return click.option(
+        "--patience-seconds",
+        type=SECONDS,
+        help="How long a game waits for a bot that is unavailable (600).",
     )(command)
 
 

@@ -1,16 +1,26 @@
 """Reads the games in a file that a command was given."""
 
+import mmap
+import re
 import sys
+from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 
 import click
 
 from azul.cli.shared.options import printable
 from azul.rules import Record, RecordError, read_records
 
+_HEADING = re.compile(rb"^# game (\d+)\r?$", re.MULTILINE)
+
 
 def games_in(file: str, only: int | None, just_one: bool = False) -> Iterator[tuple[int, Record]]:
     """Each game with its number, or number `only`. At a wrong one, says where and exits with 1."""
+    if only and (stored := _in_tournament(Path(file), only)):
+        yield only, stored
+        return
     count = 0
     try:
         records = read_records(sys.stdin.buffer if file == "-" else file)
@@ -28,3 +38,27 @@ def games_in(file: str, only: int | None, just_one: bool = False) -> Iterator[tu
         sys.exit(1)
     if only:
         raise click.UsageError(f"There is no game {only}: the file holds {count}.")
+
+
+def _in_tournament(file: Path, number: int) -> Record | None:
+    """A tournament heads each game with its number, so one can be found without reading the rest.
+
+    None for any other file, and for a wrong record, whose line is only known by reading up to it.
+    """
+    if not file.is_file():  # a pipe can be read only once
+        return None
+    with suppress(OSError, ValueError), file.open("rb") as source:
+        if source.readline(20).strip() != b"# game 1":
+            return None
+        with mmap.mmap(source.fileno(), 0, access=mmap.ACCESS_READ) as text:
+
+            def game_after(offset: int) -> int:
+                found = _HEADING.search(text, offset)
+                return int(found[1]) if found else number + 1
+
+            start = bisect_left(range(len(text)), number, key=game_after)
+            if game_after(start) == number:
+                start = text.find(b"# game ", start)
+                end = text.find(b"\n# game ", start)
+                return Record.parse(text[start : len(text) if end < 0 else end].decode())
+    return None

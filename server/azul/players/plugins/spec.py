@@ -60,10 +60,20 @@ class CommandSpec:
         return "cmd:" + shlex.join(self.command)
 
 
-Spec = PluginSpec | FileSpec | CommandSpec
+@dataclass(frozen=True)
+class RemoteSpec:
+    """A tournament's entrant that runs on its owner's machine."""
+
+    options: Options = ()
+
+    def __str__(self) -> str:
+        return "remote"
 
 
-def parse_spec(text: str) -> Spec:
+Spec = PluginSpec | FileSpec | CommandSpec | RemoteSpec
+
+
+def parse_spec(text: str) -> PluginSpec | FileSpec | CommandSpec:
     """Reads a specification. It opens no file and loads nothing."""
     if len(text) > MAX_LENGTH:
         raise SpecError(f"a bot's specification has at most {MAX_LENGTH} characters")

@@ -22,10 +22,21 @@ from azul.players.seats.stdio import SAY_WHEN_LOADED
 from azul.rules import Game, Move
 from azul.v1 import play_pb2
 from azul.wire.conversation import start_of
-from azul.wire.json_lines import MAX_LINE, ProtocolError, line_of, parse_reply, turn_line
+from azul.wire.json_lines import (
+    MAX_LINE,
+    ProtocolError,
+    check_ready,
+    line_of,
+    parse_reply,
+    turn_line,
+)
 from azul.wire.results import ended_to_proto
 
 _PARTING_SECONDS = 1.0  # to read `over` and exit
+
+
+class UnknownVariant(SeatFailure):
+    """The program does not say that it can play these rules."""
 
 
 class ProcessSeat(Seat):
@@ -54,7 +65,7 @@ class ProcessSeat(Seat):
         self._reusable = reuse and sandbox is None
         self._used = False
         self._late = False  # it has yet to answer a turn whose time is up
-        self._unread = b""
+        self._unread = self._last_line = b""
         self._counts: dict[str, int] = {}
         self._tail = self._untaken = ""  # of the stderr of a process that has ended
 
@@ -169,6 +180,10 @@ class ProcessSeat(Seat):
             raise unready(seconds) from None
         if reply is not None:
             raise SeatFailure("bad_reply", 'it must reply to `start` with {"ready":{}}')
+        try:
+            check_ready(self._last_line, seating.rules)
+        except ProtocolError as error:
+            raise UnknownVariant("failed_to_start", str(error)) from None
         self._set_suspended(True)
 
     def _send(self, line: bytes, seconds: float) -> Countdown:
@@ -192,6 +207,7 @@ class ProcessSeat(Seat):
                     self._hear(aside)
                     continue
                 try:
+                    self._last_line = line
                     return parse_reply(line)
                 except ProtocolError as error:
                     raise SeatFailure("bad_reply", str(error), "its line was no answer") from None
