@@ -11,7 +11,7 @@ from rich.console import Console
 from azul.cli.rendering import analysis as _analysis
 from azul.cli.shared.analysis import Analysis
 from azul.cli.shared.cores import on_every_core, with_progress, workers_option
-from azul.cli.shared.entrants import ENTRANT, prepare
+from azul.cli.shared.entrants import ENTRANT, no_sandbox_option, prepare
 from azul.cli.shared.logs import check_page_options, logs_option, thoughts_in
 from azul.cli.shared.options import (
     SECONDS,
@@ -60,6 +60,7 @@ _Numbered = tuple[int, Record]
     help="Also write the game and its analysis, or the player's summary, as one web page.",
 )
 @workers_option
+@no_sandbox_option
 @logs_option
 @json_option
 def command(

@@ -10,7 +10,7 @@ import click
 
 from azul.cli.shared.analysis import Analysis, CannotAnalyze
 from azul.cli.shared.cores import on_every_core, own_seat, with_progress, workers_option
-from azul.cli.shared.entrants import ENTRANT, prepare
+from azul.cli.shared.entrants import ENTRANT, no_sandbox_option, prepare
 from azul.cli.shared.options import (
     SEED,
     notice_if_interpreted,
@@ -57,6 +57,7 @@ _NODES = 2_000
     help=f"Positions for the search that values the legal moves ({_NODES}); 0 for no values.",
 )
 @workers_option
+@no_sandbox_option
 def command(
     entrant: Entrant | None,
     out: Path,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from azul.cli.shared.entrants import ENTRANT, prepare
+from azul.cli.shared.entrants import ENTRANT, no_sandbox_option, prepare
 from azul.cli.shared.options import (
     json_option,
     notice_if_interpreted,
@@ -45,6 +45,7 @@ def _champion() -> Entrant:
 )
 @rules_option
 @seed_option
+@no_sandbox_option
 @json_option
 def command(
     first: Entrant, second: Entrant, delay: float, rules: Rules, seed: int | None, as_json: bool

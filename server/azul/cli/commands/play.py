@@ -11,7 +11,7 @@ from rich.console import Console
 
 from azul.cli.rendering.board import narrate, render, summarize
 from azul.cli.rendering.prompt import ask_for_move
-from azul.cli.shared.entrants import ENTRANT, prepare, startup_option
+from azul.cli.shared.entrants import ENTRANT, prepare, sandbox_options, startup_option
 from azul.cli.shared.options import (
     SECONDS,
     notice,
@@ -22,6 +22,7 @@ from azul.cli.shared.options import (
     user_errors,
 )
 from azul.cli.shared.records import games_in
+from azul.games.lineup import confinement
 from azul.match import (
     Dealt,
     Forfeited,
@@ -34,6 +35,7 @@ from azul.match import (
     settle,
 )
 from azul.players.entrants.entrant import Entrant, with_distinct_names
+from azul.players.sandbox.bubblewrap import Sandbox
 from azul.players.seats.process import ProcessSeat
 from azul.players.seats.seat import seating_at
 from azul.rules import Rules, new_secret, secret_from_seed
@@ -53,6 +55,7 @@ _PERSON = 0
 )
 @click.option("--seconds", type=SECONDS, default=10.0, help="A bot's limit for a move (10).")
 @startup_option
+@sandbox_options
 @click.option("--record", type=_FILE, help="Keep the game in this file, move by move.")
 @click.option("--resume", type=_FILE, help="Go on with an unfinished record, in its first seat.")
 def command(
@@ -63,6 +66,7 @@ def command(
     first: int | None,
     seconds: float,
     startup_seconds: float,
+    sandbox: Sandbox | None,
     record: Path | None,
     resume: Path | None,
 ) -> None:
@@ -97,12 +101,12 @@ def command(
     names = [person, *(entrant.name for entrant in entrants)]
     if isinstance(sys.stdin, TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")  # a stray byte is a mistyped move like any other
-    prepare(entrants, None)
+    prepare(entrants, sandbox)
     notice_if_interpreted()
     with user_errors(), ExitStack() as stack:
         sitting = _Sitting(match, names, record)
         for seat, entrant in enumerate(entrants, 1):
-            sitting.bots[seat] = ProcessSeat(entrant)
+            sitting.bots[seat] = ProcessSeat(entrant, confinement(entrant, sandbox))
             stack.callback(sitting.bots[seat].close)
             try:
                 sitting.bots[seat].start(seating_at(match, seat), startup_seconds)

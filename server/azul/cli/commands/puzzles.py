@@ -7,7 +7,7 @@ from functools import partial
 import click
 
 from azul.cli.shared.cores import on_every_core, own_seat, with_progress, workers_option
-from azul.cli.shared.entrants import ENTRANT, prepare
+from azul.cli.shared.entrants import ENTRANT, no_sandbox_option, prepare
 from azul.cli.shared.options import (
     SECONDS,
     SEED,
@@ -36,6 +36,7 @@ _STARTUP_SECONDS = 60.0
 @click.option("--bot", "entrant", type=ENTRANT, help="Ask this bot for each first move.")
 @click.option("--seconds", type=SECONDS, help="The bot's time for a move (no limit).")
 @workers_option
+@no_sandbox_option
 @json_option
 def command(
     count: int,

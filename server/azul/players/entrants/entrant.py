@@ -97,7 +97,7 @@ class Entrant:
         spec, (name, options) = self.spec, parse_choice(choice)
         spec = replace(spec, options=tuple(dict(spec.options + options).items()))
         if name:
-            if isinstance(spec, CommandSpec):
+            if not isinstance(spec, PluginSpec | FileSpec):
                 raise SpecError(f"{self.name} is a command, which takes only options: key=value")
             spec = replace(spec, name=name)
         return replace(self, name=_tidy(f"{self.name}:{choice.strip()}"), spec=spec)
