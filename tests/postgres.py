@@ -24,18 +24,32 @@ def programs():
     return max(Path("/usr/lib/postgresql").glob("*/bin"), default=None)
 
 
+def as_its_user(*command):
+    """PostgreSQL refuses to run as root. Not subprocess's own `user`, which forks in a way that
+    gRPC's threads don't survive."""
+    return [*(["setpriv", "--reuid", "postgres"] if os.geteuid() == 0 else []), *command]
+
+
 class Postgres:
-    def __init__(self, *settings):
+    def __init__(self, *settings, tls=False, env=None):
+        """`env` has more variables for the database's processes."""
         self._folder = Path(tempfile.mkdtemp(prefix="azul-postgres-"))
-        self._user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
+        self._env = env or {}
         self._numbers = itertools.count()
         self._settings = settings
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
         (self._folder / "password").write_text(PASSWORD)
-        if self._user:
-            shutil.chown(self._folder, self._user)
+        if os.geteuid() == 0:
+            shutil.chown(self._folder, "postgres")
         self._run("initdb", "--no-sync", "-U", "azul", "-A", "md5", "--pwfile", "password", "data")
+        if tls:
+            self._settings += ("ssl=on",)
+            self.certificate = self._folder / "data/server.crt"
+            request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=db -keyout data/server.key"
+            names = ["-addext", "subjectAltName=IP:127.0.0.1", "-out", self.certificate]
+            command = as_its_user("openssl", *request.split(), *names)
+            subprocess.run(command, cwd=self._folder, check=True, capture_output=True)
         self.start()
 
     def __enter__(self):
@@ -68,9 +82,8 @@ class Postgres:
         return self.url(name)
 
     def _run(self, program, *arguments):
-        # Not subprocess's own `user`, which forks in a way that gRPC's threads don't survive.
-        switch = ["setpriv", "--reuid", self._user] if self._user else []
-        command = [*switch, programs() / program, *arguments]
+        variables = [f"{name}={value}" for name, value in self._env.items()]
+        command = as_its_user("env", *variables, programs() / program, *arguments)
         subprocess.run(command, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
 
 

@@ -36,6 +36,11 @@ def test_a_database_of_each_version_moves_whole_to_postgresql(
 @pytest.mark.slow
 @pytest.mark.parametrize("version", range(1, len(postgres_schema.MIGRATIONS)))
 def test_a_postgresql_schema_of_each_version_opens_whole(version, database_url, run_azul):
+    load_postgres_sample(database_url, version)
+    check_sample(f"postgres-{version}", run_azul, database=database_url)
+
+
+def load_postgres_sample(database_url, version):
     steps = [
         "CREATE SCHEMA azul; SET search_path = azul",
         *postgres_schema.MIGRATIONS[:version],
@@ -43,7 +48,6 @@ def test_a_postgresql_schema_of_each_version_opens_whole(version, database_url, 
         (STORED / f"postgres-{version}.sql").read_text(),
     ]
     run_script(database_url, ";\n".join(steps))
-    check_sample(f"postgres-{version}", run_azul, database=database_url)
 
 
 def check_sample(name, run_azul, **storage):

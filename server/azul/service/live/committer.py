@@ -25,7 +25,9 @@ from azul.service.tracing import current_trace
 from azul.store import Append, Store, StoreError, StoreUnavailable
 
 _T = TypeVar("_T")
-_MOST_PASSES = 8  # of the event loop, to wait for more changes
+# A commit costs as much as several moves. So after one that had a crowd of changes, the next waits
+# for as long as more keep coming, for a few pauses at most. A lone change waits for nothing.
+_CROWD, _PAUSE_SECONDS, _MOST_PAUSES = 4, 0.001, 4
 _MOST_CHANGES = 1024  # in one transaction, which on a slow disk bounds the moves of a second
 _SLICE = 64  # matches; between two slices of a transaction the loop serves other calls
 
@@ -149,7 +151,7 @@ class Committer:
                 if self._is_crowded:
                     await self._let_more_arrive()
                 changes = self._queue[:_MOST_CHANGES]
-                self._is_crowded = len(changes) > 1
+                self._is_crowded = len(changes) >= _CROWD
                 try:
                     outdated = await self._commit(changes)
                 except Exception as error:
@@ -163,10 +165,10 @@ class Committer:
             self._task = None
 
     async def _let_more_arrive(self) -> None:
-        for _ in range(_MOST_PASSES):
+        for _ in range(_MOST_PAUSES):
             waiting = len(self._queue)
-            await asyncio.sleep(0)
-            if len(self._queue) == waiting or waiting >= _MOST_CHANGES:
+            await asyncio.sleep(_PAUSE_SECONDS)
+            if len(self._queue) == waiting or waiting >= _SLICE:
                 return
 
     async def _commit(self, changes: list[_Change]) -> list[_Share]:

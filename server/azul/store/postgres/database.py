@@ -18,8 +18,8 @@ Connection = Any  # asyncpg's own, or its pool's stand-in for one
 # Looks at a schema of this version before it is migrated, and may raise `StoreError`.
 Admit = Callable[[Connection, int], Awaitable[None]]
 
-_POOL_SIZE = 6
-_IDLE_SECONDS = 60  # a connection is closed before a firewall would drop it
+_POOL_SIZE = 4
+IDLE_SECONDS = 60  # a connection is closed before a firewall would drop it
 _A_DAY = 24 * 3600  # a migration may take long
 _COPIED_BYTES = 8 * 2**20  # in one transaction of a backup
 _MIGRATION_LOCK = 0x417A756C_0001  # "Azul", and a number for each of our advisory locks
@@ -65,7 +65,7 @@ class PostgresDatabase:
         self._pool: Any = asyncpg.create_pool(
             min_size=0,
             max_size=_POOL_SIZE,
-            max_inactive_connection_lifetime=_IDLE_SECONDS,
+            max_inactive_connection_lifetime=IDLE_SECONDS,
             connect=lambda *_, **__: self.connect(),
             reset=_keep_settings,
         )

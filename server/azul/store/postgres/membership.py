@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Callable, Collection
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import asyncpg
-
-from azul.store.postgres.database import store_errors
+from azul.store.postgres.database import Connection
+from azul.store.postgres.own_connection import OwnConnection
 from azul.store.postgres.store import PostgresStore
 from azul.store.rows import Span
 
@@ -86,19 +85,13 @@ class ClusterMembership:
     def __init__(self, store: PostgresStore, hear: Callable[[list[Span]], None]) -> None:
         """`hear` is given the spans of such a commit, or none if they were too many to send."""
         self._store, self._hear, self.server_id = store, hear, store.server_id
-        self._connection: asyncpg.Connection[Any] | None = None
+        self._connection = OwnConnection(self._connect)
 
     async def beat(
         self, heartbeat: Heartbeat, silent: list[int], longest_absence: float, ahead: float
     ) -> Pulse:
         values = self.server_id, *heartbeat, silent, longest_absence, ahead
-        try:
-            with store_errors():
-                connection = self._connection or await self._connect()
-                rows = await connection.fetch(_BEAT, *values)
-        except BaseException:
-            self.close()
-            raise
+        rows = await self._connection.fetch(_BEAT, *values)
         peers = [Peer._make(row[3:]) for row in rows]
         return Pulse(rows[0]["unix_time"], rows[0]["confirmed"], rows[0]["was_gone"], peers)
 
@@ -130,13 +123,15 @@ class ClusterMembership:
         await self._store.database.fetch(_TIDY)
 
     def close(self) -> None:
-        if self._connection is not None:
-            self._connection.terminate()
-            self._connection = None
+        self._connection.close()
 
-    async def _connect(self) -> "asyncpg.Connection[Any]":
-        connection = self._connection = await self._store.database.connect()
-        await connection.add_listener("azul", self._notified)
+    async def _connect(self) -> Connection:
+        connection = await self._store.database.connect()
+        try:
+            await connection.add_listener("azul", self._notified)
+        except BaseException:
+            connection.terminate()
+            raise
         return connection
 
     def _notified(self, connection: object, pid: int, channel: str, payload: object) -> None:

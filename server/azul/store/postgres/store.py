@@ -8,6 +8,7 @@ from typing import Any
 
 from azul.store.kinds import Kind, marking, require_kind
 from azul.store.postgres.database import Connection, PostgresDatabase
+from azul.store.postgres.own_connection import OwnConnection
 from azul.store.postgres.schema import SCHEMA
 from azul.store.protocol import StoreError
 from azul.store.queries import ROW_COLUMNS, Queries
@@ -64,6 +65,9 @@ class PostgresStore(Queries):
     def __init__(self, database: PostgresDatabase, identity: str) -> None:
         self.database, self.identity = database, identity
         self.server_id = 1 + secrets.randbits(62)  # never 0, which stands for no server
+        # These two are on the path of every move.
+        self._appending = OwnConnection(database.connect)
+        self._catching_up = OwnConnection(database.connect)
 
     @staticmethod
     async def open(url: str, kind: Kind | None, sync: str) -> "PostgresStore":
@@ -77,6 +81,8 @@ class PostgresStore(Queries):
         return PostgresStore(database, (await database.rows("SELECT identity FROM clock"))[0][0])
 
     async def close(self) -> None:
+        self._appending.close()
+        self._catching_up.close()
         await self.database.close()
 
     async def add(
@@ -110,7 +116,7 @@ class PostgresStore(Queries):
                     EventRow(key, number, event, None, None, None) for number, event in edit.events
                 ]
         sql = "SELECT append($1, $2, $3, $4, $5, $6, $7, $8)"
-        rows = await self._rows(
+        rows = await self._free(self._appending).fetch(
             sql, self.server_id, versions, events, listings, tags, edits, edited, now
         )
         return {append.key for append in appends}.difference(rows[0][0])
@@ -132,7 +138,9 @@ class PostgresStore(Queries):
         return None
 
     async def catch_up(self, versions: Sequence[Version]) -> dict[int, list[EventRow] | None]:
-        rows = await self._rows(_CATCH_UP, [(*version, 0) for version in versions])
+        rows = await self._free(self._catching_up).fetch(
+            _CATCH_UP, [(*version, 0) for version in versions]
+        )
         return {key: None if log is None else _event_rows(log) for key, log in rows}
 
     async def events(self, spans: Sequence[Span]) -> list[EventRow]:
@@ -152,6 +160,9 @@ class PostgresStore(Queries):
 
     async def play_time(self) -> float:
         return float((await self._rows("SELECT play FROM clock"))[0][0])
+
+    def _free(self, own: OwnConnection) -> OwnConnection | PostgresDatabase:
+        return self.database if own.is_busy else own
 
     async def _rows(self, sql: str, *values: object) -> list[Any]:
         return await self.database.fetch(sql, *values)

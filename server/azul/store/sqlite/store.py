@@ -44,6 +44,7 @@ class SqliteStore(Queries):
         self._held = ExitStack()  # what is let go of at the end
         self._spare_room: SpareRoom | None = None
         self._has_removed_data = False
+        self._left: writes.Versions = {}
         self.identity: str = database.read("SELECT identity FROM clock")[0][0]
 
     @staticmethod
@@ -91,7 +92,7 @@ class SqliteStore(Queries):
         return await self._database.transact(partial(writes.add, row, listing, tags, log, now))
 
     async def append(self, appends: Sequence[Append], now: float) -> set[int]:
-        behind = await self._database.transact(partial(writes.append, appends, now))
+        behind = await self._database.transact(partial(writes.append, appends, now, self._left))
         for append in appends:
             if append.edit is not None:
                 self._has_removed_data = True
@@ -133,14 +134,12 @@ class SqliteStore(Queries):
             self._database.reader.rollback()
 
     async def catch_up(self, versions: Sequence[Version]) -> dict[int, list[EventRow] | None]:
-        rows = self._database.read(writes.VERSIONS, json.dumps([key for key, _, _ in versions]))
-        stored = {version.key: version for version in map(Version._make, rows)}
         lacking: dict[int, list[EventRow] | None] = {}
         for key, last, revision in versions:
-            if key not in stored or stored[key].revision != revision:
-                lacking[key] = None
-            elif stored[key].last_event != last:
-                lacking[key] = self._events(Span(key, last, _LAST))
+            stored = self._database.read(writes.VERSION, key)
+            if stored != [(last, revision)]:
+                has_grown = any(its_revision == revision for _, its_revision in stored)
+                lacking[key] = self._events(Span(key, last, _LAST)) if has_grown else None
         return lacking
 
     async def events(self, spans: Sequence[Span]) -> list[EventRow]:
@@ -170,7 +169,7 @@ class SqliteStore(Queries):
         await self._change("UPDATE clock SET play = $1", seconds)
 
     async def _delete(self, key: int) -> None:
-        await self._database.transact(partial(writes.delete, key))
+        await self._database.transact(partial(writes.delete, key, self._left))
         self._has_removed_data = True
 
     def _events(self, span: Span) -> list[EventRow]:

@@ -1,15 +1,19 @@
 """The statements that change matches in SQLite. Each function runs inside a transaction."""
 
-import json
 from collections.abc import Collection, Iterable, Sequence
 from sqlite3 import Connection
 
 from azul.store.queries import ROW_COLUMNS
 from azul.store.rows import Append, Edit, EventRow, Listing, MatchRow
 
-VERSIONS = """
-    SELECT key, coalesce((SELECT max(number) FROM events WHERE match = matches.key), 0), revision
-    FROM matches WHERE key IN (SELECT value FROM json_each(?))
+# The last event and the revision at which this writer left some matches, by key. No other program
+# writes, so an append that builds on that needs no query.
+Versions = dict[int, tuple[int, int]]
+
+_MOST_VERSIONS = 20_000
+VERSION = """
+    SELECT coalesce((SELECT max(number) FROM events WHERE match = key), 0), revision
+    FROM matches WHERE key = ?
 """
 _ADD = f"""
     INSERT INTO matches ({ROW_COLUMNS}, {", ".join(Listing._fields)}, touched)
@@ -38,16 +42,20 @@ def add(
     return key
 
 
-def append(appends: Sequence[Append], now: float, db: Connection) -> set[int]:
-    current = set(db.execute(VERSIONS, [json.dumps([append.key for append in appends])]))
+def append(appends: Sequence[Append], now: float, left: Versions, db: Connection) -> set[int]:
+    if len(left) > _MOST_VERSIONS:
+        left.clear()
     behind, spans = set(), []
     events: list[EventRow] = []
     for key, after, revision, new, listing, new_tags, old_tags, edit in appends:
-        if (key, after, revision) not in current:
+        builds_on = after, revision
+        if left.get(key) != builds_on and db.execute(VERSION, [key]).fetchone() != builds_on:
             behind.add(key)
             continue
+        last = after + len(new)
+        left[key] = last, revision if edit is None else revision + 1
         events += new
-        spans.append(f"[{key},{after},{after + len(new)}]")
+        spans.append(f"[{key},{after},{last}]")
         if listing is not None:
             db.execute(_LIST, (*listing, key))
         for tag in old_tags:
@@ -62,7 +70,8 @@ def append(appends: Sequence[Append], now: float, db: Connection) -> set[int]:
     return behind
 
 
-def delete(key: int, db: Connection) -> None:
+def delete(key: int, left: Versions, db: Connection) -> None:
+    left.pop(key, None)
     for (match_id,) in db.execute("SELECT id FROM matches WHERE key = ?", [key]).fetchall():
         db.execute("DELETE FROM events WHERE match = ?", [key])
         db.execute("DELETE FROM tags WHERE match = ?", [key])
