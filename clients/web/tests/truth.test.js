@@ -136,7 +136,7 @@ test("each round's scoring can be read afterward, also after a reload and in the
   await says(page, /Round 3 is scored · .Ada. 6 → 7 · .Grace. 0 → 0/);
   for (const place of [`match/${matchId}?again`, `replay/${matchId}?step=1`]) {
     await page.goto(`${server.url}/#/${place}`);
-    await page.getByRole("button", { name: /Round 3 .\+1.: see how/ }).press("Enter");
+    await page.getByRole("button", { name: /Round 3:.\+1. · see how/ }).press("Enter");
     assert.deepEqual(await Promise.all((await page.locator(".rounds li").all()).map(textOf)), [
       "line 23 across + 2 down = 5 points+5",
       "the floor1 + 1 + 2 = 4 points lost−4",

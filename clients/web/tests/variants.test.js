@@ -56,7 +56,7 @@ describe("the lobby starts a game that is played to its end", { concurrency: tru
     ["Mosaic 2", "official wall=mosaic2"],
   ]) {
     test(choice, async (t) => {
-      const page = await openPage(t, browser);
+      const page = await openPage(t, browser, { viewport: { width: 360, height: 640 } });
       await page.goto(server.url);
       await seatKind(page, 2).selectOption("bot:greedy");
       await page.getByLabel(choice).check();

@@ -22,7 +22,7 @@ export class Board {
     this.clock = h("span", { class: "clock", role: "timer" });
     this.score = h("span", { class: "score", role: "img" });
     /** What the last round brought. */
-    this.gain = h("button", { type: "button", class: "gain", dir: t.direction, hidden: true });
+    this.gain = h("button", { type: "button", class: "gain", dir: t.direction });
     const figures = [this.clock, this.gain, this.score];
     this.header = h("header", {}, badge(seat), this.name, this.presence, this.role, figures);
     this.card = h("section", { class: "board card", "aria-labelledby": this.name.id }, this.header);

@@ -82,11 +82,11 @@ export class Table {
   showRounds(rounds) {
     const last = rounds.at(-1);
     this.boards.forEach(({ gain: button }, seat) => {
-      const points = last ? gain(last.boards[seat].score - last.before[seat]) : "";
-      const round = last ? t.round(last.number) : "";
-      button.hidden = !last;
-      button.replaceChildren(h("span", {}, `${round}:`), isolate(points));
-      button.title = button.ariaLabel = `${round} ${isolate(points)}: ${t.seeScoring}`;
+      const points = last && isolate(gain(last.boards[seat].score - last.before[seat]));
+      button.replaceChildren(
+        ...(points ? [h("span", {}, `${t.round(last.number)}:`), points] : []),
+      );
+      button.title = button.ariaLabel = points ? `${button.textContent} · ${t.seeScoring}` : "";
       button.onclick = () => openRounds(this, rounds);
     });
   }
