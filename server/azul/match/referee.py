@@ -74,6 +74,7 @@ class Match:
             self.offers: dict[str, Offered] = {}  # by kind; those that time has ended may remain
             self.result: Result | None = None
             self.rematch_id = ""
+            self.last_given_deal = 0  # the number of the latest deal that is not the secret's
             self.script: list[tuple[str, ...]] = []  # deals to use before those of the secret
             self._has_moved = [False] * settings.players
             self._added = [0.0] * settings.players  # to the limit of each seat's next move
@@ -94,7 +95,7 @@ class Match:
             self._has_moved, self._undone_deals = after._has_moved, after._undone_deals
             self._move_seconds, self._has_reserve = after._move_seconds, after._has_reserve
             self.warned, self.offers, self._added = after.warned, after.offers, after._added
-            self.has_clock = after.has_clock
+            self.has_clock, self.last_given_deal = after.has_clock, after.last_given_deal
         for entry in log:
             self.apply(entry)
 
@@ -248,7 +249,7 @@ class Match:
             return
         if isinstance(entry, Dealt):
             self.game.deal(entry.factories)
-            self._open_turn()
+            self._open_round(entry)
         elif isinstance(entry, Joined):
             self._seat(entry.seat, entry)
         elif isinstance(entry, Started):
@@ -314,6 +315,11 @@ class Match:
     def _open_turn(self) -> None:
         """Times a turn afresh, from the entry that is about to be added to the log."""
         self.opened, self.used = len(self.log) + 1, 0.0
+
+    def _open_round(self, dealt: Dealt) -> None:
+        self._open_turn()
+        if dealt.given:
+            self.last_given_deal = self.opened
 
     def _play(self, moved: Moved) -> None:
         self.game.play(moved.move)
@@ -404,8 +410,9 @@ class Match:
             except ValueError as error:
                 self.call_off("aborted", f"the deal scripted for round {game.round}: {error}")
                 return
-        self._open_turn()
-        self.log.append(Dealt(dealt, given is not None))
+        entry = Dealt(dealt, given is not None)
+        self._open_round(entry)
+        self.log.append(entry)
 
     def _deal_again(self, undone: Dealt) -> bool:
         """Repeats a deal that was taken back, unless other discards have made it impossible."""

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from hashlib import sha256
 
-from azul.match import Clock, Match, Settings, match_from_record
+from azul.match import NO_CLOCK, Clock, Match, Settings, match_from_record
 from azul.match.clock import MAX_SECONDS
 from azul.rules import Rules, new_secret, secret_from_seed
 from azul.service import request_text as fields
@@ -24,6 +24,7 @@ from azul.wire.settings import clock_from_proto, rules_from_proto
 from azul.wire.writers import BinaryWriter
 
 _MOST_WARNINGS = 1000
+_OFFICIAL = Rules()
 _ORIGINS = {
     "": match_pb2.ORIGIN_NEW_GAME,
     "position": match_pb2.ORIGIN_POSITION,
@@ -130,8 +131,8 @@ def _new_match(request: CreateMatchRequest) -> Match:
     if len(request.seats) > 4:
         raise invalid("`seats` has at most 4 entries")
     try:
-        rules = rules_from_proto(request.rules)
-        clock = clock_from_proto(request.clock)
+        rules = rules_from_proto(request.rules) if request.HasField("rules") else _OFFICIAL
+        clock = clock_from_proto(request.clock) if request.HasField("clock") else NO_CLOCK
     except ValueError as error:
         raise invalid(str(error)) from None
     secret = secret_from_seed(request.seed) if request.HasField("seed") else new_secret()

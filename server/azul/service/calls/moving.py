@@ -53,8 +53,10 @@ async def _response(view: View, number: int, with_text: bool, *, with_match: boo
         described, match = await view.describe()
         out.serialized(SubmitMoveResponse.MATCH_FIELD_NUMBER, described)
         count += len(match.log) - number
-    cursor = Cursor(view, number - 1, with_text=with_text)
-    moved, *since = map(cursor.event, await cursor.fetch(count))
+    events = await view.events(number - 1, count)
+    if with_text:
+        events = list(map(Cursor(view, number - 1, with_text=True).event, events))
+    moved, *since = events
     out.serialized(SubmitMoveResponse.EVENT_FIELD_NUMBER, moved)
     for event in since:
         out.serialized(SubmitMoveResponse.EVENTS_FIELD_NUMBER, event)

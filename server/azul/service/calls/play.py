@@ -91,7 +91,7 @@ class _LiveSeat:
         if self._handouts == live.handouts or match.awaited != self._seat:
             return None
         self._handouts = live.handouts
-        seconds = live.seconds_left(self._lobby.clock.now())
+        seconds = live.seconds_left(self._lobby.clock.now()) if match.has_clock else None
         return turn_bytes(match.game, match.turn, seconds, live.row.id)
 
     def answer(self, answer: Answer) -> "asyncio.Future[int]":

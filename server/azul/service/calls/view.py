@@ -91,7 +91,11 @@ class View:
         """Hears of each event, or only of the seat's turns. Meanwhile the seat is connected."""
         live, presence = self.live, self._lobby.presence
         self._lobby.require_open()
-        listener = live.add_listener(self.seat if for_turns else None, None, self._token)
+        listener = (
+            live.add_listener(self.seat, None)
+            if for_turns
+            else live.add_listener(None, None, self._token)
+        )
         key = None if self.seat is None else live.seat_key(self.seat)
         if key is not None:
             presence.arrive(key)

@@ -3,12 +3,15 @@
 import math
 from functools import lru_cache
 
-from azul.match import Dealt, Match
+from azul.match import Match
 from azul.match.offers import lapse_seconds
 from azul.service.live.header import add_public_facts, header_of, own_expiry
 from azul.store import Listing, MatchRow, OpenTurn, tags
 from azul.v1 import match_pb2
 from azul.wire.matches import game_fields, standing_to_proto, status_of, terms_to_proto
+
+# The tag that a match has while a seat is to move, for the seats that have a player id.
+ToMoveTags = dict[int | None, tuple[bytes]]
 
 
 def is_driven(match: Match) -> bool:
@@ -26,8 +29,8 @@ def terms_of(row: MatchRow, header: match_pb2.Match, match: Match) -> bytes:
 def standing_of(row: MatchRow, header: match_pb2.Match, match: Match) -> match_pb2.Match:
     """The rest of what a list shows to anyone, apart from the clock."""
     message = standing_to_proto(match)
-    message.deals_scripted = bool(match.script or header.deals) or any(
-        type(entry) is Dealt and entry.given for entry in match.log[row.opening :]
+    message.deals_scripted = (
+        bool(match.script or header.deals) or match.last_given_deal > row.opening
     )
     return message
 
@@ -87,13 +90,18 @@ def tags_of(row: MatchRow, match: Match) -> set[bytes]:
     """A match with no label and no player id has none, and so costs the store nothing more."""
     header = header_of(row)
     found = tags.labels(header.labels)
-    for seat, plan in enumerate(header.seats):
+    for plan in header.seats:
         found.update(tags.former_player(former.player_id) for former in plan.former_players)
         if plan.player_id:
             found.add(tags.player(plan.player_id))
-            if seat == match.awaited:
-                found.add(tags.to_move(plan.player_id))
     if found:
         found |= {tags.status(status_of(match)), tags.creator(row.creator)}
         found |= set() if row.private else {tags.PUBLIC}
+        found.update(to_move_tags(header).get(match.awaited, ()))
     return found
+
+
+def to_move_tags(header: match_pb2.Match) -> ToMoveTags:
+    """Of all the tags, a move changes only these."""
+    seats = enumerate(header.seats)
+    return {seat: (tags.to_move(plan.player_id),) for seat, plan in seats if plan.player_id}

@@ -3,13 +3,16 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from azul.match import Dealt, Ended, Match, Moved
+from azul.match import Dealt, Ended, Entry, Match, Moved
 from azul.service.errors import wrong_token
-from azul.service.live.describing import listing_of, open_turn_of, tags_of
+from azul.service.live.describing import ToMoveTags, listing_of, open_turn_of, tags_of
 from azul.service.live.timekeeping import FairClock
 from azul.store import Append, Edit, EventRow, MatchRow, OpenTurn, Version
 from azul.v1 import event_pb2
 from azul.wire.events import event_bytes, event_to_proto
+
+_STAMP = event_pb2.Event()  # filled in for each transaction, which is quicker than making one
+_STAMP_TIME = _STAMP.time
 
 
 class Moment(NamedTuple):
@@ -21,9 +24,8 @@ class Moment(NamedTuple):
 
     @staticmethod
     def now(clock: FairClock) -> "Moment":
-        stamp = event_pb2.Event()
-        stamp.time.seconds, stamp.time.nanos = divmod(clock.unix_nanoseconds(), 10**9)
-        return Moment(stamp.SerializeToString(), clock.now(), clock.forgiven)
+        _STAMP_TIME.seconds, _STAMP_TIME.nanos = divmod(clock.unix_nanoseconds(), 10**9)
+        return Moment(_STAMP.SerializeToString(), clock.now(), clock.forgiven)
 
     def later(self, seconds: float) -> "Moment":
         """As a match sees it whose clock a test has moved forward."""
@@ -89,22 +91,22 @@ class Draft:
         """Replaces an event that is stored already. The draft must add an event too."""
         self._rewritten += ((number, event),)
 
-    def to_append(self, version: Version, began: float, tagged: bool, moment: Moment) -> Append:
+    def to_append(
+        self, version: Version, began: float, to_move: ToMoveTags, moment: Moment
+    ) -> Append:
         """`began` is the play time at which the turn that was open before this draft began."""
-        events = self.new_events(version.key, began, moment)
+        events, match = self.new_events(version.key, began, moment), self.match
         edited = self.row != self._old_row or self._rewritten
-        if len(events) == 1 and type(self.match.log[-1]) is Moved and not (tagged or edited):
-            return Append(*version, events)  # as most are
-        only_play = all(
-            type(entry) is Moved or (type(entry) is Dealt and not entry.given)
-            for entry in self.match.log[version.last_event :]
-        )
-        listing = None if only_play and not edited else listing_of(self.row, self.match)
-        if not (tagged or edited):
-            return Append(*version, events, listing)
-        old, new = tags_of(self._old_row, self.before), tags_of(self.row, self.match)
+        if not edited and all(map(_is_play, match.log[version.last_event :])):  # as most are
+            if not to_move:
+                return Append(*version, events)
+            was, now = to_move.get(self.before.awaited, ()), to_move.get(match.awaited, ())
+            return (
+                Append(*version, events) if was == now else Append(*version, events, None, now, was)
+            )
+        old, new = tags_of(self._old_row, self.before), tags_of(self.row, match)
         edit = Edit(self.row.header, self.row.invitations, self._rewritten) if edited else None
-        return Append(*version, events, listing, new - old, old - new, edit)
+        return Append(*version, events, listing_of(self.row, match), new - old, old - new, edit)
 
     def new_events(self, key: int, began: float, moment: Moment) -> list[EventRow]:
         stored, log = len(self.before.log), self.match.log
@@ -129,6 +131,11 @@ class Draft:
             request, token = self._notes.get(number, (None, None))
             rows.append(EventRow(key, number, event + moment.stamp, request, token, turn))
         return rows
+
+
+def _is_play(entry: Entry) -> bool:
+    """Whether it leaves as it is all that a list stores of its match."""
+    return type(entry) is Moved or (type(entry) is Dealt and not entry.given)
 
 
 def seat_taken_by(match: Match, number: int | None) -> int | None:

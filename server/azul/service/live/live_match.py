@@ -15,15 +15,15 @@ from azul.service.live.describing import (
     rematch_offer,
     set_deadline,
     standing_of,
-    tags_of,
     terms_of,
+    to_move_tags,
 )
 from azul.service.live.draft import Draft, Moment, seat_taken_by
 from azul.service.live.header import header_of
 from azul.service.live.invitations import invited_seat
 from azul.service.live.listener import Listener, wake_in_slices
 from azul.service.live.timekeeping import FairClock, SeatKey, Stopwatch
-from azul.store import Append, EventRow, OpenTurn, Span, Store, StoredMatch, Version
+from azul.store import Append, EventRow, MatchRow, OpenTurn, Span, Store, StoredMatch, Version
 from azul.store.matches import apply_events, stored_match
 from azul.v1 import match_pb2
 from azul.v1.event_pb2 import Event
@@ -44,10 +44,11 @@ class LiveMatch:
         "_listeners",
         "_recent",
         "_store",
-        "_tagged",
         "_terms",
+        "_to_move_tags",
         "_tokens",
         "_turn",
+        "_turn_began",
         "_used_at",
         "creator",
         "deleted",
@@ -73,14 +74,13 @@ class LiveMatch:
         self._store, self._clock = store, clock
         self._listeners: list[Listener] = []
         self._used_at = monotonic()
-        self.match, self.row, self.revision = match, stored.row, stored.revision
+        self.match = match
         self._recent: list[bytes] = []  # the last few events
         self._turn: bytes | None = None  # the packed `OpenTurn` after them
         self._tokens: dict[bytes, int] = {}
         self.requests: dict[bytes, int] = {}
-        self._tagged = False
+        self._turn_began: float | None = None  # read from that when it is first needed
         self._terms = b""
-        self.header = header_of(stored.row)  # only to be read
         self.ended: Event | None = None  # the event that ended it
         self._restore(stored, match)
 
@@ -149,13 +149,17 @@ class LiveMatch:
     def turn_began(self) -> float:
         """The play time at which the open turn was stored. The first schema kept none, and play
         time starts from 0 when that is migrated."""
-        return OpenTurn.unpack(self._turn).began if self._turn else 0.0
+        if self._turn_began is None:
+            self._turn_began = OpenTurn.unpack(self._turn).began if self._turn else 0.0
+        return self._turn_began
 
     def seconds_used(self, now: float) -> float:
         """What the seat to move has used of its allowance, by that play time."""
         if self.bot_to_move:  # it is timed in its worker
             return 0.0
         watch = self.stopwatch
+        if not self.match.has_clock:
+            return watch.elapsed(now)
         excused = self._clock.excused(self.seat_key(self.match.game.to_move), watch.began, now)
         return max(0.0, watch.elapsed(now) - excused)
 
@@ -214,15 +218,14 @@ class LiveMatch:
         began = self.turn_began if self.match.has_clock else 0.0
         if self.stopwatch.skipped:
             moment = moment.later(self.stopwatch.skipped)
-        return draft.to_append(self.version, began, self._tagged, moment)
+        return draft.to_append(self.version, began, self._to_move_tags, moment)
 
     def adopt(self, draft: Draft, append: Append | None) -> None:
         """Shows a draft of this server's. `append` is what was stored of it, if anything was."""
         self._tokens, self.requests = draft.tokens, draft.requests
         if append is not None and append.edit is not None:
-            self.row, self.revision, self._recent = draft.row, self.revision + 1, []
-            self.header = header_of(draft.row)
-            self._tagged = bool(tags_of(draft.row, draft.match))
+            self._take_row(draft.row, self.revision + 1)
+            self._recent = []
         self._show(draft.match, append.events if append else ())
 
     def follow(self, events: Sequence[EventRow]) -> None:
@@ -235,7 +238,6 @@ class LiveMatch:
     def reload(self, stored: StoredMatch) -> None:
         """Shows a match that another server has edited."""
         match = stored_match(stored.row, stored.log)
-        self.header = header_of(stored.row)
         self._restore(stored, match)
         self._recent = []
         self._show(match, stored.log)
@@ -295,15 +297,20 @@ class LiveMatch:
         return len(still_open)
 
     def _restore(self, stored: StoredMatch, match: Match) -> None:
-        self.row, self.revision = stored.row, stored.revision
-        self._tagged = bool(tags_of(stored.row, match))
+        self._take_row(stored.row, stored.revision)
         self._recent = [row.event for row in stored.log[-_RECENT_EVENTS:]]
         self._turn = stored.log[-1].turn if stored.log else None
         self._note_hashes(stored.log)
-        self._note_end(match, stored.log)
+        if match.result is not None:
+            self._note_end(stored.log)
 
-    def _note_end(self, match: Match, events: Sequence[EventRow]) -> None:
-        if match.result is not None and self.ended is None:
+    def _take_row(self, row: MatchRow, revision: int) -> None:
+        self.row, self.revision = row, revision
+        self.header = header_of(row)  # only to be read
+        self._to_move_tags = to_move_tags(self.header)
+
+    def _note_end(self, events: Sequence[EventRow]) -> None:
+        if self.ended is None:
             latest_first = (Event.FromString(row.event) for row in reversed(events))
             self.ended = next(event for event in latest_first if event.HasField("ended"))
 
@@ -318,8 +325,9 @@ class LiveMatch:
         before, self.match = self.match, match
         if not events:
             return
-        self._turn = events[-1].turn
-        self._note_end(match, events)
+        self._turn, self._turn_began = events[-1].turn, None
+        if match.result is not None:
+            self._note_end(events)
         for row in events:
             self._recent.append(row.event)
         del self._recent[:-_RECENT_EVENTS]

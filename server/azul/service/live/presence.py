@@ -38,12 +38,17 @@ class Presence:
     async def connected(self, live: LiveMatch) -> list[bool]:
         """Whether each seat is connected, to any server."""
         self._forget_the_quiet()
-        seats = [(live.seat_key(seat), holder) for seat, holder in enumerate(live.match.seats)]
-        people = {key for key, holder in seats if holder and not holder.bot}
-        away = {key for key in people if key not in self._open and key not in self._lingering}
-        if away:
-            away -= {(live.key, seated_at) for seated_at in await self._store.connected(live.key)}
-        return [holder is not None and key not in away for key, holder in seats]
+        key, match = live.key, live.match
+        seats = list(zip(match.seats, match.seated_at, strict=True))
+        connected = [
+            holder is not None
+            and (bool(holder.bot) or (key, at) in self._open or (key, at) in self._lingering)
+            for holder, at in seats
+        ]
+        if self._store.shared and not all(connected):
+            elsewhere = await self._store.connected(key)
+            return [here or at in elsewhere for here, (_, at) in zip(connected, seats, strict=True)]
+        return connected
 
     def _forget_the_quiet(self) -> None:
         now, lingering = monotonic(), self._lingering
