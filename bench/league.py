@@ -25,11 +25,10 @@ import numpy as np
 from azul.cli.shared.league_client import LeagueClient
 from azul.league.accounts.roster import Person
 from azul.league.folder import LeagueFolder
-from azul.league.ladder.games import COPIED
-from azul.league.ladder.workers import Capacity
 from azul.league.league import League
-from azul.league.storage.opening import open_tables
-from azul.players.entrants.archive import read_path, write_zip
+from azul.league.serving import LeagueServer
+from azul.players.entrants.archive import EntryFile, read_path, write_zip
+from azul.service.runtime.server import Server
 from azul.stats.bradley_terry import chance
 from azul.stats.sprt import ELO_PER_LOGIT
 from azul.v1 import league_pb2 as pb
@@ -41,21 +40,20 @@ NEW_VERSIONS = 5
 
 @contextmanager
 def loaded(folder: LeagueFolder) -> Iterator[tuple[League, asyncio.Runner]]:
-    """The league as a server holds it, with no server around it."""
-
-    async def load() -> League:
-        league = League(folder, await tables.__aenter__(), Capacity(1, None, folder.path))
-        await league.load()
-        return league
-
-    tables = open_tables(folder, None, "the benchmark")
+    """The league as a server holds it, with no game being played."""
+    serving = LeagueServer(folder, None, None, port=0)
+    server = Server(serving.config, [serving.extension])
     with asyncio.Runner() as runner:
-        yield runner.run(load()), runner
-        runner.run(tables.__aexit__(None, None, None))
+        runner.run(server.__aenter__())
+        runner.run(serving.league.seat_bosses())
+        yield serving.league, runner
+        runner.run(server.__aexit__())
 
 
-def starter_entry() -> bytes:
-    return write_zip(read_path(Path(str(files("azul") / "starters/python"))))
+def starter_entry(note: str = "") -> bytes:
+    """With another `note`, it is another version."""
+    entry = read_path(Path(str(files("azul") / "starters/python")))
+    return write_zip(entry | {"note.txt": EntryFile(note.encode())})
 
 
 def fill(folder: LeagueFolder, entrants: int, versions_each: int, games: int) -> str:
@@ -74,14 +72,17 @@ def fill(folder: LeagueFolder, entrants: int, versions_each: int, games: int) ->
             number = (version - bosses) // entrants + 1
             status, active = pb.VERSION_STATUS_ACCEPTED, number == versions_each
             row = version, owners[version], number, digest, 0.0, "", status, active, 0, b"", ""
-            db.execute(f"INSERT INTO league_versions VALUES ({'?, ' * 11}zeroblob(48))", row)
+            rest = f"{number}, {version - entrants if number > 1 else 'NULL'}, false, ''"
+            db.execute(
+                f"INSERT INTO league_versions VALUES ({'?, ' * 11}zeroblob(48), {rest})", row
+            )
         if games:
             add_games(db, owners, games // 2)
     return members[0].token
 
 
 def add_games(db: sqlite3.Connection, owners: list[int], sets: int) -> None:
-    """Each set is between two versions of like strength. The games have no records."""
+    """Each set is between two versions of like strength. The games have no matches."""
     random = np.random.default_rng(1)
     truth = np.concatenate([[0.0], random.normal(200, 400, len(owners) - 1)])
     ranked = np.argsort(truth)
@@ -104,12 +105,14 @@ def add_games(db: sqlite3.Connection, owners: list[int], sets: int) -> None:
         (2 * number + 1, f"[{one}, {other}]", f"[{sum(wins)}, {2 - sum(wins)}]")
         for number, (one, other, wins) in enumerate(tables)
     )
-    played = ((game, f"{game:016x}", pb.GAME_KIND_RATED) for game in range(1, 2 * sets + 1))
+    played = (
+        (game, f"{game:016x}", pb.GAME_KIND_RATED, time.time(), game - 1 | 1)
+        for game in range(1, 2 * sets + 1)
+    )
     db.execute("PRAGMA cache_size = -200000")
-    db.executemany("INSERT INTO league_sets VALUES (?, ?, ?)", results)
-    db.executemany("INSERT INTO league_games VALUES (?, ?, ?, 0, x'')", played)
+    db.executemany("INSERT INTO league_sets VALUES (?, ?, ?, 0)", results)
+    db.executemany("INSERT INTO league_games VALUES (?, ?, ?, ?, ?, 0, NULL, '')", played)
     db.executemany("INSERT INTO league_seats VALUES (?, ?, ?, ?, ?, ?, ?)", seats())
-    db.execute("INSERT INTO league_facts VALUES (?, ?)", (COPIED, 2 * sets))
 
 
 @contextmanager
@@ -171,9 +174,9 @@ def large(folder: LeagueFolder) -> bool:
 def first_games(folder: LeagueFolder) -> bool:
     waits = []
     with served(folder, fill(folder, entrants=80, versions_each=1, games=0)) as (client, _):
-        for _ in range(NEW_VERSIONS):
+        for count in range(NEW_VERSIONS):
             began = time.perf_counter()
-            number = client.ask(pb.SubmitRequest(data=starter_entry())).version.number
+            number = client.ask(pb.SubmitRequest(data=starter_entry(str(count)))).version.number
             while not (version := client.ask(pb.GetVersionRequest(version=number)).version).games:
                 assert version.status != pb.VERSION_STATUS_REFUSED
                 time.sleep(0.1)

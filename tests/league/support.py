@@ -1,5 +1,6 @@
 """A real `azul league serve`, and the bots that the tests hand in to it."""
 
+import csv
 import io
 import json
 import shutil
@@ -23,6 +24,8 @@ WAIT = 240
 
 # The clock is so long that a busy machine causes no forfeit, and the ladder rests after a few sets.
 SHORT_SEASON = {"seconds": 60, "startup_seconds": 60, "margin": 250, "bosses": ["random"]}
+SHORT_SEASON["public"] = True
+SHORTEST_SEASON = SHORT_SEASON | {"margin": 1000}
 
 # It prints and notes its WORD, which nobody but its owner and the organizer may ever read.
 PYTHON_BOT = """
@@ -71,6 +74,17 @@ def python_entry(word):
 def crashing_entry(word, first=""):
     source = first + CRASHING_BOT.replace("WORD", word)
     return zipped({"bot.toml": 'bot = "cmd:python3 main.py"', "main.py": source})
+
+
+def rows_of(table):
+    """A grading's CSV, by each person's name."""
+    return {row["name"]: row for row in csv.DictReader(io.StringIO(table.lstrip("\ufeff")))}
+
+
+def files_holding(folder, *words):
+    words = [word.encode() for word in words]
+    files = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return [path for path, data in files.items() if any(word in data for word in words)]
 
 
 def until(condition):
@@ -131,6 +145,7 @@ class League:
 
     def __init__(self, path, *flags):
         self.path, self.flags = path, list(map(str, flags))
+        self.log = path.with_suffix(".log")
         self.process = None
         self.tokens = {}
 
@@ -147,10 +162,10 @@ class League:
         (self.path / "league.toml").write_text("\n".join(lines))
         return self
 
-    def from_sample(self):
+    def from_sample(self, sample=SAMPLE):
         """A paused league with games. Owner has three versions, and Rival always crashes."""
-        shutil.copytree(SAMPLE, self.path)
-        self.expected = json.loads((SAMPLE / "expected.json").read_bytes())
+        shutil.copytree(sample, self.path)
+        self.expected = json.loads((sample / "expected.json").read_bytes())
         self.tokens = dict(self.expected["tokens"])
         return self
 
@@ -171,15 +186,18 @@ class League:
         self.channel = grpc.insecure_channel(self.address)
         return self
 
+    def azul(self, command, *arguments, status=0):
+        """Runs `azul league COMMAND DIR ...`, and returns what it printed to stdout and stderr."""
+        words = [sys.executable, "-m", "azul", "league", command, self.path, *map(str, arguments)]
+        done = subprocess.run(words, capture_output=True, timeout=WAIT)
+        assert done.returncode == status, done.stderr
+        return done.stdout.decode(), done.stderr.decode()
+
     def stop(self, kill=False):
         self.channel.close()
         process, self.process = self.process, None
         process.kill() if kill else process.terminate()
         assert process.wait(WAIT) == (-9 if kill else 0), self.log.read_text()
-
-    @property
-    def log(self):
-        return self.path.with_suffix(".log")
 
     def __getitem__(self, name):
         return Caller(self, self.tokens[name])
@@ -197,6 +215,7 @@ class League:
 
         def state():
             rated = [g for g in self.organizer.games() if g.kind == pb.GAME_KIND_RATED]
+            rated = [game for game in rated if not game.voided_for]
             overview = self.organizer.GetOverview()
             busy = overview.working or overview.unchecked
             return not busy and self.organizer.GetLeaderboard().games == len(rated) and len(rated)

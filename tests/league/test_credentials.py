@@ -1,4 +1,4 @@
-"""Every call as a stranger, a rival, the owner and the organizer, on the stored sample league."""
+"""Every call as a stranger, a rival, the owner, an assistant and the organizer, on a sample."""
 
 import grpc
 import pytest
@@ -7,8 +7,10 @@ from azul.v1 import league_pb2 as pb
 from tests.league.support import LEAGUE_SERVICE, METHODS, Caller, League, python_entry, until
 from tests.service.support import reason_of, refused
 
-STRANGER, RIVAL, OWNER, ORGANIZER = EVERYONE = "stranger", "rival", "owner", "organizer"
-SIGNED_IN = {RIVAL, OWNER, ORGANIZER}
+EVERYONE = "stranger", "rival", "owner", "assistant", "organizer"
+STRANGER, RIVAL, OWNER, ASSISTANT, ORGANIZER = EVERYONE
+STAFF = {ASSISTANT, ORGANIZER}
+SIGNED_IN = {RIVAL, OWNER, *STAFF}
 READERS = "everyone if the league is public"
 OWN = {"entrant": "Owner", "version": 1}
 # For each call, who is let in, and a request. Those that could change anything have a flaw, or
@@ -21,20 +23,39 @@ CALLS = {
     "ListGames": (READERS, {"entrant": "Owner"}),
     "GetGame": (READERS, {"match_id": "GAME"}),
     "GetFinal": (READERS, {}),
-    "Submit": ({RIVAL, OWNER}, {"data": b"no zip"}),
-    "GetVersion": ({OWNER, ORGANIZER}, OWN | {"version": 2}),
+    "Submit": ({OWNER, ORGANIZER}, {"data": b"no zip", "entrant": "Owner"}),
+    "GetVersion": ({OWNER, *STAFF}, OWN | {"version": 2}),
     "ActivateVersion": ({OWNER, ORGANIZER}, OWN | {"version": 2}),
     "RequestGames": ({RIVAL, OWNER}, {"rival": "nobody"}),
-    "GetGameLog": ({OWNER, ORGANIZER}, {"match_id": "GAME"}),
-    "GetSource": ({OWNER, ORGANIZER}, OWN),
-    "GetOverview": ({ORGANIZER}, {}),
+    "GetGameLog": ({OWNER, *STAFF}, {"match_id": "GAME"}),
+    "GetSource": ({OWNER, *STAFF}, OWN),
+    "GetOverview": (STAFF, {}),
     "Invite": ({ORGANIZER}, {}),
     "ReplaceToken": ({ORGANIZER}, {"member_id": "0"}),
     "UpdateLeague": ({ORGANIZER}, {"paused": True}),
     "Disqualify": ({ORGANIZER}, {"entrant": "Owner", "undo": True}),
     "StartFinal": ({ORGANIZER}, {}),
-    "StartGrading": ({ORGANIZER}, {"bosses": ["nobody"]}),
-    "GetGrades": ({ORGANIZER}, {}),
+    "StartGrading": (STAFF, {"bosses": ["nobody"]}),
+    "GetGrades": (STAFF, {}),
+    "StartSignIn": (EVERYONE, {}),
+    "FinishSignIn": (EVERYONE, {}),
+    "ReviewGameMove": ({OWNER, *STAFF}, {"match_id": "GAME"}),
+    "GetSources": (STAFF, {}),
+    "ListActions": (STAFF, {}),
+    "CancelGrading": (STAFF, {}),
+    "ListGradings": (STAFF, {}),
+    "RerunGame": (STAFF, {"match_id": "GAME"}),
+    "VoidGame": ({ORGANIZER}, {"match_id": "GAME"}),
+    "GetLinks": ({ORGANIZER}, {}),
+    "ReplaceOrganizerToken": ({ORGANIZER}, {}),
+    "RenameMember": ({ORGANIZER}, {}),
+    "RemoveMember": ({ORGANIZER}, {}),
+    "ForgetMember": ({ORGANIZER}, {}),
+    "SetAssistant": ({ORGANIZER}, {}),
+    "Extend": ({ORGANIZER}, {"entrant": "Owner"}),
+    "SetBoss": ({ORGANIZER}, {}),
+    "Announce": ({ORGANIZER}, {}),
+    "GetInfo": (EVERYONE, {}),
     "GetMatch": (READERS, {"match_id": "GAME"}),
     "GetRecord": (READERS, {"match_id": "GAME"}),
     "ListMatches": (READERS, {}),
@@ -55,7 +76,8 @@ def sample(request, tmp_path_factory, sandbox):
             settings.write(f"public = {str(league.public).lower()}")
         league.start()
         until(lambda: len(league.organizer.games()) == len(league.expected["games"]))
-        callers = league.stranger, league["Rival"], league["Owner"], league.organizer
+        assistant = Caller(league, league.organizer.SetAssistant(name="Helper").assistant.token)
+        callers = league.stranger, league["Rival"], league["Owner"], assistant, league.organizer
         league.callers = dict(zip(EVERYONE, callers, strict=True))
         yield league
 
@@ -85,20 +107,24 @@ def test_each_call_lets_in_those_whom_it_is_for_and_nobody_else(sample):
         fields = {key: game.match_id if value == "GAME" else value for key, value in fields.items()}
         let_in = {who for who, caller in sample.callers.items() if is_let_in(caller, name, fields)}
         assert let_in == set(audience), name
+        sample.callers[ORGANIZER] = sample.organizer  # one call replaces its token
         if name in LEAGUE_SERVICE.methods_by_name:
             assert not is_let_in(Caller(sample, "a token that nobody has"), name, fields)
 
 
 def test_the_servers_other_calls_are_the_organizers_alone(sample):
     for name in METHODS.keys() - CALLS.keys():
-        for who in (STRANGER, RIVAL, OWNER):
+        for who in (STRANGER, RIVAL, OWNER, ASSISTANT):
             assert not is_let_in(sample.callers[who], name, {}), (name, who)
     assert sample.organizer.CreateMatch(players=2).match.id
+    with refused("WRONG_TOKEN", "can't be deleted"):
+        sample.organizer.DeleteMatch(match_id=sample.organizer.games()[0].match_id)
 
 
 def everything_that(caller, league):
     """All the bytes that a caller can get by reading about every entrant, version and game."""
     requests = [(name, {}) for name in ("GetLeague", "GetLeaderboard", "GetOverview", "GetGrades")]
+    requests += [(name, {}) for name in ("GetLinks", "ListActions", "ListGradings")]
     requests.append(("ListMatches", {"page_size": 1000}))
     for entrant in league.tokens:
         requests += [(name, {"entrant": entrant}) for name in ("GetEntrant", "ListGames")]
@@ -125,6 +151,7 @@ def test_no_answer_holds_anothers_output_notes_or_token(sample):
     assert found[STRANGER] == []
     assert found[RIVAL] == [b"rivals-word"]
     assert found[OWNER] == [b"owners-word"]
+    assert found[ASSISTANT] == [*OWNERS_SECRETS, *OTHERS_SECRETS[:3]]
     assert found[ORGANIZER] == [*OWNERS_SECRETS, *OTHERS_SECRETS[:3], *tokens]
 
 
@@ -152,3 +179,36 @@ def test_a_link_that_is_renewed_or_revoked_stops_working(sample):
     sample.organizer.ReplaceToken(member_id=member.id, revoke=True)
     assert not is_let_in(new, "Submit", {"data": python_entry("late")})
     assert is_let_in(new, "ListMatches", {}) == sample.public
+
+
+@pytest.mark.parametrize("sample", ["for entrants"], indirect=True)
+def test_the_links_of_the_staff_can_be_replaced(sample):
+    old = sample.organizer
+    first = old.SetAssistant(name="Passing help").assistant.token
+    assert old.SetAssistant(name="passing HELP").assistant.token == first
+    second = old.SetAssistant(name="Passing help", renew=True).assistant.token
+    assert Caller(sample, second).GetLeague().member == "Passing help"
+    old.SetAssistant(name="Passing help", remove=True)
+    assert old.ReplaceOrganizerToken().token == sample.organizer.token
+    sample.callers[ORGANIZER] = sample.organizer
+    for token in (first, second, old.token):
+        for name in ("GetOverview", "ListMatches"):
+            assert not is_let_in(Caller(sample, token), name, {})
+
+
+def test_with_aliases_no_answer_gives_a_rival_a_real_name(league):
+    league.from_sample()
+    with (league.path / "league.toml").open("a") as settings:
+        settings.write("aliases = true")
+    rival = league.start()["Rival"]
+    alias = league["Owner"].GetEntrant().desk.alias
+    assert alias in [row.name for row in rival.GetLeaderboard().rows]
+    assert not rival.GetLeaderboard(search="Owner").rows
+    with refused("NOT_IN_LEAGUE"):
+        rival.GetEntrant(entrant="Owner")
+    assert rival.games(entrant=alias)
+    assert league.organizer.GetEntrant(entrant=alias).name == "Owner"
+    league.tokens = {alias: "", "Rival": ""}
+    said = everything_that(rival, league)
+    assert b"Owner" not in said
+    assert b"Rival" in said

@@ -77,13 +77,13 @@ def test_only_a_likeness_far_beyond_the_usual_is_reported():
         return bytes([*(like or b"")[:kept], *own[kept:]])
 
     champion, original = picks(), picks()
-    entries = {f"honest {number}": picks() for number in range(20)}
+    entries = {number: picks() for number in range(20)}
     assert resemblances(entries, [champion], picks()) == []
-    entries |= {"original": original, "twin": picks(original, 0.95), "port": picks(champion, 0.8)}
-    found = {(it.name, it.other) for it in resemblances(entries, [champion], picks())}
-    assert found == {("original", "twin"), ("twin", "original"), ("port", "champion")}
+    entries |= {20: original, 21: picks(original, 0.95), 22: picks(champion, 0.8)}
+    found = {(it.version, it.other) for it in resemblances(entries, [champion], picks())}
+    assert found == {(20, 21), (21, 20), (22, None)}
     starter = picks()
-    assert resemblances({str(number): starter for number in range(20)}, [champion], picks()) == []
+    assert resemblances(dict.fromkeys(range(20), starter), [champion], picks()) == []
 
 
 @pytest.mark.parametrize("encode", [bytes, base64.b64encode, base64.encodebytes])

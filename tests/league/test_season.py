@@ -1,7 +1,5 @@
 """Whole seasons on a real server, with real entries in the sandbox."""
 
-import csv
-import io
 import json
 import shutil
 import subprocess
@@ -15,8 +13,10 @@ from azul.v1 import league_pb2 as pb
 from tests.league.support import (
     PYTHON_BOT,
     SHORT_SEASON,
+    SHORTEST_SEASON,
     crashing_entry,
     python_entry,
+    rows_of,
     until,
     zipped,
 )
@@ -55,7 +55,7 @@ def assert_each_game_counts_once(league):
     ids = [game.match_id for game in games]
     matches = organizer.ListMatches(include_private=True, page_size=1000).matches
     assert sorted(ids) == sorted(set(ids)) == sorted(match.id for match in matches)
-    rated = [game for game in games if game.kind == pb.GAME_KIND_RATED]
+    rated = [game for game in games if game.kind == pb.GAME_KIND_RATED and not game.voided_for]
     assert organizer.GetLeaderboard().games == len(rated)
     played = Counter((seat.name, seat.version) for game in rated for seat in game.seats)
     for name in {name for name, _ in played}:
@@ -146,7 +146,7 @@ def test_a_whole_season_loses_nothing_and_counts_nothing_twice(league, run_azul,
     azul("tournament", tmp_path / "public", "--verify")
 
     table = azul("league", "grades", league.path, "--boss", "random", "--games", 2)
-    grades = {row["name"]: row for row in csv.DictReader(io.StringIO(table.lstrip("\ufeff")))}
+    grades = rows_of(table)
     played = {name: row["random games"] for name, row in grades.items()}
     assert played == {
         "Py": "2",
@@ -166,36 +166,30 @@ def test_a_whole_season_loses_nothing_and_counts_nothing_twice(league, run_azul,
     assert league.organizer.GetOverview().fault == ""
 
 
-def test_a_version_that_builds_otherwise_or_not_at_all_holds_up_nothing(league):
+def test_a_version_that_no_longer_builds_waits_and_holds_up_no_other(league):
     def entry(build):
         return zipped({"bot.toml": f'build = "{build}"\nbot = "bot.py"', "bot.py": PYTHON_BOT})
 
     # A build sees nothing of this test, but it can tell when the memory limit has been raised.
-    league.configure(**SHORT_SEASON | {"margin": 1000}).start()
+    league.configure(**SHORTEST_SEASON).start()
     fickle, stamped = league.invite("Fickle", "Stamped")
     assert fickle.hand_in(entry("test $GOMEMLIMIT = 2048MiB")).version.active
     assert stamped.hand_in(entry("date +%s%N > stamp")).version.active
     league.rest()
-    league.organizer.UpdateLeague(closed=True)
-    league.organizer.StartFinal(games=20)
-    until(lambda: league.stranger.GetFinal().secret_hash)
-    league.organizer.UpdateLeague(paused=True)
     league.stop()
     shutil.rmtree(league.path / "private/cache")
 
-    league.configure(**SHORT_SEASON | {"margin": 1000}, memory_mb=5000).start()
-    assert not league.stranger.GetFinal().rows
+    league.configure(**SHORTEST_SEASON, memory_mb=5000).start()
     league.organizer.StartGrading(bosses=["random"], games=2)
-    league.organizer.UpdateLeague(paused=False)
-    rows = until(lambda: league.stranger.GetFinal().rows)
-    assert {row.name: row.games for row in rows} == {"Stamped": 20, "Fickle": 20}
-    table = until(lambda: league.organizer.GetGrades().csv).lstrip("\ufeff")
-    forfeits = {row["name"]: row["random forfeits"] for row in csv.DictReader(io.StringIO(table))}
-    assert forfeits == {"Fickle": "2", "Stamped": "0"}
-    lost = until(lambda: fickle.games(entrant="Fickle", result=pb.GAME_RESULT_FORFEIT))[0]
-    [log] = fickle.GetGameLog(match_id=lost.match_id).logs
-    assert "now its build fails" in log.forfeit.output
-    assert league.organizer.GetOverview().fault == ""
+    until(lambda: league.organizer.GetGrades().played == 2)
+    until(lambda: "version 1 of Fickle passed its check" in league.organizer.GetOverview().fault)
+    assert fickle.GetVersion(version=1).version.active
+    assert not fickle.games(entrant="Fickle", result=pb.GAME_RESULT_FORFEIT)
+
+    league.organizer.Disqualify(entrant="Fickle")
+    grades = rows_of(until(lambda: league.organizer.GetGrades().csv))
+    marks = {name: (row["remark"], row["random games"]) for name, row in grades.items()}
+    assert marks == {"Fickle": ("disqualified", "0"), "Stamped": ("", "2")}
 
 
 def test_a_league_in_postgresql_outlives_a_crash_of_the_database(league, run_azul, tmp_path):
@@ -228,7 +222,9 @@ def test_a_league_in_postgresql_outlives_a_crash_of_the_database(league, run_azu
     assert "give --database" in run_azul("league", "serve", league.path, "--port=0").stderr
 
 
-def test_a_cluster_fetches_each_version_and_a_lost_worker_loses_no_game(league, tmp_path):
+def test_a_cluster_fetches_each_version_and_outlives_its_workers_and_its_scheduler(
+    league, tmp_path
+):
     started = []
 
     def dask(*arguments):
@@ -240,7 +236,7 @@ def test_a_cluster_fetches_each_version_and_a_lost_worker_loses_no_game(league, 
     file, caches = tmp_path / "scheduler.json", tmp_path / "workers"
     caches.mkdir()
     try:
-        dask("scheduler", "--port", 0, "--scheduler-file", file)
+        scheduler = dask("scheduler", "--port", 0, "--scheduler-file", file)
         until(lambda: file.exists() and file.read_text().rstrip().endswith("\n}"))
         address = json.loads(file.read_text())["address"]
         league.flags = ["--cluster", address, "--worker-cache", str(caches)]
@@ -258,6 +254,13 @@ def test_a_cluster_fetches_each_version_and_a_lost_worker_loses_no_game(league, 
         assert not ada.games(entrant="Ada", result=pb.GAME_RESULT_FORFEIT)
         [log] = ada.GetGameLog(match_id=ada.games(entrant="Ada")[0].match_id).logs
         assert (log.moves[0].stderr, log.moves[0].note) == ("ada printed\n", "ada noted")
+
+        scheduler.kill()
+        scheduler.wait()
+        ada.RequestGames(rival="random")
+        dask("scheduler", "--port", address.rpartition(":")[2])
+        dask("worker", address, "--nthreads", 1, "--no-nanny")
+        until(lambda: ada.games(entrant="Ada", kind=pb.GAME_KIND_UNRATED))
         league.stop()
     finally:
         for process in started:

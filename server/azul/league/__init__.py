@@ -1,1 +1,1 @@
-"""A standing league: entrants hand in bots, and a ladder rates them. See docs/competitions/league.md."""
+"""A standing league: entrants hand in bots, and a ladder rates them."""

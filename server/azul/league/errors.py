@@ -23,7 +23,7 @@ class LeagueError(Exception):
 
 
 class StorageError(LeagueError):
-    """The database can't be used. The change that was asked for is not made."""
+    """The disk can't be used. The change that was asked for is not made."""
 
 
 def refusal(reason: str, message: str) -> ApiError:

@@ -2,7 +2,6 @@
 
 import hmac
 import json
-import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,11 +11,16 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from azul.files import flush_folder, write_whole
 from azul.league.errors import LeagueError
 from azul.league.settings import LeagueSettings, read_settings, template
 
 HTTP_PORT = 8643
 SETTINGS = "league.toml"
+
+
+class AlreadyServed(LeagueError):
+    pass
 
 
 class LeagueFolder:
@@ -29,21 +33,36 @@ class LeagueFolder:
         self.matches = self.private / "matches"
         self.uploads = self.private / "uploads"
         self.cache = self.private / "cache"
+        self.added_bosses = self.private / "bosses"
+        self.wheels = self.path / "wheels"
         self.final = self.path / "final"
         self._secret_file = self.private / "secret"
+        self._organizer_file = self.private / "organizer"
         self._addresses_file = self.private / "serving.json"
 
-    def create(self) -> None:
+    def create(self, settings: str = "") -> None:
         if (self.path / SETTINGS).exists():
             raise LeagueError(f"{self.path} holds a league already")
         self.path.mkdir(parents=True, exist_ok=True)
-        (self.path / SETTINGS).write_text(template(self.path.name), encoding="utf-8")
+        write_whole(self.path / SETTINGS, (settings or template(self.path.name)).encode())
 
     @cached_property
     def settings(self) -> LeagueSettings:
         if not (self.path / SETTINGS).exists():
             raise LeagueError(f"{self.path} has no {SETTINGS}: make one with `azul league init`")
         return read_settings(self.path / SETTINGS)
+
+    @property
+    def bosses(self) -> dict[str, Path | None]:
+        """Those of the settings, and then those that were made of a version."""
+        named = {name: path and self.path / path for name, path in self.settings.boss_paths.items()}
+        added = sorted(self.added_bosses.glob("*.zip"))
+        return named | {path.stem: path for path in added if path.stem not in named}
+
+    @property
+    def secret_files(self) -> list[Path]:
+        """Every link is derived from these."""
+        return [path for path in (self._secret_file, self._organizer_file) if path.exists()]
 
     @cached_property
     def _secret(self) -> bytes:
@@ -52,7 +71,8 @@ class LeagueFolder:
         self.private.mkdir(0o700, exist_ok=True)
         with FileLock(self.private / "secret.lock"):
             if not self._secret_file.exists():
-                _write_whole(self._secret_file, secrets.token_hex(32))
+                write_whole(self._secret_file, secrets.token_hex(32).encode(), 0o600)
+                flush_folder(self.path)
         return self._secret_file.read_bytes().strip()
 
     def derive(self, purpose: str) -> bytes:
@@ -64,7 +84,11 @@ class LeagueFolder:
 
     @property
     def organizer_token(self) -> str:
-        return self.token("organizer")
+        renewed = self._organizer_file.exists()
+        return self.token(f"organizer{self._organizer_file.read_text() if renewed else ''}")
+
+    def replace_organizer_token(self) -> None:
+        write_whole(self._organizer_file, secrets.token_hex(16).encode(), 0o600)
 
     @property
     def identity(self) -> str:
@@ -77,22 +101,23 @@ class LeagueFolder:
         return f"{site.rstrip('/')}/#/join/{token}"
 
     @contextmanager
-    def served(self) -> Iterator[None]:
-        """Keeps a second server out. The lock dies with its process."""
+    def served(self, wait_seconds: float = 0.0) -> Iterator[None]:
+        """Keeps a second server out, or raises `AlreadyServed`. The lock dies with its process."""
         _ = self._secret
         try:
-            lock = FileLock(self.private / "server.lock").acquire(blocking=False)
+            lock = FileLock(self.private / "server.lock").acquire(timeout=wait_seconds)
         except Timeout:
-            raise LeagueError(f"another server is running the league in {self.path}") from None
+            raise AlreadyServed(f"another server is running the league in {self.path}") from None
         with lock:
+            self._addresses_file.unlink(missing_ok=True)  # left by a server that was killed
             try:
                 yield
             finally:
                 self._addresses_file.unlink(missing_ok=True)
 
     def note_addresses(self, addresses: dict[str, Any]) -> None:
-        """Lets the organizer's other commands find the running server."""
-        _write_whole(self._addresses_file, json.dumps(addresses))
+        """Lets the organizer's other commands find the running server, and its database."""
+        write_whole(self._addresses_file, json.dumps(addresses).encode(), 0o600)
 
     def addresses(self) -> dict[str, Any]:
         """Empty unless a server runs, or was killed."""
@@ -100,13 +125,3 @@ class LeagueFolder:
             return dict(json.loads(self._addresses_file.read_bytes()))
         except FileNotFoundError:
             return {}
-
-
-def _write_whole(path: Path, text: str) -> None:
-    draft = path.with_suffix(".draft")
-    with draft.open("w", encoding="utf-8") as file:
-        draft.chmod(0o600)
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)

@@ -1,54 +1,76 @@
 """Keeps the workers busy with what matters most, and lets them rest when nothing is left.
 
-In order: checks, the first games of a new version, games that somebody asked for, samples of a new
-version's moves, and the rest of the ladder. The final takes the ladder's place while it runs.
+A job that raises has met the server's trouble, never an entrant's fault. The organizer is told, and
+the job is done again later.
 """
 
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Hashable
+from collections import Counter
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum, auto
 from functools import partial
 
-from azul.games.outcome import Outcome
-from azul.league.ladder.games import KeepMatch, PlayedSet
+from azul.league.ladder.games import PlayedSet
 from azul.league.ladder.orders import Order
+from azul.league.ladder.workers import NoLongerBuilds
 from azul.league.league import League
+from azul.league.results import final_folders
+from azul.league.submissions import pruning
 from azul.league.submissions.inspection import as_text
 from azul.league.submissions.versions import BotVersion
 from azul.league.threads import in_background
 from azul.rules import new_secret
+from azul.service.errors import ApiError
+from azul.store import StoreError
 from azul.v1 import league_pb2 as pb
 
 _FIRST_GAMES = 8
-_TRIES = 3
 _RETRY_SECONDS = 2
-_SET_ASIDE_SECONDS = 60
-_LOOK_AGAIN_SECONDS = 5
+_LONGEST_WAIT_SECONDS = 120
+_LOOK_AGAIN_SECONDS = 2
 _FAULT_SHOWN_SECONDS = 600
-_CLEAR_SECONDS = 3600
+_TIDY_SECONDS = 3600
 
 _log = logging.getLogger("azul.league")
 
 
-class Scheduler:
-    """A job that raises has met a fault of ours, never an entrant's. It is done again later."""
+class Place(Enum):
+    """What a job holds while it runs."""
 
-    def __init__(self, league: League, keep_match: KeepMatch) -> None:
+    CORE = auto()
+    CLUSTER_THREAD = auto()
+    NOTHING = auto()
+
+
+@dataclass(frozen=True)
+class Job:
+    """No two with the same `key` run at once. If it fails, its `versions` wait for a while."""
+
+    key: Hashable
+    work: Callable[[], Awaitable[None]]
+    place: Place = Place.NOTHING
+    versions: Sequence[BotVersion] = ()
+
+
+class Scheduler:
+    def __init__(self, league: League) -> None:
         self._league = league
-        self._keep_match = keep_match
-        self._jobs: dict[Hashable, asyncio.Task[None]] = {}
-        # The jobs that hold a core of this machine, or a thread of the cluster.
-        self._here: set[Hashable] = set()
-        self._on_cluster: set[Hashable] = set()
-        self._cluster_threads = 0
-        self._set_aside_until: dict[int, float] = {}
+        self._running: dict[Hashable, asyncio.Task[None]] = {}
+        self._taken = Counter[Place]()
+        self._room = {Place.CORE: league.workers.cores, Place.CLUSTER_THREAD: 0}
+        self._place_of_games = Place.CLUSTER_THREAD if league.workers.cluster else Place.CORE
+        self._in_use = Counter[int]()  # the jobs that run a version, by its entrant
+        self._failures = Counter[int]()  # in a row, by a version's id
+        self._waits_until: dict[int, float] = {}
         self._fault = "", 0.0
 
     @property
     def working(self) -> int:
-        return len(self._here) + len(self._on_cluster) + ("final" in self._jobs)
+        return sum(self._taken[place] for place in self._room) + ("finals" in self._running)
 
     @property
     def fault(self) -> str:
@@ -57,227 +79,216 @@ class Scheduler:
 
     async def run(self) -> None:
         league = self._league
-        self._start("copy", self._copy_games)
-        self._start("clear", self._clear_shelf)
+        self._start(Job("tidy", partial(self._every, _TIDY_SECONDS, self._tidy)))
         if league.workers.cluster:
-            self._start("count", self._count_cluster_threads)
+            self._start(
+                Job("count", partial(self._every, _LOOK_AGAIN_SECONDS, self._count_threads))
+            )
         try:
             while True:
                 league.woken.clear()
-                while self._start_next():
-                    pass
+                while job := self._next_job():
+                    self._start(job)
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_LOOK_AGAIN_SECONDS):
                         await league.woken.wait()
         finally:
-            jobs = list(self._jobs.values())
-            for job in jobs:
-                job.cancel()
-            await asyncio.gather(*jobs, return_exceptions=True)
+            tasks = list(self._running.values())
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
 
-    def _start_next(self) -> bool:
-        league = self._league
-        free_here = len(self._here) < league.workers.cores
-        if free_here and (version := self._next_to_check()):
-            return self._start(
-                ("check", version.entrant), partial(self._check, version), self._here
-            )
-        if league.paused:
-            return False
-        if league.final.under_way and "final" not in self._jobs:
-            return self._start("final", league.final.play)
+    async def wait_for_jobs_of(self, entrants: set[int]) -> None:
+        """Waits until no job is using a version of these entrants."""
+        while any(self._in_use[entrant] for entrant in entrants):
+            await asyncio.sleep(0.1)
 
-        where, free = self._here, free_here
-        if league.workers.cluster:
-            where, free = self._on_cluster, len(self._on_cluster) < self._cluster_threads
-        table = self._next_rated_set() if free and not league.final.under_way else None
-        is_new = table and league.ladder.ratings.matchmaker.games(table[0].id) < _FIRST_GAMES
-        if not (table and is_new and table[0].hash):
-            if free and (order := league.orders.take()):
-                return self._start(order, partial(self._fulfil, order), where)
-            if free_here and not league.final.under_way and self._start_sample():
-                return True
-        if table:
-            league.ladder.ratings.matchmaker.begin([version.id for version in table])
-            return self._start(object(), partial(self._play_rated, table), where)
-        return False
+    def _next_job(self) -> Job | None:
+        """The most urgent job for which there is room."""
+        if job := self._check() or self._refit() or self._write_finals():
+            return job
+        if self._league.paused:
+            return None
+        if self._league.finals.under_way:
+            return self._ordered_set()
+        table = self._next_table()
+        first_games = self._rated_set(table) if table and self._is_new(table[0]) else None
+        return first_games or self._ordered_set() or self._sample() or self._rated_set(table)
 
-    def _start(
-        self, key: Hashable, job: Callable[[], Awaitable[None]], where: set[Hashable] | None = None
-    ) -> bool:
-        """Starts the job, unless one with this key is under way. `where` counts it meanwhile."""
-
-        async def guarded() -> None:
-            try:
-                await job()
-            except Exception as error:
-                self._note(error)
-                await asyncio.sleep(_RETRY_SECONDS)
-            finally:
-                del self._jobs[key]
-                if where is not None:
-                    where.discard(key)
-                self._league.wake()
-
-        if key in self._jobs:
-            return False
-        self._jobs[key] = asyncio.create_task(guarded())
-        if where is not None:
-            where.add(key)
-        return True
-
-    def _note(self, error: Exception) -> None:
-        self._fault = as_text(f"{type(error).__name__}: {error}"[:500]), time.monotonic()
-        _log.warning("a job failed, and will be done again", exc_info=error)
-
-    def _is_set_aside(self, version: BotVersion) -> bool:
-        return time.monotonic() < self._set_aside_until.get(version.id, 0.0)
-
-    def _set_aside(self, version: BotVersion) -> None:
-        """A version that a worker can't run must not keep all the others waiting."""
-        if version.hash:
-            self._set_aside_until[version.id] = time.monotonic() + _SET_ASIDE_SECONDS
-
-    def _next_to_check(self) -> BotVersion | None:
+    def _check(self) -> Job | None:
         """An entrant's versions are checked in order, so the last one handed in ends up active."""
         oldest = {v.entrant: v for v in reversed(self._league.versions.waiting)}
-        free = [v for v in oldest.values() if ("check", v.entrant) not in self._jobs]
-        return min((v for v in free if not self._is_set_aside(v)), key=lambda v: v.id, default=None)
+        for version in sorted(oldest.values(), key=lambda v: v.id):
+            key = "check", version.entrant
+            if self._can_start(key, Place.CORE) and self._is_ready(version.id):
+                return Job(key, partial(self._inspect, version), Place.CORE, [version])
+        return None
 
-    async def _check(self, version: BotVersion) -> None:
+    def _refit(self) -> Job | None:
+        ladder = self._league.ladder
+        is_due = ladder.ratings.stale and "fit" not in self._running
+        return Job("fit", ladder.bring_up_to_date) if is_due else None
+
+    def _write_finals(self) -> Job | None:
+        async def write() -> None:
+            async with self._league.writing_finals:
+                await final_folders.write_due(self._league)
+
+        is_due = "finals" not in self._running and final_folders.due(self._league)
+        return Job("finals", write) if is_due else None
+
+    def _ordered_set(self) -> Job | None:
+        def can_start(order: Order) -> bool:
+            return order.id not in self._running and all(map(self._is_ready, order.versions))
+
+        league, place = self._league, self._place_of_games
+        order = league.orders.most_urgent(can_start) if self._has_room(place) else None
+        if order is None:
+            return None
+        table = [league.versions[version] for version in order.versions]
+        table += table[-1:] * (league.settings.seats - len(table))
+        return Job(order.id, partial(self._fulfil, order, table), place, table)
+
+    def _sample(self) -> Job | None:
+        suspicions = self._league.suspicions
+        if not self._can_start("sample", Place.CORE):
+            return None
+        if suspicions.needs_references:
+            return Job("sample", suspicions.sample_references, Place.CORE)
+        for version in self._league.ladder.field:
+            if not (version.boss or suspicions.has_sampled(version)) and self._is_ready(version.id):
+                return Job("sample", partial(self._take_sample, version), Place.CORE, [version])
+        return None
+
+    def _rated_set(self, table: list[BotVersion]) -> Job | None:
+        if not table:
+            return None
+        self._league.ladder.ratings.matchmaker.begin([version.id for version in table])
+        return Job(object(), partial(self._play_rated, table), self._place_of_games, table)
+
+    def _next_table(self) -> list[BotVersion]:
+        """Who would play the next rated set. Empty if nobody needs games, or there is no room."""
+        if not self._has_room(self._place_of_games):
+            return []
         league = self._league
-        name, before = self._name(version), league.versions.active_of(version.entrant)
+        field = [version for version in league.ladder.field if self._is_ready(version.id)]
+        bosses = [version.id for version in field if version.boss]
+        ids = league.ladder.ratings.matchmaker.choose([version.id for version in field], bosses)
+        return [league.versions[version_id] for version_id in ids or ()]
+
+    def _is_new(self, version: BotVersion) -> bool:
+        games = self._league.ladder.ratings.matchmaker.games(version.id)
+        return not version.boss and games < _FIRST_GAMES
+
+    def _is_ready(self, version: int) -> bool:
+        return time.monotonic() >= self._waits_until.get(version, 0.0)
+
+    def _has_room(self, place: Place) -> bool:
+        return self._taken[place] < self._room[place]
+
+    def _can_start(self, key: Hashable, place: Place) -> bool:
+        return key not in self._running and self._has_room(place)
+
+    def _start(self, job: Job) -> None:
+        self._taken[job.place] += 1
+        self._in_use.update(version.entrant for version in job.versions)
+        self._running[job.key] = asyncio.create_task(self._do(job))
+
+    async def _do(self, job: Job) -> None:
         try:
-            inspect = partial(league.inspector.inspect, name, version.hash, league.workers.fetch)
+            await job.work()
+            for version in job.versions:
+                del self._failures[version.id]
+        except Exception as error:
+            self._note(error)
+            self._set_aside([error.version] if isinstance(error, NoLongerBuilds) else job.versions)
+            await asyncio.sleep(_RETRY_SECONDS)
+        finally:
+            del self._running[job.key]
+            self._taken[job.place] -= 1
+            self._in_use.subtract(version.entrant for version in job.versions)
+            self._league.wake()
+
+    def _note(self, error: Exception) -> None:
+        self._fault = as_text(f"{error}"[:500] or type(error).__name__), time.monotonic()
+        _log.warning("a job failed, and will be done again", exc_info=error)
+
+    def _set_aside(self, versions: Sequence[BotVersion]) -> None:
+        """A version that can't be run must not keep the others waiting. Each wait is longer."""
+        for version in {version.id for version in versions if version.hash}:
+            self._failures[version] += 1
+            seconds = min(_RETRY_SECONDS * self._failures[version] ** 2, _LONGEST_WAIT_SECONDS)
+            self._waits_until[version] = time.monotonic() + seconds
+
+    # The jobs' work follows.
+
+    async def _inspect(self, version: BotVersion) -> None:
+        league = self._league
+        entrant, before = (
+            league.accounts[version.entrant],
+            league.versions.active_of(version.entrant),
+        )
+        try:
+            inspect = partial(
+                league.inspector.inspect, entrant.name, version.hash, league.workers.fetch
+            )
             failures = await in_background(inspect)
             if before is not None:
                 league.ladder.ratings.matchmaker.introduce(version.id, like=before.id)
             await league.versions.conclude(version, failures)
-        except Exception:
-            self._set_aside(version)
-            raise
         finally:
             league.inspector.forget(version.hash)
-        about = {"entrant": name, "version": version.number}
+        about = {"entrant": entrant.alias, "version": version.number}  # a log can't be erased
         _log.info("refused a version" if failures else "accepted a version", extra=about)
+        if failures:
+            await pruning.drop_refused_build(version.hash, league.versions, league.workers.shelf)
 
-    def _start_sample(self) -> bool:
-        suspicions = self._league.suspicions
-        if suspicions.needs_references and "references" not in self._jobs:
-            return self._start("references", suspicions.sample_references, self._here)
-        if "sample" in self._jobs:
-            return False
-        for version in self._league.ladder.field:
-            if version.hash and not (
-                suspicions.has_sampled(version) or self._is_set_aside(version)
-            ):
-                return self._start("sample", partial(self._sample, version), self._here)
-        return False
-
-    async def _sample(self, version: BotVersion) -> None:
-        workers = self._league.workers
-        try:
-            [entrant] = await workers.place_here([workers.reference(self._name(version), version)])
-            await self._league.suspicions.sample(version, entrant)
-        except Exception:
-            self._set_aside(version)
-            raise
-
-    def _next_rated_set(self) -> list[BotVersion] | None:
-        league = self._league
-        field = [version for version in league.ladder.field if not self._is_set_aside(version)]
-        bosses = [version.id for version in field if not version.hash]
-        ids = league.ladder.ratings.matchmaker.choose([version.id for version in field], bosses)
-        return None if ids is None else [league.versions[version_id] for version_id in ids]
+    async def _take_sample(self, version: BotVersion) -> None:
+        entrant = await self._league.workers.place_here(version)
+        await self._league.suspicions.sample(version, entrant)
 
     async def _play_rated(self, table: list[BotVersion]) -> None:
-        ladder, ids = self._league.ladder, [version.id for version in table]
+        league = self._league
         try:
-            played = await self._play(table, new_secret(), None)
-        except Exception:
-            for version in table:
-                self._set_aside(version)
-            raise
+            played = await league.workers.play(
+                table, new_secret(), league.terms.current, len(table)
+            )
+            await self._store(played, None)
         finally:
-            ladder.ratings.matchmaker.end(ids)
-        ladder.ratings.add(ids, played.points)
-        self._start("fit", ladder.bring_up_to_date)
+            league.ladder.ratings.matchmaker.end([version.id for version in table])
 
-    async def _fulfil(self, order: Order) -> None:
-        league = self._league
-        rivals = [league.versions[order.rival]] * (league.settings.seats - 1)
-        try:
-            await self._play([league.versions[order.version], *rivals], order.secret, order)
-        except Exception:
-            asyncio.get_running_loop().call_later(_SET_ASIDE_SECONDS, league.orders.put_back, order)
-            raise
-        league.orders.finish(order)
+    async def _fulfil(self, order: Order, table: list[BotVersion]) -> None:
+        games = 1 if order.kind == pb.GAME_KIND_RERUN else len(table)
+        played = await self._league.workers.play(table, order.secret, order.terms, games)
+        await self._store(played, order)
 
-    async def _play(self, table: list[BotVersion], secret: bytes, order: Order | None) -> PlayedSet:
-        """Plays and stores a set. After a fault it plays the whole set again, a few times."""
-        league = self._league
-        references = [league.workers.reference(self._name(version), version) for version in table]
-        tries = 0
+    async def _store(self, played: PlayedSet, order: Order | None) -> None:
+        """A set that was played is never played again just because the database failed."""
         while True:
             try:
-                outcomes = await league.workers.play_set(references, secret)
-                logs = [self._logs(o, table[n:] + table[:n]) for n, o in enumerate(outcomes)]
-                played = PlayedSet(table, outcomes, logs)
-                await league.games.store(played, order)
-            except Exception as error:
-                if (tries := tries + 1) == _TRIES:
-                    raise
-                self._note(error)
-                await asyncio.sleep(_RETRY_SECONDS)
-            else:
-                self._start("copy", self._copy_games)
-                return played
-
-    def _logs(self, outcome: Outcome, seated: list[BotVersion]) -> list[pb.SeatLog]:
-        inspector, shelf = self._league.inspector, self._league.workers.playing_shelf
-
-        def own(text: str, seat: int) -> str:
-            return as_text(shelf.scrubbed(text, seated[seat].hash))
-
-        logs = [pb.SeatLog(seat=seat) for seat in range(len(seated))]
-        for thought in outcome.thoughts:
-            stderr, note = own(thought.stderr, thought.seat), as_text(thought.note)
-            moves = logs[thought.seat].moves
-            moves.add(turn=thought.turn, stderr=stderr, note=note, value=thought.value)
-        for report in outcome.forfeits:
-            forfeit = logs[report.seat].forfeit
-            forfeit.during = f"move {report.turn + 1}"
-            forfeit.problem = own(f"{report.reason}: {report.detail}", report.seat)
-            forfeit.output = own(report.stderr, report.seat)
-            forfeit.command = inspector.command_to_repeat(seated[report.seat].hash, report.position)
-        return logs
-
-    async def _copy_games(self) -> None:
-        while True:
-            try:
-                return await self._league.games.copy_to_matches(self._keep_match)
-            except Exception as error:
+                return await self._league.games.store(played, order)
+            except (StoreError, ApiError) as error:
                 self._note(error)
                 await asyncio.sleep(_RETRY_SECONDS)
 
-    async def _clear_shelf(self) -> None:
+    async def _every(self, seconds: float, work: Callable[[], Awaitable[None]]) -> None:
+        while True:
+            try:
+                await work()
+            except Exception as error:
+                self._note(error)
+            await asyncio.sleep(seconds)
+
+    async def _tidy(self) -> None:
         league = self._league
-        while True:
-            keep = {version.hash for version in (*league.versions.active, *league.final.field)}
-            try:
-                await in_background(partial(league.workers.shelf.clear_out, keep))
-            except Exception as error:
-                self._note(error)
-            await asyncio.sleep(_CLEAR_SECONDS)
+        in_final = league.finals.latest.versions if league.finals.latest else ()
+        keep = {v.hash for v in (*league.versions.active, *(league.versions[i] for i in in_final))}
+        await in_background(partial(league.workers.shelf.clear_out, keep))
+        await in_background(partial(pruning.drop_unfinished_uploads, league.folder.uploads))
+        await pruning.drop_refused_archives(league.database)
+        await league.games.drop_old_logs(time.time())
+        await league.scrub_if_due()
 
-    async def _count_cluster_threads(self) -> None:
-        while True:
-            try:
-                self._cluster_threads = await self._league.workers.cluster_threads()
-            except Exception as error:
-                self._note(error)
-            self._league.wake()
-            await asyncio.sleep(_LOOK_AGAIN_SECONDS)
-
-    def _name(self, version: BotVersion) -> str:
-        return self._league.accounts[version.entrant].name
+    async def _count_threads(self) -> None:
+        self._room[Place.CLUSTER_THREAD] = await self._league.workers.cluster_threads()
+        self._league.wake()

@@ -1,19 +1,16 @@
 """`azul league`: sets a league up and serves it."""
 
 import asyncio
-import csv
-import io
 import os
 import re
 import socket
-import sys
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from typing import Any
 
 import click
 
-from azul.cli.commands import league_control
+from azul.cli.commands import league_control, league_people, league_results  # noqa: F401 (they add to COMMANDS)
+from azul.cli.commands.league_orders import COMMANDS, database_of, database_option, folder_argument
 from azul.cli.shared.options import (
     json_option,
     notice,
@@ -21,22 +18,17 @@ from azul.cli.shared.options import (
     print_json,
     user_errors,
 )
-from azul.cli.shared.roster import roster_options, understood_people
 from azul.cli.shared.serving import LOG_LEVEL, PATH, PORT, announce, setting, tls_settings
 from azul.league.errors import LeagueError
 from azul.league.folder import HTTP_PORT, SETTINGS, LeagueFolder
 from azul.text import legible
-from azul.v1.roster_pb2 import RosterChoices
 
-if TYPE_CHECKING:
-    from azul.league.accounts.registry import Membership
-
-_database_option = setting("--database", str, "URL", "Keep the data in this PostgreSQL database.")
+_WAIT_SECONDS = 5  # another command may hold the league for a moment
 
 
 @click.group(
     "league",
-    commands=league_control.COMMANDS,
+    commands=COMMANDS,
     epilog="Example: azul league init cup && azul league invite cup roster.csv &&"
     " azul league serve cup",
 )
@@ -45,12 +37,24 @@ def command() -> None:
 
 
 @command.command()
-@league_control.folder_argument
+@folder_argument
+@click.option(
+    "--from",
+    "earlier",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Start from this league's settings, bosses and wheels.",
+)
 @json_option
-def init(folder: LeagueFolder, as_json: bool) -> None:
+def init(folder: LeagueFolder, earlier: Path | None, as_json: bool) -> None:
     """Make a league's folder, with a league.toml that works as it is."""
     with user_errors(LeagueError):
-        folder.create()
+        if earlier:
+            from azul.league.copies import start_from
+
+            start_from(LeagueFolder(earlier), folder)
+        else:
+            folder.create()
         token = folder.organizer_token
     if as_json:
         print_json({"folder": str(folder.path), "token": token, "link": folder.link(token)})
@@ -60,88 +64,28 @@ def init(folder: LeagueFolder, as_json: bool) -> None:
 
 
 @command.command()
-@league_control.folder_argument
-@json_option
-def link(folder: LeagueFolder, as_json: bool) -> None:
-    """Print the organizer's link."""
-    with user_errors(LeagueError):
-        token = folder.organizer_token
-    if as_json:
-        print_json({"token": token, "link": folder.link(token)})
-    else:
-        click.echo(folder.link(token))
+@folder_argument
+@click.argument("out", type=PATH)
+@database_option
+def backup(folder: LeagueFolder, out: Path, database: str | None) -> None:
+    """Copy the whole league to the new folder OUT, also while it is served.
 
-
-@command.command()
-@league_control.folder_argument
-@click.argument("roster", metavar="ROSTER.csv", type=click.File("rb"))
-@roster_options
-@_database_option
-@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for a mail merge.")
-@json_option
-def invite(
-    folder: LeagueFolder,
-    roster: IO[bytes],
-    choices: RosterChoices,
-    database: str | None,
-    as_csv: bool,
-    as_json: bool,
-) -> None:
-    """Add the people of a roster, and print a personal link for each.
-
-    The roster is a CSV file as a gradebook exports it. People with the same Team share one entry.
-    Run it again with a longer roster: those who were invited before keep their links.
+    `azul league serve OUT` serves the copy, with the same links. It needs no --database.
     """
-    from azul.league.accounts.registry import Accounts
-    from azul.league.storage.opening import open_tables
+    from azul.league.copies import back_up
+    from azul.store import StoreError
 
-    async def store() -> list["Membership"]:
-        async with open_tables(folder, database, "a command") as tables:
-            return await Accounts(tables, folder).invite(people)
-
-    with user_errors(LeagueError):
-        people = understood_people(roster, choices)
-        members = asyncio.run(store())
-    if as_csv:
-        _write_links(folder, members)
-    else:
-        _show_links(folder, members, as_json)
-    if not folder.settings.url:
-        notice(f"if entrants reach the league by another address, set url in {SETTINGS} first")
-
-
-def _write_links(folder: LeagueFolder, members: list["Membership"]) -> None:
-    from azul.arena.results.standings import inert
-
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["name", "email", "entrant", "link"])
-    for member in members:
-        texts = member.person.name, member.person.email, member.entrant.name
-        writer.writerow([*map(inert, texts), member.token and folder.link(member.token)])
-    sys.stdout.buffer.write(text.getvalue().encode("utf-8-sig"))  # Excel needs the mark
-
-
-def _show_links(folder: LeagueFolder, members: list["Membership"], as_json: bool) -> None:
-    width = max(len(member.person.name) for member in members)
-    for member in members:
-        person, name, token = member.person, member.entrant.name, member.token or None
-        link = folder.link(token) if token else None
-        if as_json:
-            about = {"member": person.name, "email": person.email, "id": person.student_id}
-            print_json({"name": name, "token": token, "link": link} | about)
-        else:
-            team = f"  {name}" if name != person.name else ""
-            click.echo(f"{person.name:{width}}  {link or 'revoked'}{team}")
+    with user_errors(LeagueError, StoreError):
+        asyncio.run(back_up(folder, database_of(folder, database), out))
 
 
 @command.command()
-@league_control.folder_argument
+@folder_argument
 @setting("--host", str, "HOST", "The address to listen on.")
 @setting("--port", PORT, "PORT", "The gRPC port, for `azul submit`; 0 picks a free one.")
 @setting("--http-port", PORT, "PORT", "The port of the pages.", default=HTTP_PORT)
 @setting("--metrics-port", PORT, "PORT", "Serve Prometheus metrics.")
-@_database_option
+@database_option
 @click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
 @click.option(
     "--worker-cache",
@@ -182,7 +126,7 @@ def serve(
     from azul.league.ladder.workers import Capacity
     from azul.league.serving import LeagueServer
     from azul.players.sandbox.bubblewrap import SandboxError
-    from azul.service.config import Config, ServingError
+    from azul.service.config import ServingError
     from azul.service.runtime.logs import json_logs
     from azul.service.runtime.process import run
     from azul.service.runtime.server import Server
@@ -191,39 +135,29 @@ def serve(
         league.listens_on(server.grpc_address)
         # A link needs a name for this machine, and 0.0.0.0 is none.
         site = re.sub(r"^(0\.0\.0\.0|\[::\])", socket.gethostname(), server.http_address or "")
-        url = f"{'https' if config.tls else 'http'}://{site}"
-        folder.note_addresses({"url": url, "grpc": server.grpc_address, "tls": bool(config.tls)})
-        announce(config, server.addresses, as_json)
-
-    with user_errors(LeagueError, SandboxError, ServingError, ClusterError), folder.served():
-        site = urlsplit(folder.settings.url or "")
-        config = Config(
-            data=None if database else folder.matches,
-            database=database or "",
-            sync="full",
-            open=True,  # the league has tokens of its own
-            admin_key=folder.organizer_token,
-            allowed_origins=(f"{site.scheme}://{site.netloc}",) if site.netloc else (),
-            front_page="league.html",
-            league=True,
-            **settings,
+        tls = bool(server.config.tls)
+        url = f"{'https' if tls else 'http'}://{site}"
+        folder.note_addresses(
+            {"url": url, "grpc": server.grpc_address, "tls": tls, "database": database}
         )
-        config.check()
+        announce(server.config, server.addresses, as_json)
+
+    errors = LeagueError, SandboxError, ServingError, ClusterError
+    with user_errors(*errors), folder.served(_WAIT_SECONDS):
+        capacity = Capacity(min(workers or cores(), cores()), cluster, worker_cache.absolute())
+        league = LeagueServer(folder, database, capacity, **settings)
+        league.config.check()
         if workers and workers > cores():
             notice(f"a sandboxed game has a core of its own, so there will be {cores()} workers")
         notice_if_interpreted()
         _prepare(folder)
-        capacity = Capacity(min(workers or cores(), cores()), cluster, worker_cache.absolute())
-        league = LeagueServer(folder, database, capacity)
         with json_logs(log_level):
-            run(config, ready, parent, [league.extension])
+            run(league.config, ready, parent, [league.extension])
 
 
 def _prepare(folder: LeagueFolder) -> None:
-    """Makes sure of the sandbox, the bosses and the packages before anyone can hand in a bot."""
+    """Makes sure of the sandbox and the packages before anyone can hand in a bot."""
     from azul.league.ladder.workers import shelf_of
-    from azul.players.entrants.entrant import Entrant
-    from azul.players.plugins.spec import parse_spec
     from azul.players.sandbox.bubblewrap import SandboxError
 
     shelf = shelf_of(folder)
@@ -231,8 +165,6 @@ def _prepare(folder: LeagueFolder) -> None:
         shelf.limits.require()
     except SandboxError as error:
         raise LeagueError(f"a league runs strangers' code, but {error}") from None
-    for boss in folder.settings.boss_names:
-        Entrant.of(parse_spec(boss)).verify()
     if shelf.packages and not shelf.packages.exists():
         notice(f"installing {', '.join(shelf.requirements)}")
     shelf.stock()

@@ -1,162 +1,152 @@
-"""The subcommands of `azul league` that give orders to its running server."""
+"""The subcommands of `azul league` that steer a term."""
 
-import secrets
-import sys
-import time
-from collections.abc import Callable
-from functools import wraps
+import tempfile
+import zipfile
 from pathlib import Path
-from typing import Any
 
 import click
 
-from azul.cli.shared.league_client import POLL_SECONDS, LeagueClient, explained
-from azul.cli.shared.options import json_option, notice, print_json, user_errors
-from azul.league.errors import LeagueError
+from azul.cli.commands.league_orders import Organizer, folder_argument, order, shown_time
+from azul.cli.shared.options import json_option, notice, print_json
 from azul.league.folder import LeagueFolder
+from azul.league.settings import moment
+from azul.text import legible
 from azul.v1 import league_pb2 as pb
-from azul_client import AzulError
-
-COMMANDS: list[click.Command] = []
-
-folder_argument = click.argument(
-    "folder",
-    metavar="DIR",
-    type=click.Path(file_okay=False, path_type=Path),
-    callback=lambda _context, _parameter, path: LeagueFolder(path),
-)
+from azul.v1 import league_results_pb2 as results
+from azul.v1 import league_staff_pb2 as staff
 
 
-def _order(function: Callable[..., None]) -> click.Command:
-    """Makes a subcommand, whose function takes the folder and a client of its server."""
-
-    @click.option("--server", metavar="HOST:PORT", help="The server, by its certificate's name.")
-    @click.option("--tls-ca", metavar="FILE", help="With TLS, trust this certificate.")
-    @wraps(function)
-    def connected(
-        folder: LeagueFolder, server: str | None, tls_ca: str | None, **rest: Any
-    ) -> None:
-        with user_errors(LeagueError):
-            token, serving = folder.organizer_token, folder.addresses()
-            if not (server or serving):
-                raise LeagueError("the league is not running: start it with `azul league serve`")
-            tls = tls_ca or serving.get("tls", False)
-            try:
-                with LeagueClient(server or serving["grpc"], api_key=token, tls=tls) as client:
-                    function(folder, client, **rest)
-            except AzulError as error:
-                raise explained(error) from None
-
-    COMMANDS.append(click.command()(connected))
-    return COMMANDS[-1]
-
-
-@_order
+@order
 @folder_argument
-def pause(_: LeagueFolder, client: LeagueClient) -> None:
+def pause(_: LeagueFolder, client: Organizer) -> None:
     """Start no more games. Versions are still taken and checked."""
     client.ask(pb.UpdateLeagueRequest(paused=True))
 
 
-@_order
+@order
 @folder_argument
-def resume(_: LeagueFolder, client: LeagueClient) -> None:
+def resume(_: LeagueFolder, client: Organizer) -> None:
     """Go on with the games after a pause."""
     client.ask(pb.UpdateLeagueRequest(paused=False))
 
 
-@_order
+@order
 @click.option("--undo", is_flag=True, help="Open them again.")
 @folder_argument
-def close(_: LeagueFolder, client: LeagueClient, undo: bool) -> None:
+def close(_: LeagueFolder, client: Organizer, undo: bool) -> None:
     """Close submissions now, ahead of any deadline."""
     client.ask(pb.UpdateLeagueRequest(closed=not undo))
 
 
-@_order
+@order
+@folder_argument
+@click.argument("entrant")
+@click.option("--until", metavar="TIME", help="As in league.toml, such as 2030-06-03T18:00.")
+@click.option("--undo", is_flag=True, help="Take the extension back.")
+def extend(_: LeagueFolder, client: Organizer, entrant: str, until: str | None, undo: bool) -> None:
+    """Keep submissions open for one entry, given by its name or by one of its members."""
+    if bool(until) == undo:
+        raise click.UsageError("Give --until or --undo.")
+    request = staff.ExtendRequest(entrant=entrant)
+    if until:
+        try:
+            request.until.FromDatetime(moment(until))
+        except (ValueError, OverflowError) as error:
+            raise click.BadParameter(str(error), param_hint="--until") from None
+    name = client.ask(request).entrant
+    click.echo(
+        legible(
+            f"{name} has " + (f"until {shown_time(request.until)}" if until else "no extension")
+        )
+    )
+
+
+@order
 @folder_argument
 @click.argument("entrant")
 @click.option("--reason", default="", help="For the entrant to read.")
 @click.option("--undo", is_flag=True, help="Put the entrant back.")
-def disqualify(
-    _: LeagueFolder, client: LeagueClient, entrant: str, reason: str, undo: bool
-) -> None:
+def disqualify(_: LeagueFolder, client: Organizer, entrant: str, reason: str, undo: bool) -> None:
     """Take an entrant off the ladder."""
     client.ask(pb.DisqualifyRequest(entrant=entrant, reason=reason, undo=undo))
 
 
-@_order
+@order
 @folder_argument
-@click.argument("person")
-@click.option("--revoke", is_flag=True, help="Give the person no new link.")
-def renew(folder: LeagueFolder, client: LeagueClient, person: str, revoke: bool) -> None:
-    """Give a person, by name or email, a new link. The old one stops working."""
-    entries, wanted = client.ask(pb.GetOverviewRequest()).entries, person.strip().casefold()
-    members = [member for entry in entries for member in entry.members]
-    found = [m for m in members if wanted in (m.name.casefold(), m.email.casefold())]
-    if len(found) != 1:
-        raise LeagueError(f"{len(found)} people have the name or email {person}")
-    reply = client.ask(pb.ReplaceTokenRequest(member_id=found[0].id, revoke=revoke))
-    if not revoke:
-        click.echo(folder.link(reply.member.token))
+@click.argument("name")
+@click.option("--from", "entrant", metavar="ENTRANT", help="The entry whose version is copied.")
+@click.option(
+    "--version", type=click.IntRange(1, 10**9), metavar="N", help="That version (the active one)."
+)
+@click.option("--remove", is_flag=True, help="Retire the boss.")
+def boss(
+    _: LeagueFolder,
+    client: Organizer,
+    name: str,
+    entrant: str | None,
+    version: int | None,
+    remove: bool,
+) -> None:
+    """Make a boss of any version from the league. Its source stays hidden."""
+    if bool(entrant) == remove:
+        raise click.UsageError("Give --from or --remove.")
+    client.ask(
+        staff.SetBossRequest(name=name, entrant=entrant or "", version=version or 0, remove=remove)
+    )
 
 
-@_order
+@order
 @folder_argument
-@click.option("--best", type=click.IntRange(2, 1000), metavar="N", help="Only the top N entrants.")
-@click.option("--games", type=click.IntRange(1, 10**8), metavar="N", help="The total (100 each).")
+@click.argument("text", required=False)
+@click.option("--remove", type=click.IntRange(1, 10**9), metavar="N", help="Take this one down.")
+def announce(_: LeagueFolder, client: Organizer, text: str | None, remove: int | None) -> None:
+    """Put an announcement on the front page. With no TEXT, list them."""
+    if text or remove:
+        client.ask(staff.AnnounceRequest(text=text or "", remove=remove or 0))
+        return
+    for it in client.ask(pb.GetLeagueRequest()).announcements:
+        click.echo(legible(f"{it.id:3}  {shown_time(it.time)}  {it.text}"))
+
+
+@order
+@folder_argument
 @json_option
-def final(
-    folder: LeagueFolder, client: LeagueClient, best: int | None, games: int | None, as_json: bool
-) -> None:
-    """Play the final, once submissions are closed, and print its standings.
-
-    The final is a round robin of the active versions, in DIR/final. The server plays on if this
-    command is interrupted, and the same command follows it again.
-    """
-    client.ask(pb.StartFinalRequest(best=best or 0, games=games or 0))
-    result = client.ask(pb.GetFinalRequest())
-    while not result.secret_hash:
-        time.sleep(POLL_SECONDS)
-        result = client.ask(pb.GetFinalRequest())
-    notice(f"the hash of the deals' secret, to announce: {result.secret_hash}")
-    result = _follow(lambda: client.ask(pb.GetFinalRequest()), lambda reply: reply.rows)
-    for row in result.rows:
-        if as_json:
-            keys = ("rank", "name", "version", "rating", "margin", "games")
-            print_json({key: getattr(row, key) for key in keys})
-        else:
-            click.echo(f"{row.rank:4}  {row.rating:6.0f} ± {row.margin:<4.0f} {row.name}")
-    notice(f"for a copy to hand out, run: azul tournament {folder.final} --publish OUT")
+def actions(_: LeagueFolder, client: Organizer, as_json: bool) -> None:
+    """List what the staff have done, newest first."""
+    request = staff.ListActionsRequest(page_size=1000)
+    while True:
+        page = client.ask(request)
+        for it in page.actions:
+            if as_json:
+                about = {
+                    key: getattr(it, key) for key in ("assistant", "action", "entrant", "detail")
+                }
+                print_json({"time": it.time.ToJsonString()} | about)
+            else:
+                what = ": ".join(filter(None, (it.action, it.entrant, it.detail)))
+                click.echo(
+                    legible(f"{shown_time(it.time)}  {it.assistant or 'the organizer'} {what}")
+                )
+        if not page.next_page_token:
+            return
+        request.page_token = page.next_page_token
 
 
-@_order
+@order
 @folder_argument
-@click.option("--boss", "bosses", multiple=True, metavar="NAME", help="A boss to play (all).")
-@click.option("--games", type=click.IntRange(1, 1000), metavar="N", help="Against each boss (20).")
-@click.option("--last", is_flag=True, help="Start nothing, and give the latest grading's results.")
-def grades(
-    _: LeagueFolder, client: LeagueClient, bosses: tuple[str, ...], games: int | None, last: bool
-) -> None:
-    """Let every entrant play bosses on the same secret deals, and print the results as CSV."""
-    if not last:
-        request_id = secrets.token_hex(16)
-        client.ask(pb.StartGradingRequest(bosses=bosses, games=games or 0, request_id=request_id))
-    elif not client.ask(pb.GetGradesRequest()).games:
-        raise LeagueError("there has been no grading yet")
-    result = _follow(lambda: client.ask(pb.GetGradesRequest()), lambda reply: reply.csv)
-    sys.stdout.buffer.write(result.csv.encode())
+@click.argument("out", type=click.Path(file_okay=False, path_type=Path))
+def sources(_: LeagueFolder, client: Organizer, out: Path) -> None:
+    """Write a folder for each entry, with its active version, as JPlag and MOSS read them."""
+    from azul.league.copies import require_room
 
-
-def _follow(ask: Callable[[], Any], is_over: Callable[[Any], object]) -> Any:
-    """Shows the progress of some games, and returns the reply that has their result."""
-    reply = ask()
-    hidden = not sys.stderr.isatty()
-    with click.progressbar(
-        length=reply.games, show_pos=True, file=sys.stderr, hidden=hidden
-    ) as bar:
-        while not is_over(reply):
-            bar.update(reply.played - bar.pos)
-            time.sleep(POLL_SECONDS)
-            reply = ask()
-    return reply
+    require_room(out)
+    with tempfile.TemporaryFile() as file:
+        part = client.ask_at_length(results.GetSourcesRequest())
+        while file.write(part.data) and file.tell() < part.size:
+            part = client.ask(
+                results.GetSourcesRequest(offset=file.tell(), archive_id=part.archive_id)
+            )
+        out.mkdir(parents=True, exist_ok=True)
+        with zipfile.ZipFile(file) as archive:
+            archive.extractall(out)
+    notice(f"{len(list(out.iterdir()))} entries are in {out}")

@@ -1,30 +1,43 @@
-"""The organizer's calls."""
+"""The calls with which the staff see how the league stands, and the organizer steers it."""
 
-from functools import partial
+import asyncio
+import os
+import re
+import secrets
+import tempfile
+from dataclasses import replace
+from datetime import UTC
 from itertools import groupby
 
-from azul.league.accounts.roster import read_roster
-from azul.league.calls.messages import member_to_proto, short_text, version_to_proto
+from azul.league.accounts.people import LeagueEntrant, answers_to
+from azul.league.accounts.roster import folded
+from azul.league.calls.entering import PART_BYTES
+from azul.league.calls.messages import (
+    member_to_proto,
+    page_of,
+    short_text,
+    timestamp,
+    version_to_proto,
+)
 from azul.league.calls.visit import LeagueVisit
 from azul.league.errors import refusal
+from azul.league.sources import write_sources
 from azul.service.errors import invalid
 from azul.v1 import league_pb2 as pb
-
-_GRADED_GAMES, _MOST_GRADED_GAMES = 20, 1000
+from azul.v1 import league_results_pb2 as results
+from azul.v1 import league_staff_pb2 as staff
 
 
 async def get_overview(visit: LeagueVisit, _: pb.GetOverviewRequest) -> pb.GetOverviewResponse:
     league, scheduler = visit.league, visit.host.scheduler
-    field = {league.accounts[v.entrant].name: v for v in league.ladder.field if v.hash}
     reply = pb.GetOverviewResponse(
-        bosses=league.settings.boss_names,
-        suspicions=[
-            *await league.suspicions.copies_of_weights(league.accounts),
-            *await league.suspicions.likenesses(field),
-        ],
+        bosses=list(league.folder.bosses),
+        added_bosses=league.bosses.added,
+        suspicions=await league.suspicions.all(league.accounts, league.versions),
         working=scheduler.working,
         unchecked=len(league.versions.waiting),
         fault=scheduler.fault,
+        assistants=league.staff.assistants if visit.organizer else (),
     )
     members = await league.accounts.members()
     by_entrant = {id_: list(own) for id_, own in groupby(members, lambda m: m.entrant.id)}
@@ -33,26 +46,56 @@ async def get_overview(visit: LeagueVisit, _: pb.GetOverviewRequest) -> pb.GetOv
         if versions or entrant.id in by_entrant:  # all its members may have moved to other teams
             reply.entries.add(
                 name=entrant.name,
-                members=map(member_to_proto, by_entrant.get(entrant.id, ())),
+                members=[member_to_proto(visit, it) for it in by_entrant.get(entrant.id, ())],
                 active_version=active.number if active else 0,
                 latest=version_to_proto(visit, versions[-1]) if versions else None,
                 disqualified=entrant.disqualified,
+                alias=entrant.alias if league.settings.aliases else "",
+                extension=timestamp(entrant.extended_until),
             )
     return reply
 
 
-async def invite(visit: LeagueVisit, request: pb.InviteRequest) -> pb.InviteResponse:
-    read = partial(read_roster, request.roster, request.choices)
-    roster = await visit.host.long_work.in_thread(read, visit.peer)
-    members = [] if request.preview else await visit.league.accounts.invite(roster.settled_people())
-    return pb.InviteResponse(members=map(member_to_proto, members), reading=roster.reading)
+async def get_sources(
+    visit: LeagueVisit, request: results.GetSourcesRequest
+) -> results.GetSourcesResponse:
+    host, archive_id = visit.host, request.archive_id
+    async with visit.league.deciding:
+        if not archive_id:
+            host.drop_sources()
+            archive_id, private = secrets.token_hex(8), visit.league.folder.private
+            host.sources[archive_id] = tempfile.TemporaryFile(dir=private)  # noqa: SIM115
+            await write_sources(visit.league, host.sources[archive_id])
+        if archive_id not in host.sources:
+            raise refusal("NOT_READY", "this archive is no longer kept: start again")
+        file = host.sources[archive_id]
+        size = file.seek(0, os.SEEK_END)
+        if not 0 <= request.offset <= size:
+            raise invalid("`offset` is out of range")
+        file.seek(request.offset)
+        data = await asyncio.to_thread(file.read, PART_BYTES)
+        if file.tell() == size:
+            host.drop_sources()
+    return results.GetSourcesResponse(data=data, size=size, archive_id=archive_id)
 
 
-async def replace_token(
-    visit: LeagueVisit, request: pb.ReplaceTokenRequest
-) -> pb.ReplaceTokenResponse:
-    member = await visit.league.accounts.replace_token(request.member_id, revoke=request.revoke)
-    return pb.ReplaceTokenResponse(member=member_to_proto(member))
+async def list_actions(
+    visit: LeagueVisit, request: staff.ListActionsRequest
+) -> staff.ListActionsResponse:
+    before, count = page_of(request)
+    actions = await visit.league.staff.actions(before, count + 1)
+    names = {entrant.id: entrant.name for entrant in visit.league.accounts.everyone}
+    reply = staff.ListActionsResponse()
+    for action in actions[:count]:
+        reply.actions.add(
+            time=timestamp(action.id / 1e9),
+            assistant=action.assistant,
+            action=action.action,
+            entrant=names.get(action.entrant or 0, ""),
+            detail=action.detail,
+        )
+    reply.next_page_token = str(actions[count - 1].id) if len(actions) > count else ""
+    return reply
 
 
 async def update_league(
@@ -60,69 +103,89 @@ async def update_league(
 ) -> pb.UpdateLeagueResponse:
     async with visit.league.deciding:
         if request.HasField("closed"):
-            await visit.league.set_closed(request.closed)
+            what = "closed submissions" if request.closed else "opened submissions"
+            await visit.league.set_closed(request.closed, visit.did(what))
         if request.HasField("paused"):
-            await visit.league.set_paused(request.paused)
+            what = "paused the games" if request.paused else "resumed the games"
+            await visit.league.set_paused(request.paused, visit.did(what))
     return pb.UpdateLeagueResponse()
 
 
+async def extend(visit: LeagueVisit, request: staff.ExtendRequest) -> staff.ExtendResponse:
+    async with visit.league.deciding:
+        entrant = await _entry_or_its_member(visit, request.entrant)
+        until, note = None, visit.did("took back an extension", "", entrant.id)
+        if request.HasField("until"):
+            try:
+                moment = request.until.ToDatetime(UTC)
+            except ValueError:
+                raise invalid("`until` is out of range") from None
+            until = moment.timestamp()
+            note = visit.did("gave an extension", f"until {moment:%Y-%m-%d %H:%M} UTC", entrant.id)
+        if until != entrant.extended_until:
+            await visit.league.accounts.store([replace(entrant, extended_until=until)], note)
+    return staff.ExtendResponse(entrant=entrant.name)
+
+
+async def _entry_or_its_member(visit: LeagueVisit, name: str) -> LeagueEntrant:
+    """Someone who has joined a team may have left an entry of their own name behind."""
+    members = await visit.league.accounts.members()
+    is_its_name = [m for m in members if folded(m.entrant.name) == folded(name)]
+    entries = {
+        m.entrant for m in is_its_name or members if is_its_name or answers_to(name, m.person)
+    }
+    if len(entries) > 1:
+        raise invalid(f"several people are known as {name[:64]!r}: give an email or id")
+    return entries.pop() if entries else await visit.entry(name)
+
+
 async def disqualify(visit: LeagueVisit, request: pb.DisqualifyRequest) -> pb.DisqualifyResponse:
-    entrant = await visit.league.accounts.named(request.entrant)
-    if entrant.boss:
-        raise invalid("the bosses are chosen in league.toml")
-    reason = short_text(request.reason, "reason", 500)
-    await visit.league.accounts.disqualify(entrant, None if request.undo else reason)
+    reason = None if request.undo else short_text(request.reason, "reason", 500)
+    async with visit.league.deciding:
+        entrant = await visit.entry(request.entrant)
+        if reason != entrant.disqualified_for:
+            what = "put an entry back" if request.undo else "disqualified an entry"
+            note = visit.did(what, reason or "", entrant.id)
+            await visit.league.accounts.store([replace(entrant, disqualified_for=reason)], note)
+        if reason is not None:
+            async with visit.league.games.storing:
+                await visit.league.gradings.leave_out(entrant.id)
+                await visit.league.drop_casual_orders([entrant.id])
     return pb.DisqualifyResponse()
 
 
-async def start_final(visit: LeagueVisit, request: pb.StartFinalRequest) -> pb.StartFinalResponse:
+async def set_boss(visit: LeagueVisit, request: staff.SetBossRequest) -> staff.SetBossResponse:
     league = visit.league
-    if request.best < 0 or request.games < 0:
-        raise invalid("`best` and `games` can't be negative")
+    if not re.fullmatch(r"\w[\w-]{0,39}", request.name):
+        raise invalid("a boss's name has at most 40 letters, digits, `-` and `_`")
     async with league.deciding:
-        if league.final.started:
-            return pb.StartFinalResponse()
-        if not league.closed:
-            raise refusal("NOT_READY", "submissions are open: close them, or wait for the deadline")
-        _require_all_checked(visit)
-        field = [version for version in league.ladder.best_first() if version.hash]
-        is_settled = league.ladder.ratings.matchmaker.is_settled
-        if 0 < request.best < len(field) and not all(is_settled(version.id) for version in field):
-            cause = "some versions are still being placed, so the best are not known"
-            raise refusal("NOT_READY", f"{cause}: try again once the ladder has played their games")
-        await league.final.start(field[: request.best or None], request.games)
-    return pb.StartFinalResponse()
+        name = next((it for it in league.folder.bosses if folded(it) == folded(request.name)), "")
+        if name and name not in league.bosses.added:
+            raise refusal("NAME_TAKEN", f"the boss {name} is one of league.toml")
+        if request.remove:
+            if not name:
+                raise refusal("NOT_IN_LEAGUE", f"no boss is named {request.name}")
+            await league.bosses.remove(name, visit.did("retired a boss", name))
+            return staff.SetBossResponse()
+        entrant = await visit.entry(request.entrant)
+        version = league.versions.standing_for(entrant.id)
+        if request.version:
+            version = league.versions.numbered(entrant.id, request.version)
+        if version is None or not version.passed:
+            raise refusal("NOT_READY", f"{entrant.name} has no such version that passed its check")
+        note = visit.did("made a boss", f"{request.name}, of version {version.number}", entrant.id)
+        await league.bosses.add(request.name, version, note)
+    return staff.SetBossResponse()
 
 
-async def start_grading(
-    visit: LeagueVisit, request: pb.StartGradingRequest
-) -> pb.StartGradingResponse:
-    league, names = visit.league, visit.league.settings.boss_names
-    if not 0 <= request.games <= _MOST_GRADED_GAMES:
-        raise invalid(f"`games` is at most {_MOST_GRADED_GAMES:,}")
-    chosen = dict.fromkeys(name.strip().lower() for name in request.bosses or names)
-    bosses = {league.accounts[v.entrant].name.lower(): v for v in league.ladder.field if not v.hash}
-    if unknown := [name for name in chosen if name not in bosses]:
-        raise invalid(f"{unknown[0][:64]!r} is no boss here: choose from {', '.join(names)}")
-    async with league.deciding:
-        if league.closed:
-            _require_all_checked(visit)
-        rivals, games = [bosses[name] for name in chosen], request.games or _GRADED_GAMES
-        await league.grading.start(rivals, games, short_text(request.request_id, "request_id", 128))
-    return pb.StartGradingResponse()
-
-
-async def get_grades(visit: LeagueVisit, _: pb.GetGradesRequest) -> pb.GetGradesResponse:
-    grading = visit.league.grading
-    async with visit.league.deciding:  # or another grading could start between these two
-        played, games = await grading.progress()
-        table = await grading.to_csv() if played == games > 0 else ""
-    return pb.GetGradesResponse(games=games, played=played, csv=table)
-
-
-def _require_all_checked(visit: LeagueVisit) -> None:
-    """A version that came in time must count, although its check ends after the deadline."""
-    league = visit.league
-    owners = [league.accounts[version.entrant] for version in league.versions.waiting]
-    if league.intake.busy or not all(owner.disqualified for owner in owners):
-        raise refusal("NOT_READY", "some versions are still being checked: try again in a moment")
+async def announce(visit: LeagueVisit, request: staff.AnnounceRequest) -> staff.AnnounceResponse:
+    text = short_text(request.text, "text", 2000).strip()
+    if bool(text) == bool(request.remove):
+        raise invalid("give `text` or `remove`")
+    async with visit.league.deciding:
+        if text:
+            await visit.league.staff.announce(text, visit.did("announced", text))
+        else:
+            note = visit.did("took down an announcement", str(request.remove))
+            await visit.league.staff.take_down(request.remove, note)
+    return staff.AnnounceResponse()

@@ -4,21 +4,28 @@ import hmac
 import re
 import secrets
 
+from azul import __version__
 from azul.league.accounts.roster import folded
 from azul.league.calls.messages import (
     game_to_proto,
+    page_of,
     page_size,
+    plain_name,
     short_text,
+    terms_to_proto,
     timestamp,
     version_to_proto,
 )
 from azul.league.calls.visit import LeagueVisit
-from azul.league.errors import denied
+from azul.league.errors import denied, refusal
 from azul.league.ladder.games import GameFilter
+from azul.match import Match, record_of
+from azul.rules import secret_hash
 from azul.service.errors import invalid
-from azul.text import check_name
 from azul.v1 import league_pb2 as pb
-from azul.wire.matches import record_to_replay
+from azul.v1.event_pb2 import Frame
+from azul.v1.match_service_pb2 import ReplayResponse
+from azul.wire.matches import frames_of, replay_without_frames
 from azul.wire.settings import clock_to_proto, rules_to_proto
 
 
@@ -30,10 +37,10 @@ async def get_league(visit: LeagueVisit, _: pb.GetLeagueRequest) -> pb.GetLeague
         rules=rules_to_proto(settings.rules),
         clock=clock_to_proto(settings.clock),
         deadline=timestamp(settings.deadline.timestamp()) if settings.deadline else None,
-        closed=league.closed,
+        closed=league.is_closed(visit.entrant),
         paused=league.paused,
         public_leaderboard=settings.public,
-        sign_up=bool(settings.sign_up_code) and not league.closed,
+        sign_up=bool(settings.sign_up_code) and not league.is_closed(),
         packages=league.packages.pinned,
         archive_mb=settings.archive_mb,
         submissions_a_day=settings.submissions_a_day,
@@ -42,6 +49,20 @@ async def get_league(visit: LeagueVisit, _: pb.GetLeagueRequest) -> pb.GetLeague
         memory_mb=settings.memory_mb,
         organizer=visit.organizer,
         entrant=visit.entrant.name if visit.entrant else "",
+        terms=terms_to_proto(league, league.terms.current),
+        build_seconds=settings.build_seconds,
+        unpacked_mb=settings.unpacked_mb,
+        package_index=re.sub("//[^/]*@", "//", settings.package_index or ""),  # with no password
+        version=__version__,
+        wheels=sorted(path.name for path in league.folder.wheels.glob("*.whl")),
+        openid=league.openid is not None,
+        aliases=settings.aliases,
+        analyzed_moves_a_day=settings.analyzed_moves_a_day,
+        assistant=visit.assistant,
+        member=visit.name,
+        extension=timestamp(visit.entrant.extended_until if visit.entrant else None),
+        announcements=league.staff.announcements if visit.reader else (),
+        terms_change_time=timestamp(league.terms.changed),
     )
 
 
@@ -53,11 +74,7 @@ async def sign_up(visit: LeagueVisit, request: pb.SignUpRequest) -> pb.SignUpRes
     if not hmac.compare_digest(given.encode(), folded(code).encode()):
         raise denied("this is not the league's code")
     visit.league.require_open()
-    try:
-        name = check_name(" ".join(request.name.split()))
-        check_name(folded(name)[:1])  # it must hold something that can be seen
-    except ValueError as error:
-        raise invalid(f"`name`: {error}") from None
+    name = plain_name(request.name)
     token = request.token or secrets.token_hex(16)
     if not re.fullmatch("[!-~]{16,128}", token):
         raise invalid("`token` must have 16 to 128 ASCII characters, with no spaces")
@@ -73,10 +90,10 @@ async def get_leaderboard(
         raise invalid("`offset` can't be negative")
     ranked = list(enumerate(ladder.best_first(), 1))
     if search := short_text(request.search, "search", 256).strip().casefold():
-        ranked = [(n, v) for n, v in ranked if search in league.accounts[v.entrant].name.casefold()]
+        ranked = [(n, v) for n, v in ranked if search in visit.name_of(v.entrant).casefold()]
     page = ranked[request.offset :][: page_size(request.page_size)]
     return pb.GetLeaderboardResponse(
-        rows=[ladder.row(rank, version) for rank, version in page],
+        rows=[ladder.row(rank, v, visit.name_of(v.entrant)) for rank, v in page],
         total=len(ranked),
         games=int(ladder.ratings.table.played.sum()) // league.settings.seats,
     )
@@ -86,14 +103,18 @@ async def get_entrant(visit: LeagueVisit, request: pb.GetEntrantRequest) -> pb.G
     league, entrant = visit.league, await visit.about(request.entrant)
     private = visit.may_read_private(entrant.id)
     reply = pb.GetEntrantResponse(
-        name=entrant.name, boss=entrant.boss, disqualified=entrant.disqualified
+        name=visit.name_of(entrant.id),
+        boss=entrant.boss,
+        disqualified=entrant.disqualified,
+        history=await league.ladder.history(entrant.id),
     )
-    for version_id, games, fitted, rating, margin in await league.ladder.history(entrant.id):
-        number, time = league.versions[version_id].number, timestamp(fitted)
-        reply.history.add(version=number, games=games, time=time, rating=rating, margin=margin)
     for rival, wins, draws, losses in await league.games.rivalries(entrant.id):
-        reply.rivals.add(rival=league.accounts[rival].name, wins=wins, draws=draws, losses=losses)
+        reply.rivals.add(rival=visit.name_of(rival), wins=wins, draws=draws, losses=losses)
     if private:
+        judged = len(visit.host.judged_today(entrant.id))
+        reply.desk.analyzed_moves_left = max(0, league.settings.analyzed_moves_a_day - judged)
+        reply.desk.alias = entrant.alias if league.settings.aliases else ""
+        reply.desk.MergeFrom(pb.EntrantDesk(extension=timestamp(entrant.extended_until)))
         reply.desk.members.extend(m.person.name for m in await league.accounts.members(entrant))
         reply.desk.submissions_left = league.intake.left_today(entrant.id)
         reply.desk.games_waiting = league.orders.unrated_games_waiting(entrant.id)
@@ -102,43 +123,80 @@ async def get_entrant(visit: LeagueVisit, request: pb.GetEntrantRequest) -> pb.G
     reply.versions.extend(version_to_proto(visit, version) for version in shown)
     for rank, version in enumerate(league.ladder.best_first(), 1):
         if version.entrant == entrant.id:
-            reply.row.CopyFrom(league.ladder.row(rank, version))
+            reply.row.CopyFrom(league.ladder.row(rank, version, reply.name))
     return reply
 
 
 async def list_games(visit: LeagueVisit, request: pb.ListGamesRequest) -> pb.ListGamesResponse:
-    league, count = visit.league, page_size(request.page_size)
-    if not re.fullmatch("[0-9]{0,18}", request.page_token):
-        raise invalid("`page_token` must be one that `ListGames` gave")
-    wanted = GameFilter(graded=visit.organizer)
+    league, (before, count) = visit.league, page_of(request)
+    wanted = GameFilter(kind=request.kind or None, private=visit.staff)
     if request.entrant:
-        entrant = (await league.accounts.named(request.entrant)).id
+        entrant = (await visit.named(request.entrant)).id
+        version = league.versions.numbered(entrant, request.version) if request.version else None
         wanted = GameFilter(
             entrant=entrant,
-            rival=(await league.accounts.named(request.rival)).id if request.rival else None,
-            version=league.versions.numbered(entrant, request.version).id
-            if request.version
-            else None,
+            rival=(await visit.named(request.rival)).id if request.rival else None,
+            version=version.id if version else None,
             result=request.result or None,
-            graded=visit.may_read_private(entrant),
+            kind=wanted.kind,
+            private=visit.may_see_private_games(entrant),
         )
     elif request.rival or request.result or request.version:
         raise invalid("`rival`, `result` and `version` need `entrant`")
-    games = await league.games.newest(wanted, int(request.page_token or 0), count + 1)
+    games = await league.games.newest(wanted, before, count + 1)
     return pb.ListGamesResponse(
-        games=[game_to_proto(league, game) for game in games[:count]],
+        games=[game_to_proto(visit, game) for game in games[:count]],
         next_page_token=str(games[count - 1].id) if len(games) > count else "",
     )
 
 
 async def get_game(visit: LeagueVisit, request: pb.GetGameRequest) -> pb.GetGameResponse:
-    game = await visit.game(request.match_id)
-    record = await visit.league.games.record(game)
-    replay = await visit.host.long_work.in_thread(lambda: record_to_replay(record), visit.peer)
-    replay.match.id = game.match_id
-    about = game_to_proto(visit.league, game)
-    return pb.GetGameResponse(game=about, replay=replay, record=str(record))
+    league, game = visit.league, await visit.game(request.match_id)
+    about = game_to_proto(visit, game)
+    match = await league.matches.read(game.match_id, [seat.name for seat in about.seats])
+    record = record_of(match, with_secret=bool(match.settings.secret))
+    reply = pb.GetGameResponse(
+        game=about, record=str(record), terms=terms_to_proto(league, game.terms)
+    )
+    for order in reversed(await league.orders.about(pb.GAME_KIND_RERUN, game.match_id)):
+        if order.first_game is None:
+            reply.reruns_waiting += 1
+        elif visit.can_see(rerun := (await league.games.set_of(order.first_game))[0]):
+            reply.reruns.append(game_to_proto(visit, rerun))
+    if not request.record_only:
+        long_work, peer = visit.host.lobby.long_work, visit.caller.peer
+        reply.replay.CopyFrom(await long_work.in_thread(lambda: _replay_of(match), peer))
+        reply.replay.match.id = game.match_id
+    return reply
 
 
-async def get_final(visit: LeagueVisit, _: pb.GetFinalRequest) -> pb.GetFinalResponse:
-    return visit.league.final.to_proto()
+def _replay_of(match: Match) -> ReplayResponse:
+    replay = replay_without_frames(record_of(match), match)
+    replay.frames.extend(map(Frame.FromString, frames_of(match)))
+    return replay
+
+
+async def get_final(visit: LeagueVisit, request: pb.GetFinalRequest) -> pb.GetFinalResponse:
+    league, latest = visit.league, len(visit.league.finals.all)
+    if not 0 <= request.number <= latest:
+        raise refusal("NOT_IN_LEAGUE", f"there is no final {request.number}")
+    if not latest:
+        return pb.GetFinalResponse()
+    final = league.finals.all[(request.number or latest) - 1]
+    reply = pb.GetFinalResponse(
+        games=final.games,
+        played=league.finals.played(final),
+        secret_hash=secret_hash(final.secret).hex(),
+        number=final.number,
+        latest=latest,
+        start_time=timestamp(final.started),
+        end_time=timestamp(final.ended),
+        terms=terms_to_proto(league, final.terms),
+        outdated=bool(await league.why_outdated(final)),
+    )
+    for placing in final.standings:
+        version = league.versions[placing.version]
+        name, entrant = visit.name_of(version.entrant), league.accounts[version.entrant]
+        row = vars(placing) | {"version": version.number}
+        reply.rows.add(name=name, disqualified=entrant.disqualified, **row)
+    return reply

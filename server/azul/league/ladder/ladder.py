@@ -3,19 +3,22 @@
 import asyncio
 import math
 import time
-from collections.abc import Sequence
+
+from google.protobuf.timestamp_pb2 import Timestamp
 
 from azul.league.accounts.registry import Accounts
 from azul.league.ladder.ratings import LadderRatings, RatingTable
-from azul.league.storage.database import LeagueDatabase, Row
+from azul.league.storage.database import LeagueDatabase
 from azul.league.submissions.versions import BotVersion, Versions
+from azul.league.terms import TermsBook
 from azul.v1 import league_pb2 as pb
 
 _HISTORY_POINTS = 500
 _HISTORY_STEP = 1.25  # a point is kept whenever a version's games have grown by this factor
 _REST_AFTER_FIT = 5  # times as long as the fit took, so that fitting leaves the cores to the games
 _LEAST_REST_SECONDS = 0.25
-_ADD_POINT = "INSERT INTO league_history VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING"
+_ADD_POINT = """
+    INSERT INTO league_history VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING"""
 
 
 class Ladder:
@@ -25,11 +28,13 @@ class Ladder:
         accounts: Accounts,
         versions: Versions,
         ratings: LadderRatings,
+        terms: TermsBook,
     ) -> None:
         self.ratings = ratings
         self._database = database
         self._accounts = accounts
         self._versions = versions
+        self._terms = terms
 
     @property
     def field(self) -> list[BotVersion]:
@@ -43,24 +48,37 @@ class Ladder:
             field, key=lambda v: -elos[v.id] if v.id < size and played[v.id] else math.inf
         )
 
-    def row(self, rank: int, version: BotVersion) -> pb.LeaderboardRow:
-        entrant, table = self._accounts[version.entrant], self.ratings.table
+    def row(self, rank: int, version: BotVersion, name: str) -> pb.LeaderboardRow:
+        table = self.ratings.table
         return pb.LeaderboardRow(
             rank=rank,
-            name=entrant.name,
+            name=name,
             version=version.number,
             rating=table.rating(version.id),
             margin=table.margin(version.id),
             games=table.games(version.id),
-            boss=entrant.boss,
+            boss=version.boss,
             provisional=not self.ratings.matchmaker.is_settled(version.id),
         )
 
-    async def history(self, entrant: int) -> Sequence[Row]:
-        """The version's id, its games, the time, the rating and the margin; oldest first."""
-        columns = "version, games, fitted, rating, margin"
-        query = f"SELECT {columns} FROM league_history WHERE entrant = $1 ORDER BY fitted DESC"
-        return (await self._database.rows(f"{query} LIMIT {_HISTORY_POINTS}", entrant))[::-1]
+    async def history(self, entrant: int) -> list[pb.RatingPoint]:
+        """Oldest first."""
+        rows = await self._database.rows(
+            "SELECT version, games, fitted, rating, margin FROM league_history"
+            f" WHERE terms = $1 AND entrant = $2 ORDER BY fitted DESC LIMIT {_HISTORY_POINTS}",
+            self._terms.current,
+            entrant,
+        )
+        return [
+            pb.RatingPoint(
+                version=self._versions[version].number,
+                games=games,
+                time=Timestamp(seconds=int(fitted)),
+                rating=rating,
+                margin=margin,
+            )
+            for version, games, fitted, rating, margin in reversed(rows)
+        ]
 
     async def bring_up_to_date(self) -> None:
         """Fits until no result is left out, with a rest after each fit."""
@@ -72,9 +90,9 @@ class Ladder:
             await asyncio.sleep(max(_LEAST_REST_SECONDS, _REST_AFTER_FIT * took))
 
     async def _keep_history(self, before: RatingTable) -> None:
-        table, now = self.ratings.table, time.time()
+        table, now, terms = self.ratings.table, time.time(), self._terms.current
         points = [
-            (_ADD_POINT, v.entrant, v.id, games, now, table.rating(v.id), table.margin(v.id))
+            (_ADD_POINT, v.entrant, v.id, games, now, table.rating(v.id), table.margin(v.id), terms)
             for v in self._versions.active
             if _step(games := table.games(v.id)) > _step(before.games(v.id))
         ]

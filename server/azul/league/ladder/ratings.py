@@ -1,7 +1,7 @@
 """The ratings: one fit over all rated sets, made again as more come in."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import AsyncIterable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -40,36 +40,47 @@ class LadderRatings:
     def __init__(self, seats: int, margin: float, anchor: int, seed: int | None = None) -> None:
         self.table = RatingTable()
         self.matchmaker = Matchmaker(seats, margin, anchor, seed)
+        self._seats = seats
         self._anchor = anchor
         self._size = anchor + 1
         self._results = SetResults()
         self._meetings = Meetings(seats)
         self._unfitted: list[RatedSet] = []
+        self._fitting = asyncio.Lock()
 
     @property
     def stale(self) -> bool:
         return bool(self._unfitted)
 
-    def restore(self, versions: Sequence[int], points: Sequence[float]) -> None:
-        """Takes a stored set. It counts from the next `refit` on."""
+    async def load(self, batches: AsyncIterable[Iterable[RatedSet]]) -> None:
+        """Replaces all results with these. Nothing may be added meanwhile."""
+        results, meetings = SetResults(), Meetings(self._seats)
+        async for batch in batches:
+            for versions, points in batch:
+                results.add(versions, points)
+                meetings.add(versions)
+                self._size = max(self._size, max(versions) + 1)
+        async with self._fitting:
+            self._results, self._meetings, self._unfitted = results, meetings, []
+        await self.refit()
+
+    def add(self, versions: Sequence[int], points: Sequence[float]) -> None:
         self._results.add(versions, points)
         self._meetings.add(versions)
         self._size = max(self._size, max(versions) + 1)
-
-    def add(self, versions: Sequence[int], points: Sequence[float]) -> None:
-        self.restore(versions, points)
         self._unfitted.append((versions, points))
         self.matchmaker.count(versions, points)
 
     async def refit(self) -> None:
         """Fits in a thread, from a copy, so that calls and results go on meanwhile."""
-        included = len(self._unfitted)
-        copies = self._results.copy(), self._meetings.copy(), self._size
-        self.table = table = await asyncio.to_thread(self._fit, *copies)
-        del self._unfitted[:included]
-        self.matchmaker.adopt(table.elos, table.information, table.played)
-        for versions, points in self._unfitted:
-            self.matchmaker.count(versions, points)
+        async with self._fitting:
+            included = len(self._unfitted)
+            copies = self._results.copy(), self._meetings.copy(), self._size
+            self.table = table = await asyncio.to_thread(self._fit, *copies)
+            del self._unfitted[:included]
+            self.matchmaker.adopt(table.elos, table.information, table.played)
+            for versions, points in self._unfitted:
+                self.matchmaker.count(versions, points)
 
     def _fit(self, results: SetResults, meetings: Meetings, size: int) -> RatingTable:
         fitted = fit(results, size, anchor=self._anchor, start=self.table.elos)

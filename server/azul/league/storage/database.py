@@ -1,24 +1,9 @@
-"""What the league asks of a database. Its SQL is the part that SQLite and PostgreSQL share."""
+"""Statements that all of the league's parts use. Their SQL suits SQLite and PostgreSQL alike."""
 
-from typing import Any, Protocol
+from azul.store.database import Database as LeagueDatabase
+from azul.store.database import Statement
 
-Row = tuple[Any, ...]
-# A statement whose parameters are $1, $2 and so on, followed by their values.
-Statement = tuple[Any, ...]
-
-
-class LeagueDatabase(Protocol):
-    """Each method raises `StorageError` if the database can't be used."""
-
-    async def rows(self, query: str, *values: object) -> list[Row]: ...
-
-    async def write(self, *statements: Statement) -> None:
-        """Runs all the statements or none of them. If it raises, it has run none."""
-
-    async def migrate(self) -> None:
-        """Brings the tables to this release's format, also when two processes try at once."""
-
-    async def close(self) -> None: ...
+__all__ = ["LeagueDatabase", "Statement", "insert", "read_fact", "write_fact"]
 
 
 async def read_fact(database: LeagueDatabase, name: str) -> str:

@@ -1,12 +1,10 @@
 """The league's tables: a stored format. To change it, add a migration and a stored sample."""
 
-from azul.league.errors import LeagueError
-
-FACTS = "CREATE TABLE IF NOT EXISTS league_facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)"
-READ_FORMAT = "SELECT value FROM league_facts WHERE name = 'format'"
+from azul.store.database import Schema
 
 # Times are seconds since 1970. A status, kind or result is a number of its enum in league.proto.
 _FORMAT_1 = """
+CREATE TABLE league_facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE league_entrants (
     id BIGINT PRIMARY KEY,
     name TEXT NOT NULL,
@@ -116,19 +114,188 @@ CREATE TABLE league_history (
     PRIMARY KEY (entrant, version, games)
 )
 """
-_MIGRATIONS = (_FORMAT_1,)
-FORMAT = len(_MIGRATIONS)
 
+_FORMAT_2 = """
+-- What other entrants know it as. Empty for a boss.
+ALTER TABLE league_entrants ADD COLUMN alias TEXT NOT NULL DEFAULT '';
+ALTER TABLE league_entrants ADD COLUMN extended_until DOUBLE PRECISION;
+ALTER TABLE league_entrants ADD COLUMN forgotten BOOLEAN NOT NULL DEFAULT FALSE;
+-- Each entry that a person has ever been in
+CREATE TABLE league_memberships (
+    member BIGINT NOT NULL,
+    entrant BIGINT NOT NULL,
+    PRIMARY KEY (member, entrant)
+);
+INSERT INTO league_memberships SELECT id, entrant FROM league_members;
+-- An assistant's token is derived from the salt and the folder's secret.
+CREATE TABLE league_assistants (name TEXT PRIMARY KEY, salt TEXT NOT NULL);
+CREATE TABLE league_actions (
+    -- Its time, in nanoseconds
+    id BIGINT PRIMARY KEY,
+    -- Empty for the organizer
+    assistant TEXT NOT NULL,
+    action TEXT NOT NULL,
+    entrant BIGINT,
+    member BIGINT,
+    detail TEXT NOT NULL
+);
+CREATE TABLE league_announcements (
+    id INTEGER PRIMARY KEY,
+    made DOUBLE PRECISION NOT NULL,
+    -- Empty once it is taken down
+    text TEXT NOT NULL
+);
 
-def migrations_after(found: int) -> list[str]:
-    """The statements that bring tables of this format up to date. Format 0 has no tables."""
-    if found > FORMAT:
-        raise LeagueError(
-            f"the league's data has format {found}, and this release reads up to {FORMAT}:"
-            " upgrade azul-arena"
-        )
-    statements = [statement for script in _MIGRATIONS[found:] for statement in script.split(";")]
-    if statements:
-        statements.append("DELETE FROM league_facts WHERE name = 'format'")
-        statements.append(f"INSERT INTO league_facts VALUES ('format', '{FORMAT}')")
-    return statements
+-- Rises whenever an entry hands a version in or picks one, so the highest is its latest wish
+ALTER TABLE league_versions ADD COLUMN chosen INTEGER NOT NULL DEFAULT 0;
+-- The version whose place it took when it passed its check
+ALTER TABLE league_versions ADD COLUMN predecessor INTEGER;
+ALTER TABLE league_versions ADD COLUMN by_organizer BOOLEAN NOT NULL DEFAULT FALSE;
+-- For a boss that is an installed bot, the hash of its code and weights
+ALTER TABLE league_versions ADD COLUMN fingerprint TEXT NOT NULL DEFAULT '';
+UPDATE league_versions SET chosen = number, predecessor = (
+    SELECT max(earlier.id) FROM league_versions earlier
+    WHERE earlier.entrant = league_versions.entrant AND earlier.number < league_versions.number
+        AND earlier.status IN (4, 6)
+);
+-- The hash of each file in each archive
+CREATE TABLE league_files (hash TEXT, path TEXT, digest TEXT, PRIMARY KEY (hash, path));
+CREATE TABLE league_likenesses (
+    version INTEGER,
+    -- Another version, or -1 for the champion
+    other INTEGER,
+    agreement DOUBLE PRECISION,
+    usual DOUBLE PRECISION,
+    PRIMARY KEY (version, other)
+);
+
+-- Each clock and set of limits that the league has had, as JSON. Ratings are apart for each.
+CREATE TABLE league_terms (id INTEGER PRIMARY KEY, terms TEXT NOT NULL);
+ALTER TABLE league_sets ADD COLUMN terms INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE league_rivalries RENAME TO league_old_rivalries;
+CREATE TABLE league_rivalries (
+    entrant BIGINT NOT NULL,
+    rival BIGINT NOT NULL,
+    wins INTEGER NOT NULL,
+    draws INTEGER NOT NULL,
+    losses INTEGER NOT NULL,
+    terms INTEGER NOT NULL,
+    PRIMARY KEY (terms, entrant, rival)
+);
+INSERT INTO league_rivalries SELECT *, 0 FROM league_old_rivalries;
+DROP TABLE league_old_rivalries;
+ALTER TABLE league_history RENAME TO league_old_history;
+CREATE TABLE league_history (
+    entrant BIGINT NOT NULL,
+    version INTEGER NOT NULL,
+    games INTEGER NOT NULL,
+    fitted DOUBLE PRECISION NOT NULL,
+    rating DOUBLE PRECISION NOT NULL,
+    margin DOUBLE PRECISION NOT NULL,
+    terms INTEGER NOT NULL,
+    PRIMARY KEY (terms, entrant, version, games)
+);
+INSERT INTO league_history SELECT *, 0 FROM league_old_history;
+DROP TABLE league_old_history;
+
+-- upgrade.py turns the records of this table into matches, and empties it.
+ALTER TABLE league_games RENAME TO league_old_games;
+CREATE TABLE league_games (
+    id BIGINT PRIMARY KEY,
+    -- The match holds its moves, their times, its clock and its secret.
+    match_id TEXT NOT NULL UNIQUE,
+    kind INTEGER NOT NULL,
+    played DOUBLE PRECISION NOT NULL,
+    -- The first game of its set
+    first_game BIGINT NOT NULL,
+    -- NULL for a game of format 1
+    terms INTEGER,
+    -- NULL unless it is void
+    void_time DOUBLE PRECISION,
+    voided_for TEXT NOT NULL
+);
+INSERT INTO league_games SELECT id, match_id, kind, played, coalesce(
+    (SELECT max(s.id) FROM league_sets s WHERE s.id <= g.id AND g.kind = 1), id
+), NULL, NULL, '' FROM league_old_games g;
+
+ALTER TABLE league_orders RENAME TO league_old_orders;
+CREATE TABLE league_orders (
+    id BIGINT PRIMARY KEY,
+    kind INTEGER NOT NULL,
+    -- A JSON list, in the seat order of its first game. The last takes any seats that are left.
+    versions TEXT NOT NULL,
+    secret BYTEA NOT NULL,
+    terms INTEGER NOT NULL,
+    -- The entrant of the first version
+    entrant BIGINT NOT NULL,
+    -- The number of its grading or final, or the match that it plays again
+    about TEXT NOT NULL,
+    request_id TEXT NOT NULL,
+    made DOUBLE PRECISION NOT NULL,
+    -- Its place among the orders that were made together
+    place INTEGER NOT NULL,
+    -- NULL until it is played. Then a JSON list, with a result for each game of the first version.
+    results TEXT,
+    first_game BIGINT
+);
+INSERT INTO league_orders SELECT id, kind, '[' || version || ', ' || rival || ']', secret, 0,
+    entrant, CASE kind WHEN 3 THEN request ELSE '' END, CASE kind WHEN 3 THEN '' ELSE request END,
+    made, 0, results, NULL FROM league_old_orders;
+
+CREATE TABLE league_gradings (
+    number INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    started DOUBLE PRECISION NOT NULL,
+    request_id TEXT NOT NULL,
+    -- NULL for a grading of format 1
+    terms INTEGER,
+    corrects INTEGER,
+    sets INTEGER NOT NULL
+);
+INSERT INTO league_gradings SELECT CAST(request AS INTEGER), 'grading-' || request, min(made), '',
+    NULL, NULL, count(*) FROM league_old_orders WHERE kind = 3 GROUP BY request;
+-- Each person of a grading, as they were when it started
+CREATE TABLE league_graded (
+    grading INTEGER NOT NULL,
+    member BIGINT NOT NULL,
+    name TEXT NOT NULL,
+    student_id TEXT NOT NULL,
+    email TEXT NOT NULL,
+    entrant BIGINT NOT NULL,
+    entrant_name TEXT NOT NULL,
+    -- NULL if none played
+    version INTEGER,
+    disqualified BOOLEAN NOT NULL,
+    PRIMARY KEY (grading, member)
+);
+INSERT INTO league_graded SELECT g.number, m.id, m.name, m.student_id, m.email, e.id, e.name, (
+    SELECT max(o.version) FROM league_old_orders o
+    WHERE o.entrant = e.id AND o.kind = 3 AND o.request = CAST(g.number AS TEXT)
+), e.disqualified_for IS NOT NULL
+FROM league_gradings g CROSS JOIN league_members m JOIN league_entrants e ON e.id = m.entrant;
+DROP TABLE league_old_orders;
+CREATE INDEX league_orders_by_entrant ON league_orders (entrant, made);
+CREATE INDEX league_orders_by_subject ON league_orders (kind, about);
+
+CREATE TABLE league_finals (
+    number INTEGER PRIMARY KEY,
+    -- A JSON list
+    versions TEXT NOT NULL,
+    games INTEGER NOT NULL,
+    secret BYTEA NOT NULL,
+    terms INTEGER NOT NULL,
+    request_id TEXT NOT NULL,
+    started DOUBLE PRECISION,
+    -- These two are NULL until it is over. The standings are a JSON list of objects, best first.
+    ended DOUBLE PRECISION,
+    standings TEXT
+)
+"""
+
+SCHEMA = Schema(
+    name="azul_league",
+    migrations=[_FORMAT_1, _FORMAT_2],
+    read_version="SELECT value FROM league_facts WHERE name = 'format'",
+    write_version="INSERT INTO league_facts VALUES ('format', '{}')"
+    " ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+)
