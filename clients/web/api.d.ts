@@ -1141,6 +1141,20 @@ declare namespace Azul {
     number: number;
     message: string;
   }
+  interface StartSignInRequest {
+    secret: string;
+  }
+  interface StartSignInResponse {
+    url: string;
+    state: string;
+  }
+  interface FinishSignInRequest {
+    secret: string;
+    code: string;
+  }
+  interface FinishSignInResponse {
+    token: string;
+  }
   type LeagueReason =
     | "LEAGUE_REASON_UNSPECIFIED"
     | "LEAGUE_REASON_NOT_IN_LEAGUE"
@@ -1311,7 +1325,6 @@ declare namespace Azul {
     score: number;
     rank: number;
     result: GameResult;
-    own: boolean;
   }
   interface GetGameRequest {
     matchId: string;
@@ -1576,20 +1589,6 @@ declare namespace Azul {
   interface GetInfoResponse {
     version: string;
   }
-  interface StartSignInRequest {
-    secret: string;
-  }
-  interface StartSignInResponse {
-    url: string;
-    state: string;
-  }
-  interface FinishSignInRequest {
-    secret: string;
-    code: string;
-  }
-  interface FinishSignInResponse {
-    token: string;
-  }
   interface CheckTestModeRequest {
   }
   interface CheckTestModeResponse {
@@ -1706,6 +1705,8 @@ declare namespace Azul {
     "MatchService/PollFeed": { request: Sparse<PollFeedRequest>; reply: PollFeedResponse };
     "LeagueService/GetLeague": { request: Sparse<GetLeagueRequest>; reply: GetLeagueResponse };
     "LeagueService/SignUp": { request: Sparse<SignUpRequest>; reply: SignUpResponse };
+    "LeagueService/StartSignIn": { request: Sparse<StartSignInRequest>; reply: StartSignInResponse };
+    "LeagueService/FinishSignIn": { request: Sparse<FinishSignInRequest>; reply: FinishSignInResponse };
     "LeagueService/GetLeaderboard": { request: Sparse<GetLeaderboardRequest>; reply: GetLeaderboardResponse };
     "LeagueService/GetEntrant": { request: Sparse<GetEntrantRequest>; reply: GetEntrantResponse };
     "LeagueService/ListGames": { request: Sparse<ListGamesRequest>; reply: ListGamesResponse };

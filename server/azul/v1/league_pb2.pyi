@@ -938,7 +938,6 @@ class LeagueSeat(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     RANK_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
-    OWN_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The entrant's name."""
     version: _builtins.int
@@ -949,8 +948,6 @@ class LeagueSeat(_message.Message):
     """Its place, from 1."""
     result: Global___GameResult.ValueType
     """How the game went for it."""
-    own: _builtins.bool
-    """Whether the seat is the caller's own entry's."""
     def __init__(
         self,
         *,
@@ -959,11 +956,10 @@ class LeagueSeat(_message.Message):
         score: _builtins.int = ...,
         rank: _builtins.int = ...,
         result: Global___GameResult.ValueType = ...,
-        own: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "own", b"own", "rank", b"rank", "result", b"result", "score", b"score", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "rank", b"rank", "result", b"result", "score", b"score", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -6,6 +6,7 @@ import warnings
 from azul.v1 import league_pb2 as azul_dot_v1_dot_league__pb2
 from azul.v1 import league_results_pb2 as azul_dot_v1_dot_league__results__pb2
 from azul.v1 import league_staff_pb2 as azul_dot_v1_dot_league__staff__pb2
+from azul.v1 import sign_in_pb2 as azul_dot_v1_dot_sign__in__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
 GRPC_VERSION = grpc.__version__
@@ -54,6 +55,16 @@ class LeagueServiceStub:
                 '/azul.v1.LeagueService/SignUp',
                 request_serializer=azul_dot_v1_dot_league__pb2.SignUpRequest.SerializeToString,
                 response_deserializer=azul_dot_v1_dot_league__pb2.SignUpResponse.FromString,
+                _registered_method=True)
+        self.StartSignIn = channel.unary_unary(
+                '/azul.v1.LeagueService/StartSignIn',
+                request_serializer=azul_dot_v1_dot_sign__in__pb2.StartSignInRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_sign__in__pb2.StartSignInResponse.FromString,
+                _registered_method=True)
+        self.FinishSignIn = channel.unary_unary(
+                '/azul.v1.LeagueService/FinishSignIn',
+                request_serializer=azul_dot_v1_dot_sign__in__pb2.FinishSignInRequest.SerializeToString,
+                response_deserializer=azul_dot_v1_dot_sign__in__pb2.FinishSignInResponse.FromString,
                 _registered_method=True)
         self.GetLeaderboard = channel.unary_unary(
                 '/azul.v1.LeagueService/GetLeaderboard',
@@ -254,6 +265,22 @@ class LeagueServiceServicer:
     def SignUp(self, request, context):
         """For anyone who has the league's code. Makes a new entry. Fails with NAME_TAKEN or
         SUBMISSIONS_CLOSED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StartSignIn(self, request, context):
+        """For anyone. Begins a sign-in through the league's OpenID Connect provider. Fails with NOT_READY
+        if it has none, or if that does not answer.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FinishSignIn(self, request, context):
+        """For anyone. Gives the token of the member who has signed in. Fails with WRONG_TOKEN,
+        NOT_IN_LEAGUE or NOT_READY.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -505,7 +532,8 @@ class LeagueServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Disqualify(self, request, context):
-        """For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay.
+        """For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay. It plays no
+        more games of a grading that is under way.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -538,6 +566,16 @@ def add_LeagueServiceServicer_to_server(servicer, server):
                     servicer.SignUp,
                     request_deserializer=azul_dot_v1_dot_league__pb2.SignUpRequest.FromString,
                     response_serializer=azul_dot_v1_dot_league__pb2.SignUpResponse.SerializeToString,
+            ),
+            'StartSignIn': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartSignIn,
+                    request_deserializer=azul_dot_v1_dot_sign__in__pb2.StartSignInRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_sign__in__pb2.StartSignInResponse.SerializeToString,
+            ),
+            'FinishSignIn': grpc.unary_unary_rpc_method_handler(
+                    servicer.FinishSignIn,
+                    request_deserializer=azul_dot_v1_dot_sign__in__pb2.FinishSignInRequest.FromString,
+                    response_serializer=azul_dot_v1_dot_sign__in__pb2.FinishSignInResponse.SerializeToString,
             ),
             'GetLeaderboard': grpc.unary_unary_rpc_method_handler(
                     servicer.GetLeaderboard,
@@ -778,6 +816,60 @@ class LeagueService:
             '/azul.v1.LeagueService/SignUp',
             azul_dot_v1_dot_league__pb2.SignUpRequest.SerializeToString,
             azul_dot_v1_dot_league__pb2.SignUpResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartSignIn(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/StartSignIn',
+            azul_dot_v1_dot_sign__in__pb2.StartSignInRequest.SerializeToString,
+            azul_dot_v1_dot_sign__in__pb2.StartSignInResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FinishSignIn(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/azul.v1.LeagueService/FinishSignIn',
+            azul_dot_v1_dot_sign__in__pb2.FinishSignInRequest.SerializeToString,
+            azul_dot_v1_dot_sign__in__pb2.FinishSignInResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -6,6 +6,7 @@ A standing league: entrants hand in bots, and a ladder rates them."""
 from azul.v1 import league_pb2 as _league_pb2
 from azul.v1 import league_results_pb2 as _league_results_pb2
 from azul.v1 import league_staff_pb2 as _league_staff_pb2
+from azul.v1 import sign_in_pb2 as _sign_in_pb2
 from collections import abc as _abc
 from grpc import aio as _aio
 import abc as _abc_1
@@ -49,6 +50,14 @@ class LeagueServiceStub:
     SignUp: _grpc.UnaryUnaryMultiCallable[_league_pb2.SignUpRequest, _league_pb2.SignUpResponse]
     """For anyone who has the league's code. Makes a new entry. Fails with NAME_TAKEN or
     SUBMISSIONS_CLOSED.
+    """
+    StartSignIn: _grpc.UnaryUnaryMultiCallable[_sign_in_pb2.StartSignInRequest, _sign_in_pb2.StartSignInResponse]
+    """For anyone. Begins a sign-in through the league's OpenID Connect provider. Fails with NOT_READY
+    if it has none, or if that does not answer.
+    """
+    FinishSignIn: _grpc.UnaryUnaryMultiCallable[_sign_in_pb2.FinishSignInRequest, _sign_in_pb2.FinishSignInResponse]
+    """For anyone. Gives the token of the member who has signed in. Fails with WRONG_TOKEN,
+    NOT_IN_LEAGUE or NOT_READY.
     """
     GetLeaderboard: _grpc.UnaryUnaryMultiCallable[_league_pb2.GetLeaderboardRequest, _league_pb2.GetLeaderboardResponse]
     """For a reader. Gives the active versions and the bosses, best first."""
@@ -149,7 +158,9 @@ class LeagueServiceStub:
     Extend: _grpc.UnaryUnaryMultiCallable[_league_staff_pb2.ExtendRequest, _league_staff_pb2.ExtendResponse]
     """For the organizer. Keeps submissions open for one entry until a time, or ends that."""
     Disqualify: _grpc.UnaryUnaryMultiCallable[_league_pb2.DisqualifyRequest, _league_pb2.DisqualifyResponse]
-    """For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay."""
+    """For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay. It plays no
+    more games of a grading that is under way.
+    """
     SetBoss: _grpc.UnaryUnaryMultiCallable[_league_staff_pb2.SetBossRequest, _league_staff_pb2.SetBossResponse]
     """For the organizer. Makes a boss of a copy of any accepted version, or retires such a boss. Fails
     with NAME_TAKEN or NOT_READY.
@@ -176,6 +187,14 @@ class LeagueServiceAsyncStub(LeagueServiceStub):
     SignUp: _aio.UnaryUnaryMultiCallable[_league_pb2.SignUpRequest, _league_pb2.SignUpResponse]  # type: ignore[assignment]
     """For anyone who has the league's code. Makes a new entry. Fails with NAME_TAKEN or
     SUBMISSIONS_CLOSED.
+    """
+    StartSignIn: _aio.UnaryUnaryMultiCallable[_sign_in_pb2.StartSignInRequest, _sign_in_pb2.StartSignInResponse]  # type: ignore[assignment]
+    """For anyone. Begins a sign-in through the league's OpenID Connect provider. Fails with NOT_READY
+    if it has none, or if that does not answer.
+    """
+    FinishSignIn: _aio.UnaryUnaryMultiCallable[_sign_in_pb2.FinishSignInRequest, _sign_in_pb2.FinishSignInResponse]  # type: ignore[assignment]
+    """For anyone. Gives the token of the member who has signed in. Fails with WRONG_TOKEN,
+    NOT_IN_LEAGUE or NOT_READY.
     """
     GetLeaderboard: _aio.UnaryUnaryMultiCallable[_league_pb2.GetLeaderboardRequest, _league_pb2.GetLeaderboardResponse]  # type: ignore[assignment]
     """For a reader. Gives the active versions and the bosses, best first."""
@@ -276,7 +295,9 @@ class LeagueServiceAsyncStub(LeagueServiceStub):
     Extend: _aio.UnaryUnaryMultiCallable[_league_staff_pb2.ExtendRequest, _league_staff_pb2.ExtendResponse]  # type: ignore[assignment]
     """For the organizer. Keeps submissions open for one entry until a time, or ends that."""
     Disqualify: _aio.UnaryUnaryMultiCallable[_league_pb2.DisqualifyRequest, _league_pb2.DisqualifyResponse]  # type: ignore[assignment]
-    """For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay."""
+    """For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay. It plays no
+    more games of a grading that is under way.
+    """
     SetBoss: _aio.UnaryUnaryMultiCallable[_league_staff_pb2.SetBossRequest, _league_staff_pb2.SetBossResponse]  # type: ignore[assignment]
     """For the organizer. Makes a boss of a copy of any accepted version, or retires such a boss. Fails
     with NAME_TAKEN or NOT_READY.
@@ -312,6 +333,26 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_league_pb2.SignUpResponse, _abc.Awaitable[_league_pb2.SignUpResponse]]:
         """For anyone who has the league's code. Makes a new entry. Fails with NAME_TAKEN or
         SUBMISSIONS_CLOSED.
+        """
+
+    @_abc_1.abstractmethod
+    def StartSignIn(
+        self,
+        request: _sign_in_pb2.StartSignInRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_sign_in_pb2.StartSignInResponse, _abc.Awaitable[_sign_in_pb2.StartSignInResponse]]:
+        """For anyone. Begins a sign-in through the league's OpenID Connect provider. Fails with NOT_READY
+        if it has none, or if that does not answer.
+        """
+
+    @_abc_1.abstractmethod
+    def FinishSignIn(
+        self,
+        request: _sign_in_pb2.FinishSignInRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_sign_in_pb2.FinishSignInResponse, _abc.Awaitable[_sign_in_pb2.FinishSignInResponse]]:
+        """For anyone. Gives the token of the member who has signed in. Fails with WRONG_TOKEN,
+        NOT_IN_LEAGUE or NOT_READY.
         """
 
     @_abc_1.abstractmethod
@@ -610,7 +651,9 @@ class LeagueServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _league_pb2.DisqualifyRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_league_pb2.DisqualifyResponse, _abc.Awaitable[_league_pb2.DisqualifyResponse]]:
-        """For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay."""
+        """For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay. It plays no
+        more games of a grading that is under way.
+        """
 
     @_abc_1.abstractmethod
     def SetBoss(
