@@ -88,7 +88,7 @@ def test_an_entrant_goes_back_only_to_a_version_that_passed(cup):
     owner.ActivateVersion(version=1)
     newest, _, first = owner.GetEntrant().versions
     assert (first.active, newest.active, newest.compared_with) == (True, False, 1)
-    assert [v.number for v in cup.stranger.GetEntrant(entrant="Owner").versions] == [3, 1]
+    assert [v.number for v in cup["Rival"].GetEntrant(entrant="Owner").versions] == [3, 1]
 
 
 def test_unrated_games_a_day_are_limited(cup):
@@ -100,12 +100,12 @@ def test_unrated_games_a_day_are_limited(cup):
 
 def test_a_disqualified_entrant_leaves_the_ladder_and_hands_in_nothing(cup):
     cup.organizer.Disqualify(entrant="Rival", reason="copied")
-    assert "Rival" not in [row.name for row in cup.stranger.GetLeaderboard().rows]
+    assert "Rival" not in [row.name for row in cup["Rival"].GetLeaderboard().rows]
     assert cup["Rival"].GetEntrant().desk.disqualified_for == "copied"
     with refused("DISQUALIFIED"):
         cup["Rival"].Submit(data=python_entry("late"))
     cup.organizer.Disqualify(entrant="Rival", undo=True)
-    assert "Rival" in [row.name for row in cup.stranger.GetLeaderboard().rows]
+    assert "Rival" in [row.name for row in cup["Rival"].GetLeaderboard().rows]
 
 
 def test_games_are_filtered_by_rival_and_result(cup):

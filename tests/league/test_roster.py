@@ -204,7 +204,7 @@ def invite(tmp_path):
     folder.create()
 
     async def store(people):
-        async with open_tables(folder, None, "a test") as tables:
+        async with open_tables(folder, None) as tables:
             members = await Accounts(tables, folder).invite(people)
         return [(member.entrant.name, member.token) for member in members]
 

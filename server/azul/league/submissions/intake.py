@@ -6,12 +6,12 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from azul.league.errors import refusal
+from azul.league.errors import StorageError, refusal
 from azul.league.settings import LeagueSettings
 from azul.league.submissions.likeness import file_with_weights
 from azul.league.submissions.packages import AllowedPackages
 from azul.league.submissions.versions import DAY_SECONDS, BotVersion, Versions
-from azul.players.entrants.archive import ArchiveError, read_upload, write_zip
+from azul.players.entrants.archive import ArchiveError, Files, read_stored, read_upload, write_zip
 from azul.service.errors import invalid
 from azul.v1 import league_pb2 as pb
 
@@ -37,8 +37,10 @@ class Intake:
         used = len(self._versions.submitted_today(entrant))
         return max(0, self._settings.submissions_a_day - used)
 
-    async def take(self, entrant: int, part: pb.SubmitRequest) -> BotVersion | None:
-        """The new version, or None if more parts must come."""
+    async def take(
+        self, entrant: int, part: pb.SubmitRequest, *, by_organizer: bool = False
+    ) -> BotVersion | None:
+        """The new version, or an earlier one with the same files. None if more parts must come."""
         size = part.size or len(part.data)
         if not 0 <= part.offset <= size - len(part.data):
             raise invalid("`offset` and `data` must lie within `size`")
@@ -47,7 +49,6 @@ class Intake:
         async with self._turns[entrant]:
             if repeated := self._versions.requested_as(entrant, part.request_id):
                 return repeated
-            self._check_allowance(entrant)
             try:
                 self._settings.archive_limits.check_packed(size)
                 data: bytes | None = part.data
@@ -56,10 +57,44 @@ class Intake:
                 if data is None:
                     return None
                 async with self._unpacking:
-                    archive, weights = await asyncio.to_thread(self._read, data, part.filename)
+                    files, archive, weights = await asyncio.to_thread(self._read, data, part)
+                    version = await self._with_the_same(entrant, files, archive)
+                    del files
             except ArchiveError as error:
+                self._path_of(entrant, part).unlink(missing_ok=True)
                 raise refusal("INVALID_ENTRY", str(error)) from None
-            return await self._versions.add(entrant, archive, part.request_id, weights)
+            except OSError as error:
+                raise StorageError(f"an upload can't be kept: {error}") from None
+            if version is None:
+                if not by_organizer:
+                    self._check_allowance(entrant)
+                version = await self._versions.add(
+                    entrant, archive, part.request_id, weights, by_organizer=by_organizer
+                )
+            # Not before now, so that the last part can be sent again if the database fails.
+            self._path_of(entrant, part).unlink(missing_ok=True)
+            return version
+
+    async def _with_the_same(self, entrant: int, files: Files, archive: bytes) -> BotVersion | None:
+        """The version that has these files already, if handing them in again is to keep it."""
+        versions = [v for v in self._versions.of(entrant) if v.status != pb.VERSION_STATUS_REFUSED]
+        if any(version.status == pb.VERSION_STATUS_WAITING for version in versions):
+            versions = versions[-1:]  # any other would lose its place when that check ends
+        digest = hashlib.sha256(archive).hexdigest()
+        for version in reversed(versions):
+            is_same = version.hash == digest
+            if not is_same and (version.active or version is versions[-1]):
+                # The order of the files' times may differ, as after a fresh checkout.
+                stored = await self._versions.archive(version.hash)
+                is_same = files == await asyncio.to_thread(read_stored, stored)
+            if is_same and version.status == pb.VERSION_STATUS_SUSPENDED:
+                raise ArchiveError(
+                    f"these are the files of version {version.number}, which is suspended:"
+                    " correct them, or ask the organizer"
+                )
+            if is_same:
+                return version
+        return None
 
     def _check_allowance(self, entrant: int) -> None:
         if not self.left_today(entrant):
@@ -71,10 +106,13 @@ class Intake:
                 f"the limit is {most} submissions a day: try again in {max(hours, 0.1):.1f} hours",
             )
 
+    def _path_of(self, entrant: int, part: pb.SubmitRequest) -> Path:
+        return self._folder / str(entrant) / hashlib.sha256(part.request_id.encode()).hexdigest()
+
     def _gather(self, entrant: int, part: pb.SubmitRequest) -> bytes | None:
         """Adds a part to those before it, and returns them all once the last has come."""
-        folder = self._folder / str(entrant)
-        path = folder / hashlib.sha256(part.request_id.encode()).hexdigest()
+        path = self._path_of(entrant, part)
+        folder = path.parent
         if part.offset == 0:
             folder.mkdir(parents=True, exist_ok=True)
             newest_first = sorted(folder.iterdir(), key=lambda other: -other.stat().st_mtime)
@@ -88,12 +126,10 @@ class Intake:
             file.write(part.data)
         if part.offset + len(part.data) < part.size:
             return None
-        data = path.read_bytes()[: part.size]
-        path.unlink()
-        return data
+        return path.read_bytes()[: part.size]
 
-    def _read(self, data: bytes, filename: str) -> tuple[bytes, str]:
-        """The archive as it is stored, and the file in it that holds the champion's weights."""
-        files = read_upload(data, filename, self._settings.archive_limits)
+    def _read(self, data: bytes, part: pb.SubmitRequest) -> tuple[Files, bytes, str]:
+        """The files, their archive as it is stored, and the one with the champion's weights."""
+        files = read_upload(data, part.filename, self._settings.archive_limits)
         self._packages.check(files)
-        return write_zip(files), file_with_weights(files)
+        return files, write_zip(files), file_with_weights(files)

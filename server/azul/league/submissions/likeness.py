@@ -33,8 +33,10 @@ _SLICE_BYTES, _SLICES = 48, 2
 
 @dataclass(frozen=True)
 class Resemblance:
-    name: str
-    other: str
+    """`other` is None for the champion."""
+
+    version: int
+    other: int | None
     agreement: float
     usual: float
 
@@ -119,33 +121,33 @@ def _rough_worth(game: Game, move: Move) -> float:
 
 
 def resemblances(
-    entries: Mapping[str, bytes], champions: list[bytes], anchor: bytes
+    entries: Mapping[int, bytes], champions: list[bytes], anchor: bytes
 ) -> list[Resemblance]:
-    """Takes the picks of entries by name. Each is reported with at most one other entry.
+    """Takes the picks of entries by their versions' ids. Each is reported with at most one other.
 
     What is usual is the median over all other pairs. The anchor and the champion count among them,
     so that a league of two has something to compare with.
     """
     if not entries:
         return []
-    names = list(entries)
+    versions = list(entries)
     everyone = b"".join([*entries.values(), anchor, *champions])
     picks = np.frombuffer(everyone, np.uint8).reshape(-1, SAMPLE_SIZE)
     agreement = np.array([((picks == row) & (row != _NO_PICK)).mean(axis=1) for row in picks])
     np.fill_diagonal(agreement, 0.0)
-    peers = len(names) + 2  # the entries, the anchor and one champion
+    peers = len(versions) + 2  # the entries, the anchor and one champion
     usual = float(np.median(agreement[np.triu_indices(peers, 1)]))
-    with_champion = agreement[: len(names) + 1, len(names) + 1 :].max(axis=1)
-    usual_with_champion = float(np.sort(with_champion)[len(names) // 2])
+    with_champion = agreement[: len(versions) + 1, len(versions) + 1 :].max(axis=1)
+    usual_with_champion = float(np.sort(with_champion)[len(versions) // 2])
 
     found = []
-    for index, name in enumerate(names):
-        if _is_far(with_champion[index], usual_with_champion, _FAR_FROM_CHAMPION):
-            found.append(Resemblance(name, "champion", with_champion[index], usual_with_champion))
-        closest = int(agreement[index, : len(names)].argmax())
-        if _is_far(agreement[index, closest], usual, _FAR_FROM_ENTRY):
-            found.append(Resemblance(name, names[closest], agreement[index, closest], usual))
-    return sorted(found, key=lambda resemblance: -resemblance.agreement)
+    for index, version in enumerate(versions):
+        if _is_far(like := float(with_champion[index]), usual_with_champion, _FAR_FROM_CHAMPION):
+            found.append(Resemblance(version, None, like, usual_with_champion))
+        closest = int(agreement[index, : len(versions)].argmax())
+        if _is_far(like := float(agreement[index, closest]), usual, _FAR_FROM_ENTRY):
+            found.append(Resemblance(version, versions[closest], like, usual))
+    return found
 
 
 def _is_far(agreement: float, usual: float, share: float) -> bool:
