@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from azul._version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from azul.drawing import render_svg
     from azul.match import Answer, Result
     from azul.players.plugins.bot import Bot, Candidate, Unavailable
     from azul.players.plugins.hooks import hookimpl
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
         RecordError,
         Rules,
         read_records,
+        render_text,
     )
 
 __all__ = [
@@ -44,6 +46,8 @@ __all__ = [
     "Unavailable",
     "hookimpl",
     "read_records",
+    "render_svg",
+    "render_text",
 ]
 
 _OUTSIDE_RULES = {
@@ -53,6 +57,7 @@ _OUTSIDE_RULES = {
     "Result": "azul.match",
     "Turn": "azul.players.plugins.turn",
     "Unavailable": "azul.players.plugins.bot",
+    "render_svg": "azul.drawing",
     "hookimpl": "azul.players.plugins.hooks",
 }
 

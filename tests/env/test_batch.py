@@ -36,7 +36,10 @@ def described(game):
     return row
 
 
-@pytest.mark.parametrize(("players", "rules"), [(2, "official"), (3, "house"), (4, "gray")])
+@pytest.mark.parametrize(
+    ("players", "rules"),
+    [(2, "official"), (3, "house"), (4, "gray"), (3, "mosaic1 factories=special")],
+)
 def test_each_row_follows_its_own_game_to_the_end_and_into_the_next(players, rules):
     batch, rng, ended = Batch(3, players, seed=7, rules=rules), np.random.default_rng(0), 0
     seen = batch.reset()
@@ -131,4 +134,4 @@ def test_it_needs_only_numpy():
     """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.stdout == "(2, 371)\n"
-    assert "pip install '.[env]'" in done.stderr
+    assert 'pip install "azul-arena[env]"' in done.stderr

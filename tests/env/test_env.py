@@ -1,6 +1,8 @@
 """The PettingZoo environment."""
 
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -8,9 +10,11 @@ import pytest
 from azul.rules import Game, IllegalMove, Move
 
 pettingzoo_test = pytest.importorskip("pettingzoo.test", reason="needs the extra `env`")
-from azul.env import env, observe  # noqa: E402
+from azul.env import AzulEnv, env, observe  # noqa: E402
 
+SPECIALS = ["extra", *(f"pull_{color}" for color in "BYRKW"), "keep", "split", "shield"]
 SETUPS = [
+    {"rules": "mosaic2 factories=special"},
     {},
     {"players": 3, "rules": "house", "first_player": None},
     {"players": 4, "rules": "gray", "bots": ["random", None, "greedy", None]},
@@ -110,3 +114,46 @@ def test_a_seed_fixes_the_later_games_which_all_differ():
 def test_opponents_that_cannot_be_seated_are_refused_at_once(bots):
     with pytest.raises(ValueError, match="bot"):
         env(bots=bots)
+
+
+def test_special_factories_add_actions_and_entries_after_the_usual_ones():
+    table = AzulEnv(3, rules="mosaic1 factories=special")
+    assert table.action_space("player_0").n == 370
+    rng, seen = np.random.default_rng(1), set()
+    for seed in range(4):
+        table.reset(seed)
+        while not (game := table.game).is_over:
+            view = table.observe(table.agent_selection)
+            assert table.observation_space(table.agent_selection).contains(view)
+            legal = np.flatnonzero(view["action_mask"])
+            assert list(legal) == [move.index for move in game.legal_moves()]
+            added = view["observation"][63 + 154 * 3 :]
+            kinds = [
+                SPECIALS[row.argmax()] if row.any() else None for row in added[:81].reshape(9, 9)
+            ]
+            assert tuple(kinds[:7]) == game.specials
+            assert added[81] == (game.phase.name == "SPLIT")
+            shields = [game.shield((game.to_move + turn) % 3) for turn in range(3)]
+            assert added[82:].reshape(3, 2).tolist() == [
+                [it is not None, bool(it)] for it in shields
+            ]
+            seen.update([game.phase.name, *shields])
+            table.step(rng.choice(legal))
+    assert {"SPLIT", "", "B"} <= seen
+
+
+def test_rgb_array_is_the_picture_as_pixels():
+    table = AzulEnv(render_mode="rgb_array")
+    table.reset(7)
+    first = table.render()
+    assert (first.shape[2], first.dtype, tuple(first[0, 0])) == (3, np.uint8, (0xF3, 0xEE, 0xE3))
+    table.step(table.game.legal_moves()[0].index)
+    assert table.render().shape == first.shape
+    assert (table.render() != first).any()
+
+
+def test_importing_the_package_registers_the_environment():
+    script = (
+        "import gymnasium, azul.env; gymnasium.make('Azul-v0', render_mode='rgb_array').reset()"
+    )
+    subprocess.run([sys.executable, "-W", "error", "-c", script], check=True)

@@ -92,8 +92,8 @@ def test_play_leaves_a_file_of_several_games_alone(azul, tmp_path):
 def test_replay_steps_through_every_entry(azul, tmp_path):
     short = played_record(2, Rules(wall="gray", unfinished="return", max_rounds=1))
     output = azul("replay - --step", str(short)).stdout
-    assert output.count("Round 1: ") == len(short.entries)
-    assert "After round 1: Ada {}, Grace {}".format(*short.replay().scores) in output
+    assert output.lower().count("round 1. ") == len(short.entries)
+    assert "After round 1: Ada: {}, Grace: {}".format(*short.replay().scores) in output
 
 
 def test_replay_writes_a_page_of_one_game(azul, tmp_path):
@@ -177,19 +177,30 @@ def test_the_rare_vectors_show_what_their_names_say(azul, rules):
     def outcome(case):
         return last[case]["result"]["scores"], last[case]["result"]["winners"]
 
-    assert outcome("a tie broken by rows") == ([7, 7], [0])
-    assert outcome("a shared win") == ([7, 7], [0, 1])
-    assert outcome("every bonus, after a score that stops at 0") == ([19, 0], [0])
+    layout = rules.layout
+    tied = 5 + layout.bonuses[0]
+    assert outcome("a tie broken by rows") == ([tied, tied], [0])
+    assert outcome("a shared win") == ([tied, tied], [0, 1])
+    left = max(0, 10 - sum(layout.floor_costs))
+    assert outcome("every bonus, after a score that stops at 0") == (
+        [left + sum(layout.bonuses), 0],
+        [0],
+    )
     marker = games["the marker on a full floor"]
-    assert (marker.scores, marker.to_move) == ([6, 0], 0)
-    assert last["a short deal"]["deal"]["factories"][5:] == [""] * 4
+    assert (marker.scores, marker.to_move) == ([70 - sum(layout.floor_costs), 0], 0)
+    assert [
+        word.rpartition(":")[2].strip("-") for word in last["a short deal"]["deal"]["factories"][5:]
+    ] == [""] * 4
     if rules.discards == "lid":
         assert sum(games["a refill in mid-deal"].bag) in (9, 10)
         assert sum(Game.from_position(last["a refill in mid-deal"]["deal"]["position"]).lid) == 0
     if rules.unfinished == "keep":
         assert last["no tile to deal"]["result"]["ending"] == "no_tiles"
-    if rules.wall == "gray":
-        assert games["a line with no open column"].scores == [7, 0]
+    if layout.chooses_columns:
+        assert games["a line with no open column"].scores == [9 - sum(layout.floor_costs[:2]), 0]
+    assert any("pull_R:RRRRRRRRR/" in it["position"] for it in written) == (
+        rules.factories == "special"
+    )
 
 
 def test_vectors_count_move_sequences_up_to_the_end_of_the_round(azul):

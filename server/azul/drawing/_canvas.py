@@ -11,7 +11,7 @@ from azul.rules import Color
 
 PAGE, CARD, WELL, RULE = "#f3eee3", "#fffdf8", "#f0eadc", "#ddd4bf"
 INK, MUTED, ACCENT, CLOTH = "#15254d", "#59627a", "#1c4cab", "#16306e"
-GOLD, BAD, MARK = "#d9930d", "#b12f22", "#12b886"
+GOLD, BRONZE, BAD, MARK = "#d9930d", "#8a5a00", "#b12f22", "#12b886"
 
 _FONTS = "'Segoe UI', 'Noto Sans', Helvetica, Arial, 'DejaVu Sans', 'Liberation Sans', sans-serif"
 _NOT_XML = re.compile("[\ufffe\uffff]")

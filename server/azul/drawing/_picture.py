@@ -5,7 +5,19 @@ from math import cos, pi, sin
 from textwrap import wrap
 from unicodedata import east_asian_width
 
-from azul.drawing._canvas import ACCENT, BAD, CARD, CLOTH, GOLD, MUTED, RULE, WELL, Canvas, Point
+from azul.drawing._canvas import (
+    ACCENT,
+    BAD,
+    BRONZE,
+    CARD,
+    CLOTH,
+    GOLD,
+    MUTED,
+    RULE,
+    WELL,
+    Canvas,
+    Point,
+)
 from azul.rules import Color, Effect, Game, Move, Phase, describe_effect, render_text
 from azul.rules._sentences import COLOR_OF, names_for
 from azul.rules._text import status_text
@@ -15,7 +27,7 @@ _TOP = 56
 _TILE, _PITCH = 34, 38
 _BOARD_WIDTH, _BOARD_HEIGHT = 456, 328
 _CLOTH = 2 * _BOARD_HEIGHT + _GAP
-_PLATES = {2: 196, 3: 178, 4: 156}  # their diameter, by the number of players
+_PLATES = {2: 196, 3: 174, 4: 150}  # their diameter, by the number of players
 _SPECIALS = {
     "extra": "extra tile",
     "keep": "keeps the rest",
@@ -35,7 +47,7 @@ def render_svg(
     width = 2 * _GAP + _CLOTH + (_BOARD_WIDTH + _GAP) * (1 if game.players == 2 else 2)
     height = _TOP + _CLOTH + _GAP
     short_names = [_shortened(name, 22) for name in names]
-    canvas.text(status_text(game, short_names), _GAP + 4, _TOP / 2, 21, font_weight=700)
+    canvas.text(status_text(game, short_names), _GAP + 4, _TOP / 2, 19, font_weight=700)
     table = _Table(canvas, game, effect)
     table.draw()
     boards = [_Board(canvas, game, seat, effect) for seat in range(game.players)]
@@ -98,6 +110,8 @@ class _Table:
         canvas.pile(center, self.middle, well * 1.4, 42, self._marked(None))
         for factory in range(len(game.factories)):
             self._factory(factory)
+        for factory in range(len(game.factories)):  # over the plates next to it
+            self._tag(factory)
         self._counts("Bag", game.bag, _GAP + 20)
         if game.rules.discards == "lid":
             self._counts("Lid", game.lid, _GAP + _CLOTH - 292)
@@ -111,25 +125,31 @@ class _Table:
         source = self.game.specials.index("split") if is_send else effect.move.factory
         return effect.color.letter + "*" * effect.takes_marker if source == factory else ""
 
+    def _is_taken(self, factory: int) -> bool:
+        is_held = any(board.shield is not None for board in self.game.boards)
+        return is_held and self.game.specials[factory] == "shield"
+
     def _factory(self, factory: int) -> None:
-        game, canvas, at = self.game, self.canvas, self.place(factory)
-        special, radius = game.specials[factory], self.plate / 2
-        caption = f"{factory + 1}"
-        if special == "shield" and any(board.shield is not None for board in game.boards):
+        game, canvas, at, radius = self.game, self.canvas, self.place(factory), self.plate / 2
+        if self._is_taken(factory):
             gone = {"fill": "none", "stroke": GOLD, "stroke_width": 2, "stroke_dasharray": "6 8"}
             canvas.add("circle", cx=at.x, cy=at.y, r=radius - 2, **gone)
-            caption += "  shield, taken"
-        else:
-            canvas.add("circle", cx=at.x, cy=at.y + 3, r=radius, fill="#000", opacity=0.3)
-            canvas.add("circle", cx=at.x, cy=at.y, r=radius, fill=CARD)
-            canvas.art("gilded" if special else "plate", at, self.plate * 0.98)
-            tiles = game.factories[factory]
-            canvas.pile(tiles, at, self.plate * 0.6, self.plate * 0.26, self._marked(factory))
-            caption += f"  {_SPECIALS[special]}" if special else ""
-        tag = Point(at.x, at.y + radius - 9)
-        fill = "#8a5a00" if special else ACCENT
-        canvas.box(tag, 19 + 8 * len(caption), 26, rx=13, fill=fill, stroke=CARD, stroke_width=1.5)
-        canvas.label(caption.replace("  ", " · "), tag, 14, CARD)
+            return
+        canvas.add("circle", cx=at.x, cy=at.y + 3, r=radius, fill="#000", opacity=0.3)
+        canvas.add("circle", cx=at.x, cy=at.y, r=radius, fill=CARD)
+        canvas.art("gilded" if game.specials[factory] else "plate", at, self.plate * 0.98)
+        tiles = game.factories[factory]
+        canvas.pile(tiles, at, self.plate * 0.6, self.plate * 0.25, self._marked(factory))
+
+    def _tag(self, factory: int) -> None:
+        special, at = self.game.specials[factory], self.place(factory)
+        caption = str(factory + 1)
+        if special:
+            caption += f" · {_SPECIALS[special]}{', taken' * self._is_taken(factory)}"
+        tag = Point(at.x, at.y + self.plate / 2 - 12)
+        style = {"fill": BRONZE if special else ACCENT, "stroke": CARD, "stroke_width": 1.5}
+        self.canvas.box(tag, 17 + 7.2 * len(caption), 24, rx=12, **style)
+        self.canvas.label(caption, tag, 13, CARD)
 
     def _counts(self, name: str, counts: Sequence[int], left: float) -> None:
         y = _TOP + _CLOTH - 22
@@ -199,14 +219,16 @@ class _Board:
     def _wall_row(self, row: int) -> None:
         for column, tile in enumerate(self.board.wall[row]):
             at, printed = self.wall_space(row, column), self.layout.wall[row][column]
-            self.canvas.space(at, _TILE)
             if tile != ".":
                 self.canvas.piece(tile, at, _TILE)
             elif printed != ".":
-                self.canvas.piece(printed, at, _TILE, opacity=0.24)
+                self.canvas.piece(printed, at, _TILE, opacity=0.3)
+            else:
+                self.canvas.space(at, _TILE)
             if tile == "." and (factor := self.layout.multipliers[row][column]) > 1:
-                self.canvas.box(at, _TILE - 2, _TILE - 2, fill="none", stroke=GOLD, stroke_width=2)
-                self.canvas.label(f"\u00d7{factor}", at, 15)
+                corner = Point(at.x + 7, at.y + 11)
+                self.canvas.box(corner, 22, 14, rx=7, fill=BRONZE)
+                self.canvas.label(f"\u00d7{factor}", corner, 11, CARD)
             if row == 0 and self.layout.chooses_columns:
                 self.canvas.label(str(column + 1), Point(at.x, at.y - 26), 11, MUTED)
 

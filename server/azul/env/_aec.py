@@ -2,23 +2,27 @@
 
 import operator
 from collections.abc import Callable, Sequence
+from io import BytesIO
 from random import Random
 from typing import Any, ClassVar, SupportsIndex
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
+from azul.drawing import render_svg
 from azul.env._observation import highest, observe
 from azul.match import Answer, Result
 from azul.match.result import ranks_of
 from azul.players.loader import load_seat
 from azul.players.plugins.bot import Bot
 from azul.players.seats.seat import Seating
-from azul.rules import MOVE_COUNT, Game, Move, Rules, bot_seed, secret_from_seed
+from azul.rules import Game, Move, Rules, bot_seed, render_text, secret_from_seed
 
 Opponent = str | Callable[[], Bot]
+RENDER_MODES = ["ansi", "human", "rgb_array"]
 
 
 class AzulEnv(AECEnv):  # type: ignore[misc]
@@ -30,7 +34,8 @@ class AzulEnv(AECEnv):  # type: ignore[misc]
 
     metadata: ClassVar[dict[str, Any]] = {
         "name": "azul_v0",
-        "render_modes": ["ansi", "human"],
+        "render_modes": RENDER_MODES,
+        "render_fps": 1,
         "is_parallelizable": False,
     }
 
@@ -49,8 +54,10 @@ class AzulEnv(AECEnv):  # type: ignore[misc]
         bots = [None] * players if bots is None else bots
         if isinstance(bots, str) or len(bots) != players or None not in bots:
             raise ValueError(f"bots needs {players} entries, with None for each agent's seat")
-        if render_mode not in (None, *self.metadata["render_modes"]):
-            raise ValueError(f"render_mode must be ansi, human or None, not {render_mode!r}")
+        if render_mode not in (None, *RENDER_MODES):
+            raise ValueError(
+                f"render_mode must be {', '.join(RENDER_MODES)} or None, not {render_mode!r}"
+            )
         self.render_mode = render_mode
         self._first_player = first_player
         self._bots = {seat: load_seat(bot) for seat, bot in enumerate(bots) if bot is not None}
@@ -59,11 +66,11 @@ class AzulEnv(AECEnv):  # type: ignore[misc]
         self._rng = Random()
         self._moves = 0
         self.possible_agents = list(self._seats)
-        self.action_spaces = {agent: spaces.Discrete(MOVE_COUNT) for agent in self._seats}
+        self.action_spaces = {agent: spaces.Discrete(rules.action_count) for agent in self._seats}
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=spaces.Box(0, highest(players), dtype=np.uint8),
-                action_mask=spaces.Box(0, 1, (MOVE_COUNT,), np.int8),
+                observation=spaces.Box(0, highest(players, rules), dtype=np.uint8),
+                action_mask=spaces.Box(0, 1, (rules.action_count,), np.int8),
             )
             for agent in self._seats
         }
@@ -115,10 +122,13 @@ class AzulEnv(AECEnv):  # type: ignore[misc]
         self._moves += 1
         self._pass_turn()
 
-    def render(self) -> str | None:
+    def render(self) -> str | NDArray[np.uint8] | None:
+        if self.render_mode == "rgb_array":
+            return _pixels(render_svg(self._game, players=self._names))
+        text = render_text(self._game, players=self._names)
         if self.render_mode == "human":
-            print(self._game, end="\n\n")
-        return str(self._game) if self.render_mode == "ansi" else None
+            print(text, end="\n\n")
+        return text if self.render_mode == "ansi" else None
 
     def close(self) -> None:
         for bot in self._bots.values():
@@ -151,6 +161,13 @@ class AzulEnv(AECEnv):  # type: ignore[misc]
         self.agent_selection = self.agents[0]
         for bot in self._bots.values():
             bot.finish(result)
+
+
+def _pixels(svg: str) -> NDArray[np.uint8]:
+    from PIL import Image
+    from resvg_py import svg_to_bytes
+
+    return np.array(Image.open(BytesIO(svg_to_bytes(svg))).convert("RGB"))
 
 
 def env(players: int = 2, **options: Any) -> AECEnv:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from azul.env._observation import as_array, observation_size, view_of
-from azul.rules import MOVE_COUNT, Game, IllegalMove, Move, Rules, _many
+from azul.env._observation import as_array, highest, view_of
+from azul.rules import Game, IllegalMove, Move, Rules, _many
 
 MAX_GAMES = 1_000_000
 _GAMES_A_CALL = 128
@@ -52,6 +52,7 @@ class Batch:
         first, self._draw_first = first_player or 0, first_player is None
         self._opening = Game(players, rules=rules, first_player=first, manual_deals=True)
         self._rewards_by_winners = _reward_table(self._opening.players)
+        self._width, self._actions = len(highest(self._opening.players, rules)), rules.action_count
         self._rng = Random(None if seed is None else operator.index(seed))
         self._games: list[Game] = []
 
@@ -99,7 +100,7 @@ class Batch:
         return self._games
 
     def _view(self, winners: NDArray[np.uint8], scores: NDArray[np.int32]) -> BatchView:
-        observation, action_mask, to_move = _observe_all(self._games)
+        observation, action_mask, to_move = _observe_all(self._games, self._width, self._actions)
         return BatchView(
             observation,
             action_mask,
@@ -111,23 +112,23 @@ class Batch:
 
 
 def _observe_all(
-    games: list[Game],
+    games: list[Game], width: int, actions: int
 ) -> tuple[NDArray[np.uint8], NDArray[np.int8], NDArray[np.int64]]:
     """Each game's observation, action mask and seat to move.
 
     Fresh memory from the system costs more than the observing does. So the kernel's own arrays are
     kept small, and the two large results share one block, which the allocator can use again.
     """
-    count, width = len(games), observation_size(games[0].players)
-    block = np.empty(count * (width + MOVE_COUNT), np.uint8)
+    count = len(games)
+    block = np.empty(count * (width + actions), np.uint8)
     observations = block[: count * width].reshape(count, width)
-    masks = block[count * width :].view(np.int8).reshape(count, MOVE_COUNT)
+    masks = block[count * width :].view(np.int8).reshape(count, actions)
     seats = np.empty(count, np.int64)
     for start in range(0, count, _GAMES_A_CALL):
         rows = slice(start, start + _GAMES_A_CALL)
         seen, legal, movers = _many.observe_games(games[rows])
         observations[rows] = view_of(seen, np.uint8).reshape(-1, width)
-        masks[rows] = view_of(legal, np.int8).reshape(-1, MOVE_COUNT)
+        masks[rows] = view_of(legal, np.int8).reshape(-1, actions)
         seats[rows] = view_of(movers, np.uint8)
     return observations, masks, seats
 

@@ -1,27 +1,23 @@
 """A game's public facts as a vector of small numbers. docs/bots/training.md gives the layout."""
 
-from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from azul.rules import Game
+from azul.rules import Game, Rules
 from azul.rules._many import observe_seat
 
 _MOST = 255
 
 
-def highest(players: int) -> NDArray[np.uint8]:
+def highest(players: int, rules: Rules) -> NDArray[np.uint8]:
     """The largest value of each entry."""
-    table = [4] * 45 + [20] * 15 + [1, _MOST, 1]
+    is_special = rules.factories == "special"
+    table = [9 if is_special else 4] * 45 + [20] * 15 + [1, _MOST, 1]
     board = [line + 1 for line in range(5) for _color in range(5)] + [1] * 125 + [7, 1, 1, _MOST]
-    return np.array(table + board * players, np.uint8)
-
-
-@cache
-def observation_size(players: int) -> int:
-    return len(highest(players))
+    specials = [1] * (9 * 9 + 1 + 2 * players) if is_special else []
+    return np.array(table + board * players + specials, np.uint8)
 
 
 def observe(game: Game, seat: int) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from azul.env._aec import AzulEnv, Opponent
+from azul.env._aec import RENDER_MODES, AzulEnv, Opponent
 from azul.rules import Game, Rules
 
 Observation = NDArray[np.uint8]
@@ -21,7 +21,7 @@ class SingleAgentEnv(gymnasium.Env[Observation, SupportsIndex]):
     one. An illegal action loses the game, or raises `IllegalMove` if `strict`.
     """
 
-    metadata: dict[str, Any] = {"render_modes": ["ansi", "human"], "render_fps": 1}  # noqa: RUF012
+    metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
 
     def __init__(
         self,
@@ -93,6 +93,3 @@ class SingleAgentEnv(gymnasium.Env[Observation, SupportsIndex]):
         self._mask = seen["action_mask"].astype(np.bool_)
         info = self._table.infos[self._agent] | {"action_mask": seen["action_mask"]}
         return seen["observation"], info
-
-
-gymnasium.register("Azul-v0", entry_point="azul.env:SingleAgentEnv")

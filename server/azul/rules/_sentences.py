@@ -73,7 +73,10 @@ def describe_deal(deal: Sequence[str]) -> str:
 
 def describe_move(game: Game, move: Move | str) -> str:
     """What a legal move does, short of any scoring, in words that follow its player's name."""
-    effect = game.preview(move)
+    return _move_text(game.preview(move))
+
+
+def _move_text(effect: Effect) -> str:
     move, color, special = effect.move, COLOR_NAMES[effect.color], effect.special or SpecialEffect()
     if move.kind == "send":
         return f"sends {special.to_neighbor} {color} on to factory {(move.factory or 0) + 1}"
@@ -109,16 +112,19 @@ def describe_effect(
     game: Game, move: Move | str, players: Sequence[str] | None = None
 ) -> list[str]:
     """A legal move as a sentence, and then one for each step of the scoring that it sets off."""
-    names, effect = names_for(game, players), game.preview(move)
+    return effect_sentences(game.preview(move), names_for(game, players))
+
+
+def effect_sentences(effect: Effect, names: Sequence[str]) -> list[str]:
     steps = effect.scoring[1:] if effect.move.kind == "place" else effect.scoring
-    told = f"{names[effect.seat]} {describe_move(game, move)}."
+    told = f"{names[effect.seat]} {_move_text(effect)}."
     return [told, *(_step_text(step, names) for step in steps)]
 
 
-def _step_text(step: Step, names: list[str]) -> str:
+def _step_text(step: Step, names: Sequence[str]) -> str:
     if isinstance(step, RoundEnded):
         scores = ", ".join(f"{name} {it}" for name, it in zip(names, step.scores, strict=True))
-        return f"Round {step.round} ends: {scores}."
+        return f"After round {step.round}: {scores}."
     name = names[step.seat]
     if isinstance(step, WallTiled):
         return (

@@ -21,7 +21,7 @@ from azul.rules._values import Board, Phase
 _TASKS = {
     Phase.DRAFT: "take tiles",
     Phase.TILING: "choose a wall column",
-    Phase.SPLIT: "send on the tiles that are left on the split factory",
+    Phase.SPLIT: "send on what is left on the split factory",
 }
 
 
@@ -43,12 +43,11 @@ def render_text(
 
 def status_text(game: Game, names: Sequence[str]) -> str:
     if game.is_over:
-        verb = "wins" if len(game.winners) == 1 else "share the win"
         winners = listed(names[seat] for seat in game.winners)
-        return f"The game is over after round {game.round}. {winners} {verb}."
+        return f"The game is over after round {game.round}. Won by {winners}."
     if game.phase is Phase.DEAL:
         return f"Round {game.round} is about to be dealt. {names[game.to_move]} will start it."
-    return f"Round {game.round}. {names[game.to_move]} is to {_TASKS[game.phase]}."
+    return f"Round {game.round}. To move: {names[game.to_move]}, who must {_TASKS[game.phase]}."
 
 
 def _table(game: Game, names: list[str]) -> Iterator[str]:
@@ -98,9 +97,9 @@ def _line_text(game: Game, seat: int, line: int, tiles: str) -> str:
 def _row_text(tiles: str, printed: str) -> str:
     spaces = list(enumerate(zip(tiles, printed, strict=True), 1))
     placed = [f"{COLOR_OF[tile]} in column {at}" for at, (tile, _) in spaces if tile != "."]
-    waiting = [f"{COLOR_OF[it]} in {at}" for at, (tile, it) in spaces if tile == "." != it]
+    waiting = [f"{COLOR_OF[it]} in column {at}" for at, (tile, it) in spaces if tile == "." != it]
     text = f"has {listed(placed)}" if placed else "no tiles"
-    return f"{text}; free columns are printed {', '.join(waiting)}" if waiting else text
+    return f"{text}; empty spaces are printed {listed(waiting)}" if waiting else text
 
 
 def _floor_text(board: Board) -> str:

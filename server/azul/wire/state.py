@@ -39,9 +39,9 @@ def legal_moves_field(game: Game, number: int) -> bytes:
 
 
 @lru_cache(maxsize=256)
-def layout_to_proto(rules: Rules | str) -> Layout:
+def layout_to_proto(rules: Rules) -> Layout:
     """What is printed on each board. The message is shared."""
-    layout = (Rules(wall=rules) if isinstance(rules, str) else rules).layout
+    layout = rules.layout
     return Layout(
         wall=[WallRow(spaces=tiles_to_proto(row)) for row in layout.wall],
         floor_costs=layout.floor_costs,

@@ -194,4 +194,4 @@ class _Sitting:
         if self.record:
             # The secret would give away the deals to come.
             saved = record_of(self.match, with_secret=self.match.result is not None)
-            self.record.write_text(str(saved), encoding="utf-8")
+            self.record.write_bytes(str(saved).encode())

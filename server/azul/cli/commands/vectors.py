@@ -1,13 +1,16 @@
 """`azul vectors`: test data for a simulator written in another language."""
 
 from collections.abc import Iterator
+from functools import cache
 from random import Random
 
 import click
+from google.protobuf.json_format import MessageToDict
 
 from azul.cli.shared.options import SEED, print_json, rules_option, user_errors
 from azul.cli.shared.rare_cases import rare_cases
 from azul.rules import Game, Move, Phase, Rules, secret_from_seed
+from azul.wire.state import layout_to_proto
 
 FORMAT = 1
 
@@ -53,9 +56,9 @@ def command(
         start = Game(players or 2 + number % 3, rules=rules, manual_deals=True)
         for game in _positions(start, secret, rng):
             print_json(_vector(f"game {number + 1}", game, secret, depth))
-    for name, start, take in rare_cases(rules):
+    for name, start, moves in rare_cases(rules):
         if players in (None, start.players):
-            for game in _rest_of_round(start, take):
+            for game in _rest_of_round(start, moves):
                 print_json(_vector(name, game, secret_from_seed(seed), depth))
 
 
@@ -76,11 +79,12 @@ def _positions(game: Game, secret: bytes, rng: Random) -> Iterator[Game]:
         yield game
 
 
-def _rest_of_round(game: Game, last_take: str) -> Iterator[Game]:
+def _rest_of_round(game: Game, moves: str) -> Iterator[Game]:
     yield game
-    game.play(last_take)
-    yield game
-    while game.phase is Phase.TILING:
+    for move in moves.split():
+        game.play(move)
+        yield game
+    while game.move_count():
         game.play(game.legal_moves()[0])
         yield game
 
@@ -92,6 +96,7 @@ def _vector(case: str, game: Game, secret: bytes, depth: int) -> dict[str, objec
         "format": FORMAT,
         "case": case,
         "position": game.position(),
+        "layout": _layout(game.rules),
         "moves": [
             {"move": str(move), "position": _after(game, move).position()}
             for move in game.legal_moves()
@@ -100,10 +105,10 @@ def _vector(case: str, game: Game, secret: bytes, depth: int) -> dict[str, objec
     }
     if game.phase is Phase.DEAL:
         dealt = game.copy()
-        dealt.deal_from(secret)
+        factories = dealt.deal_from(secret)
         vector["deal"] = {
             "secret": secret.hex(),
-            "factories": dealt.factories,
+            "factories": factories,
             "position": dealt.position(),
         }
     if game.ending is not None:
@@ -113,6 +118,11 @@ def _vector(case: str, game: Game, secret: bytes, depth: int) -> dict[str, objec
             "ending": game.ending.value,
         }
     return vector
+
+
+@cache
+def _layout(rules: Rules) -> dict[str, object]:
+    return MessageToDict(layout_to_proto(rules), always_print_fields_with_no_presence=True)
 
 
 def _after(game: Game, move: Move) -> Game:

@@ -9,20 +9,9 @@ from rich.panel import Panel
 from rich.text import Text
 
 from azul.match import Result
-from azul.rules import (
-    FLOOR_COSTS,
-    WALL_PATTERN,
-    BonusScored,
-    Color,
-    Effect,
-    FloorScored,
-    Game,
-    LineDropped,
-    Phase,
-    RoundEnded,
-    Step,
-    WallTiled,
-)
+from azul.rules import Effect, Game, Phase
+from azul.rules._sentences import bonus_text, effect_sentences, multiplier_texts, special_text
+from azul.rules._text import status_text
 from azul.text import legible
 
 _TILES = {
@@ -39,25 +28,25 @@ _BOARD_WIDTH = 38  # two fit side by side in 80 columns
 
 def render(game: Game, names: Sequence[str]) -> RenderableType:
     """The factories, the center and every board."""
-    parts: list[RenderableType] = [Text(_status(game, names), "bold")]
-    if game.phase is Phase.DRAFT:
+    parts: list[RenderableType] = [Text(legible(status_text(game, names)), "bold")]
+    if game.phase in (Phase.DRAFT, Phase.SPLIT):
         factories = [
             Text.assemble(f"{number}[", _tiles(tiles.ljust(4, ".")), "]")
             for number, tiles in enumerate(game.factories, 1)
         ]
         center = "*" * game.marker_in_center + game.center
         parts += [Columns(factories), Text.assemble("C[", _tiles(center or "."), "]")]
-    boards = [_board(game, seat, name) for seat, name in enumerate(names)]
-    return Group(*parts, Columns(boards, padding=0))
-
-
-def _status(game: Game, names: Sequence[str]) -> str:
-    if game.is_over:
-        return f"Round {game.round}: the game is over"
-    if game.phase is Phase.DEAL:
-        return f"Round {game.round}: waiting for the deal"
-    task = "take tiles" if game.phase is Phase.DRAFT else "tile the wall"
-    return f"Round {game.round}: {legible(names[game.to_move])} to {task}"
+        parts += [
+            Text(f"{number} ({special_text(special)})", "dim")
+            for number, special in enumerate(game.specials, 1)
+            if special
+        ]
+    parts.append(Columns([_board(game, seat, name) for seat, name in enumerate(names)], padding=0))
+    if "layout" in game.rules.needs:
+        layout = game.rules.layout
+        costs = f"The floor costs {' '.join(map(str, layout.floor_costs))}."
+        parts.append(Text(" ".join([*multiplier_texts(layout), costs, bonus_text(layout)]), "dim"))
+    return Group(*parts)
 
 
 def _tiles(letters: str) -> Text:
@@ -67,19 +56,21 @@ def _tiles(letters: str) -> Text:
 
 
 def _board(game: Game, seat: int, name: str) -> Panel:
-    board = game.board(seat)
-    gray = game.rules.wall == "gray"
-    rows = [Text(" " * 19 + " 1  2  3  4  5", "dim")] if gray else []
+    board, layout = game.board(seat), game.rules.layout
+    rows = [Text(" " * 19 + " 1  2  3  4  5", "dim")] if layout.chooses_columns else []
     for line, (tiles, wall) in enumerate(zip(board.lines, board.wall, strict=True)):
-        empty = "....." if gray else WALL_PATTERN[line].lower()
+        empty = layout.wall[line].lower()
         spaces = "".join(e if tile == "." else tile for tile, e in zip(wall, empty, strict=True))
         pattern = _tiles(tiles.rjust(line + 1, ".").rjust(5))
         rows.append(Text.assemble(f"{line + 1} ", pattern, " |", _tiles(spaces)))
     # A marker that came to a full floor takes no space.
-    floor = ("*" * board.has_marker + board.floor).ljust(len(FLOOR_COSTS), ".")
+    marker = "*" * (board.has_marker and board.shield != "*")
+    floor = (marker + board.floor).ljust(len(layout.floor_costs), ".")
     cost = f" -{board.floor_cost}" if board.floor_cost else ""
     rows.append(Text.assemble("F ", _tiles(floor), cost))
-    moving = seat == game.to_move and game.phase in (Phase.DRAFT, Phase.TILING)
+    if board.shield is not None:
+        rows.append(Text.assemble("Shield ", _tiles(board.shield or ".")))
+    moving = seat == game.to_move and game.move_count() > 0
     title = Text(f"{'> ' * moving}{legible(name)}")
     title.truncate(_BOARD_WIDTH - 12, overflow="ellipsis")
     return Panel(
@@ -93,40 +84,9 @@ def _board(game: Game, seat: int, name: str) -> Panel:
 
 def narrate(effect: Effect, names: Sequence[str]) -> list[str]:
     """A move and the scoring that it sets off, a sentence a line."""
-    names = [legible(name) for name in names]
-    move = effect.move
-    lines = []
-    if move.column is None:
-        source = "the center" if move.factory is None else f"factory {move.factory + 1}"
-        parts = [f"{effect.taken} {effect.color.name.lower()} from {source}"]
-        if move.line is not None:
-            parts.append(f"{effect.to_line} to line {move.line + 1}")
-        if dropped := effect.taken - effect.to_line:
-            parts.append(f"{dropped} to the floor")
-        if effect.takes_marker:
-            parts.append("and the marker")
-        lines.append(f"{names[effect.seat]}: {move} ({', '.join(parts)})")
-    return lines + [_step(step, names) for step in effect.scoring]
-
-
-def _step(step: Step, names: Sequence[str]) -> str:
-    if isinstance(step, RoundEnded):
-        scores = (f"{name} {score}" for name, score in zip(names, step.scores, strict=True))
-        return f"After round {step.round}: {', '.join(scores)}"
-    if isinstance(step, WallTiled):
-        where = f"row {step.line + 1}, column {step.column + 1}"
-        what = f"{step.color.name.lower()} to {where}, +{step.points}"
-    elif isinstance(step, FloorScored):
-        what = f"floor, -{step.cost}"
-    elif isinstance(step, BonusScored):
-        which = f"{step.kind} {step.index + 1}"
-        what = f"all of {Color(step.index).name.lower() if step.kind == 'color' else which}"
-        what += f", +{step.points}"
-    elif isinstance(step, LineDropped):
-        what = f"line {step.line + 1} has no open column, and goes to the floor"
-    else:
-        what = f"line {step.line + 1} is unfinished, and is emptied"
-    return f"  {names[step.seat]}: {what}"
+    # Names stand as labels, since the person at the terminal is called "You".
+    told, *scoring = effect_sentences(effect, [f"{legible(name)}:" for name in names])
+    return [f"{effect.move} {told}", *(f"  {step}" for step in scoring)]
 
 
 def summarize(game: Game, names: Sequence[str], result: Result | None) -> str:

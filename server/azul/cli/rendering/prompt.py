@@ -7,7 +7,7 @@ from rich.console import Console
 from azul.players.plugins import registry
 from azul.players.plugins.bot import Analyst
 from azul.players.plugins.spec import SpecError
-from azul.rules import Game, IllegalMove, Move, Phase
+from azul.rules import Game, IllegalMove, Move, Phase, describe_rules
 from azul.text import legible
 
 HINT_SECONDS = 0.5
@@ -16,14 +16,15 @@ A move is source, color and line: 3R2 takes red from factory 3 to line 2.
   source  a factory's number, or C for the center (* is the first-player marker)
   color   B blue, Y yellow, R red, K black, W white
   line    1 to 5, or F for the floor
-On the gray wall, 2@4 moves the tile of line 2 to column 4.
-Other commands: moves (list them), hint, position, quit."""
+On the gray wall or a mosaic, 2@4 moves the tile of line 2 to column 4.
+R>1 sends the red that is left on a split factory to factory 1.
+Other commands: moves (list them), rules, hint, position, quit."""
 
 
 def ask_for_move(game: Game, console: Console, keyboard: TextIO) -> Move | None:
     """A legal move, or None if the person quits."""
     moves = game.legal_moves()
-    example = " ".join(map(str, moves)) if game.phase is Phase.TILING else f"like {moves[0]}"
+    example = f"like {moves[0]}" if game.phase is Phase.DRAFT else " ".join(map(str, moves))
     while True:
         console.print(f"Your move ({example}), or help: ", end="", style="bold")
         line = keyboard.readline()
@@ -36,6 +37,8 @@ def ask_for_move(game: Game, console: Console, keyboard: TextIO) -> Move | None:
             console.print(_HELP)
         elif word == "moves":
             console.print(" ".join(map(str, moves)))
+        elif word == "rules":
+            console.print(describe_rules(game.rules))
         elif word == "position":
             console.print(game.position(), soft_wrap=True)
         elif word == "hint":

@@ -7,10 +7,6 @@ from azul.service.config import MAX_ROUNDS
 from azul.service.errors import ApiError, invalid
 
 
-def factories_in(text: str) -> str:
-    return text
-
-
 def checked_deals(deals: Sequence[Sequence[str]], game: Game) -> list[tuple[str, ...]]:
     """The deals that are to follow in `game`, each given as one text or as its factories' words."""
     if len(deals) > MAX_ROUNDS:
