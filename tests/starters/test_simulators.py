@@ -13,12 +13,14 @@ from azul.cli.commands import vectors as vectors_command
 from azul.players.entrants.build import build
 from azul.players.entrants.entrant import Entrant
 from azul.starters import create
-from azul.wire.json_lines import turn_line
+from azul.wire.conversation import start_of
+from azul.wire.json_lines import check_ready, line_of, turn_line
 from tests.rules.helpers import ALL_RULES, board, game_at
 from tests.starters.programs import TOOLS, require
 
 pytestmark = pytest.mark.slow
 
+VARIANT = "mosaic1 factories=special bonuses=1/2/3"
 CLIENTS = Path(__file__).parents[2] / "clients"
 NODE_MODULES = CLIENTS / "typescript/node_modules"  # has the compiler and the linter
 LINTERS = {
@@ -41,19 +43,20 @@ class Program:
         self.entrant = Entrant.from_folder(folder)
         build(self.entrant, None)
 
-    def run(self, flag, text=""):
-        command = [*self.entrant.spec.argv, flag]
+    def run(self, flags, text=""):
+        command = [*self.entrant.spec.argv, *flags.split()]
         return subprocess.run(command, cwd=self.folder, input=text, capture_output=True, text=True)
 
-    def search(self, *turns):
+    def search(self, *turns, flags="--search"):
         """Its answers. Each turn is a game, a seed and the seconds, and comes after a start."""
         lines = [
-            json.dumps({"start": {"players": ['"turn":{'], "rngSeed": str(seed)}})
-            + f"\n{turn_line(game, 3, seconds).decode()}"
+            line_of(start_of(0, ['"turn":{'], game.rules, seed)).decode()
+            + turn_line(game, 3, seconds).decode()
             for game, seed, seconds in turns
         ]
-        done = self.run("--search", "".join(lines))
+        done = self.run(flags, "".join(lines))
         assert done.returncode == 0, done.stderr
+        check_ready(done.stdout.splitlines()[0].encode(), Rules.parse(VARIANT))
         return [json.loads(line)["answer"] for line in done.stdout.splitlines()[1::2]]
 
 
@@ -80,7 +83,8 @@ def all_vectors():
     rare = [
         line
         for rules in ALL_RULES
-        for line in vectors(*flags, "--rules", rules, "--players", 2).splitlines(keepends=True)
+        for seats in ([2, 3] if rules.factories == "special" else [2])
+        for line in vectors(*flags, "--rules", rules, "--players", seats).splitlines(keepends=True)
         if '"game 1"' not in line
     ]
     return "".join([*every, *rare, vectors("--games", 1, "--rules", "max_rounds=2")])
@@ -130,11 +134,20 @@ def test_the_search_repeats_on_a_seed_and_uses_all_64_bits_of_it(program):
 def test_without_time_the_search_makes_one_playout_and_a_legal_move(program):
     games = [
         Game(players, seed=1, rules=Rules.parse(rules))
-        for players, rules in product([2, 3, 4], ["official", "house wall=gray"])
+        for players, rules in product([2, 3, 4], ["official", "house wall=gray", VARIANT])
     ]
     for game, answer in zip(games, program.search(*[(g, 1, 1e-9) for g in games]), strict=True):
         assert answer["note"] == "1 playouts"
         assert Move.parse(answer["move"]) in game.legal_moves()
+
+
+def test_an_option_is_read_and_a_wrong_one_is_named(program):
+    turn = game_at(factories="B RRR"), 1, None
+    moves = [program.search(turn, flags=it)[0]["move"] for it in ("", "c=1.4 fill=-9")]
+    assert moves == ["2R3", "2R4"]
+    for wrong in ("depth=3", "fill=high", "fill"):
+        done = program.run(wrong)
+        assert (done.returncode, f"{wrong} is not NAME=NUMBER" in done.stderr) == (2, True)
 
 
 def test_the_linters_find_nothing(program):

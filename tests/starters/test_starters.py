@@ -11,6 +11,7 @@ from azul.players.sandbox.bubblewrap import Sandbox, SandboxError
 from azul.starters import LANGUAGES, create
 from tests.starters.programs import PATIENT, TOOLS, missing, require
 
+VARIANT = "mosaic1,factories=special"
 AIMLESS = """
 import azul
 
@@ -31,7 +32,7 @@ def game_of(run_azul, folder, *flags):
     (opponent / "bot.toml").write_text("""name = 'é"}\\'\nbot = "bot.py"\n""", encoding="utf-8")
     (opponent / "bot.py").write_text(AIMLESS)
     record = folder.parent / "game.txt"
-    options = ["--seed", 7, "--rules", "gray", "--record", record, "--json", *PATIENT, *flags]
+    options = ["--seed", 7, "--rules", VARIANT, "--record", record, "--json", *PATIENT, *flags]
     done = run_azul("match", opponent, folder, *options, timeout=280)
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)

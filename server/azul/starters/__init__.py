@@ -45,7 +45,7 @@ def create(folder: Path, language: str) -> list[Path]:
         target = folder / (".gitignore" if relative.name == "gitignore" else relative)
         text = re.sub("|".join(words), lambda m: words[m[0]], template.read_text(encoding="utf-8"))
         target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_text(text, encoding="utf-8")
+        target.write_bytes(text.encode())
         written.append(target)
     return written
 

@@ -26,6 +26,7 @@ inline size_t sequences(const Game& game, int length) {
 }
 
 // What all deals have in common: each factory's size, and the position with their tiles put back.
+// With special factories, only their number and the sum of bag and lid are the same each time.
 inline std::string undealt(Game game) {
   std::string sizes;
   for (Tiles& tiles : game.sources) {
@@ -33,7 +34,28 @@ inline std::string undealt(Game game) {
     for (int color = 0; color < 5; color++) game.bag[color] += tiles[color];
     tiles = {};
   }
+  if (game.rules.special_factories) {
+    sizes = std::to_string(10 - std::count(game.specials.begin(), game.specials.end(), ORDINARY));
+    game.specials = {};
+    for (int color = 0; color < 5; color++) game.bag[color] += game.lid[color];
+    game.lid = {};
+  }
   return sizes + ' ' + write_position(game);
+}
+
+inline void check_deal(Game game, const Json& deal, Random& random) {
+  const Game right = read_position(deal["position"].text(), game.rules.layout);
+  Game given = game;
+  int factory = 0, extra_color = NONE;
+  for (const Json& item : deal["factories"].items()) {
+    const std::string word = item.text(), drawn = word.substr(0, word.find('+'));
+    read_source(given, factory++, drawn);
+    if (drawn != word) extra_color = COLORS.find(word.back());
+  }
+  given.set_up(extra_color);
+  expect("the factories after a deal", write_factories(given), write_factories(right));
+  game.deal(random);
+  expect("a deal", undealt(game), undealt(right));
 }
 
 inline void check_moves(const Game& game, const std::vector<Json>& listed, Random& random) {
@@ -66,7 +88,7 @@ inline void check_result(const Game& game, const Json& result) {
 }
 
 inline void check_vector(const Json& vector, Random& random) {
-  Game game = read_position(vector["position"].text());
+  Game game = read_position(vector["position"].text(), read_layout(vector["layout"]));
   expect("the position", write_position(game), vector["position"].text());
   check_moves(game, vector["moves"].items(), random);
   int length = 0;
@@ -75,10 +97,7 @@ inline void check_vector(const Json& vector, Random& random) {
     expect("the sequences of length " + std::to_string(length), found, count.text());
   }
   if (game.phase == Phase::over) check_result(game, vector["result"]);
-  if (game.phase == Phase::deal) {
-    game.deal(random);
-    expect("a deal", undealt(game), undealt(read_position(vector["deal"]["position"].text())));
-  }
+  if (game.phase == Phase::deal) check_deal(game, vector["deal"], random);
 }
 
 // Reads the lines of `azul vectors`, and returns the exit code.

@@ -6,12 +6,16 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 constexpr int CENTER = 9;  // the source after the factories
 constexpr int FLOOR = 5;   // the destination after the lines
 constexpr int NONE = -1;
-constexpr int FLOOR_COSTS[] = {0, 1, 2, 4, 6, 8, 11, 14};  // by the spaces used
+constexpr int MARKER = 5;  // the piece after the colors
+
+// The kinds of factory. PULL + color pulls that color.
+enum Special : uint8_t { ORDINARY, EXTRA, PULL, KEEP = PULL + 5, SPLIT, SHIELD };
 
 // How many tiles there are of each color: blue, yellow, red, black, white.
 using Tiles = std::array<uint8_t, 5>;
@@ -69,21 +73,38 @@ class Random {
   uint64_t state;
 };
 
-// Takes a color from a source to a line, or on the gray wall places a line's tile in a column.
+// Takes a color from a source to a line. In some variants a move may also place a line's tile in a
+// column, or send a color from the split factory to the neighbor `source`.
 struct Move {
   int source = NONE, color = NONE, line = NONE, column = NONE;
 
   static Move take(int source, int color, int line) { return {source, color, line, NONE}; }
   static Move place(int line, int column) { return {NONE, NONE, line, column}; }
+  static Move send(int color, int neighbor) { return {neighbor, color, NONE, NONE}; }
   bool is_placement() const { return column != NONE; }
+  bool is_send() const { return line == NONE; }
+};
+
+// What is printed on a board. The referee tells it, and these are the numbers of the usual one.
+struct Layout {
+  // By row and color, the set of columns whose print allows that color.
+  uint8_t columns[5][5] = {
+      {1, 2, 4, 8, 16}, {2, 4, 8, 16, 1}, {4, 8, 16, 1, 2}, {8, 16, 1, 2, 4}, {16, 1, 2, 4, 8}};
+  uint8_t extra_times[5][5] = {};  // by row and column: 1 where a tile scores double
+  uint8_t floor_costs[8] = {0, 1, 2, 4, 6, 8, 11, 14};  // by the spaces used
+  uint8_t row_bonus = 2, column_bonus = 7, color_bonus = 10;
+  bool chooses_columns = false;
 };
 
 struct Rules {
-  bool discards_to_bag = false, unfinished_return = false, floor_forced = false, gray = false;
+  bool discards_to_bag = false, unfinished_return = false, floor_forced = false;
+  bool special_factories = false;
   int max_rounds = 100;
+  Layout layout;
+  std::string_view text = "official";  // as a position has it
 };
 
-enum class Phase { deal, draft, tiling, over };
+enum class Phase { deal, draft, tiling, over, split };
 
 // Change the lines and the wall only with set_line and set_wall, which keep the sets right.
 struct Board {
@@ -117,16 +138,17 @@ struct Board {
   }
 
   // What a tile would score on this space.
-  int points(int row, int column) const {
+  int points(const Layout& layout, int row, int column) const {
     const int across = RUNS[rows[row]][column], down = RUNS[columns[column]][row];
-    return across + down - (across == 1 || down == 1);
+    return (across + down - (across == 1 || down == 1)) * (1 + layout.extra_times[row][column]);
   }
 
   int complete_rows() const { return std::count(rows.begin(), rows.end(), 31); }
 
-  int bonus() const {
-    return 2 * complete_rows() + 7 * std::count(columns.begin(), columns.end(), 31) +
-           10 * std::count(color_rows.begin(), color_rows.end(), 31);
+  int bonus(const Layout& layout) const {
+    return layout.row_bonus * complete_rows() +
+           layout.column_bonus * std::count(columns.begin(), columns.end(), 31) +
+           layout.color_bonus * std::count(color_rows.begin(), color_rows.end(), 31);
   }
 };
 
@@ -140,11 +162,15 @@ struct Game {
   std::array<uint16_t, 5> holders{};  // the set of sources that hold a color
   Tiles bag{20, 20, 20, 20, 20}, lid{};
   std::array<Board, 4> boards{};
+  std::array<uint8_t, 10> specials{};  // each source's kind in this round
+  int shield_holder = NONE;            // a seat
+  int on_shield = NONE;                // a color, or MARKER
 
   int factories() const { return 2 * players + 1; }
 
   // There are none while the game waits for a deal, or is over.
   std::vector<Move> legal_moves() const {
+    if (phase == Phase::split) return sends();
     std::vector<Move> moves;
     if (phase == Phase::tiling) {
       const int line = line_to_place();
@@ -171,7 +197,12 @@ struct Game {
       tile_walls();
       return;
     }
-    take(move);
+    if (move.is_send()) {
+      send(move);
+    } else {
+      take(move);
+    }
+    if (phase == Phase::split) return;  // the same seat moves again
     to_move = next_seat();
     if (!(holders[0] | holders[1] | holders[2] | holders[3] | holders[4])) {
       to_move = starter;
@@ -193,7 +224,20 @@ struct Game {
         add_tiles(factory, color, 1);
       }
     }
+    if (rules.special_factories) deal_specials(random);
     phase = Phase::draft;
+  }
+
+  // Lets the special factories act on the tiles as they were drawn.
+  void set_up(int extra_color) {
+    for (int factory = 0; factory < factories(); factory++) {
+      const int kind = specials[factory], color = kind - PULL;
+      if (kind == EXTRA && extra_color != NONE) add_tiles(factory, extra_color, 1);
+      if (kind < PULL || kind >= KEEP) continue;
+      for (const int from : {neighbor(factory, -1), neighbor(factory, 1)}) {
+        slide(from, factory, color, sources[from][color] > 0);
+      }
+    }
   }
 
   // Each legal move is as likely as any other.
@@ -203,6 +247,7 @@ struct Game {
       const int line = line_to_place();
       return Move::place(line, one_of(open_columns(line)));
     }
+    if (phase == Phase::split) return sends()[random.below(2)];
     int moves[5], sum = 0;
     for (int c = 0; c < 5; c++) {
       sum += moves[c] = MEMBERS[holders[c]].size * MEMBERS[destinations(c)].size;
@@ -267,8 +312,60 @@ struct Game {
   int open_columns(int line) const {
     const Board& board = boards[to_move];
     const int color = board.line_color[line];
-    if (!rules.gray) return 1 << (line + color) % 5;
-    return 31 & ~(board.rows[line] | board.color_columns[color]);
+    return rules.layout.columns[line][color] & ~(board.rows[line] | board.color_columns[color]);
+  }
+
+  // The factory of this kind, or a number past the last.
+  int find(Special kind) const {
+    return std::find(specials.begin(), specials.end(), kind) - specials.begin();
+  }
+
+  // The next factory of the ring in a direction. A shield that somebody holds has left it.
+  int neighbor(int factory, int step) const {
+    const int next = (factory + step + factories()) % factories();
+    return shield_holder != NONE && specials[next] == SHIELD ? neighbor(next, step) : next;
+  }
+
+  void slide(int from, int to, int color, int count) {
+    if (!(sources[from][color] -= count)) holders[color] &= ~(1 << from);
+    add_tiles(to, color, count);
+  }
+
+  void deal_specials(Random& random) {
+    for (int placed = 0; placed < players;) {
+      const auto kind = Special(1 + random.below(9));
+      const int factory = random.below(factories());
+      if (specials[factory] != ORDINARY || find(kind) < factories()) continue;
+      specials[factory] = kind;
+      placed++;
+    }
+    int color = NONE;
+    if (find(EXTRA) < factories()) {
+      if (!total(bag)) std::swap(bag, lid);
+      if (total(bag)) bag[color = random.weighted(bag, total(bag))]--;
+    }
+    set_up(color);
+  }
+
+  // The first color that is left on the split factory goes to one of its two neighbors.
+  std::vector<Move> sends() const {
+    const int split = find(SPLIT), one = neighbor(split, -1), other = neighbor(split, 1);
+    int color = 0;
+    while (!sources[split][color]) color++;
+    return {Move::send(color, std::min(one, other)), Move::send(color, std::max(one, other))};
+  }
+
+  void send(Move move) {
+    const int split = find(SPLIT);
+    slide(split, move.source, move.color, sources[split][move.color]);
+    if (!total(sources[split])) phase = Phase::draft;
+  }
+
+  // A piece of the seat to move falls. Says whether the shield catches it.
+  bool catches(int piece) {
+    if (shield_holder != to_move || on_shield != NONE) return false;
+    on_shield = piece;
+    return true;
   }
 
   void take(Move move) {
@@ -278,14 +375,19 @@ struct Game {
     source[move.color] = 0;
     const Tiles rest = source;
     source = {};
-    for (int color = 0; color < 5; color++) {
-      holders[color] &= ~(1 << move.source);
-      add_tiles(CENTER, color, rest[color]);
+    for (int color = 0; color < 5; color++) holders[color] &= ~(1 << move.source);
+    const int kind = specials[move.source];
+    if (kind == KEEP || kind == SPLIT) {
+      for (int color = 0; color < 5; color++) add_tiles(move.source, color, rest[color]);
+      if (kind == SPLIT && total(rest)) phase = Phase::split;
+    } else {
+      for (int color = 0; color < 5; color++) add_tiles(CENTER, color, rest[color]);
+      if (kind == SHIELD) shield_holder = to_move;
     }
     if (marker_in_center && move.source == CENTER) {
       marker_in_center = false;
       starter = to_move;
-      board.floor_spaces = std::min(board.floor_spaces + 1, 7);
+      if (!catches(MARKER)) board.floor_spaces = std::min(board.floor_spaces + 1, 7);
     }
     const int placed = std::min(taken, board.room(move.line));
     if (placed) board.set_line(move.line, move.color, board.line_count[move.line] + placed);
@@ -294,6 +396,7 @@ struct Game {
 
   void drop(int color, int count) {
     Board& board = boards[to_move];
+    if (shield_holder == to_move && count && catches(color)) count--;
     const int fitting = std::min(count, 7 - board.floor_spaces);
     board.floor[color] += fitting;
     board.floor_spaces += fitting;
@@ -305,13 +408,13 @@ struct Game {
   void tile(int line, int column) {
     Board& board = boards[to_move];
     const int color = board.line_color[line];
-    board.score += board.points(line, column);
+    board.score += board.points(rules.layout, line, column);
     board.set_wall(line, column, color);
     board.set_line(line, 0, 0);
     discard(color, line);
   }
 
-  // Tiles each wall from `to_move` on. On the gray wall it stops at each choice of a column.
+  // Tiles each wall from `to_move` on. It stops at each choice of a column.
   void tile_walls() {
     do {
       Board& board = boards[to_move];
@@ -321,7 +424,7 @@ struct Game {
         if (!columns) {
           drop(board.line_color[line], line + 1);
           board.set_line(line, 0, 0);
-        } else if (rules.gray) {
+        } else if (rules.layout.chooses_columns) {
           phase = Phase::tiling;
           return;
         } else {
@@ -336,7 +439,7 @@ struct Game {
   void end_round() {
     for (int seat = 0; seat < players; seat++) {
       Board& board = boards[seat];
-      board.score = std::max(0, board.score - FLOOR_COSTS[board.floor_spaces]);
+      board.score = std::max(0, board.score - rules.layout.floor_costs[board.floor_spaces]);
       for (int color = 0; color < 5; color++) discard(color, board.floor[color]);
       board.floor = {};
       board.floor_spaces = 0;
@@ -346,10 +449,13 @@ struct Game {
         board.set_line(line, 0, 0);
       }
     }
+    if (on_shield != NONE && on_shield != MARKER) discard(on_shield, 1);
+    specials = {};
+    shield_holder = on_shield = NONE;
     marker_in_center = true;
     if (has_complete_row() || total(bag) + total(lid) == 0 || round >= rules.max_rounds) {
       phase = Phase::over;
-      for (int seat = 0; seat < players; seat++) boards[seat].score += boards[seat].bonus();
+      for (int at = 0; at < players; at++) boards[at].score += boards[at].bonus(rules.layout);
     } else {
       phase = Phase::deal;
       round++;

@@ -9,10 +9,10 @@
 
 constexpr int PLAYOUTS = 10000;      // a move. If the clock allows them all, games repeat
 constexpr double CLOCK_SHARE = 0.5;  // the rest is for a busy machine
-constexpr double CURIOSITY = 8;      // in points: how much a move gains from being little tried
 
 inline Answer search(const Turn& turn) {
   using Clock = std::chrono::steady_clock;
+  const double curiosity = options["c"];
   const auto began = Clock::now();
   const std::chrono::duration<double> allowed(turn.seconds * CLOCK_SHARE);
   const std::vector<Move> moves = turn.game.legal_moves();
@@ -32,7 +32,7 @@ inline Answer search(const Turn& turn) {
   int playouts = 0;
   do {
     const bool all_tried = playouts >= int(moves.size());
-    const size_t i = all_tried ? best_move(CURIOSITY * std::sqrt(std::log(playouts))) : playouts;
+    const size_t i = all_tried ? best_move(curiosity * std::sqrt(std::log(playouts))) : playouts;
     Game game = turn.game;
     game.play(moves[i]);
     game.playout(turn.random);
@@ -40,6 +40,6 @@ inline Answer search(const Turn& turn) {
     leads[i] += game.lead(turn.game.to_move);
   } while (++playouts < PLAYOUTS && Clock::now() - began < allowed);
 
-  const size_t best = best_move(-CURIOSITY);
+  const size_t best = best_move(-curiosity);
   return {moves[best], leads[best] / tries[best], std::to_string(playouts) + " playouts"};
 }

@@ -2,14 +2,20 @@
 // For an example, read search.hpp. To switch it on, include it and `return search(turn);`.
 #include "strategy.hpp"
 
+// Numbers that can be set without a rebuild, as in `azul duel .:fill=5 .`. Add your own.
+std::map<std::string, double> options = {
+    {"fill", 3},  // what it is worth to fill a line
+    {"c", 8},     // the search's curiosity, in points: what a move gains from being little tried
+};
+
 // IMPROVE ME. Ideas: board.points(), the bonuses, what a move leaves for the next seat.
-static int worth(const Game& game, Move move) {
-  if (move.is_placement()) return 0;  // a choice of column, on the gray wall only
+static double worth(const Game& game, Move move) {
+  if (move.is_placement() || move.is_send()) return 0;  // choices that only some variants have
   const int taken = game.sources[move.source][move.color];
   const int room = game.boards[game.to_move].room(move.line);
   const int placed = std::min(taken, room);
   const bool fills_line = room > 0 && placed == room;
-  return 2 * placed - 3 * (taken - placed) + (fills_line ? 3 : 0);
+  return 2 * placed - 3 * (taken - placed) + (fills_line ? options["fill"] : 0);
 }
 
 // Plays the move that looks best on its own.

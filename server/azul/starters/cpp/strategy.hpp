@@ -1,6 +1,7 @@
 // What a strategy gets, and what it gives back.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -18,5 +19,7 @@ struct Answer {
   std::optional<double> value;  // the final lead in points that you expect
   std::string note;
 };
+
+extern std::map<std::string, double> options;
 
 Answer choose(const Turn& turn);

@@ -9,6 +9,7 @@ import (
 	"log"
 	"os"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -16,8 +17,12 @@ type vector struct {
 	Position string
 	Moves    []struct{ Move, Position string }
 	Counts   []int
-	Deal     struct{ Position string }
-	Result   struct {
+	Layout   layoutMessage
+	Deal     struct {
+		Factories []string
+		Position  string
+	}
+	Result struct {
 		Scores, Winners []int
 		Ending          string
 	}
@@ -45,7 +50,8 @@ func sequences(game *Game, length int) (count int) {
 }
 
 // undealt is what all deals have in common: each factory's size, and the position with
-// their tiles put back.
+// their tiles put back. With special factories, only their number and the sum of bag and lid are
+// the same each time.
 func undealt(game Game) string {
 	var sizes []int
 	for source, tiles := range game.Sources {
@@ -55,7 +61,29 @@ func undealt(game Game) string {
 		}
 		game.Sources[source] = Tiles{}
 	}
+	if game.Rules.SpecialFactories {
+		sizes = []int{strings.Count(game.writeFactories(), ":")}
+		for color, count := range game.Lid {
+			game.Bag[color] += count
+		}
+		game.Specials, game.Lid = [10]uint8{}, Tiles{}
+	}
 	return fmt.Sprint(sizes, " ", game.Position())
+}
+
+func (v *vector) checkDeal(game Game, random *Random) {
+	right, given, extraColor := ReadPosition(v.Deal.Position, game.Rules.Layout), game, None
+	for factory, word := range v.Deal.Factories {
+		drawn, extra, hasExtra := strings.Cut(word, "+")
+		given.readSource(factory, drawn)
+		if hasExtra {
+			extraColor = strings.Index(colors, extra)
+		}
+	}
+	given.SetUp(extraColor)
+	expect("the factories after a deal", given.writeFactories(), right.writeFactories())
+	game.Deal(random)
+	expect("a deal", undealt(game), undealt(right))
 }
 
 func (v *vector) checkMoves(game Game, random *Random) {
@@ -95,7 +123,7 @@ func (v *vector) checkResult(game Game) {
 // check returns what went wrong, or nil.
 func (v *vector) check(random *Random) (problem any) {
 	defer func() { problem = recover() }()
-	game := ReadPosition(v.Position)
+	game := ReadPosition(v.Position, v.Layout.read())
 	expect("the position", game.Position(), v.Position)
 	v.checkMoves(game, random)
 	for i, count := range v.Counts {
@@ -105,8 +133,7 @@ func (v *vector) check(random *Random) (problem any) {
 	case Over:
 		v.checkResult(game)
 	case Deal:
-		game.Deal(random)
-		expect("a deal", undealt(game), undealt(ReadPosition(v.Deal.Position)))
+		v.checkDeal(game, random)
 	}
 	return nil
 }
@@ -129,7 +156,7 @@ func checkVectors() {
 }
 
 func bench(games int) {
-	start, random := NewGame(2, readRules("official")), Random(1)
+	start, random := NewGame(2, readRules("official", &UsualLayout)), Random(1)
 	var moves, points float64
 	began := time.Now()
 	for i := 0; i < games; i++ {

@@ -4,16 +4,27 @@
 
 package main
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 const (
 	Center = 9 // the source after the factories
 	Floor  = 5 // the destination after the lines
+	Marker = 5 // the piece after the colors
 	None   = -1
 )
 
-// FloorCosts is indexed by the spaces used.
-var FloorCosts = [8]int{0, 1, 2, 4, 6, 8, 11, 14}
+// The kinds of factory. Pull + color pulls that color.
+const (
+	Ordinary = 0
+	Extra    = 1
+	Pull     = 2
+	Keep     = 7
+	Split    = 8
+	Shield   = 9
+)
 
 // Tiles says how many there are of each color: blue, yellow, red, black, white.
 type Tiles [5]uint8
@@ -67,16 +78,38 @@ func (r *Random) oneOf(set Set) int {
 	return int(set.Members()[r.Below(len(set.Members()))])
 }
 
-// Move takes a color from a source to a line, or on the gray wall places a line's tile in a column.
+// Move takes a color from a source to a line. In some variants it may also place a line's tile in
+// a column, or send a color from the split factory to the neighbor Source.
 type Move struct{ Source, Color, Line, Column int }
 
 func Take(source, color, line int) Move { return Move{source, color, line, None} }
 func Place(line, column int) Move       { return Move{None, None, line, column} }
+func Send(color, neighbor int) Move     { return Move{neighbor, color, None, None} }
 func (m Move) IsPlacement() bool        { return m.Column != None }
+func (m Move) IsSend() bool             { return m.Line == None }
+
+// Layout is what is printed on a board. The referee tells it.
+type Layout struct {
+	Columns        [5][5]Set // by row and color, the columns whose print allows that color
+	ExtraTimes     [5][5]int // by row and column: 1 where a tile scores double
+	FloorCosts     [8]int    // by the spaces used
+	Bonuses        struct{ Row, Column, Color int }
+	ChoosesColumns bool
+}
+
+var UsualLayout = Layout{
+	Columns: [5][5]Set{
+		{1, 2, 4, 8, 16}, {2, 4, 8, 16, 1}, {4, 8, 16, 1, 2}, {8, 16, 1, 2, 4}, {16, 1, 2, 4, 8},
+	},
+	FloorCosts: [8]int{0, 1, 2, 4, 6, 8, 11, 14},
+	Bonuses:    struct{ Row, Column, Color int }{2, 7, 10},
+}
 
 type Rules struct {
-	DiscardsToBag, UnfinishedReturn, FloorForced, Gray bool
-	MaxRounds                                          int
+	DiscardsToBag, UnfinishedReturn, FloorForced, SpecialFactories bool
+	MaxRounds                                                      int
+	Layout                                                         *Layout
+	Text                                                           string // as a position has it
 }
 
 type Phase int
@@ -86,6 +119,7 @@ const (
 	Draft
 	Tiling
 	Over
+	Splitting
 )
 
 // Board is one seat's. Change its lines and wall only with SetLine and SetWall,
@@ -133,16 +167,18 @@ func (b *Board) SetWall(row, column, color int) {
 }
 
 // Points is what a tile would score on this space.
-func (b *Board) Points(row, column int) int {
+func (b *Board) Points(layout *Layout, row, column int) int {
 	across, down := b.Rows[row].run(column), b.Columns[column].run(row)
 	if across == 1 || down == 1 {
-		return across + down - 1
+		down--
 	}
-	return across + down
+	return (across + down) * (1 + layout.ExtraTimes[row][column])
 }
 
-func (b *Board) Bonus() int {
-	return 2*complete(&b.Rows) + 7*complete(&b.Columns) + 10*complete(&b.ColorRows)
+func (b *Board) Bonus(layout *Layout) int {
+	each := layout.Bonuses
+	return each.Row*complete(&b.Rows) + each.Column*complete(&b.Columns) +
+		each.Color*complete(&b.ColorRows)
 }
 
 func complete(sets *[5]Set) (count int) {
@@ -164,11 +200,15 @@ type Game struct {
 	Holders                [5]Set    // the sources that hold a color
 	Bag, Lid               Tiles
 	Boards                 [4]Board
+	Specials               [10]uint8 // each source's kind in this round
+	ShieldHolder           int       // a seat, or None
+	OnShield               int       // a color, Marker or None
 }
 
 // NewGame is a game before its first deal.
 func NewGame(players int, rules Rules) Game {
 	game := Game{Rules: rules, Players: players, Round: 1, MarkerInCenter: true}
+	game.ShieldHolder, game.OnShield = None, None
 	game.Bag = Tiles{20, 20, 20, 20, 20}
 	for seat := range game.Boards {
 		game.Boards[seat].Accepts = [5]Set{31, 31, 31, 31, 31}
@@ -180,6 +220,9 @@ func (g *Game) Factories() int { return 2*g.Players + 1 }
 
 // LegalMoves is empty while the game waits for a deal, or is over.
 func (g *Game) LegalMoves() (moves []Move) {
+	if g.Phase == Splitting {
+		return g.sends()
+	}
 	if g.Phase == Tiling {
 		line := g.lineToPlace()
 		for _, column := range g.openColumns(line).Members() {
@@ -206,7 +249,14 @@ func (g *Game) Play(move Move) {
 		g.tileWalls()
 		return
 	}
-	g.take(move)
+	if move.IsSend() {
+		g.send(move)
+	} else {
+		g.take(move)
+	}
+	if g.Phase == Splitting {
+		return // the same seat moves again
+	}
 	g.nextSeat()
 	if g.Holders == [5]Set{} {
 		g.ToMove = g.Starter
@@ -229,7 +279,23 @@ func (g *Game) Deal(random *Random) {
 		g.Bag[color]--
 		g.AddTiles(tile/4, color, 1)
 	}
+	if g.Rules.SpecialFactories {
+		g.dealSpecials(random)
+	}
 	g.Phase = Draft
+}
+
+// SetUp lets the special factories act on the tiles as they were drawn.
+func (g *Game) SetUp(extraColor int) {
+	for factory, kind := range g.Specials {
+		if kind == Extra && extraColor != None {
+			g.AddTiles(factory, extraColor, 1)
+		} else if color := int(kind) - Pull; 0 <= color && color < 5 {
+			for _, from := range g.neighbors(factory) {
+				g.slide(from, factory, color, min(g.Sources[from][color], 1))
+			}
+		}
+	}
 }
 
 // RandomMove makes each legal move as likely as any other.
@@ -237,6 +303,9 @@ func (g *Game) RandomMove(random *Random) Move {
 	if g.Phase == Tiling {
 		line := g.lineToPlace()
 		return Place(line, random.oneOf(g.openColumns(line)))
+	}
+	if g.Phase == Splitting {
+		return g.sends()[random.Below(2)]
 	}
 	var moves Tiles // how many moves take each color
 	for color := range moves {
@@ -319,25 +388,103 @@ func (g *Game) lineToPlace() (line int) {
 func (g *Game) openColumns(line int) Set {
 	board := &g.Boards[g.ToMove]
 	color := int(board.LineColor[line])
-	if g.Rules.Gray {
-		return 31 &^ (board.Rows[line] | board.ColorColumns[color])
+	return g.Rules.Layout.Columns[line][color] &^ (board.Rows[line] | board.ColorColumns[color])
+}
+
+// find gives the factory of this kind, or None.
+func (g *Game) find(kind uint8) int { return slices.Index(g.Specials[:], kind) }
+
+// neighbors are those in the ring, lower first. A shield that somebody holds has left it.
+func (g *Game) neighbors(factory int) [2]int {
+	next := func(step int) int {
+		at := (factory + step) % g.Factories()
+		if g.ShieldHolder != None && g.Specials[at] == Shield {
+			return (at + step) % g.Factories()
+		}
+		return at
 	}
-	return 1 << ((line + color) % 5)
+	one, other := next(1), next(g.Factories()-1)
+	return [2]int{min(one, other), max(one, other)}
+}
+
+func (g *Game) slide(from, to, color int, count uint8) {
+	if g.Sources[from][color] -= count; g.Sources[from][color] == 0 {
+		g.Holders[color] &^= 1 << from
+	}
+	g.AddTiles(to, color, count)
+}
+
+func (g *Game) dealSpecials(random *Random) {
+	for placed := 0; placed < g.Players; {
+		kind, factory := uint8(1+random.Below(9)), random.Below(g.Factories())
+		if g.Specials[factory] == Ordinary && g.find(kind) == None {
+			g.Specials[factory] = kind
+			placed++
+		}
+	}
+	color := None
+	if g.find(Extra) != None && g.Bag.Total()+g.Lid.Total() > 0 {
+		if g.Bag.Total() == 0 {
+			g.Bag, g.Lid = g.Lid, g.Bag
+		}
+		color = random.weighted(&g.Bag, g.Bag.Total())
+		g.Bag[color]--
+	}
+	g.SetUp(color)
+}
+
+// sends move the first color that is left on the split factory to one of its two neighbors.
+func (g *Game) sends() []Move {
+	split, color := g.find(Split), 0
+	for g.Sources[split][color] == 0 {
+		color++
+	}
+	neighbors := g.neighbors(split)
+	return []Move{Send(color, neighbors[0]), Send(color, neighbors[1])}
+}
+
+func (g *Game) send(move Move) {
+	split := g.find(Split)
+	g.slide(split, move.Source, move.Color, g.Sources[split][move.Color])
+	if g.Sources[split].Total() == 0 {
+		g.Phase = Draft
+	}
+}
+
+// catches says whether the shield catches a falling piece of the seat to move.
+func (g *Game) catches(piece int) bool {
+	if g.ShieldHolder != g.ToMove || g.OnShield != None {
+		return false
+	}
+	g.OnShield = piece
+	return true
 }
 
 func (g *Game) take(move Move) {
 	board, source := &g.Boards[g.ToMove], &g.Sources[move.Source]
 	taken := int(source[move.Color])
 	source[move.Color] = 0
-	for color := range source {
-		count := source[color]
-		source[color] = 0
-		g.Holders[color] &^= 1 << move.Source
-		g.AddTiles(Center, color, count)
+	if kind := g.Specials[move.Source]; kind == Keep || kind == Split {
+		g.Holders[move.Color] &^= 1 << move.Source
+		if kind == Split && source.Total() > 0 {
+			g.Phase = Splitting
+		}
+	} else {
+		for color := range source {
+			count := source[color]
+			source[color] = 0
+			g.Holders[color] &^= 1 << move.Source
+			g.AddTiles(Center, color, count)
+		}
+		if kind == Shield {
+			g.ShieldHolder = g.ToMove
+		}
 	}
 	if g.MarkerInCenter && move.Source == Center {
 		g.MarkerInCenter, g.Starter = false, g.ToMove
-		board.FloorSpaces = min(board.FloorSpaces+1, 7)
+		if !g.catches(Marker) {
+			board.FloorSpaces = min(board.FloorSpaces+1, 7)
+		}
 	}
 	placed := min(taken, board.Room(move.Line))
 	if placed > 0 {
@@ -348,6 +495,9 @@ func (g *Game) take(move Move) {
 
 func (g *Game) drop(color, count int) {
 	board := &g.Boards[g.ToMove]
+	if g.ShieldHolder == g.ToMove && count > 0 && g.catches(color) {
+		count--
+	}
 	fitting := min(count, 7-board.FloorSpaces)
 	board.Floor[color] += uint8(fitting)
 	board.FloorSpaces += fitting
@@ -365,13 +515,13 @@ func (g *Game) discard(color, count int) {
 func (g *Game) tile(line, column int) {
 	board := &g.Boards[g.ToMove]
 	color := int(board.LineColor[line])
-	board.Score += board.Points(line, column)
+	board.Score += board.Points(g.Rules.Layout, line, column)
 	board.SetWall(line, column, color)
 	board.SetLine(line, 0, 0)
 	g.discard(color, line)
 }
 
-// tileWalls tiles each wall from ToMove on. On the gray wall it stops at each choice of a column.
+// tileWalls tiles each wall from ToMove on. It stops at each choice of a column.
 func (g *Game) tileWalls() {
 	for {
 		board := &g.Boards[g.ToMove]
@@ -382,7 +532,7 @@ func (g *Game) tileWalls() {
 			if columns := g.openColumns(line); columns == 0 {
 				g.drop(int(board.LineColor[line]), line+1)
 				board.SetLine(line, 0, 0)
-			} else if g.Rules.Gray {
+			} else if g.Rules.Layout.ChoosesColumns {
 				g.Phase = Tiling
 				return
 			} else {
@@ -399,7 +549,7 @@ func (g *Game) tileWalls() {
 func (g *Game) endRound() {
 	for seat := 0; seat < g.Players; seat++ {
 		board := &g.Boards[seat]
-		board.Score = max(0, board.Score-FloorCosts[board.FloorSpaces])
+		board.Score = max(0, board.Score-g.Rules.Layout.FloorCosts[board.FloorSpaces])
 		for color, count := range board.Floor {
 			g.discard(color, int(count))
 		}
@@ -412,11 +562,15 @@ func (g *Game) endRound() {
 			board.SetLine(line, 0, 0)
 		}
 	}
+	if g.OnShield != None && g.OnShield != Marker {
+		g.discard(g.OnShield, 1)
+	}
+	g.Specials, g.ShieldHolder, g.OnShield = [10]uint8{}, None, None
 	g.MarkerInCenter = true
 	if g.HasCompleteRow() || g.Bag.Total()+g.Lid.Total() == 0 || g.Round >= g.Rules.MaxRounds {
 		g.Phase = Over
 		for seat := 0; seat < g.Players; seat++ {
-			g.Boards[seat].Score += g.Boards[seat].Bonus()
+			g.Boards[seat].Score += g.Boards[seat].Bonus(g.Rules.Layout)
 		}
 	} else {
 		g.Phase = Deal

@@ -7,6 +7,7 @@ import (
 	"log"
 	"math"
 	"os"
+	"strconv"
 	"strings"
 )
 
@@ -26,6 +27,7 @@ type Answer struct {
 type message struct {
 	Start *struct {
 		RngSeed uint64 `json:",string"`
+		Layout  layoutMessage
 	}
 	Turn *struct {
 		Number  int
@@ -37,16 +39,17 @@ type message struct {
 func play(strategy func(*Turn) Answer) error {
 	type object = map[string]any
 	in, out := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
-	var random Random
+	random, layout := Random(0), &UsualLayout
 	for {
 		var said message
 		err := in.Decode(&said)
 		if err == nil && said.Start != nil {
 			// A new game: reset what you remember.
-			random = Random(said.Start.RngSeed)
-			err = out.Encode(object{"ready": object{}})
+			random, layout = Random(said.Start.RngSeed), said.Start.Layout.read()
+			understands := []string{"layout", "special_factories"}
+			err = out.Encode(object{"ready": object{"understands": understands}})
 		} else if err == nil && said.Turn != nil {
-			turn := Turn{ReadPosition(said.Turn.State.Position), math.Inf(1), &random}
+			turn := Turn{ReadPosition(said.Turn.State.Position, layout), math.Inf(1), &random}
 			if said.Turn.Seconds != nil {
 				turn.Seconds = *said.Turn.Seconds
 			}
@@ -63,10 +66,27 @@ func play(strategy func(*Turn) Answer) error {
 	}
 }
 
+// readArguments sets the options from arguments such as c=1.4, and returns the flag, if any.
+func readArguments() (flag string) {
+	for _, word := range os.Args[1:] {
+		name, text, _ := strings.Cut(word, "=")
+		value, err := strconv.ParseFloat(text, 64)
+		if _, known := options[name]; known && err == nil {
+			options[name] = value
+		} else if strings.HasPrefix(word, "-") {
+			flag = word
+		} else {
+			log.Print(word, " is not NAME=NUMBER for one of the options in strategy.go.")
+			os.Exit(2)
+		}
+	}
+	return flag
+}
+
 func main() {
 	log.SetFlags(0)
 	strategy := choose
-	switch strings.Join(os.Args[1:], " ") {
+	switch readArguments() {
 	case "":
 	case "--search":
 		strategy = search

@@ -12,11 +12,10 @@ import (
 const (
 	mostPlayouts = 10_000 // a move. If the clock allows them all, games repeat
 	clockShare   = 0.5    // the rest is for a busy machine
-	curiosity    = 8.0    // in points: how much a move gains from being little tried
 )
 
 func search(turn *Turn) Answer {
-	began := time.Now()
+	began, curiosity := time.Now(), options["c"]
 	moves := turn.Game.LegalMoves()
 	tries, leads := make([]float64, len(moves)), make([]float64, len(moves))
 

@@ -5,6 +5,12 @@ package main
 
 import "fmt"
 
+// Numbers that can be set without a rebuild, as in `azul duel .:fill=5 .`. Add your own.
+var options = map[string]float64{
+	"fill": 3, // what it is worth to fill a line
+	"c":    8, // the search's curiosity, in points: what a move gains from being little tried
+}
+
 // choose plays the move that looks best on its own.
 func choose(turn *Turn) Answer {
 	moves := turn.Game.LegalMoves()
@@ -18,16 +24,16 @@ func choose(turn *Turn) Answer {
 }
 
 // IMPROVE ME. Ideas: Board.Points, the bonuses, what a move leaves for the next seat.
-func worth(game *Game, move Move) int {
-	if move.IsPlacement() { // a choice of column, on the gray wall only
+func worth(game *Game, move Move) float64 {
+	if move.IsPlacement() || move.IsSend() { // choices that only some variants have
 		return 0
 	}
 	taken := int(game.Sources[move.Source][move.Color])
 	room := game.Boards[game.ToMove].Room(move.Line)
 	placed := min(taken, room)
-	value := 2*placed - 3*(taken-placed)
+	value := float64(2*placed - 3*(taken-placed))
 	if room > 0 && placed == room {
-		value += 3
+		value += options["fill"]
 	}
 	return value
 }

@@ -15,7 +15,7 @@ class Bot:
 
 def worth(game: azul.Game, move: azul.Move) -> float:
     """IMPROVE ME. Ideas: effect.wall_points, the bonuses, what a move leaves for the next seat."""
-    if move.color is None:  # a choice of column, on the gray wall only
+    if move.kind != "take":  # in some variants: a choice of column, or of a neighbor
         return 0
     effect = game.preview(move)
     dropped = effect.taken - effect.to_line

@@ -62,18 +62,21 @@ final class Board {
   }
 
   /** What a tile would score on this space. */
-  int points(int row, int column) {
+  int points(Layout layout, int row, int column) {
     int across = run(rows[row], column);
     int down = run(columns[column], row);
-    return across + down - (across == 1 || down == 1 ? 1 : 0);
+    int points = across + down - (across == 1 || down == 1 ? 1 : 0);
+    return points * layout.multipliers[row * 5 + column];
   }
 
   int completeRows() {
     return complete(rows);
   }
 
-  int bonus() {
-    return 2 * complete(rows) + 7 * complete(columns) + 10 * complete(colorRows);
+  int bonus(Layout layout) {
+    return layout.rowBonus * complete(rows)
+        + layout.columnBonus * complete(columns)
+        + layout.colorBonus * complete(colorRows);
   }
 
   /** The length of the unbroken run through a space, in a row or column. */

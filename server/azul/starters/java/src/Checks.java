@@ -31,7 +31,7 @@ final class Checks {
   }
 
   static void bench(int games) {
-    Game start = new Game(Notation.readRules("official"), new Board(), new Board());
+    Game start = new Game(Notation.readRules("official", new Layout()), new Board(), new Board());
     double moves = 0;
     double points = 0;
     long began = System.nanoTime();
@@ -50,7 +50,7 @@ final class Checks {
 
   private static void checkVector(Json vector) {
     String position = vector.get("position").text();
-    Game game = Notation.readPosition(position);
+    Game game = Notation.readPosition(position, new Layout(vector.get("layout")));
     expect("the position", Notation.writePosition(game), position);
     checkMoves(game, vector.get("moves").items());
     int length = 0;
@@ -61,10 +61,25 @@ final class Checks {
     if (game.phase == Game.Phase.OVER) {
       checkResult(game, vector.get("result"));
     } else if (game.phase == Game.Phase.DEAL) {
-      game.deal(RANDOM);
-      Game right = Notation.readPosition(vector.get("deal").get("position").text());
-      expect("a deal", undealt(game), undealt(right));
+      checkDeal(game, vector.get("deal"));
     }
+  }
+
+  private static void checkDeal(Game game, Json deal) {
+    Game right = Notation.readPosition(deal.get("position").text(), game.rules.layout());
+    Game given = game.copy();
+    int factory = 0;
+    int extraColor = Game.NONE;
+    for (String word : texts(deal.get("factories"))) {
+      String[] parts = word.split("\\+");
+      Notation.readSource(given, factory++, parts[0]);
+      extraColor = parts.length > 1 ? Notation.COLORS.indexOf(parts[1]) : extraColor;
+    }
+    given.setUp(extraColor);
+    String found = Notation.writeFactories(given);
+    expect("the factories after a deal", found, Notation.writeFactories(right));
+    game.deal(RANDOM);
+    expect("a deal", undealt(game), undealt(right));
   }
 
   private static void checkMoves(Game game, List<Json> listed) {
@@ -114,7 +129,10 @@ final class Checks {
     return game.legalMoves().stream().mapToLong(it -> sequences(after(game, it), length - 1)).sum();
   }
 
-  /** What all deals have in common: each factory's size, and the position with tiles put back. */
+  /**
+   * What all deals have in common: each factory's size, and the position with tiles put back. With
+   * special factories, only their number and the sum of bag and lid are the same each time.
+   */
   private static String undealt(Game game) {
     int[] sizes = new int[game.factories()];
     for (int factory = 0; factory < sizes.length; factory++) {
@@ -122,6 +140,12 @@ final class Checks {
         sizes[factory] += game.tiles(factory, color);
         game.bag[color] += game.removeTiles(factory, color);
       }
+    }
+    if (game.rules.specialFactories()) {
+      sizes = new int[] {Notation.writeFactories(game).split(":").length - 1};
+      Arrays.setAll(game.bag, color -> game.bag[color] + game.lid[color]);
+      game.lid = new int[5];
+      game.specials = new byte[10];
     }
     return Arrays.toString(sizes) + " " + Notation.writePosition(game);
   }

@@ -13,7 +13,16 @@ import java.util.stream.IntStream;
 final class Game {
   static final int CENTER = 9; // the source after the factories
   static final int FLOOR = 5; // the destination after the lines
-  static final int[] FLOOR_COSTS = {0, 1, 2, 4, 6, 8, 11, 14}; // by the spaces used
+  static final int MARKER = 5; // the piece after the colors
+  static final int NONE = -1;
+
+  // The kinds of factory. PULL + color pulls that color.
+  static final int ORDINARY = 0;
+  static final int EXTRA = 1;
+  static final int PULL = 2;
+  static final int KEEP = 7;
+  static final int SPLIT = 8;
+  static final int SHIELD = 9;
 
   /** A set of small numbers is an integer with a bit for each. MEMBERS[set] lists them. */
   static final int[][] MEMBERS =
@@ -25,15 +34,19 @@ final class Game {
     DEAL,
     DRAFT,
     TILING,
-    OVER
+    OVER,
+    SPLIT
   }
 
+  /** The text is as a position has it. */
   record Rules(
       boolean discardsToBag,
       boolean unfinishedReturn,
       boolean floorForced,
-      boolean gray,
-      int maxRounds) {}
+      boolean specialFactories,
+      int maxRounds,
+      Layout layout,
+      String text) {}
 
   final Rules rules;
   final Board[] boards;
@@ -44,6 +57,9 @@ final class Game {
   boolean markerInCenter = true;
   int[] bag = {20, 20, 20, 20, 20};
   int[] lid = new int[5];
+  byte[] specials = new byte[10]; // each source's kind in this round
+  int shieldHolder = NONE; // a seat
+  int onShield = NONE; // a color, or MARKER
   private int[] sources = new int[10 * 5]; // see tiles()
   private int[] holders = new int[5]; // the set of sources that hold a color
 
@@ -63,6 +79,9 @@ final class Game {
     twin.markerInCenter = markerInCenter;
     twin.bag = bag.clone();
     twin.lid = lid.clone();
+    twin.specials = specials.clone();
+    twin.shieldHolder = shieldHolder;
+    twin.onShield = onShield;
     twin.sources = sources.clone();
     twin.holders = holders.clone();
     return twin;
@@ -96,6 +115,9 @@ final class Game {
 
   /** There are none while the game waits for a deal, or is over. */
   List<Move> legalMoves() {
+    if (phase == Phase.SPLIT) {
+      return sends();
+    }
     List<Move> moves = new ArrayList<>();
     if (phase == Phase.TILING) {
       int line = lineToPlace();
@@ -122,7 +144,14 @@ final class Game {
       tileWalls();
       return;
     }
-    take(move.source(), move.color(), move.line());
+    if (move.isSend()) {
+      send(move.color(), move.source());
+    } else {
+      take(move.source(), move.color(), move.line());
+    }
+    if (phase == Phase.SPLIT) {
+      return; // the same seat moves again
+    }
     toMove = nextSeat();
     if (total(holders) == 0) {
       toMove = starter;
@@ -146,14 +175,32 @@ final class Game {
       bag[color]--;
       addTiles(tile / 4, color, 1);
     }
+    if (rules.specialFactories()) {
+      dealSpecials(random);
+    }
     phase = Phase.DRAFT;
+  }
+
+  /** Lets the special factories act on the tiles as they were drawn. */
+  void setUp(int extraColor) {
+    for (int factory = 0; factory < factories(); factory++) {
+      int color = specials[factory] - PULL;
+      if (specials[factory] == EXTRA && extraColor != NONE) {
+        addTiles(factory, extraColor, 1);
+      } else if (0 <= color && color < 5) {
+        for (int from : MEMBERS[neighbors(factory) & holders[color]]) {
+          addTiles(from, color, removeTiles(from, color) - 1);
+          addTiles(factory, color, 1);
+        }
+      }
+    }
   }
 
   /** Each legal move is as likely as any other. */
   Move randomMove(SplittableRandom random) {
-    if (phase == Phase.TILING) {
-      int line = lineToPlace();
-      return Move.place(line, oneOf(random, openColumns(line)));
+    if (phase != Phase.DRAFT) {
+      List<Move> choices = legalMoves();
+      return choices.get(below(random, choices.size()));
     }
     int[] moves = new int[5];
     for (int color = 0; color < 5; color++) {
@@ -244,22 +291,99 @@ final class Game {
   private int openColumns(int line) {
     Board board = boards[toMove];
     int color = board.lineColor[line];
-    if (rules.gray()) {
-      return 31 & ~(board.rows[line] | board.colorColumns[color]);
+    int blocked = board.rows[line] | board.colorColumns[color];
+    return rules.layout().columns[line * 5 + color] & ~blocked;
+  }
+
+  /** The factory of this kind, or NONE. */
+  private int find(int kind) {
+    int factory = factories() - 1;
+    while (factory != NONE && specials[factory] != kind) {
+      factory--;
     }
-    return 1 << (line + color) % 5;
+    return factory;
+  }
+
+  /** The set of a factory's two neighbors in the ring. A shield that is held has left it. */
+  private int neighbors(int factory) {
+    int set = 0;
+    for (int step : new int[] {1, factories() - 1}) {
+      int next = (factory + step) % factories();
+      boolean isGone = shieldHolder != NONE && specials[next] == SHIELD;
+      set |= 1 << (isGone ? (next + step) % factories() : next);
+    }
+    return set;
+  }
+
+  private void dealSpecials(SplittableRandom random) {
+    for (int placed = 0; placed < boards.length; ) {
+      int kind = 1 + below(random, 9);
+      int factory = below(random, factories());
+      if (specials[factory] == ORDINARY && find(kind) == NONE) {
+        specials[factory] = (byte) kind;
+        placed++;
+      }
+    }
+    int color = NONE;
+    if (find(EXTRA) != NONE && total(bag) + total(lid) > 0) {
+      if (total(bag) == 0) {
+        bag = lid;
+        lid = new int[5];
+      }
+      color = weighted(random, bag, total(bag));
+      bag[color]--;
+    }
+    setUp(color);
+  }
+
+  /** The first color that a factory holds, or 5. */
+  private int firstColor(int factory) {
+    int color = 0;
+    while (color < 5 && tiles(factory, color) == 0) {
+      color++;
+    }
+    return color;
+  }
+
+  /** The first color that is left on the split factory goes to one of its two neighbors. */
+  private List<Move> sends() {
+    int color = firstColor(find(SPLIT));
+    int[] neighbors = MEMBERS[neighbors(find(SPLIT))];
+    return List.of(Move.send(color, neighbors[0]), Move.send(color, neighbors[1]));
+  }
+
+  private void send(int color, int neighbor) {
+    addTiles(neighbor, color, removeTiles(find(SPLIT), color));
+    phase = firstColor(find(SPLIT)) < 5 ? Phase.SPLIT : Phase.DRAFT;
+  }
+
+  /** A piece of the seat to move falls. Says whether the shield catches it. */
+  private boolean catches(int piece) {
+    if (shieldHolder != toMove || onShield != NONE) {
+      return false;
+    }
+    onShield = piece;
+    return true;
   }
 
   private void take(int source, int color, int line) {
     Board board = boards[toMove];
     int taken = removeTiles(source, color);
-    for (int other = 0; other < 5; other++) {
-      addTiles(CENTER, other, removeTiles(source, other));
+    int kind = specials[source];
+    if (kind != KEEP && kind != SPLIT) {
+      for (int other = 0; other < 5; other++) {
+        addTiles(CENTER, other, removeTiles(source, other));
+      }
+    }
+    if (kind == SHIELD) {
+      shieldHolder = toMove;
+    } else if (kind == SPLIT && firstColor(source) < 5) {
+      phase = Phase.SPLIT;
     }
     if (markerInCenter && source == CENTER) {
       markerInCenter = false;
       starter = toMove;
-      board.floorSpaces = Math.min(board.floorSpaces + 1, 7);
+      board.floorSpaces = Math.min(board.floorSpaces + (catches(MARKER) ? 0 : 1), 7);
     }
     int placed = Math.min(taken, board.room(line));
     if (placed > 0) {
@@ -270,6 +394,9 @@ final class Game {
 
   private void drop(int color, int count) {
     Board board = boards[toMove];
+    if (shieldHolder == toMove && count > 0 && catches(color)) {
+      count--;
+    }
     int fitting = Math.min(count, 7 - board.floorSpaces);
     board.floor[color] += fitting;
     board.floorSpaces += fitting;
@@ -283,13 +410,13 @@ final class Game {
   private void tile(int line, int column) {
     Board board = boards[toMove];
     int color = board.lineColor[line];
-    board.score += board.points(line, column);
+    board.score += board.points(rules.layout(), line, column);
     board.setWall(line, column, color);
     board.setLine(line, 0, 0);
     discard(color, line);
   }
 
-  /** Tiles each wall from toMove on. On the gray wall it stops at each choice of a column. */
+  /** Tiles each wall from toMove on. It stops at each choice of a column. */
   private void tileWalls() {
     do {
       Board board = boards[toMove];
@@ -301,7 +428,7 @@ final class Game {
         if (columns == 0) {
           drop(board.lineColor[line], line + 1);
           board.setLine(line, 0, 0);
-        } else if (rules.gray()) {
+        } else if (rules.layout().choosesColumns) {
           phase = Phase.TILING;
           return;
         } else {
@@ -315,7 +442,7 @@ final class Game {
 
   private void endRound() {
     for (Board board : boards) {
-      board.score = Math.max(0, board.score - FLOOR_COSTS[board.floorSpaces]);
+      board.score = Math.max(0, board.score - rules.layout().floorCosts[board.floorSpaces]);
       board.floorSpaces = 0;
       for (int color = 0; color < 5; color++) {
         discard(color, board.floor[color]);
@@ -328,11 +455,16 @@ final class Game {
         }
       }
     }
+    if (onShield != NONE && onShield != MARKER) {
+      discard(onShield, 1);
+    }
+    Arrays.fill(specials, (byte) ORDINARY);
+    shieldHolder = onShield = NONE;
     markerInCenter = true;
     if (hasCompleteRow() || total(bag) + total(lid) == 0 || round >= rules.maxRounds()) {
       phase = Phase.OVER;
       for (Board board : boards) {
-        board.score += board.bonus();
+        board.score += board.bonus(rules.layout());
       }
     } else {
       phase = Phase.DEAL;

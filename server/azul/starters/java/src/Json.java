@@ -46,6 +46,10 @@ record Json(String source) {
     return source.startsWith("\"") ? source.substring(1, source.length() - 1) : source;
   }
 
+  int number() {
+    return Integer.parseInt(text());
+  }
+
   /** The result is plain ASCII, so the encoding of System.out does not matter. */
   static String quote(String text) {
     var out = new StringBuilder("\"");

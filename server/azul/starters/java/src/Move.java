@@ -1,4 +1,7 @@
-/** Takes a color from a source to a line, or on the gray wall places a line's tile in a column. */
+/**
+ * Takes a color from a source to a line. In some variants a move may also place a line's tile in a
+ * column, or send a color from the split factory to the neighbor source.
+ */
 record Move(int source, int color, int line, int column) {
   static Move take(int source, int color, int line) {
     return new Move(source, color, line, -1);
@@ -8,6 +11,14 @@ record Move(int source, int color, int line, int column) {
     return new Move(-1, -1, line, column);
   }
 
+  static Move send(int color, int neighbor) {
+    return new Move(neighbor, color, -1, -1);
+  }
+
+  boolean isSend() {
+    return line < 0;
+  }
+
   boolean isPlacement() {
     return column >= 0;
   }
@@ -15,6 +26,9 @@ record Move(int source, int color, int line, int column) {
   /** The move's notation, such as 3R2. */
   @Override
   public String toString() {
+    if (isSend()) {
+      return Notation.COLORS.charAt(color) + ">" + (source + 1);
+    }
     if (isPlacement()) {
       return (line + 1) + "@" + (column + 1);
     }

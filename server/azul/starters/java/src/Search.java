@@ -7,9 +7,9 @@ import java.util.List;
 final class Search {
   static final int PLAYOUTS = 10_000; // a move. If the clock allows them all, games repeat
   static final double CLOCK_SHARE = 0.5; // the rest is for a busy machine
-  static final double CURIOSITY = 8; // in points: how much a move gains from being little tried
 
   static Answer search(Turn turn) {
+    double curiosity = Strategy.OPTIONS.get("c");
     long began = System.nanoTime();
     double allowed = turn.seconds() * CLOCK_SHARE * 1e9;
     List<Move> moves = turn.game().legalMoves();
@@ -19,7 +19,7 @@ final class Search {
     do {
       int i = playouts;
       if (playouts >= moves.size()) {
-        i = bestMove(tries, leads, CURIOSITY * Math.sqrt(Math.log(playouts)));
+        i = bestMove(tries, leads, curiosity * Math.sqrt(Math.log(playouts)));
       }
       Game game = turn.game().copy();
       game.play(moves.get(i));
@@ -27,7 +27,7 @@ final class Search {
       tries[i]++;
       leads[i] += game.lead(turn.game().toMove);
     } while (++playouts < PLAYOUTS && System.nanoTime() - began < allowed);
-    int best = bestMove(tries, leads, -CURIOSITY);
+    int best = bestMove(tries, leads, -curiosity);
     return new Answer(moves.get(best), leads[best] / tries[best], playouts + " playouts");
   }
 

@@ -1,8 +1,9 @@
 //! Is the simulator right (--vectors), and how fast is it (--bench)?
 
-use crate::game::{total, Game, Move, Phase, Random};
+use crate::game::{total, Game, Layout, Move, Phase, Random};
 use crate::json::Json;
-use crate::notation::{notation, read_position, read_rules, write_position};
+use crate::notation::{color_of, notation, read_layout, read_position, read_rules, read_source};
+use crate::notation::{write_factories, write_position};
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -32,14 +33,35 @@ fn sequences(game: Game, length: usize) -> usize {
 }
 
 /// What all deals have in common: each factory's size, and the position with their tiles put back.
+/// With special factories, only their number and the sum of bag and lid are the same each time.
 fn undealt(mut game: Game) -> String {
-    let sizes = joined(game.sources.iter().map(total));
+    let mut sizes = joined(game.sources.iter().map(total));
     for tiles in std::mem::take(&mut game.sources) {
         for (in_bag, count) in game.bag.iter_mut().zip(tiles) {
             *in_bag += count;
         }
     }
+    if game.rules.special_factories {
+        sizes = game.specials.iter().flatten().count().to_string();
+        game.bag = std::array::from_fn(|color| game.bag[color] + game.lid[color]);
+        (game.specials, game.lid) = ([None; 10], [0; 5]);
+    }
     format!("{sizes} {}", write_position(&game))
+}
+
+fn check_deal(mut game: Game, deal: Json, random: &mut Random) {
+    let right = read_position(deal.get("position").text(), game.rules.layout);
+    let (mut given, mut extra_color) = (game, None);
+    for (factory, word) in deal.get("factories").items().into_iter().enumerate() {
+        let (drawn, extra) = word.text().split_once('+').unwrap_or((word.text(), ""));
+        read_source(&mut given, factory, drawn);
+        extra_color = extra_color.or(extra.chars().find_map(color_of));
+    }
+    given.set_up(extra_color);
+    let (found, expected) = (write_factories(&given), write_factories(&right));
+    expect("the factories after a deal", &found, &expected);
+    game.deal(random);
+    expect("a deal", &undealt(game), &undealt(right));
 }
 
 fn check_moves(game: Game, listed: &[Json], random: &mut Random) {
@@ -77,7 +99,7 @@ fn check_result(game: Game, result: Json) {
 
 fn check_vector(vector: Json, mut random: Random) {
     let position = vector.get("position").text();
-    let mut game = read_position(position);
+    let game = read_position(position, read_layout(vector.get("layout")));
     expect("the position", &write_position(&game), position);
     check_moves(game, &vector.get("moves").items(), &mut random);
     for (length, count) in (1..).zip(vector.get("counts").items()) {
@@ -88,9 +110,7 @@ fn check_vector(vector: Json, mut random: Random) {
         check_result(game, vector.get("result"));
     }
     if game.phase == Phase::Deal {
-        game.deal(&mut random);
-        let right = read_position(vector.get("deal").get("position").text());
-        expect("a deal", &undealt(game), &undealt(right));
+        check_deal(game, vector.get("deal"), &mut random);
     }
 }
 
@@ -114,7 +134,8 @@ pub fn check_vectors() -> std::io::Result<ExitCode> {
 }
 
 pub fn bench(games: u32) {
-    let (start, mut random) = (Game::new(2, read_rules("official")), Random(1));
+    let start = Game::new(2, read_rules("official", Layout::usual()));
+    let mut random = Random(1);
     let (mut moves, mut points) = (0.0, 0.0);
     let began = Instant::now();
     for _ in 0..games {

@@ -8,8 +8,8 @@ use std::array::from_fn;
 pub const CENTER: usize = 9;
 /// The destination after the lines.
 pub const FLOOR: usize = 5;
-/// By the spaces used.
-pub const FLOOR_COSTS: [i32; 8] = [0, 1, 2, 4, 6, 8, 11, 14];
+/// The piece after the colors.
+pub const MARKER: usize = 5;
 
 /// How many tiles there are of each color: blue, yellow, red, black, white.
 pub type Tiles = [u8; 5];
@@ -76,8 +76,61 @@ pub enum Move {
         color: usize,
         line: usize,
     },
-    /// On the gray wall only.
+    /// Only where the layout lets players choose columns.
     Place { line: usize, column: usize },
+    /// Only with special factories: a color goes from the split factory to a neighbor.
+    Send { color: usize, neighbor: usize },
+}
+
+/// What a special factory does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Special {
+    Extra,
+    Pull(u8),
+    Keep,
+    Split,
+    Shield,
+}
+
+pub const SPECIALS: [Special; 9] = {
+    use Special::*;
+    [
+        Extra,
+        Pull(0),
+        Pull(1),
+        Pull(2),
+        Pull(3),
+        Pull(4),
+        Keep,
+        Split,
+        Shield,
+    ]
+};
+
+/// What is printed on a board. The referee tells it.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    /// By row and color, the set of columns whose print allows that color.
+    pub columns: [[u8; 5]; 5],
+    /// By row and column: 2 where a tile scores double.
+    pub multipliers: [[u8; 5]; 5],
+    /// By the spaces used.
+    pub floor_costs: [u8; 8],
+    /// For a row, a column and a color.
+    pub bonuses: [u8; 3],
+    pub chooses_columns: bool,
+}
+
+impl Layout {
+    pub fn usual() -> Self {
+        Layout {
+            columns: from_fn(|row| from_fn(|color| 1 << ((row + color) % 5))),
+            multipliers: [[1; 5]; 5],
+            floor_costs: [0, 1, 2, 4, 6, 8, 11, 14],
+            bonuses: [2, 7, 10],
+            chooses_columns: false,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -85,8 +138,11 @@ pub struct Rules {
     pub discards_to_bag: bool,
     pub unfinished_return: bool,
     pub floor_forced: bool,
-    pub gray: bool,
+    pub special_factories: bool,
     pub max_rounds: u32,
+    pub layout: Layout,
+    /// As a position has it.
+    pub text: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,6 +151,7 @@ pub enum Phase {
     Draft,
     Tiling,
     Over,
+    Split,
 }
 
 /// Change the lines and the wall only with `set_line` and `set_wall`, which keep the sets right.
@@ -148,13 +205,17 @@ impl Board {
     }
 
     /// What a tile would score on this space.
-    pub fn points(&self, row: usize, column: usize) -> i32 {
+    pub fn points(&self, layout: &Layout, row: usize, column: usize) -> i32 {
         let (across, down) = (run(self.rows[row], column), run(self.columns[column], row));
-        across + down - i32::from(across == 1 || down == 1)
+        (across + down - i32::from(across == 1 || down == 1))
+            * i32::from(layout.multipliers[row][column])
     }
 
-    pub fn bonus(&self) -> i32 {
-        2 * complete(self.rows) + 7 * complete(self.columns) + 10 * complete(self.color_rows)
+    pub fn bonus(&self, layout: &Layout) -> i32 {
+        let [row, column, color] = layout.bonuses.map(i32::from);
+        row * complete(self.rows)
+            + column * complete(self.columns)
+            + color * complete(self.color_rows)
     }
 }
 
@@ -179,6 +240,12 @@ pub struct Game {
     pub bag: Tiles,
     pub lid: Tiles,
     pub boards: [Board; 4],
+    /// What each source does in this round.
+    pub specials: [Option<Special>; 10],
+    /// A seat.
+    pub shield_holder: Option<usize>,
+    /// A color, or `MARKER`.
+    pub on_shield: Option<usize>,
 }
 
 impl Game {
@@ -201,6 +268,9 @@ impl Game {
             bag: [20; 5],
             lid: [0; 5],
             boards: [empty; 4],
+            specials: [None; 10],
+            shield_holder: None,
+            on_shield: None,
         }
     }
 
@@ -210,6 +280,9 @@ impl Game {
 
     /// There are none while the game waits for a deal, or is over.
     pub fn legal_moves(&self) -> Vec<Move> {
+        if self.phase == Phase::Split {
+            return self.sends().into();
+        }
         let mut moves = Vec::new();
         if self.phase == Phase::Tiling {
             let line = self.line_to_place();
@@ -236,20 +309,22 @@ impl Game {
         match chosen {
             Move::Place { line, column } => {
                 self.tile(line, column);
-                self.tile_walls();
+                return self.tile_walls();
             }
             Move::Take {
                 source,
                 color,
                 line,
-            } => {
-                self.take(source, color, line);
-                self.to_move = self.next_seat();
-                if self.holders.iter().fold(0, |all, set| all | set) == 0 {
-                    self.to_move = self.starter;
-                    self.tile_walls();
-                }
-            }
+            } => self.take(source, color, line),
+            Move::Send { color, neighbor } => self.send(color, neighbor),
+        }
+        if self.phase == Phase::Split {
+            return; // the same seat moves again
+        }
+        self.to_move = self.next_seat();
+        if self.holders.iter().fold(0, |all, set| all | set) == 0 {
+            self.to_move = self.starter;
+            self.tile_walls();
         }
     }
 
@@ -269,7 +344,26 @@ impl Game {
             self.bag[color] -= 1;
             self.add_tiles(tile / 4, color, 1);
         }
+        if self.rules.special_factories {
+            self.deal_specials(random);
+        }
         self.phase = Phase::Draft;
+    }
+
+    /// Lets the special factories act on the tiles as they were drawn.
+    pub fn set_up(&mut self, extra_color: Option<usize>) {
+        for factory in 0..self.factories() {
+            match (self.specials[factory], extra_color) {
+                (Some(Special::Extra), Some(color)) => self.add_tiles(factory, color, 1),
+                (Some(Special::Pull(color)), _) => {
+                    for from in self.neighbors(factory) {
+                        let count = self.sources[from][usize::from(color)].min(1);
+                        self.slide(from, factory, color.into(), count);
+                    }
+                }
+                _ => {}
+            }
+        }
     }
 
     /// Each legal move is as likely as any other.
@@ -278,6 +372,9 @@ impl Game {
             let line = self.line_to_place();
             let column = random.one_of(self.open_columns(line));
             return Move::Place { line, column };
+        }
+        if self.phase == Phase::Split {
+            return self.sends()[random.below(2)];
         }
         let moves = from_fn(|color| {
             (members(self.holders[color]).len() * members(self.destinations(color)).len()) as u8
@@ -347,26 +444,102 @@ impl Game {
     fn open_columns(&self, line: usize) -> u8 {
         let board = &self.boards[self.to_move];
         let color = usize::from(board.line_color[line]);
-        if self.rules.gray {
-            31 & !(board.rows[line] | board.color_columns[color])
-        } else {
-            1 << ((line + color) % 5)
+        self.rules.layout.columns[line][color] & !(board.rows[line] | board.color_columns[color])
+    }
+
+    fn find(&self, kind: Special) -> Option<usize> {
+        self.specials.iter().position(|&it| it == Some(kind))
+    }
+
+    /// Those in the ring, lower first. A shield that somebody holds has left it.
+    fn neighbors(&self, factory: usize) -> [usize; 2] {
+        let (count, gone) = (
+            self.factories(),
+            self.shield_holder.and(self.find(Special::Shield)),
+        );
+        let [one, other] = [1, count - 1].map(|step| match (factory + step) % count {
+            next if Some(next) == gone => (next + step) % count,
+            next => next,
+        });
+        [one.min(other), one.max(other)]
+    }
+
+    fn slide(&mut self, from: usize, to: usize, color: usize, count: u8) {
+        self.sources[from][color] -= count;
+        self.holders[color] &= !(u16::from(self.sources[from][color] == 0) << from);
+        self.add_tiles(to, color, count);
+    }
+
+    fn deal_specials(&mut self, random: &mut Random) {
+        while self.specials.iter().flatten().count() < self.players {
+            let (kind, factory) = (SPECIALS[random.below(9)], random.below(self.factories()));
+            if self.specials[factory].is_none() && self.find(kind).is_none() {
+                self.specials[factory] = Some(kind);
+            }
         }
+        let mut extra_color = None;
+        if self.find(Special::Extra).is_some() && total(&self.bag) + total(&self.lid) > 0 {
+            if total(&self.bag) == 0 {
+                std::mem::swap(&mut self.bag, &mut self.lid);
+            }
+            let color = random.weighted(&self.bag, total(&self.bag));
+            self.bag[color] -= 1;
+            extra_color = Some(color);
+        }
+        self.set_up(extra_color);
+    }
+
+    /// The first color that is left on the split factory goes to one of its two neighbors.
+    fn sends(&self) -> [Move; 2] {
+        let split = self.find(Special::Split).expect("a split factory");
+        let color = self.sources[split].iter().take_while(|&&n| n == 0).count();
+        self.neighbors(split)
+            .map(|neighbor| Move::Send { color, neighbor })
+    }
+
+    fn send(&mut self, color: usize, neighbor: usize) {
+        let split = self.find(Special::Split).expect("a split factory");
+        self.slide(split, neighbor, color, self.sources[split][color]);
+        if total(&self.sources[split]) == 0 {
+            self.phase = Phase::Draft;
+        }
+    }
+
+    /// A piece of the seat to move falls. Says whether the shield catches it.
+    fn catches(&mut self, piece: usize) -> bool {
+        let is_free = self.shield_holder == Some(self.to_move) && self.on_shield.is_none();
+        if is_free {
+            self.on_shield = Some(piece);
+        }
+        is_free
     }
 
     fn take(&mut self, source: usize, color: usize, line: usize) {
         let taken = std::mem::take(&mut self.sources[source][color]);
-        for other in 0..5 {
-            let count = std::mem::take(&mut self.sources[source][other]);
-            self.holders[other] &= !(1 << source);
-            self.add_tiles(CENTER, other, count);
+        let kind = self.specials[source];
+        if let Some(Special::Keep | Special::Split) = kind {
+            self.holders[color] &= !(1 << source);
+            if kind == Some(Special::Split) && total(&self.sources[source]) > 0 {
+                self.phase = Phase::Split;
+            }
+        } else {
+            for other in 0..5 {
+                let count = std::mem::take(&mut self.sources[source][other]);
+                self.holders[other] &= !(1 << source);
+                self.add_tiles(CENTER, other, count);
+            }
+            if kind == Some(Special::Shield) {
+                self.shield_holder = Some(self.to_move);
+            }
         }
-        let board = &mut self.boards[self.to_move];
         if self.marker_in_center && source == CENTER {
             self.marker_in_center = false;
             self.starter = self.to_move;
-            board.floor_spaces = (board.floor_spaces + 1).min(7);
+            let falls = u8::from(!self.catches(MARKER));
+            let spaces = &mut self.boards[self.to_move].floor_spaces;
+            *spaces = (*spaces + falls).min(7);
         }
+        let board = &mut self.boards[self.to_move];
         let placed = taken.min(board.room(line));
         if placed > 0 {
             board.set_line(line, color, board.line_count[line] + placed);
@@ -374,7 +547,10 @@ impl Game {
         self.drop_tiles(color, taken - placed);
     }
 
-    fn drop_tiles(&mut self, color: usize, count: u8) {
+    fn drop_tiles(&mut self, color: usize, mut count: u8) {
+        if self.shield_holder.is_some() && count > 0 && self.catches(color) {
+            count -= 1;
+        }
         let board = &mut self.boards[self.to_move];
         let fitting = count.min(7 - board.floor_spaces);
         board.floor[color] += fitting;
@@ -393,13 +569,13 @@ impl Game {
     fn tile(&mut self, line: usize, column: usize) {
         let board = &mut self.boards[self.to_move];
         let color = board.line_color[line].into();
-        board.score += board.points(line, column);
+        board.score += board.points(&self.rules.layout, line, column);
         board.set_wall(line, column, color);
         board.set_line(line, 0, 0);
         self.discard(color, line as u8);
     }
 
-    /// Tiles each wall from `to_move` on. On the gray wall it stops at each choice of a column.
+    /// Tiles each wall from `to_move` on. It stops at each choice of a column.
     fn tile_walls(&mut self) {
         loop {
             let seat = self.to_move;
@@ -411,7 +587,7 @@ impl Game {
                 if columns == 0 {
                     self.drop_tiles(self.boards[seat].line_color[line].into(), line as u8 + 1);
                     self.boards[seat].set_line(line, 0, 0);
-                } else if self.rules.gray {
+                } else if self.rules.layout.chooses_columns {
                     self.phase = Phase::Tiling;
                     return;
                 } else {
@@ -428,7 +604,8 @@ impl Game {
     fn end_round(&mut self) {
         for seat in 0..self.players {
             let board = &mut self.boards[seat];
-            board.score = (board.score - FLOOR_COSTS[usize::from(board.floor_spaces)]).max(0);
+            let cost = self.rules.layout.floor_costs[usize::from(board.floor_spaces)];
+            board.score = (board.score - i32::from(cost)).max(0);
             board.floor_spaces = 0;
             let mut discards = std::mem::take(&mut board.floor);
             if self.rules.unfinished_return {
@@ -441,12 +618,16 @@ impl Game {
                 self.discard(color, count);
             }
         }
+        if let Some(color @ 0..=4) = self.on_shield.take() {
+            self.discard(color, 1);
+        }
+        (self.specials, self.shield_holder) = ([None; 10], None);
         self.marker_in_center = true;
         let no_tiles = total(&self.bag) + total(&self.lid) == 0;
         if self.has_complete_row() || no_tiles || self.round >= self.rules.max_rounds {
             self.phase = Phase::Over;
             for board in &mut self.boards[..self.players] {
-                board.score += board.bonus();
+                board.score += board.bonus(&self.rules.layout);
             }
         } else {
             self.phase = Phase::Deal;

@@ -1,19 +1,30 @@
 //! Moves and positions as text, the way every azul command writes them.
 
-use crate::game::{total, Board, Game, Move, Phase, Rules, Tiles, CENTER};
+use crate::game::{total, Board, Game, Layout, Move, Phase, Rules, Tiles};
+use crate::game::{CENTER, MARKER, SPECIALS};
+use crate::json::Json;
 use std::array::from_fn;
 
 const COLORS: [char; 5] = ['B', 'Y', 'R', 'K', 'W'];
-const PHASES: [(&str, Phase); 4] = [
+const PHASES: [(&str, Phase); 5] = [
     ("deal", Phase::Deal),
     ("draft", Phase::Draft),
     ("tiling", Phase::Tiling),
     ("over", Phase::Over),
+    ("split", Phase::Split),
 ];
+const COLOR_NAMES: [&str; 5] = ["BLUE", "YELLOW", "RED", "BLACK", "WHITE"];
+/// In the order of `SPECIALS`.
+const LABELS: [&str; 9] = [
+    "extra", "pull_B", "pull_Y", "pull_R", "pull_K", "pull_W", "keep", "split", "shield",
+];
+/// The colors, and then `MARKER`.
+const PIECES: &str = "BYRKW*";
 
 pub fn notation(chosen: Move) -> String {
     match chosen {
         Move::Place { line, column } => format!("{}@{}", line + 1, column + 1),
+        Move::Send { color, neighbor } => format!("{}>{}", COLORS[color], neighbor + 1),
         Move::Take {
             source,
             color,
@@ -29,7 +40,7 @@ fn number(text: &str) -> usize {
     text.parse().expect("a number")
 }
 
-fn color_of(letter: char) -> Option<usize> {
+pub fn color_of(letter: char) -> Option<usize> {
     COLORS.iter().position(|&known| known == letter)
 }
 
@@ -42,7 +53,34 @@ fn read_counts(text: &str) -> Tiles {
     from_fn(|color| number(counts[color]) as u8)
 }
 
-pub fn read_rules(text: &str) -> Rules {
+/// Reads the `layout` of a start message or of a test vector.
+pub fn read_layout(json: Json) -> Layout {
+    let field = |object: Json, name| number(object.get(name).text());
+    let mut layout = Layout::usual();
+    for (row, printed) in json.get("wall").items().into_iter().enumerate() {
+        let spaces = printed.get("spaces").items();
+        layout.columns[row] = COLOR_NAMES.map(|name| {
+            let allows = |&at: &usize| {
+                [name, "UNSPECIFIED"]
+                    .iter()
+                    .any(|it| spaces[at].text().ends_with(it))
+            };
+            (0..5).filter(allows).map(|column| 1 << column).sum()
+        });
+    }
+    for space in json.get("multipliers").items() {
+        let (row, column) = (field(space, "row") - 1, field(space, "column") - 1);
+        layout.multipliers[row][column] = field(space, "factor") as u8;
+    }
+    for (space, cost) in json.get("floorCosts").items().into_iter().enumerate() {
+        layout.floor_costs[space + 1] = layout.floor_costs[space] + number(cost.text()) as u8;
+    }
+    layout.bonuses = ["row", "column", "color"].map(|it| field(json.get("bonuses"), it) as u8);
+    layout.chooses_columns = json.get("choosesColumns").text() == "true";
+    layout
+}
+
+pub fn read_rules(text: &str, layout: Layout) -> Rules {
     let house = text.starts_with("house");
     let option = |official, other| text.contains(other) || house && !text.contains(official);
     let max_rounds = text.split_once("max_rounds=");
@@ -50,8 +88,10 @@ pub fn read_rules(text: &str) -> Rules {
         discards_to_bag: option("=lid", "=bag"),
         unfinished_return: option("=keep", "=return"),
         floor_forced: option("=free", "=forced"),
-        gray: text.contains("=gray"),
+        special_factories: text.contains("=special"),
         max_rounds: max_rounds.map_or(100, |(_, digits)| number(digits) as u32),
+        layout,
+        text: Box::leak(text.into()), // a few bytes a turn, so that a Game can be Copy
     }
 }
 
@@ -76,29 +116,39 @@ fn read_board(text: &str) -> Board {
     board
 }
 
-pub fn read_position(text: &str) -> Game {
+/// A factory as in `keep:BBY`, or the center.
+pub fn read_source(game: &mut Game, source: usize, text: &str) {
+    let (label, tiles) = text.split_once(':').unwrap_or(("", text));
+    game.specials[source] = LABELS
+        .iter()
+        .position(|&it| it == label)
+        .map(|at| SPECIALS[at]);
+    for (color, count) in read_tiles(tiles).into_iter().enumerate() {
+        game.add_tiles(source, color, count);
+    }
+}
+
+pub fn read_position(text: &str, layout: Layout) -> Game {
     let fields: Vec<_> = text.split(' ').collect();
     assert!(fields[0] == "azul1", "not a position: {text}");
-    let mut game = Game::new(fields.len() - 10, read_rules(fields[1]));
+    let mut game = Game::new(fields.len() - 10, read_rules(fields[1], layout));
     game.round = number(fields[2]) as u32;
     let phase = PHASES.iter().find(|(name, _)| *name == fields[3]);
     game.phase = phase.expect("a phase").1;
     game.to_move = number(fields[4]) - 1;
     game.starter = number(fields[5]) - 1;
-    for (source, tiles) in fields[6]
-        .split('/')
-        .enumerate()
-        .chain([(CENTER, fields[7])])
-    {
-        for (color, count) in read_tiles(tiles).into_iter().enumerate() {
-            game.add_tiles(source, color, count);
-        }
+    for (factory, tiles) in fields[6].split('/').enumerate() {
+        read_source(&mut game, factory, tiles);
     }
+    read_source(&mut game, CENTER, fields[7]);
     game.marker_in_center = fields[7].starts_with('*');
     game.bag = read_counts(fields[8]);
     game.lid = read_counts(fields[9]);
     for (seat, board) in fields[10..].iter().enumerate() {
         game.boards[seat] = read_board(board);
+        if let Some((_, piece)) = board.split_once(":shield=") {
+            (game.shield_holder, game.on_shield) = (Some(seat), PIECES.find(piece));
+        }
     }
     game
 }
@@ -114,31 +164,15 @@ fn write_tiles(tiles: Tiles, marker: bool) -> String {
     text
 }
 
-/// The nearer preset, and then each option that differs from it.
-fn write_rules(rules: Rules) -> String {
-    let options = [
-        (rules.discards_to_bag, ",discards=lid", ",discards=bag"),
-        (
-            rules.unfinished_return,
-            ",unfinished=keep",
-            ",unfinished=return",
-        ),
-        (rules.floor_forced, ",floor=free", ",floor=forced"),
-    ];
-    let house = options.iter().filter(|option| option.0).count() >= 2;
-    let mut text = String::from(if house { "house" } else { "official" });
-    for (is_on, official, other) in options {
-        if is_on != house {
-            text += if house { official } else { other };
-        }
-    }
-    if rules.gray {
-        text += ",wall=gray";
-    }
-    if rules.max_rounds != 100 {
-        text += &format!(",max_rounds={}", rules.max_rounds);
-    }
-    text
+pub fn write_factories(game: &Game) -> String {
+    let write = |factory: usize| {
+        let kind = SPECIALS
+            .iter()
+            .position(|&it| Some(it) == game.specials[factory]);
+        let label = kind.map_or(String::new(), |at| format!("{}:", LABELS[at]));
+        label + &write_tiles(game.sources[factory], false)
+    };
+    Vec::from_iter((0..game.factories()).map(write)).join("/")
 }
 
 fn write_board(board: &Board, marker: bool) -> String {
@@ -157,19 +191,24 @@ fn write_board(board: &Board, marker: bool) -> String {
 pub fn write_position(game: &Game) -> String {
     let mut fields = vec![
         "azul1".to_string(),
-        write_rules(game.rules),
+        game.rules.text.to_string(),
         game.round.to_string(),
         PHASES[game.phase as usize].0.to_string(),
         (game.to_move + 1).to_string(),
         (game.starter + 1).to_string(),
-        game.sources.map(|tiles| write_tiles(tiles, false))[..game.factories()].join("/"),
+        write_factories(game),
         write_tiles(game.sources[CENTER], game.marker_in_center),
         game.bag.map(|count| count.to_string()).join(","),
         game.lid.map(|count| count.to_string()).join(","),
     ];
     for seat in 0..game.players {
         let marker = !game.marker_in_center && game.starter == seat;
-        fields.push(write_board(&game.boards[seat], marker));
+        let mut board = write_board(&game.boards[seat], marker && game.on_shield != Some(MARKER));
+        if game.shield_holder == Some(seat) {
+            board += ":shield=";
+            board += game.on_shield.map_or("-", |piece| &PIECES[piece..=piece]);
+        }
+        fields.push(board);
     }
     fields.join(" ")
 }

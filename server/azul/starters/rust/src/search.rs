@@ -6,10 +6,9 @@ use std::time::Instant;
 
 const PLAYOUTS: usize = 10_000; // a move. If the clock allows them all, games repeat
 const CLOCK_SHARE: f64 = 0.5; // the rest is for a busy machine
-const CURIOSITY: f64 = 8.0; // in points: how much a move gains from being little tried
 
 pub fn search(turn: Turn) -> Answer {
-    let began = Instant::now();
+    let (began, curiosity) = (Instant::now(), turn.options["c"]);
     let moves = turn.game.legal_moves();
     let (mut tries, mut leads) = (vec![0.0; moves.len()], vec![0.0; moves.len()]);
     let mut playouts = 0;
@@ -17,7 +16,7 @@ pub fn search(turn: Turn) -> Answer {
         let i = if playouts < moves.len() {
             playouts
         } else {
-            best_move(&tries, &leads, CURIOSITY * (playouts as f64).ln().sqrt())
+            best_move(&tries, &leads, curiosity * (playouts as f64).ln().sqrt())
         };
         let mut game = turn.game;
         game.play(moves[i]);
@@ -29,7 +28,7 @@ pub fn search(turn: Turn) -> Answer {
             break;
         }
     }
-    let best = best_move(&tries, &leads, -CURIOSITY);
+    let best = best_move(&tries, &leads, -curiosity);
     Answer {
         chosen: moves[best],
         value: Some(leads[best] / tries[best]),

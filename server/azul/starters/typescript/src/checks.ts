@@ -5,15 +5,28 @@ import {
   deal,
   hasCompleteRow,
   legalMoves,
+  NO_SPECIALS,
+  NONE,
   newGame,
   newRandom,
   play,
   playout,
   randomMove,
+  setUp,
   total,
+  USUAL_LAYOUT,
   winners,
 } from "./game.js";
-import { notation, readPosition, readRules, writePosition } from "./notation.js";
+import {
+  COLORS,
+  notation,
+  readLayout,
+  readPosition,
+  readRules,
+  readSource,
+  writeFactories,
+  writePosition,
+} from "./notation.js";
 import type { Game, Move, Vector } from "./types.js";
 
 const random = newRandom(1n);
@@ -36,14 +49,38 @@ function sequences(game: Game, length: number): number {
   return moves.reduce((count, move) => count + sequences(after(game, move), length - 1), 0);
 }
 
-/** What all deals have in common: each factory's size, and the position with tiles put back. */
+/**
+ * What all deals have in common: each factory's size, and the position with tiles put back. With
+ * special factories, only their number and the sum of bag and lid are the same each time.
+ */
 function undealt(game: Game): string {
-  const sizes = game.sources.map(total);
+  let sizes = game.sources.map(total);
   for (const tiles of game.sources) {
     game.bag = game.bag.map((count, color) => count + tiles[color]);
     tiles.fill(0);
   }
+  if (game.rules.specialFactories) {
+    sizes = [game.specials.filter(Boolean).length];
+    game.bag = game.bag.map((count, color) => count + game.lid[color]);
+    game.lid.fill(0);
+    game.specials = NO_SPECIALS;
+  }
   return `${sizes} ${writePosition(game)}`;
+}
+
+function checkDeal(game: Game, vector: Vector): void {
+  const right = readPosition(vector.deal?.position ?? "", game.rules.layout);
+  const given = copy(game);
+  let extraColor = NONE;
+  for (const [factory, word] of (vector.deal?.factories ?? []).entries()) {
+    const [drawn, extra] = word.split("+");
+    readSource(given, factory, drawn);
+    if (extra) extraColor = COLORS.indexOf(extra);
+  }
+  setUp(given, extraColor);
+  expect("the factories after a deal", writeFactories(given), writeFactories(right));
+  deal(game, random);
+  expect("a deal", undealt(game), undealt(right));
 }
 
 function checkMoves(game: Game, vector: Vector): void {
@@ -66,17 +103,14 @@ function checkResult(game: Game, vector: Vector): void {
 }
 
 function checkVector(vector: Vector): void {
-  const game = readPosition(vector.position);
+  const game = readPosition(vector.position, readLayout(vector.layout));
   expect("the position", writePosition(game), vector.position);
   checkMoves(game, vector);
   for (const [i, count] of vector.counts.entries()) {
     expect(`the sequences of length ${i + 1}`, sequences(game, i + 1), count);
   }
   if (game.phase === "over") checkResult(game, vector);
-  if (game.phase === "deal") {
-    deal(game, random);
-    expect("a deal", undealt(game), undealt(readPosition(vector.deal?.position ?? "")));
-  }
+  if (game.phase === "deal") checkDeal(game, vector);
 }
 
 /** Reads the lines of `azul vectors`, and exits at the first that differs. */
@@ -96,7 +130,7 @@ export async function checkVectors() {
 }
 
 export function bench(games: number): void {
-  const start = newGame(2, readRules("official"));
+  const start = newGame(2, readRules("official", USUAL_LAYOUT));
   let moves = 0;
   let points = 0;
   const began = performance.now();

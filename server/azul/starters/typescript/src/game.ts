@@ -1,10 +1,23 @@
 // The rules of Azul, for looking ahead. types.d.ts describes a Game.
 // After a change here, check it: azul vectors | node dist/main.js --vectors
-import type { Board, Game, Move, Random, Rules, Take, Tiles } from "./types.js";
+import type { Board, Game, Layout, Move, Random, Rules, Send, Take, Tiles } from "./types.js";
 
 export const CENTER = 9; // the source after the factories
 export const FLOOR = 5; // the destination after the lines
-export const FLOOR_COSTS = [0, 1, 2, 4, 6, 8, 11, 14]; // by the spaces used
+export const MARKER = 5; // the piece after the colors
+export const NONE = -1;
+
+// The kinds of factory. PULL + color pulls that color.
+export const [ORDINARY, EXTRA, PULL, KEEP, SPLIT, SHIELD] = [0, 1, 2, 7, 8, 9];
+export const NO_SPECIALS = Array.from({ length: 10 }, () => ORDINARY);
+
+export const USUAL_LAYOUT: Layout = {
+  columns: Array.from({ length: 25 }, (_, at) => 1 << ((Math.floor(at / 5) + at) % 5)),
+  multipliers: Array.from({ length: 25 }, () => 1),
+  floorCosts: [0, 1, 2, 4, 6, 8, 11, 14],
+  bonuses: { row: 2, column: 7, color: 10 },
+  choosesColumns: false,
+};
 
 /** MEMBERS[set] lists the numbers in a set. */
 export const MEMBERS = Array.from({ length: 1024 }, (_, set) =>
@@ -44,6 +57,9 @@ export function newGame(players: number, rules: Rules): Game {
     holders: zeros(),
     bag: [20, 20, 20, 20, 20],
     lid: zeros(),
+    specials: NO_SPECIALS,
+    shieldHolder: NONE,
+    onShield: NONE,
     boards: Array.from({ length: players }, () => ({
       score: 0,
       floorSpaces: 0,
@@ -93,6 +109,11 @@ export function legalMoves(game: Game): Move[] {
     const line = game.boards[game.toMove].lineCount.findIndex((count, line) => count > line);
     return MEMBERS[openColumns(game, line)].map((column) => ({ kind: "placement", line, column }));
   }
+  if (game.phase === "split") {
+    const split = game.specials.indexOf(SPLIT);
+    const color = game.sources[split].findIndex((count) => count > 0);
+    return neighbors(game, split).map((neighbor) => ({ kind: "send", color, neighbor }));
+  }
   const moves: Move[] = [];
   for (let source = 0; source <= CENTER; source++) {
     for (let color = 0; color < 5; color++) {
@@ -112,7 +133,9 @@ export function play(game: Game, move: Move): void {
     tileWalls(game);
     return;
   }
-  take(game, move);
+  if (move.kind === "send") send(game, move);
+  else take(game, move);
+  if (game.phase === "split") return; // the same seat moves again
   game.toMove = nextSeat(game);
   if (!total(game.holders)) {
     game.toMove = game.starter;
@@ -123,18 +146,27 @@ export function play(game: Game, move: Move): void {
 /** Fills the factories at random, in the phase "deal". */
 export function deal(game: Game, random: Random): void {
   for (let drawn = 0; drawn < 4 * factories(game); drawn++) {
-    if (!total(game.bag)) [game.bag, game.lid] = [game.lid, game.bag];
-    if (!total(game.bag)) break;
-    const color = weighted(game.bag, random);
-    game.bag[color]--;
-    addTiles(game, drawn >> 2, color, 1);
+    const color = draw(game, random);
+    if (color !== NONE) addTiles(game, drawn >> 2, color, 1);
   }
+  if (game.rules.specialFactories) dealSpecials(game, random);
   game.phase = "draft";
+}
+
+/** Lets the special factories act on the tiles as they were drawn. */
+export function setUp(game: Game, extraColor: number): void {
+  for (const [factory, kind] of game.specials.entries()) {
+    if (kind === EXTRA && extraColor !== NONE) addTiles(game, factory, extraColor, 1);
+    if (kind < PULL || kind >= KEEP) continue;
+    for (const from of neighbors(game, factory)) {
+      slide(game, from, factory, kind - PULL, Math.min(game.sources[from][kind - PULL], 1));
+    }
+  }
 }
 
 /** Each legal move is as likely as any other. */
 export function randomMove(game: Game, random: Random): Move {
-  if (game.phase === "tiling") {
+  if (game.phase !== "draft") {
     const moves = legalMoves(game);
     return moves[random(moves.length)];
   }
@@ -179,14 +211,20 @@ export function room(board: Board, line: number): number {
 }
 
 /** What a tile would score on this space. */
-export function points(board: Board, row: number, column: number): number {
+export function points(layout: Layout, board: Board, row: number, column: number): number {
   const across = run(board.rows[row], column);
   const down = run(board.columns[column], row);
-  return across + down - (across === 1 || down === 1 ? 1 : 0);
+  const times = layout.multipliers[row * 5 + column];
+  return (across + down - (across === 1 || down === 1 ? 1 : 0)) * times;
 }
 
-export function bonus(board: Board): number {
-  return 2 * complete(board.rows) + 7 * complete(board.columns) + 10 * complete(board.colorRows);
+export function bonus(layout: Layout, board: Board): number {
+  const { row, column, color } = layout.bonuses;
+  return (
+    row * complete(board.rows) +
+    column * complete(board.columns) +
+    color * complete(board.colorRows)
+  );
 }
 
 export function addTiles(game: Game, source: number, color: number, count: number): void {
@@ -255,8 +293,56 @@ function destinations(game: Game, color: number): number {
 function openColumns(game: Game, line: number): number {
   const board = game.boards[game.toMove];
   const color = board.lineColor[line];
-  if (!game.rules.gray) return 1 << ((line + color) % 5);
-  return 31 & ~(board.rows[line] | board.colorColumns[color]);
+  const blocked = board.rows[line] | board.colorColumns[color];
+  return game.rules.layout.columns[line * 5 + color] & ~blocked;
+}
+
+/** Takes a random tile from the bag, and returns its color, or NONE if no tile is left. */
+function draw(game: Game, random: Random): number {
+  if (!total(game.bag)) [game.bag, game.lid] = [game.lid, game.bag];
+  if (!total(game.bag)) return NONE;
+  const color = weighted(game.bag, random);
+  game.bag[color]--;
+  return color;
+}
+
+function dealSpecials(game: Game, random: Random): void {
+  game.specials = NO_SPECIALS.slice();
+  for (let placed = 0; placed < game.boards.length; ) {
+    const [kind, factory] = [1 + random(9), random(factories(game))];
+    if (game.specials[factory] !== ORDINARY || game.specials.includes(kind)) continue;
+    game.specials[factory] = kind;
+    placed++;
+  }
+  setUp(game, game.specials.includes(EXTRA) ? draw(game, random) : NONE);
+}
+
+/** Those in the ring, lower first. A shield that somebody holds has left it. */
+function neighbors(game: Game, factory: number): number[] {
+  const count = factories(game);
+  const gone = game.shieldHolder === NONE ? NONE : game.specials.indexOf(SHIELD);
+  return [1, count - 1]
+    .map((step) => (factory + ((factory + step) % count === gone ? 2 * step : step)) % count)
+    .sort();
+}
+
+function slide(game: Game, from: number, to: number, color: number, count: number): void {
+  game.sources[from][color] -= count;
+  if (!game.sources[from][color]) game.holders[color] &= ~(1 << from);
+  addTiles(game, to, color, count);
+}
+
+function send(game: Game, move: Send): void {
+  const split = game.specials.indexOf(SPLIT);
+  slide(game, split, move.neighbor, move.color, game.sources[split][move.color]);
+  if (!total(game.sources[split])) game.phase = "draft";
+}
+
+/** A piece of the seat to move falls. Says whether the shield catches it. */
+function catches(game: Game, piece: number): boolean {
+  if (game.shieldHolder !== game.toMove || game.onShield !== NONE) return false;
+  game.onShield = piece;
+  return true;
 }
 
 function take(game: Game, move: Take): void {
@@ -264,23 +350,29 @@ function take(game: Game, move: Take): void {
   const source = game.sources[move.source];
   const taken = source[move.color];
   source[move.color] = 0;
+  const kind = game.specials[move.source];
+  const restTo = kind === KEEP || kind === SPLIT ? move.source : CENTER;
+  if (kind === SPLIT && total(source)) game.phase = "split";
+  if (kind === SHIELD) game.shieldHolder = game.toMove;
   for (let color = 0; color < 5; color++) {
     const count = source[color];
     source[color] = 0;
     game.holders[color] &= ~(1 << move.source);
-    addTiles(game, CENTER, color, count);
+    addTiles(game, restTo, color, count);
   }
   if (game.markerInCenter && move.source === CENTER) {
     game.markerInCenter = false;
     game.starter = game.toMove;
-    board.floorSpaces = Math.min(board.floorSpaces + 1, 7);
+    if (!catches(game, MARKER)) board.floorSpaces = Math.min(board.floorSpaces + 1, 7);
   }
   const placed = Math.min(taken, room(board, move.line));
   if (placed) setLine(board, move.line, move.color, board.lineCount[move.line] + placed);
   drop(game, move.color, taken - placed);
 }
 
-function drop(game: Game, color: number, count: number): void {
+function drop(game: Game, color: number, falling: number): void {
+  const isCaught = game.shieldHolder === game.toMove && falling > 0 && catches(game, color);
+  const count = isCaught ? falling - 1 : falling;
   const board = game.boards[game.toMove];
   const fitting = Math.min(count, 7 - board.floorSpaces);
   board.floor[color] += fitting;
@@ -295,13 +387,13 @@ function discard(game: Game, color: number, count: number): void {
 function tile(game: Game, line: number, column: number): void {
   const board = game.boards[game.toMove];
   const color = board.lineColor[line];
-  board.score += points(board, line, column);
+  board.score += points(game.rules.layout, board, line, column);
   setWall(board, line, column, color);
   setLine(board, line, 0, 0);
   discard(game, color, line);
 }
 
-/** Tiles each wall from `toMove` on. On the gray wall it stops at each choice of a column. */
+/** Tiles each wall from `toMove` on. It stops at each choice of a column. */
 function tileWalls(game: Game): void {
   do {
     const board = game.boards[game.toMove];
@@ -311,7 +403,7 @@ function tileWalls(game: Game): void {
       if (!columns) {
         drop(game, board.lineColor[line], line + 1);
         setLine(board, line, 0, 0);
-      } else if (game.rules.gray) {
+      } else if (game.rules.layout.choosesColumns) {
         game.phase = "tiling";
         return;
       } else {
@@ -325,7 +417,7 @@ function tileWalls(game: Game): void {
 
 function endRound(game: Game): void {
   for (const board of game.boards) {
-    board.score = Math.max(0, board.score - FLOOR_COSTS[board.floorSpaces]);
+    board.score = Math.max(0, board.score - game.rules.layout.floorCosts[board.floorSpaces]);
     board.floorSpaces = 0;
     for (let color = 0; color < 5; color++) discard(game, color, board.floor[color]);
     board.floor = zeros();
@@ -335,11 +427,15 @@ function endRound(game: Game): void {
       setLine(board, line, 0, 0);
     }
   }
+  if (game.onShield !== NONE && game.onShield !== MARKER) discard(game, game.onShield, 1);
+  game.specials = NO_SPECIALS;
+  game.shieldHolder = NONE;
+  game.onShield = NONE;
   game.markerInCenter = true;
   const noTiles = total(game.bag) + total(game.lid) === 0;
   if (hasCompleteRow(game) || noTiles || game.round >= game.rules.maxRounds) {
     game.phase = "over";
-    for (const board of game.boards) board.score += bonus(board);
+    for (const board of game.boards) board.score += bonus(game.rules.layout, board);
   } else {
     game.phase = "deal";
     game.round++;

@@ -7,7 +7,7 @@ export type Tiles = number[];
 /** Gives a whole number from 0 to `limit - 1`. */
 export type Random = (limit: number) => number;
 
-export type Move = Take | Placement;
+export type Move = Take | Placement | Send;
 
 export interface Take {
   kind: "take";
@@ -18,19 +18,48 @@ export interface Take {
   line: number;
 }
 
-/** On the gray wall only. */
+/** Only where the layout lets players choose columns. */
 export interface Placement {
   kind: "placement";
   line: number;
   column: number;
 }
 
+/** Only with special factories: a color goes from the split factory to a neighbor. */
+export interface Send {
+  kind: "send";
+  color: number;
+  neighbor: number;
+}
+
+/** What is printed on a board. The referee tells it. */
+export interface Layout {
+  /** At `row * 5 + color`, the set of columns whose print allows that color. */
+  columns: number[];
+  /** At `row * 5 + column`: 2 where a tile scores double. */
+  multipliers: number[];
+  /** By the spaces used. */
+  floorCosts: number[];
+  bonuses: { row: number; column: number; color: number };
+  choosesColumns: boolean;
+}
+
+/** The `layout` of a start message or of a test vector. */
+export interface LayoutMessage extends Pick<Layout, "bonuses" | "choosesColumns"> {
+  wall: { spaces: string[] }[];
+  multipliers: { row: number; column: number; factor: number }[];
+  floorCosts: number[];
+}
+
 export interface Rules {
   discardsToBag: boolean;
   unfinishedReturn: boolean;
   floorForced: boolean;
-  gray: boolean;
+  specialFactories: boolean;
   maxRounds: number;
+  layout: Layout;
+  /** As a position has it. */
+  text: string;
 }
 
 /** Change the lines and the wall only with setLine and setWall, which keep the sets right. */
@@ -56,7 +85,7 @@ export interface Board {
 export interface Game {
   rules: Rules;
   round: number;
-  phase: "deal" | "draft" | "tiling" | "over";
+  phase: "deal" | "draft" | "split" | "tiling" | "over";
   toMove: number;
   /** Of the next round. */
   starter: number;
@@ -68,6 +97,12 @@ export interface Game {
   bag: Tiles;
   lid: Tiles;
   boards: Board[];
+  /** Each source's kind in this round, such as ORDINARY. A copy shares it, so replace it whole. */
+  specials: number[];
+  /** A seat, or NONE. */
+  shieldHolder: number;
+  /** A color, MARKER or NONE. */
+  onShield: number;
 }
 
 export interface Turn {
@@ -92,8 +127,9 @@ export type Strategy = (turn: Turn) => Answer;
 /** A line of `azul vectors`. */
 export interface Vector {
   position: string;
+  layout: LayoutMessage;
   moves: { move: string; position: string }[];
   counts: number[];
-  deal?: { position: string };
+  deal?: { factories: string[]; position: string };
   result?: { scores: number[]; winners: number[]; ending: string };
 }
