@@ -46,6 +46,8 @@ async def view_of(lobby: Lobby, match_id: str, token: str, caller: Caller) -> Vi
                 "the match is private: give a seat's token, an invitation or the creator's token",
             )
     lag = lag_of(token, live.row.creator, live.row.id) or 0
+    if lag:
+        lobby.charge_replay(live, caller)
     return View(lobby, live, token, seat, is_manager(lobby, live, token, caller), lag)
 
 

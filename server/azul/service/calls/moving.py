@@ -41,6 +41,8 @@ async def _submit(lobby: Lobby, request: SubmitMoveRequest, caller: Caller) -> t
         live, seat = await seat_in(lobby, request.match_id, token, caller)
         if not request.notation:
             require_understood(live.match.game.rules, caller)
+        if request.with_text:
+            lobby.charge_replay(live, caller)
         # The prefix lets a join and a move have the same id.
         asked = b"m" + request_hash(token, request_id) if request_id else None
         number = await make_move(lobby, live, seat, request.turn, given_move(request), asked, came)

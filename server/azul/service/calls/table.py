@@ -13,11 +13,11 @@ from azul.service.calls import (
     play,
     puzzles,
     reads,
-    render,
     records,
+    render,
     watching,
 )
-from azul.service.calls.managing import erasure, game, rematch, seats
+from azul.service.calls.managing import erasure, game, players, rematch, seats
 
 # By its method's shape, a handler is `async (lobby, request, caller)`, an async generator of the
 # same, or `async (lobby, read, write, caller)`. A reply is a message, or the bytes of one.
@@ -50,7 +50,7 @@ HANDLERS: dict[str, Callable[..., Any]] = {
     "ResumeMatch": game.resume_match,
     "Rematch": rematch.rematch,
     "ErasePlayer": erasure.erase_player,
-    "RevokePlayer": erasure.revoke_player,
+    "RevokePlayer": players.revoke_player,
     "Evaluate": reads.evaluate,
     "Render": render.render,
     "ReadRecords": records.read_file,

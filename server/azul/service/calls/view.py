@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from azul.match import Match, Moved, Offered
-from azul.service.errors import ApiError, invalid
+from azul.service.errors import ApiError, invalid, not_found, wrong_token
 from azul.service.live.describing import game_of, rematch_offer, standing_of
 from azul.service.live.header import add_creators_facts, shows_secret
 from azul.service.live.listener import Listener
@@ -91,6 +91,10 @@ class View:
         """Hears of each event, or only of the seat's turns. Meanwhile the seat is connected."""
         live, presence = self.live, self._lobby.presence
         self._lobby.require_open()
+        if live.deleted:  # this and the next may have happened since the caller was let in
+            raise not_found()
+        if self.seat is not None and live.seat_held_by(self._token) != self.seat:
+            raise wrong_token()
         listener = (
             live.add_listener(self.seat, None)
             if for_turns

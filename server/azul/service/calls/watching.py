@@ -47,6 +47,8 @@ class _Watch(Cursor):
 
 async def _begin(lobby: Lobby, request: _WatchRequest, caller: Caller) -> tuple[View, _Watch]:
     view = await view_of(lobby, request.match_id, request.token, caller)
+    if request.with_text:
+        lobby.charge_replay(view.live, caller)
     if not request.until_rematch:
         return view, _Watch(view, request, None)
     latest = view.live.match.rematch_id

@@ -27,7 +27,7 @@ from azul.service.long_work import LongWork
 from azul.store import MatchRow, Store, StoredMatch
 from azul.v1 import match_pb2
 
-_EVENTS_LOADED_A_REQUEST = 100
+_EVENTS_REPLAYED_A_REQUEST = 100
 _LONG_LOG = 300  # events; writing more of them takes milliseconds
 
 _log = logging.getLogger("azul.service")
@@ -65,7 +65,7 @@ class Lobby:
         if live is None:
             live = await self.matches.load(match_id)
             if caller is not None:
-                self.quotas.rate.charge(caller.peer, live.last_event / _EVENTS_LOADED_A_REQUEST)
+                self.charge_replay(live, caller)
         if self.store.shared:
             await self.committer.refresh(live)
         self.require_open()  # or a stream that opened now would never be ended
@@ -73,6 +73,10 @@ class Lobby:
             raise not_found()
         self.matches.keep(live)
         return live
+
+    def charge_replay(self, live: LiveMatch, caller: Caller) -> None:
+        """Counts toward the caller's rate that the match's log is played through for it."""
+        self.quotas.rate.charge(caller.peer, live.last_event / _EVENTS_REPLAYED_A_REQUEST)
 
     async def add(
         self, row: MatchRow, match: Match, peer: str, tokens: Mapping[bytes, int] | None = None
