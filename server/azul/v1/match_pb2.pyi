@@ -358,13 +358,15 @@ class Match(_message.Message):
     expire_seconds: _builtins.float
     """The match's own expiry, as in `CreateMatchRequest`; absent if the server's applies."""
     rematch_id: _builtins.str
-    """The id of its latest rematch, once somebody has asked for one."""
+    """The id of its latest rematch, once somebody has asked for one. Except in a list, it is empty
+    again if that rematch is called off or deleted.
+    """
     rematch_of: _builtins.str
     """The id of the match whose rematch this is, if it is one."""
     warnings: _builtins.int
     """How many late or illegal moves each seat may make, as in `CreateMatchRequest`."""
     rematch_declined: _builtins.bool
-    """True if a player declined the rematch that `rematch_id` names. Lists leave it out."""
+    """True if a player declined its latest rematch. Lists leave it out."""
     held_seconds: _builtins.float
     """How long `seconds_left` will stand still before it runs, as it does after a restart."""
     @_builtins.property

@@ -388,7 +388,7 @@ class ListMatchesResponse(_message.Message):
     """Asks for the next page; empty on the last."""
     @_builtins.property
     def matches(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.Match]:
-        """The matches, without `state`, `legal_moves` and `layout`. Each has `to_move` and `deadline`,
+        """The matches, without `state`, the legal moves and `layout`. Each has `to_move` and `deadline`,
         or its `result` and `end_time`.
         """
 
