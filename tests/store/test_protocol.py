@@ -73,9 +73,7 @@ async def test_a_match_comes_back_as_it_was_added(store):
     assert await store.load("a") == (key, 0, row("a", True, b"r"), events(key, 0, 2))
     assert (await store.load("b"), await store.load("a\0")) == (None, None)
     assert (await store.created_by(b"r"), await store.created_by(b"s")) == ("a", None)
-    assert await store.heads([key, key + 1]) == [
-        (key, "a", b"header", b"summary 2", 2, b"turn 2", b"event 2")
-    ]
+    assert await store.heads([key, key + 1]) == [(key, "a", b"header", b"summary 2", 2, b"turn 2")]
 
 
 @with_store

@@ -2,11 +2,12 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from azul.store import tags
-from azul.store.rows import FeedRow, Head, MatchRow, MatchSearch, Quiet, Span
+from azul.store.database import Database, Statement
+from azul.store.rows import FeedRow, Head, MatchRow, MatchSearch, Quiet, Span, StoredMatch
 
 ROW_COLUMNS = ", ".join(MatchRow._fields)
 
@@ -18,7 +19,7 @@ _SAMPLE = """
     ) AS newest
 """
 _HEADS = """
-    SELECT m.key, m.id, m.header, m.summary, e.number, e.turn, e.event
+    SELECT m.key, m.id, m.header, m.summary, e.number, e.turn
     FROM ({keys}) AS chosen
     CROSS JOIN matches m
     LEFT JOIN events e ON e.match = m.key
@@ -38,11 +39,19 @@ _LONG_UNTOUCHED = """
     ) AS due LEFT JOIN events e
         ON e.match = key AND e.number = (SELECT max(number) FROM events WHERE match = key)
 """
+_ADD_TURN = "UPDATE events SET turn = $3 WHERE match = $1 AND number = $2 AND turn IS NULL"
+_ADD_SUMMARY = """
+    UPDATE matches SET summary = $3 WHERE key = $1 AND (summary IS NULL OR NOT EXISTS (
+        SELECT 1 FROM events WHERE match = $1 AND number > $2
+    ))
+"""
 _OLD_FEED = "SELECT (SELECT min(position) FROM feed), max(position) FROM feed_marks WHERE play < $1"
 _TRIMMED_AT_ONCE = 2000
 
 
 class Queries(ABC):
+    database: Database
+
     @abstractmethod
     async def _rows(self, sql: str, *values: object) -> list[Any]:
         """Runs a query whose parameters are written $1, $2 and so on."""
@@ -119,6 +128,20 @@ class Queries(ABC):
         await self._change("DELETE FROM feed WHERE position < $1", kept)
         await self._change("DELETE FROM feed_marks WHERE position < $1", kept)
         return True
+
+    async def incomplete(self, count: int) -> list[str]:
+        """The ids of some matches of the first schema that have yet to be completed."""
+        sql = "SELECT id FROM incomplete JOIN matches ON key = match LIMIT $1"
+        return [match_id for (match_id,) in await self._rows(sql, count)]
+
+    async def complete(self, matches: Sequence[tuple[StoredMatch, bytes]]) -> None:
+        """Stores each one's turns and its summary."""
+        statements: list[Statement] = []
+        for (key, _, _, log), summary in matches:
+            statements += [(_ADD_TURN, key, event.number, event.turn) for event in log]
+            statements.append((_ADD_SUMMARY, key, len(log), summary))
+            statements.append(("DELETE FROM incomplete WHERE match = $1", key))
+        await self.database.write(*statements)
 
     async def deleted_ids(self) -> set[str]:
         rows = await self._rows("SELECT deleted FROM feed WHERE deleted IS NOT NULL")

@@ -10,7 +10,7 @@ class EventRow(NamedTuple):
     event: bytes  # an azul.v1.Event
     request: bytes | None  # the hash of the token and request id that caused it
     token: bytes | None  # for a join, the hash of the seat's token
-    turn: bytes | None  # the packed `OpenTurn` after it
+    turn: bytes  # the packed `OpenTurn` after it
 
 
 class Span(NamedTuple):
@@ -90,10 +90,9 @@ class Head(NamedTuple):
     key: int
     id: str
     header: bytes
-    summary: bytes | None  # None for an unfinished match of the first schema, until it changes
+    summary: bytes
     last_event: int | None  # None before the first
     turn: bytes | None
-    event: bytes | None  # the last one
 
 
 class Quiet(NamedTuple):

@@ -165,11 +165,10 @@ def _entry(event: EventRow, match_id: str, header: match_pb2.Match) -> pb.FeedEn
     player_ids = [seat.player_id for seat in header.seats]
     entry = pb.FeedEntry(match_id=match_id, labels=header.labels, player_ids=player_ids)
     entry.event.ParseFromString(event.event)
-    if event.turn is not None:  # the first schema kept no turn beside an event
-        turn = OpenTurn.unpack(event.turn)
-        entry.turn = turn.number
-        if turn.seat is not None:
-            entry.to_move, entry.player_id = turn.seat, player_ids[turn.seat]
-        if turn.deadline < math.inf:
-            entry.deadline.FromMilliseconds(int(turn.deadline * 1000))
+    turn = OpenTurn.unpack(event.turn)
+    entry.turn = turn.number
+    if turn.seat is not None:
+        entry.to_move, entry.player_id = turn.seat, player_ids[turn.seat]
+    if turn.deadline < math.inf:
+        entry.deadline.FromMilliseconds(int(turn.deadline * 1000))
     return entry

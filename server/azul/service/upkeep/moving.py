@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from azul.match import Match
-from azul.service.live.describing import listing_of, open_turn_of, tags_of
+from azul.service.live.describing import listing_of, tags_of
+from azul.service.upkeep.first_schema import with_turns
 from azul.store import Append, Edit, EventRow, OpenTurn, StoredMatch, StoreError, stored_match
 
 if TYPE_CHECKING:
@@ -17,11 +17,11 @@ async def move(
 
     Raises `StoreError` if the match is damaged, or has gone on differently in the two places.
     """
-    row, log = stored.row, stored.log
-    match = stored_match(row, log)
+    match = stored_match(stored.row, stored.log)
+    row, log = stored.row, with_turns(stored)
     now = await target.play_time()
     if match.started and match.result is None:
-        log = _on_other_clock(match, log, now - play_time)
+        log = _on_other_clock(log, now - play_time)
     listing, tags = listing_of(row, match), tags_of(row, match)
     key = await target.add(row, listing, tags, log, now)
     if key is None:
@@ -43,11 +43,7 @@ async def move(
     return "moved"
 
 
-def _on_other_clock(match: Match, log: list[EventRow], shift: float) -> list[EventRow]:
+def _on_other_clock(log: list[EventRow], shift: float) -> list[EventRow]:
     """Each database has its own play time, so the open turn's start has to be moved."""
-    packed = log[-1].turn
-    if packed is None:  # the first schema kept none
-        turn = open_turn_of(match, 0.0, 0.0)._replace(deadline=float("inf"))
-    else:
-        turn = OpenTurn.unpack(packed)
+    turn = OpenTurn.unpack(log[-1].turn)
     return [*log[:-1], log[-1]._replace(turn=turn._replace(began=turn.began + shift).pack())]

@@ -6,6 +6,7 @@ from azul.service.config import Config
 from azul.service.live.lobby import Lobby
 from azul.service.upkeep.alone import Alone
 from azul.service.upkeep.chores import Chores
+from azul.service.upkeep.first_schema import complete_old_matches
 from azul.service.upkeep.sweeping import start_sweeping
 from azul.store.kinds import Kind
 from azul.store.opening import open_postgres
@@ -35,11 +36,13 @@ class Upkeep:
         kind = cast(Kind, config.kind)
         if not config.database:
             sqlite = SqliteStore.serve(config.data, kind, config.sync)
+            await complete_old_matches(sqlite)
             lobby = Lobby(config, sqlite)
             return Upkeep(lobby, Alone(lobby, sqlite))
         postgres = await open_postgres(config.database, kind, config.sync)
         from azul.service.upkeep.cluster import Cluster  # it needs the extra
 
+        await complete_old_matches(postgres)
         lobby = Lobby(config, postgres)
         return Upkeep(lobby, Cluster(lobby, postgres))
 

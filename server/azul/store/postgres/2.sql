@@ -5,6 +5,9 @@ ALTER TABLE events ADD COLUMN stored double precision;
 UPDATE matches SET touched = (SELECT confirmed FROM clock) WHERE status < 3;
 ALTER TABLE feed ADD COLUMN salt integer;
 ALTER TABLE feed ALTER COLUMN salt SET DEFAULT floor(random() * 2 ^ 31);
+CREATE TABLE incomplete (match bigint PRIMARY KEY);
+INSERT INTO incomplete SELECT key FROM matches WHERE summary IS NULL
+    OR EXISTS (SELECT 1 FROM events WHERE match = key AND number = 1 AND turn IS NULL);
 CREATE TABLE feed_marks (position bigint PRIMARY KEY, play double precision NOT NULL);
 
 -- The seats that have a stream open, and the server that it goes to.

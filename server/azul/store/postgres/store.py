@@ -61,6 +61,7 @@ _TOUCH = """
 
 class PostgresStore(Queries):
     shared = True
+    database: PostgresDatabase
 
     def __init__(self, database: PostgresDatabase, identity: str) -> None:
         self.database, self.identity = database, identity
@@ -113,7 +114,7 @@ class PostgresStore(Queries):
             if edit is not None:
                 edits.append((key, edit.header, edit.invitations))
                 edited += [
-                    EventRow(key, number, event, None, None, None) for number, event in edit.events
+                    EventRow(key, number, event, None, None, b"") for number, event in edit.events
                 ]
         sql = "SELECT append($1, $2, $3, $4, $5, $6, $7, $8)"
         rows = await self._free(self._appending).fetch(

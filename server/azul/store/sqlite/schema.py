@@ -79,6 +79,10 @@ MIGRATIONS: list[str] = [
     UPDATE matches SET touched = (SELECT play FROM clock) WHERE status < 3;
     -- A random number, which tells this row from one that had its position before a restore.
     ALTER TABLE feed ADD COLUMN salt INTEGER;
+    -- The matches of the first schema, until a replay has given them `summary` and `turn`.
+    CREATE TABLE incomplete (match INTEGER PRIMARY KEY);
+    INSERT INTO incomplete SELECT key FROM matches WHERE summary IS NULL
+        OR EXISTS (SELECT 1 FROM events WHERE match = key AND number = 1 AND turn IS NULL);
     -- Where the feed ended at some play times, so that its old rows can be found.
     CREATE TABLE feed_marks (position INTEGER PRIMARY KEY, play REAL NOT NULL)
     """,

@@ -38,9 +38,10 @@ _NEXT_IN_FEED = """
 
 class SqliteStore(Queries):
     shared = False
+    database: SqliteDatabase
 
     def __init__(self, database: SqliteDatabase) -> None:
-        self._database = database
+        self.database = database
         self._held = ExitStack()  # what is let go of at the end
         self._spare_room: SpareRoom | None = None
         self._has_removed_data = False
@@ -75,10 +76,10 @@ class SqliteStore(Queries):
 
     async def close(self) -> None:
         with self._held:
-            await self._database.close()
+            await self.database.close()
 
     def kind(self, folder: Path) -> Kind:
-        kind: Kind | None = self._database.read("SELECT kind FROM clock")[0][0]
+        kind: Kind | None = self.database.read("SELECT kind FROM clock")[0][0]
         return kind or _kind_by_place(folder)
 
     async def add(
@@ -89,10 +90,10 @@ class SqliteStore(Queries):
         log: Sequence[EventRow],
         now: float = 0.0,
     ) -> int | None:
-        return await self._database.transact(partial(writes.add, row, listing, tags, log, now))
+        return await self.database.transact(partial(writes.add, row, listing, tags, log, now))
 
     async def append(self, appends: Sequence[Append], now: float) -> set[int]:
-        behind = await self._database.transact(partial(writes.append, appends, now, self._left))
+        behind = await self.database.transact(partial(writes.append, appends, now, self._left))
         for append in appends:
             if append.edit is not None:
                 self._has_removed_data = True
@@ -113,14 +114,14 @@ class SqliteStore(Queries):
         if self._has_removed_data:
             self._has_removed_data = emptied = False
             with suppress(StoreError):
-                emptied = await self._database.empty_log(patience=0.05)
+                emptied = await self.database.empty_log(patience=0.05)
             self._has_removed_data |= not emptied
 
     async def scrub(self) -> None:
-        await self._database.scrub()
+        await self.database.scrub()
 
     async def load(self, match_id: str) -> StoredMatch | None:
-        read = self._database.read
+        read = self.database.read
         read("BEGIN")  # the two reads must see one moment
         try:
             found = read(f"SELECT key, revision, {ROW_COLUMNS} FROM matches WHERE id = ?", match_id)
@@ -131,12 +132,12 @@ class SqliteStore(Queries):
             row = row._replace(private=bool(row.private))  # SQLite has no booleans
             return StoredMatch(key, revision, row, self._events(Span(key, 0, _LAST)))
         finally:
-            self._database.reader.rollback()
+            self.database.reader.rollback()
 
     async def catch_up(self, versions: Sequence[Version]) -> dict[int, list[EventRow] | None]:
         lacking: dict[int, list[EventRow] | None] = {}
         for key, last, revision in versions:
-            stored = self._database.read(writes.VERSION, key)
+            stored = self.database.read(writes.VERSION, key)
             if stored != [(last, revision)]:
                 has_grown = any(its_revision == revision for _, its_revision in stored)
                 lacking[key] = self._events(Span(key, last, _LAST)) if has_grown else None
@@ -149,45 +150,45 @@ class SqliteStore(Queries):
         return ()
 
     async def next_in_feed(self, after: int, last: int) -> int | None:
-        found = await self._database.rows(_NEXT_IN_FEED, after, last)
+        found = await self.database.rows(_NEXT_IN_FEED, after, last)
         return found[0][0] if found else None
 
     async def back_up(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        await self._database.back_up(folder / FILE_NAME)
+        await self.database.back_up(folder / FILE_NAME)
 
     def driven(self) -> list[str]:
         """The running matches that have a clock or a hosted bot."""
         sql = "SELECT id FROM matches WHERE private IN (false, true) AND status = 2 AND driven"
-        return [match_id for (match_id,) in self._database.read(sql)]
+        return [match_id for (match_id,) in self.database.read(sql)]
 
     def play_time(self) -> float:
         """The last play time that was kept."""
-        return float(self._database.read("SELECT play FROM clock")[0][0])
+        return float(self.database.read("SELECT play FROM clock")[0][0])
 
     async def keep_play_time(self, seconds: float) -> None:
         await self._change("UPDATE clock SET play = $1", seconds)
 
     async def _delete(self, key: int) -> None:
-        await self._database.transact(partial(writes.delete, key, self._left))
+        await self.database.transact(partial(writes.delete, key, self._left))
         self._has_removed_data = True
 
     def _events(self, span: Span) -> list[EventRow]:
-        return list(map(EventRow._make, self._database.read(_EVENTS, *span)))
+        return list(map(EventRow._make, self.database.read(_EVENTS, *span)))
 
     async def _rows(self, sql: str, *values: object) -> list[Any]:
-        return self._database.read(sql, *values)
+        return self.database.read(sql, *values)
 
     async def _heads_of(self, query: str, keys: Collection[int]) -> list[Any]:
         sql = query.format(keys="SELECT value AS key FROM json_each(?)")
-        return self._database.read(sql, json.dumps(list(keys)))
+        return self.database.read(sql, json.dumps(list(keys)))
 
     async def _change(self, sql: str, *values: object) -> None:
-        await self._database.transact(lambda db: db.execute(sql.replace("$", "?"), values).close())
+        await self.database.transact(lambda db: db.execute(sql.replace("$", "?"), values).close())
 
     async def _touch(self, times: Mapping[int, float]) -> None:
         sql = "UPDATE matches SET touched = ?2 WHERE key = ?1"
-        await self._database.transact(lambda db: db.executemany(sql, times.items()).close())
+        await self.database.transact(lambda db: db.executemany(sql, times.items()).close())
 
 
 def _admit(folder: Path, kind: Kind, database: sqlite3.Connection, version: int) -> None:

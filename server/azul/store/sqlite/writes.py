@@ -90,9 +90,9 @@ def _edit(db: Connection, key: int, edit: Edit) -> None:
 def _add_events(db: Connection, events: Iterable[EventRow], now: float) -> None:
     """`sqlite3` looks for an adapter for each `bytes` and None, which takes longer than the
     insertion itself. It binds a `bytearray` and a number at once, so 0 stands for None."""
-    sql = "INSERT INTO events VALUES (?, ?, ?, nullif(?, 0), nullif(?, 0), nullif(?, 0), ?)"
+    sql = "INSERT INTO events VALUES (?, ?, ?, nullif(?, 0), nullif(?, 0), ?, ?)"
     rows = [
-        (key, number, bytearray(event), request or 0, token or 0, bytearray(turn or b"") or 0, now)
+        (key, number, bytearray(event), request or 0, token or 0, bytearray(turn), now)
         for key, number, event, request, token, turn in events
     ]
     db.executemany(sql, rows)
