@@ -1,50 +1,14 @@
-// An entrant's and an organizer's jobs, on the pages of a real league.
+// An entrant's jobs, on the pages of a real league.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 
-import {
-  assertAccessible,
-  AZUL,
-  azulIn,
-  launchBrowser,
-  openPage,
-  PHONE,
-  scratchFolder,
-} from "./harness.js";
+import { assertAccessible, azulIn, PHONE, scratchFolder } from "./harness.js";
+import { botFile, part, press, sees, servedLeague } from "./league-harness.js";
 
-// The clock is so long that a busy machine causes no forfeit, and the ladder rests after a set each.
-const SETTINGS = `
-name = "Spring <i>Cup</i>"
-public = false
-sign_up_code = "open sesame"
-seconds = 60
-startup_seconds = 60
-margin = 1000
-bosses = []`;
 const NAME = "<b>Ada</b> / co";
-const REFUSALS = { expected: /status of 4\d\d/ };
-
-/** `fails` is a Python condition under which the bot raises. */
-function botFile(fails = "False") {
-  const source = `
-import sys, azul
-class Bot:
-    def choose(self, turn):
-        print("<u>thinking</u>", file=sys.stderr)
-        assert not (${fails}), "out of ideas"
-        return azul.Answer(turn.game.legal_moves()[0], note="my opening")
-@azul.hookimpl
-def azul_bots():
-    return {"bot": Bot}
-#${"-".repeat(600_000)}`; // so that it is sent in two parts
-  return { name: "mine.py", mimeType: "text/plain", buffer: Buffer.from(source) };
-}
 
 // It passes the check, whose rivals are all named Opponent, and crashes in every real game.
 const CRASHING_BOT = `
@@ -55,49 +19,10 @@ require("readline").createInterface({input: process.stdin}).on("line", (line) =>
   if (turn) console.log(JSON.stringify({answer: {turn: turn.number, move: turn.legalMoves[0]}}));
 });`;
 
-const folder = scratchFolder();
-let browser, server, url, grpc, organizerToken;
-
-before(async () => {
-  organizerToken = JSON.parse(await azulIn(folder, "league", "init", ".", "--json")).token;
-  writeFileSync(join(folder, "league.toml"), SETTINGS);
-  const flags = ["--port=0", "--http-port=0", "--json", "--exit-with-parent", "--log-level=error"];
-  server = spawn(AZUL, ["league", "serve", folder, ...flags], {
-    stdio: ["pipe", "pipe", "inherit"],
-  });
-  const [ready] = await once(createInterface(server.stdout), "line");
-  url = `http://${JSON.parse(ready).http}`;
-  grpc = JSON.parse(ready).grpc;
-  browser = await launchBrowser();
-});
-
-after(async () => {
-  await browser.close();
-  if (server.kill()) await once(server, "exit");
-});
-
-/** A page that fails its test if it calls any other service than the league's. */
-async function open(t, path, options) {
-  const page = await openPage(t, browser, { ...REFUSALS, ...options });
-  page.setDefaultTimeout(180_000);
-  const services = new Set();
-  page.on("request", (request) => services.add(request.url().match(/azul\.v1\.(\w+)/)?.[1]));
-  t.after(() => assert.deepEqual([...services].filter(Boolean), ["LeagueService"]));
-  await page.goto(`${url}/${path}`);
-  return page;
-}
-
-const press = (place, name) => place.getByRole("button", { name, exact: true }).click();
-const sees = (place, text) => place.getByText(text).first().waitFor();
-const part = (page, name) => page.getByRole("region", { name, exact: true });
-
-async function saved(page, click) {
-  const [download] = await Promise.all([page.waitForEvent("download"), click()]);
-  return readFileSync(await download.path());
-}
+const league = servedLeague(() => 'sign_up_code = "open sesame"');
 
 test("an entrant signs up, hands in versions, reads a game and goes back", async (t) => {
-  const page = await open(t, "");
+  const page = await league.open(t, "");
   await sees(page, "This league is for its entrants only.");
   await page.getByLabel("Name").fill(NAME);
   await page.getByLabel("The league's code").fill("open barley");
@@ -123,15 +48,20 @@ test("an entrant signs up, hands in versions, reads a game and goes back", async
   const thought = page.locator(".thought", { hasText: "my opening" });
   while (!(await thought.count())) await press(page, "Step forward");
   await sees(thought, "<u>thinking</u>");
+  await sees(part(page, "About this game"), "1 min a move");
   await page.goBack();
+
+  await file.setInputFiles(botFile());
+  await sees(page, "These are the files of version 1");
 
   const bot = scratchFolder();
   writeFileSync(join(bot, "bot.toml"), 'bot = "cmd:node bot.js"');
   writeFileSync(join(bot, "bot.js"), CRASHING_BOT);
   const token = await page.evaluate(() => JSON.parse(localStorage["azul.1.key"]));
-  await azulIn(bot, "submit", ".", "--server", grpc, "--token", `${url}/#/join/${token}`);
-  await sees(part(page, "Versions"), /(than|beats) version 1/);
-  await page.getByLabel("Result").selectOption("Forfeit");
+  await azulIn(bot, "submit", ".", "--league", `${league.url}/#/join/${token}`);
+  await sees(part(page, "Versions"), /(than|beat) version 1/);
+  assert.equal(await page.locator(".hand-in .verdict.good").count(), 0);
+  await page.getByLabel("Result").selectOption("Lost");
   await page.locator(".items.games a", { hasText: "Forfeit" }).first().click();
   await sees(page.locator(".failure"), "azul check . --position");
   await page.goBack();
@@ -151,51 +81,83 @@ test("an entrant signs up, hands in versions, reads a game and goes back", async
   await sees(page, "This league is for its entrants only.");
 });
 
-test("an organizer invites, revokes, disqualifies, and plays the final and the grades", async (t) => {
-  const page = await open(t, `#/join/${organizerToken}`, { permissions: ["clipboard-read"] });
-  const roster = Buffer.from("Name;Team\nFirst;Cobalt\nSecond;Cobalt\nנועה;\n");
-  await page.locator(".drop input").setInputFiles({ name: "a.csv", mimeType: "", buffer: roster });
-  await sees(page, "(3 in all)");
-  assert.ok(!page.url().includes(organizerToken));
-  const entry = (name) => page.getByRole("listitem", { name, exact: true });
-  await press(entry("נועה"), "Copy link");
-  const link = new URL(await page.evaluate(() => navigator.clipboard.readText())).hash;
+test("each tab acts for the link that was opened in it, until one of them signs out", async (t) => {
+  const [noa, max] = await league.invite("Noa", "Max");
+  const first = await league.open(t, `#/join/${noa}`);
+  await first.getByRole("heading", { name: "Noa" }).waitFor();
+  const second = await first.context().newPage();
+  await second.goto(`${league.url}/#/join/${max}`);
+  await second.getByRole("heading", { name: "Max" }).waitFor();
 
-  const phone = await open(t, link, { ...PHONE, locale: "he" });
-  await phone.locator(".hand-in input").setInputFiles(botFile());
-  await sees(phone, "גרסה 1 התקבלה");
-  await phone.locator(".items.games a").first().waitFor();
-  await assertAccessible(phone);
-  assert.equal(await phone.evaluate(() => document.documentElement.scrollWidth), 390);
+  await first.reload();
+  await first.locator(".hand-in input").setInputFiles(botFile());
+  await sees(first, "Version 1 is accepted");
+  assert.deepEqual((await league.call("GetEntrant", { entrant: "Max" })).versions, []);
 
-  await press(entry("נועה"), "Revoke");
-  await press(page.getByRole("dialog"), "Revoke");
-  await sees(entry("נועה"), "Revoked");
-  await phone.reload();
-  await sees(phone, "הקישור הזה לא פועל");
+  await press(second, "Sign out");
+  await first.reload();
+  await sees(first, "This league is for its entrants only.");
+});
 
-  await press(entry("Cobalt"), "Disqualify");
-  await press(page.getByRole("dialog"), "Disqualify");
-  await sees(entry("Cobalt"), "Disqualified");
-  await press(page, "Pause the games");
-  await sees(page, "The games are paused");
-  await press(page, "Resume the games");
-  const twin = part(page, "Worth a look").getByRole("listitem").first();
-  assert.equal((await saved(page, () => press(twin, "Source"))).toString("latin1", 0, 2), "PK");
+test("an upload goes on when its page is left, and the page follows a closing", async (t) => {
+  const [token] = await league.invite("נועה");
+  const page = await league.open(t, `#/join/${token}`, { ...PHONE, locale: "he" });
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  await page.route("**/Submit", (route) => held.then(() => route.continue()));
+  await page.locator(".hand-in input").setInputFiles(botFile());
+  await sees(page, "בשליחה");
+  await page.getByRole("link", { name: "טבלת הדירוג" }).click();
+  await page.locator(".ladder").waitFor();
+  release();
+  await sees(page, "גרסה 1 הוגשה");
+  await page.locator(".ladder .chip", { hasText: "בוס" }).waitFor();
+
+  await page.getByRole("link", { name: "הבוט שלי" }).click();
+  await page.locator(".items.games a").first().waitFor();
+  await assertAccessible(page);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+  await league.call("UpdateLeague", { closed: true });
+  await sees(page.locator(".hand-in"), "ההגשות סגורות");
+  await league.call("UpdateLeague", { closed: false });
+  await page.locator(".drop").waitFor();
+  await league.call("Disqualify", { entrant: "נועה" });
+  await sees(part(page, "גרסאות"), "התקבלה");
+  assert.equal(await page.getByText("משחקת").count(), 0);
+});
+
+test("signing in from a game's link leads to it, and its analysis is charged once", async (t) => {
+  const { members } = await league.call("Invite", { roster: btoa("Name\nNoa") });
+  const { games } = await league.until("ListGames", { entrant: "Noa" }, (it) => it.games.length);
+  const page = await league.open(t, `#/game/${games[0].matchId}?analysis=on`);
+  await page.getByLabel("Your personal link").fill(members[0].token);
+  await press(page, "Sign in");
+  await part(page, "About this game").waitFor();
+  const analyzed = async () => {
+    await sees(page, "Mistakes");
+    await page.getByText(/Analyzing/).waitFor({ state: "detached" });
+    return (await league.call("GetEntrant", { entrant: "Noa" })).desk.analyzedMovesLeft;
+  };
+  const left = await analyzed();
+  assert.ok(left < (await league.call("GetLeague", {})).analyzedMovesADay);
+  await page.reload();
+  assert.equal(await analyzed(), left);
+});
+
+test("a newcomer gets the wheels, and the commands for their system", async (t) => {
+  const wheel = "azul_arena-0.3.0-cp311-cp311-win_amd64.whl";
+  league.write(`wheels/${wheel}`, "the wheel");
+  const page = await league.open(t, "#/start");
+  await sees(page, `--find-links ${league.url}/wheels/ --no-index --no-deps azul-arena`);
+  await page.getByLabel("Windows").check();
+  await sees(page, ".venv\\Scripts\\activate");
+  const address = await page.getByRole("link", { name: wheel }).evaluate((link) => link.href);
+  assert.equal(await (await fetch(address)).text(), "the wheel");
   await assertAccessible(page);
 
-  await press(page, "Close submissions");
-  await press(page, "Start the final");
-  await page.getByLabel("Games in all").fill("2");
-  await press(page.getByRole("dialog"), "Start the final");
-  await sees(page, "came first");
-  await press(page, "Play for grades");
-  await page.getByLabel("Games against each boss").fill("2");
-  await press(page.getByRole("dialog"), "Play for grades");
-  const grades = (await saved(page, () => press(page, "Save the grades"))).toString();
-  assert.match(grades, /^\ufeffname,id,email,entrant,version,remark,greedy games/);
-  assert.match(grades, /^First,,,Cobalt,,disqualified,0,/m);
-  assert.match(grades, /^נועה,,,נועה,1,,2,/m);
-  await page.getByRole("link", { name: "See the standings" }).click();
-  await sees(part(page, "The final"), NAME);
+  const home = scratchFolder();
+  const lines = (await page.locator(".steps").innerText()).split("\n");
+  const commands = lines.filter((line) => /^azul (new-bot|match)/.test(line));
+  assert.equal(commands.length, 2);
+  for (const command of commands) await azulIn(home, ...command.split(" ").slice(1));
 });

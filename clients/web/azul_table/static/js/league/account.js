@@ -3,12 +3,22 @@
 import { ApiError, isRefusal, randomText } from "../api/client.js";
 import { frieze } from "../table/tile.js";
 import { t } from "../text/language.js";
-import { button, field, nameInput, notify } from "../ui/controls.js";
+import { parameters } from "../ui/address.js";
+import { button, field, nameInput, nameTag, notify } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { forget, recall, remember } from "../ui/storage.js";
 import { callLeague } from "./calls.js";
-import { entrantAddress } from "./parts.js";
+import { stopUploads } from "./entrant/upload.js";
+import { entrantAddress, tab } from "./parts.js";
 import { describeRefusal, w } from "./text/words.js";
+import {
+  dropToken,
+  keepToken,
+  ownToken,
+  recallInTab,
+  rememberInTab,
+  signOut,
+  useToken,
+} from "./token.js";
 
 /** The league's terms. A token that was revoked meanwhile is dropped. @param {AbortSignal} signal */
 export async function readLeague(signal) {
@@ -16,30 +26,79 @@ export async function readLeague(signal) {
     return await callLeague("GetLeague", {}, signal);
   } catch (error) {
     if (!isRefusal(error, "WRONG_TOKEN")) throw error;
-    forget("key");
+    dropToken();
     notify(w.reasons.LINK_VOID, 8000);
     return callLeague("GetLeague", {}, signal);
   }
 }
 
-/** A token that is refused leaves the browser signed in as it was.
+/** A token that is refused leaves the tab signed in as it was.
  * @param {string} token @param {AbortSignal} signal */
 export async function signIn(token, signal) {
   const refused = new ApiError("LINK_VOID", "");
   if (!/^[!-~]+$/.test(token)) throw refused;
-  const before = recall("key", "");
-  remember("key", token);
+  const before = ownToken();
+  stopUploads(token);
+  useToken(token);
   try {
-    return await callLeague("GetLeague", {}, signal);
+    const league = await callLeague("GetLeague", {}, signal);
+    keepToken();
+    return league;
   } catch (error) {
-    remember("key", before);
+    if (ownToken() === token) useToken(before);
     throw isRefusal(error, "WRONG_TOKEN") ? refused : error;
   }
 }
 
 /** @param {Azul.GetLeagueResponse} league */
-export function homeOf({ organizer, entrant }) {
-  return organizer ? "#/organizer" : entrantAddress(entrant);
+export function isStaff({ organizer, assistant }) {
+  return organizer || assistant;
+}
+
+/** @param {Azul.GetLeagueResponse} league */
+export function homeOf(league) {
+  return isStaff(league) ? "#/organizer" : entrantAddress(league.entrant);
+}
+
+/** The page for signing in, which then leads back to this one. */
+export function signInAddress() {
+  const next = wantedPage();
+  return next ? `#/enter?${new URLSearchParams({ next })}` : "#/enter";
+}
+
+/** The page that someone who signs in here was on the way to. Empty for their own. */
+function wantedPage() {
+  const next = location.hash.startsWith("#/enter") ? parameters().get("next") : location.hash;
+  return next && /^#\/(game|entrant|start)\b/.test(next) ? next : "";
+}
+
+/** Sends the browser to the league's OpenID provider. @param {AbortSignal} signal */
+async function visitProvider(signal) {
+  const secret = randomText();
+  const { url, state } = await callLeague("StartSignIn", { secret }, signal);
+  rememberInTab("signIn", { secret, state, next: wantedPage() });
+  location.assign(url);
+}
+
+/** Ends a sign-in, if the provider has just sent the browser back. Gives the page to go on to.
+ * @param {AbortSignal} signal */
+export async function returnFromProvider(signal) {
+  const query = new URLSearchParams(location.search);
+  if (!query.has("state")) return undefined;
+  history.replaceState(null, "", `${location.pathname}#/enter`);
+  /** @type {{secret: string, state: string, next: string} | undefined} */
+  const begun = recallInTab("signIn");
+  rememberInTab("signIn", null);
+  const code = query.get("code");
+  if (!code || begun?.state !== query.get("state")) throw new ApiError("SIGN_IN_FAILED", "");
+  try {
+    const { token } = await callLeague("FinishSignIn", { secret: begun.secret, code }, signal);
+    const home = homeOf(await signIn(token, signal));
+    return begun.next || home;
+  } catch (error) {
+    if (!isRefusal(error, "WRONG_TOKEN", "NOT_IN_LEAGUE")) throw error;
+    throw new ApiError("SIGN_IN_REFUSED", /** @type {ApiError} */ (error).message);
+  }
 }
 
 /** A browser sends no server the part after `#`, so the token stays out of logs. @param {string} token */
@@ -50,16 +109,24 @@ export function personalLink(token) {
 /** @param {Azul.GetLeagueResponse} league @param {() => void} redraw */
 export function navigation(league, redraw) {
   const here = location.hash.split("?")[0] || "#/";
-  /** @param {string} href @param {string} label */
-  const tab = (href, label) => h("a", { href, "aria-current": href === here && "page" }, label);
-  const signedIn = league.organizer || league.entrant !== "";
-  const signOut = () => (forget("key"), redraw());
+  const signedIn = isStaff(league) || league.entrant !== "";
+  const home = homeOf(league);
+  const own = league.organizer ? w.organizer : league.assistant ? w.staff : w.myEntry;
+  const leave = () => (stopUploads(), signOut(), redraw());
   return h(
     "nav",
     { class: "tabs" },
-    tab("#/", w.leaderboard),
-    signedIn && tab(homeOf(league), league.organizer ? w.organizer : w.myEntry),
-    signedIn ? button(w.signOut, signOut, { look: "quiet" }) : tab("#/enter", w.signIn),
+    tab("#/", w.leaderboard, here === "#/"),
+    signedIn && tab(home, own, here === home || here.startsWith(`${home}/`)),
+    tab("#/start", w.getStarted, here === "#/start"),
+    h(
+      "div",
+      { class: "row caller" },
+      league.member && h("small", { class: "muted" }, nameTag(league.member)),
+      signedIn
+        ? button(w.signOut, leave, { look: "quiet" })
+        : tab(signInAddress(), w.signIn, here === "#/enter"),
+    ),
   );
 }
 
@@ -69,8 +136,9 @@ export function entrance(league, redraw, signal) {
   /** @param {string} token */
   async function enter(token) {
     const home = homeOf(await signIn(token, signal));
-    if (home === location.hash) redraw();
-    else location.hash = home;
+    const next = wantedPage() || home;
+    if (next === location.hash) redraw();
+    else location.hash = next;
   }
 
   const link = h("input", { type: "password", required: true, autocomplete: "off", dir: "ltr" });
@@ -84,6 +152,7 @@ export function entrance(league, redraw, signal) {
     frieze(),
     h("h1", { dir: "auto" }, league.name),
     !league.publicLeaderboard && h("p", { class: "muted" }, w.entrantsOnly),
+    league.openid && form([], w.signInByProvider, () => visitProvider(signal)),
     form([field(w.yourLink, link)], w.signIn, () =>
       enter(link.value.trim().split("#/join/").at(-1) ?? ""),
     ),

@@ -4,6 +4,8 @@ import { call, pause } from "../api/client.js";
 
 /** @typedef {keyof Azul.Calls extends infer Path ? Path extends `LeagueService/${infer Name}` ? Name : never : never} Method */
 
+/** What a card needs in order to act. @typedef {{refresh: () => unknown, signal: AbortSignal}} Desk */
+
 /**
  * Makes a call, and repeats it until the server answers.
  * @template {Method} Name

@@ -6,11 +6,20 @@ import { t } from "../text/language.js";
 import { notify, toast } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { drawShell } from "../ui/shell.js";
-import { entrance, homeOf, navigation, readLeague, signIn } from "./account.js";
+import {
+  entrance,
+  homeOf,
+  isStaff,
+  navigation,
+  readLeague,
+  returnFromProvider,
+  signIn,
+} from "./account.js";
 import { entrantPage } from "./entrant/page.js";
 import { gamePage } from "./game.js";
 import { leaderboardPage } from "./leaderboard.js";
 import { organizerPage } from "./organizer/page.js";
+import { startPage } from "./start.js";
 import { describeRefusal, followLanguage, w } from "./text/words.js";
 
 let page = new AbortController();
@@ -26,19 +35,22 @@ async function route() {
   try {
     // `replace` keeps the token out of the browser's history.
     if (name === "join") return location.replace(homeOf(await signIn(subject, signal)));
+    const next = await returnFromProvider(signal);
+    if (next) return location.replace(next);
     const league = await readLeague(signal);
     document.title = league.name;
-    const mayRead = league.publicLeaderboard || league.organizer || league.entrant;
+    const mayRead = league.publicLeaderboard || isStaff(league) || league.entrant;
     if (name === "game" && mayRead) return await gamePage(main, league, subject, signal);
 
     const content = h("div", { class: "league" });
     main.replaceChildren(navigation(league, route), content);
-    if (name === "enter" || !mayRead || (name === "organizer" && !league.organizer))
+    if (name === "start") startPage(content, league);
+    else if (name === "enter" || !mayRead || (name === "organizer" && !isStaff(league)))
       content.append(entrance(league, route, signal));
-    else if (name === "organizer") await organizerPage(content, signal);
+    else if (name === "organizer") await organizerPage(content, league, subject, signal);
     else if (name === "entrant")
       await entrantPage(content, league, decodeURIComponent(subject), signal);
-    else await leaderboardPage(content, league, signal);
+    else await leaderboardPage(content, signal);
   } catch (error) {
     if (signal.aborted) return;
     page.abort();

@@ -1,7 +1,9 @@
 // The small parts that the league's pages share.
 
 import { COLORS, tile } from "../table/tile.js";
+import { clauses, describeClock } from "../text/describe.js";
 import { t } from "../text/language.js";
+import { button } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { w } from "./text/words.js";
 
@@ -14,8 +16,19 @@ export function entrantAddress(name) {
 
 /** @param {string} name */
 export function entrantLink(name) {
-  const attributes = { class: "name", href: entrantAddress(name), "data-focus": name };
-  return h("a", attributes, h("bdi", {}, name));
+  const attributes = { class: "name", href: entrantAddress(name), dir: "auto", "data-focus": name };
+  return h("a", attributes, name);
+}
+
+/** @param {string} href @param {string} label @param {boolean} current */
+export function tab(href, label, current) {
+  return h("a", { href, "aria-current": current && "page" }, label);
+}
+
+/** A small button in a list. @param {string} label @param {string | number} subject Its row.
+ * @param {() => unknown} onclick */
+export function action(label, subject, onclick) {
+  return button(label, onclick, { look: "quiet small", focus: `${label} ${subject}` });
 }
 
 /** A tile that stands for an entrant. Its color follows from the name. @param {string} name */
@@ -67,7 +80,14 @@ export function ratingOf({ rating, margin, games }) {
 export function moment(time) {
   /** @type {Intl.DateTimeFormatOptions} */
   const style = { day: "numeric", month: "short", hour: "numeric", minute: "2-digit" };
+  if (time && new Date(time).getFullYear() !== new Date().getFullYear()) style.year = "numeric";
   return time ? new Date(time).toLocaleString(t.code, style) : "";
+}
+
+/** The clock that a game was played under. @param {Azul.LeagueTerms | undefined} terms */
+export function describeTerms(terms) {
+  if (!terms?.clock) return "";
+  return clauses(describeClock(terms.clock), terms.warnings && w.warnings(terms.warnings));
 }
 
 /** @param {{played: number, games: number}} progress */
@@ -77,8 +97,8 @@ export function gamesPlayed({ played, games }) {
 }
 
 /** @param {Azul.Version} version */
-export function statusChip({ status, active }) {
-  if (active) return chip(w.active, "good");
+export function statusChip({ status, active }, disqualified = false) {
+  if (active && !disqualified) return chip(w.active, "good");
   const failed = status === "VERSION_STATUS_REFUSED" || status === "VERSION_STATUS_SUSPENDED";
   return chip(w.statuses[status], failed ? "bad" : "");
 }
@@ -128,4 +148,9 @@ export function saveFile(name, parts) {
 /** @param {number} value @param {number} min @param {number} max */
 export function numberInput(value, min, max) {
   return h("input", { type: "number", value: value || undefined, min, max, dir: "ltr" });
+}
+
+/** @param {number} maxlength */
+export function textInput(maxlength, required = true) {
+  return h("input", { type: "text", maxlength, required, dir: "auto" });
 }

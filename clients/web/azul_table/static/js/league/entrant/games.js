@@ -3,7 +3,7 @@
 import { randomText } from "../../api/client.js";
 import { clauses } from "../../text/describe.js";
 import { keepInAddress, parameters } from "../../ui/address.js";
-import { ask, button, field, notify, select } from "../../ui/controls.js";
+import { ask, button, field, nameTag, notify, select } from "../../ui/controls.js";
 import { h, redraw, svg } from "../../ui/dom.js";
 import { callLeague } from "../calls.js";
 import { card, chip, moment, nothing, numberInput } from "../parts.js";
@@ -19,6 +19,7 @@ export class GameList {
   filters = h("div", { class: "row filters" });
   #rival = parameters().get("rival") ?? "";
   #result = parameters().get("result") ?? "";
+  #kind = parameters().get("kind") ?? "";
   /** The tokens of the pages that lead to the one that is shown. @type {string[]} */
   #pages = [];
   #offered = "";
@@ -32,12 +33,14 @@ export class GameList {
 
   read() {
     const result = /** @type {Azul.GameResult | undefined} */ (this.#result || undefined);
-    const request = { entrant: this.name, rival: this.#rival, result, pageSize: PAGE };
+    const kind = /** @type {Azul.GameKind | undefined} */ (this.#kind || undefined);
+    const request = { entrant: this.name, rival: this.#rival, result, kind, pageSize: PAGE };
     return callLeague("ListGames", { ...request, pageToken: this.#pages.at(-1) }, this.signal);
   }
 
   /** @param {string} rival */
   show(rival) {
+    this.#kind = "";
     this.#filter(rival, "");
     for (const [index, menu] of [...this.filters.querySelectorAll("select")].entries())
       menu.value = index ? "" : rival;
@@ -74,27 +77,36 @@ export class GameList {
     byRival.append(...rivals.map((name) => new Option(name, name, false, name === this.#rival)));
     const results = { "": w.anyResult, ...w.results };
     const byResult = select(results, this.#result, (result) => this.#filter(this.#rival, result));
+    const byKind = select({ "": w.anyKind, ...w.kinds }, this.#kind, (kind) => {
+      this.#kind = kind;
+      this.#filter(this.#rival, this.#result);
+    });
+    byKind.ariaLabel = w.kind;
     byRival.ariaLabel = w.rival;
     byResult.ariaLabel = w.result;
-    this.filters.replaceChildren(byRival, byResult);
+    this.filters.replaceChildren(byRival, byResult, byKind);
   }
 
   /** @param {string} rival @param {string} result */
   #filter(rival, result) {
     [this.#rival, this.#result, this.#pages] = [rival, result, []];
-    keepInAddress({ rival: rival || undefined, result: result || undefined });
+    keepInAddress({
+      rival: rival || undefined,
+      result: result || undefined,
+      kind: this.#kind || undefined,
+    });
     this.onchange();
   }
 }
 
 /** In a game against itself, an entrant has several seats: `wanted` chooses among them.
  * @param {Azul.LeagueGame} game @param {string} name @param {string} wanted A result, or "". */
-function gameItem({ matchId, kind, time, seats }, name, wanted) {
+function gameItem({ matchId, kind, time, seats, voidTime }, name, wanted) {
   const candidates = seats.filter((seat) => seat.name === name);
   const own = candidates.find((seat) => seat.result === wanted) ?? candidates[0];
   const others = seats.filter((seat) => seat !== own);
   const forfeit = own.result === "GAME_RESULT_FORFEIT" ? `?forfeit=${seats.indexOf(own) + 1}` : "";
-  const names = others.flatMap((seat, index) => [index > 0 && ", ", h("bdi", {}, seat.name)]);
+  const names = others.flatMap((seat, index) => [index > 0 && ", ", nameTag(seat.name)]);
   const scores = [own, ...others].flatMap((seat, index) =>
     index ? [" : ", h("bdi", {}, seat.score)] : [h("b", {}, seat.score)],
   );
@@ -104,15 +116,19 @@ function gameItem({ matchId, kind, time, seats }, name, wanted) {
     h(
       "a",
       { href: `#/game/${matchId}${forfeit}`, "data-focus": matchId },
-      chip(w.results[own.result], TONES[own.result]),
+      voidTime ? chip(w.void) : chip(w.results[own.result], TONES[own.result]),
       h(
         "span",
         { class: "about" },
-        h("span", { class: "name" }, names),
+        h("span", { class: "names" }, names),
         h(
           "small",
           { class: "muted" },
-          clauses(w.version(own.version), w.kinds[kind], moment(time)),
+          clauses(
+            w.version(own.version),
+            kind !== "GAME_KIND_RATED" && w.kinds[kind],
+            moment(time),
+          ),
         ),
       ),
       h("span", { class: "scores" }, scores),
@@ -133,11 +149,11 @@ export function rivalList({ rivals }, choose) {
     );
     const record = h("span", { class: "scores" }, [wins, draws, losses].join(" · "));
     const attributes = { type: "button", onclick: () => choose(rival), "data-focus": rival };
-    const name = h("span", { class: "name" }, h("bdi", {}, rival));
+    const name = h("span", { class: "names" }, nameTag(rival));
     return h("li", {}, h("button", attributes, name, bar, record));
   }
   const legend = h("small", { class: "muted" }, w.recordLegend);
-  return card(w.rivals, [legend], h("ol", { class: "items rivals" }, rivals.map(item)));
+  return card(w.rivals, [legend], h("ol", { class: "items rivals scrolls" }, rivals.map(item)));
 }
 
 /** On the entrant's own page, the rival is any entry or one of its own versions.

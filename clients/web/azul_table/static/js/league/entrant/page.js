@@ -1,13 +1,13 @@
-// An entrant's page. Its owner and the organizer see more, and can act on it.
+// An entrant's page. Its owner and the staff see more, and can act on it.
 
 import { clauses, isolate } from "../../text/describe.js";
 import { button, copyLink } from "../../ui/controls.js";
 import { h, redraw } from "../../ui/dom.js";
-import { recall } from "../../ui/storage.js";
 import { personalLink } from "../account.js";
 import { callLeague, keepFresh } from "../calls.js";
-import { card, chip, emblem, figures, nothing, ratingOf, whole } from "../parts.js";
+import { card, chip, emblem, figures, moment, nothing, ratingOf, whole } from "../parts.js";
 import { w } from "../text/words.js";
+import { ownToken } from "../token.js";
 import { askForGames, GameList, rivalList } from "./games.js";
 import { HandIn } from "./hand-in.js";
 import { historyChart } from "./history.js";
@@ -20,11 +20,17 @@ export async function entrantPage(content, league, name, signal) {
   const [history, versions, rivals] = [0, 1, 2].map(() => h("div", { class: "slot" }));
   /** @type {GameList} */
   const games = new GameList(name, () => refresh(), signal);
-  const handIn = new HandIn(league, () => refresh(), signal);
-  let own = false;
+  /** @type {import("../calls.js").Desk} */
+  const desk = { refresh: () => refresh(), signal };
+  const handIn = new HandIn(league, desk);
+  let handsIn = false;
 
   const read = () =>
-    Promise.all([callLeague("GetEntrant", { entrant: name }, signal), games.read()]);
+    Promise.all([
+      callLeague("GetLeague", {}, signal),
+      callLeague("GetEntrant", { entrant: name }, signal),
+      games.read(),
+    ]);
   const refresh = await keepFresh(read, draw, signal);
   content.append(
     head,
@@ -32,13 +38,14 @@ export async function entrantPage(content, league, name, signal) {
       "div",
       { class: "columns" },
       h("div", {}, history, card(w.games, [games.filters], games.element)),
-      h("div", {}, own && handIn.element, versions, rivals),
+      h("div", {}, handsIn && handIn.element, versions, rivals),
     ),
   );
 
-  /** @param {[Azul.GetEntrantResponse, Azul.ListGamesResponse]} replies */
-  function draw([entrant, listed]) {
-    own = entrant.name === league.entrant;
+  /** @param {[Azul.GetLeagueResponse, Azul.GetEntrantResponse, Azul.ListGamesResponse]} replies */
+  function draw([league, entrant, listed]) {
+    const own = entrant.name === league.entrant;
+    handsIn = own || (league.organizer && !entrant.boss);
     document.title = `${entrant.name} · ${league.name}`;
     const challenge = () => askForGames(league, entrant, signal).then(() => refresh());
     redraw(
@@ -49,17 +56,16 @@ export async function entrantPage(content, league, name, signal) {
         "div",
         { class: "row verbs" },
         league.entrant && entrant.row && button(w.askForGames, challenge, { icon: "seats" }),
-        own &&
-          button(w.copyMyLink, () => copyLink(personalLink(recall("key", ""))), { icon: "link" }),
+        own && button(w.copyMyLink, () => copyLink(personalLink(ownToken())), { icon: "link" }),
         entrant.desk?.gamesWaiting ? chip(w.gamesWaiting(entrant.desk.gamesWaiting)) : false,
       ),
     );
     const chart = entrant.history.length ? historyChart(entrant) : nothing(w.noRatingYet);
     redraw(history, card(w.history, [], chart));
-    redraw(versions, !entrant.boss && versionList(league, entrant, () => refresh(), signal));
+    redraw(versions, !entrant.boss && versionList(league, entrant, desk));
     redraw(rivals, entrant.rivals.length > 0 && rivalList(entrant, (rival) => games.show(rival)));
     games.draw(entrant, listed);
-    if (own) handIn.draw(entrant);
+    if (handsIn) handIn.draw(league, entrant);
   }
 }
 
@@ -67,8 +73,9 @@ export async function entrantPage(content, league, name, signal) {
 function identity({ name, boss, disqualified, desk, row }) {
   const members = desk?.members.filter((member) => member !== name) ?? [];
   const about = clauses(
-    row && !boss && w.versionPlays(row.version),
+    row && !boss && !disqualified && w.versionPlays(row.version),
     members.map(isolate).join(", "),
+    desk?.alias && w.knownAs(desk.alias),
   );
   return h(
     "div",
@@ -85,6 +92,7 @@ function identity({ name, boss, disqualified, desk, row }) {
         boss && chip(w.boss, "gold"),
         !boss && row?.provisional && chip(w.provisional),
         disqualified && chip(w.disqualified, "bad"),
+        desk?.extension && chip(w.extendedUntil(moment(desk.extension)), "gold"),
       ),
       desk?.disqualifiedFor && h("p", { class: "problem", dir: "auto" }, desk.disqualifiedFor),
     ),

@@ -1,18 +1,32 @@
 // An entrant's versions: how each did, and going back to an earlier one.
 
 import { clauses } from "../../text/describe.js";
-import { button, openDialog } from "../../ui/controls.js";
+import { ask, field, notify, openDialog } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { callLeague, fromBase64 } from "../calls.js";
-import { card, failureOf, moment, nothing, ratingOf, saveFile, statusChip } from "../parts.js";
+import {
+  action,
+  card,
+  failureOf,
+  moment,
+  nothing,
+  ratingOf,
+  saveFile,
+  statusChip,
+  textInput,
+} from "../parts.js";
 import { w } from "../text/words.js";
 
 /** @param {Azul.GetLeagueResponse} league @param {Azul.GetEntrantResponse} entrant
- * @param {() => unknown} refresh @param {AbortSignal} signal */
-export function versionList(league, { name, versions, desk, disqualified }, refresh, signal) {
+ * @param {import("../calls.js").Desk} page */
+export function versionList(league, { name, versions, desk, disqualified }, { refresh, signal }) {
   /** @param {Azul.Version} version */
   function item(version) {
-    const about = clauses(moment(version.submitTime), version.games && w.gameCount(version.games));
+    const about = clauses(
+      moment(version.submitTime),
+      version.games && w.gameCount(version.games),
+      version.byOrganizer && w.byOrganizer,
+    );
     return h(
       "li",
       {},
@@ -20,7 +34,7 @@ export function versionList(league, { name, versions, desk, disqualified }, refr
         "div",
         { class: "row" },
         h("b", {}, w.version(version.number)),
-        statusChip(version),
+        statusChip(version, disqualified),
         version.games > 0 && ratingOf(version),
       ),
       version.comparedWith > 0 && comparison(version),
@@ -35,25 +49,31 @@ export function versionList(league, { name, versions, desk, disqualified }, refr
     const accepted = status === "VERSION_STATUS_ACCEPTED";
     const mayActivate = league.organizer
       ? accepted || suspended
-      : accepted && !league.closed && !disqualified;
-    /** @param {string} label @param {() => unknown} onclick */
-    const action = (label, onclick) =>
-      button(label, onclick, { look: "quiet small", focus: `${label} ${number}` });
+      : accepted && !league.assistant && !league.closed && !disqualified;
     const activate = () => callLeague("ActivateVersion", request, signal).then(refresh);
     async function explain() {
       const { failures } = await callLeague("GetVersion", request, signal);
       openDialog(w.version(number), h("div", { class: "stack" }, failures.map(failureOf)));
     }
+    async function makeBoss() {
+      const boss = textInput(64);
+      boss.pattern = "[\\p{L}\\p{N}_\\-]+";
+      if (!(await ask(w.makeBoss, w.makeBoss, h("p", {}, w.aboutBoss), field(w.bossName, boss))))
+        return;
+      await callLeague("SetBoss", { ...request, name: boss.value }, signal);
+      notify(w.bossMade(boss.value));
+    }
     return h(
       "div",
       { class: "row verbs" },
-      (suspended || status === "VERSION_STATUS_REFUSED") && action(w.why, explain),
-      !active && mayActivate && action(w.activate, activate),
-      action(w.source, () => saveSource(name, number, signal)),
+      (suspended || status === "VERSION_STATUS_REFUSED") && action(w.why, number, explain),
+      !active && mayActivate && action(w.activate, number, activate),
+      league.organizer && accepted && action(w.makeBoss, number, makeBoss),
+      action(w.source, number, () => saveSource(name, number, signal)),
     );
   }
 
-  const list = h("ol", { class: "items versions", tabindex: 0 }, versions.map(item));
+  const list = h("ol", { class: "items versions scrolls", tabindex: 0 }, versions.map(item));
   return card(w.versions, [], versions.length ? list : nothing(w.noVersions));
 }
 

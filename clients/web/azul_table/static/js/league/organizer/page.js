@@ -1,67 +1,124 @@
-// The organizer's page: the state of the league, its people, the final and the grades.
+// The staff's pages: the state of the league, and under it one section at a time.
 
-import { button } from "../../ui/controls.js";
+import { ask, button } from "../../ui/controls.js";
 import { h, redraw } from "../../ui/dom.js";
 import { callLeague, keepFresh } from "../calls.js";
-import { saveSource } from "../entrant/versions.js";
-import { card, chip, entrantLink, figures, nothing } from "../parts.js";
+import { card, chip, figures, tab } from "../parts.js";
 import { w } from "../text/words.js";
-import { finalCard, gradesCard } from "./ending.js";
-import { entryList, rosterTarget } from "./people.js";
+import { copiesCard } from "./copies.js";
+import { entryList } from "./people.js";
+import { finalCard, gradesCard } from "./results.js";
+import { inviteCard } from "./roster.js";
+import { actionsCard, assistantsCard, bossesCard, ownLinkCard } from "./staff.js";
+
+/** @typedef {import("../calls.js").Desk} Desk */
+/** @typedef {[Azul.GetLeagueResponse, Azul.GetOverviewResponse]} Shared */
 
 /**
- * What the cards of this page need in order to act.
- * @typedef {{refresh: () => unknown, signal: AbortSignal}} Desk
+ * A section's `read` gives what it needs beside `Shared`, and its `draw` fills its `parts`.
+ * @template Own
+ * @typedef {{parts: HTMLElement[], read: () => Own | Promise<Own>, draw: (own: Own, ...shared: Shared) => void}} Section
  */
 
-/** @param {HTMLElement} content @param {AbortSignal} signal */
-export async function organizerPage(content, signal) {
+const slot = () => h("div", { class: "slot" });
+
+/** @type {Record<string, (league: Azul.GetLeagueResponse, desk: Desk) => Section<any>>} */
+const SECTIONS = {
+  /** @returns {Section<string>} */
+  people({ organizer }, desk) {
+    const search = h("input", { type: "text", placeholder: w.search, "aria-label": w.search });
+    search.addEventListener("input", desk.refresh);
+    const list = h("div", { class: "stack" });
+    return {
+      parts: [card(w.entries, [search], list), ...(organizer ? [inviteCard(desk)] : [])],
+      read: () => search.value,
+      draw: (wanted, league, { entries }) => redraw(list, entryList(league, entries, wanted, desk)),
+    };
+  },
+
+  /** @returns {Section<[Azul.ListGradingsResponse, Azul.GetFinalResponse]>} */
+  results(_, desk) {
+    const parts = [slot(), slot()];
+    return {
+      parts,
+      read: () =>
+        Promise.all([
+          callLeague("ListGradings", {}, desk.signal),
+          callLeague("GetFinal", {}, desk.signal),
+        ]),
+      draw([{ gradings }, final], league, overview) {
+        redraw(parts[0], gradesCard(overview.bosses, gradings, desk));
+        redraw(parts[1], finalCard(league, final, desk), bossesCard(league, overview, desk));
+      },
+    };
+  },
+
+  /** @returns {Section<null>} */
+  copies(_, desk) {
+    const part = slot();
+    return {
+      parts: [part],
+      read: () => null,
+      draw: (_, __, { suspicions }) => redraw(part, copiesCard(suspicions, desk.signal)),
+    };
+  },
+
+  /** @returns {Section<Azul.ListActionsResponse>} */
+  staff({ organizer }, desk) {
+    const parts = organizer ? [slot(), slot()] : [slot()];
+    /** @type {string[]} */
+    const pages = [];
+    return {
+      parts,
+      read: () => callLeague("ListActions", { pageSize: 25, pageToken: pages.at(-1) }, desk.signal),
+      draw(actions, _, { assistants }) {
+        redraw(parts[0], actionsCard(actions, pages, desk));
+        if (organizer) redraw(parts[1], assistantsCard(assistants, desk), ownLinkCard(desk));
+      },
+    };
+  },
+};
+
+/** @param {HTMLElement} content @param {Azul.GetLeagueResponse} league @param {string} wanted
+ * @param {AbortSignal} signal */
+export async function organizerPage(content, league, wanted, signal) {
   const head = h("section", { class: "card profile" });
-  const [entries, side] = [h("div", { class: "stack" }), h("div", { class: "slot" })];
-  const search = h("input", { type: "text", placeholder: w.search, "aria-label": w.search });
   /** @type {Desk} */
   const desk = { refresh: () => refresh(), signal };
+  const chosen = Object.hasOwn(SECTIONS, wanted) ? wanted : "people";
+  const section = SECTIONS[chosen](league, desk);
 
   const read = () =>
     Promise.all([
+      section.read(),
       callLeague("GetLeague", {}, signal),
       callLeague("GetOverview", {}, signal),
-      callLeague("GetFinal", {}, signal),
-      callLeague("GetGrades", {}, signal),
-      search.value,
     ]);
-  /** @param {Awaited<ReturnType<typeof read>>} replies */
-  function draw([league, overview, final, grades, wanted]) {
-    redraw(head, state(league, overview, desk));
-    redraw(entries, entryList(overview.entries, wanted, desk));
-    redraw(
-      side,
-      suspicions(overview.suspicions, signal),
-      finalCard(league, final, desk),
-      gradesCard(overview.bosses, grades, desk),
-    );
+  /** @param {[unknown, ...Shared]} replies */
+  function draw([own, ...shared]) {
+    redraw(head, state(...shared, desk));
+    section.draw(own, ...shared);
   }
   const refresh = await keepFresh(read, draw, signal);
-  search.addEventListener("input", refresh);
+  const tabs = Object.keys(SECTIONS).map((name) =>
+    tab(`#/organizer/${name}`, w.sections[name], name === chosen),
+  );
+  const columns = section.parts.map((part) => h("div", {}, part));
   content.append(
     head,
-    h(
-      "div",
-      { class: "columns" },
-      h("div", {}, card(w.entries, [search], entries)),
-      h("div", {}, card(w.invite, [], rosterTarget(desk)), side),
-    ),
+    h("nav", { class: "tabs sections", "aria-label": w.staff }, tabs),
+    h("div", { class: "columns" }, columns),
   );
 }
 
 /** @param {Azul.GetLeagueResponse} league @param {Azul.GetOverviewResponse} overview @param {Desk} desk */
-function state(
-  { name, paused, closed },
-  { entries, working, unchecked, fault },
-  { refresh, signal },
-) {
+function state({ name, paused, closed, organizer }, overview, { refresh, signal }) {
+  const { entries, working, unchecked, fault } = overview;
   /** @param {Azul.Sparse<Azul.UpdateLeagueRequest>} change */
-  const update = (change) => () => callLeague("UpdateLeague", change, signal).then(refresh);
+  const update = (change) => callLeague("UpdateLeague", change, signal).then(refresh);
+  const [verb, about] = closed ? [w.reopen, w.aboutReopen] : [w.close, w.aboutClose];
+  const toggle = async () =>
+    (await ask(verb, verb, h("p", {}, about))) && update({ closed: !closed });
   const playing = entries.filter((entry) => entry.activeVersion && !entry.disqualified);
   return [
     h(
@@ -81,44 +138,15 @@ function state(
       ),
     ),
     figures([w.entries, entries.length], [w.onLadder, playing.length], [w.unchecked, unchecked]),
-    h(
-      "div",
-      { class: "row verbs" },
-      button(paused ? w.resume : w.pause, update({ paused: !paused }), {
-        icon: paused ? "play" : "pause",
-        focus: "pause",
-      }),
-      button(closed ? w.reopen : w.close, update({ closed: !closed }), {
-        icon: "flag",
-        focus: "close",
-      }),
-    ),
-  ];
-}
-
-/** @param {Azul.Suspicion[]} found @param {AbortSignal} signal */
-function suspicions(found, signal) {
-  /** @param {Azul.Suspicion} suspicion */
-  function item({ entrant, version, weightsFile, resembles, agreement, usualAgreement }) {
-    const [share, usual] = [agreement, usualAgreement].map((value) => Math.round(100 * value));
-    const save = () => saveSource(entrant, version, signal);
-    return h(
-      "li",
-      {},
+    organizer &&
       h(
         "div",
-        { class: "row" },
-        entrantLink(entrant),
-        h("small", { class: "muted" }, w.shortVersion(version)),
-        h("div", { class: "verbs" }, button(w.source, save, { look: "quiet small" })),
+        { class: "row verbs" },
+        button(paused ? w.resume : w.pause, () => update({ paused: !paused }), {
+          icon: paused ? "play" : "pause",
+          focus: "pause",
+        }),
+        button(verb, toggle, { icon: "flag", focus: "close" }),
       ),
-      h(
-        "p",
-        { class: "verdict" },
-        weightsFile ? w.holdsWeights(weightsFile) : w.resembles(resembles, share, usual),
-      ),
-    );
-  }
-  const list = h("ol", { class: "items" }, found.map(item));
-  return card(w.suspicions, [], found.length ? list : nothing(w.noSuspicions));
+  ];
 }

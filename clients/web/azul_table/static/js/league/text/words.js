@@ -15,6 +15,7 @@ export function followLanguage() {
 export function describeRefusal(error) {
   if (!(error instanceof Error && "reason" in error)) return describeError(error);
   const reason = String(error.reason);
+  if (reason === "INVALID_FIELD") return isolate(error.message);
   if (reason in w.reasonsWithDetail)
     return `${w.reasonsWithDetail[reason]} ${isolate(error.message)}`;
   return w.reasons[reason] ?? describeError(error);
