@@ -141,8 +141,8 @@ class _Reader:
                 self._skip(number, pb.SKIP_REASON_REPEAT)
             else:
                 self._read_row(number, row)
-        if len(self.reading.people) > MAX_PEOPLE:
-            raise LeagueError(f"a roster has at most {MAX_PEOPLE:,} people")
+            if len(self.reading.people) + len(self.reading.doubts) > MAX_PEOPLE:
+                raise LeagueError(f"a roster has at most {MAX_PEOPLE:,} people")
         self._look_for_remarks()
         self._read_teams()
         return self.reading
@@ -187,7 +187,7 @@ class _Reader:
             self._doubt(pb.ROSTER_DOUBT_KIND_EXTRA_CELLS, number)
         elif not name:
             self._doubt(pb.ROSTER_DOUBT_KIND_NAMELESS, number)
-        elif email and not EMAIL.fullmatch(email[:_MAX_CELL]):
+        elif email and not EMAIL.fullmatch(email):
             self._doubt(pb.ROSTER_DOUBT_KIND_NO_EMAIL, number, email)
         elif re.fullmatch(r"\d([.,]\d+)?E\+\d+", student_id, re.IGNORECASE):
             self._doubt(pb.ROSTER_DOUBT_KIND_ROUNDED_ID, number, student_id)

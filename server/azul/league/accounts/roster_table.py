@@ -6,11 +6,12 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from azul.league.errors import LeagueError
 from azul.v1 import roster_pb2 as pb
 
-EMAIL = re.compile(r"[^@\s,;|]+@[^@\s,;|]+\.[^@\s,;|]+")
+EMAIL = re.compile(r"[^@\s,;|]++@[^@\s,;|.]++\.[^@\s,;|]++")
 
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 20
@@ -42,14 +43,22 @@ class Table:
     def headings(self) -> list[str]:
         return self.rows[self.heading_row - 1] if self.heading_row else []
 
-    @property
+    @cached_property
     def width(self) -> int:
         return max(map(len, self.rows[max(0, (self.heading_row or 0) - 1) :]), default=0)
 
     def cells(self, column: int) -> list[str]:
         """Those below the heading that are not empty."""
-        below = self.rows[self.heading_row or 0 :]
-        return [row[column] for row in below if column < len(row) and row[column]]
+        return self._by_column.get(column, [])
+
+    @cached_property
+    def _by_column(self) -> dict[int, list[str]]:
+        columns: dict[int, list[str]] = {}
+        for row in self.rows[self.heading_row or 0 :]:
+            for column, cell in enumerate(row):
+                if cell:
+                    columns.setdefault(column, []).append(cell)
+        return columns
 
 
 @dataclass(frozen=True)
