@@ -111,6 +111,8 @@ def _questions(match: Match, script: Random) -> Iterator[dict[str, int]]:
 
 
 def _meaning(game: Game, move: Move) -> str:
+    if game.has_specials():  # then factories with the same tiles differ
+        return str(move)
     source = "center" if move.factory is None else game.factories[move.factory]
     return f"{source} {move.color} {move.line} {move.column}"
 
