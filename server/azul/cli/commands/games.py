@@ -1,10 +1,8 @@
 """`azul games`: downloads an entrant's games from a league, with what its bot printed in them."""
 
 import csv
-import json
 import shutil
 from collections.abc import Iterator
-from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +12,8 @@ import click
 from azul.arena.results.standings import inert
 from azul.cli.shared.league_link import Connection, connection_options
 from azul.cli.shared.options import json_option, notice, print_json
-from azul.games.thoughts import Thought
+from azul.games.thoughts import Thought, log_lines
+from azul.rules import Record
 from azul.text import legible
 from azul.v1 import league_pb2 as pb
 
@@ -103,7 +102,7 @@ def _download(league: Connection, games: list[pb.LeagueGame], entrant: str, fold
             records.write(f"{record.strip()}\n\n")
             logs = league.ask(pb.GetGameLogRequest(match_id=game.match_id)).logs
             logs = [log for log in logs if game.seats[log.seat].name == entrant]
-            lines = "".join(f"{json.dumps(asdict(thought))}\n" for thought in _thoughts(logs))
+            lines = "".join(log_lines(_thoughts(logs), Record.parse(record)))
             (folder / _LOGS / f"{number}.jsonl").write_bytes(lines.encode())
             rows.writerow([number, *_row(game, entrant, logs)])
 
