@@ -1,7 +1,9 @@
 // Analysis in the viewer, and what the bots thought.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -242,4 +244,46 @@ def azul_bots():
   await page.keyboard.press("Escape");
   await button(page, "Step forward").click();
   await page.getByText("Nothing was noted at this moment.").waitFor();
+});
+
+test("with no limit given, the viewer's verdicts are still those of azul analyze", async (t) => {
+  const record = "player: A\nplayer: B\ndeal RRRB KKKK YYKW BYKW BYKW\n1R3 2KF 3Y2 4B5\n";
+  writeFileSync(join(folder, "short.txt"), record);
+  const { moves } = JSON.parse(await azul("analyze", "short.txt", "--json"));
+  const page = await openPage(t, browser);
+  await analyze(page, record);
+  const shown = await shownVerdicts(page);
+  assert.equal(shown.length, 4);
+  for (const { number, verdict, loss } of moves) {
+    const [said, points = loss] = shown[number - 1].match(SENTENCES[verdict]) ?? [];
+    assert.ok(said && Math.abs(points - loss) < 0.06, shown[number - 1]);
+  }
+});
+
+test("a model's whole exchange stands beside its move", async (t) => {
+  const provider = createServer((request, response) => {
+    const message = { role: "assistant", content: "I like <b>red</b>, so 9R1" };
+    response.setHeader("content-type", "application/json");
+    response.end(JSON.stringify({ choices: [{ index: 0, message, finish_reason: "stop" }] }));
+  });
+  await once(provider.listen(0, "127.0.0.1"), "listening");
+  t.after(() => provider.close());
+  const model = `llm:model=stubborn,base_url=http://127.0.0.1:${provider.address().port}`;
+  await azul("match", model, "greedy", "--seed=7", "--record=llm.txt", "--logs=llm.jsonl");
+  await azul("replay", "llm.txt", "--logs=llm.jsonl", "--html=llm.html");
+
+  const page = await openPage(t, browser, { offline: true });
+  await page.goto(`${pathToFileURL(join(folder, "llm.html")).href}#?forfeit=1`);
+  await says(page, "It tried red from factory 9 to line 1");
+  const titles = await page.locator(".thought summary").allTextContents();
+  assert.deepEqual(titles.slice(0, 4), [
+    "The prompt",
+    "The model's reply",
+    "Asked again",
+    "The model's reply",
+  ]);
+  await page.getByText("I like <b>red</b>, so 9R1").first().waitFor();
+  await page.getByText("The prompt").press("Enter");
+  await page.getByRole("group", { name: "The prompt" }).getByText("1B1").waitFor();
+  await assertAccessible(page);
 });

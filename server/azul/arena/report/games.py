@@ -38,7 +38,7 @@ class ReportGames:
         rows = [(*row, number in self._held) for number, row in enumerate(self._rows, 1)]
         listing = {"names": names, "rows": rows, "games": self._count, "command": self.command}
         records = ((str(n), Record.parse(self._folder.record(it))) for n, it in self._held.items())
-        failures = {str(n): _failures(it) for n, it in self._held.items() if it.forfeits}
+        failures = {str(n): _failures(it) for n, it in self._held.items()}
         return (
             f'<script type="text/plain" id="azul-listing">{deflate(listing)}</script>\n'
             f"{inline_script('games')}{embedded_viewer(records, failures)}"
@@ -53,8 +53,9 @@ class ReportGames:
 
 
 def _failures(game: StoredGame) -> list[Thought]:
-    """Why each seat forfeited, with the move that it tried. A record says neither."""
-    return [Thought(it["seat"], it["turn"], failure=it["detail"]) for it in game.forfeits]
+    """Why each forfeit or warning came, with the move that was tried. A record says neither."""
+    failures = (*game.warnings, *game.forfeits)
+    return [Thought(it["seat"], it["turn"], failure=it["detail"]) for it in failures]
 
 
 def _spread(games: Iterable[StoredGame]) -> list[StoredGame]:

@@ -26,9 +26,11 @@ export async function replayPage(main, source, signal) {
   if (kept?.record !== record) kept = { record, reviews: [] };
   const { match } = replay;
   const review = canAnalyze(offer) ? reviewMove : undefined;
-  // The lobby opens a finished match here, so its players find the rematch here too.
-  const afterEnd =
-    "matchId" in source ? [drawRematch(match, await hasRematchBegun(match, signal), signal)] : [];
+  // The lobby opens a finished match here, so its players find the rematch here too. This page does
+  // not follow the match, so it tells of no request, which might be withdrawn meanwhile.
+  const unasked = { ...match, offers: [], rematchDeclined: false };
+  const begun = await hasRematchBegun(match, signal);
+  const afterEnd = "matchId" in source ? [drawRematch(unasked, begun, signal)] : [];
   // Only its players can open a private match.
   const shareAt = match.private ? new URL(recordLink(record), location.href).href : "";
   showReplay(main, { replay, ...kept, review, playOn, afterEnd, shareAt }, signal);

@@ -24,6 +24,10 @@ export class Study {
   /** @type {{step: number, rank: number} | undefined} A candidate to show once its move is reviewed. */
   #promised;
   #analyzing = false;
+  #plots = h("div", { class: "group" });
+  #said = h("div", { class: "group" });
+  #saidAt = -1;
+  #judged = h("div", { class: "group" });
 
   /**
    * @param {import("./view.js").Viewing} viewing @param {import("./player.js").Player} player
@@ -36,6 +40,9 @@ export class Study {
     this.player = player;
     this.chart = chart;
     this.signal = signal;
+    this.brief.hidden = !this.thoughts.length;
+    if (this.thoughts.length) this.panel.append(section(t.botsThoughts, [this.#plots, this.#said]));
+    this.panel.append(this.#judged);
     for (const step of mistakesOf(player.steps, this.reviews)) this.#mark(step);
   }
 
@@ -50,18 +57,15 @@ export class Study {
       this.#suggest(step, move, rank);
     const candidates = event.moved && review && drawCandidates(event.moved.move, review, show);
     const analyzed = this.#analyzing || this.#reviewed > 0;
-    const scrolled = this.panel.scrollTop;
     this.panel.hidden = !analyzed && !this.thoughts.length;
+    const scrolled = this.panel.scrollTop;
     redraw(
-      this.panel,
-      this.thoughts.length > 0 && section(t.botsThoughts, this.#drawThoughts()),
+      this.#judged,
       analyzed && section(t.bestMoves, candidates || [h("p", { class: "muted" }, t.stepToMove)]),
       analyzed && section(t.mistakes, [this.#drawMistakes(mistakes)]),
     );
+    if (this.thoughts.length) this.#drawThoughts();
     this.panel.scrollTop = scrolled;
-    const [thought] = thoughtsAt(this.thoughts, steps, step);
-    this.brief.hidden = !this.thoughts.length;
-    redraw(this.brief, thought && drawBrief(thought, this.player.table.nameOf(thought.seat)));
   }
 
   /** What a link needs besides the step, to bring back the analysis and the move that is marked. */
@@ -175,12 +179,17 @@ export class Study {
 
   #drawThoughts() {
     const { steps, step, table } = this.player;
-    const here = thoughtsAt(this.thoughts, steps, step);
-    const plots = table.seats.map((_, seat) =>
-      drawValues(seat, seatName(table.seats[seat]), this.thoughts, this.reviews, steps, step),
+    const plots = table.seats.map((it, seat) =>
+      drawValues(seat, seatName(it), this.thoughts, this.reviews, steps, step),
     );
+    redraw(this.#plots, plots);
+    // A reader may have unfolded or scrolled a thought, so it stays until the step changes.
+    if (step === this.#saidAt) return;
+    this.#saidAt = step;
+    const here = thoughtsAt(this.thoughts, steps, step);
     const said = here.map((thought) => drawThought(thought, table.nameOf(thought.seat)));
-    return [...plots, ...said, !said.length && h("p", { class: "muted" }, t.noThoughts)];
+    redraw(this.#said, said.length ? said : h("p", { class: "muted" }, t.noThoughts));
+    redraw(this.brief, here[0] && drawBrief(here[0], table.nameOf(here[0].seat)));
   }
 
   /** @param {number} step */

@@ -5,6 +5,7 @@ import { t } from "../text/language.js";
 import { nameTag, openDialog } from "../ui/controls.js";
 import { h, svg } from "../ui/dom.js";
 import { signed } from "./analysis.js";
+import { drawPrinted, gistOf } from "./printed.js";
 
 /**
  * `turn` counts the moves made before it. It is -1 during start-up, and the number of moves in the
@@ -59,7 +60,7 @@ export function drawThought({ turn, value, note, stderr }, name) {
     h("b", {}, turn < 0 ? t.atStartUp(name) : name),
     typeof value === "number" && h("p", {}, t.ownValue(signed(value))),
     note && h("p", { class: "note-text", dir: "auto" }, note),
-    stderr && h("pre", { dir: "ltr", tabindex: 0, role: "group", "aria-label": t.stderr }, stderr),
+    drawPrinted(stderr),
   );
 }
 
@@ -72,7 +73,7 @@ export function drawBrief(thought, name) {
     { type: "button", "data-focus": "brief", onclick },
     h("b", {}, clauses(name, typeof value === "number" && signed(value))),
     " ",
-    h("bdi", {}, (note || stderr).slice(0, 200)),
+    h("bdi", {}, (note || gistOf(stderr)).slice(0, 200)),
   );
 }
 

@@ -4,7 +4,7 @@ import { describeTiles, factorAt } from "../text/describe.js";
 import { t } from "../text/language.js";
 import { icon } from "../ui/controls.js";
 import { all, h, times } from "../ui/dom.js";
-import { drawEmblem } from "./factory.js";
+import { drawCrest } from "./factory.js";
 import { isTile, space, styleName, tile } from "./tile.js";
 
 /** The number that stands for a seat, in the seat's color. @param {number} seat */
@@ -130,8 +130,8 @@ function drawBonuses({ row, column, color }) {
 function drawShield({ tile: color, marker }) {
   const piece = marker ? tile("marker") : isTile(color) && tile(color);
   const holds = marker ? t.marker : describeTiles([color].filter(isTile));
-  const emblem = drawEmblem({ special: "SPECIAL_SHIELD" });
-  return picture("shield", `${t.shield}: ${holds}`, [space(piece), emblem]);
+  const crest = drawCrest({ special: "SPECIAL_SHIELD" });
+  return picture("shield", `${t.shield}: ${holds}`, [space(piece), crest]);
 }
 
 /** @param {Azul.Board["lines"][number]} line @param {number} index */

@@ -17,16 +17,16 @@ export function drawFactory(plate, factory) {
   const tiles = factory.tiles.map((color) => tile(color));
   plate.classList.toggle("special", Boolean(factory.special));
   plate.replaceChildren(h("div", { class: "tiles" }, tiles));
-  if (factory.special) plate.append(drawEmblem(factory));
+  if (factory.special) plate.append(drawCrest(factory));
 }
 
 /** The sign of a special factory. @param {Partial<Azul.Factory>} factory */
-export function drawEmblem({ special = "SPECIAL_UNSPECIFIED", pullColor }) {
+export function drawCrest({ special = "SPECIAL_UNSPECIFIED", pullColor }) {
   const kind = kindOf(special);
   const parts = pullColor
     ? [icon(kind), h("span", { class: "pulled", "data-color": styleName(pullColor) }), icon(kind)]
     : [icon(kind)];
-  return h("span", { class: "emblem", "data-kind": kind, dir: "ltr" }, parts);
+  return h("span", { class: "crest", "data-kind": kind, dir: "ltr" }, parts);
 }
 
 /** What a factory does in a few words, or nothing for an ordinary one. @param {Azul.Factory} factory */

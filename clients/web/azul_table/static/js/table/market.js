@@ -4,7 +4,7 @@ import { clauses, describeTiles } from "../text/describe.js";
 import { t } from "../text/language.js";
 import { icon } from "../ui/controls.js";
 import { h, times } from "../ui/dom.js";
-import { describeSpecial, drawEmblem, drawFactory } from "./factory.js";
+import { describeSpecial, drawCrest, drawFactory } from "./factory.js";
 import { COLORS, tile } from "./tile.js";
 
 export class Market {
@@ -54,7 +54,7 @@ export class Market {
     });
     this.legend.replaceChildren(
       ...factories.flatMap((factory) =>
-        factory.special ? h("li", {}, drawEmblem(factory), describeSpecial(factory)) : [],
+        factory.special ? h("li", {}, drawCrest(factory), describeSpecial(factory)) : [],
       ),
     );
 

@@ -466,6 +466,15 @@ export const en = {
   botsThoughts: "What the bots thought",
   noThoughts: "Nothing was noted at this moment.",
   stderr: "What the bot printed",
+  /** @type {Words} The messages of an exchange with a language model. */
+  roles: {
+    system: "The instructions",
+    user: "The prompt",
+    correction: "Asked again",
+    reasoning: "The model's reasoning",
+    assistant: "The model's reply",
+    outage: "The provider failed",
+  },
   analyst: "the analysis",
   /** @type {OfText} */
   atStartUp: (name) => `${name}, while starting`,
