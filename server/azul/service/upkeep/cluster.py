@@ -84,7 +84,7 @@ class Cluster:
         if self._may_have_missed:
             self._position = min(self._position, await self._store.feed_end())
             self._may_have_missed = False
-            self._lobby.committer.catch_up(list(self._lobby.by_key.values()))
+            self._lobby.committer.catch_up(list(self._lobby.matches.by_key.values()))
             self._lobby.feed_readers.wake()
         rows = await self._store.feed(self._position, _FEED_ROWS)
         self._note([span for row in rows for span in row.spans])
