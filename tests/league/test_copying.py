@@ -23,7 +23,7 @@ def shared(tmp_path):
     folder.create()
 
     async def find(entries):
-        async with open_tables(folder, None, "a test") as database:
+        async with open_tables(folder, None) as database:
             versions = Versions(database)
             handed_in = [await versions.add(n, write_zip(files), "", "") for n, files in entries]
             found = await IdenticalFiles(database).among(handed_in)

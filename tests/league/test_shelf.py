@@ -65,7 +65,7 @@ def test_only_the_archives_of_old_refusals_are_dropped(tmp_path):
     handed_in = [(b"old", refusal), (b"good", []), (b"good", refusal), (b"new", refusal)]
 
     async def left():
-        async with open_tables(folder, None, "a test") as database:
+        async with open_tables(folder, None) as database:
             versions = Versions(database)
             for archive, failures in handed_in:
                 await versions.conclude(await versions.add(1, archive, "", ""), failures)

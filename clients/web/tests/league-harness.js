@@ -39,7 +39,8 @@ class League {
     this.server = spawn(AZUL, ["league", "serve", this.#folder, "--json", ...flags], {
       stdio: ["pipe", "pipe", "inherit"],
     });
-    await once(createInterface(this.server.stdout), "line");
+    const ready = await createInterface(this.server.stdout)[Symbol.asyncIterator]().next();
+    assert.ok(!ready.done, "the server ended before it was ready");
     this.browser = await launchBrowser();
   }
 
