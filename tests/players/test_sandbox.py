@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 import azul_bots
+from azul.arena.check import check
+from azul.arena.probes import probes
 from azul.games.supervised import GameSupervisor
 from azul.match import Match
 from azul.players.entrants.build import BuildError, build
@@ -290,6 +292,18 @@ def test_apparmor_s_refusal_comes_with_its_remedy(sandbox, tmp_path, monkeypatch
     )
     with pytest.raises(SandboxError, match=r"AppArmor.*apparmor_restrict_unprivileged_userns=0"):
         Sandbox().require()
+
+
+def test_a_bot_that_works_for_one_game_passes_its_check(sandbox, script):
+    bot = script(load="games = 0", start="games += 1", turn="assert games == 1")
+    findings = check(Entrant.parse(bot), probes()[:3], 60, 60, sandbox)
+    assert [finding.reason for finding in findings] == ["", "", ""]
+
+
+def test_each_game_has_a_new_process(sandbox, script, pairing):
+    game = pairing(script(load="games = 0", start="games += 1", turn="assert games == 1"), "random")
+    with GameSupervisor(60, sandbox) as supervisor:
+        assert [outcome.forfeits for outcome in supervisor.play([game, game])] == [[], []]
 
 
 def test_a_sandbox_that_breaks_is_no_forfeit(sandbox, pairing, tmp_path, monkeypatch):

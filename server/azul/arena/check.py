@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from random import Random
 
 from azul.arena.probes import Probe
@@ -51,13 +52,20 @@ def check(
 ) -> Iterator[Finding]:
     """A finding for each probe. It stops at a failure to start or of the first probe.
 
-    Those would only repeat.
+    Those would only repeat. In the sandbox, where a bot lives for one game, the single positions
+    share a process to save time. So there a failure counts only if a new process fails too.
     """
-    seat = ProcessSeat(entrant, sandbox)
+    seat = ProcessSeat(entrant, sandbox, reuse=True)
     try:
         with lease_core(sandbox is not None):
             for number, probe in enumerate(probes):
-                yield (finding := _try(entrant, seat, probe, seconds, startup_seconds))
+                if sandbox and probe.turns is None:
+                    seat.close()
+                attempt = partial(_try, entrant, seat, probe, seconds, startup_seconds)
+                shares = sandbox is not None and seat.is_kept
+                if (finding := attempt()).reason and shares:
+                    finding = attempt()
+                yield finding
                 if finding.reason == "failed_to_start" or (finding.reason and number == 0):
                     return
     finally:

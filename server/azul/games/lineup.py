@@ -42,7 +42,7 @@ class Lineup:
         kept = next((k for k in self._seats if k[0] == entrant and k[1] not in taken), None)
         if kept is None:
             sandbox = confinement(entrant, self._sandbox)
-            kept = entrant, ProcessSeat(entrant, sandbox, reuse=self._reuse)
+            kept = entrant, ProcessSeat(entrant, sandbox, reuse=self._reuse and not sandbox)
         else:
             self._seats.remove(kept)
         self._seats.append(kept)

@@ -1,6 +1,5 @@
 """Runs games on this machine. Each thread supervises one worker process, which does the work."""
 
-import os
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -11,14 +10,13 @@ from typing import Self
 from azul.games.outcome import Outcome, Pairing
 from azul.games.setup import STARTUP_SECONDS
 from azul.games.supervised import GameSupervisor, SupervisorClosed
+from azul.players.processes.cores import cores
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.players.seats.patience import PATIENCE_SECONDS
 
+__all__ = ["LocalRunner", "cores"]
+
 Play = Callable[[GameSupervisor, list[Pairing]], Iterable[Outcome]]
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class LocalRunner:

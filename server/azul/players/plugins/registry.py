@@ -1,6 +1,5 @@
 """Finds bots, in installed plugins and in plugin files, and loads the one that is named."""
 
-import difflib
 import inspect
 import sys
 from collections.abc import Callable, Mapping
@@ -79,6 +78,8 @@ class Registry:
     def find(self, name: str) -> BotInfo:
         if name in self.bots:
             return self.bots[name]
+        import difflib  # which every bot's process would pay to import
+
         close = difflib.get_close_matches(name, self.bots, n=1)
         names = ", ".join(sorted(self.bots)) or "none"
         hint = f"did you mean {close[0]}?" if close else f"there are {names}"

@@ -8,6 +8,7 @@ import errno
 import os
 import re
 import shutil
+import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -66,8 +67,6 @@ def excuse(ended: "Exit", *, repeated: bool, folder: Path | None = Path()) -> st
 
 def excuse_error(stderr: str, folder: Path = Path()) -> str | None:
     """The same for a trusted bot that failed with these last words."""
-    import tempfile  # slow to import, and a bot's own process loads this module
-
     if _NO_ROOM.search(stderr.strip().rpartition("\n")[2]):
         return "a disk is full"
     return shortage(folder, Path(tempfile.tempdir or os.environ.get("TMPDIR") or "/tmp"))

@@ -10,13 +10,12 @@ import sys
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from io import TextIOWrapper
-from pathlib import Path
 from typing import Any
 
 from azul.players.processes import system
 from azul.players.processes.child import Launch
 from azul.players.processes.countdown import Countdown
+from azul.players.processes.stdio import claim_stdio
 
 _LENGTH_BYTES = 4
 
@@ -80,16 +79,3 @@ class Channel:
     def send(self, message: object) -> None:
         self._out.write(_frame(message))
         self._out.flush()
-
-
-def claim_stdio() -> tuple[int, int]:
-    """Takes stdin and stdout for a protocol. From now on prints, from C too, go to stderr."""
-    sys.stdout.flush()
-    fds = os.dup(0), os.dup(1)
-    with Path(os.devnull).open("rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
-    os.dup2(2, 1)
-    if isinstance(sys.stderr, TextIOWrapper):
-        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
-    sys.stdout = sys.stderr
-    return fds

@@ -19,8 +19,8 @@ from azul.players.processes.blame import MachineTrouble, shortage
 from azul.players.processes.child import Child, Launch, LaunchError
 from azul.players.sandbox import seccomp
 from azul.players.sandbox.leases import lease_user
-from azul.players.sandbox.mounts import Secrets, mounts, program_of
-from azul.players.sandbox.occupant import Occupant
+from azul.players.sandbox.mounts import Secrets, mounts
+from azul.players.sandbox.occupant import Occupant, program_of
 from azul.players.sandbox.toolchains import SYSTEM_PATH, tools, user_site
 
 MEMORY_MB = 1024
@@ -220,7 +220,8 @@ def _helper(name: str) -> str:
 
 
 def _environment(entrant: Occupant, memory_mb: int, packages: Path | None) -> dict[str, str]:
-    programs = [*tools(), *filter(None, [program_of(entrant)])]
+    # Ours comes first, so that `python3` can import azul.
+    programs = [Path(sys.executable), *tools(), *filter(None, [program_of(entrant)])]
     folders = [str(p.parent) for p in programs if str(p.parent) not in SYSTEM_PATH]
     python_path = [packages, os.environ.get("PYTHONPATH"), *user_site()]
     return {

@@ -40,7 +40,7 @@ class UnknownVariant(SeatFailure):
 
 
 class ProcessSeat(Seat):
-    """Without a sandbox, and with `reuse`, the process is kept for the next game, until `close`.
+    """With `reuse`, which is the default outside a sandbox, the process is kept for the next game.
 
     With `echo`, its stderr is copied to ours. An `untimed` seat is for a Python bot whose time
     somebody else keeps: `launch` waits until the bot is loaded, and it is never late. A caller that
@@ -53,7 +53,7 @@ class ProcessSeat(Seat):
         sandbox: Sandbox | None = None,
         *,
         echo: bool = False,
-        reuse: bool = True,
+        reuse: bool | None = None,
         untimed: bool = False,
     ) -> None:
         self.first_try = False
@@ -62,7 +62,7 @@ class ProcessSeat(Seat):
         self._echo = echo
         self._untimed = untimed
         self._child: Child | None = None
-        self._reusable = reuse and sandbox is None
+        self._reusable = sandbox is None if reuse is None else reuse
         self._used = False
         self._late = False  # it has yet to answer a turn whose time is up
         self._unread = self._last_line = b""
@@ -121,6 +121,11 @@ class ProcessSeat(Seat):
         told = self._child.write(line, Countdown(_PARTING_SECONDS))
         if self._late or not (told and self._reusable):
             self.close()
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether the next game would be played by a process that has played before."""
+        return self._child is not None and self._used
 
     def counts(self) -> Mapping[str, int]:
         return self._counts

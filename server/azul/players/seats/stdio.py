@@ -1,6 +1,7 @@
 """Runs a Python bot as a process that speaks JSON lines. It loads no protobuf, to start sooner."""
 
 import faulthandler
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -10,9 +11,8 @@ from azul.players.plugins.files import act_as_script
 from azul.players.plugins.python_bot import SeatedBot
 from azul.players.plugins.registry import load
 from azul.players.plugins.spec import CommandSpec, FileSpec, PluginSpec, SpecError, parse_spec
-from azul.players.processes.worker import claim_stdio
+from azul.players.processes.stdio import claim_stdio
 from azul.players.seats.asides import counts_line, outage_line
-from azul.players.seats.errors import bot_traceback
 from azul.rules import Game, MalformedMove
 from azul.wire.json_lines import READY_LINE, ProtocolError, answer_line, error_line, parse_message
 
@@ -64,19 +64,26 @@ def _answer(bot: SeatedBot, game: Game, number: int, seconds: float | None) -> b
     try:
         return answer_line(number, bot.choose(game, number, seconds))
     except MalformedMove as error:
-        sys.stderr.write(bot_traceback(error))
+        _print_traceback(error)
         return error_line(str(error))
 
 
+def _print_traceback(error: Exception) -> None:
+    from azul.players.seats.errors import bot_traceback  # which every game would pay to import
+
+    sys.stderr.write(bot_traceback(error))
+    sys.stderr.flush()
+
+
 def main() -> None:
+    gc.freeze()  # the collector need not look through our own modules, now or at the exit
     faulthandler.enable()
     spec = parse_spec(sys.argv[1])
     assert not isinstance(spec, CommandSpec)
     try:
         serve(spec, SAY_WHEN_LOADED in sys.argv)
     except Exception as error:
-        sys.stderr.write(bot_traceback(error))
-        sys.stderr.flush()
+        _print_traceback(error)
         os._exit(1)  # a thread of the bot's would hold up a normal exit
 
 
