@@ -1,6 +1,7 @@
 """`--cluster`, on a real Dask scheduler and workers on loopback, over TLS."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -89,6 +90,17 @@ def test_a_worker_that_lacks_an_entrant_s_files_stops_the_run_and_forfeits_nothi
     assert run.wait() == 1
     assert "a worker lacks bot as it is here (bot/bot.py is gone)" in run.stderr.read()
     assert stored("out") == 0
+
+
+@pytest.mark.slow
+def test_a_worker_that_lacks_an_entrant_s_runtime_forfeits_nothing(
+    scheduler, worker, refusal, tmp_path, monkeypatch
+):
+    worker()
+    (tmp_path / "runtime").symlink_to(sys.executable)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    said = refusal("duel", "cmd:runtime -V", "random", "--cluster", scheduler)
+    assert "(runtime is not installed)" in said
 
 
 @pytest.mark.slow

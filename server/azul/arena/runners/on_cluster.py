@@ -1,5 +1,6 @@
 """Plays a tournament on Dask. Each worker must have the entrants' files at the same paths."""
 
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,8 +17,9 @@ from azul.arena.setup.fingerprints import (
 )
 from azul.games.cluster import ClusterError, ClusterRunner, Fetch
 from azul.games.lineup import confinement, is_built_in
+from azul.players.entrants import requirements
 from azul.players.entrants.entrant import Entrant
-from azul.players.plugins.spec import SpecError
+from azul.players.plugins.spec import CommandSpec, SpecError
 from azul.players.sandbox.bubblewrap import Sandbox
 
 
@@ -26,9 +28,9 @@ def cluster_runner(
     tournament: Tournament, address: str, base: Path | None, notify: Notify
 ) -> Iterator[ClusterRunner]:
     folder, sandbox = tournament.folder, tournament.sandbox
-    check = _SameFiles(
-        folder.kept("files"), base or Path.cwd(), folder.path.resolve(), sandbox, time.time()
-    )
+    lacking = {entrant.name: _lacks(entrant) for entrant in tournament.entrants}
+    here = base or Path.cwd(), folder.path.resolve()
+    check = _SameFiles(folder.kept("files"), lacking, *here, sandbox, time.time())
     startup = tournament.manifest.plan.startup_seconds
     with ClusterRunner(
         address,
@@ -45,9 +47,10 @@ def cluster_runner(
 
 @dataclass(frozen=True)
 class _SameFiles:
-    """Runs on a worker, so that no entrant forfeits because the worker lacks its files."""
+    """Runs on a worker, so that no entrant forfeits because the worker lacks what it needs."""
 
     files: dict[str, Fingerprint]
+    lacking: dict[str, set[str]]  # what each entrant lacks here too, which is its own affair
     base: Path
     out: Path
     sandbox: Sandbox | None
@@ -68,9 +71,20 @@ class _SameFiles:
             problem = first_change(expected, found, sandboxed=False)
         except SpecError as error:
             problem = str(error)
+        if missing := _lacks(entrant) - self.lacking[entrant.name]:
+            problem = problem or f"{min(missing)} is not installed"
         if problem:
             raise ClusterError(
                 f"a worker lacks {entrant.name} as it is here ({problem}):"
                 " see docs/competitions/tournaments.md"
             )
         return entrant
+
+
+def _lacks(entrant: Entrant) -> set[str]:
+    """The Python packages that it asks for, and the program that it starts, if they are not here."""
+    lacking = (
+        set(requirements.unmet(entrant.directory)) if entrant.folder or entrant.file else set()
+    )
+    program = entrant.spec.argv[0] if isinstance(entrant.spec, CommandSpec) else "/"
+    return lacking if "/" in program or shutil.which(program) else lacking | {program}
