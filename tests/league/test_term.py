@@ -241,8 +241,9 @@ def test_an_upload_that_began_in_time_counts_and_a_grading_waits_for_it(league):
     league.organizer.UpdateLeague(closed=True, paused=True)
     with refused("NOT_READY", "still being sent"):
         league.organizer.StartGrading()
-    with refused("SUBMISSIONS_CLOSED"):
-        ada.Submit(data=data, request_id="b")
+    for request_id in ("a", "b"):  # neither a new upload, nor another start for this one
+        with refused("SUBMISSIONS_CLOSED"):
+            ada.Submit(data=data, size=len(data), request_id=request_id)
     assert ada.Submit(data=data[50:], offset=50, size=len(data), request_id="a").version.number == 1
     assert ada.checked(1).version.active
     assert "paused" in league.azul("grades", status=1)[1]

@@ -29,13 +29,13 @@ from azul.league.submissions.packages import AllowedPackages
 from azul.league.submissions.suspicions import Suspicions
 from azul.league.submissions.versions import Versions
 from azul.league.terms import TermsBook
+from azul.league.uploads import UploadsUnderWay
 from azul.service.live.lobby import Lobby
 from azul.v1 import league_pb2 as pb
 
 SCRUB_DUE = "scrub due"
 
 _ANCHOR_ID = 0  # the anchor is the first boss, and the bosses are seated before any entrant
-_UPLOAD_SECONDS = 600
 _NEW_TERMS = (
     "The clock or the limits have changed. The ratings now come only from games under the new ones."
 )
@@ -70,14 +70,13 @@ class League:
         self.games = GameBook(database, self.matches, versions, self.orders, ratings, terms)
         self.gradings = Gradings(database, accounts, versions, self.orders, terms)
         self.finals = Finals(database, versions, self.orders, terms)
+        self.uploads = UploadsUnderWay()
         self.paused = False
         self.woken = asyncio.Event()
         # Held by a call that first checks something and then acts on it.
         self.deciding = asyncio.Lock()
         self.writing_finals = asyncio.Lock()
         self._closed_early = False
-        # When each unfinished upload began, by its entrant and request id.
-        self._uploads: dict[tuple[int, str], float] = {}
 
     async def load(self) -> None:
         await self.terms.load()
@@ -115,21 +114,9 @@ class League:
             cause = "the deadline has passed" if self.past_deadline else "by the organizer"
             raise refusal("SUBMISSIONS_CLOSED", f"submissions are closed ({cause})")
 
-    def admit_part(self, entrant: LeagueEntrant, request_id: str, offset: int) -> None:
-        """An upload that began while submissions were open has a few minutes to end."""
-        if not self.is_closed(entrant):
-            if offset == 0:
-                self._uploads[entrant.id, request_id] = time.monotonic()
-        elif (entrant.id, request_id) not in self._uploads_under_way():
-            self.require_open(entrant)
-
-    def end_upload(self, entrant: LeagueEntrant, request_id: str) -> None:
-        self._uploads.pop((entrant.id, request_id), None)
-
     def require_checked(self, entrants: set[int] | None = None) -> None:
         """A version that came in time must count, although its check ends after the deadline."""
-        busy = {version.entrant for version in self.versions.waiting}
-        busy |= {entrant for entrant, _ in self._uploads_under_way()}
+        busy = {version.entrant for version in self.versions.waiting} | self.uploads.entrants
         for entrant in self.accounts.entries:
             if entrant.id in busy & (entrants or busy) and not entrant.disqualified:
                 cause = f"a version of {entrant.name} is still being sent or checked"
@@ -174,11 +161,6 @@ class League:
         if closed != self._closed_early:
             await self.database.write(write_fact("closed", "yes" * closed), *also)
             self._closed_early = closed
-
-    def _uploads_under_way(self) -> dict[tuple[int, str], float]:
-        since = time.monotonic() - _UPLOAD_SECONDS
-        self._uploads = {key: began for key, began in self._uploads.items() if began > since}
-        return self._uploads
 
     async def _take_up_terms(self) -> None:
         """Games under other terms can't be rated together. Versions were checked for one game."""

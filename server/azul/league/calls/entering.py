@@ -25,8 +25,10 @@ async def submit(visit: LeagueVisit, request: pb.SubmitRequest) -> pb.SubmitResp
     # A version that came in time stays in time, although the call is repeated after the deadline.
     if version := league.versions.requested_as(entrant.id, request_id):
         return pb.SubmitResponse(version=version_to_proto(visit, version))
-    if not visit.organizer:
-        league.admit_part(entrant, request_id, request.offset)
+    if visit.organizer or not league.is_closed(entrant):
+        league.uploads.note(entrant.id, request)
+    elif not league.uploads.continues(entrant.id, request):
+        league.require_open(entrant)
     known, goes_on = len(league.versions.of(entrant.id)), False
     try:
         version = await league.intake.take(entrant.id, request, by_organizer=visit.organizer)
@@ -36,7 +38,7 @@ async def submit(visit: LeagueVisit, request: pb.SubmitRequest) -> pb.SubmitResp
         raise
     finally:
         if not goes_on:
-            league.end_upload(entrant, request_id)
+            league.uploads.end(entrant.id, request)
     if version is None:
         return pb.SubmitResponse()
     unchanged = version.number <= known
@@ -99,17 +101,19 @@ async def request_games(
     request_id = short_text(request.request_id, "request_id", 128)
     if request.games < 0:
         raise invalid("`games` can't be negative")
-    rival = await visit.named(request.rival)
-    own, theirs = league.versions.active_of(entrant.id), league.versions.active_of(rival.id)
-    if request.rival_version:
-        if rival.id != entrant.id:
-            raise invalid("`rival_version` is only for games against your own versions")
-        theirs = league.versions.numbered(rival.id, request.rival_version)
-    if own is None:
-        raise refusal("NOT_READY", "you have no active version: hand one in first")
-    if theirs is None or not theirs.passed or rival.disqualified:
-        raise refusal("NOT_READY", f"{visit.name_of(rival.id)} has no such version that can play")
     async with league.deciding:
+        rival = await visit.named(request.rival)
+        own, theirs = league.versions.active_of(entrant.id), league.versions.active_of(rival.id)
+        if request.rival_version:
+            if rival.id != entrant.id:
+                raise invalid("`rival_version` is only for games against your own versions")
+            theirs = league.versions.numbered(rival.id, request.rival_version)
+        if own is None:
+            raise refusal("NOT_READY", "you have no active version: hand one in first")
+        if theirs is None or not theirs.passed or rival.disqualified:
+            raise refusal(
+                "NOT_READY", f"{visit.name_of(rival.id)} has no such version that can play"
+            )
         games = await league.orders.request_unrated(
             own, theirs, request.games, league.terms.current, request_id
         )
