@@ -255,11 +255,11 @@ def links_csv(folder: LeagueFolder, members: Iterable[Membership]) -> str:
     text = io.StringIO()
     text.write("\ufeff")  # or Excel misreads names that are not ASCII
     writer = csv.writer(text)
-    writer.writerow(["name", "email", "entrant", "link", "id"])
+    writer.writerow(["name", "email", "entrant", "id", "link"])
     for member in members:
         person, link = member.person, member.token and folder.link(member.token)
-        texts = map(inert, (person.name, person.email, member.entrant.name))
-        writer.writerow([*texts, link, inert(person.student_id)])
+        texts = map(inert, (person.name, person.email, member.entrant.name, person.student_id))
+        writer.writerow([*texts, link])
     return text.getvalue()
 
 
