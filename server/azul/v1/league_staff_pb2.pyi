@@ -433,7 +433,7 @@ class GetLinksResponse(_message.Message):
 
     CSV_FIELD_NUMBER: _builtins.int
     csv: _builtins.str
-    """The columns are name, email, entrant, link and id. A revoked link is empty."""
+    """The columns are name, email, entrant, id and link. A revoked link is empty."""
     def __init__(
         self,
         *,
