@@ -1,9 +1,16 @@
-"""Clients that play and watch, and note all that the server tells them. They hold no retry code."""
+"""Clients that play and watch, and note all that the server tells them."""
 
 import asyncio
+import json
 import random
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+from google.protobuf.json_format import MessageToDict, Parse
+from websockets.asyncio.client import connect
+from websockets.exceptions import WebSocketException
+
+from azul.v1 import play_pb2
 from azul_client import format_move
 
 RULES = ["max_rounds=1", "house max_rounds=2", "gray max_rounds=2", "official"]
@@ -32,7 +39,9 @@ class ManagedNotes:
 
 
 class Crowd:
-    def __init__(self, clients):
+    def __init__(self, clients, http_address):
+        self._play_url = f"ws://{http_address}/azul.v1.MatchService/Play"
+        self.results_by_websocket = 0
         self.matches = []
         self.managed = []
         self.moves = 0
@@ -85,6 +94,7 @@ class Crowd:
             tokens[seat] = await client().reassign_seat(match.id, seat=seat)
             await client().resume_match(match.id)
             kinds += ["moved", "moved", "taken_back", "paused", "reassigned", "resumed"]
+        kinds += await self._make_offers(client, match.id, tokens)
         await client().seat(match.id, tokens[0]).resign()
         seats = await asyncio.gather(*(client().rematch(match.id, token) for token in tokens))
         (rematch,) = {seat.match_id for seat in seats}
@@ -92,6 +102,22 @@ class Crowd:
         await client().erase_player(player_id=players[0])
         kinds += ["forfeited", "ended", "rematched", "erased"]
         self.managed += [ManagedNotes(match.id, kinds), ManagedNotes(rematch, [], deleted=True)]
+
+    async def _make_offers(self, client, match_id, tokens):
+        """A draw is declined and another withdrawn. Then a move is taken back by agreement."""
+
+        def seat(index):
+            return client().seat(match_id, tokens[index])
+
+        for answering, answer in ((1, "decline"), (0, "withdraw")):
+            await seat(0).offer("draw")
+            assert not (await seat(answering).offer("draw", answer)).offers
+        now = await client().get_match(match_id)
+        mover = now.state.to_move
+        await seat(mover).submit(now.legal_moves[0], turn=now.turn)
+        await seat(mover).offer("take_back")
+        assert (await seat(1 - mover).offer("take_back")).moves == now.moves
+        return [*["offered"] * 4, "moved", "offered", "offered", "taken_back"]
 
     async def _play_match(self, rng, hosts_a_bot, clock):
         def client():
@@ -108,7 +134,7 @@ class Crowd:
             for watch in (_stream, _poll):
                 tasks.create_task(watch(client(), notes))
             for number in range(players - len(bots)):
-                play = rng.choice([self._submit, self._converse])
+                play = rng.choice([self._submit, self._converse, self._on_websocket])
                 own = random.Random(rng.random())
                 tasks.create_task(self._sit(client(), notes, f"Guest {number}", play, own))
 
@@ -127,6 +153,29 @@ class Crowd:
 
     async def _converse(self, client, seat, notes, choose):
         return await seat.play(lambda turn: choose(turn.number, turn.legal_moves))
+
+    async def _on_websocket(self, client, seat, notes, choose):
+        """No client library retries for this one, so it connects again and repeats its answer."""
+        answers = {}
+        while True:
+            with suppress(OSError, EOFError, WebSocketException):
+                async with connect(self._play_url, proxy=None) as socket:
+                    attach = {"matchId": notes.id, "token": seat.token}
+                    await socket.send(json.dumps({"attach": attach}))
+                    async for text in socket:
+                        if "error" in json.loads(text):
+                            break
+                        message = Parse(text, play_pb2.PlayResponse())
+                        if message.HasField("over"):
+                            self.results_by_websocket += 1
+                            return message.over.result
+                        if message.HasField("turn"):
+                            number, legal_moves = message.turn.number, message.turn.legal_moves
+                            if number not in answers:
+                                answers[number] = MessageToDict(choose(number, legal_moves))
+                            answer = {"turn": number, "move": answers[number]}
+                            await socket.send(json.dumps({"answer": answer}))
+            await asyncio.sleep(0.1)
 
     async def _submit(self, client, seat, notes, choose):
         while not (match := await seat.get_match()).HasField("result"):
