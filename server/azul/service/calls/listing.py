@@ -2,7 +2,7 @@
 
 from azul.service import request_text as fields
 from azul.service.access.keys import Caller, hash_of
-from azul.service.errors import ApiError, as_api_error, invalid
+from azul.service.errors import ApiError, invalid
 from azul.service.live.describing import set_deadline
 from azul.service.live.header import add_creators_facts, shows_secret
 from azul.service.live.lobby import Lobby
@@ -34,15 +34,9 @@ async def list_matches(
     page = pb.ListMatchesResponse(next_page_token=str(heads[-2].key) if len(heads) > size else "")
     finished: dict[int, match_pb2.Match] = {}
     for head in heads[:size]:
-        if head.summary is not None:
-            row = page.matches.add()
-            row.ParseFromString(head.summary)
-            _bring_up_to_date(lobby, row, head)
-        elif loaded := await _from_the_log(lobby, head, caller):
-            row = page.matches.add()
-            row.CopyFrom(loaded)
-        else:
-            continue
+        row = page.matches.add()
+        row.ParseFromString(head.summary)
+        _bring_up_to_date(lobby, row, head)
         if trusted:
             add_creators_facts(row, match_pb2.Match.FromString(head.header))
         if not shows_secret(row, to_manager=trusted):
@@ -80,8 +74,6 @@ def _search(request: pb.ListMatchesRequest) -> MatchSearch:
 
 def _bring_up_to_date(lobby: Lobby, row: match_pb2.Match, head: Head) -> None:
     """The summary is not stored anew for a move. What moves change is beside the last event."""
-    if not row.moves_taken_back:
-        row.moves = row.turn  # the first schema's summaries have only `turn`
     if row.status != match_pb2.MATCH_STATUS_RUNNING or head.turn is None:
         return
     turn = OpenTurn.unpack(head.turn)
@@ -97,18 +89,3 @@ def _bring_up_to_date(lobby: Lobby, row: match_pb2.Match, head: Head) -> None:
         set_deadline(row, live.deadline(clock.now()))  # which a test may have moved
     else:
         set_deadline(row, turn.began + turn.allowance + clock.forgiven)
-
-
-async def _from_the_log(lobby: Lobby, head: Head, caller: Caller) -> match_pb2.Match | None:
-    """For a match that was unfinished under the first schema, which kept no summary of it."""
-    await lobby.long_work.give_way()
-    try:
-        live = await lobby.find(head.id, caller)
-    except Exception as error:
-        # A match that is damaged, or was deleted meanwhile, must not hide the others.
-        if as_api_error(error).reason in ("SHUTTING_DOWN", "DATABASE_UNAVAILABLE"):
-            raise
-        return None
-    row = live.standing(lobby.clock.now())
-    row.MergeFromString(live.terms)
-    return row
