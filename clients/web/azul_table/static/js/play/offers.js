@@ -49,15 +49,15 @@ export function drawOffers(match, signal) {
     /** @param {string} label @param {number[]} by @param {Action} action */
     const reply = (label, by, action, look = "") =>
       button(label, () => answer(match.id, by, kind, action, signal), { look });
+    // An offer can appear under a finger that was on its way to the board.
+    const accept = Object.assign(reply(t.accept, silent, "MAKE", "primary"), { disabled: true });
+    setTimeout(() => (accept.disabled = false), 800);
     return h(
       "div",
       { class: "offer" },
       h("p", {}, ours ? t.youOffered(t.offers[kind]) : t.offeredBy(names, t.offers[kind])),
       ours && reply(t.withdraw, here, "WITHDRAW"),
-      silent.length > 0 && [
-        reply(t.accept, silent, "MAKE", "primary"),
-        reply(t.decline, [silent[0]], "DECLINE"),
-      ],
+      silent.length > 0 && [accept, reply(t.decline, [silent[0]], "DECLINE")],
     );
   });
 }

@@ -27,7 +27,10 @@ export async function puzzlePage(main, name, signal) {
   if (!Number(name)) history.replaceState(null, "", `#/puzzle/${number}`);
   const { state: start, layout } = await evaluate(first.position);
   const solver = start.toMove;
-  const names = start.boards.map((_, seat) => ({ name: seat === solver ? t.solver : t.defense }));
+  const names = start.boards.map((_, seat) => ({
+    name: seat === solver ? t.solver : t.defense,
+    forfeited: false,
+  }));
   const table = new Table({
     seats: /** @type {Azul.Seat[]} */ (names),
     state: start,
