@@ -15,13 +15,14 @@ from time import process_time
 from baseline import Baseline, c_baseline
 from parts import report_ratio
 
-from azul.rules import COMPILED, Game
+from azul.rules import COMPILED, Game, Rules
 
 GAMES = 20_000
+VARIANTS = ["factories=special", "mosaic1", "mosaic2 factories=special floor_costs=1012123"]
 
 
-def playouts(players: int) -> int:
-    start = Game(players, manual_deals=True)
+def playouts(players: int, rules: str = "official") -> int:
+    start = Game(players, rules=Rules.parse(rules), manual_deals=True)
     return sum(start.copy().playout(seed) for seed in range(GAMES))
 
 
@@ -78,6 +79,7 @@ def main() -> None:
         ("copy().playout(), 2 players", partial(playouts, 2), 2, 0.7),
         ("copy().playout(), 3 players", partial(playouts, 3), 3, 0),
         ("copy().playout(), 4 players", partial(playouts, 4), 4, 0),
+        *[(f"copy().playout(), {it}", partial(playouts, 2, it), 2, 0.5) for it in VARIANTS],
         ("legal_moves, choice, play", from_python, 2, 1 / 20),
         ("copy()", copies, 2, 1 / 5),
     ]

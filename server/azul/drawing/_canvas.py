@@ -28,7 +28,7 @@ class Canvas:
     def __init__(self) -> None:
         self._elements: list[str] = []
 
-    def add(self, tag: str, content: str = "", **attributes: object) -> None:
+    def add(self, tag: str, content: str = "", /, **attributes: object) -> None:
         """`stroke_width=2` is written as `stroke-width="2"`."""
         written = " ".join(
             f'{name.replace("_", "-")}="{round(value, 2) if isinstance(value, float) else value}"'

@@ -1,7 +1,7 @@
 """Writes a message field by field, in protobuf's binary form or as its canonical JSON.
 
 A server builds a turn and an event for every move. Making their 150 submessages as protobuf objects
-would cost more than the rest of the move, as `bench/kernel.py --wire` shows, so compiled code
+would cost more than the rest of the move, as bench/wire.py shows, so compiled code
 writes the bytes directly. Every field's number and JSON name come from the contract.
 """
 
