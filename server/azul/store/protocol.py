@@ -43,7 +43,7 @@ class Store(Protocol):
         listing: Listing,
         tags: Collection[bytes],
         log: Sequence[EventRow],
-        now: float = 0.0,
+        now: float,
     ) -> int | None:
         """Returns the new match's key, or None if its id or its request is stored already.
 

@@ -2,9 +2,7 @@
 
 import asyncio
 import json
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import IO
 
@@ -12,6 +10,7 @@ import click
 
 from azul.cli.shared.options import json_option, notice, user_errors
 from azul.cli.shared.storage import chosen_storage, data_option, database_option
+from azul.files import replacing
 from azul.match import Match, record_text
 from azul.store import Store, StoreError, StoreUnavailable, stored_match
 from azul.store.matches import all_ids
@@ -57,7 +56,7 @@ def command(
 
 
 async def _write(
-    store: Store, named: tuple[str, ...], file: IO[str], finished: bool, as_json: bool
+    store: Store, named: tuple[str, ...], file: IO[bytes], finished: bool, as_json: bool
 ) -> bool:
     """Returns whether every match could be read."""
     complete = True
@@ -72,22 +71,16 @@ async def _write(
             complete = False
             continue
         if match and (match.result if finished else match.started or named):
-            click.echo(_text(match_id, match, as_json), file)
+            file.write(f"{_text(match_id, match, as_json)}\n".encode())
     return complete
 
 
-@contextmanager
-def _whole_or_not_at_all(out: str) -> Iterator[IO[str]]:
-    """Writes beside the file and then renames, so that a run cut short never looks complete."""
-    path = Path(out).resolve()
-    is_file = out != "-" and (path.is_file() or not Path(out).exists())  # and no pipe or device
-    partial = path.with_name(f"{path.name}.partial")
-    with click.open_file(partial if is_file else out, "w", encoding="utf-8") as file:
-        if is_file and path.exists():
-            shutil.copymode(path, partial)
-        yield file
-    if is_file:
-        partial.replace(path)
+def _whole_or_not_at_all(out: str) -> AbstractContextManager[IO[bytes]]:
+    """A run that is cut short never leaves a file that looks complete."""
+    path = Path(out)
+    if out == "-" or (path.exists() and not path.is_file()):  # a pipe or a device
+        return click.open_file(out, "wb")
+    return replacing(path.resolve(), path.stat().st_mode & 0o777 if path.exists() else 0o666)
 
 
 def _text(match_id: str, match: Match, as_json: bool) -> str:

@@ -45,9 +45,7 @@ _ALWAYS_FLUSH = """
 """
 _NO_LIMITS = "SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = '1min'"
 # Each process's latest `write`. A row is changed unless it shows this very write already.
-_RECEIPTS = """
-    CREATE TABLE IF NOT EXISTS receipts (writer bigint PRIMARY KEY, number bigint, made timestamptz)
-"""
+_RECEIPTS = "CREATE TABLE receipts (writer bigint PRIMARY KEY, number bigint, made timestamptz)"
 _LEAVE_RECEIPT = """
     WITH old AS (DELETE FROM receipts WHERE writer <> $1 AND made < now() - interval '30 days')
     INSERT INTO receipts VALUES ($1, $2, now()) ON CONFLICT (writer)
@@ -240,7 +238,9 @@ async def _prepare(db: Connection, schema: Schema, admit: Admit | None, migrate:
         # IF NOT EXISTS would ask for the right to create a schema even when an admin has made it.
         if not await db.fetch("SELECT FROM pg_namespace WHERE nspname = $1", schema.name):
             await db.execute(f"CREATE SCHEMA {schema.name}")
-        for script in (*scripts, _RECEIPTS):
+        if not await db.fetchval("SELECT to_regclass('receipts')"):
+            scripts.append(_RECEIPTS)
+        for script in scripts:
             await db.execute(script, timeout=_A_DAY)
 
 

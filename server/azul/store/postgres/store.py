@@ -14,7 +14,7 @@ from azul.store.protocol import StoreError
 from azul.store.queries import ROW_COLUMNS, Queries
 from azul.store.rows import Append, EventRow, Listing, MatchRow, Span, StoredMatch, Version
 from azul.store.sqlite import schema as sqlite_schema
-from azul.store.sqlite.folder import FILE_NAME
+from azul.store.sqlite.folder import FILE_NAME, make_private
 
 _EVENTS_OF = """ARRAY(
     SELECT (e.match, e.number, e.event, e.request, e.token, e.turn)::event_row FROM events e
@@ -92,7 +92,7 @@ class PostgresStore(Queries):
         listing: Listing,
         tags: Collection[bytes],
         log: Sequence[EventRow],
-        now: float = 0.0,
+        now: float,
     ) -> int | None:
         sql = "SELECT add_match($1, $2, $3, $4, $5, $6)"
         rows = await self._rows(sql, self.server_id, row, (0, *listing), list(tags), log, now)
@@ -156,7 +156,7 @@ class PostgresStore(Queries):
         return found[0][0] if found else None
 
     async def back_up(self, folder: Path) -> None:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_private(folder)
         await self.database.back_up(folder / FILE_NAME, sqlite_schema.SCHEMA)
 
     async def play_time(self) -> float:

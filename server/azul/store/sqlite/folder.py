@@ -4,10 +4,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from azul.files import flush_folder
 from azul.store.protocol import StoreError
 
 FILE_NAME = "azul.sqlite3"
 _SPARE_BYTES = 2**20  # a deletion writes a few dozen pages of 4 KiB
+
+
+def make_private(folder: Path) -> None:
+    """SQLite flushes the names in the folder, but not the folder's own."""
+    missing = [each for each in (folder, *folder.parents) if not each.exists()]
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for made in missing:
+        flush_folder(made.parent)
 
 
 def claim(folder: Path) -> Callable[[], None]:
@@ -19,7 +28,7 @@ def claim(folder: Path) -> Callable[[], None]:
 
     lock = FileLock(folder / "lock", mode=0o600, thread_local=False)
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_private(folder)
         lock.acquire(blocking=False)
     except Timeout:
         raise StoreError(f"{folder} is already in use by another server") from None

@@ -14,7 +14,7 @@ from azul.store.queries import ROW_COLUMNS, Queries
 from azul.store.rows import Append, EventRow, Listing, MatchRow, Span, StoredMatch, Version
 from azul.store.sqlite import files, writes
 from azul.store.sqlite.database import SqliteDatabase
-from azul.store.sqlite.folder import FILE_NAME, SpareRoom, claim
+from azul.store.sqlite.folder import FILE_NAME, SpareRoom, claim, make_private
 from azul.store.sqlite.schema import SCHEMA
 
 _LAST = 2**31 - 1
@@ -88,7 +88,7 @@ class SqliteStore(Queries):
         listing: Listing,
         tags: Collection[bytes],
         log: Sequence[EventRow],
-        now: float = 0.0,
+        now: float,
     ) -> int | None:
         return await self.database.transact(partial(writes.add, row, listing, tags, log, now))
 
@@ -154,7 +154,7 @@ class SqliteStore(Queries):
         return found[0][0] if found else None
 
     async def back_up(self, folder: Path) -> None:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_private(folder)
         await self.database.back_up(folder / FILE_NAME)
 
     def driven(self) -> list[str]:
