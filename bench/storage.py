@@ -1,23 +1,28 @@
 """Measures lists over many stored matches, and how clocks fare when much happens at once.
 
-    python bench/storage.py [lists] [clocks] [restart] [takeover]
+    python bench/storage.py [lists] [clocks] [restart] [takeover] [flush]
 
-It needs Linux, and PostgreSQL for `lists` and `takeover`.
+It needs Linux, PostgreSQL for `lists` and `takeover`, and Node.js and a C compiler for `flush`.
 docs/project/benchmarks.md describes each case.
 """
 
 import argparse
 import asyncio
+import os
 import random
+import subprocess
+import sys
 import tempfile
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 from time import perf_counter
 from typing import Any
 
-from server_sides import postgres
+from server_cases import playing
+from server_sides import azul, postgres
 
 from azul import Rules
 from azul.match import Clock, Match, Settings
@@ -32,10 +37,17 @@ from azul.store.sqlite.store import SqliteStore
 from azul.testing import ServerProcess
 from azul.v1 import match_pb2
 from azul_client import AsyncClient
+from server import measure
 
 KEY = "the-admin-key-of-the-benchmark"
 PLAYERS, CLUBS = 2000, 50
 CALLS = 200
+SLOW_FLUSH = """
+#include <sys/syscall.h>
+#include <unistd.h>
+int fsync(int file) { usleep(50000); return syscall(SYS_fsync, file); }
+int fdatasync(int file) { usleep(50000); return syscall(SYS_fdatasync, file); }
+"""
 
 
 def serve(**storage: Any) -> ServerProcess:
@@ -205,9 +217,57 @@ async def takeover(runs: int = 5) -> None:
     )
 
 
+async def flush() -> None:
+    """1,000 matches on `PlayMany`, beside a reader and clocks of 1 s, as they are and with slow
+    flushes."""
+    with tempfile.TemporaryDirectory() as folder:
+        compiler = ["cc", "-shared", "-fPIC", "-x", "c", "-o", f"{folder}/slow.so", "-"]
+        subprocess.run(compiler, input=SLOW_FLUSH, text=True, check=True)
+        print("| each flush | moves a second | a read, p99 ms | a 1 s clock fired after, s |")
+        print("|---|---|---|---|")
+        usual = 0.0
+        for title, preload in (("as it is", ""), ("50 ms longer", f"{folder}/slow.so")):
+            os.environ["LD_PRELOAD"] = preload
+            moves, reads, clocks = await under_load()
+            usual = usual or moves
+            share = f"{moves:,.0f} ({moves / usual:.2f})"
+            print(
+                f"| {title} | {share} | {quantiles(reads, n=100)[-1]:.1f} | {median(clocks):.2f} |"
+            )
+
+
+async def under_load() -> tuple[float, list[float], list[float]]:
+    reads, clocks = [], []
+
+    async def keep_reading(match_id: str) -> None:
+        while not load.done():
+            reads.append(await milliseconds(partial(client.get_match, match_id)))
+            await asyncio.sleep(0.01)
+
+    async def keep_timing() -> None:
+        while not load.done():
+            match = await client.create_match(clock=1)
+            for name in ("Ada", "Bob"):
+                await client.join(match.id, name)
+            began = perf_counter()
+            await client.poll_events(match.id, after=4)
+            clocks.append(perf_counter() - began)
+
+    with azul(sys.executable, []) as side:
+        async with AsyncClient(side["servers"][0]["address"]) as client:
+            quiet = await client.create_match()
+            job = {**playing("many", 1000, 10_000), "seconds": 10}
+            load = asyncio.create_task(asyncio.to_thread(measure, partial(nullcontext, side), job))
+            await asyncio.gather(keep_reading(quiet.id), keep_timing())
+    # The first half saw the matches being set up.
+    return (await load)["per_second"], reads[len(reads) // 2 :], clocks[len(clocks) // 2 :]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", default=["lists", "clocks", "restart", "takeover"])
+    parser.add_argument(
+        "cases", nargs="*", default=["lists", "clocks", "restart", "takeover", "flush"]
+    )
     parser.add_argument("--matches", type=int, default=200_000, help="stored, for `lists`")
     options = parser.parse_args()
     cases = {
@@ -215,6 +275,7 @@ def main() -> None:
         "clocks": clocks,
         "restart": restart,
         "takeover": takeover,
+        "flush": flush,
     }
 
     async def run() -> None:
