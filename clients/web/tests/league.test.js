@@ -135,7 +135,10 @@ test("signing in from a game's link leads to it, and its analysis is charged onc
   await part(page, "About this game").waitFor();
   const analyzed = async () => {
     await sees(page, "Mistakes");
-    await page.getByText(/Analyzing/).waitFor({ state: "detached" });
+    await page
+      .getByText(/Analyzing/)
+      .first()
+      .waitFor({ state: "detached" });
     return (await league.call("GetEntrant", { entrant: "Noa" })).desk.analyzedMovesLeft;
   };
   const left = await analyzed();

@@ -44,7 +44,12 @@ function steps(league, system) {
   const link = league.entrant ? personalLink(ownToken()) : "YOUR_LINK";
   /** @param {string} text @param {string[]} commands */
   const step = (text, ...commands) =>
-    h("li", {}, h("p", {}, text), verbatim(commands.join("\n"), text));
+    h(
+      "li",
+      {},
+      h("p", {}, text),
+      commands.map((command) => verbatim(command, w.command)),
+    );
   const environment =
     system === "windows"
       ? ["py -m venv .venv", ".venv\\Scripts\\activate"]

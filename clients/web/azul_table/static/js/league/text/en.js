@@ -32,7 +32,7 @@ export const en = {
   /** @type {(played: string, games: string) => string} */
   playedOf: (played, games) => `${played} of ${games} games are played`,
   /** @type {OfNumber} */
-  warnings: (n) => (n === 1 ? "1 warning" : `${n} warnings`),
+  warnings: (n) => (n === 1 ? "1 warning allowed" : `${n} warnings allowed`),
   /** @type {OfText} */
   extendedUntil: (time) => `Extended until ${time}`,
   signInByProvider: "Sign in with your institution's account",

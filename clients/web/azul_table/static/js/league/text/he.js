@@ -24,7 +24,7 @@ export const he = {
   paused: "המשחקים מושהים",
   seats: (n) => `${n} שחקנים`,
   playedOf: (played, games) => `שוחקו ${played} מתוך ${games} משחקים`,
-  warnings: (n) => (n === 1 ? "אזהרה אחת" : `${n} אזהרות`),
+  warnings: (n) => (n === 1 ? "מותרת אזהרה אחת" : `מותרות ${n} אזהרות`),
   extendedUntil: (time) => `הארכה עד ${time}`,
   signInByProvider: "כניסה בחשבון המוסד",
   staff: "סגל",
