@@ -8,7 +8,7 @@ from azul.rules import Move
 from azul.service.access.keys import Caller, request_hash
 from azul.service.calls.authority import require_understood, seat_in
 from azul.service.calls.cursor import Cursor
-from azul.service.calls.view import View, seconds_to_wait
+from azul.service.calls.view import View, finished, seconds_to_wait
 from azul.service.errors import ApiError, wrong_token
 from azul.service.live.draft import Draft
 from azul.service.live.live_match import LiveMatch
@@ -32,7 +32,9 @@ async def submit_move(lobby: Lobby, request: SubmitMoveRequest, caller: Caller) 
             if error.reason not in ("WRONG_TOKEN", "MATCH_NOT_FOUND"):
                 raise
     still_seated = not view.live.deleted and view.live.seat_held_by(request.token) is not None
-    return await _response(view, number, request.with_text, with_match=still_seated)
+    return await _response(
+        view, number, request.with_text, with_match=still_seated, in_json=caller.in_json
+    )
 
 
 async def _submit(lobby: Lobby, request: SubmitMoveRequest, caller: Caller) -> tuple[View, int]:
@@ -49,10 +51,12 @@ async def _submit(lobby: Lobby, request: SubmitMoveRequest, caller: Caller) -> t
     return View(lobby, live, token, seat, lobby.keys.is_admin(caller)), number
 
 
-async def _response(view: View, number: int, with_text: bool, *, with_match: bool) -> bytes:
+async def _response(
+    view: View, number: int, with_text: bool, *, with_match: bool, in_json: bool = False
+) -> bytes:
     out, count = BinaryWriter(), 1
     if with_match:
-        described, match = await view.describe()
+        described, match = await view.describe(in_json)
         out.serialized(SubmitMoveResponse.MATCH_FIELD_NUMBER, described)
         count += len(match.log) - number
     events = await view.events(number - 1, count)
@@ -62,7 +66,7 @@ async def _response(view: View, number: int, with_text: bool, *, with_match: boo
     out.serialized(SubmitMoveResponse.EVENT_FIELD_NUMBER, moved)
     for event in since:
         out.serialized(SubmitMoveResponse.EVENTS_FIELD_NUMBER, event)
-    return out.finish()
+    return finished(out.finish(), match, in_json) if with_match else out.finish()
 
 
 def make_move(

@@ -7,18 +7,19 @@ from azul.service.access.keys import Caller, key_required
 from azul.service.calls import conversation, many_seats
 from azul.service.calls.authority import require_understood, seat_in
 from azul.service.calls.conversation import ATTACH_SECONDS, Read, Write
+from azul.service.calls.lacking_game import LackingGame
 from azul.service.calls.moving import make_move
 from azul.service.errors import shutting_down
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
-from azul.v1.play_pb2 import Answer, Attach, PlayResponse
+from azul.v1.play_pb2 import Answer, Attach, PlayResponse, Turn
 from azul.wire.conversation import over_message, start_message, turn_bytes
 from azul.wire.moves import given_move
 
 
 async def play(lobby: Lobby, read: Read, write: Write, caller: Caller) -> None:
     with lobby.quotas.streams.holding(caller.peer):
-        await conversation.play(_LobbyHost(lobby, caller), read, write)
+        await conversation.play(_LobbyHost(lobby, caller, caller.in_json), read, write)
 
 
 async def play_many(lobby: Lobby, read: Read, write: Write, caller: Caller) -> None:
@@ -33,13 +34,13 @@ async def play_many(lobby: Lobby, read: Read, write: Write, caller: Caller) -> N
 
 
 class _LobbyHost:
-    def __init__(self, lobby: Lobby, caller: Caller) -> None:
-        self._lobby, self._caller = lobby, caller
+    def __init__(self, lobby: Lobby, caller: Caller, in_json: bool = False) -> None:
+        self._lobby, self._caller, self._in_json = lobby, caller, in_json
 
     async def attach(self, attach: Attach, on_news: Callable[[], None]) -> "_LiveSeat":
         live, seat = await seat_in(self._lobby, attach.match_id, attach.token, self._caller)
         require_understood(live.match.game.rules, self._caller)
-        return _LiveSeat(self._lobby, live, seat, on_news)
+        return _LiveSeat(self._lobby, live, seat, on_news, self._in_json)
 
     def admit(self) -> None:
         self._lobby.quotas.rate.admit(self._caller.peer)
@@ -64,9 +65,9 @@ class _CountingHost(_LobbyHost):
 
 class _LiveSeat:
     def __init__(
-        self, lobby: Lobby, live: LiveMatch, seat: int, on_news: Callable[[], None]
+        self, lobby: Lobby, live: LiveMatch, seat: int, on_news: Callable[[], None], in_json: bool
     ) -> None:
-        self._lobby, self._live, self._seat = lobby, live, seat
+        self._lobby, self._live, self._seat, self._in_json = lobby, live, seat, in_json
         self._handouts = 0  # the match's count of them when this stream last heard a turn
         self._counted_for: str | None = None
         self._key = live.seat_key(seat)
@@ -92,6 +93,9 @@ class _LiveSeat:
             return None
         self._handouts = live.handouts
         seconds = live.seconds_left(self._lobby.clock.now()) if match.has_clock else None
+        if self._in_json:
+            turn = Turn(number=match.turn, seat=self._seat, seconds=seconds, match_id=live.row.id)
+            return LackingGame(PlayResponse(turn=turn).SerializeToString(), match.game)
         return turn_bytes(match.game, match.turn, seconds, live.row.id)
 
     def answer(self, answer: Answer) -> "asyncio.Future[int]":

@@ -4,7 +4,7 @@ from azul.match import Forfeited, Match, Moved, TakenBack, Warned, record_text
 from azul.service import request_text as fields
 from azul.service.access.keys import Caller
 from azul.service.calls.authority import view_of
-from azul.service.calls.view import seconds_to_wait
+from azul.service.calls.view import finished, seconds_to_wait
 from azul.service.errors import invalid
 from azul.service.live.lobby import Lobby
 from azul.v1 import match_service_pb2 as pb
@@ -22,10 +22,10 @@ async def get_match(lobby: Lobby, request: pb.GetMatchRequest, caller: Caller) -
             raise invalid("`wait_seconds` waits for a seat's turn, so it takes that seat's `token`")
         with lobby.quotas.streams.holding(caller.peer):
             await view.wait_for_turn(seconds)
-    described, _ = await view.describe()
+    described, match = await view.describe(caller.in_json)
     out = BinaryWriter()
     out.serialized(pb.GetMatchResponse.MATCH_FIELD_NUMBER, described)
-    return out.finish()
+    return finished(out.finish(), match, caller.in_json)
 
 
 async def preview_move(

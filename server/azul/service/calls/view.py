@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from azul.match import Match, Moved, Offered
+from azul.service.calls.lacking_game import LackingGame
 from azul.service.errors import ApiError, invalid, not_found, wrong_token
 from azul.service.live.describing import game_of, rematch_offer, standing_of
 from azul.service.live.header import add_creators_facts, shows_secret
@@ -62,8 +63,11 @@ class View:
             events[ended.number - after - 1] = event.SerializeToString()
         return events
 
-    async def describe(self) -> tuple[bytes, Match]:
-        """The serialized `Match` message, and the match that it tells of."""
+    async def describe(self, in_json: bool = False) -> tuple[bytes, Match]:
+        """The serialized `Match` message, and the match that it tells of.
+
+        With `in_json`, the reply that holds the message must go through `finished`.
+        """
         connected = await self._lobby.presence.connected(self.live)
         rematch_id = self.live.match.rematch_id
         rematch = await find_rematch(self._lobby, rematch_id) if rematch_id else None
@@ -80,7 +84,8 @@ class View:
             message.secret = live.row.secret.hex()
         if self._is_manager:
             add_creators_facts(message, live.header)
-        return live.terms + message.SerializeToString() + game_of(match), match
+        game = b"" if _leaves_game(match, in_json) else game_of(match)
+        return live.terms + message.SerializeToString() + game, match
 
     async def message(self) -> match_pb2.Match:
         described, _ = await self.describe()
@@ -133,6 +138,14 @@ class View:
     def _turn_has_come(self) -> bool:
         match = self.live.match
         return match.result is not None or match.awaited == self.seat
+
+
+def finished(reply: bytes, match: Match, in_json: bool) -> bytes:
+    return LackingGame(reply, match.game) if _leaves_game(match, in_json) else reply
+
+
+def _leaves_game(match: Match, in_json: bool) -> bool:
+    return in_json and match.started and match.result is None
 
 
 async def find_rematch(lobby: Lobby, rematch_id: str) -> LiveMatch | None:
