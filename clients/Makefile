@@ -11,7 +11,8 @@ ROOT := $(abspath ..)
 BUF := $(ROOT)/tools/node_modules/.bin/buf
 DRIVERS := $(ROOT)/tests/clients/drivers
 MVN := mvn --batch-mode --quiet
-export AZUL_BIN := $(ROOT)/.venv/bin/azul
+AZUL_BIN := $(ROOT)/.venv/bin/azul
+export AZUL_COMMAND := env '$(AZUL_BIN)'
 # A server that got this would not start: the examples' own servers must not inherit it.
 test-%: export AZUL_TLS_CERT := missing.pem
 # The crate, its generator and its driver share what they compile.

@@ -47,13 +47,13 @@ test("a tie is a shared win", async () => {
 
 test("a match survives a crash", async (t) => {
   const data = await mkdtemp(join(tmpdir(), "azul-"));
-  const server = await startServer("--data", data);
+  const server = await startServer("--data", data, "--api-key", "key");
   t.after(() => server.stop().then(() => rm(data, { recursive: true })));
   const { match } = await server.client.createMatch();
   const getOverHttp = () =>
     fetch(`http://${server.httpAddress}/azul.v1.MatchService/GetMatch`, {
       method: "POST",
-      headers: { "content-type": "application/json" },
+      headers: { "content-type": "application/json", authorization: "Bearer key" },
       body: JSON.stringify({ matchId: match.id }),
     });
 

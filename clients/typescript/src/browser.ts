@@ -1,9 +1,10 @@
-// The client for browsers, over the Connect protocol.
+// The client for browsers, with calls by the Connect protocol and streams on WebSockets.
 
 import { createConnectTransport } from "@connectrpc/connect-web";
 import { BaseClient } from "./client.js";
-import { bearer, Connection, type ConnectionOptions } from "./connection.js";
+import { Connection, type ConnectionOptions, introduction } from "./connection.js";
 import { invalid } from "./errors.js";
+import { onWebSockets } from "./websocket.js";
 
 export * from "./common.js";
 
@@ -16,11 +17,9 @@ export class Client extends BaseClient {
     if (!/^https?:\/\/\S+$/i.test(url)) {
       throw invalid(`${JSON.stringify(url)} is not a URL such as http://127.0.0.1:8080`);
     }
-    const transport = createConnectTransport({
-      baseUrl: url,
-      useBinaryFormat: true,
-      interceptors: [bearer(options.apiKey), ...(options.interceptors ?? [])],
-    });
-    super(new Connection(transport, url, false, options.retrySeconds));
+    const interceptors = [introduction(options.apiKey), ...(options.interceptors ?? [])];
+    const { unary } = createConnectTransport({ baseUrl: url, useBinaryFormat: true, interceptors });
+    const stream = onWebSockets(url, interceptors);
+    super(new Connection({ unary, stream }, url, options.retrySeconds));
   }
 }

@@ -15,10 +15,13 @@ import {
   type EvaluateResponse,
   type Event,
   type GameState,
+  type GetInfoResponse,
   type Match,
   type Move,
   type NamedEnding,
+  type RenderRequestSchema,
   RulesService,
+  ServerService,
   TestingService,
   TournamentService,
 } from "./v1.js";
@@ -38,6 +41,8 @@ export interface JoinOptions extends CallOptions {
 export interface WatchOptions extends CallOptions {
   /** True to go on after the match ends, until it has a rematch. */
   untilRematch?: boolean;
+  /** True to get each event as a sentence too, in its `text`. */
+  withText?: boolean;
 }
 
 /** A connection to one server. Calls repeat themselves safely, and throw `AzulError`. */
@@ -107,6 +112,20 @@ export class BaseClient extends ManagingCalls {
     return this.#connection.retry(this.rules.evaluate, request, options);
   }
 
+  /** Any position as plain text or as an SVG picture, with a move marked if one is given. */
+  async render(
+    request: MessageInitShape<typeof RenderRequestSchema>,
+    options?: CallOptions,
+  ): Promise<string> {
+    return (await this.#connection.retry(this.rules.render, request, options)).text;
+  }
+
+  /** The server's `version`. */
+  getInfo(options?: CallOptions): Promise<GetInfoResponse> {
+    const { getInfo } = createClient(ServerService, this.#connection.transport);
+    return this.#connection.retry(getInfo, {}, options);
+  }
+
   /** Positions that one move ends in a known way, by name, such as `tie`. Only in test mode. */
   async namedEndings(options?: CallOptions): Promise<Record<string, NamedEnding>> {
     const { endings } = await this.#connection.retry(this.testing.listNamedEndings, {}, options);
@@ -167,11 +186,10 @@ export class BaseClient extends ManagingCalls {
     after = 0,
     options: WatchOptions = {},
   ): AsyncGenerator<{ event: Event; state: GameState }, void> {
-    const { untilRematch } = options;
-    const request = { matchId, token: this.#token, after, withState: true, untilRematch };
+    const { untilRematch, withText } = options;
+    const request = { matchId, token: this.#token, after, withState: true, untilRematch, withText };
     for await (const frame of this.#connection.follow(this.matches.watchMatch, request, options)) {
-      const { event } = frame;
-      if (!event) continue; // a heartbeat, which an idle stream gets over HTTP
+      const event = frame.event as Event;
       request.after = event.number;
       yield { event, state: frame.state as GameState };
       if (event.kind.case === "ended" && !untilRematch) return;

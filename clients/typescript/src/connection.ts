@@ -50,8 +50,6 @@ export class Connection {
   constructor(
     readonly transport: Transport,
     readonly address: string,
-    /** Whether the transport has two-way streams. */
-    readonly duplex: boolean,
     readonly retrySeconds = 60,
     readonly disconnect?: () => void,
   ) {}
@@ -167,11 +165,12 @@ export function throwIfFinal(cause: unknown, signal: AbortSignal): void {
   if (!isPassing(cause)) throw AzulError.from(cause);
 }
 
-/** Sends a key with every call. */
-export function bearer(apiKey = ""): Interceptor {
+/** Sends a key with every call, and names the moves that this client can read. */
+export function introduction(apiKey = ""): Interceptor {
   const key = apiKey.trim();
   if (!/^[ -~]*$/.test(key)) throw invalid("an API key must be printable ASCII");
   return (next) => (request) => {
+    request.header.set("azul-understands", "special_factories");
     if (key) request.header.set("authorization", `Bearer ${key}`);
     return next(request);
   };

@@ -10,6 +10,8 @@ import {
 } from "./connection.js";
 import { AzulError } from "./errors.js";
 import {
+  AddTimeRequestSchema,
+  EndMatchRequestSchema,
   ErasePlayerRequestSchema,
   ErrorReason,
   type Event,
@@ -18,6 +20,7 @@ import {
   type ListMatchesResponse,
   MatchService,
   ReassignSeatRequestSchema,
+  type Result,
   TakeBackRequestSchema,
 } from "./v1.js";
 
@@ -28,6 +31,13 @@ export interface Reassignment {
   token: string;
   /** The new invitation of an opened seat, if joining it takes one. */
   invitation: string;
+}
+
+/** Which entries of the feed to give, as in `WatchFeedRequest`. */
+export interface FeedOptions extends CallOptions {
+  fromNow?: boolean;
+  labels?: Record<string, string>;
+  kinds?: string[];
 }
 
 /** Managing a match takes the admin key, or the creator's token from `withToken`. */
@@ -93,6 +103,46 @@ export class ManagingCalls {
     await this.#connection.retry(this.matches.resumeMatch, request, options);
   }
 
+  /** Gives a seat more time, and returns the event that says so. */
+  async addTime(
+    wish: MessageInitShape<typeof AddTimeRequestSchema>,
+    options?: CallOptions,
+  ): Promise<Event> {
+    const request = { ...create(AddTimeRequestSchema, wish) };
+    request.creatorToken ||= this.#creatorToken;
+    request.requestId ||= randomText();
+    return (await this.#connection.retry(this.matches.addTime, request, options)).event as Event;
+  }
+
+  /** Ends a match with the winners that the request names. */
+  async endMatch(
+    wish: MessageInitShape<typeof EndMatchRequestSchema>,
+    options?: CallOptions,
+  ): Promise<Result> {
+    const request = { ...create(EndMatchRequestSchema, wish) };
+    request.creatorToken ||= this.#creatorToken;
+    return (await this.#connection.retry(this.matches.endMatch, request, options)).result as Result;
+  }
+
+  /** A token that can only read the match, so many moves late, and needs no API key. */
+  async createWatchToken(matchId: string, lagMoves = 0, options?: CallOptions): Promise<string> {
+    const request = { matchId, creatorToken: this.#creatorToken, lagMoves };
+    return (await this.#connection.retry(this.matches.createWatchToken, request, options)).token;
+  }
+
+  /** Ends every token of a player. Returns how many matches its last attempt changed. */
+  async revokePlayer(playerId: string, options?: CallOptions): Promise<number> {
+    const request = { playerId, requestId: randomText() };
+    const { revokePlayer } = this.matches;
+    const reply = await this.#connection.retry(
+      revokePlayer,
+      request,
+      options,
+      LONG_ATTEMPT_LIMIT_MS,
+    );
+    return reply.matches;
+  }
+
   /** Ends a match with no winner. */
   async abortMatch(matchId: string, options?: CallOptions): Promise<void> {
     const request = { matchId, creatorToken: this.#creatorToken };
@@ -138,13 +188,13 @@ export class ManagingCalls {
    * Yields every event of every match after a cursor, for ever. It takes the admin key. A broken
    * stream is resumed with no gap and no repeat.
    */
-  async *watchFeed(after = "", options?: CallOptions): AsyncGenerator<FeedEntry, void> {
-    const request = { after };
+  async *watchFeed(after = "", options: FeedOptions = {}): AsyncGenerator<FeedEntry, void> {
+    const { fromNow, labels, kinds } = options;
+    const request = { after, fromNow, labels, kinds };
     const replies = this.#connection.follow(this.matches.watchFeed, request, options);
-    for await (const { entry } of replies) {
-      if (!entry) continue; // a heartbeat, which an idle stream gets over HTTP
-      request.after = entry.cursor;
-      yield entry;
+    for await (const { entry, cursor } of replies) {
+      request.after = entry?.cursor ?? cursor;
+      if (entry) yield entry;
     }
   }
 

@@ -4,7 +4,7 @@ import { connect } from "node:net";
 import { connect as connectSecurely } from "node:tls";
 import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-node";
 import { BaseClient } from "./client.js";
-import { bearer, Connection, type ConnectionOptions } from "./connection.js";
+import { Connection, type ConnectionOptions, introduction } from "./connection.js";
 import { invalid } from "./errors.js";
 
 export * from "./common.js";
@@ -25,7 +25,7 @@ export class Client extends BaseClient {
       throw invalid(`${JSON.stringify(address)} is not HOST:PORT or unix:PATH`);
     }
     const key = options.apiKey || process.env.AZUL_API_KEY;
-    const interceptors = [bearer(key), ...(options.interceptors ?? [])];
+    const interceptors = [introduction(key), ...(options.interceptors ?? [])];
     const ca = typeof options.tls === "object" ? options.tls.ca : undefined;
     const dial = (path: string) =>
       options.tls ? connectSecurely({ path, ca, ALPNProtocols: ["h2"] }) : connect(path);
@@ -36,6 +36,6 @@ export class Client extends BaseClient {
     );
     const transport = createGrpcTransport({ baseUrl, sessionManager, interceptors });
     const disconnect = () => sessionManager.abort();
-    super(new Connection(transport, address, true, options.retrySeconds, disconnect));
+    super(new Connection(transport, address, options.retrySeconds, disconnect));
   }
 }

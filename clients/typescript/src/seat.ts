@@ -1,4 +1,4 @@
-// A seat, and the two ways in which a function plays it.
+// A seat, and how a function plays it.
 
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import { Code } from "@connectrpc/connect";
@@ -6,6 +6,7 @@ import type { BaseClient } from "./client.js";
 import {
   type CallOptions,
   type Connection,
+  LONG_ATTEMPT_LIMIT_MS,
   Pauses,
   randomText,
   throwIfFinal,
@@ -13,18 +14,21 @@ import {
 import { AzulError, reasonNamed } from "./errors.js";
 import { toMove } from "./notation.js";
 import {
+  type Candidate,
   ErrorReason,
   type Event,
   type GameState,
   type Match,
   type Move,
+  OfferAction,
+  type OfferKind,
   type PlayRequestSchema,
   type PlayResponse,
   type Result,
   type Start,
   StartSchema,
+  type SubmitMoveResponse,
   type Turn,
-  TurnSchema,
 } from "./v1.js";
 
 /** Chooses one of a turn's legal moves. `start` holds what is fixed for the whole match. */
@@ -39,6 +43,13 @@ export type NotedMove = { move: Move | string; value?: number; note?: string };
 /** A bot that can add a value and a note to its move. */
 export type NotingBot = (...question: Parameters<Bot>) => NotedMove | Promise<NotedMove>;
 
+export interface WaitOptions extends CallOptions {
+  /** The longest wait; 60 by default, and at most. */
+  waitSeconds?: number;
+  /** True to get each event as a sentence too, in its `text`. */
+  withText?: boolean;
+}
+
 type Said = MessageInitShape<typeof PlayRequestSchema>;
 
 /** The refusals that mean only that the match goes on without the answer, or asks for it again. */
@@ -49,6 +60,7 @@ const HARMLESS = [
   ErrorReason.SEAT_FORFEITED,
   ErrorReason.MATCH_OVER,
   ErrorReason.MATCH_PAUSED,
+  ErrorReason.STORAGE_FAILED,
 ];
 
 /** All that a server keeps. It would refuse a message with a far longer one. */
@@ -85,6 +97,59 @@ export class Seat {
     return reply.event as Event;
   }
 
+  /** `submit`, which then waits as `awaitTurn` does. It also gives what happened meanwhile. */
+  submitAndWait(
+    move: Move | string,
+    turn: number,
+    options: WaitOptions = {},
+  ): Promise<SubmitMoveResponse> {
+    const { matchId, token } = this;
+    const { waitSeconds = 60, withText } = options;
+    const request = {
+      matchId,
+      token,
+      turn,
+      move: toMove(move),
+      requestId: randomText(),
+      waitSeconds,
+      withText,
+    };
+    return this.#connection.retry(
+      this.#client.matches.submitMove,
+      request,
+      options,
+      LONG_ATTEMPT_LIMIT_MS,
+    );
+  }
+
+  /** The match, once this seat is to move, the match is over, or the wait has passed. */
+  async awaitTurn(options: WaitOptions = {}): Promise<Match> {
+    const request = {
+      matchId: this.matchId,
+      token: this.token,
+      waitSeconds: options.waitSeconds ?? 60,
+    };
+    const { getMatch } = this.#client.matches;
+    const reply = await this.#connection.retry(getMatch, request, options, LONG_ATTEMPT_LIMIT_MS);
+    return reply.match as Match;
+  }
+
+  /** Makes an offer, which accepts it if the others have made it; or declines or withdraws it. */
+  async offer(kind: OfferKind, action = OfferAction.MAKE, options?: CallOptions): Promise<Match> {
+    const { matchId, token } = this;
+    const request = { matchId, token, kind, action, requestId: randomText() };
+    const reply = await this.#connection.retry(this.#client.matches.offer, request, options);
+    return reply.match as Match;
+  }
+
+  /** The best moves of the seat's turn, if the match's policy allows hints. */
+  async hint(options?: CallOptions): Promise<Candidate[]> {
+    const request = { matchId: this.matchId, token: this.token };
+    const { analyze } = this.#client.bots;
+    return (await this.#connection.retry(analyze, request, options, LONG_ATTEMPT_LIMIT_MS))
+      .candidates;
+  }
+
   /** Forfeits the seat. */
   async resign(options?: CallOptions): Promise<void> {
     const { matchId, token } = this;
@@ -102,7 +167,7 @@ export class Seat {
     const { matchId, token } = this;
     const reply = await this.#connection.retry(
       this.#client.matches.rematch,
-      { matchId, token },
+      { matchId, token, requestId: randomText() },
       options,
     );
     return this.#client.seat((reply.match as Match).id, token, reply.seat);
@@ -117,11 +182,7 @@ export class Seat {
   }
 
   /** `play`, for a bot that adds values and notes to its moves. Only a tournament keeps them. */
-  playWithNotes(bot: NotingBot, options: CallOptions = {}): Promise<Result> {
-    return this.#connection.duplex ? this.#converse(bot, options) : this.#follow(bot, options);
-  }
-
-  async #converse(bot: NotingBot, options: CallOptions): Promise<Result> {
+  async playWithNotes(bot: NotingBot, options: CallOptions = {}): Promise<Result> {
     const pauses = new Pauses();
     let start = create(StartSchema);
     let answer: { turn: number; move: Move } | undefined;
@@ -147,58 +208,36 @@ export class Seat {
 
   /** Yields what one `Play` stream says, with a way to reply. It returns if the stream breaks. */
   async *#attach(signal: AbortSignal): AsyncGenerator<[PlayResponse, (said: Said) => void]> {
-    const { readable, writable } = new TransformStream<Said, Said>();
-    const writer = writable.getWriter();
-    // A write fails only once the stream has ended, and reading it says why.
-    const say = (said: Said) => void writer.write(said).catch(() => {});
-    say({ kind: { case: "attach", value: { matchId: this.matchId, token: this.token } } });
-    // Connect asks for an iterator more than once, which a generator allows and a stream does not.
+    const { matchId, token } = this;
+    const unsaid: Said[] = [{ kind: { case: "attach", value: { matchId, token } } }];
+    let [open, wake] = [true, () => {}];
+    const say = (said: Said) => {
+      unsaid.push(said);
+      wake();
+    };
     async function* requests() {
-      for await (const said of readable) yield said;
+      while (open) {
+        const said = unsaid.shift();
+        if (said) yield said;
+        else await new Promise<void>((resolve) => (wake = resolve));
+      }
     }
     try {
       for await (const heard of this.#client.matches.play(requests(), { signal })) {
         this.#connection.reached = true;
         if (heard.kind.case === "refused") {
           const { reason, message } = heard.kind.value;
-          // After STORAGE_FAILED the server asks again.
-          if (reason === "STORAGE_FAILED") continue;
           const code = reason === "MALFORMED_MOVE" ? Code.InvalidArgument : Code.FailedPrecondition;
-          throwUnlessHarmless(new AzulError(reasonNamed(reason), code, message));
+          const refusal = new AzulError(reasonNamed(reason), code, message);
+          if (!HARMLESS.includes(refusal.reason)) throw refusal;
         }
         yield [heard, say];
       }
     } catch (cause) {
       throwIfFinal(cause, signal);
     } finally {
-      writer.close().catch(() => {});
-    }
-  }
-
-  /** Plays with a watch and single calls, since a browser has no two-way stream. */
-  async #follow(bot: NotingBot, options: CallOptions): Promise<Result> {
-    const { matchId, index: seat } = this;
-    let match = await this.getMatch(options);
-    const frames = this.#client.watch(matchId, match.lastEvent, options);
-    let answer: { turn: number; move: Move } | undefined;
-    try {
-      while (!match.result) {
-        const { turn: number, state, legalMoves, secondsLeft: seconds, rules, layout } = match;
-        if (legalMoves.length > 0 && state?.toMove === seat && !match.paused) {
-          const players = match.seats.map(({ name }) => name);
-          const start = create(StartSchema, { matchId, seat, players, rules, layout });
-          const turn = create(TurnSchema, { number, seat, state, legalMoves, seconds });
-          if (answer?.turn !== number) answer = await ask(bot, turn, start);
-          await this.submit(answer.move, number, options).catch(throwUnlessHarmless);
-        }
-        for (let seen = 0; seen <= match.lastEvent; ) {
-          seen = (await frames.next()).value?.event.number ?? Number.POSITIVE_INFINITY;
-        }
-        match = await this.getMatch(options);
-      }
-      return match.result;
-    } finally {
-      await frames.return();
+      open = false;
+      wake();
     }
   }
 }
@@ -211,8 +250,4 @@ async function ask(bot: NotingBot, turn: Turn, start: Start) {
   const noted = await bot(turn as Turn & { state: GameState }, start);
   const note = noted.note?.slice(0, LONGEST_NOTE) ?? "";
   return { ...noted, turn: turn.number, move: toMove(noted.move), note };
-}
-
-function throwUnlessHarmless(error: unknown): void {
-  if (!(error instanceof AzulError && HARMLESS.includes(error.reason))) throw error;
 }

@@ -1,6 +1,6 @@
 // Starts servers for integration tests.
 
-import { spawn } from "node:child_process";
+import { execSync, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { Client } from "./node.js";
 
@@ -13,7 +13,7 @@ export interface TestServer {
   address: string;
   /** The `HOST:PORT` where it serves HTTP. */
   httpAddress: string;
-  /** A client that is connected to it. */
+  /** A client that is connected to it, with its API key. */
   client: Client;
   /** Ends the server at once, as `kill -9` does. */
   kill(): Promise<void>;
@@ -25,10 +25,11 @@ export interface TestServer {
 
 /**
  * Runs `$AZUL_BIN`, or `azul` from PATH, on free ports with any further flags of `azul serve`.
- * `AZUL_*` variables are not passed on.
+ * `$AZUL_COMMAND` can name a whole command, such as `uv tool run --from WHEEL azul`. `AZUL_*`
+ * variables are not passed on.
  */
 export async function startServer(...flags: string[]): Promise<TestServer> {
-  const args = ["serve", "--test-mode", "--port", "0", "--http-port", "0", "--json"];
+  const args = [...azul(), "serve", "--test-mode", "--port", "0", "--http-port", "0", "--json"];
   if (!flags.some((flag) => /^--(data|database)(=|$)/.test(flag))) args.push("--memory");
   args.push("--exit-with-parent", "--log-level", "warning", ...flags);
   let running = await run(args);
@@ -37,7 +38,9 @@ export async function startServer(...flags: string[]): Promise<TestServer> {
   // The last flag of each name counts.
   args.push("--http-port", portOf(httpAddress));
   if (!address.startsWith("unix:")) args.push("--port", portOf(address));
-  const client = new Client(address);
+  const words = flags.flatMap((flag) => flag.split(/(?<=^--api-key)=/));
+  const apiKey = words.findLast((_, index) => words[index - 1] === "--api-key");
+  const client = new Client(address, { apiKey });
   return {
     address,
     httpAddress,
@@ -54,11 +57,24 @@ export async function startServer(...flags: string[]): Promise<TestServer> {
   };
 }
 
+/** A command's own Python is run directly, since only then can the server be killed. */
+function azul(): string[] {
+  const { AZUL_BIN, AZUL_COMMAND } = process.env;
+  if (!AZUL_COMMAND) return [AZUL_BIN || "azul"];
+  const python = execSync(`${AZUL_COMMAND} serve --print-python`, { env: environment() });
+  return [python.toString().trim(), "-P", "-m", "azul"];
+}
+
+function environment() {
+  return Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !name.startsWith("AZUL_")),
+  );
+}
+
 /** Starts the process, and waits until it is ready. */
-async function run(args: string[]) {
-  const variables = Object.entries(process.env).filter(([name]) => !name.startsWith("AZUL_"));
-  const child = spawn(process.env.AZUL_BIN || "azul", args, {
-    env: Object.fromEntries(variables),
+async function run([program = "", ...args]: string[]) {
+  const child = spawn(program, args, {
+    env: environment(),
     stdio: ["ignore", "pipe", "inherit"],
   });
   const ended = new Promise((resolve) => child.once("close", resolve));

@@ -1,15 +1,17 @@
 // The app's games. The server holds all of them, so nothing here is stored.
 
-import { createHmac } from "node:crypto";
+import { createHmac, randomUUID } from "node:crypto";
 import type { Client } from "@azul-arena/client";
 
 /** Marks the app's matches, so that it can share a server with others. */
 export const LABELS = { app: "correspondence" };
-const THREE_DAYS = 3 * 24 * 60 * 60;
+const SLOW = { moveSeconds: 3 * 24 * 60 * 60 };
+const QUICK = { moveSeconds: 30 };
 
 export class Games {
   readonly #client: Client;
   readonly #secret: string;
+  #waiting?: { user: string; tell(game: Promise<string> | undefined): void };
 
   /** The client must have the admin key. Every token is derived from `secret`. */
   constructor(client: Client, secret: string) {
@@ -23,21 +25,40 @@ export class Games {
   }
 
   /** Starts a game, and returns its id. A repeat with the same `key` gives the same game. */
-  async start(user: string, opponent: string, key: string): Promise<string> {
-    const players = [user, opponent];
+  async start(user: string, opponent: string, key: string, clock = SLOW): Promise<string> {
     const { match } = await this.#client.createMatch({
       labels: LABELS,
       private: true,
-      clock: { moveSeconds: THREE_DAYS },
-      seats: players.map((playerId) => ({ playerId })),
+      clock,
+      policy: { firstMoveSeconds: clock.moveSeconds },
+      seats: [user, opponent].map((name) => ({
+        name,
+        playerId: name,
+        token: this.seatToken(name),
+      })),
       creatorToken: this.#derive("creator"),
       requestId: this.#derive("game", user, key),
     });
-    for (const [seat, name] of players.entries()) {
-      const holder = { case: "token", value: this.seatToken(name) } as const;
-      await this.#client.reassignSeat({ matchId: match.id, seat, name, holder, requestId: name });
-    }
     return match.id;
+  }
+
+  /** Pairs a user with the next one who asks. It gives nothing if the user leaves or asks again. */
+  async quickMatch(user: string, left: AbortSignal): Promise<string | undefined> {
+    const other = this.#waiting;
+    this.#waiting = undefined;
+    const game =
+      other && other.user !== user ? this.start(other.user, user, randomUUID(), QUICK) : undefined;
+    other?.tell(game);
+    return (
+      game ??
+      new Promise((tell) => {
+        this.#waiting = { user, tell };
+        left.onabort = () => {
+          if (this.#waiting?.tell === tell) this.#waiting = undefined;
+          tell(undefined);
+        };
+      })
+    );
   }
 
   /** The games in which a user is to move. */

@@ -1,4 +1,4 @@
-// Tells players that it is their turn. The feed's cursor is the only thing that the app stores.
+// Tells players that it is their turn.
 
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -9,8 +9,8 @@ import { LABELS } from "./games.js";
 /** Posts a notice to the mailer for each turn, for ever. */
 export async function sendNotices(client: Client, cursorFile: string, mailer: string) {
   const saved = existsSync(cursorFile) ? readFileSync(cursorFile, "utf8") : "";
-  for await (const entry of client.watchFeed(saved)) {
-    if (entry.labels.app === LABELS.app && entry.playerId) await post(mailer, entry);
+  for await (const entry of client.watchFeed(saved, { labels: LABELS })) {
+    if (entry.playerId) await post(mailer, entry);
     // The cursor is saved after the notice is sent, so a crash can repeat a notice but not lose it.
     writeFileSync(`${cursorFile}.new`, entry.cursor, { flush: true });
     renameSync(`${cursorFile}.new`, cursorFile);

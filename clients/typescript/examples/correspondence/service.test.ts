@@ -58,6 +58,7 @@ async function startService() {
     APP_SECRET: "the-secret-of-this-test",
     MAILER_URL: `http://127.0.0.1:${(mailer.address() as AddressInfo).port}`,
     CURSOR_FILE: join(folder, "cursor"),
+    RATINGS_FILE: join(folder, "ratings"),
     PORT: "0",
   };
   const main = fileURLToPath(new URL("main.js", import.meta.url));
@@ -75,8 +76,8 @@ async function startService() {
   };
 }
 
-async function until(condition: () => boolean) {
-  for (const start = Date.now(); !condition(); await sleep(20)) {
+async function until(condition: () => boolean | Promise<boolean>) {
+  for (const start = Date.now(); !(await condition()); await sleep(20)) {
     assert.ok(Date.now() - start < 60_000, `still false after a minute: ${condition}`);
   }
 }
@@ -93,13 +94,29 @@ test("a repeated challenge is one game, in which only its players move", async (
   assert.equal((await service.call("mallory", "POST", move)).reason, "WRONG_TOKEN");
 });
 
+test("two who ask for a quick match get one game, which is rated once", async () => {
+  const users = ["barbara", "donald"];
+  const [one, other] = await Promise.all(users.map((user) => service.call(user, "POST", "/quick")));
+  assert.deepEqual(one, other);
+
+  const { token } = await service.call("donald", "GET", "/token");
+  await azul.client.seat(one.game, token, -1).resign();
+
+  const ratings = () => service.call("donald", "GET", "/ratings");
+  await until(async () => "donald" in (await ratings()));
+  await service.kill();
+  service = await startService();
+  assert.deepEqual(await ratings(), { barbara: 1516, donald: 1484 });
+});
+
 test("each turn gets its notice, through every kind of restart", async () => {
   const { game } = await service.call("ada", "POST", "/games?opponent=grace&key=first");
   // The players' devices hold their seats' tokens, and no key.
+  const keyless = new Client(azul.address);
   const devices = [];
   for (const [index, user] of PLAYERS.entries()) {
     const { token } = await service.call(user, "GET", "/token");
-    devices.push(azul.client.seat(game, token, index));
+    devices.push(keyless.seat(game, token, index));
   }
   const admin = new Client(azul.address, { apiKey: ADMIN_KEY });
   const noticesOfGame = () => [...notices.values()].filter((notice) => notice.game === game);
@@ -138,6 +155,7 @@ test("each turn gets its notice, through every kind of restart", async () => {
     }
   }
   admin.close();
+  keyless.close();
 
   assert.ok(turns.length > 14);
   await until(() => noticesOfGame().some(({ turn }) => turn === turns.length - 1));

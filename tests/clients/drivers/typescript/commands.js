@@ -109,6 +109,35 @@ export async function drive(azul, read, write, readCertificate) {
         if (--left === 0) break;
       }
     },
+    version: async () => [(await client.getInfo()).version],
+    render: async (position, notation) => [await client.render({ position, notation })],
+    async "submit-and-wait"(id, token, move, turn) {
+      const { match, events } = await client.seat(id, token, 0).submitAndWait(move, Number(turn));
+      return [match.turn, events.length];
+    },
+    "await-turn": async (id, token) => [(await client.seat(id, token, 0).awaitTurn()).turn],
+    offer: async (id, token, kind, action) => [
+      (await client.seat(id, token, 0).offer(Number(kind), Number(action))).offers.length,
+    ],
+    hint: async (id, token) => [azul.formatMove((await client.seat(id, token, 0).hint())[0].move)],
+    "add-time": async (matchId, token, seconds) => [
+      (await client.withToken(token).addTime({ matchId, seat: 1, seconds: Number(seconds) }))
+        .number,
+    ],
+    end: async (matchId, token, reason) =>
+      (await client.withToken(token).endMatch({ matchId, winners: [1], reason })).winners,
+    "watch-token": async (id, token, lag) => [
+      await client.withToken(token).createWatchToken(id, Number(lag)),
+    ],
+    revoke: async (playerId) => [await client.revokePlayer(playerId)],
+    async "first-text"(id) {
+      for await (const { event } of client.watch(id, 0, { withText: true })) return [event.text];
+    },
+    async "next-ending"(club) {
+      const filters = { fromNow: true, labels: { club }, kinds: ["ended"] };
+      for await (const entry of client.watchFeed("", filters)) return [entry.matchId];
+    },
+    json: async (id) => [JSON.stringify(azul.toJson({ found: [await client.getMatch(id)] }))],
     async poll(after, seconds) {
       return (await client.pollFeed(after, Number(seconds))).map(({ cursor }) => cursor);
     },

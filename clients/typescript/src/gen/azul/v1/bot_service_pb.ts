@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file azul/v1/bot_service.proto.
  */
 export const file_azul_v1_bot_service: GenFile = /*@__PURE__*/
-  fileDesc("ChlhenVsL3YxL2JvdF9zZXJ2aWNlLnByb3RvEgdhenVsLnYxIhEKD0xpc3RCb3RzUmVxdWVzdCJQChBMaXN0Qm90c1Jlc3BvbnNlEh4KBGJvdHMYASADKAsyEC5henVsLnYxLkJvdEluZm8SHAoUbWF4X2FuYWx5c2lzX3NlY29uZHMYAiABKAEiYwoHQm90SW5mbxIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJEiMKB29wdGlvbnMYAyADKAsyEi5henVsLnYxLkJvdE9wdGlvbhIQCghhbmFseXplcxgEIAEoCCI+CglCb3RPcHRpb24SDAoEbmFtZRgBIAEoCRIMCgR0eXBlGAIgASgJEhUKDWRlZmF1bHRfdmFsdWUYAyABKAkiXgoOQW5hbHl6ZVJlcXVlc3QSEAoIcG9zaXRpb24YASABKAkSDwoHc2Vjb25kcxgCIAEoARINCgVub2RlcxgDIAEoBRINCgVjb3VudBgEIAEoBRILCgNib3QYBSABKAkiOQoPQW5hbHl6ZVJlc3BvbnNlEiYKCmNhbmRpZGF0ZXMYASADKAsyEi5henVsLnYxLkNhbmRpZGF0ZSKdAQoJQ2FuZGlkYXRlEhsKBG1vdmUYASABKAsyDS5henVsLnYxLk1vdmUSEAoIbm90YXRpb24YAiABKAkSDQoFdmFsdWUYAyABKAESGwoEbGluZRgEIAMoCzINLmF6dWwudjEuTW92ZRINCgVleGFjdBgFIAEoCBIXCgp3aW5fY2hhbmNlGAYgASgBSACIAQFCDQoLX3dpbl9jaGFuY2UigQEKEVJldmlld01vdmVSZXF1ZXN0EhAKCHBvc2l0aW9uGAEgASgJEhsKBG1vdmUYAiABKAsyDS5henVsLnYxLk1vdmUSEAoIbm90YXRpb24YAyABKAkSDwoHc2Vjb25kcxgEIAEoARINCgVub2RlcxgFIAEoBRILCgNib3QYBiABKAkiNQoSUmV2aWV3TW92ZVJlc3BvbnNlEh8KBnJldmlldxgBIAEoCzIPLmF6dWwudjEuUmV2aWV3Io8BCgZSZXZpZXcSJgoKY2FuZGlkYXRlcxgBIAMoCzISLmF6dWwudjEuQ2FuZGlkYXRlEhMKBnBsYXllZBgCIAEoBUgAiAEBEhEKBGxvc3MYAyABKAFIAYgBARIhCgd2ZXJkaWN0GAQgASgOMhAuYXp1bC52MS5WZXJkaWN0QgkKB19wbGF5ZWRCBwoFX2xvc3MqiQEKB1ZlcmRpY3QSFwoTVkVSRElDVF9VTlNQRUNJRklFRBAAEhAKDFZFUkRJQ1RfQkVTVBABEhAKDFZFUkRJQ1RfR09PRBACEhYKElZFUkRJQ1RfSU5BQ0NVUkFURRADEhMKD1ZFUkRJQ1RfTUlTVEFLRRAEEhQKEFZFUkRJQ1RfREVDSVNJVkUQBTLSAQoKQm90U2VydmljZRI/CghMaXN0Qm90cxIYLmF6dWwudjEuTGlzdEJvdHNSZXF1ZXN0GhkuYXp1bC52MS5MaXN0Qm90c1Jlc3BvbnNlEjwKB0FuYWx5emUSFy5henVsLnYxLkFuYWx5emVSZXF1ZXN0GhguYXp1bC52MS5BbmFseXplUmVzcG9uc2USRQoKUmV2aWV3TW92ZRIaLmF6dWwudjEuUmV2aWV3TW92ZVJlcXVlc3QaGy5henVsLnYxLlJldmlld01vdmVSZXNwb25zZUJ5CgdhenVsLnYxQg9Cb3RTZXJ2aWNlUHJvdG9QAVovZXhhbXBsZS5jb20vYXp1bC1hcmVuYS9jbGllbnRzL2dvL2F6dWx2MTthenVsdjGiAgNBWkyqAgdBenVsLlYxugIEQXp1bMoCB0F6dWxcVjHqAghBenVsOjpWMWIGcHJvdG8z", [file_azul_v1_game]);
+  fileDesc("ChlhenVsL3YxL2JvdF9zZXJ2aWNlLnByb3RvEgdhenVsLnYxIhEKD0xpc3RCb3RzUmVxdWVzdCJQChBMaXN0Qm90c1Jlc3BvbnNlEh4KBGJvdHMYASADKAsyEC5henVsLnYxLkJvdEluZm8SHAoUbWF4X2FuYWx5c2lzX3NlY29uZHMYAiABKAEiYwoHQm90SW5mbxIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJEiMKB29wdGlvbnMYAyADKAsyEi5henVsLnYxLkJvdE9wdGlvbhIQCghhbmFseXplcxgEIAEoCCI+CglCb3RPcHRpb24SDAoEbmFtZRgBIAEoCRIMCgR0eXBlGAIgASgJEhUKDWRlZmF1bHRfdmFsdWUYAyABKAkifwoOQW5hbHl6ZVJlcXVlc3QSEAoIcG9zaXRpb24YASABKAkSDwoHc2Vjb25kcxgCIAEoARINCgVub2RlcxgDIAEoBRINCgVjb3VudBgEIAEoBRILCgNib3QYBSABKAkSEAoIbWF0Y2hfaWQYBiABKAkSDQoFdG9rZW4YByABKAkiOQoPQW5hbHl6ZVJlc3BvbnNlEiYKCmNhbmRpZGF0ZXMYASADKAsyEi5henVsLnYxLkNhbmRpZGF0ZSKdAQoJQ2FuZGlkYXRlEhsKBG1vdmUYASABKAsyDS5henVsLnYxLk1vdmUSEAoIbm90YXRpb24YAiABKAkSDQoFdmFsdWUYAyABKAESGwoEbGluZRgEIAMoCzINLmF6dWwudjEuTW92ZRINCgVleGFjdBgFIAEoCBIXCgp3aW5fY2hhbmNlGAYgASgBSACIAQFCDQoLX3dpbl9jaGFuY2UigQEKEVJldmlld01vdmVSZXF1ZXN0EhAKCHBvc2l0aW9uGAEgASgJEhsKBG1vdmUYAiABKAsyDS5henVsLnYxLk1vdmUSEAoIbm90YXRpb24YAyABKAkSDwoHc2Vjb25kcxgEIAEoARINCgVub2RlcxgFIAEoBRILCgNib3QYBiABKAkiNQoSUmV2aWV3TW92ZVJlc3BvbnNlEh8KBnJldmlldxgBIAEoCzIPLmF6dWwudjEuUmV2aWV3Io8BCgZSZXZpZXcSJgoKY2FuZGlkYXRlcxgBIAMoCzISLmF6dWwudjEuQ2FuZGlkYXRlEhMKBnBsYXllZBgCIAEoBUgAiAEBEhEKBGxvc3MYAyABKAFIAYgBARIhCgd2ZXJkaWN0GAQgASgOMhAuYXp1bC52MS5WZXJkaWN0QgkKB19wbGF5ZWRCBwoFX2xvc3MqiQEKB1ZlcmRpY3QSFwoTVkVSRElDVF9VTlNQRUNJRklFRBAAEhAKDFZFUkRJQ1RfQkVTVBABEhAKDFZFUkRJQ1RfR09PRBACEhYKElZFUkRJQ1RfSU5BQ0NVUkFURRADEhMKD1ZFUkRJQ1RfTUlTVEFLRRAEEhQKEFZFUkRJQ1RfREVDSVNJVkUQBTLSAQoKQm90U2VydmljZRI/CghMaXN0Qm90cxIYLmF6dWwudjEuTGlzdEJvdHNSZXF1ZXN0GhkuYXp1bC52MS5MaXN0Qm90c1Jlc3BvbnNlEjwKB0FuYWx5emUSFy5henVsLnYxLkFuYWx5emVSZXF1ZXN0GhguYXp1bC52MS5BbmFseXplUmVzcG9uc2USRQoKUmV2aWV3TW92ZRIaLmF6dWwudjEuUmV2aWV3TW92ZVJlcXVlc3QaGy5henVsLnYxLlJldmlld01vdmVSZXNwb25zZUJ5CgdhenVsLnYxQg9Cb3RTZXJ2aWNlUHJvdG9QAVovZXhhbXBsZS5jb20vYXp1bC1hcmVuYS9jbGllbnRzL2dvL2F6dWx2MTthenVsdjGiAgNBWkyqAgdBenVsLlYxugIEQXp1bMoCB0F6dWxcVjHqAghBenVsOjpWMWIGcHJvdG8z", [file_azul_v1_game]);
 
 /**
  * Asks for the installed bots.
@@ -45,7 +45,7 @@ export type ListBotsResponse = Message<"azul.v1.ListBotsResponse"> & {
   bots: BotInfo[];
 
   /**
-   * The longest that `Analyze` may think; 0 if it is switched off.
+   * The longest that `Analyze` may think; 0 if it is switched off for this caller.
    *
    * @generated from field: double max_analysis_seconds = 2;
    */
@@ -176,6 +176,20 @@ export type AnalyzeRequest = Message<"azul.v1.AnalyzeRequest"> & {
    * @generated from field: string bot = 5;
    */
   bot: string;
+
+  /**
+   * For a hint, in place of `position` and `bot`: a match whose policy has `hints`.
+   *
+   * @generated from field: string match_id = 6;
+   */
+  matchId: string;
+
+  /**
+   * With `match_id`, the token of the seat to move. It stands in for the API key.
+   *
+   * @generated from field: string token = 7;
+   */
+  token: string;
 };
 
 /**
@@ -290,8 +304,8 @@ export type ReviewMoveRequest = Message<"azul.v1.ReviewMoveRequest"> & {
   notation: string;
 
   /**
-   * The time for one search, as in `AnalyzeRequest`. A move that is not among the best three takes
-   * a second search.
+   * The time for one search. A move that is not among the best three takes a second search. With
+   * no `seconds`, `nodes` or `bot`, a search looks at 20,000 positions, as in `azul analyze`.
    *
    * @generated from field: double seconds = 4;
    */
@@ -411,14 +425,14 @@ export enum Verdict {
   GOOD = 2,
 
   /**
-   * It loses under 3 points.
+   * It loses more, but the search can't be sure that it loses 3 points.
    *
    * @generated from enum value: VERDICT_INACCURATE = 3;
    */
   INACCURATE = 3,
 
   /**
-   * It loses 3 points or more.
+   * It loses 3 points or more, even after allowing for the error of the search.
    *
    * @generated from enum value: VERDICT_MISTAKE = 4;
    */
@@ -457,9 +471,11 @@ export const BotService: GenService<{
     output: typeof ListBotsResponseSchema;
   },
   /**
-   * Finds the best moves of a position. Changes nothing.
+   * Finds the best moves of a position, or gives a seat a hint. Changes nothing. Where analysis is
+   * switched off, it still serves the admin.
    * Fails with ANALYSIS_DISABLED, ANALYSIS_BUSY, ANALYSIS_FAILED, INVALID_POSITION, UNKNOWN_BOT or
-   * INVALID_BOT_OPTION.
+   * INVALID_BOT_OPTION. A hint also fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_STARTED,
+   * MATCH_OVER or NOT_YOUR_TURN.
    *
    * @generated from rpc azul.v1.BotService.Analyze
    */

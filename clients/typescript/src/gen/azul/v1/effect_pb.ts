@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file azul/v1/effect.proto.
  */
 export const file_azul_v1_effect: GenFile = /*@__PURE__*/
-  fileDesc("ChRhenVsL3YxL2VmZmVjdC5wcm90bxIHYXp1bC52MSKJAgoGRWZmZWN0Eh0KBWNvbG9yGAEgASgOMg4uYXp1bC52MS5Db2xvchINCgV0YWtlbhgCIAEoBRIPCgd0b19saW5lGAMgASgFEhAKCHRvX2Zsb29yGAQgASgFEhEKCWRpc2NhcmRlZBgFIAEoBRIhCgl0b19jZW50ZXIYBiADKA4yDi5henVsLnYxLkNvbG9yEhQKDHRha2VzX21hcmtlchgHIAEoCBISCgpmaWxsc19saW5lGAggASgIEhIKCmZsb29yX2Nvc3QYCSABKAUSEwoLd2FsbF9wb2ludHMYCiABKAUSJQoHc2NvcmluZxgLIAMoCzIULmF6dWwudjEuU2NvcmluZ1N0ZXAipQIKC1Njb3JpbmdTdGVwEigKCndhbGxfdGlsZWQYASABKAsyEi5henVsLnYxLldhbGxUaWxlZEgAEiwKDGxpbmVfZHJvcHBlZBgCIAEoCzIULmF6dWwudjEuTGluZURyb3BwZWRIABIuCg1saW5lX3JldHVybmVkGAMgASgLMhUuYXp1bC52MS5MaW5lUmV0dXJuZWRIABIsCgxmbG9vcl9zY29yZWQYBCABKAsyFC5henVsLnYxLkZsb29yU2NvcmVkSAASKgoLcm91bmRfZW5kZWQYBSABKAsyEy5henVsLnYxLlJvdW5kRW5kZWRIABIsCgxib251c19zY29yZWQYBiABKAsyFC5henVsLnYxLkJvbnVzU2NvcmVkSABCBgoEa2luZCKmAQoJV2FsbFRpbGVkEgwKBHNlYXQYASABKAUSDAoEbGluZRgCIAEoBRIOCgZjb2x1bW4YAyABKAUSHQoFY29sb3IYBCABKA4yDi5henVsLnYxLkNvbG9yEg4KBmFjcm9zcxgFIAEoBRIMCgRkb3duGAYgASgFEg4KBnBvaW50cxgHIAEoBRIRCglkaXNjYXJkZWQYCCABKAUSDQoFc2NvcmUYCSABKAUibQoLTGluZURyb3BwZWQSDAoEc2VhdBgBIAEoBRIMCgRsaW5lGAIgASgFEh0KBWNvbG9yGAMgASgOMg4uYXp1bC52MS5Db2xvchIQCgh0b19mbG9vchgEIAEoBRIRCglkaXNjYXJkZWQYBSABKAUiWAoMTGluZVJldHVybmVkEgwKBHNlYXQYASABKAUSDAoEbGluZRgCIAEoBRIdCgVjb2xvchgDIAEoDjIOLmF6dWwudjEuQ29sb3ISDQoFdGlsZXMYBCABKAUiSAoLRmxvb3JTY29yZWQSDAoEc2VhdBgBIAEoBRIOCgZzcGFjZXMYAiABKAUSDAoEY29zdBgDIAEoBRINCgVzY29yZRgEIAEoBSIrCgpSb3VuZEVuZGVkEg0KBXJvdW5kGAEgASgFEg4KBnNjb3JlcxgCIAMoBSKEAQoLQm9udXNTY29yZWQSDAoEc2VhdBgBIAEoBRINCgNyb3cYAiABKAVIABIQCgZjb2x1bW4YAyABKAVIABIfCgVjb2xvchgEIAEoDjIOLmF6dWwudjEuQ29sb3JIABIOCgZwb2ludHMYBSABKAUSDQoFc2NvcmUYBiABKAVCBgoEa2luZEJ1CgdhenVsLnYxQgtFZmZlY3RQcm90b1ABWi9leGFtcGxlLmNvbS9henVsLWFyZW5hL2NsaWVudHMvZ28vYXp1bHYxO2F6dWx2MaICA0FaTKoCB0F6dWwuVjG6AgRBenVsygIHQXp1bFxWMeoCCEF6dWw6OlYxYgZwcm90bzM", [file_azul_v1_game]);
+  fileDesc("ChRhenVsL3YxL2VmZmVjdC5wcm90bxIHYXp1bC52MSKyAgoGRWZmZWN0Eh0KBWNvbG9yGAEgASgOMg4uYXp1bC52MS5Db2xvchINCgV0YWtlbhgCIAEoBRIPCgd0b19saW5lGAMgASgFEhAKCHRvX2Zsb29yGAQgASgFEhEKCWRpc2NhcmRlZBgFIAEoBRIhCgl0b19jZW50ZXIYBiADKA4yDi5henVsLnYxLkNvbG9yEhQKDHRha2VzX21hcmtlchgHIAEoCBISCgpmaWxsc19saW5lGAggASgIEhIKCmZsb29yX2Nvc3QYCSABKAUSEwoLd2FsbF9wb2ludHMYCiABKAUSJQoHc2NvcmluZxgLIAMoCzIULmF6dWwudjEuU2NvcmluZ1N0ZXASJwoHc3BlY2lhbBgMIAEoCzIWLmF6dWwudjEuU3BlY2lhbEVmZmVjdCKQAQoNU3BlY2lhbEVmZmVjdBInCg9sZWZ0X29uX2ZhY3RvcnkYASADKA4yDi5henVsLnYxLkNvbG9yEhQKDHRha2VzX3NoaWVsZBgCIAEoCBIRCgl0b19zaGllbGQYAyABKAUSGAoQbWFya2VyX3RvX3NoaWVsZBgEIAEoCBITCgt0b19uZWlnaGJvchgFIAEoBSKlAgoLU2NvcmluZ1N0ZXASKAoKd2FsbF90aWxlZBgBIAEoCzISLmF6dWwudjEuV2FsbFRpbGVkSAASLAoMbGluZV9kcm9wcGVkGAIgASgLMhQuYXp1bC52MS5MaW5lRHJvcHBlZEgAEi4KDWxpbmVfcmV0dXJuZWQYAyABKAsyFS5henVsLnYxLkxpbmVSZXR1cm5lZEgAEiwKDGZsb29yX3Njb3JlZBgEIAEoCzIULmF6dWwudjEuRmxvb3JTY29yZWRIABIqCgtyb3VuZF9lbmRlZBgFIAEoCzITLmF6dWwudjEuUm91bmRFbmRlZEgAEiwKDGJvbnVzX3Njb3JlZBgGIAEoCzIULmF6dWwudjEuQm9udXNTY29yZWRIAEIGCgRraW5kIqYBCglXYWxsVGlsZWQSDAoEc2VhdBgBIAEoBRIMCgRsaW5lGAIgASgFEg4KBmNvbHVtbhgDIAEoBRIdCgVjb2xvchgEIAEoDjIOLmF6dWwudjEuQ29sb3ISDgoGYWNyb3NzGAUgASgFEgwKBGRvd24YBiABKAUSDgoGcG9pbnRzGAcgASgFEhEKCWRpc2NhcmRlZBgIIAEoBRINCgVzY29yZRgJIAEoBSKTAQoLTGluZURyb3BwZWQSDAoEc2VhdBgBIAEoBRIMCgRsaW5lGAIgASgFEh0KBWNvbG9yGAMgASgOMg4uYXp1bC52MS5Db2xvchIQCgh0b19mbG9vchgEIAEoBRIRCglkaXNjYXJkZWQYBSABKAUSFgoJdG9fc2hpZWxkGAYgASgFSACIAQFCDAoKX3RvX3NoaWVsZCJYCgxMaW5lUmV0dXJuZWQSDAoEc2VhdBgBIAEoBRIMCgRsaW5lGAIgASgFEh0KBWNvbG9yGAMgASgOMg4uYXp1bC52MS5Db2xvchINCgV0aWxlcxgEIAEoBSJICgtGbG9vclNjb3JlZBIMCgRzZWF0GAEgASgFEg4KBnNwYWNlcxgCIAEoBRIMCgRjb3N0GAMgASgFEg0KBXNjb3JlGAQgASgFIisKClJvdW5kRW5kZWQSDQoFcm91bmQYASABKAUSDgoGc2NvcmVzGAIgAygFIoQBCgtCb251c1Njb3JlZBIMCgRzZWF0GAEgASgFEg0KA3JvdxgCIAEoBUgAEhAKBmNvbHVtbhgDIAEoBUgAEh8KBWNvbG9yGAQgASgOMg4uYXp1bC52MS5Db2xvckgAEg4KBnBvaW50cxgFIAEoBRINCgVzY29yZRgGIAEoBUIGCgRraW5kQnUKB2F6dWwudjFCC0VmZmVjdFByb3RvUAFaL2V4YW1wbGUuY29tL2F6dWwtYXJlbmEvY2xpZW50cy9nby9henVsdjE7YXp1bHYxogIDQVpMqgIHQXp1bC5WMboCBEF6dWzKAgdBenVsXFYx6gIIQXp1bDo6VjFiBnByb3RvMw", [file_azul_v1_game]);
 
 /**
  * Everything that follows from one move, up to the next deal.
@@ -30,7 +30,7 @@ export type Effect = Message<"azul.v1.Effect"> & {
   color: Color;
 
   /**
-   * How many tiles are taken; 0 for a `Place`.
+   * How many tiles are taken; 0 for a `Place` or a `Send`.
    *
    * @generated from field: int32 taken = 2;
    */
@@ -65,7 +65,7 @@ export type Effect = Message<"azul.v1.Effect"> & {
   toCenter: Color[];
 
   /**
-   * Whether the marker is taken too. It goes onto the floor before the tiles.
+   * Whether the marker is taken too. It goes onto the floor, or the shield, before the tiles.
    *
    * @generated from field: bool takes_marker = 7;
    */
@@ -98,6 +98,13 @@ export type Effect = Message<"azul.v1.Effect"> & {
    * @generated from field: repeated azul.v1.ScoringStep scoring = 11;
    */
   scoring: ScoringStep[];
+
+  /**
+   * What special factories add to the move; absent if nothing.
+   *
+   * @generated from field: azul.v1.SpecialEffect special = 12;
+   */
+  special?: SpecialEffect;
 };
 
 /**
@@ -106,6 +113,56 @@ export type Effect = Message<"azul.v1.Effect"> & {
  */
 export const EffectSchema: GenMessage<Effect> = /*@__PURE__*/
   messageDesc(file_azul_v1_effect, 0);
+
+/**
+ * The part of a move that is due to special factories.
+ *
+ * @generated from message azul.v1.SpecialEffect
+ */
+export type SpecialEffect = Message<"azul.v1.SpecialEffect"> & {
+  /**
+   * The factory's other tiles, which stay on it: on `keep` for a later take, and on `split` until
+   * they are sent.
+   *
+   * @generated from field: repeated azul.v1.Color left_on_factory = 1;
+   */
+  leftOnFactory: Color[];
+
+  /**
+   * Whether the seat takes the shield.
+   *
+   * @generated from field: bool takes_shield = 2;
+   */
+  takesShield: boolean;
+
+  /**
+   * How many of the tiles that are taken land on the shield: 0 or 1.
+   *
+   * @generated from field: int32 to_shield = 3;
+   */
+  toShield: number;
+
+  /**
+   * Whether the marker lands on the shield.
+   *
+   * @generated from field: bool marker_to_shield = 4;
+   */
+  markerToShield: boolean;
+
+  /**
+   * How many tiles a `Send` moves.
+   *
+   * @generated from field: int32 to_neighbor = 5;
+   */
+  toNeighbor: number;
+};
+
+/**
+ * Describes the message azul.v1.SpecialEffect.
+ * Use `create(SpecialEffectSchema)` to create a new message.
+ */
+export const SpecialEffectSchema: GenMessage<SpecialEffect> = /*@__PURE__*/
+  messageDesc(file_azul_v1_effect, 1);
 
 /**
  * One step of scoring. Skip a kind that you don't know.
@@ -126,7 +183,7 @@ export type ScoringStep = Message<"azul.v1.ScoringStep"> & {
     case: "wallTiled";
   } | {
     /**
-     * A full line finds no column on the gray wall.
+     * A full line finds no column.
      *
      * @generated from field: azul.v1.LineDropped line_dropped = 2;
      */
@@ -172,7 +229,7 @@ export type ScoringStep = Message<"azul.v1.ScoringStep"> & {
  * Use `create(ScoringStepSchema)` to create a new message.
  */
 export const ScoringStepSchema: GenMessage<ScoringStep> = /*@__PURE__*/
-  messageDesc(file_azul_v1_effect, 1);
+  messageDesc(file_azul_v1_effect, 2);
 
 /**
  * One tile of a full line moves to the wall and scores; the others are discarded.
@@ -223,7 +280,7 @@ export type WallTiled = Message<"azul.v1.WallTiled"> & {
   down: number;
 
   /**
-   * What the tile scores.
+   * What the tile scores, with its space's multiplier.
    *
    * @generated from field: int32 points = 7;
    */
@@ -249,10 +306,10 @@ export type WallTiled = Message<"azul.v1.WallTiled"> & {
  * Use `create(WallTiledSchema)` to create a new message.
  */
 export const WallTiledSchema: GenMessage<WallTiled> = /*@__PURE__*/
-  messageDesc(file_azul_v1_effect, 2);
+  messageDesc(file_azul_v1_effect, 3);
 
 /**
- * A full line with no open column on the gray wall goes wholly to the floor.
+ * A full line with no open column goes wholly to the floor.
  *
  * @generated from message azul.v1.LineDropped
  */
@@ -291,6 +348,13 @@ export type LineDropped = Message<"azul.v1.LineDropped"> & {
    * @generated from field: int32 discarded = 5;
    */
   discarded: number;
+
+  /**
+   * 1 if one of them lands on the shield, and else absent.
+   *
+   * @generated from field: optional int32 to_shield = 6;
+   */
+  toShield?: number;
 };
 
 /**
@@ -298,7 +362,7 @@ export type LineDropped = Message<"azul.v1.LineDropped"> & {
  * Use `create(LineDroppedSchema)` to create a new message.
  */
 export const LineDroppedSchema: GenMessage<LineDropped> = /*@__PURE__*/
-  messageDesc(file_azul_v1_effect, 3);
+  messageDesc(file_azul_v1_effect, 4);
 
 /**
  * A line that is not full is emptied at no cost, under `UNFINISHED_RULE_RETURN`.
@@ -340,7 +404,7 @@ export type LineReturned = Message<"azul.v1.LineReturned"> & {
  * Use `create(LineReturnedSchema)` to create a new message.
  */
 export const LineReturnedSchema: GenMessage<LineReturned> = /*@__PURE__*/
-  messageDesc(file_azul_v1_effect, 4);
+  messageDesc(file_azul_v1_effect, 5);
 
 /**
  * A floor is paid for, and its tiles are discarded.
@@ -382,10 +446,11 @@ export type FloorScored = Message<"azul.v1.FloorScored"> & {
  * Use `create(FloorScoredSchema)` to create a new message.
  */
 export const FloorScoredSchema: GenMessage<FloorScored> = /*@__PURE__*/
-  messageDesc(file_azul_v1_effect, 5);
+  messageDesc(file_azul_v1_effect, 6);
 
 /**
- * A round is over, and the marker returns to the center.
+ * A round is over. The marker returns to the center, a tile on the shield is discarded, and the
+ * special factories are put away.
  *
  * @generated from message azul.v1.RoundEnded
  */
@@ -410,7 +475,7 @@ export type RoundEnded = Message<"azul.v1.RoundEnded"> & {
  * Use `create(RoundEndedSchema)` to create a new message.
  */
 export const RoundEndedSchema: GenMessage<RoundEnded> = /*@__PURE__*/
-  messageDesc(file_azul_v1_effect, 6);
+  messageDesc(file_azul_v1_effect, 7);
 
 /**
  * One bonus at the end of the game.
@@ -474,5 +539,5 @@ export type BonusScored = Message<"azul.v1.BonusScored"> & {
  * Use `create(BonusScoredSchema)` to create a new message.
  */
 export const BonusScoredSchema: GenMessage<BonusScored> = /*@__PURE__*/
-  messageDesc(file_azul_v1_effect, 7);
+  messageDesc(file_azul_v1_effect, 8);
 

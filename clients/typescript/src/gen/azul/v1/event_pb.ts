@@ -10,7 +10,7 @@ import type { Effect } from "./effect_pb.js";
 import { file_azul_v1_effect } from "./effect_pb.js";
 import type { Factory, GameState, Move } from "./game_pb.js";
 import { file_azul_v1_game } from "./game_pb.js";
-import type { Forfeit, Result } from "./match_pb.js";
+import type { Forfeit, ForfeitReason, OfferAction, OpenOffer, Result } from "./match_pb.js";
 import { file_azul_v1_match } from "./match_pb.js";
 import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
@@ -20,7 +20,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file azul/v1/event.proto.
  */
 export const file_azul_v1_event: GenFile = /*@__PURE__*/
-  fileDesc("ChNhenVsL3YxL2V2ZW50LnByb3RvEgdhenVsLnYxIqMECgVFdmVudBIOCgZudW1iZXIYASABKAUSKAoEdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASIQoGam9pbmVkGAMgASgLMg8uYXp1bC52MS5Kb2luZWRIABIjCgdzdGFydGVkGAQgASgLMhAuYXp1bC52MS5TdGFydGVkSAASHwoFZGVhbHQYBSABKAsyDi5henVsLnYxLkRlYWx0SAASHwoFbW92ZWQYBiABKAsyDi5henVsLnYxLk1vdmVkSAASJQoJZm9yZmVpdGVkGAcgASgLMhAuYXp1bC52MS5Gb3JmZWl0SAASHwoFZW5kZWQYCCABKAsyDi5henVsLnYxLkVuZGVkSAASKAoKdGFrZW5fYmFjaxgJIAEoCzISLmF6dWwudjEuVGFrZW5CYWNrSAASKQoKcmVhc3NpZ25lZBgKIAEoCzITLmF6dWwudjEuUmVhc3NpZ25lZEgAEh0KBGxlZnQYCyABKAsyDS5henVsLnYxLkxlZnRIABIhCgZwYXVzZWQYDCABKAsyDy5henVsLnYxLlBhdXNlZEgAEiMKB3Jlc3VtZWQYDSABKAsyEC5henVsLnYxLlJlc3VtZWRIABInCglyZW1hdGNoZWQYDiABKAsyEi5henVsLnYxLlJlbWF0Y2hlZEgAEiEKBmVyYXNlZBgPIAEoCzIPLmF6dWwudjEuRXJhc2VkSABCBgoEa2luZCJJCgVGcmFtZRIdCgVldmVudBgBIAEoCzIOLmF6dWwudjEuRXZlbnQSIQoFc3RhdGUYAiABKAsyEi5henVsLnYxLkdhbWVTdGF0ZSIxCgZKb2luZWQSDAoEc2VhdBgBIAEoBRIMCgRuYW1lGAIgASgJEgsKA2JvdBgDIAEoCSIJCgdTdGFydGVkImAKBURlYWx0Eg0KBXJvdW5kGAEgASgFEiMKCWZhY3RvcmllcxgCIAMoCzIQLmF6dWwudjEuRmFjdG9yeRIUCgxiYWdfcmVmaWxsZWQYAyABKAgSDQoFZ2l2ZW4YBCABKAgipwEKBU1vdmVkEgwKBHNlYXQYASABKAUSDAoEdHVybhgCIAEoBRIbCgRtb3ZlGAMgASgLMg0uYXp1bC52MS5Nb3ZlEhAKCG5vdGF0aW9uGAQgASgJEh8KBmVmZmVjdBgFIAEoCzIPLmF6dWwudjEuRWZmZWN0EiEKB2Nob29zZXIYBiABKA4yEC5henVsLnYxLkNob29zZXISDwoHc2Vjb25kcxgHIAEoASI4CgVFbmRlZBIfCgZyZXN1bHQYASABKAsyDy5henVsLnYxLlJlc3VsdBIOCgZzZWNyZXQYAiABKAkiTwoJVGFrZW5CYWNrEg0KBW1vdmVzGAEgASgFEhMKC2ZpcnN0X2V2ZW50GAIgASgFEgwKBHR1cm4YAyABKAUSEAoIcG9zaXRpb24YBCABKAkiNQoKUmVhc3NpZ25lZBIMCgRzZWF0GAEgASgFEgwKBG5hbWUYAiABKAkSCwoDYm90GAMgASgJIhQKBExlZnQSDAoEc2VhdBgBIAEoBSIZCgZQYXVzZWQSDwoHc2Vjb25kcxgBIAEoASIJCgdSZXN1bWVkIh0KCVJlbWF0Y2hlZBIQCghtYXRjaF9pZBgBIAEoCSImCgZFcmFzZWQSDAoEc2VhdBgBIAEoBRIOCgZldmVudHMYAiADKAUqXwoHQ2hvb3NlchIXChNDSE9PU0VSX1VOU1BFQ0lGSUVEEAASEgoOQ0hPT1NFUl9QTEFZRVIQARITCg9DSE9PU0VSX1JFRkVSRUUQAhISCg5DSE9PU0VSX1JFQ09SRBADQnQKB2F6dWwudjFCCkV2ZW50UHJvdG9QAVovZXhhbXBsZS5jb20vYXp1bC1hcmVuYS9jbGllbnRzL2dvL2F6dWx2MTthenVsdjGiAgNBWkyqAgdBenVsLlYxugIEQXp1bMoCB0F6dWxcVjHqAghBenVsOjpWMWIGcHJvdG8z", [file_azul_v1_effect, file_azul_v1_game, file_azul_v1_match, file_google_protobuf_timestamp]);
+  fileDesc("ChNhenVsL3YxL2V2ZW50LnByb3RvEgdhenVsLnYxIsgFCgVFdmVudBIOCgZudW1iZXIYASABKAUSKAoEdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASIQoGam9pbmVkGAMgASgLMg8uYXp1bC52MS5Kb2luZWRIABIjCgdzdGFydGVkGAQgASgLMhAuYXp1bC52MS5TdGFydGVkSAASHwoFZGVhbHQYBSABKAsyDi5henVsLnYxLkRlYWx0SAASHwoFbW92ZWQYBiABKAsyDi5henVsLnYxLk1vdmVkSAASJQoJZm9yZmVpdGVkGAcgASgLMhAuYXp1bC52MS5Gb3JmZWl0SAASHwoFZW5kZWQYCCABKAsyDi5henVsLnYxLkVuZGVkSAASKAoKdGFrZW5fYmFjaxgJIAEoCzISLmF6dWwudjEuVGFrZW5CYWNrSAASKQoKcmVhc3NpZ25lZBgKIAEoCzITLmF6dWwudjEuUmVhc3NpZ25lZEgAEh0KBGxlZnQYCyABKAsyDS5henVsLnYxLkxlZnRIABIhCgZwYXVzZWQYDCABKAsyDy5henVsLnYxLlBhdXNlZEgAEiMKB3Jlc3VtZWQYDSABKAsyEC5henVsLnYxLlJlc3VtZWRIABInCglyZW1hdGNoZWQYDiABKAsyEi5henVsLnYxLlJlbWF0Y2hlZEgAEiEKBmVyYXNlZBgPIAEoCzIPLmF6dWwudjEuRXJhc2VkSAASIQoGd2FybmVkGBAgASgLMg8uYXp1bC52MS5XYXJuZWRIABIjCgdvZmZlcmVkGBEgASgLMhAuYXp1bC52MS5PZmZlcmVkSAASKAoKdGltZV9hZGRlZBgSIAEoCzISLmF6dWwudjEuVGltZUFkZGVkSAASIwoHcmV2b2tlZBgTIAEoCzIQLmF6dWwudjEuUmV2b2tlZEgAEgwKBHRleHQYHiABKAlCBgoEa2luZCJJCgVGcmFtZRIdCgVldmVudBgBIAEoCzIOLmF6dWwudjEuRXZlbnQSIQoFc3RhdGUYAiABKAsyEi5henVsLnYxLkdhbWVTdGF0ZSIxCgZKb2luZWQSDAoEc2VhdBgBIAEoBRIMCgRuYW1lGAIgASgJEgsKA2JvdBgDIAEoCSIJCgdTdGFydGVkImAKBURlYWx0Eg0KBXJvdW5kGAEgASgFEiMKCWZhY3RvcmllcxgCIAMoCzIQLmF6dWwudjEuRmFjdG9yeRIUCgxiYWdfcmVmaWxsZWQYAyABKAgSDQoFZ2l2ZW4YBCABKAgipwEKBU1vdmVkEgwKBHNlYXQYASABKAUSDAoEdHVybhgCIAEoBRIbCgRtb3ZlGAMgASgLMg0uYXp1bC52MS5Nb3ZlEhAKCG5vdGF0aW9uGAQgASgJEh8KBmVmZmVjdBgFIAEoCzIPLmF6dWwudjEuRWZmZWN0EiEKB2Nob29zZXIYBiABKA4yEC5henVsLnYxLkNob29zZXISDwoHc2Vjb25kcxgHIAEoASI4CgVFbmRlZBIfCgZyZXN1bHQYASABKAsyDy5henVsLnYxLlJlc3VsdBIOCgZzZWNyZXQYAiABKAkiTwoJVGFrZW5CYWNrEg0KBW1vdmVzGAEgASgFEhMKC2ZpcnN0X2V2ZW50GAIgASgFEgwKBHR1cm4YAyABKAUSEAoIcG9zaXRpb24YBCABKAkiNQoKUmVhc3NpZ25lZBIMCgRzZWF0GAEgASgFEgwKBG5hbWUYAiABKAkSCwoDYm90GAMgASgJIhQKBExlZnQSDAoEc2VhdBgBIAEoBSIZCgZQYXVzZWQSDwoHc2Vjb25kcxgBIAEoASIJCgdSZXN1bWVkIh0KCVJlbWF0Y2hlZBIQCghtYXRjaF9pZBgBIAEoCSImCgZFcmFzZWQSDAoEc2VhdBgBIAEoBRIOCgZldmVudHMYAiADKAUiTgoGV2FybmVkEgwKBHNlYXQYASABKAUSJgoGcmVhc29uGAIgASgOMhYuYXp1bC52MS5Gb3JmZWl0UmVhc29uEg4KBmRldGFpbBgDIAEoCSJgCgdPZmZlcmVkEgwKBHNlYXQYASABKAUSJAoGYWN0aW9uGAIgASgOMhQuYXp1bC52MS5PZmZlckFjdGlvbhIhCgVvZmZlchgDIAEoCzISLmF6dWwudjEuT3Blbk9mZmVyIioKCVRpbWVBZGRlZBIMCgRzZWF0GAEgASgFEg8KB3NlY29uZHMYAiABKAEiFwoHUmV2b2tlZBIMCgRzZWF0GAEgASgFKl8KB0Nob29zZXISFwoTQ0hPT1NFUl9VTlNQRUNJRklFRBAAEhIKDkNIT09TRVJfUExBWUVSEAESEwoPQ0hPT1NFUl9SRUZFUkVFEAISEgoOQ0hPT1NFUl9SRUNPUkQQA0J0CgdhenVsLnYxQgpFdmVudFByb3RvUAFaL2V4YW1wbGUuY29tL2F6dWwtYXJlbmEvY2xpZW50cy9nby9henVsdjE7YXp1bHYxogIDQVpMqgIHQXp1bC5WMboCBEF6dWzKAgdBenVsXFYx6gIIQXp1bDo6VjFiBnByb3RvMw", [file_azul_v1_effect, file_azul_v1_game, file_azul_v1_match, file_google_protobuf_timestamp]);
 
 /**
  * One entry of a match's log. Skip a kind that you don't know.
@@ -87,7 +87,7 @@ export type Event = Message<"azul.v1.Event"> & {
     case: "forfeited";
   } | {
     /**
-     * The match is over. Only `rematched` and `erased` can follow it.
+     * The match is over. Only `rematched`, `erased` and `revoked` can follow it.
      *
      * @generated from field: azul.v1.Ended ended = 8;
      */
@@ -149,7 +149,47 @@ export type Event = Message<"azul.v1.Event"> & {
      */
     value: Erased;
     case: "erased";
+  } | {
+    /**
+     * A seat's move was late or illegal, and it has a warning left. The referee's move follows.
+     *
+     * @generated from field: azul.v1.Warned warned = 16;
+     */
+    value: Warned;
+    case: "warned";
+  } | {
+    /**
+     * A player makes, declines or withdraws an offer.
+     *
+     * @generated from field: azul.v1.Offered offered = 17;
+     */
+    value: Offered;
+    case: "offered";
+  } | {
+    /**
+     * A seat is given more time.
+     *
+     * @generated from field: azul.v1.TimeAdded time_added = 18;
+     */
+    value: TimeAdded;
+    case: "timeAdded";
+  } | {
+    /**
+     * A seat's token and invitation stop working.
+     *
+     * @generated from field: azul.v1.Revoked revoked = 19;
+     */
+    value: Revoked;
+    case: "revoked";
   } | { case: undefined; value?: undefined };
+
+  /**
+   * What happened, in plain English sentences; empty unless the request had `with_text`. It holds
+   * the players' names, which are strangers' text: escape it.
+   *
+   * @generated from field: string text = 30;
+   */
+  text: string;
 };
 
 /**
@@ -356,7 +396,7 @@ export type Ended = Message<"azul.v1.Ended"> & {
   result?: Result;
 
   /**
-   * The secret of its deals in hexadecimal, unless games still to be played depend on it.
+   * The secret of its deals, as in `Match.secret`.
    *
    * @generated from field: string secret = 2;
    */
@@ -506,7 +546,7 @@ export const ResumedSchema: GenMessage<Resumed> = /*@__PURE__*/
   messageDesc(file_azul_v1_event, 11);
 
 /**
- * A rematch is created.
+ * A rematch is created. If it is called off or deleted, another can follow.
  *
  * @generated from message azul.v1.Rematched
  */
@@ -556,6 +596,125 @@ export const ErasedSchema: GenMessage<Erased> = /*@__PURE__*/
   messageDesc(file_azul_v1_event, 13);
 
 /**
+ * A seat's move was late or illegal, and the referee makes the fallback move in its place.
+ *
+ * @generated from message azul.v1.Warned
+ */
+export type Warned = Message<"azul.v1.Warned"> & {
+  /**
+   * Which seat.
+   *
+   * @generated from field: int32 seat = 1;
+   */
+  seat: number;
+
+  /**
+   * TIMEOUT or ILLEGAL_MOVE.
+   *
+   * @generated from field: azul.v1.ForfeitReason reason = 2;
+   */
+  reason: ForfeitReason;
+
+  /**
+   * More about why, as a sentence.
+   *
+   * @generated from field: string detail = 3;
+   */
+  detail: string;
+};
+
+/**
+ * Describes the message azul.v1.Warned.
+ * Use `create(WarnedSchema)` to create a new message.
+ */
+export const WarnedSchema: GenMessage<Warned> = /*@__PURE__*/
+  messageDesc(file_azul_v1_event, 14);
+
+/**
+ * A player makes, declines or withdraws an offer. If all have now made it, its effect follows.
+ *
+ * @generated from message azul.v1.Offered
+ */
+export type Offered = Message<"azul.v1.Offered"> & {
+  /**
+   * Who does.
+   *
+   * @generated from field: int32 seat = 1;
+   */
+  seat: number;
+
+  /**
+   * What they do.
+   *
+   * @generated from field: azul.v1.OfferAction action = 2;
+   */
+  action: OfferAction;
+
+  /**
+   * The offer as it now stands. If it has no `seats`, it is closed.
+   *
+   * @generated from field: azul.v1.OpenOffer offer = 3;
+   */
+  offer?: OpenOffer;
+};
+
+/**
+ * Describes the message azul.v1.Offered.
+ * Use `create(OfferedSchema)` to create a new message.
+ */
+export const OfferedSchema: GenMessage<Offered> = /*@__PURE__*/
+  messageDesc(file_azul_v1_event, 15);
+
+/**
+ * A seat is given more time.
+ *
+ * @generated from message azul.v1.TimeAdded
+ */
+export type TimeAdded = Message<"azul.v1.TimeAdded"> & {
+  /**
+   * Which seat.
+   *
+   * @generated from field: int32 seat = 1;
+   */
+  seat: number;
+
+  /**
+   * How much.
+   *
+   * @generated from field: double seconds = 2;
+   */
+  seconds: number;
+};
+
+/**
+ * Describes the message azul.v1.TimeAdded.
+ * Use `create(TimeAddedSchema)` to create a new message.
+ */
+export const TimeAddedSchema: GenMessage<TimeAdded> = /*@__PURE__*/
+  messageDesc(file_azul_v1_event, 16);
+
+/**
+ * A seat's token and invitation stop working. The seat keeps its name, and its clock runs on.
+ *
+ * @generated from message azul.v1.Revoked
+ */
+export type Revoked = Message<"azul.v1.Revoked"> & {
+  /**
+   * Which seat.
+   *
+   * @generated from field: int32 seat = 1;
+   */
+  seat: number;
+};
+
+/**
+ * Describes the message azul.v1.Revoked.
+ * Use `create(RevokedSchema)` to create a new message.
+ */
+export const RevokedSchema: GenMessage<Revoked> = /*@__PURE__*/
+  messageDesc(file_azul_v1_event, 17);
+
+/**
  * Who chose a move.
  *
  * @generated from enum azul.v1.Chooser
@@ -576,7 +735,7 @@ export enum Chooser {
   PLAYER = 1,
 
   /**
-   * The referee, for a seat that was late or has forfeited.
+   * The referee, for a seat that was late, was warned or has forfeited.
    *
    * @generated from enum value: CHOOSER_REFEREE = 2;
    */

@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file azul/v1/feed.proto.
  */
 export const file_azul_v1_feed: GenFile = /*@__PURE__*/
-  fileDesc("ChJhenVsL3YxL2ZlZWQucHJvdG8SB2F6dWwudjEiwQIKCUZlZWRFbnRyeRIOCgZjdXJzb3IYASABKAkSEAoIbWF0Y2hfaWQYAiABKAkSHQoFZXZlbnQYAyABKAsyDi5henVsLnYxLkV2ZW50Eg8KB2RlbGV0ZWQYBCABKAgSFAoHdG9fbW92ZRgFIAEoBUgAiAEBEhEKCXBsYXllcl9pZBgGIAEoCRIMCgR0dXJuGAcgASgFEiwKCGRlYWRsaW5lGAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIuCgZsYWJlbHMYCSADKAsyHi5henVsLnYxLkZlZWRFbnRyeS5MYWJlbHNFbnRyeRISCgpwbGF5ZXJfaWRzGAogAygJGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCCgoIX3RvX21vdmUiIQoQV2F0Y2hGZWVkUmVxdWVzdBINCgVhZnRlchgBIAEoCSI2ChFXYXRjaEZlZWRSZXNwb25zZRIhCgVlbnRyeRgBIAEoCzISLmF6dWwudjEuRmVlZEVudHJ5IkwKD1BvbGxGZWVkUmVxdWVzdBINCgVhZnRlchgBIAEoCRIZCgx3YWl0X3NlY29uZHMYAiABKAFIAIgBAUIPCg1fd2FpdF9zZWNvbmRzIjcKEFBvbGxGZWVkUmVzcG9uc2USIwoHZW50cmllcxgBIAMoCzISLmF6dWwudjEuRmVlZEVudHJ5QnMKB2F6dWwudjFCCUZlZWRQcm90b1ABWi9leGFtcGxlLmNvbS9henVsLWFyZW5hL2NsaWVudHMvZ28vYXp1bHYxO2F6dWx2MaICA0FaTKoCB0F6dWwuVjG6AgRBenVsygIHQXp1bFxWMeoCCEF6dWw6OlYxYgZwcm90bzM", [file_azul_v1_event, file_google_protobuf_timestamp]);
+  fileDesc("ChJhenVsL3YxL2ZlZWQucHJvdG8SB2F6dWwudjEiwQIKCUZlZWRFbnRyeRIOCgZjdXJzb3IYASABKAkSEAoIbWF0Y2hfaWQYAiABKAkSHQoFZXZlbnQYAyABKAsyDi5henVsLnYxLkV2ZW50Eg8KB2RlbGV0ZWQYBCABKAgSFAoHdG9fbW92ZRgFIAEoBUgAiAEBEhEKCXBsYXllcl9pZBgGIAEoCRIMCgR0dXJuGAcgASgFEiwKCGRlYWRsaW5lGAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIuCgZsYWJlbHMYCSADKAsyHi5henVsLnYxLkZlZWRFbnRyeS5MYWJlbHNFbnRyeRISCgpwbGF5ZXJfaWRzGAogAygJGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCCgoIX3RvX21vdmUiqAEKEFdhdGNoRmVlZFJlcXVlc3QSDQoFYWZ0ZXIYASABKAkSEAoIZnJvbV9ub3cYAiABKAgSNQoGbGFiZWxzGAMgAygLMiUuYXp1bC52MS5XYXRjaEZlZWRSZXF1ZXN0LkxhYmVsc0VudHJ5Eg0KBWtpbmRzGAQgAygJGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiRgoRV2F0Y2hGZWVkUmVzcG9uc2USIQoFZW50cnkYASABKAsyEi5henVsLnYxLkZlZWRFbnRyeRIOCgZjdXJzb3IYAiABKAki0gEKD1BvbGxGZWVkUmVxdWVzdBINCgVhZnRlchgBIAEoCRIZCgx3YWl0X3NlY29uZHMYAiABKAFIAIgBARIQCghmcm9tX25vdxgDIAEoCBI0CgZsYWJlbHMYBCADKAsyJC5henVsLnYxLlBvbGxGZWVkUmVxdWVzdC5MYWJlbHNFbnRyeRINCgVraW5kcxgFIAMoCRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQg8KDV93YWl0X3NlY29uZHMiRwoQUG9sbEZlZWRSZXNwb25zZRIjCgdlbnRyaWVzGAEgAygLMhIuYXp1bC52MS5GZWVkRW50cnkSDgoGY3Vyc29yGAIgASgJQnMKB2F6dWwudjFCCUZlZWRQcm90b1ABWi9leGFtcGxlLmNvbS9henVsLWFyZW5hL2NsaWVudHMvZ28vYXp1bHYxO2F6dWx2MaICA0FaTKoCB0F6dWwuVjG6AgRBenVsygIHQXp1bFxWMeoCCEF6dWw6OlYxYgZwcm90bzM", [file_azul_v1_event, file_google_protobuf_timestamp]);
 
 /**
  * One thing that happened on the server. The entries of one match come in the order of its log.
@@ -111,11 +111,34 @@ export const FeedEntrySchema: GenMessage<FeedEntry> = /*@__PURE__*/
  */
 export type WatchFeedRequest = Message<"azul.v1.WatchFeedRequest"> & {
   /**
-   * The cursor of the last entry that you have; empty for the beginning.
+   * The cursor of the last entry that you have; empty for the oldest one that is kept.
    *
    * @generated from field: string after = 1;
    */
   after: string;
+
+  /**
+   * With an empty `after`, leaves out all that has happened before this call.
+   *
+   * @generated from field: bool from_now = 2;
+   */
+  fromNow: boolean;
+
+  /**
+   * Gives only the events of matches that have all of these labels. A deleted match has no labels
+   * left, so deletions pass this filter.
+   *
+   * @generated from field: map<string, string> labels = 3;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * Gives only these kinds of entry: names of `Event`'s kinds, such as "ended" or "taken_back", and
+   * "deleted". Empty for all.
+   *
+   * @generated from field: repeated string kinds = 4;
+   */
+  kinds: string[];
 };
 
 /**
@@ -126,17 +149,25 @@ export const WatchFeedRequestSchema: GenMessage<WatchFeedRequest> = /*@__PURE__*
   messageDesc(file_azul_v1_feed, 1);
 
 /**
- * One entry of a watch of the feed.
+ * One entry of a watch of the feed, or only how far the watch has come.
  *
  * @generated from message azul.v1.WatchFeedResponse
  */
 export type WatchFeedResponse = Message<"azul.v1.WatchFeedResponse"> & {
   /**
-   * The entry.
+   * The entry. It can be absent only if the request has `from_now`, `labels` or `kinds`.
    *
    * @generated from field: azul.v1.FeedEntry entry = 1;
    */
   entry?: FeedEntry;
+
+  /**
+   * Set if there is no entry: what to pass as `after` should the stream break. It comes first of
+   * all, and then at most once a minute while the filter lets nothing through.
+   *
+   * @generated from field: string cursor = 2;
+   */
+  cursor: string;
 };
 
 /**
@@ -153,7 +184,7 @@ export const WatchFeedResponseSchema: GenMessage<WatchFeedResponse> = /*@__PURE_
  */
 export type PollFeedRequest = Message<"azul.v1.PollFeedRequest"> & {
   /**
-   * The cursor of the last entry that you have; empty for the beginning.
+   * The cursor of the last entry that you have; empty for the oldest one that is kept.
    *
    * @generated from field: string after = 1;
    */
@@ -165,6 +196,29 @@ export type PollFeedRequest = Message<"azul.v1.PollFeedRequest"> & {
    * @generated from field: optional double wait_seconds = 2;
    */
   waitSeconds?: number;
+
+  /**
+   * With an empty `after`, leaves out all that has happened before this call.
+   *
+   * @generated from field: bool from_now = 3;
+   */
+  fromNow: boolean;
+
+  /**
+   * Gives only the events of matches that have all of these labels. A deleted match has no labels
+   * left, so deletions pass this filter.
+   *
+   * @generated from field: map<string, string> labels = 4;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * Gives only these kinds of entry: names of `Event`'s kinds, such as "ended" or "taken_back", and
+   * "deleted". Empty for all.
+   *
+   * @generated from field: repeated string kinds = 5;
+   */
+  kinds: string[];
 };
 
 /**
@@ -186,6 +240,13 @@ export type PollFeedResponse = Message<"azul.v1.PollFeedResponse"> & {
    * @generated from field: repeated azul.v1.FeedEntry entries = 1;
    */
   entries: FeedEntry[];
+
+  /**
+   * What to pass as `after` next, also if there is no entry. It lies past all that was left out.
+   *
+   * @generated from field: string cursor = 2;
+   */
+  cursor: string;
 };
 
 /**

@@ -13,11 +13,11 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file azul/v1/game.proto.
  */
 export const file_azul_v1_game: GenFile = /*@__PURE__*/
-  fileDesc("ChJhenVsL3YxL2dhbWUucHJvdG8SB2F6dWwudjEiTgoETW92ZRIdCgR0YWtlGAEgASgLMg0uYXp1bC52MS5UYWtlSAASHwoFcGxhY2UYAiABKAsyDi5henVsLnYxLlBsYWNlSABCBgoEa2luZCKEAQoEVGFrZRIRCgdmYWN0b3J5GAEgASgFSAASEAoGY2VudGVyGAIgASgISAASHQoFY29sb3IYAyABKA4yDi5henVsLnYxLkNvbG9yEg4KBGxpbmUYBCABKAVIARIPCgVmbG9vchgFIAEoCEgBQggKBnNvdXJjZUINCgtkZXN0aW5hdGlvbiIlCgVQbGFjZRIMCgRsaW5lGAEgASgFEg4KBmNvbHVtbhgCIAEoBSKfAgoJR2FtZVN0YXRlEg0KBXJvdW5kGAEgASgFEh0KBXBoYXNlGAIgASgOMg4uYXp1bC52MS5QaGFzZRIPCgd0b19tb3ZlGAMgASgFEiMKCWZhY3RvcmllcxgEIAMoCzIQLmF6dWwudjEuRmFjdG9yeRIeCgZjZW50ZXIYBSADKA4yDi5henVsLnYxLkNvbG9yEhgKEG1hcmtlcl9pbl9jZW50ZXIYBiABKAgSHgoGYm9hcmRzGAcgAygLMg4uYXp1bC52MS5Cb2FyZBIgCgNiYWcYCCABKAsyEy5henVsLnYxLlRpbGVDb3VudHMSIAoDbGlkGAkgASgLMhMuYXp1bC52MS5UaWxlQ291bnRzEhAKCHBvc2l0aW9uGAogASgJIigKB0ZhY3RvcnkSHQoFdGlsZXMYASADKA4yDi5henVsLnYxLkNvbG9yIlUKClRpbGVDb3VudHMSDAoEYmx1ZRgBIAEoBRIOCgZ5ZWxsb3cYAiABKAUSCwoDcmVkGAMgASgFEg0KBWJsYWNrGAQgASgFEg0KBXdoaXRlGAUgASgFIrgBCgVCb2FyZBINCgVzY29yZRgBIAEoBRIjCgVsaW5lcxgCIAMoCzIULmF6dWwudjEuUGF0dGVybkxpbmUSHgoEd2FsbBgDIAMoCzIQLmF6dWwudjEuV2FsbFJvdxIdCgVmbG9vchgEIAMoDjIOLmF6dWwudjEuQ29sb3ISEgoKaGFzX21hcmtlchgFIAEoCBIUCgxmbG9vcl9zcGFjZXMYBiABKAUSEgoKZmxvb3JfY29zdBgHIAEoBSI7CgtQYXR0ZXJuTGluZRIdCgVjb2xvchgBIAEoDjIOLmF6dWwudjEuQ29sb3ISDQoFY291bnQYAiABKAUiKQoHV2FsbFJvdxIeCgZzcGFjZXMYASADKA4yDi5henVsLnYxLkNvbG9yIj0KBkxheW91dBIeCgR3YWxsGAEgAygLMhAuYXp1bC52MS5XYWxsUm93EhMKC2Zsb29yX2Nvc3RzGAIgAygFKnEKBUNvbG9yEhUKEUNPTE9SX1VOU1BFQ0lGSUVEEAASDgoKQ09MT1JfQkxVRRABEhAKDENPTE9SX1lFTExPVxACEg0KCUNPTE9SX1JFRBADEg8KC0NPTE9SX0JMQUNLEAQSDwoLQ09MT1JfV0hJVEUQBSphCgVQaGFzZRIVChFQSEFTRV9VTlNQRUNJRklFRBAAEg4KClBIQVNFX0RFQUwQARIPCgtQSEFTRV9EUkFGVBACEhAKDFBIQVNFX1RJTElORxADEg4KClBIQVNFX09WRVIQBEJzCgdhenVsLnYxQglHYW1lUHJvdG9QAVovZXhhbXBsZS5jb20vYXp1bC1hcmVuYS9jbGllbnRzL2dvL2F6dWx2MTthenVsdjGiAgNBWkyqAgdBenVsLlYxugIEQXp1bMoCB0F6dWxcVjHqAghBenVsOjpWMWIGcHJvdG8z");
+  fileDesc("ChJhenVsL3YxL2dhbWUucHJvdG8SB2F6dWwudjEibQoETW92ZRIdCgR0YWtlGAEgASgLMg0uYXp1bC52MS5UYWtlSAASHwoFcGxhY2UYAiABKAsyDi5henVsLnYxLlBsYWNlSAASHQoEc2VuZBgDIAEoCzINLmF6dWwudjEuU2VuZEgAQgYKBGtpbmQihAEKBFRha2USEQoHZmFjdG9yeRgBIAEoBUgAEhAKBmNlbnRlchgCIAEoCEgAEh0KBWNvbG9yGAMgASgOMg4uYXp1bC52MS5Db2xvchIOCgRsaW5lGAQgASgFSAESDwoFZmxvb3IYBSABKAhIAUIICgZzb3VyY2VCDQoLZGVzdGluYXRpb24iJQoFUGxhY2USDAoEbGluZRgBIAEoBRIOCgZjb2x1bW4YAiABKAUiNgoEU2VuZBIdCgVjb2xvchgBIAEoDjIOLmF6dWwudjEuQ29sb3ISDwoHZmFjdG9yeRgCIAEoBSKfAgoJR2FtZVN0YXRlEg0KBXJvdW5kGAEgASgFEh0KBXBoYXNlGAIgASgOMg4uYXp1bC52MS5QaGFzZRIPCgd0b19tb3ZlGAMgASgFEiMKCWZhY3RvcmllcxgEIAMoCzIQLmF6dWwudjEuRmFjdG9yeRIeCgZjZW50ZXIYBSADKA4yDi5henVsLnYxLkNvbG9yEhgKEG1hcmtlcl9pbl9jZW50ZXIYBiABKAgSHgoGYm9hcmRzGAcgAygLMg4uYXp1bC52MS5Cb2FyZBIgCgNiYWcYCCABKAsyEy5henVsLnYxLlRpbGVDb3VudHMSIAoDbGlkGAkgASgLMhMuYXp1bC52MS5UaWxlQ291bnRzEhAKCHBvc2l0aW9uGAogASgJIswBCgdGYWN0b3J5Eh0KBXRpbGVzGAEgAygOMg4uYXp1bC52MS5Db2xvchImCgdzcGVjaWFsGAIgASgOMhAuYXp1bC52MS5TcGVjaWFsSACIAQESJwoKcHVsbF9jb2xvchgDIAEoDjIOLmF6dWwudjEuQ29sb3JIAYgBARInCgpleHRyYV90aWxlGAQgASgOMg4uYXp1bC52MS5Db2xvckgCiAEBQgoKCF9zcGVjaWFsQg0KC19wdWxsX2NvbG9yQg0KC19leHRyYV90aWxlIlUKClRpbGVDb3VudHMSDAoEYmx1ZRgBIAEoBRIOCgZ5ZWxsb3cYAiABKAUSCwoDcmVkGAMgASgFEg0KBWJsYWNrGAQgASgFEg0KBXdoaXRlGAUgASgFItkBCgVCb2FyZBINCgVzY29yZRgBIAEoBRIjCgVsaW5lcxgCIAMoCzIULmF6dWwudjEuUGF0dGVybkxpbmUSHgoEd2FsbBgDIAMoCzIQLmF6dWwudjEuV2FsbFJvdxIdCgVmbG9vchgEIAMoDjIOLmF6dWwudjEuQ29sb3ISEgoKaGFzX21hcmtlchgFIAEoCBIUCgxmbG9vcl9zcGFjZXMYBiABKAUSEgoKZmxvb3JfY29zdBgHIAEoBRIfCgZzaGllbGQYCCABKAsyDy5henVsLnYxLlNoaWVsZCI2CgZTaGllbGQSHAoEdGlsZRgBIAEoDjIOLmF6dWwudjEuQ29sb3ISDgoGbWFya2VyGAIgASgIIjsKC1BhdHRlcm5MaW5lEh0KBWNvbG9yGAEgASgOMg4uYXp1bC52MS5Db2xvchINCgVjb3VudBgCIAEoBSIpCgdXYWxsUm93Eh4KBnNwYWNlcxgBIAMoDjIOLmF6dWwudjEuQ29sb3IiowEKBkxheW91dBIeCgR3YWxsGAEgAygLMhAuYXp1bC52MS5XYWxsUm93EhMKC2Zsb29yX2Nvc3RzGAIgAygFEigKC211bHRpcGxpZXJzGAMgAygLMhMuYXp1bC52MS5NdWx0aXBsaWVyEiEKB2JvbnVzZXMYBCABKAsyEC5henVsLnYxLkJvbnVzZXMSFwoPY2hvb3Nlc19jb2x1bW5zGAUgASgIIjkKCk11bHRpcGxpZXISCwoDcm93GAEgASgFEg4KBmNvbHVtbhgCIAEoBRIOCgZmYWN0b3IYAyABKAUiNQoHQm9udXNlcxILCgNyb3cYASABKAUSDgoGY29sdW1uGAIgASgFEg0KBWNvbG9yGAMgASgFKnEKBUNvbG9yEhUKEUNPTE9SX1VOU1BFQ0lGSUVEEAASDgoKQ09MT1JfQkxVRRABEhAKDENPTE9SX1lFTExPVxACEg0KCUNPTE9SX1JFRBADEg8KC0NPTE9SX0JMQUNLEAQSDwoLQ09MT1JfV0hJVEUQBSpyCgVQaGFzZRIVChFQSEFTRV9VTlNQRUNJRklFRBAAEg4KClBIQVNFX0RFQUwQARIPCgtQSEFTRV9EUkFGVBACEhAKDFBIQVNFX1RJTElORxADEg4KClBIQVNFX09WRVIQBBIPCgtQSEFTRV9TUExJVBAFKoABCgdTcGVjaWFsEhcKE1NQRUNJQUxfVU5TUEVDSUZJRUQQABIRCg1TUEVDSUFMX0VYVFJBEAESEAoMU1BFQ0lBTF9QVUxMEAISEAoMU1BFQ0lBTF9LRUVQEAMSEQoNU1BFQ0lBTF9TUExJVBAEEhIKDlNQRUNJQUxfU0hJRUxEEAVCcwoHYXp1bC52MUIJR2FtZVByb3RvUAFaL2V4YW1wbGUuY29tL2F6dWwtYXJlbmEvY2xpZW50cy9nby9henVsdjE7YXp1bHYxogIDQVpMqgIHQXp1bC5WMboCBEF6dWzKAgdBenVsXFYx6gIIQXp1bDo6VjFiBnByb3RvMw");
 
 /**
  * One move. In notation `3R2` takes red from factory 3 to line 2, `CKF` takes black from the
- * center to the floor, and `2@4` places line 2 in column 4.
+ * center to the floor, `2@4` places line 2 in column 4, and `R>1` sends red to factory 1.
  *
  * @generated from message azul.v1.Move
  */
@@ -35,12 +35,20 @@ export type Move = Message<"azul.v1.Move"> & {
     case: "take";
   } | {
     /**
-     * A choice of column, on the gray wall only.
+     * A choice of column, where `Layout.chooses_columns` is true.
      *
      * @generated from field: azul.v1.Place place = 2;
      */
     value: Place;
     case: "place";
+  } | {
+    /**
+     * A choice of neighbor for what is left on the split factory.
+     *
+     * @generated from field: azul.v1.Send send = 3;
+     */
+    value: Send;
+    case: "send";
   } | { case: undefined; value?: undefined };
 };
 
@@ -115,7 +123,7 @@ export const TakeSchema: GenMessage<Take> = /*@__PURE__*/
   messageDesc(file_azul_v1_game, 1);
 
 /**
- * Moves the tile of a full pattern line to a column of the gray wall.
+ * Moves the tile of a full pattern line to a column of the wall.
  *
  * @generated from message azul.v1.Place
  */
@@ -141,6 +149,35 @@ export type Place = Message<"azul.v1.Place"> & {
  */
 export const PlaceSchema: GenMessage<Place> = /*@__PURE__*/
   messageDesc(file_azul_v1_game, 2);
+
+/**
+ * Moves all tiles of one color from the split factory to one of its two neighbors. The seat that
+ * took from it sends each color that is left, in the order of `Color`.
+ *
+ * @generated from message azul.v1.Send
+ */
+export type Send = Message<"azul.v1.Send"> & {
+  /**
+   * The color to send.
+   *
+   * @generated from field: azul.v1.Color color = 1;
+   */
+  color: Color;
+
+  /**
+   * The neighbor, from 1.
+   *
+   * @generated from field: int32 factory = 2;
+   */
+  factory: number;
+};
+
+/**
+ * Describes the message azul.v1.Send.
+ * Use `create(SendSchema)` to create a new message.
+ */
+export const SendSchema: GenMessage<Send> = /*@__PURE__*/
+  messageDesc(file_azul_v1_game, 3);
 
 /**
  * Every public fact of a game. It says nothing about deals to come.
@@ -224,7 +261,7 @@ export type GameState = Message<"azul.v1.GameState"> & {
  * Use `create(GameStateSchema)` to create a new message.
  */
 export const GameStateSchema: GenMessage<GameState> = /*@__PURE__*/
-  messageDesc(file_azul_v1_game, 3);
+  messageDesc(file_azul_v1_game, 4);
 
 /**
  * One factory.
@@ -233,11 +270,33 @@ export const GameStateSchema: GenMessage<GameState> = /*@__PURE__*/
  */
 export type Factory = Message<"azul.v1.Factory"> & {
   /**
-   * Up to four tiles, sorted by color.
+   * Its tiles, sorted by color. A deal lists up to four, as they were drawn, before any special
+   * factory acted. In a state with special factories there can be up to nine.
    *
    * @generated from field: repeated azul.v1.Color tiles = 1;
    */
   tiles: Color[];
+
+  /**
+   * What it does in this round; absent for an ordinary factory.
+   *
+   * @generated from field: optional azul.v1.Special special = 2;
+   */
+  special?: Special;
+
+  /**
+   * The color that a `SPECIAL_PULL` pulls.
+   *
+   * @generated from field: optional azul.v1.Color pull_color = 3;
+   */
+  pullColor?: Color;
+
+  /**
+   * In a deal only: the tile that `SPECIAL_EXTRA` drew, if one was left. It is not in `tiles`.
+   *
+   * @generated from field: optional azul.v1.Color extra_tile = 4;
+   */
+  extraTile?: Color;
 };
 
 /**
@@ -245,7 +304,7 @@ export type Factory = Message<"azul.v1.Factory"> & {
  * Use `create(FactorySchema)` to create a new message.
  */
 export const FactorySchema: GenMessage<Factory> = /*@__PURE__*/
-  messageDesc(file_azul_v1_game, 4);
+  messageDesc(file_azul_v1_game, 5);
 
 /**
  * How many tiles of each color lie somewhere.
@@ -294,7 +353,7 @@ export type TileCounts = Message<"azul.v1.TileCounts"> & {
  * Use `create(TileCountsSchema)` to create a new message.
  */
 export const TileCountsSchema: GenMessage<TileCounts> = /*@__PURE__*/
-  messageDesc(file_azul_v1_game, 5);
+  messageDesc(file_azul_v1_game, 6);
 
 /**
  * One seat's board.
@@ -331,7 +390,7 @@ export type Board = Message<"azul.v1.Board"> & {
   floor: Color[];
 
   /**
-   * Whether this seat took the marker in this round.
+   * Whether this seat took the marker in this round. It lies on the floor, or on the shield.
    *
    * @generated from field: bool has_marker = 5;
    */
@@ -345,11 +404,18 @@ export type Board = Message<"azul.v1.Board"> & {
   floorSpaces: number;
 
   /**
-   * What the floor will cost as it stands, 0 to 14.
+   * What the floor will cost as it stands.
    *
    * @generated from field: int32 floor_cost = 7;
    */
   floorCost: number;
+
+  /**
+   * The shield factory; absent unless this seat holds it.
+   *
+   * @generated from field: azul.v1.Shield shield = 8;
+   */
+  shield?: Shield;
 };
 
 /**
@@ -357,7 +423,35 @@ export type Board = Message<"azul.v1.Board"> & {
  * Use `create(BoardSchema)` to create a new message.
  */
 export const BoardSchema: GenMessage<Board> = /*@__PURE__*/
-  messageDesc(file_azul_v1_game, 6);
+  messageDesc(file_azul_v1_game, 7);
+
+/**
+ * The shield catches the next one piece that would fall on its holder's floor, at no cost.
+ *
+ * @generated from message azul.v1.Shield
+ */
+export type Shield = Message<"azul.v1.Shield"> & {
+  /**
+   * The tile that it has caught; unspecified for none.
+   *
+   * @generated from field: azul.v1.Color tile = 1;
+   */
+  tile: Color;
+
+  /**
+   * Whether it has caught the marker.
+   *
+   * @generated from field: bool marker = 2;
+   */
+  marker: boolean;
+};
+
+/**
+ * Describes the message azul.v1.Shield.
+ * Use `create(ShieldSchema)` to create a new message.
+ */
+export const ShieldSchema: GenMessage<Shield> = /*@__PURE__*/
+  messageDesc(file_azul_v1_game, 8);
 
 /**
  * One pattern line.
@@ -385,7 +479,7 @@ export type PatternLine = Message<"azul.v1.PatternLine"> & {
  * Use `create(PatternLineSchema)` to create a new message.
  */
 export const PatternLineSchema: GenMessage<PatternLine> = /*@__PURE__*/
-  messageDesc(file_azul_v1_game, 7);
+  messageDesc(file_azul_v1_game, 9);
 
 /**
  * One row of a wall.
@@ -406,7 +500,7 @@ export type WallRow = Message<"azul.v1.WallRow"> & {
  * Use `create(WallRowSchema)` to create a new message.
  */
 export const WallRowSchema: GenMessage<WallRow> = /*@__PURE__*/
-  messageDesc(file_azul_v1_game, 8);
+  messageDesc(file_azul_v1_game, 10);
 
 /**
  * What is printed on a board, so that a frontend can draw one without knowing a rule.
@@ -415,7 +509,8 @@ export const WallRowSchema: GenMessage<WallRow> = /*@__PURE__*/
  */
 export type Layout = Message<"azul.v1.Layout"> & {
   /**
-   * The color that belongs on each space of the wall; all unspecified on the gray wall.
+   * The color that is printed on each space of the wall, which takes no other. A space that takes
+   * any color is unspecified.
    *
    * @generated from field: repeated azul.v1.WallRow wall = 1;
    */
@@ -427,6 +522,27 @@ export type Layout = Message<"azul.v1.Layout"> & {
    * @generated from field: repeated int32 floor_costs = 2;
    */
   floorCosts: number[];
+
+  /**
+   * The spaces on which a tile scores several times over.
+   *
+   * @generated from field: repeated azul.v1.Multiplier multipliers = 3;
+   */
+  multipliers: Multiplier[];
+
+  /**
+   * What a wall earns at the end of the game.
+   *
+   * @generated from field: azul.v1.Bonuses bonuses = 4;
+   */
+  bonuses?: Bonuses;
+
+  /**
+   * True if some space has no printed color, so that each tile is placed with a `Place` move.
+   *
+   * @generated from field: bool chooses_columns = 5;
+   */
+  choosesColumns: boolean;
 };
 
 /**
@@ -434,7 +550,77 @@ export type Layout = Message<"azul.v1.Layout"> & {
  * Use `create(LayoutSchema)` to create a new message.
  */
 export const LayoutSchema: GenMessage<Layout> = /*@__PURE__*/
-  messageDesc(file_azul_v1_game, 9);
+  messageDesc(file_azul_v1_game, 11);
+
+/**
+ * A space of the wall that multiplies the points of the tile that is placed on it.
+ *
+ * @generated from message azul.v1.Multiplier
+ */
+export type Multiplier = Message<"azul.v1.Multiplier"> & {
+  /**
+   * The row, 1 to 5.
+   *
+   * @generated from field: int32 row = 1;
+   */
+  row: number;
+
+  /**
+   * The column, 1 to 5.
+   *
+   * @generated from field: int32 column = 2;
+   */
+  column: number;
+
+  /**
+   * 2 for double points.
+   *
+   * @generated from field: int32 factor = 3;
+   */
+  factor: number;
+};
+
+/**
+ * Describes the message azul.v1.Multiplier.
+ * Use `create(MultiplierSchema)` to create a new message.
+ */
+export const MultiplierSchema: GenMessage<Multiplier> = /*@__PURE__*/
+  messageDesc(file_azul_v1_game, 12);
+
+/**
+ * The points that are paid at the end of the game, each from 0 to 99.
+ *
+ * @generated from message azul.v1.Bonuses
+ */
+export type Bonuses = Message<"azul.v1.Bonuses"> & {
+  /**
+   * For each complete row.
+   *
+   * @generated from field: int32 row = 1;
+   */
+  row: number;
+
+  /**
+   * For each complete column.
+   *
+   * @generated from field: int32 column = 2;
+   */
+  column: number;
+
+  /**
+   * For each color with five tiles on the wall.
+   *
+   * @generated from field: int32 color = 3;
+   */
+  color: number;
+};
+
+/**
+ * Describes the message azul.v1.Bonuses.
+ * Use `create(BonusesSchema)` to create a new message.
+ */
+export const BonusesSchema: GenMessage<Bonuses> = /*@__PURE__*/
+  messageDesc(file_azul_v1_game, 13);
 
 /**
  * The color of a tile.
@@ -519,7 +705,7 @@ export enum Phase {
   DRAFT = 2,
 
   /**
-   * A choice of column on the gray wall.
+   * A choice of column.
    *
    * @generated from enum value: PHASE_TILING = 3;
    */
@@ -531,6 +717,13 @@ export enum Phase {
    * @generated from enum value: PHASE_OVER = 4;
    */
   OVER = 4,
+
+  /**
+   * A `Send`, by the seat that has just taken from the split factory.
+   *
+   * @generated from enum value: PHASE_SPLIT = 5;
+   */
+  SPLIT = 5,
 }
 
 /**
@@ -538,4 +731,59 @@ export enum Phase {
  */
 export const PhaseSchema: GenEnum<Phase> = /*@__PURE__*/
   enumDesc(file_azul_v1_game, 1);
+
+/**
+ * What a special factory does. The factories form a ring, so the last is next to the first.
+ *
+ * @generated from enum azul.v1.Special
+ */
+export enum Special {
+  /**
+   * Never sent.
+   *
+   * @generated from enum value: SPECIAL_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * After the deal, it draws one more tile.
+   *
+   * @generated from enum value: SPECIAL_EXTRA = 1;
+   */
+  EXTRA = 1,
+
+  /**
+   * After the deal, it takes one tile of its color from each neighbor that has one.
+   *
+   * @generated from enum value: SPECIAL_PULL = 2;
+   */
+  PULL = 2,
+
+  /**
+   * What a take leaves stays on it.
+   *
+   * @generated from enum value: SPECIAL_KEEP = 3;
+   */
+  KEEP = 3,
+
+  /**
+   * What a take leaves goes to its neighbors, as the taker chooses for each color.
+   *
+   * @generated from enum value: SPECIAL_SPLIT = 4;
+   */
+  SPLIT = 4,
+
+  /**
+   * Whoever takes from it holds it for the round, as `Board.shield`. It is then out of the ring.
+   *
+   * @generated from enum value: SPECIAL_SHIELD = 5;
+   */
+  SHIELD = 5,
+}
+
+/**
+ * Describes the enum azul.v1.Special.
+ */
+export const SpecialSchema: GenEnum<Special> = /*@__PURE__*/
+  enumDesc(file_azul_v1_game, 2);
 

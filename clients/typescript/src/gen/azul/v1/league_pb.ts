@@ -6,10 +6,20 @@
 
 import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { Review } from "./bot_service_pb.js";
+import { file_azul_v1_bot_service } from "./bot_service_pb.js";
+import type { Move } from "./game_pb.js";
+import { file_azul_v1_game } from "./game_pb.js";
+import type { CancelGradingRequestSchema, CancelGradingResponseSchema, GetSourcesRequestSchema, GetSourcesResponseSchema, Grading, LeagueTerms, ListGradingsRequestSchema, ListGradingsResponseSchema, RerunGameRequestSchema, RerunGameResponseSchema, VoidGameRequestSchema, VoidGameResponseSchema } from "./league_results_pb.js";
+import { file_azul_v1_league_results } from "./league_results_pb.js";
+import type { Announcement, AnnounceRequestSchema, AnnounceResponseSchema, Assistant, ExtendRequestSchema, ExtendResponseSchema, ForgetMemberRequestSchema, ForgetMemberResponseSchema, GetLinksRequestSchema, GetLinksResponseSchema, ListActionsRequestSchema, ListActionsResponseSchema, RemoveMemberRequestSchema, RemoveMemberResponseSchema, RenameMemberRequestSchema, RenameMemberResponseSchema, ReplaceOrganizerTokenRequestSchema, ReplaceOrganizerTokenResponseSchema, SetAssistantRequestSchema, SetAssistantResponseSchema, SetBossRequestSchema, SetBossResponseSchema } from "./league_staff_pb.js";
+import { file_azul_v1_league_staff } from "./league_staff_pb.js";
 import type { Clock } from "./match_pb.js";
 import { file_azul_v1_match } from "./match_pb.js";
 import type { ReplayResponse } from "./match_service_pb.js";
 import { file_azul_v1_match_service } from "./match_service_pb.js";
+import type { RosterChoices, RosterReading } from "./roster_pb.js";
+import { file_azul_v1_roster } from "./roster_pb.js";
 import type { Rules } from "./rules_pb.js";
 import { file_azul_v1_rules } from "./rules_pb.js";
 import type { Timestamp } from "@bufbuild/protobuf/wkt";
@@ -20,7 +30,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file azul/v1/league.proto.
  */
 export const file_azul_v1_league: GenFile = /*@__PURE__*/
-  fileDesc("ChRhenVsL3YxL2xlYWd1ZS5wcm90bxIHYXp1bC52MSISChBHZXRMZWFndWVSZXF1ZXN0Io0DChFHZXRMZWFndWVSZXNwb25zZRIMCgRuYW1lGAEgASgJEg0KBXNlYXRzGAIgASgFEh0KBXJ1bGVzGAMgASgLMg4uYXp1bC52MS5SdWxlcxIdCgVjbG9jaxgEIAEoCzIOLmF6dWwudjEuQ2xvY2sSLAoIZGVhZGxpbmUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg4KBmNsb3NlZBgGIAEoCBIOCgZwYXVzZWQYByABKAgSGgoScHVibGljX2xlYWRlcmJvYXJkGAggASgIEg8KB3NpZ25fdXAYCSABKAgSEAoIcGFja2FnZXMYCiADKAkSEgoKYXJjaGl2ZV9tYhgLIAEoBRIZChFzdWJtaXNzaW9uc19hX2RheRgMIAEoBRIRCglncnBjX3BvcnQYDSABKAUSEQoJb3JnYW5pemVyGA4gASgIEg8KB2VudHJhbnQYDyABKAkSFwoPc3RhcnR1cF9zZWNvbmRzGBAgASgBEhEKCW1lbW9yeV9tYhgRIAEoBSI6Cg1TaWduVXBSZXF1ZXN0EgwKBGNvZGUYASABKAkSDAoEbmFtZRgCIAEoCRINCgV0b2tlbhgDIAEoCSItCg5TaWduVXBSZXNwb25zZRIMCgRuYW1lGAEgASgJEg0KBXRva2VuGAIgASgJIkoKFUdldExlYWRlcmJvYXJkUmVxdWVzdBIOCgZvZmZzZXQYASABKAUSEQoJcGFnZV9zaXplGAIgASgFEg4KBnNlYXJjaBgDIAEoCSJdChZHZXRMZWFkZXJib2FyZFJlc3BvbnNlEiUKBHJvd3MYASADKAsyFy5henVsLnYxLkxlYWRlcmJvYXJkUm93Eg0KBXRvdGFsGAIgASgFEg0KBWdhbWVzGAMgASgFIo8BCg5MZWFkZXJib2FyZFJvdxIMCgRyYW5rGAEgASgFEgwKBG5hbWUYAiABKAkSDwoHdmVyc2lvbhgDIAEoBRIOCgZyYXRpbmcYBCABKAESDgoGbWFyZ2luGAUgASgBEg0KBWdhbWVzGAYgASgFEgwKBGJvc3MYByABKAgSEwoLcHJvdmlzaW9uYWwYCCABKAgiJAoRR2V0RW50cmFudFJlcXVlc3QSDwoHZW50cmFudBgBIAEoCSKBAgoSR2V0RW50cmFudFJlc3BvbnNlEgwKBG5hbWUYASABKAkSJAoDcm93GAIgASgLMhcuYXp1bC52MS5MZWFkZXJib2FyZFJvdxIiCgh2ZXJzaW9ucxgDIAMoCzIQLmF6dWwudjEuVmVyc2lvbhIlCgdoaXN0b3J5GAQgAygLMhQuYXp1bC52MS5SYXRpbmdQb2ludBIkCgZyaXZhbHMYBSADKAsyFC5henVsLnYxLlJpdmFsUmVjb3JkEgwKBGJvc3MYBiABKAgSFAoMZGlzcXVhbGlmaWVkGAcgASgIEiIKBGRlc2sYCCABKAsyFC5henVsLnYxLkVudHJhbnREZXNrImkKC0VudHJhbnREZXNrEg8KB21lbWJlcnMYASADKAkSGAoQc3VibWlzc2lvbnNfbGVmdBgCIAEoBRIVCg1nYW1lc193YWl0aW5nGAMgASgFEhgKEGRpc3F1YWxpZmllZF9mb3IYBCABKAki7QEKB1ZlcnNpb24SDgoGbnVtYmVyGAEgASgFEiYKBnN0YXR1cxgCIAEoDjIWLmF6dWwudjEuVmVyc2lvblN0YXR1cxIOCgZhY3RpdmUYAyABKAgSLwoLc3VibWl0X3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg4KBnJhdGluZxgFIAEoARIOCgZtYXJnaW4YBiABKAESDQoFZ2FtZXMYByABKAUSFQoNY29tcGFyZWRfd2l0aBgIIAEoBRIVCg1jaGFuY2VfYmV0dGVyGAkgASgBEgwKBGhhc2gYCiABKAkidwoLUmF0aW5nUG9pbnQSDwoHdmVyc2lvbhgBIAEoBRINCgVnYW1lcxgCIAEoBRIoCgR0aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIOCgZyYXRpbmcYBCABKAESDgoGbWFyZ2luGAUgASgBIkkKC1JpdmFsUmVjb3JkEg0KBXJpdmFsGAEgASgJEgwKBHdpbnMYAiABKAUSDQoFZHJhd3MYAyABKAUSDgoGbG9zc2VzGAQgASgFIo8BChBMaXN0R2FtZXNSZXF1ZXN0Eg8KB2VudHJhbnQYASABKAkSDQoFcml2YWwYAiABKAkSIwoGcmVzdWx0GAMgASgOMhMuYXp1bC52MS5HYW1lUmVzdWx0Eg8KB3ZlcnNpb24YBCABKAUSEQoJcGFnZV9zaXplGAUgASgFEhIKCnBhZ2VfdG9rZW4YBiABKAkiUAoRTGlzdEdhbWVzUmVzcG9uc2USIgoFZ2FtZXMYASADKAsyEy5henVsLnYxLkxlYWd1ZUdhbWUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIo0BCgpMZWFndWVHYW1lEhAKCG1hdGNoX2lkGAEgASgJEh8KBGtpbmQYAiABKA4yES5henVsLnYxLkdhbWVLaW5kEigKBHRpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiIKBXNlYXRzGAQgAygLMhMuYXp1bC52MS5MZWFndWVTZWF0Im0KCkxlYWd1ZVNlYXQSDAoEbmFtZRgBIAEoCRIPCgd2ZXJzaW9uGAIgASgFEg0KBXNjb3JlGAMgASgFEgwKBHJhbmsYBCABKAUSIwoGcmVzdWx0GAUgASgOMhMuYXp1bC52MS5HYW1lUmVzdWx0IiIKDkdldEdhbWVSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIm0KD0dldEdhbWVSZXNwb25zZRIhCgRnYW1lGAEgASgLMhMuYXp1bC52MS5MZWFndWVHYW1lEicKBnJlcGxheRgCIAEoCzIXLmF6dWwudjEuUmVwbGF5UmVzcG9uc2USDgoGcmVjb3JkGAMgASgJIhEKD0dldEZpbmFsUmVxdWVzdCJtChBHZXRGaW5hbFJlc3BvbnNlEg0KBWdhbWVzGAEgASgFEg4KBnBsYXllZBgCIAEoBRITCgtzZWNyZXRfaGFzaBgDIAEoCRIlCgRyb3dzGAQgAygLMhcuYXp1bC52MS5MZWFkZXJib2FyZFJvdyJhCg1TdWJtaXRSZXF1ZXN0EgwKBGRhdGEYASABKAwSEAoIZmlsZW5hbWUYAiABKAkSDgoGb2Zmc2V0GAMgASgFEgwKBHNpemUYBCABKAMSEgoKcmVxdWVzdF9pZBgFIAEoCSIzCg5TdWJtaXRSZXNwb25zZRIhCgd2ZXJzaW9uGAEgASgLMhAuYXp1bC52MS5WZXJzaW9uIjUKEUdldFZlcnNpb25SZXF1ZXN0Eg8KB2VudHJhbnQYASABKAkSDwoHdmVyc2lvbhgCIAEoBSKhAQoSR2V0VmVyc2lvblJlc3BvbnNlEiEKB3ZlcnNpb24YASABKAsyEC5henVsLnYxLlZlcnNpb24SFgoOd2FpdGluZ19iZWhpbmQYAiABKAUSFgoOcG9zaXRpb25zX2RvbmUYAyABKAUSEQoJcG9zaXRpb25zGAQgASgFEiUKCGZhaWx1cmVzGAUgAygLMhMuYXp1bC52MS5Cb3RGYWlsdXJlIl4KCkJvdEZhaWx1cmUSDgoGZHVyaW5nGAEgASgJEg8KB3Byb2JsZW0YAiABKAkSDgoGYWR2aWNlGAMgASgJEg4KBm91dHB1dBgEIAEoCRIPCgdjb21tYW5kGAUgASgJIjoKFkFjdGl2YXRlVmVyc2lvblJlcXVlc3QSDwoHZW50cmFudBgBIAEoCRIPCgd2ZXJzaW9uGAIgASgFIhkKF0FjdGl2YXRlVmVyc2lvblJlc3BvbnNlIl4KE1JlcXVlc3RHYW1lc1JlcXVlc3QSDQoFcml2YWwYASABKAkSFQoNcml2YWxfdmVyc2lvbhgCIAEoBRINCgVnYW1lcxgDIAEoBRISCgpyZXF1ZXN0X2lkGAQgASgJIiUKFFJlcXVlc3RHYW1lc1Jlc3BvbnNlEg0KBWdhbWVzGAEgASgFIiUKEUdldEdhbWVMb2dSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIjQKEkdldEdhbWVMb2dSZXNwb25zZRIeCgRsb2dzGAEgAygLMhAuYXp1bC52MS5TZWF0TG9nIl4KB1NlYXRMb2cSDAoEc2VhdBgBIAEoBRIfCgVtb3ZlcxgCIAMoCzIQLmF6dWwudjEuTW92ZUxvZxIkCgdmb3JmZWl0GAMgASgLMhMuYXp1bC52MS5Cb3RGYWlsdXJlIlMKB01vdmVMb2cSDAoEdHVybhgBIAEoBRIOCgZzdGRlcnIYAiABKAkSDAoEbm90ZRgDIAEoCRISCgV2YWx1ZRgEIAEoAUgAiAEBQggKBl92YWx1ZSJEChBHZXRTb3VyY2VSZXF1ZXN0Eg8KB2VudHJhbnQYASABKAkSDwoHdmVyc2lvbhgCIAEoBRIOCgZvZmZzZXQYAyABKAUiLwoRR2V0U291cmNlUmVzcG9uc2USDAoEZGF0YRgBIAEoDBIMCgRzaXplGAIgASgFIhQKEkdldE92ZXJ2aWV3UmVxdWVzdCKpAQoTR2V0T3ZlcnZpZXdSZXNwb25zZRInCgdlbnRyaWVzGAEgAygLMhYuYXp1bC52MS5FbnRyeU92ZXJ2aWV3Eg4KBmJvc3NlcxgCIAMoCRImCgpzdXNwaWNpb25zGAMgAygLMhIuYXp1bC52MS5TdXNwaWNpb24SDwoHd29ya2luZxgEIAEoBRIRCgl1bmNoZWNrZWQYBSABKAUSDQoFZmF1bHQYBiABKAkijwEKDUVudHJ5T3ZlcnZpZXcSDAoEbmFtZRgBIAEoCRIgCgdtZW1iZXJzGAIgAygLMg8uYXp1bC52MS5NZW1iZXISFgoOYWN0aXZlX3ZlcnNpb24YAyABKAUSIAoGbGF0ZXN0GAQgASgLMhAuYXp1bC52MS5WZXJzaW9uEhQKDGRpc3F1YWxpZmllZBgFIAEoCCJiCgZNZW1iZXISCgoCaWQYASABKAkSDAoEbmFtZRgCIAEoCRINCgVlbWFpbBgDIAEoCRIPCgdlbnRyYW50GAQgASgJEg0KBXRva2VuGAUgASgJEg8KB3Jldm9rZWQYBiABKAgiggEKCVN1c3BpY2lvbhIPCgdlbnRyYW50GAEgASgJEg8KB3ZlcnNpb24YAiABKAUSFAoMd2VpZ2h0c19maWxlGAMgASgJEhEKCXJlc2VtYmxlcxgEIAEoCRIRCglhZ3JlZW1lbnQYBSABKAESFwoPdXN1YWxfYWdyZWVtZW50GAYgASgBIh8KDUludml0ZVJlcXVlc3QSDgoGcm9zdGVyGAEgASgMIjIKDkludml0ZVJlc3BvbnNlEiAKB21lbWJlcnMYASADKAsyDy5henVsLnYxLk1lbWJlciI4ChNSZXBsYWNlVG9rZW5SZXF1ZXN0EhEKCW1lbWJlcl9pZBgBIAEoCRIOCgZyZXZva2UYAiABKAgiNwoUUmVwbGFjZVRva2VuUmVzcG9uc2USHwoGbWVtYmVyGAEgASgLMg8uYXp1bC52MS5NZW1iZXIiVQoTVXBkYXRlTGVhZ3VlUmVxdWVzdBITCgZwYXVzZWQYASABKAhIAIgBARITCgZjbG9zZWQYAiABKAhIAYgBAUIJCgdfcGF1c2VkQgkKB19jbG9zZWQiFgoUVXBkYXRlTGVhZ3VlUmVzcG9uc2UiQgoRRGlzcXVhbGlmeVJlcXVlc3QSDwoHZW50cmFudBgBIAEoCRIOCgZyZWFzb24YAiABKAkSDAoEdW5kbxgDIAEoCCIUChJEaXNxdWFsaWZ5UmVzcG9uc2UiMAoRU3RhcnRGaW5hbFJlcXVlc3QSDAoEYmVzdBgBIAEoBRINCgVnYW1lcxgCIAEoBSIUChJTdGFydEZpbmFsUmVzcG9uc2UiSAoTU3RhcnRHcmFkaW5nUmVxdWVzdBIOCgZib3NzZXMYASADKAkSDQoFZ2FtZXMYAiABKAUSEgoKcmVxdWVzdF9pZBgDIAEoCSIWChRTdGFydEdyYWRpbmdSZXNwb25zZSISChBHZXRHcmFkZXNSZXF1ZXN0Ij8KEUdldEdyYWRlc1Jlc3BvbnNlEg0KBWdhbWVzGAEgASgFEg4KBnBsYXllZBgCIAEoBRILCgNjc3YYAyABKAkqjwIKDExlYWd1ZVJlYXNvbhIdChlMRUFHVUVfUkVBU09OX1VOU1BFQ0lGSUVEEAASHwobTEVBR1VFX1JFQVNPTl9OT1RfSU5fTEVBR1VFEAESHAoYTEVBR1VFX1JFQVNPTl9OQU1FX1RBS0VOEAISHwobTEVBR1VFX1JFQVNPTl9JTlZBTElEX0VOVFJZEAMSHQoZTEVBR1VFX1JFQVNPTl9EQUlMWV9MSU1JVBAEEiQKIExFQUdVRV9SRUFTT05fU1VCTUlTU0lPTlNfQ0xPU0VEEAUSHgoaTEVBR1VFX1JFQVNPTl9ESVNRVUFMSUZJRUQQBhIbChdMRUFHVUVfUkVBU09OX05PVF9SRUFEWRAHKtwBCg1WZXJzaW9uU3RhdHVzEh4KGlZFUlNJT05fU1RBVFVTX1VOU1BFQ0lGSUVEEAASGgoWVkVSU0lPTl9TVEFUVVNfV0FJVElORxABEhsKF1ZFUlNJT05fU1RBVFVTX0JVSUxESU5HEAISGwoXVkVSU0lPTl9TVEFUVVNfQ0hFQ0tJTkcQAxIbChdWRVJTSU9OX1NUQVRVU19BQ0NFUFRFRBAEEhoKFlZFUlNJT05fU1RBVFVTX1JFRlVTRUQQBRIcChhWRVJTSU9OX1NUQVRVU19TVVNQRU5ERUQQBipnCghHYW1lS2luZBIZChVHQU1FX0tJTkRfVU5TUEVDSUZJRUQQABITCg9HQU1FX0tJTkRfUkFURUQQARIVChFHQU1FX0tJTkRfVU5SQVRFRBACEhQKEEdBTUVfS0lORF9HUkFERUQQAyqDAQoKR2FtZVJlc3VsdBIbChdHQU1FX1JFU1VMVF9VTlNQRUNJRklFRBAAEhMKD0dBTUVfUkVTVUxUX1dJThABEhQKEEdBTUVfUkVTVUxUX0RSQVcQAhIUChBHQU1FX1JFU1VMVF9MT1NTEAMSFwoTR0FNRV9SRVNVTFRfRk9SRkVJVBAEMtkLCg1MZWFndWVTZXJ2aWNlEkIKCUdldExlYWd1ZRIZLmF6dWwudjEuR2V0TGVhZ3VlUmVxdWVzdBoaLmF6dWwudjEuR2V0TGVhZ3VlUmVzcG9uc2USOQoGU2lnblVwEhYuYXp1bC52MS5TaWduVXBSZXF1ZXN0GhcuYXp1bC52MS5TaWduVXBSZXNwb25zZRJRCg5HZXRMZWFkZXJib2FyZBIeLmF6dWwudjEuR2V0TGVhZGVyYm9hcmRSZXF1ZXN0Gh8uYXp1bC52MS5HZXRMZWFkZXJib2FyZFJlc3BvbnNlEkUKCkdldEVudHJhbnQSGi5henVsLnYxLkdldEVudHJhbnRSZXF1ZXN0GhsuYXp1bC52MS5HZXRFbnRyYW50UmVzcG9uc2USQgoJTGlzdEdhbWVzEhkuYXp1bC52MS5MaXN0R2FtZXNSZXF1ZXN0GhouYXp1bC52MS5MaXN0R2FtZXNSZXNwb25zZRI8CgdHZXRHYW1lEhcuYXp1bC52MS5HZXRHYW1lUmVxdWVzdBoYLmF6dWwudjEuR2V0R2FtZVJlc3BvbnNlEj8KCEdldEZpbmFsEhguYXp1bC52MS5HZXRGaW5hbFJlcXVlc3QaGS5henVsLnYxLkdldEZpbmFsUmVzcG9uc2USOQoGU3VibWl0EhYuYXp1bC52MS5TdWJtaXRSZXF1ZXN0GhcuYXp1bC52MS5TdWJtaXRSZXNwb25zZRJFCgpHZXRWZXJzaW9uEhouYXp1bC52MS5HZXRWZXJzaW9uUmVxdWVzdBobLmF6dWwudjEuR2V0VmVyc2lvblJlc3BvbnNlElQKD0FjdGl2YXRlVmVyc2lvbhIfLmF6dWwudjEuQWN0aXZhdGVWZXJzaW9uUmVxdWVzdBogLmF6dWwudjEuQWN0aXZhdGVWZXJzaW9uUmVzcG9uc2USSwoMUmVxdWVzdEdhbWVzEhwuYXp1bC52MS5SZXF1ZXN0R2FtZXNSZXF1ZXN0Gh0uYXp1bC52MS5SZXF1ZXN0R2FtZXNSZXNwb25zZRJFCgpHZXRHYW1lTG9nEhouYXp1bC52MS5HZXRHYW1lTG9nUmVxdWVzdBobLmF6dWwudjEuR2V0R2FtZUxvZ1Jlc3BvbnNlEkIKCUdldFNvdXJjZRIZLmF6dWwudjEuR2V0U291cmNlUmVxdWVzdBoaLmF6dWwudjEuR2V0U291cmNlUmVzcG9uc2USSAoLR2V0T3ZlcnZpZXcSGy5henVsLnYxLkdldE92ZXJ2aWV3UmVxdWVzdBocLmF6dWwudjEuR2V0T3ZlcnZpZXdSZXNwb25zZRI5CgZJbnZpdGUSFi5henVsLnYxLkludml0ZVJlcXVlc3QaFy5henVsLnYxLkludml0ZVJlc3BvbnNlEksKDFJlcGxhY2VUb2tlbhIcLmF6dWwudjEuUmVwbGFjZVRva2VuUmVxdWVzdBodLmF6dWwudjEuUmVwbGFjZVRva2VuUmVzcG9uc2USSwoMVXBkYXRlTGVhZ3VlEhwuYXp1bC52MS5VcGRhdGVMZWFndWVSZXF1ZXN0Gh0uYXp1bC52MS5VcGRhdGVMZWFndWVSZXNwb25zZRJFCgpEaXNxdWFsaWZ5EhouYXp1bC52MS5EaXNxdWFsaWZ5UmVxdWVzdBobLmF6dWwudjEuRGlzcXVhbGlmeVJlc3BvbnNlEkUKClN0YXJ0RmluYWwSGi5henVsLnYxLlN0YXJ0RmluYWxSZXF1ZXN0GhsuYXp1bC52MS5TdGFydEZpbmFsUmVzcG9uc2USSwoMU3RhcnRHcmFkaW5nEhwuYXp1bC52MS5TdGFydEdyYWRpbmdSZXF1ZXN0Gh0uYXp1bC52MS5TdGFydEdyYWRpbmdSZXNwb25zZRJCCglHZXRHcmFkZXMSGS5henVsLnYxLkdldEdyYWRlc1JlcXVlc3QaGi5henVsLnYxLkdldEdyYWRlc1Jlc3BvbnNlQnUKB2F6dWwudjFCC0xlYWd1ZVByb3RvUAFaL2V4YW1wbGUuY29tL2F6dWwtYXJlbmEvY2xpZW50cy9nby9henVsdjE7YXp1bHYxogIDQVpMqgIHQXp1bC5WMboCBEF6dWzKAgdBenVsXFYx6gIIQXp1bDo6VjFiBnByb3RvMw", [file_azul_v1_match, file_azul_v1_match_service, file_azul_v1_rules, file_google_protobuf_timestamp]);
+  fileDesc("ChRhenVsL3YxL2xlYWd1ZS5wcm90bxIHYXp1bC52MSISChBHZXRMZWFndWVSZXF1ZXN0IowGChFHZXRMZWFndWVSZXNwb25zZRIMCgRuYW1lGAEgASgJEg0KBXNlYXRzGAIgASgFEh0KBXJ1bGVzGAMgASgLMg4uYXp1bC52MS5SdWxlcxIdCgVjbG9jaxgEIAEoCzIOLmF6dWwudjEuQ2xvY2sSLAoIZGVhZGxpbmUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg4KBmNsb3NlZBgGIAEoCBIOCgZwYXVzZWQYByABKAgSGgoScHVibGljX2xlYWRlcmJvYXJkGAggASgIEg8KB3NpZ25fdXAYCSABKAgSEAoIcGFja2FnZXMYCiADKAkSEgoKYXJjaGl2ZV9tYhgLIAEoBRIZChFzdWJtaXNzaW9uc19hX2RheRgMIAEoBRIRCglncnBjX3BvcnQYDSABKAUSEQoJb3JnYW5pemVyGA4gASgIEg8KB2VudHJhbnQYDyABKAkSFwoPc3RhcnR1cF9zZWNvbmRzGBAgASgBEhEKCW1lbW9yeV9tYhgRIAEoBRIjCgV0ZXJtcxgSIAEoCzIULmF6dWwudjEuTGVhZ3VlVGVybXMSFQoNYnVpbGRfc2Vjb25kcxgTIAEoARITCgt1bnBhY2tlZF9tYhgUIAEoBRIVCg1wYWNrYWdlX2luZGV4GBUgASgJEg8KB3ZlcnNpb24YFiABKAkSDgoGd2hlZWxzGBcgAygJEg4KBm9wZW5pZBgYIAEoCBIPCgdhbGlhc2VzGBkgASgIEhwKFGFuYWx5emVkX21vdmVzX2FfZGF5GBogASgFEhEKCWFzc2lzdGFudBgbIAEoCBIOCgZtZW1iZXIYHCABKAkSLQoJZXh0ZW5zaW9uGB0gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIsCg1hbm5vdW5jZW1lbnRzGB4gAygLMhUuYXp1bC52MS5Bbm5vdW5jZW1lbnQSNQoRdGVybXNfY2hhbmdlX3RpbWUYHyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIjoKDVNpZ25VcFJlcXVlc3QSDAoEY29kZRgBIAEoCRIMCgRuYW1lGAIgASgJEg0KBXRva2VuGAMgASgJIi0KDlNpZ25VcFJlc3BvbnNlEgwKBG5hbWUYASABKAkSDQoFdG9rZW4YAiABKAkiSgoVR2V0TGVhZGVyYm9hcmRSZXF1ZXN0Eg4KBm9mZnNldBgBIAEoBRIRCglwYWdlX3NpemUYAiABKAUSDgoGc2VhcmNoGAMgASgJIl0KFkdldExlYWRlcmJvYXJkUmVzcG9uc2USJQoEcm93cxgBIAMoCzIXLmF6dWwudjEuTGVhZGVyYm9hcmRSb3cSDQoFdG90YWwYAiABKAUSDQoFZ2FtZXMYAyABKAUipQEKDkxlYWRlcmJvYXJkUm93EgwKBHJhbmsYASABKAUSDAoEbmFtZRgCIAEoCRIPCgd2ZXJzaW9uGAMgASgFEg4KBnJhdGluZxgEIAEoARIOCgZtYXJnaW4YBSABKAESDQoFZ2FtZXMYBiABKAUSDAoEYm9zcxgHIAEoCBITCgtwcm92aXNpb25hbBgIIAEoCBIUCgxkaXNxdWFsaWZpZWQYCSABKAgiJAoRR2V0RW50cmFudFJlcXVlc3QSDwoHZW50cmFudBgBIAEoCSKBAgoSR2V0RW50cmFudFJlc3BvbnNlEgwKBG5hbWUYASABKAkSJAoDcm93GAIgASgLMhcuYXp1bC52MS5MZWFkZXJib2FyZFJvdxIiCgh2ZXJzaW9ucxgDIAMoCzIQLmF6dWwudjEuVmVyc2lvbhIlCgdoaXN0b3J5GAQgAygLMhQuYXp1bC52MS5SYXRpbmdQb2ludBIkCgZyaXZhbHMYBSADKAsyFC5henVsLnYxLlJpdmFsUmVjb3JkEgwKBGJvc3MYBiABKAgSFAoMZGlzcXVhbGlmaWVkGAcgASgIEiIKBGRlc2sYCCABKAsyFC5henVsLnYxLkVudHJhbnREZXNrIsQBCgtFbnRyYW50RGVzaxIPCgdtZW1iZXJzGAEgAygJEhgKEHN1Ym1pc3Npb25zX2xlZnQYAiABKAUSFQoNZ2FtZXNfd2FpdGluZxgDIAEoBRIYChBkaXNxdWFsaWZpZWRfZm9yGAQgASgJEg0KBWFsaWFzGAUgASgJEi0KCWV4dGVuc2lvbhgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASGwoTYW5hbHl6ZWRfbW92ZXNfbGVmdBgHIAEoBSKDAgoHVmVyc2lvbhIOCgZudW1iZXIYASABKAUSJgoGc3RhdHVzGAIgASgOMhYuYXp1bC52MS5WZXJzaW9uU3RhdHVzEg4KBmFjdGl2ZRgDIAEoCBIvCgtzdWJtaXRfdGltZRgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGcmF0aW5nGAUgASgBEg4KBm1hcmdpbhgGIAEoARINCgVnYW1lcxgHIAEoBRIVCg1jb21wYXJlZF93aXRoGAggASgFEhUKDWNoYW5jZV9iZXR0ZXIYCSABKAESDAoEaGFzaBgKIAEoCRIUCgxieV9vcmdhbml6ZXIYCyABKAgidwoLUmF0aW5nUG9pbnQSDwoHdmVyc2lvbhgBIAEoBRINCgVnYW1lcxgCIAEoBRIoCgR0aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIOCgZyYXRpbmcYBCABKAESDgoGbWFyZ2luGAUgASgBIkkKC1JpdmFsUmVjb3JkEg0KBXJpdmFsGAEgASgJEgwKBHdpbnMYAiABKAUSDQoFZHJhd3MYAyABKAUSDgoGbG9zc2VzGAQgASgFIrABChBMaXN0R2FtZXNSZXF1ZXN0Eg8KB2VudHJhbnQYASABKAkSDQoFcml2YWwYAiABKAkSIwoGcmVzdWx0GAMgASgOMhMuYXp1bC52MS5HYW1lUmVzdWx0Eg8KB3ZlcnNpb24YBCABKAUSEQoJcGFnZV9zaXplGAUgASgFEhIKCnBhZ2VfdG9rZW4YBiABKAkSHwoEa2luZBgHIAEoDjIRLmF6dWwudjEuR2FtZUtpbmQiUAoRTGlzdEdhbWVzUmVzcG9uc2USIgoFZ2FtZXMYASADKAsyEy5henVsLnYxLkxlYWd1ZUdhbWUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJItABCgpMZWFndWVHYW1lEhAKCG1hdGNoX2lkGAEgASgJEh8KBGtpbmQYAiABKA4yES5henVsLnYxLkdhbWVLaW5kEigKBHRpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiIKBXNlYXRzGAQgAygLMhMuYXp1bC52MS5MZWFndWVTZWF0EhIKCnZvaWRlZF9mb3IYBSABKAkSLQoJdm9pZF90aW1lGAYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJ6CgpMZWFndWVTZWF0EgwKBG5hbWUYASABKAkSDwoHdmVyc2lvbhgCIAEoBRINCgVzY29yZRgDIAEoBRIMCgRyYW5rGAQgASgFEiMKBnJlc3VsdBgFIAEoDjITLmF6dWwudjEuR2FtZVJlc3VsdBILCgNvd24YBiABKAgiNwoOR2V0R2FtZVJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSEwoLcmVjb3JkX29ubHkYAiABKAgizwEKD0dldEdhbWVSZXNwb25zZRIhCgRnYW1lGAEgASgLMhMuYXp1bC52MS5MZWFndWVHYW1lEicKBnJlcGxheRgCIAEoCzIXLmF6dWwudjEuUmVwbGF5UmVzcG9uc2USDgoGcmVjb3JkGAMgASgJEiMKBXRlcm1zGAQgASgLMhQuYXp1bC52MS5MZWFndWVUZXJtcxIjCgZyZXJ1bnMYBSADKAsyEy5henVsLnYxLkxlYWd1ZUdhbWUSFgoOcmVydW5zX3dhaXRpbmcYBiABKAUiIQoPR2V0RmluYWxSZXF1ZXN0Eg4KBm51bWJlchgBIAEoBSKiAgoQR2V0RmluYWxSZXNwb25zZRINCgVnYW1lcxgBIAEoBRIOCgZwbGF5ZWQYAiABKAUSEwoLc2VjcmV0X2hhc2gYAyABKAkSJQoEcm93cxgEIAMoCzIXLmF6dWwudjEuTGVhZGVyYm9hcmRSb3cSDgoGbnVtYmVyGAUgASgFEg4KBmxhdGVzdBgGIAEoBRIuCgpzdGFydF90aW1lGAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIsCghlbmRfdGltZRgIIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASIwoFdGVybXMYCSABKAsyFC5henVsLnYxLkxlYWd1ZVRlcm1zEhAKCG91dGRhdGVkGAogASgIInIKDVN1Ym1pdFJlcXVlc3QSDAoEZGF0YRgBIAEoDBIQCghmaWxlbmFtZRgCIAEoCRIOCgZvZmZzZXQYAyABKAUSDAoEc2l6ZRgEIAEoAxISCgpyZXF1ZXN0X2lkGAUgASgJEg8KB2VudHJhbnQYBiABKAkiRgoOU3VibWl0UmVzcG9uc2USIQoHdmVyc2lvbhgBIAEoCzIQLmF6dWwudjEuVmVyc2lvbhIRCgl1bmNoYW5nZWQYAiABKAgiNQoRR2V0VmVyc2lvblJlcXVlc3QSDwoHZW50cmFudBgBIAEoCRIPCgd2ZXJzaW9uGAIgASgFIqEBChJHZXRWZXJzaW9uUmVzcG9uc2USIQoHdmVyc2lvbhgBIAEoCzIQLmF6dWwudjEuVmVyc2lvbhIWCg53YWl0aW5nX2JlaGluZBgCIAEoBRIWCg5wb3NpdGlvbnNfZG9uZRgDIAEoBRIRCglwb3NpdGlvbnMYBCABKAUSJQoIZmFpbHVyZXMYBSADKAsyEy5henVsLnYxLkJvdEZhaWx1cmUiXgoKQm90RmFpbHVyZRIOCgZkdXJpbmcYASABKAkSDwoHcHJvYmxlbRgCIAEoCRIOCgZhZHZpY2UYAyABKAkSDgoGb3V0cHV0GAQgASgJEg8KB2NvbW1hbmQYBSABKAkiOgoWQWN0aXZhdGVWZXJzaW9uUmVxdWVzdBIPCgdlbnRyYW50GAEgASgJEg8KB3ZlcnNpb24YAiABKAUiGQoXQWN0aXZhdGVWZXJzaW9uUmVzcG9uc2UiXgoTUmVxdWVzdEdhbWVzUmVxdWVzdBINCgVyaXZhbBgBIAEoCRIVCg1yaXZhbF92ZXJzaW9uGAIgASgFEg0KBWdhbWVzGAMgASgFEhIKCnJlcXVlc3RfaWQYBCABKAkiJQoUUmVxdWVzdEdhbWVzUmVzcG9uc2USDQoFZ2FtZXMYASABKAUiJQoRR2V0R2FtZUxvZ1JlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiNAoSR2V0R2FtZUxvZ1Jlc3BvbnNlEh4KBGxvZ3MYASADKAsyEC5henVsLnYxLlNlYXRMb2cihQEKB1NlYXRMb2cSDAoEc2VhdBgBIAEoBRIfCgVtb3ZlcxgCIAMoCzIQLmF6dWwudjEuTW92ZUxvZxIkCgdmb3JmZWl0GAMgASgLMhMuYXp1bC52MS5Cb3RGYWlsdXJlEiUKCHdhcm5pbmdzGAQgAygLMhMuYXp1bC52MS5Cb3RGYWlsdXJlIlMKB01vdmVMb2cSDAoEdHVybhgBIAEoBRIOCgZzdGRlcnIYAiABKAkSDAoEbm90ZRgDIAEoCRISCgV2YWx1ZRgEIAEoAUgAiAEBQggKBl92YWx1ZSJYChVSZXZpZXdHYW1lTW92ZVJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSEAoIcG9zaXRpb24YAiABKAkSGwoEbW92ZRgDIAEoCzINLmF6dWwudjEuTW92ZSI5ChZSZXZpZXdHYW1lTW92ZVJlc3BvbnNlEh8KBnJldmlldxgBIAEoCzIPLmF6dWwudjEuUmV2aWV3IkQKEEdldFNvdXJjZVJlcXVlc3QSDwoHZW50cmFudBgBIAEoCRIPCgd2ZXJzaW9uGAIgASgFEg4KBm9mZnNldBgDIAEoBSIvChFHZXRTb3VyY2VSZXNwb25zZRIMCgRkYXRhGAEgASgMEgwKBHNpemUYAiABKAUiFAoSR2V0T3ZlcnZpZXdSZXF1ZXN0IucBChNHZXRPdmVydmlld1Jlc3BvbnNlEicKB2VudHJpZXMYASADKAsyFi5henVsLnYxLkVudHJ5T3ZlcnZpZXcSDgoGYm9zc2VzGAIgAygJEiYKCnN1c3BpY2lvbnMYAyADKAsyEi5henVsLnYxLlN1c3BpY2lvbhIPCgd3b3JraW5nGAQgASgFEhEKCXVuY2hlY2tlZBgFIAEoBRINCgVmYXVsdBgGIAEoCRImCgphc3Npc3RhbnRzGAcgAygLMhIuYXp1bC52MS5Bc3Npc3RhbnQSFAoMYWRkZWRfYm9zc2VzGAggAygJIs0BCg1FbnRyeU92ZXJ2aWV3EgwKBG5hbWUYASABKAkSIAoHbWVtYmVycxgCIAMoCzIPLmF6dWwudjEuTWVtYmVyEhYKDmFjdGl2ZV92ZXJzaW9uGAMgASgFEiAKBmxhdGVzdBgEIAEoCzIQLmF6dWwudjEuVmVyc2lvbhIUCgxkaXNxdWFsaWZpZWQYBSABKAgSDQoFYWxpYXMYBiABKAkSLQoJZXh0ZW5zaW9uGAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJ2CgZNZW1iZXISCgoCaWQYASABKAkSDAoEbmFtZRgCIAEoCRINCgVlbWFpbBgDIAEoCRIPCgdlbnRyYW50GAQgASgJEg0KBXRva2VuGAUgASgJEg8KB3Jldm9rZWQYBiABKAgSEgoKc3R1ZGVudF9pZBgHIAEoCSK2AQoJU3VzcGljaW9uEg8KB2VudHJhbnQYASABKAkSDwoHdmVyc2lvbhgCIAEoBRIUCgx3ZWlnaHRzX2ZpbGUYAyABKAkSEQoJcmVzZW1ibGVzGAQgASgJEhEKCWFncmVlbWVudBgFIAEoARIXCg91c3VhbF9hZ3JlZW1lbnQYBiABKAESGQoRcmVzZW1ibGVzX3ZlcnNpb24YByABKAUSFwoPaWRlbnRpY2FsX2ZpbGVzGAggAygJIlkKDUludml0ZVJlcXVlc3QSDgoGcm9zdGVyGAEgASgMEicKB2Nob2ljZXMYAiABKAsyFi5henVsLnYxLlJvc3RlckNob2ljZXMSDwoHcHJldmlldxgDIAEoCCJbCg5JbnZpdGVSZXNwb25zZRIgCgdtZW1iZXJzGAEgAygLMg8uYXp1bC52MS5NZW1iZXISJwoHcmVhZGluZxgCIAEoCzIWLmF6dWwudjEuUm9zdGVyUmVhZGluZyI4ChNSZXBsYWNlVG9rZW5SZXF1ZXN0EhEKCW1lbWJlcl9pZBgBIAEoCRIOCgZyZXZva2UYAiABKAgiNwoUUmVwbGFjZVRva2VuUmVzcG9uc2USHwoGbWVtYmVyGAEgASgLMg8uYXp1bC52MS5NZW1iZXIiVQoTVXBkYXRlTGVhZ3VlUmVxdWVzdBITCgZwYXVzZWQYASABKAhIAIgBARITCgZjbG9zZWQYAiABKAhIAYgBAUIJCgdfcGF1c2VkQgkKB19jbG9zZWQiFgoUVXBkYXRlTGVhZ3VlUmVzcG9uc2UiQgoRRGlzcXVhbGlmeVJlcXVlc3QSDwoHZW50cmFudBgBIAEoCRIOCgZyZWFzb24YAiABKAkSDAoEdW5kbxgDIAEoCCIUChJEaXNxdWFsaWZ5UmVzcG9uc2UiUwoRU3RhcnRGaW5hbFJlcXVlc3QSDAoEYmVzdBgBIAEoBRINCgVnYW1lcxgCIAEoBRINCgVhZ2FpbhgDIAEoCBISCgpyZXF1ZXN0X2lkGAQgASgJIhQKElN0YXJ0RmluYWxSZXNwb25zZSKRAQoTU3RhcnRHcmFkaW5nUmVxdWVzdBIOCgZib3NzZXMYASADKAkSDQoFZ2FtZXMYAiABKAUSEgoKcmVxdWVzdF9pZBgDIAEoCRIMCgRuYW1lGAQgASgJEhAKCGNvcnJlY3RzGAUgASgJEhAKCGVudHJhbnRzGAYgAygJEhUKDXVubGVzc19wYXVzZWQYByABKAgiJAoUU3RhcnRHcmFkaW5nUmVzcG9uc2USDAoEbmFtZRgBIAEoCSIgChBHZXRHcmFkZXNSZXF1ZXN0EgwKBG5hbWUYASABKAkiYgoRR2V0R3JhZGVzUmVzcG9uc2USDQoFZ2FtZXMYASABKAUSDgoGcGxheWVkGAIgASgFEgsKA2NzdhgDIAEoCRIhCgdncmFkaW5nGAQgASgLMhAuYXp1bC52MS5HcmFkaW5nKo8CCgxMZWFndWVSZWFzb24SHQoZTEVBR1VFX1JFQVNPTl9VTlNQRUNJRklFRBAAEh8KG0xFQUdVRV9SRUFTT05fTk9UX0lOX0xFQUdVRRABEhwKGExFQUdVRV9SRUFTT05fTkFNRV9UQUtFThACEh8KG0xFQUdVRV9SRUFTT05fSU5WQUxJRF9FTlRSWRADEh0KGUxFQUdVRV9SRUFTT05fREFJTFlfTElNSVQQBBIkCiBMRUFHVUVfUkVBU09OX1NVQk1JU1NJT05TX0NMT1NFRBAFEh4KGkxFQUdVRV9SRUFTT05fRElTUVVBTElGSUVEEAYSGwoXTEVBR1VFX1JFQVNPTl9OT1RfUkVBRFkQByrcAQoNVmVyc2lvblN0YXR1cxIeChpWRVJTSU9OX1NUQVRVU19VTlNQRUNJRklFRBAAEhoKFlZFUlNJT05fU1RBVFVTX1dBSVRJTkcQARIbChdWRVJTSU9OX1NUQVRVU19CVUlMRElORxACEhsKF1ZFUlNJT05fU1RBVFVTX0NIRUNLSU5HEAMSGwoXVkVSU0lPTl9TVEFUVVNfQUNDRVBURUQQBBIaChZWRVJTSU9OX1NUQVRVU19SRUZVU0VEEAUSHAoYVkVSU0lPTl9TVEFUVVNfU1VTUEVOREVEEAYqkQEKCEdhbWVLaW5kEhkKFUdBTUVfS0lORF9VTlNQRUNJRklFRBAAEhMKD0dBTUVfS0lORF9SQVRFRBABEhUKEUdBTUVfS0lORF9VTlJBVEVEEAISFAoQR0FNRV9LSU5EX0dSQURFRBADEhMKD0dBTUVfS0lORF9GSU5BTBAEEhMKD0dBTUVfS0lORF9SRVJVThAFKoMBCgpHYW1lUmVzdWx0EhsKF0dBTUVfUkVTVUxUX1VOU1BFQ0lGSUVEEAASEwoPR0FNRV9SRVNVTFRfV0lOEAESFAoQR0FNRV9SRVNVTFRfRFJBVxACEhQKEEdBTUVfUkVTVUxUX0xPU1MQAxIXChNHQU1FX1JFU1VMVF9GT1JGRUlUEAQy9hQKDUxlYWd1ZVNlcnZpY2USQgoJR2V0TGVhZ3VlEhkuYXp1bC52MS5HZXRMZWFndWVSZXF1ZXN0GhouYXp1bC52MS5HZXRMZWFndWVSZXNwb25zZRI5CgZTaWduVXASFi5henVsLnYxLlNpZ25VcFJlcXVlc3QaFy5henVsLnYxLlNpZ25VcFJlc3BvbnNlElEKDkdldExlYWRlcmJvYXJkEh4uYXp1bC52MS5HZXRMZWFkZXJib2FyZFJlcXVlc3QaHy5henVsLnYxLkdldExlYWRlcmJvYXJkUmVzcG9uc2USRQoKR2V0RW50cmFudBIaLmF6dWwudjEuR2V0RW50cmFudFJlcXVlc3QaGy5henVsLnYxLkdldEVudHJhbnRSZXNwb25zZRJCCglMaXN0R2FtZXMSGS5henVsLnYxLkxpc3RHYW1lc1JlcXVlc3QaGi5henVsLnYxLkxpc3RHYW1lc1Jlc3BvbnNlEjwKB0dldEdhbWUSFy5henVsLnYxLkdldEdhbWVSZXF1ZXN0GhguYXp1bC52MS5HZXRHYW1lUmVzcG9uc2USPwoIR2V0RmluYWwSGC5henVsLnYxLkdldEZpbmFsUmVxdWVzdBoZLmF6dWwudjEuR2V0RmluYWxSZXNwb25zZRI5CgZTdWJtaXQSFi5henVsLnYxLlN1Ym1pdFJlcXVlc3QaFy5henVsLnYxLlN1Ym1pdFJlc3BvbnNlEkUKCkdldFZlcnNpb24SGi5henVsLnYxLkdldFZlcnNpb25SZXF1ZXN0GhsuYXp1bC52MS5HZXRWZXJzaW9uUmVzcG9uc2USVAoPQWN0aXZhdGVWZXJzaW9uEh8uYXp1bC52MS5BY3RpdmF0ZVZlcnNpb25SZXF1ZXN0GiAuYXp1bC52MS5BY3RpdmF0ZVZlcnNpb25SZXNwb25zZRJLCgxSZXF1ZXN0R2FtZXMSHC5henVsLnYxLlJlcXVlc3RHYW1lc1JlcXVlc3QaHS5henVsLnYxLlJlcXVlc3RHYW1lc1Jlc3BvbnNlEkUKCkdldEdhbWVMb2cSGi5henVsLnYxLkdldEdhbWVMb2dSZXF1ZXN0GhsuYXp1bC52MS5HZXRHYW1lTG9nUmVzcG9uc2USUQoOUmV2aWV3R2FtZU1vdmUSHi5henVsLnYxLlJldmlld0dhbWVNb3ZlUmVxdWVzdBofLmF6dWwudjEuUmV2aWV3R2FtZU1vdmVSZXNwb25zZRJCCglHZXRTb3VyY2USGS5henVsLnYxLkdldFNvdXJjZVJlcXVlc3QaGi5henVsLnYxLkdldFNvdXJjZVJlc3BvbnNlEkgKC0dldE92ZXJ2aWV3EhsuYXp1bC52MS5HZXRPdmVydmlld1JlcXVlc3QaHC5henVsLnYxLkdldE92ZXJ2aWV3UmVzcG9uc2USRQoKR2V0U291cmNlcxIaLmF6dWwudjEuR2V0U291cmNlc1JlcXVlc3QaGy5henVsLnYxLkdldFNvdXJjZXNSZXNwb25zZRJICgtMaXN0QWN0aW9ucxIbLmF6dWwudjEuTGlzdEFjdGlvbnNSZXF1ZXN0GhwuYXp1bC52MS5MaXN0QWN0aW9uc1Jlc3BvbnNlEksKDFN0YXJ0R3JhZGluZxIcLmF6dWwudjEuU3RhcnRHcmFkaW5nUmVxdWVzdBodLmF6dWwudjEuU3RhcnRHcmFkaW5nUmVzcG9uc2USTgoNQ2FuY2VsR3JhZGluZxIdLmF6dWwudjEuQ2FuY2VsR3JhZGluZ1JlcXVlc3QaHi5henVsLnYxLkNhbmNlbEdyYWRpbmdSZXNwb25zZRJLCgxMaXN0R3JhZGluZ3MSHC5henVsLnYxLkxpc3RHcmFkaW5nc1JlcXVlc3QaHS5henVsLnYxLkxpc3RHcmFkaW5nc1Jlc3BvbnNlEkIKCUdldEdyYWRlcxIZLmF6dWwudjEuR2V0R3JhZGVzUmVxdWVzdBoaLmF6dWwudjEuR2V0R3JhZGVzUmVzcG9uc2USQgoJUmVydW5HYW1lEhkuYXp1bC52MS5SZXJ1bkdhbWVSZXF1ZXN0GhouYXp1bC52MS5SZXJ1bkdhbWVSZXNwb25zZRI/CghWb2lkR2FtZRIYLmF6dWwudjEuVm9pZEdhbWVSZXF1ZXN0GhkuYXp1bC52MS5Wb2lkR2FtZVJlc3BvbnNlEkUKClN0YXJ0RmluYWwSGi5henVsLnYxLlN0YXJ0RmluYWxSZXF1ZXN0GhsuYXp1bC52MS5TdGFydEZpbmFsUmVzcG9uc2USOQoGSW52aXRlEhYuYXp1bC52MS5JbnZpdGVSZXF1ZXN0GhcuYXp1bC52MS5JbnZpdGVSZXNwb25zZRI/CghHZXRMaW5rcxIYLmF6dWwudjEuR2V0TGlua3NSZXF1ZXN0GhkuYXp1bC52MS5HZXRMaW5rc1Jlc3BvbnNlEksKDFJlcGxhY2VUb2tlbhIcLmF6dWwudjEuUmVwbGFjZVRva2VuUmVxdWVzdBodLmF6dWwudjEuUmVwbGFjZVRva2VuUmVzcG9uc2USZgoVUmVwbGFjZU9yZ2FuaXplclRva2VuEiUuYXp1bC52MS5SZXBsYWNlT3JnYW5pemVyVG9rZW5SZXF1ZXN0GiYuYXp1bC52MS5SZXBsYWNlT3JnYW5pemVyVG9rZW5SZXNwb25zZRJLCgxSZW5hbWVNZW1iZXISHC5henVsLnYxLlJlbmFtZU1lbWJlclJlcXVlc3QaHS5henVsLnYxLlJlbmFtZU1lbWJlclJlc3BvbnNlEksKDFJlbW92ZU1lbWJlchIcLmF6dWwudjEuUmVtb3ZlTWVtYmVyUmVxdWVzdBodLmF6dWwudjEuUmVtb3ZlTWVtYmVyUmVzcG9uc2USSwoMRm9yZ2V0TWVtYmVyEhwuYXp1bC52MS5Gb3JnZXRNZW1iZXJSZXF1ZXN0Gh0uYXp1bC52MS5Gb3JnZXRNZW1iZXJSZXNwb25zZRJLCgxTZXRBc3Npc3RhbnQSHC5henVsLnYxLlNldEFzc2lzdGFudFJlcXVlc3QaHS5henVsLnYxLlNldEFzc2lzdGFudFJlc3BvbnNlEksKDFVwZGF0ZUxlYWd1ZRIcLmF6dWwudjEuVXBkYXRlTGVhZ3VlUmVxdWVzdBodLmF6dWwudjEuVXBkYXRlTGVhZ3VlUmVzcG9uc2USOQoGRXh0ZW5kEhYuYXp1bC52MS5FeHRlbmRSZXF1ZXN0GhcuYXp1bC52MS5FeHRlbmRSZXNwb25zZRJFCgpEaXNxdWFsaWZ5EhouYXp1bC52MS5EaXNxdWFsaWZ5UmVxdWVzdBobLmF6dWwudjEuRGlzcXVhbGlmeVJlc3BvbnNlEjwKB1NldEJvc3MSFy5henVsLnYxLlNldEJvc3NSZXF1ZXN0GhguYXp1bC52MS5TZXRCb3NzUmVzcG9uc2USPwoIQW5ub3VuY2USGC5henVsLnYxLkFubm91bmNlUmVxdWVzdBoZLmF6dWwudjEuQW5ub3VuY2VSZXNwb25zZUJ1CgdhenVsLnYxQgtMZWFndWVQcm90b1ABWi9leGFtcGxlLmNvbS9henVsLWFyZW5hL2NsaWVudHMvZ28vYXp1bHYxO2F6dWx2MaICA0FaTKoCB0F6dWwuVjG6AgRBenVsygIHQXp1bFxWMeoCCEF6dWw6OlYxYgZwcm90bzM", [file_azul_v1_bot_service, file_azul_v1_game, file_azul_v1_league_results, file_azul_v1_league_staff, file_azul_v1_match, file_azul_v1_match_service, file_azul_v1_roster, file_azul_v1_rules, file_google_protobuf_timestamp]);
 
 /**
  * Asks for the league's terms.
@@ -79,7 +89,7 @@ export type GetLeagueResponse = Message<"azul.v1.GetLeagueResponse"> & {
   deadline?: Timestamp;
 
   /**
-   * Whether submissions are closed.
+   * Whether submissions are closed. For an entrant whose extension runs, they are not.
    *
    * @generated from field: bool closed = 6;
    */
@@ -161,6 +171,105 @@ export type GetLeagueResponse = Message<"azul.v1.GetLeagueResponse"> & {
    * @generated from field: int32 memory_mb = 17;
    */
   memoryMb: number;
+
+  /**
+   * All that decides a game, in one message.
+   *
+   * @generated from field: azul.v1.LeagueTerms terms = 18;
+   */
+  terms?: LeagueTerms;
+
+  /**
+   * The time for an entry's build.
+   *
+   * @generated from field: double build_seconds = 19;
+   */
+  buildSeconds: number;
+
+  /**
+   * The most that an archive may unpack to, in units of 2^20 bytes.
+   *
+   * @generated from field: int32 unpacked_mb = 20;
+   */
+  unpackedMb: number;
+
+  /**
+   * The index that `packages` come from, as pip's `--extra-index-url` takes it; empty for none.
+   *
+   * @generated from field: string package_index = 21;
+   */
+  packageIndex: string;
+
+  /**
+   * The server's release, such as `0.3.0`.
+   *
+   * @generated from field: string version = 22;
+   */
+  version: string;
+
+  /**
+   * The files that the organizer offers. Anyone can get one from the pages' port, as `/wheels/NAME`.
+   *
+   * @generated from field: repeated string wheels = 23;
+   */
+  wheels: string[];
+
+  /**
+   * Whether people can sign in through an OpenID Connect provider.
+   *
+   * @generated from field: bool openid = 24;
+   */
+  openid: boolean;
+
+  /**
+   * Whether entrants see each other by their aliases.
+   *
+   * @generated from field: bool aliases = 25;
+   */
+  aliases: boolean;
+
+  /**
+   * The moves that an entry may have judged within 24 hours; 0 if analysis is off.
+   *
+   * @generated from field: int32 analyzed_moves_a_day = 26;
+   */
+  analyzedMovesADay: number;
+
+  /**
+   * Whether the caller is an assistant.
+   *
+   * @generated from field: bool assistant = 27;
+   */
+  assistant: boolean;
+
+  /**
+   * The name of the member or assistant who is calling.
+   *
+   * @generated from field: string member = 28;
+   */
+  member: string;
+
+  /**
+   * When the extension of the caller's entry ends; absent if it has none.
+   *
+   * @generated from field: google.protobuf.Timestamp extension = 29;
+   */
+  extension?: Timestamp;
+
+  /**
+   * Newest first; empty unless the caller is a reader.
+   *
+   * @generated from field: repeated azul.v1.Announcement announcements = 30;
+   */
+  announcements: Announcement[];
+
+  /**
+   * When the clock or the limits last changed. The ratings come only from games under today's terms.
+   * Absent if they never changed.
+   *
+   * @generated from field: google.protobuf.Timestamp terms_change_time = 31;
+   */
+  termsChangeTime?: Timestamp;
 };
 
 /**
@@ -311,7 +420,7 @@ export const GetLeaderboardResponseSchema: GenMessage<GetLeaderboardResponse> = 
  */
 export type LeaderboardRow = Message<"azul.v1.LeaderboardRow"> & {
   /**
-   * The place, from 1.
+   * The place, from 1. In a final, those who are tied have the same.
    *
    * @generated from field: int32 rank = 1;
    */
@@ -365,6 +474,13 @@ export type LeaderboardRow = Message<"azul.v1.LeaderboardRow"> & {
    * @generated from field: bool provisional = 8;
    */
   provisional: boolean;
+
+  /**
+   * In a final, whether the entrant is disqualified now.
+   *
+   * @generated from field: bool disqualified = 9;
+   */
+  disqualified: boolean;
 };
 
 /**
@@ -498,6 +614,27 @@ export type EntrantDesk = Message<"azul.v1.EntrantDesk"> & {
    * @generated from field: string disqualified_for = 4;
    */
   disqualifiedFor: string;
+
+  /**
+   * What other entrants know it as; empty unless the league has aliases.
+   *
+   * @generated from field: string alias = 5;
+   */
+  alias: string;
+
+  /**
+   * When its extension ends; absent if it has none.
+   *
+   * @generated from field: google.protobuf.Timestamp extension = 6;
+   */
+  extension?: Timestamp;
+
+  /**
+   * The moves that it may still have judged now.
+   *
+   * @generated from field: int32 analyzed_moves_left = 7;
+   */
+  analyzedMovesLeft: number;
 };
 
 /**
@@ -563,7 +700,7 @@ export type Version = Message<"azul.v1.Version"> & {
   games: number;
 
   /**
-   * The number of the rated version before it; 0 if either has no rating.
+   * The number of the rated version whose place it took; 0 if either has no rating.
    *
    * @generated from field: int32 compared_with = 8;
    */
@@ -582,6 +719,13 @@ export type Version = Message<"azul.v1.Version"> & {
    * @generated from field: string hash = 10;
    */
   hash: string;
+
+  /**
+   * Whether the organizer handed it in for the entry.
+   *
+   * @generated from field: bool by_organizer = 11;
+   */
+  byOrganizer: boolean;
 };
 
 /**
@@ -703,7 +847,7 @@ export type ListGamesRequest = Message<"azul.v1.ListGamesRequest"> & {
   rival: string;
 
   /**
-   * Keeps only the games with this result for `entrant`.
+   * Keeps only the games with this result for `entrant`. Losses include forfeits.
    *
    * @generated from field: azul.v1.GameResult result = 3;
    */
@@ -729,6 +873,13 @@ export type ListGamesRequest = Message<"azul.v1.ListGamesRequest"> & {
    * @generated from field: string page_token = 6;
    */
   pageToken: string;
+
+  /**
+   * Keeps only the games of this kind.
+   *
+   * @generated from field: azul.v1.GameKind kind = 7;
+   */
+  kind: GameKind;
 };
 
 /**
@@ -799,6 +950,20 @@ export type LeagueGame = Message<"azul.v1.LeagueGame"> & {
    * @generated from field: repeated azul.v1.LeagueSeat seats = 4;
    */
   seats: LeagueSeat[];
+
+  /**
+   * Why the organizer struck it out; empty if it stands.
+   *
+   * @generated from field: string voided_for = 5;
+   */
+  voidedFor: string;
+
+  /**
+   * When that was; absent if it stands.
+   *
+   * @generated from field: google.protobuf.Timestamp void_time = 6;
+   */
+  voidTime?: Timestamp;
 };
 
 /**
@@ -848,6 +1013,13 @@ export type LeagueSeat = Message<"azul.v1.LeagueSeat"> & {
    * @generated from field: azul.v1.GameResult result = 5;
    */
   result: GameResult;
+
+  /**
+   * Whether the seat is the caller's own entry's.
+   *
+   * @generated from field: bool own = 6;
+   */
+  own: boolean;
 };
 
 /**
@@ -869,6 +1041,13 @@ export type GetGameRequest = Message<"azul.v1.GetGameRequest"> & {
    * @generated from field: string match_id = 1;
    */
   matchId: string;
+
+  /**
+   * Leaves `replay` out.
+   *
+   * @generated from field: bool record_only = 2;
+   */
+  recordOnly: boolean;
 };
 
 /**
@@ -892,18 +1071,40 @@ export type GetGameResponse = Message<"azul.v1.GetGameResponse"> & {
   game?: LeagueGame;
 
   /**
-   * Every event and state.
+   * Every event and state, with the clock and the time of each move.
    *
    * @generated from field: azul.v1.ReplayResponse replay = 2;
    */
   replay?: ReplayResponse;
 
   /**
-   * The game as text, as docs/records.md describes it.
+   * The game as text, as docs/playing/records.md describes it, with the secret that its deals and
+   * its bots' seeds came from.
    *
    * @generated from field: string record = 3;
    */
   record: string;
+
+  /**
+   * What it was played under; absent if that was not kept.
+   *
+   * @generated from field: azul.v1.LeagueTerms terms = 4;
+   */
+  terms?: LeagueTerms;
+
+  /**
+   * The games that ran this one again, newest first, if the caller may see them.
+   *
+   * @generated from field: repeated azul.v1.LeagueGame reruns = 5;
+   */
+  reruns: LeagueGame[];
+
+  /**
+   * The runs that were asked for and are not played yet.
+   *
+   * @generated from field: int32 reruns_waiting = 6;
+   */
+  rerunsWaiting: number;
 };
 
 /**
@@ -914,11 +1115,17 @@ export const GetGameResponseSchema: GenMessage<GetGameResponse> = /*@__PURE__*/
   messageDesc(file_azul_v1_league, 18);
 
 /**
- * Asks about the final.
+ * Asks about a final.
  *
  * @generated from message azul.v1.GetFinalRequest
  */
 export type GetFinalRequest = Message<"azul.v1.GetFinalRequest"> & {
+  /**
+   * From 1; 0 for the latest.
+   *
+   * @generated from field: int32 number = 1;
+   */
+  number: number;
 };
 
 /**
@@ -929,7 +1136,7 @@ export const GetFinalRequestSchema: GenMessage<GetFinalRequest> = /*@__PURE__*/
   messageDesc(file_azul_v1_league, 19);
 
 /**
- * The final. Everything is empty before it starts.
+ * A final. Everything is empty before the first starts. Its result never changes.
  *
  * @generated from message azul.v1.GetFinalResponse
  */
@@ -961,6 +1168,48 @@ export type GetFinalResponse = Message<"azul.v1.GetFinalResponse"> & {
    * @generated from field: repeated azul.v1.LeaderboardRow rows = 4;
    */
   rows: LeaderboardRow[];
+
+  /**
+   * From 1.
+   *
+   * @generated from field: int32 number = 5;
+   */
+  number: number;
+
+  /**
+   * The number of the latest final. If it is higher than `number`, this one is replaced.
+   *
+   * @generated from field: int32 latest = 6;
+   */
+  latest: number;
+
+  /**
+   * When it started; absent if that was not kept.
+   *
+   * @generated from field: google.protobuf.Timestamp start_time = 7;
+   */
+  startTime?: Timestamp;
+
+  /**
+   * When its last game was played; absent until then.
+   *
+   * @generated from field: google.protobuf.Timestamp end_time = 8;
+   */
+  endTime?: Timestamp;
+
+  /**
+   * What it is played under.
+   *
+   * @generated from field: azul.v1.LeagueTerms terms = 9;
+   */
+  terms?: LeagueTerms;
+
+  /**
+   * Whether one of its entrants is disqualified now, or one of its games is void.
+   *
+   * @generated from field: bool outdated = 10;
+   */
+  outdated: boolean;
 };
 
 /**
@@ -1012,6 +1261,13 @@ export type SubmitRequest = Message<"azul.v1.SubmitRequest"> & {
    * @generated from field: string request_id = 5;
    */
   requestId: string;
+
+  /**
+   * For the organizer, the entry to hand in for. Neither the deadline nor the daily limit holds then.
+   *
+   * @generated from field: string entrant = 6;
+   */
+  entrant: string;
 };
 
 /**
@@ -1033,6 +1289,13 @@ export type SubmitResponse = Message<"azul.v1.SubmitResponse"> & {
    * @generated from field: azul.v1.Version version = 1;
    */
   version?: Version;
+
+  /**
+   * Whether the entry had handed in the same files before. `version` is then that one, and it plays.
+   *
+   * @generated from field: bool unchanged = 2;
+   */
+  unchanged: boolean;
 };
 
 /**
@@ -1342,6 +1605,13 @@ export type SeatLog = Message<"azul.v1.SeatLog"> & {
    * @generated from field: azul.v1.BotFailure forfeit = 3;
    */
   forfeit?: BotFailure;
+
+  /**
+   * Each late or illegal move that was replaced by the fallback move.
+   *
+   * @generated from field: repeated azul.v1.BotFailure warnings = 4;
+   */
+  warnings: BotFailure[];
 };
 
 /**
@@ -1394,6 +1664,62 @@ export const MoveLogSchema: GenMessage<MoveLog> = /*@__PURE__*/
   messageDesc(file_azul_v1_league, 33);
 
 /**
+ * Asks for a verdict on a move of a game.
+ *
+ * @generated from message azul.v1.ReviewGameMoveRequest
+ */
+export type ReviewGameMoveRequest = Message<"azul.v1.ReviewGameMoveRequest"> & {
+  /**
+   * As `ListGames` gives it.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * A position of that game, as in `GameState.position`.
+   *
+   * @generated from field: string position = 2;
+   */
+  position: string;
+
+  /**
+   * The move that is judged there.
+   *
+   * @generated from field: azul.v1.Move move = 3;
+   */
+  move?: Move;
+};
+
+/**
+ * Describes the message azul.v1.ReviewGameMoveRequest.
+ * Use `create(ReviewGameMoveRequestSchema)` to create a new message.
+ */
+export const ReviewGameMoveRequestSchema: GenMessage<ReviewGameMoveRequest> = /*@__PURE__*/
+  messageDesc(file_azul_v1_league, 34);
+
+/**
+ * The verdict.
+ *
+ * @generated from message azul.v1.ReviewGameMoveResponse
+ */
+export type ReviewGameMoveResponse = Message<"azul.v1.ReviewGameMoveResponse"> & {
+  /**
+   * The move beside the best ones.
+   *
+   * @generated from field: azul.v1.Review review = 1;
+   */
+  review?: Review;
+};
+
+/**
+ * Describes the message azul.v1.ReviewGameMoveResponse.
+ * Use `create(ReviewGameMoveResponseSchema)` to create a new message.
+ */
+export const ReviewGameMoveResponseSchema: GenMessage<ReviewGameMoveResponse> = /*@__PURE__*/
+  messageDesc(file_azul_v1_league, 35);
+
+/**
  * Asks for one part of a version's archive.
  *
  * @generated from message azul.v1.GetSourceRequest
@@ -1426,7 +1752,7 @@ export type GetSourceRequest = Message<"azul.v1.GetSourceRequest"> & {
  * Use `create(GetSourceRequestSchema)` to create a new message.
  */
 export const GetSourceRequestSchema: GenMessage<GetSourceRequest> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 34);
+  messageDesc(file_azul_v1_league, 36);
 
 /**
  * One part of a zip archive.
@@ -1454,7 +1780,7 @@ export type GetSourceResponse = Message<"azul.v1.GetSourceResponse"> & {
  * Use `create(GetSourceResponseSchema)` to create a new message.
  */
 export const GetSourceResponseSchema: GenMessage<GetSourceResponse> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 35);
+  messageDesc(file_azul_v1_league, 37);
 
 /**
  * Asks for the organizer's view.
@@ -1469,7 +1795,7 @@ export type GetOverviewRequest = Message<"azul.v1.GetOverviewRequest"> & {
  * Use `create(GetOverviewRequestSchema)` to create a new message.
  */
 export const GetOverviewRequestSchema: GenMessage<GetOverviewRequest> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 36);
+  messageDesc(file_azul_v1_league, 38);
 
 /**
  * The organizer's view.
@@ -1492,7 +1818,7 @@ export type GetOverviewResponse = Message<"azul.v1.GetOverviewResponse"> & {
   bosses: string[];
 
   /**
-   * Active versions that may not be their entrants' own work.
+   * Versions that may not be their entrants' own work.
    *
    * @generated from field: repeated azul.v1.Suspicion suspicions = 3;
    */
@@ -1513,11 +1839,25 @@ export type GetOverviewResponse = Message<"azul.v1.GetOverviewResponse"> & {
   unchecked: number;
 
   /**
-   * The last fault of a worker or of the database, if there was one in the last ten minutes.
+   * The server's last trouble, if it had any in the last ten minutes. The work that met it waits.
    *
    * @generated from field: string fault = 6;
    */
   fault: string;
+
+  /**
+   * By name; empty unless the caller is the organizer.
+   *
+   * @generated from field: repeated azul.v1.Assistant assistants = 7;
+   */
+  assistants: Assistant[];
+
+  /**
+   * Those of `bosses` that `SetBoss` can retire.
+   *
+   * @generated from field: repeated string added_bosses = 8;
+   */
+  addedBosses: string[];
 };
 
 /**
@@ -1525,7 +1865,7 @@ export type GetOverviewResponse = Message<"azul.v1.GetOverviewResponse"> & {
  * Use `create(GetOverviewResponseSchema)` to create a new message.
  */
 export const GetOverviewResponseSchema: GenMessage<GetOverviewResponse> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 37);
+  messageDesc(file_azul_v1_league, 39);
 
 /**
  * One entry, as the organizer sees it.
@@ -1567,6 +1907,20 @@ export type EntryOverview = Message<"azul.v1.EntryOverview"> & {
    * @generated from field: bool disqualified = 5;
    */
   disqualified: boolean;
+
+  /**
+   * What other entrants know it as; empty unless the league has aliases.
+   *
+   * @generated from field: string alias = 6;
+   */
+  alias: string;
+
+  /**
+   * When its extension ends; absent if it has none.
+   *
+   * @generated from field: google.protobuf.Timestamp extension = 7;
+   */
+  extension?: Timestamp;
 };
 
 /**
@@ -1574,7 +1928,7 @@ export type EntryOverview = Message<"azul.v1.EntryOverview"> & {
  * Use `create(EntryOverviewSchema)` to create a new message.
  */
 export const EntryOverviewSchema: GenMessage<EntryOverview> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 38);
+  messageDesc(file_azul_v1_league, 40);
 
 /**
  * A person with a token for an entry.
@@ -1583,7 +1937,7 @@ export const EntryOverviewSchema: GenMessage<EntryOverview> = /*@__PURE__*/
  */
 export type Member = Message<"azul.v1.Member"> & {
   /**
-   * Names the member in `ReplaceToken`.
+   * Names the member in other calls.
    *
    * @generated from field: string id = 1;
    */
@@ -1611,7 +1965,8 @@ export type Member = Message<"azul.v1.Member"> & {
   entrant: string;
 
   /**
-   * Empty if it is revoked, or if the member signed up with a token of their own.
+   * Empty if it is revoked, if the member signed up with a token of their own, or if the caller is
+   * an assistant.
    *
    * @generated from field: string token = 5;
    */
@@ -1623,6 +1978,13 @@ export type Member = Message<"azul.v1.Member"> & {
    * @generated from field: bool revoked = 6;
    */
   revoked: boolean;
+
+  /**
+   * The person's id in the roster.
+   *
+   * @generated from field: string student_id = 7;
+   */
+  studentId: string;
 };
 
 /**
@@ -1630,7 +1992,7 @@ export type Member = Message<"azul.v1.Member"> & {
  * Use `create(MemberSchema)` to create a new message.
  */
 export const MemberSchema: GenMessage<Member> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 39);
+  messageDesc(file_azul_v1_league, 41);
 
 /**
  * A reason to read an entry's source. It proves nothing.
@@ -1679,6 +2041,20 @@ export type Suspicion = Message<"azul.v1.Suspicion"> & {
    * @generated from field: double usual_agreement = 6;
    */
   usualAgreement: number;
+
+  /**
+   * The version of `resembles` that is meant; 0 for the champion.
+   *
+   * @generated from field: int32 resembles_version = 7;
+   */
+  resemblesVersion: number;
+
+  /**
+   * The files that are byte for byte in that version too.
+   *
+   * @generated from field: repeated string identical_files = 8;
+   */
+  identicalFiles: string[];
 };
 
 /**
@@ -1686,7 +2062,7 @@ export type Suspicion = Message<"azul.v1.Suspicion"> & {
  * Use `create(SuspicionSchema)` to create a new message.
  */
 export const SuspicionSchema: GenMessage<Suspicion> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 40);
+  messageDesc(file_azul_v1_league, 42);
 
 /**
  * Adds people.
@@ -1700,6 +2076,20 @@ export type InviteRequest = Message<"azul.v1.InviteRequest"> & {
    * @generated from field: bytes roster = 1;
    */
   roster: Uint8Array;
+
+  /**
+   * What the organizer says about the file.
+   *
+   * @generated from field: azul.v1.RosterChoices choices = 2;
+   */
+  choices?: RosterChoices;
+
+  /**
+   * Changes nothing, and gives only the `reading`, also if that has doubts.
+   *
+   * @generated from field: bool preview = 3;
+   */
+  preview: boolean;
 };
 
 /**
@@ -1707,7 +2097,7 @@ export type InviteRequest = Message<"azul.v1.InviteRequest"> & {
  * Use `create(InviteRequestSchema)` to create a new message.
  */
 export const InviteRequestSchema: GenMessage<InviteRequest> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 41);
+  messageDesc(file_azul_v1_league, 43);
 
 /**
  * The people of the roster.
@@ -1721,6 +2111,13 @@ export type InviteResponse = Message<"azul.v1.InviteResponse"> & {
    * @generated from field: repeated azul.v1.Member members = 1;
    */
   members: Member[];
+
+  /**
+   * What was understood of the file.
+   *
+   * @generated from field: azul.v1.RosterReading reading = 2;
+   */
+  reading?: RosterReading;
 };
 
 /**
@@ -1728,7 +2125,7 @@ export type InviteResponse = Message<"azul.v1.InviteResponse"> & {
  * Use `create(InviteResponseSchema)` to create a new message.
  */
 export const InviteResponseSchema: GenMessage<InviteResponse> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 42);
+  messageDesc(file_azul_v1_league, 44);
 
 /**
  * Renews or revokes a member's token.
@@ -1756,7 +2153,7 @@ export type ReplaceTokenRequest = Message<"azul.v1.ReplaceTokenRequest"> & {
  * Use `create(ReplaceTokenRequestSchema)` to create a new message.
  */
 export const ReplaceTokenRequestSchema: GenMessage<ReplaceTokenRequest> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 43);
+  messageDesc(file_azul_v1_league, 45);
 
 /**
  * The member after the change.
@@ -1777,7 +2174,7 @@ export type ReplaceTokenResponse = Message<"azul.v1.ReplaceTokenResponse"> & {
  * Use `create(ReplaceTokenResponseSchema)` to create a new message.
  */
 export const ReplaceTokenResponseSchema: GenMessage<ReplaceTokenResponse> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 44);
+  messageDesc(file_azul_v1_league, 46);
 
 /**
  * Changes the fields that are present.
@@ -1805,7 +2202,7 @@ export type UpdateLeagueRequest = Message<"azul.v1.UpdateLeagueRequest"> & {
  * Use `create(UpdateLeagueRequestSchema)` to create a new message.
  */
 export const UpdateLeagueRequestSchema: GenMessage<UpdateLeagueRequest> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 45);
+  messageDesc(file_azul_v1_league, 47);
 
 /**
  * The change is made.
@@ -1820,7 +2217,7 @@ export type UpdateLeagueResponse = Message<"azul.v1.UpdateLeagueResponse"> & {
  * Use `create(UpdateLeagueResponseSchema)` to create a new message.
  */
 export const UpdateLeagueResponseSchema: GenMessage<UpdateLeagueResponse> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 46);
+  messageDesc(file_azul_v1_league, 48);
 
 /**
  * Disqualifies an entrant.
@@ -1855,7 +2252,7 @@ export type DisqualifyRequest = Message<"azul.v1.DisqualifyRequest"> & {
  * Use `create(DisqualifyRequestSchema)` to create a new message.
  */
 export const DisqualifyRequestSchema: GenMessage<DisqualifyRequest> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 47);
+  messageDesc(file_azul_v1_league, 49);
 
 /**
  * The change is made.
@@ -1870,7 +2267,7 @@ export type DisqualifyResponse = Message<"azul.v1.DisqualifyResponse"> & {
  * Use `create(DisqualifyResponseSchema)` to create a new message.
  */
 export const DisqualifyResponseSchema: GenMessage<DisqualifyResponse> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 48);
+  messageDesc(file_azul_v1_league, 50);
 
 /**
  * Starts a round robin of the active versions, without the bosses.
@@ -1891,6 +2288,20 @@ export type StartFinalRequest = Message<"azul.v1.StartFinalRequest"> & {
    * @generated from field: int32 games = 2;
    */
   games: number;
+
+  /**
+   * Replaces the last final, which stays as it is. One that is under way is given up.
+   *
+   * @generated from field: bool again = 3;
+   */
+  again: boolean;
+
+  /**
+   * A repeat with the latest final's id, of at most 128 characters, starts nothing.
+   *
+   * @generated from field: string request_id = 4;
+   */
+  requestId: string;
 };
 
 /**
@@ -1898,7 +2309,7 @@ export type StartFinalRequest = Message<"azul.v1.StartFinalRequest"> & {
  * Use `create(StartFinalRequestSchema)` to create a new message.
  */
 export const StartFinalRequestSchema: GenMessage<StartFinalRequest> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 49);
+  messageDesc(file_azul_v1_league, 51);
 
 /**
  * The final is started.
@@ -1913,7 +2324,7 @@ export type StartFinalResponse = Message<"azul.v1.StartFinalResponse"> & {
  * Use `create(StartFinalResponseSchema)` to create a new message.
  */
 export const StartFinalResponseSchema: GenMessage<StartFinalResponse> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 50);
+  messageDesc(file_azul_v1_league, 52);
 
 /**
  * Starts the games for grades.
@@ -1936,11 +2347,40 @@ export type StartGradingRequest = Message<"azul.v1.StartGradingRequest"> & {
   games: number;
 
   /**
-   * A repeat with the latest grading's id, of at most 128 characters, starts nothing.
+   * A repeat with the same id, of at most 128 characters, starts nothing.
    *
    * @generated from field: string request_id = 3;
    */
   requestId: string;
+
+  /**
+   * At most 64 characters. If it is empty, the grading is named by its number, or after `corrects`.
+   *
+   * @generated from field: string name = 4;
+   */
+  name: string;
+
+  /**
+   * The name of a grading that the new one replaces. It keeps that one's bosses, games, deals, terms
+   * and rows, except the rows of `entrants`.
+   *
+   * @generated from field: string corrects = 5;
+   */
+  corrects: string;
+
+  /**
+   * With `corrects`, the entries that are graded anew, with today's members and active version.
+   *
+   * @generated from field: repeated string entrants = 6;
+   */
+  entrants: string[];
+
+  /**
+   * Refuses while the league is paused, where otherwise the games would wait.
+   *
+   * @generated from field: bool unless_paused = 7;
+   */
+  unlessPaused: boolean;
 };
 
 /**
@@ -1948,7 +2388,7 @@ export type StartGradingRequest = Message<"azul.v1.StartGradingRequest"> & {
  * Use `create(StartGradingRequestSchema)` to create a new message.
  */
 export const StartGradingRequestSchema: GenMessage<StartGradingRequest> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 51);
+  messageDesc(file_azul_v1_league, 53);
 
 /**
  * The grading is started.
@@ -1956,6 +2396,12 @@ export const StartGradingRequestSchema: GenMessage<StartGradingRequest> = /*@__P
  * @generated from message azul.v1.StartGradingResponse
  */
 export type StartGradingResponse = Message<"azul.v1.StartGradingResponse"> & {
+  /**
+   * Its name.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
 };
 
 /**
@@ -1963,7 +2409,7 @@ export type StartGradingResponse = Message<"azul.v1.StartGradingResponse"> & {
  * Use `create(StartGradingResponseSchema)` to create a new message.
  */
 export const StartGradingResponseSchema: GenMessage<StartGradingResponse> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 52);
+  messageDesc(file_azul_v1_league, 54);
 
 /**
  * Asks for the grades.
@@ -1971,6 +2417,12 @@ export const StartGradingResponseSchema: GenMessage<StartGradingResponse> = /*@_
  * @generated from message azul.v1.GetGradesRequest
  */
 export type GetGradesRequest = Message<"azul.v1.GetGradesRequest"> & {
+  /**
+   * The grading's name; empty for the latest.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
 };
 
 /**
@@ -1978,10 +2430,10 @@ export type GetGradesRequest = Message<"azul.v1.GetGradesRequest"> & {
  * Use `create(GetGradesRequestSchema)` to create a new message.
  */
 export const GetGradesRequestSchema: GenMessage<GetGradesRequest> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 53);
+  messageDesc(file_azul_v1_league, 55);
 
 /**
- * The latest grading. Everything is empty before the first.
+ * A grading. Everything is empty before the first.
  *
  * @generated from message azul.v1.GetGradesResponse
  */
@@ -2006,6 +2458,13 @@ export type GetGradesResponse = Message<"azul.v1.GetGradesResponse"> & {
    * @generated from field: string csv = 3;
    */
   csv: string;
+
+  /**
+   * Its name, dates and terms.
+   *
+   * @generated from field: azul.v1.Grading grading = 4;
+   */
+  grading?: Grading;
 };
 
 /**
@@ -2013,7 +2472,7 @@ export type GetGradesResponse = Message<"azul.v1.GetGradesResponse"> & {
  * Use `create(GetGradesResponseSchema)` to create a new message.
  */
 export const GetGradesResponseSchema: GenMessage<GetGradesResponse> = /*@__PURE__*/
-  messageDesc(file_azul_v1_league, 54);
+  messageDesc(file_azul_v1_league, 56);
 
 /**
  * The reasons for a refusal that only a league gives. They travel as those of `ErrorReason` do,
@@ -2030,14 +2489,14 @@ export enum LeagueReason {
   UNSPECIFIED = 0,
 
   /**
-   * NOT_FOUND: The league has no such entrant, member or version.
+   * NOT_FOUND: The league has no such entrant, member, version, grading or final.
    *
    * @generated from enum value: LEAGUE_REASON_NOT_IN_LEAGUE = 1;
    */
   NOT_IN_LEAGUE = 1,
 
   /**
-   * ALREADY_EXISTS: Another entry has this name.
+   * ALREADY_EXISTS: Another entry or grading has this name.
    *
    * @generated from enum value: LEAGUE_REASON_NAME_TAKEN = 2;
    */
@@ -2180,6 +2639,20 @@ export enum GameKind {
    * @generated from enum value: GAME_KIND_GRADED = 3;
    */
   GRADED = 3,
+
+  /**
+   * For a final.
+   *
+   * @generated from enum value: GAME_KIND_FINAL = 4;
+   */
+  FINAL = 4,
+
+  /**
+   * The staff ran another game again.
+   *
+   * @generated from enum value: GAME_KIND_RERUN = 5;
+   */
+  RERUN = 5,
 }
 
 /**
@@ -2239,10 +2712,12 @@ export const GameResultSchema: GenEnum<GameResult> = /*@__PURE__*/
 /**
  * The calls of `azul league serve`. A token travels as `authorization: Bearer TOKEN`.
  *
- * Each call says who may make it. A reader is anyone if the league is public, and otherwise an
- * entrant or the organizer. The owner is any member of the entry that the call is about. Everyone
- * else, and any caller whose token is unknown, gets WRONG_TOKEN. A call that names an entrant or a
- * version fails with NOT_IN_LEAGUE if there is none. Names ignore letter case. Any call can fail
+ * Each call says who may make it. The staff are the organizer and the assistants. A reader is
+ * anyone if the league is public, and otherwise an entrant or one of the staff. The owner is any
+ * member of the entry that the call is about. Everyone else, and any caller whose token is unknown,
+ * gets WRONG_TOKEN. A call that names an entrant, a person, a version, a grading or a final fails
+ * with NOT_IN_LEAGUE if there is none. Names ignore letter case. In a league with aliases, a caller
+ * who is not of the staff sees and names every entry but their own by its alias. Any call can fail
  * with DATABASE_UNAVAILABLE, and has then changed nothing.
  *
  * @generated from service azul.v1.LeagueService
@@ -2290,7 +2765,8 @@ export const LeagueService: GenService<{
     output: typeof GetEntrantResponseSchema;
   },
   /**
-   * For a reader. Lists games, newest first. Only the owner and the organizer see games for grades.
+   * For a reader. Lists games, newest first. Only the owner and the staff see games for grades and
+   * games that were run again. While an entry's extension runs, only the staff see those.
    *
    * @generated from rpc azul.v1.LeagueService.ListGames
    */
@@ -2310,7 +2786,7 @@ export const LeagueService: GenService<{
     output: typeof GetGameResponseSchema;
   },
   /**
-   * For a reader. Gives the final's progress or result.
+   * For a reader. Gives a final's progress or result.
    *
    * @generated from rpc azul.v1.LeagueService.GetFinal
    */
@@ -2320,9 +2796,10 @@ export const LeagueService: GenService<{
     output: typeof GetFinalResponseSchema;
   },
   /**
-   * For an entrant. Hands in a version, or one part of its archive. The check then runs in the
-   * background: follow it with `GetVersion`. Fails with INVALID_ENTRY, DAILY_LIMIT,
-   * SUBMISSIONS_CLOSED or DISQUALIFIED.
+   * For an entrant, and for the organizer on an entry's behalf. Hands in a version, or one part of
+   * its archive. The check then runs in the background: follow it with `GetVersion`. An archive
+   * whose first part came in time counts if the rest comes within ten minutes. Fails with
+   * INVALID_ENTRY, DAILY_LIMIT, SUBMISSIONS_CLOSED or DISQUALIFIED.
    *
    * @generated from rpc azul.v1.LeagueService.Submit
    */
@@ -2332,7 +2809,7 @@ export const LeagueService: GenService<{
     output: typeof SubmitResponseSchema;
   },
   /**
-   * For the owner and the organizer. Gives a version with the progress or result of its check.
+   * For the owner and the staff. Gives a version with the progress or result of its check.
    *
    * @generated from rpc azul.v1.LeagueService.GetVersion
    */
@@ -2365,8 +2842,8 @@ export const LeagueService: GenService<{
     output: typeof RequestGamesResponseSchema;
   },
   /**
-   * For an entrant who played in the game, and the organizer. Gives what bots printed and noted:
-   * the entrant gets its own seats, and the organizer all. Fails with MATCH_NOT_FOUND.
+   * For an entrant who played in the game, and the staff. Gives what bots printed and noted: the
+   * entrant gets its own seats, and the staff all. Fails with MATCH_NOT_FOUND.
    *
    * @generated from rpc azul.v1.LeagueService.GetGameLog
    */
@@ -2376,7 +2853,19 @@ export const LeagueService: GenService<{
     output: typeof GetGameLogResponseSchema;
   },
   /**
-   * For the owner and the organizer. Gives one part of a version's zip archive.
+   * For an entrant who played in the game, and the staff. Judges one of its moves, as
+   * `BotService.ReviewMove` does. Fails with MATCH_NOT_FOUND or DAILY_LIMIT.
+   *
+   * @generated from rpc azul.v1.LeagueService.ReviewGameMove
+   */
+  reviewGameMove: {
+    methodKind: "unary";
+    input: typeof ReviewGameMoveRequestSchema;
+    output: typeof ReviewGameMoveResponseSchema;
+  },
+  /**
+   * For the owner and the staff. Gives one part of a version's zip archive. Fails with
+   * NOT_IN_LEAGUE if the archive is no longer kept.
    *
    * @generated from rpc azul.v1.LeagueService.GetSource
    */
@@ -2386,7 +2875,7 @@ export const LeagueService: GenService<{
     output: typeof GetSourceResponseSchema;
   },
   /**
-   * For the organizer. Gives the entries with their members, and the work in hand.
+   * For the staff. Gives the entries with their members, and the work in hand.
    *
    * @generated from rpc azul.v1.LeagueService.GetOverview
    */
@@ -2394,6 +2883,104 @@ export const LeagueService: GenService<{
     methodKind: "unary";
     input: typeof GetOverviewRequestSchema;
     output: typeof GetOverviewResponseSchema;
+  },
+  /**
+   * For the staff. Gives one part of a zip archive with a folder for each entry's active version.
+   *
+   * @generated from rpc azul.v1.LeagueService.GetSources
+   */
+  getSources: {
+    methodKind: "unary";
+    input: typeof GetSourcesRequestSchema;
+    output: typeof GetSourcesResponseSchema;
+  },
+  /**
+   * For the staff. Lists what the staff have done, newest first.
+   *
+   * @generated from rpc azul.v1.LeagueService.ListActions
+   */
+  listActions: {
+    methodKind: "unary";
+    input: typeof ListActionsRequestSchema;
+    output: typeof ListActionsResponseSchema;
+  },
+  /**
+   * For the staff. Lets every active version play bosses on the same new, secret deals, or corrects
+   * an earlier grading. Fails with NAME_TAKEN, or with NOT_READY while a grading is under way or
+   * the league is paused and `unless_paused` is set.
+   *
+   * @generated from rpc azul.v1.LeagueService.StartGrading
+   */
+  startGrading: {
+    methodKind: "unary";
+    input: typeof StartGradingRequestSchema;
+    output: typeof StartGradingResponseSchema;
+  },
+  /**
+   * For the staff. Gives up the grading that is under way, if there is one. Its games stay.
+   *
+   * @generated from rpc azul.v1.LeagueService.CancelGrading
+   */
+  cancelGrading: {
+    methodKind: "unary";
+    input: typeof CancelGradingRequestSchema;
+    output: typeof CancelGradingResponseSchema;
+  },
+  /**
+   * For the staff. Lists the gradings, newest first.
+   *
+   * @generated from rpc azul.v1.LeagueService.ListGradings
+   */
+  listGradings: {
+    methodKind: "unary";
+    input: typeof ListGradingsRequestSchema;
+    output: typeof ListGradingsResponseSchema;
+  },
+  /**
+   * For the staff. Gives the progress or result of a grading. A result never changes.
+   *
+   * @generated from rpc azul.v1.LeagueService.GetGrades
+   */
+  getGrades: {
+    methodKind: "unary";
+    input: typeof GetGradesRequestSchema;
+    output: typeof GetGradesResponseSchema;
+  },
+  /**
+   * For the staff. Plays a game again with the same versions, deals, seeds and terms. The new game
+   * counts for nothing, and `GetGame` lists it with the old one. Fails with MATCH_NOT_FOUND, or
+   * with NOT_READY if the game or one of its versions is not kept whole.
+   *
+   * @generated from rpc azul.v1.LeagueService.RerunGame
+   */
+  rerunGame: {
+    methodKind: "unary";
+    input: typeof RerunGameRequestSchema;
+    output: typeof RerunGameResponseSchema;
+  },
+  /**
+   * For the organizer. Strikes out a game with the rest of its set. A rated set leaves the ratings.
+   * A set for grades is played again, in a new grading that replaces the old one. A final is marked
+   * as outdated. Fails with MATCH_NOT_FOUND or NOT_READY.
+   *
+   * @generated from rpc azul.v1.LeagueService.VoidGame
+   */
+  voidGame: {
+    methodKind: "unary";
+    input: typeof VoidGameRequestSchema;
+    output: typeof VoidGameResponseSchema;
+  },
+  /**
+   * For the organizer. Starts a final, or one that replaces the last. Fails with NOT_READY while
+   * submissions are open or being checked, and if the last final is not what is asked for and
+   * `again` is not set. Otherwise a repeat changes nothing.
+   *
+   * @generated from rpc azul.v1.LeagueService.StartFinal
+   */
+  startFinal: {
+    methodKind: "unary";
+    input: typeof StartFinalRequestSchema;
+    output: typeof StartFinalResponseSchema;
   },
   /**
    * For the organizer. Adds the people of a roster. Those who are known already keep their tokens.
@@ -2406,6 +2993,16 @@ export const LeagueService: GenService<{
     output: typeof InviteResponseSchema;
   },
   /**
+   * For the organizer. Gives everyone's links as CSV, for a mail merge.
+   *
+   * @generated from rpc azul.v1.LeagueService.GetLinks
+   */
+  getLinks: {
+    methodKind: "unary";
+    input: typeof GetLinksRequestSchema;
+    output: typeof GetLinksResponseSchema;
+  },
+  /**
    * For the organizer. Gives a member a new token, or none. The old one stops working.
    *
    * @generated from rpc azul.v1.LeagueService.ReplaceToken
@@ -2414,6 +3011,59 @@ export const LeagueService: GenService<{
     methodKind: "unary";
     input: typeof ReplaceTokenRequestSchema;
     output: typeof ReplaceTokenResponseSchema;
+  },
+  /**
+   * For the organizer. Gives the organizer a new token. The old one stops working.
+   *
+   * @generated from rpc azul.v1.LeagueService.ReplaceOrganizerToken
+   */
+  replaceOrganizerToken: {
+    methodKind: "unary";
+    input: typeof ReplaceOrganizerTokenRequestSchema;
+    output: typeof ReplaceOrganizerTokenResponseSchema;
+  },
+  /**
+   * For the organizer. Corrects a member's name, and that of an entry which is named after them.
+   *
+   * @generated from rpc azul.v1.LeagueService.RenameMember
+   */
+  renameMember: {
+    methodKind: "unary";
+    input: typeof RenameMemberRequestSchema;
+    output: typeof RenameMemberResponseSchema;
+  },
+  /**
+   * For the organizer. Removes a member who was invited by mistake. Past gradings keep their row.
+   * Fails with NOT_READY if it would leave an entry that has versions with no member.
+   *
+   * @generated from rpc azul.v1.LeagueService.RemoveMember
+   */
+  removeMember: {
+    methodKind: "unary";
+    input: typeof RemoveMemberRequestSchema;
+    output: typeof RemoveMemberResponseSchema;
+  },
+  /**
+   * For the organizer. Erases a person's name, email and id for good, and the source and logs of an
+   * entry that was theirs alone. Rivals keep their games. Fails with NOT_READY while that entry is
+   * in a grading or a final that is under way.
+   *
+   * @generated from rpc azul.v1.LeagueService.ForgetMember
+   */
+  forgetMember: {
+    methodKind: "unary";
+    input: typeof ForgetMemberRequestSchema;
+    output: typeof ForgetMemberResponseSchema;
+  },
+  /**
+   * For the organizer. Adds an assistant, gives one a new token, or removes one.
+   *
+   * @generated from rpc azul.v1.LeagueService.SetAssistant
+   */
+  setAssistant: {
+    methodKind: "unary";
+    input: typeof SetAssistantRequestSchema;
+    output: typeof SetAssistantResponseSchema;
   },
   /**
    * For the organizer. Pauses or resumes the games, and closes or opens submissions.
@@ -2426,6 +3076,16 @@ export const LeagueService: GenService<{
     output: typeof UpdateLeagueResponseSchema;
   },
   /**
+   * For the organizer. Keeps submissions open for one entry until a time, or ends that.
+   *
+   * @generated from rpc azul.v1.LeagueService.Extend
+   */
+  extend: {
+    methodKind: "unary";
+    input: typeof ExtendRequestSchema;
+    output: typeof ExtendResponseSchema;
+  },
+  /**
    * For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay.
    *
    * @generated from rpc azul.v1.LeagueService.Disqualify
@@ -2436,36 +3096,25 @@ export const LeagueService: GenService<{
     output: typeof DisqualifyResponseSchema;
   },
   /**
-   * For the organizer. Starts the final. Once it is started, this changes nothing. Fails with
-   * NOT_READY while submissions are open or being checked.
+   * For the organizer. Makes a boss of a copy of any accepted version, or retires such a boss. Fails
+   * with NAME_TAKEN or NOT_READY.
    *
-   * @generated from rpc azul.v1.LeagueService.StartFinal
+   * @generated from rpc azul.v1.LeagueService.SetBoss
    */
-  startFinal: {
+  setBoss: {
     methodKind: "unary";
-    input: typeof StartFinalRequestSchema;
-    output: typeof StartFinalResponseSchema;
+    input: typeof SetBossRequestSchema;
+    output: typeof SetBossResponseSchema;
   },
   /**
-   * For the organizer. Lets every active version play bosses on the same new, secret deals. Fails
-   * with NOT_READY while an earlier grading is under way.
+   * For the organizer. Puts an announcement on the front page, or takes one down.
    *
-   * @generated from rpc azul.v1.LeagueService.StartGrading
+   * @generated from rpc azul.v1.LeagueService.Announce
    */
-  startGrading: {
+  announce: {
     methodKind: "unary";
-    input: typeof StartGradingRequestSchema;
-    output: typeof StartGradingResponseSchema;
-  },
-  /**
-   * For the organizer. Gives the progress or result of the latest grading.
-   *
-   * @generated from rpc azul.v1.LeagueService.GetGrades
-   */
-  getGrades: {
-    methodKind: "unary";
-    input: typeof GetGradesRequestSchema;
-    output: typeof GetGradesResponseSchema;
+    input: typeof AnnounceRequestSchema;
+    output: typeof AnnounceResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_azul_v1_league, 0);

@@ -8,7 +8,7 @@ import type { GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Event } from "./event_pb.js";
 import { file_azul_v1_event } from "./event_pb.js";
-import type { Match } from "./match_pb.js";
+import type { Match, OfferAction, OfferKind, Result } from "./match_pb.js";
 import { file_azul_v1_match } from "./match_pb.js";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file azul/v1/manage.proto.
  */
 export const file_azul_v1_manage: GenFile = /*@__PURE__*/
-  fileDesc("ChRhenVsL3YxL21hbmFnZS5wcm90bxIHYXp1bC52MSJ5Cg9UYWtlQmFja1JlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSFQoNY3JlYXRvcl90b2tlbhgCIAEoCRINCgVtb3ZlcxgDIAEoBRISCgpyZXF1ZXN0X2lkGAQgASgJEhEKBHR1cm4YBSABKAVIAIgBAUIHCgVfdHVybiIxChBUYWtlQmFja1Jlc3BvbnNlEh0KBWV2ZW50GAEgASgLMg4uYXp1bC52MS5FdmVudCLOAQoTUmVhc3NpZ25TZWF0UmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIVCg1jcmVhdG9yX3Rva2VuGAIgASgJEgwKBHNlYXQYAyABKAUSDwoFdG9rZW4YBCABKAlIABINCgNib3QYBSABKAlIABIOCgRvcGVuGAYgASgISAASDAoEbmFtZRgHIAEoCRIWCglwbGF5ZXJfaWQYCCABKAlIAYgBARISCgpyZXF1ZXN0X2lkGAkgASgJQggKBmhvbGRlckIMCgpfcGxheWVyX2lkIkkKFFJlYXNzaWduU2VhdFJlc3BvbnNlEh0KBWV2ZW50GAEgASgLMg4uYXp1bC52MS5FdmVudBISCgppbnZpdGF0aW9uGAIgASgJIjQKEUxlYXZlTWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEg0KBXRva2VuGAIgASgJIhQKEkxlYXZlTWF0Y2hSZXNwb25zZSJQChFQYXVzZU1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIVCg1jcmVhdG9yX3Rva2VuGAIgASgJEhIKCnJlcXVlc3RfaWQYAyABKAkiFAoSUGF1c2VNYXRjaFJlc3BvbnNlIlEKElJlc3VtZU1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIVCg1jcmVhdG9yX3Rva2VuGAIgASgJEhIKCnJlcXVlc3RfaWQYAyABKAkiFQoTUmVzdW1lTWF0Y2hSZXNwb25zZSIxCg5SZW1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRINCgV0b2tlbhgCIAEoCSI+Cg9SZW1hdGNoUmVzcG9uc2USHQoFbWF0Y2gYASABKAsyDi5henVsLnYxLk1hdGNoEgwKBHNlYXQYAiABKAUibAoSRXJhc2VQbGF5ZXJSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEhUKDWNyZWF0b3JfdG9rZW4YAiABKAkSEwoJcGxheWVyX2lkGAMgASgJSAASDgoEc2VhdBgEIAEoBUgAQggKBnBsYXllciImChNFcmFzZVBsYXllclJlc3BvbnNlEg8KB21hdGNoZXMYASABKAVCdQoHYXp1bC52MUILTWFuYWdlUHJvdG9QAVovZXhhbXBsZS5jb20vYXp1bC1hcmVuYS9jbGllbnRzL2dvL2F6dWx2MTthenVsdjGiAgNBWkyqAgdBenVsLlYxugIEQXp1bMoCB0F6dWxcVjHqAghBenVsOjpWMWIGcHJvdG8z", [file_azul_v1_event, file_azul_v1_match]);
+  fileDesc("ChRhenVsL3YxL21hbmFnZS5wcm90bxIHYXp1bC52MSJ5Cg9UYWtlQmFja1JlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSFQoNY3JlYXRvcl90b2tlbhgCIAEoCRINCgVtb3ZlcxgDIAEoBRISCgpyZXF1ZXN0X2lkGAQgASgJEhEKBHR1cm4YBSABKAVIAIgBAUIHCgVfdHVybiIxChBUYWtlQmFja1Jlc3BvbnNlEh0KBWV2ZW50GAEgASgLMg4uYXp1bC52MS5FdmVudCLOAQoTUmVhc3NpZ25TZWF0UmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIVCg1jcmVhdG9yX3Rva2VuGAIgASgJEgwKBHNlYXQYAyABKAUSDwoFdG9rZW4YBCABKAlIABINCgNib3QYBSABKAlIABIOCgRvcGVuGAYgASgISAASDAoEbmFtZRgHIAEoCRIWCglwbGF5ZXJfaWQYCCABKAlIAYgBARISCgpyZXF1ZXN0X2lkGAkgASgJQggKBmhvbGRlckIMCgpfcGxheWVyX2lkIkkKFFJlYXNzaWduU2VhdFJlc3BvbnNlEh0KBWV2ZW50GAEgASgLMg4uYXp1bC52MS5FdmVudBISCgppbnZpdGF0aW9uGAIgASgJIjQKEUxlYXZlTWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEg0KBXRva2VuGAIgASgJIhQKEkxlYXZlTWF0Y2hSZXNwb25zZSJQChFQYXVzZU1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIVCg1jcmVhdG9yX3Rva2VuGAIgASgJEhIKCnJlcXVlc3RfaWQYAyABKAkiFAoSUGF1c2VNYXRjaFJlc3BvbnNlIlEKElJlc3VtZU1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIVCg1jcmVhdG9yX3Rva2VuGAIgASgJEhIKCnJlcXVlc3RfaWQYAyABKAkiFQoTUmVzdW1lTWF0Y2hSZXNwb25zZSJFCg5SZW1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRINCgV0b2tlbhgCIAEoCRISCgpyZXF1ZXN0X2lkGAMgASgJIj4KD1JlbWF0Y2hSZXNwb25zZRIdCgVtYXRjaBgBIAEoCzIOLmF6dWwudjEuTWF0Y2gSDAoEc2VhdBgCIAEoBSJsChJFcmFzZVBsYXllclJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSFQoNY3JlYXRvcl90b2tlbhgCIAEoCRITCglwbGF5ZXJfaWQYAyABKAlIABIOCgRzZWF0GAQgASgFSABCCAoGcGxheWVyIiYKE0VyYXNlUGxheWVyUmVzcG9uc2USDwoHbWF0Y2hlcxgBIAEoBSKLAQoMT2ZmZXJSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEg0KBXRva2VuGAIgASgJEiAKBGtpbmQYAyABKA4yEi5henVsLnYxLk9mZmVyS2luZBIkCgZhY3Rpb24YBCABKA4yFC5henVsLnYxLk9mZmVyQWN0aW9uEhIKCnJlcXVlc3RfaWQYBSABKAkiLgoNT2ZmZXJSZXNwb25zZRIdCgVtYXRjaBgBIAEoCzIOLmF6dWwudjEuTWF0Y2gibAoOQWRkVGltZVJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSFQoNY3JlYXRvcl90b2tlbhgCIAEoCRIMCgRzZWF0GAMgASgFEg8KB3NlY29uZHMYBCABKAESEgoKcmVxdWVzdF9pZBgFIAEoCSIwCg9BZGRUaW1lUmVzcG9uc2USHQoFZXZlbnQYASABKAsyDi5henVsLnYxLkV2ZW50IlsKD0VuZE1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIVCg1jcmVhdG9yX3Rva2VuGAIgASgJEg8KB3dpbm5lcnMYAyADKAUSDgoGcmVhc29uGAQgASgJIjMKEEVuZE1hdGNoUmVzcG9uc2USHwoGcmVzdWx0GAEgASgLMg8uYXp1bC52MS5SZXN1bHQiPAoTUmV2b2tlUGxheWVyUmVxdWVzdBIRCglwbGF5ZXJfaWQYASABKAkSEgoKcmVxdWVzdF9pZBgCIAEoCSInChRSZXZva2VQbGF5ZXJSZXNwb25zZRIPCgdtYXRjaGVzGAEgASgFIlUKF0NyZWF0ZVdhdGNoVG9rZW5SZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEhUKDWNyZWF0b3JfdG9rZW4YAiABKAkSEQoJbGFnX21vdmVzGAMgASgFIikKGENyZWF0ZVdhdGNoVG9rZW5SZXNwb25zZRINCgV0b2tlbhgBIAEoCUJ1CgdhenVsLnYxQgtNYW5hZ2VQcm90b1ABWi9leGFtcGxlLmNvbS9henVsLWFyZW5hL2NsaWVudHMvZ28vYXp1bHYxO2F6dWx2MaICA0FaTKoCB0F6dWwuVjG6AgRBenVsygIHQXp1bFxWMeoCCEF6dWw6OlYxYgZwcm90bzM", [file_azul_v1_event, file_azul_v1_match]);
 
 /**
  * Says how many moves to undo.
@@ -192,8 +192,7 @@ export type ReassignSeatResponse = Message<"azul.v1.ReassignSeatResponse"> & {
   event?: Event;
 
   /**
-   * If a seat of a private match or of a rematch was opened: its new invitation. The old one has
-   * stopped working.
+   * If a seat that takes an invitation was opened: its new one. The old one has stopped working.
    *
    * @generated from field: string invitation = 2;
    */
@@ -221,8 +220,8 @@ export type LeaveMatchRequest = Message<"azul.v1.LeaveMatchRequest"> & {
   matchId: string;
 
   /**
-   * The seat's token, which then stops working. The seat's invitation still works. A seat that
-   * anyone can join loses its player id.
+   * The seat's token, which then stops working. The seat's invitation still works. A seat with no
+   * invitation loses its player id.
    *
    * @generated from field: string token = 2;
    */
@@ -370,6 +369,13 @@ export type RematchRequest = Message<"azul.v1.RematchRequest"> & {
    * @generated from field: string token = 2;
    */
   token: string;
+
+  /**
+   * Any text of up to 128 characters. It keeps a late repeat from asking again after a decline.
+   *
+   * @generated from field: string request_id = 3;
+   */
+  requestId: string;
 };
 
 /**
@@ -381,7 +387,8 @@ export const RematchRequestSchema: GenMessage<RematchRequest> = /*@__PURE__*/
 
 /**
  * A rematch. It is a new game with new deals, which the next seat starts. It has the old match's
- * rules, clock, expiry, privacy, labels, player ids, hosted bots and creator's token.
+ * rules, clock, policy, expiry, privacy, labels, player ids, hosted bots and creator's token. A bot
+ * that had taken over a person's seat plays under its own name, with no player id.
  *
  * @generated from message azul.v1.RematchResponse
  */
@@ -477,4 +484,317 @@ export type ErasePlayerResponse = Message<"azul.v1.ErasePlayerResponse"> & {
  */
 export const ErasePlayerResponseSchema: GenMessage<ErasePlayerResponse> = /*@__PURE__*/
   messageDesc(file_azul_v1_manage, 13);
+
+/**
+ * Makes, accepts, declines or withdraws an offer.
+ *
+ * @generated from message azul.v1.OfferRequest
+ */
+export type OfferRequest = Message<"azul.v1.OfferRequest"> & {
+  /**
+   * The match.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * The seat's token.
+   *
+   * @generated from field: string token = 2;
+   */
+  token: string;
+
+  /**
+   * What is offered.
+   *
+   * @generated from field: azul.v1.OfferKind kind = 3;
+   */
+  kind: OfferKind;
+
+  /**
+   * What to do about it; by default, to make or accept it.
+   *
+   * @generated from field: azul.v1.OfferAction action = 4;
+   */
+  action: OfferAction;
+
+  /**
+   * Any text of up to 128 characters. A repeat with the same id changes nothing; without one, a
+   * repeat after a take-back or a decline is a new offer.
+   *
+   * @generated from field: string request_id = 5;
+   */
+  requestId: string;
+};
+
+/**
+ * Describes the message azul.v1.OfferRequest.
+ * Use `create(OfferRequestSchema)` to create a new message.
+ */
+export const OfferRequestSchema: GenMessage<OfferRequest> = /*@__PURE__*/
+  messageDesc(file_azul_v1_manage, 14);
+
+/**
+ * The offer is stored, with its effect if it was the last one missing.
+ *
+ * @generated from message azul.v1.OfferResponse
+ */
+export type OfferResponse = Message<"azul.v1.OfferResponse"> & {
+  /**
+   * The match as it now stands.
+   *
+   * @generated from field: azul.v1.Match match = 1;
+   */
+  match?: Match;
+};
+
+/**
+ * Describes the message azul.v1.OfferResponse.
+ * Use `create(OfferResponseSchema)` to create a new message.
+ */
+export const OfferResponseSchema: GenMessage<OfferResponse> = /*@__PURE__*/
+  messageDesc(file_azul_v1_manage, 15);
+
+/**
+ * Gives a seat more time.
+ *
+ * @generated from message azul.v1.AddTimeRequest
+ */
+export type AddTimeRequest = Message<"azul.v1.AddTimeRequest"> & {
+  /**
+   * The match, which must have a clock.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * The creator's token. Not needed with the admin key.
+   *
+   * @generated from field: string creator_token = 2;
+   */
+  creatorToken: string;
+
+  /**
+   * The seat.
+   *
+   * @generated from field: int32 seat = 3;
+   */
+  seat: number;
+
+  /**
+   * Added to the seat's reserve, and to the limit of its current or next move. Above 0, and up to
+   * 30 days.
+   *
+   * @generated from field: double seconds = 4;
+   */
+  seconds: number;
+
+  /**
+   * Any text of up to 128 characters. A repeat with the same id adds nothing more.
+   *
+   * @generated from field: string request_id = 5;
+   */
+  requestId: string;
+};
+
+/**
+ * Describes the message azul.v1.AddTimeRequest.
+ * Use `create(AddTimeRequestSchema)` to create a new message.
+ */
+export const AddTimeRequestSchema: GenMessage<AddTimeRequest> = /*@__PURE__*/
+  messageDesc(file_azul_v1_manage, 16);
+
+/**
+ * The time is added.
+ *
+ * @generated from message azul.v1.AddTimeResponse
+ */
+export type AddTimeResponse = Message<"azul.v1.AddTimeResponse"> & {
+  /**
+   * The `time_added` event.
+   *
+   * @generated from field: azul.v1.Event event = 1;
+   */
+  event?: Event;
+};
+
+/**
+ * Describes the message azul.v1.AddTimeResponse.
+ * Use `create(AddTimeResponseSchema)` to create a new message.
+ */
+export const AddTimeResponseSchema: GenMessage<AddTimeResponse> = /*@__PURE__*/
+  messageDesc(file_azul_v1_manage, 17);
+
+/**
+ * Says who wins a match, and why.
+ *
+ * @generated from message azul.v1.EndMatchRequest
+ */
+export type EndMatchRequest = Message<"azul.v1.EndMatchRequest"> & {
+  /**
+   * The match.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * The creator's token. Not needed with the admin key.
+   *
+   * @generated from field: string creator_token = 2;
+   */
+  creatorToken: string;
+
+  /**
+   * The seats that win; all of them for a draw. The others are ranked by their scores.
+   *
+   * @generated from field: repeated int32 winners = 3;
+   */
+  winners: number[];
+
+  /**
+   * Why, for `Result.detail`, which every reader sees. Up to 256 characters, with no control
+   * character.
+   *
+   * @generated from field: string reason = 4;
+   */
+  reason: string;
+};
+
+/**
+ * Describes the message azul.v1.EndMatchRequest.
+ * Use `create(EndMatchRequestSchema)` to create a new message.
+ */
+export const EndMatchRequestSchema: GenMessage<EndMatchRequest> = /*@__PURE__*/
+  messageDesc(file_azul_v1_manage, 18);
+
+/**
+ * The match is over.
+ *
+ * @generated from message azul.v1.EndMatchResponse
+ */
+export type EndMatchResponse = Message<"azul.v1.EndMatchResponse"> & {
+  /**
+   * How it came out.
+   *
+   * @generated from field: azul.v1.Result result = 1;
+   */
+  result?: Result;
+};
+
+/**
+ * Describes the message azul.v1.EndMatchResponse.
+ * Use `create(EndMatchResponseSchema)` to create a new message.
+ */
+export const EndMatchResponseSchema: GenMessage<EndMatchResponse> = /*@__PURE__*/
+  messageDesc(file_azul_v1_manage, 19);
+
+/**
+ * Names the player whose tokens are to stop working.
+ *
+ * @generated from message azul.v1.RevokePlayerRequest
+ */
+export type RevokePlayerRequest = Message<"azul.v1.RevokePlayerRequest"> & {
+  /**
+   * The seats that have this player id lose their tokens and invitations.
+   *
+   * @generated from field: string player_id = 1;
+   */
+  playerId: string;
+
+  /**
+   * Any text of up to 128 characters. A repeat with the same id spares a token that `ReassignSeat`
+   * has given the player since.
+   *
+   * @generated from field: string request_id = 2;
+   */
+  requestId: string;
+};
+
+/**
+ * Describes the message azul.v1.RevokePlayerRequest.
+ * Use `create(RevokePlayerRequestSchema)` to create a new message.
+ */
+export const RevokePlayerRequestSchema: GenMessage<RevokePlayerRequest> = /*@__PURE__*/
+  messageDesc(file_azul_v1_manage, 20);
+
+/**
+ * The tokens have stopped working.
+ *
+ * @generated from message azul.v1.RevokePlayerResponse
+ */
+export type RevokePlayerResponse = Message<"azul.v1.RevokePlayerResponse"> & {
+  /**
+   * How many matches this call changed. A repeat finds none left.
+   *
+   * @generated from field: int32 matches = 1;
+   */
+  matches: number;
+};
+
+/**
+ * Describes the message azul.v1.RevokePlayerResponse.
+ * Use `create(RevokePlayerResponseSchema)` to create a new message.
+ */
+export const RevokePlayerResponseSchema: GenMessage<RevokePlayerResponse> = /*@__PURE__*/
+  messageDesc(file_azul_v1_manage, 21);
+
+/**
+ * Asks for a token that can only watch.
+ *
+ * @generated from message azul.v1.CreateWatchTokenRequest
+ */
+export type CreateWatchTokenRequest = Message<"azul.v1.CreateWatchTokenRequest"> & {
+  /**
+   * The match.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * The creator's token. Not needed with the admin key.
+   *
+   * @generated from field: string creator_token = 2;
+   */
+  creatorToken: string;
+
+  /**
+   * The token sees the match as it stood this many moves ago, until it is over. From 0 to 1,000.
+   *
+   * @generated from field: int32 lag_moves = 3;
+   */
+  lagMoves: number;
+};
+
+/**
+ * Describes the message azul.v1.CreateWatchTokenRequest.
+ * Use `create(CreateWatchTokenRequestSchema)` to create a new message.
+ */
+export const CreateWatchTokenRequestSchema: GenMessage<CreateWatchTokenRequest> = /*@__PURE__*/
+  messageDesc(file_azul_v1_manage, 22);
+
+/**
+ * A token that can only watch.
+ *
+ * @generated from message azul.v1.CreateWatchTokenResponse
+ */
+export type CreateWatchTokenResponse = Message<"azul.v1.CreateWatchTokenResponse"> & {
+  /**
+   * Give it as `token` to `GetMatch`, `WatchMatch`, `PollEvents`, `GetRecord`, `Replay` or
+   * `PreviewMove`. It needs no API key, and lasts as long as the match is kept.
+   *
+   * @generated from field: string token = 1;
+   */
+  token: string;
+};
+
+/**
+ * Describes the message azul.v1.CreateWatchTokenResponse.
+ * Use `create(CreateWatchTokenResponseSchema)` to create a new message.
+ */
+export const CreateWatchTokenResponseSchema: GenMessage<CreateWatchTokenResponse> = /*@__PURE__*/
+  messageDesc(file_azul_v1_manage, 23);
 

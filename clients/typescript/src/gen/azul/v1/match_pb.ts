@@ -18,7 +18,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file azul/v1/match.proto.
  */
 export const file_azul_v1_match: GenFile = /*@__PURE__*/
-  fileDesc("ChNhenVsL3YxL21hdGNoLnByb3RvEgdhenVsLnYxIoIHCgVNYXRjaBIKCgJpZBgBIAEoCRIkCgZzdGF0dXMYAiABKA4yFC5henVsLnYxLk1hdGNoU3RhdHVzEh0KBXJ1bGVzGAMgASgLMg4uYXp1bC52MS5SdWxlcxIdCgVjbG9jaxgEIAEoCzIOLmF6dWwudjEuQ2xvY2sSHAoFc2VhdHMYBSADKAsyDS5henVsLnYxLlNlYXQSDAoEdHVybhgGIAEoBRIhCgVzdGF0ZRgHIAEoCzISLmF6dWwudjEuR2FtZVN0YXRlEiIKC2xlZ2FsX21vdmVzGAggAygLMg0uYXp1bC52MS5Nb3ZlEhkKDHNlY29uZHNfbGVmdBgJIAEoAUgAiAEBEhIKCmxhc3RfZXZlbnQYCiABKAUSHwoGcmVzdWx0GAsgASgLMg8uYXp1bC52MS5SZXN1bHQSEwoLc2VjcmV0X2hhc2gYDCABKAkSDgoGc2VjcmV0GA0gASgJEhMKC3NlZWRfY2hvc2VuGA4gASgIEhYKDmRlYWxzX3NjcmlwdGVkGA8gASgIEh8KBm9yaWdpbhgQIAEoDjIPLmF6dWwudjEuT3JpZ2luEhQKDGZpcnN0X3BsYXllchgRIAEoBRIPCgdwcml2YXRlGBIgASgIEi8KC2NyZWF0ZV90aW1lGBMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIfCgZsYXlvdXQYFCABKAsyDy5henVsLnYxLkxheW91dBIqCgZsYWJlbHMYFSADKAsyGi5henVsLnYxLk1hdGNoLkxhYmVsc0VudHJ5EhQKB3RvX21vdmUYFiABKAVIAYgBARIsCghkZWFkbGluZRgXIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGcGF1c2VkGBggASgIEhgKEG1vdmVzX3Rha2VuX2JhY2sYGSABKAUSDQoFbW92ZXMYGiABKAUSGwoOZXhwaXJlX3NlY29uZHMYGyABKAFIAogBARINCgVkZWFscxgcIAMoCRISCgpyZW1hdGNoX2lkGB0gASgJEhIKCnJlbWF0Y2hfb2YYHiABKAkaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4AUIPCg1fc2Vjb25kc19sZWZ0QgoKCF90b19tb3ZlQhEKD19leHBpcmVfc2Vjb25kcyKoAQoEU2VhdBIMCgRuYW1lGAEgASgJEgsKA2JvdBgCIAEoCRIcCg9yZXNlcnZlX3NlY29uZHMYAyABKAFIAIgBARIRCglmb3JmZWl0ZWQYBCABKAgSEQoJcGxheWVyX2lkGAUgASgJEi0KDmZvcm1lcl9wbGF5ZXJzGAYgAygLMhUuYXp1bC52MS5Gb3JtZXJQbGF5ZXJCEgoQX3Jlc2VydmVfc2Vjb25kcyI1CgxGb3JtZXJQbGF5ZXISEQoJcGxheWVyX2lkGAEgASgJEhIKCmxhc3RfZXZlbnQYAiABKAUilgEKBUNsb2NrEhQKDG1vdmVfc2Vjb25kcxgBIAEoARIXCg9yZXNlcnZlX3NlY29uZHMYAiABKAESGQoRaW5jcmVtZW50X3NlY29uZHMYAyABKAESFwoPc3RhcnR1cF9zZWNvbmRzGAQgASgBEioKCm9uX3RpbWVvdXQYBSABKA4yFi5henVsLnYxLlRpbWVvdXRQb2xpY3kijQEKBlJlc3VsdBIfCgZlbmRpbmcYASABKA4yDy5henVsLnYxLkVuZGluZxIOCgZzY29yZXMYAiADKAUSDwoHd2lubmVycxgDIAMoBRINCgVyYW5rcxgEIAMoBRIiCghmb3JmZWl0cxgFIAMoCzIQLmF6dWwudjEuRm9yZmVpdBIOCgZkZXRhaWwYBiABKAkiTwoHRm9yZmVpdBIMCgRzZWF0GAEgASgFEiYKBnJlYXNvbhgCIAEoDjIWLmF6dWwudjEuRm9yZmVpdFJlYXNvbhIOCgZkZXRhaWwYAyABKAkqdgoLTWF0Y2hTdGF0dXMSHAoYTUFUQ0hfU1RBVFVTX1VOU1BFQ0lGSUVEEAASGAoUTUFUQ0hfU1RBVFVTX1dBSVRJTkcQARIYChRNQVRDSF9TVEFUVVNfUlVOTklORxACEhUKEU1BVENIX1NUQVRVU19PVkVSEAMqXQoGT3JpZ2luEhYKEk9SSUdJTl9VTlNQRUNJRklFRBAAEhMKD09SSUdJTl9ORVdfR0FNRRABEhMKD09SSUdJTl9QT1NJVElPThACEhEKDU9SSUdJTl9SRUNPUkQQAypoCg1UaW1lb3V0UG9saWN5Eh4KGlRJTUVPVVRfUE9MSUNZX1VOU1BFQ0lGSUVEEAASGgoWVElNRU9VVF9QT0xJQ1lfRk9SRkVJVBABEhsKF1RJTUVPVVRfUE9MSUNZX0ZBTExCQUNLEAIqowEKBkVuZGluZxIWChJFTkRJTkdfVU5TUEVDSUZJRUQQABIYChRFTkRJTkdfUk9XX0NPTVBMRVRFRBABEhMKD0VORElOR19OT19USUxFUxACEhYKEkVORElOR19ST1VORF9MSU1JVBADEhIKDkVORElOR19GT1JGRUlUEAQSEgoORU5ESU5HX0FCT1JURUQQBRISCg5FTkRJTkdfRVhQSVJFRBAGKucBCg1Gb3JmZWl0UmVhc29uEh4KGkZPUkZFSVRfUkVBU09OX1VOU1BFQ0lGSUVEEAASGwoXRk9SRkVJVF9SRUFTT05fUkVTSUdORUQQARIaChZGT1JGRUlUX1JFQVNPTl9USU1FT1VUEAISHwobRk9SRkVJVF9SRUFTT05fSUxMRUdBTF9NT1ZFEAMSGgoWRk9SRkVJVF9SRUFTT05fQ1JBU0hFRBAEEhwKGEZPUkZFSVRfUkVBU09OX0JBRF9SRVBMWRAFEiIKHkZPUkZFSVRfUkVBU09OX0ZBSUxFRF9UT19TVEFSVBAGQnQKB2F6dWwudjFCCk1hdGNoUHJvdG9QAVovZXhhbXBsZS5jb20vYXp1bC1hcmVuYS9jbGllbnRzL2dvL2F6dWx2MTthenVsdjGiAgNBWkyqAgdBenVsLlYxugIEQXp1bMoCB0F6dWxcVjHqAghBenVsOjpWMWIGcHJvdG8z", [file_azul_v1_game, file_azul_v1_rules, file_google_protobuf_timestamp]);
+  fileDesc("ChNhenVsL3YxL21hdGNoLnByb3RvEgdhenVsLnYxItAICgVNYXRjaBIKCgJpZBgBIAEoCRIkCgZzdGF0dXMYAiABKA4yFC5henVsLnYxLk1hdGNoU3RhdHVzEh0KBXJ1bGVzGAMgASgLMg4uYXp1bC52MS5SdWxlcxIdCgVjbG9jaxgEIAEoCzIOLmF6dWwudjEuQ2xvY2sSHAoFc2VhdHMYBSADKAsyDS5henVsLnYxLlNlYXQSDAoEdHVybhgGIAEoBRIhCgVzdGF0ZRgHIAEoCzISLmF6dWwudjEuR2FtZVN0YXRlEiIKC2xlZ2FsX21vdmVzGAggAygLMg0uYXp1bC52MS5Nb3ZlEhkKDHNlY29uZHNfbGVmdBgJIAEoAUgAiAEBEhIKCmxhc3RfZXZlbnQYCiABKAUSHwoGcmVzdWx0GAsgASgLMg8uYXp1bC52MS5SZXN1bHQSEwoLc2VjcmV0X2hhc2gYDCABKAkSDgoGc2VjcmV0GA0gASgJEhMKC3NlZWRfY2hvc2VuGA4gASgIEhYKDmRlYWxzX3NjcmlwdGVkGA8gASgIEh8KBm9yaWdpbhgQIAEoDjIPLmF6dWwudjEuT3JpZ2luEhQKDGZpcnN0X3BsYXllchgRIAEoBRIPCgdwcml2YXRlGBIgASgIEi8KC2NyZWF0ZV90aW1lGBMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIfCgZsYXlvdXQYFCABKAsyDy5henVsLnYxLkxheW91dBIqCgZsYWJlbHMYFSADKAsyGi5henVsLnYxLk1hdGNoLkxhYmVsc0VudHJ5EhQKB3RvX21vdmUYFiABKAVIAYgBARIsCghkZWFkbGluZRgXIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGcGF1c2VkGBggASgIEhgKEG1vdmVzX3Rha2VuX2JhY2sYGSABKAUSDQoFbW92ZXMYGiABKAUSGwoOZXhwaXJlX3NlY29uZHMYGyABKAFIAogBARINCgVkZWFscxgcIAMoCRISCgpyZW1hdGNoX2lkGB0gASgJEhIKCnJlbWF0Y2hfb2YYHiABKAkSFwoPbGVnYWxfbm90YXRpb25zGB8gAygJEh8KBnBvbGljeRggIAEoCzIPLmF6dWwudjEuUG9saWN5EhAKCHdhcm5pbmdzGCEgASgFEiIKBm9mZmVycxgiIAMoCzISLmF6dWwudjEuT3Blbk9mZmVyEhgKEHJlbWF0Y2hfZGVjbGluZWQYIyABKAgSLAoIZW5kX3RpbWUYJCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhQKDGhlbGRfc2Vjb25kcxglIAEoARotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQg8KDV9zZWNvbmRzX2xlZnRCCgoIX3RvX21vdmVCEQoPX2V4cGlyZV9zZWNvbmRzInUKBlBvbGljeRIUCgdyZW1hdGNoGAEgASgISACIAQESEwoGb2ZmZXJzGAIgASgISAGIAQESDQoFaGludHMYAyABKAgSGgoSZmlyc3RfbW92ZV9zZWNvbmRzGAQgASgBQgoKCF9yZW1hdGNoQgkKB19vZmZlcnMibAoJT3Blbk9mZmVyEiAKBGtpbmQYASABKA4yEi5henVsLnYxLk9mZmVyS2luZBINCgVzZWF0cxgCIAMoBRIuCgpsYXBzZV90aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCLNAQoEU2VhdBIMCgRuYW1lGAEgASgJEgsKA2JvdBgCIAEoCRIcCg9yZXNlcnZlX3NlY29uZHMYAyABKAFIAIgBARIRCglmb3JmZWl0ZWQYBCABKAgSEQoJcGxheWVyX2lkGAUgASgJEi0KDmZvcm1lcl9wbGF5ZXJzGAYgAygLMhUuYXp1bC52MS5Gb3JtZXJQbGF5ZXISEQoJY29ubmVjdGVkGAcgASgIEhAKCHdhcm5pbmdzGAggASgFQhIKEF9yZXNlcnZlX3NlY29uZHMiNQoMRm9ybWVyUGxheWVyEhEKCXBsYXllcl9pZBgBIAEoCRISCgpsYXN0X2V2ZW50GAIgASgFIpYBCgVDbG9jaxIUCgxtb3ZlX3NlY29uZHMYASABKAESFwoPcmVzZXJ2ZV9zZWNvbmRzGAIgASgBEhkKEWluY3JlbWVudF9zZWNvbmRzGAMgASgBEhcKD3N0YXJ0dXBfc2Vjb25kcxgEIAEoARIqCgpvbl90aW1lb3V0GAUgASgOMhYuYXp1bC52MS5UaW1lb3V0UG9saWN5Io0BCgZSZXN1bHQSHwoGZW5kaW5nGAEgASgOMg8uYXp1bC52MS5FbmRpbmcSDgoGc2NvcmVzGAIgAygFEg8KB3dpbm5lcnMYAyADKAUSDQoFcmFua3MYBCADKAUSIgoIZm9yZmVpdHMYBSADKAsyEC5henVsLnYxLkZvcmZlaXQSDgoGZGV0YWlsGAYgASgJIk8KB0ZvcmZlaXQSDAoEc2VhdBgBIAEoBRImCgZyZWFzb24YAiABKA4yFi5henVsLnYxLkZvcmZlaXRSZWFzb24SDgoGZGV0YWlsGAMgASgJKoQBCglPZmZlcktpbmQSGgoWT0ZGRVJfS0lORF9VTlNQRUNJRklFRBAAEhMKD09GRkVSX0tJTkRfRFJBVxABEhQKEE9GRkVSX0tJTkRfQUJPUlQQAhIYChRPRkZFUl9LSU5EX1RBS0VfQkFDSxADEhYKEk9GRkVSX0tJTkRfUkVNQVRDSBAEKncKC09mZmVyQWN0aW9uEhwKGE9GRkVSX0FDVElPTl9VTlNQRUNJRklFRBAAEhUKEU9GRkVSX0FDVElPTl9NQUtFEAESGAoUT0ZGRVJfQUNUSU9OX0RFQ0xJTkUQAhIZChVPRkZFUl9BQ1RJT05fV0lUSERSQVcQAyp2CgtNYXRjaFN0YXR1cxIcChhNQVRDSF9TVEFUVVNfVU5TUEVDSUZJRUQQABIYChRNQVRDSF9TVEFUVVNfV0FJVElORxABEhgKFE1BVENIX1NUQVRVU19SVU5OSU5HEAISFQoRTUFUQ0hfU1RBVFVTX09WRVIQAypdCgZPcmlnaW4SFgoST1JJR0lOX1VOU1BFQ0lGSUVEEAASEwoPT1JJR0lOX05FV19HQU1FEAESEwoPT1JJR0lOX1BPU0lUSU9OEAISEQoNT1JJR0lOX1JFQ09SRBADKmgKDVRpbWVvdXRQb2xpY3kSHgoaVElNRU9VVF9QT0xJQ1lfVU5TUEVDSUZJRUQQABIaChZUSU1FT1VUX1BPTElDWV9GT1JGRUlUEAESGwoXVElNRU9VVF9QT0xJQ1lfRkFMTEJBQ0sQAirIAQoGRW5kaW5nEhYKEkVORElOR19VTlNQRUNJRklFRBAAEhgKFEVORElOR19ST1dfQ09NUExFVEVEEAESEwoPRU5ESU5HX05PX1RJTEVTEAISFgoSRU5ESU5HX1JPVU5EX0xJTUlUEAMSEgoORU5ESU5HX0ZPUkZFSVQQBBISCg5FTkRJTkdfQUJPUlRFRBAFEhIKDkVORElOR19FWFBJUkVEEAYSDwoLRU5ESU5HX0RSQVcQBxISCg5FTkRJTkdfREVDSURFRBAIKucBCg1Gb3JmZWl0UmVhc29uEh4KGkZPUkZFSVRfUkVBU09OX1VOU1BFQ0lGSUVEEAASGwoXRk9SRkVJVF9SRUFTT05fUkVTSUdORUQQARIaChZGT1JGRUlUX1JFQVNPTl9USU1FT1VUEAISHwobRk9SRkVJVF9SRUFTT05fSUxMRUdBTF9NT1ZFEAMSGgoWRk9SRkVJVF9SRUFTT05fQ1JBU0hFRBAEEhwKGEZPUkZFSVRfUkVBU09OX0JBRF9SRVBMWRAFEiIKHkZPUkZFSVRfUkVBU09OX0ZBSUxFRF9UT19TVEFSVBAGQnQKB2F6dWwudjFCCk1hdGNoUHJvdG9QAVovZXhhbXBsZS5jb20vYXp1bC1hcmVuYS9jbGllbnRzL2dvL2F6dWx2MTthenVsdjGiAgNBWkyqAgdBenVsLlYxugIEQXp1bMoCB0F6dWxcVjHqAghBenVsOjpWMWIGcHJvdG8z", [file_azul_v1_game, file_azul_v1_rules, file_google_protobuf_timestamp]);
 
 /**
  * A match as it stands.
@@ -112,7 +112,8 @@ export type Match = Message<"azul.v1.Match"> & {
   secretHash: string;
 
   /**
-   * The secret in hexadecimal, once no game still to be played depends on it.
+   * The secret in hexadecimal, once the match is over. If `seed_chosen`, other matches may share
+   * it, so only the creator and the admin are shown it.
    *
    * @generated from field: string secret = 13;
    */
@@ -226,7 +227,7 @@ export type Match = Message<"azul.v1.Match"> & {
   deals: string[];
 
   /**
-   * The id of its rematch, once somebody has asked for one.
+   * The id of its latest rematch, once somebody has asked for one.
    *
    * @generated from field: string rematch_id = 29;
    */
@@ -238,6 +239,56 @@ export type Match = Message<"azul.v1.Match"> & {
    * @generated from field: string rematch_of = 30;
    */
   rematchOf: string;
+
+  /**
+   * `legal_moves` in notation, such as `3R2`, in the same order.
+   *
+   * @generated from field: repeated string legal_notations = 31;
+   */
+  legalNotations: string[];
+
+  /**
+   * What the players may do, as the creator gave it.
+   *
+   * @generated from field: azul.v1.Policy policy = 32;
+   */
+  policy?: Policy;
+
+  /**
+   * How many late or illegal moves each seat may make, as in `CreateMatchRequest`.
+   *
+   * @generated from field: int32 warnings = 33;
+   */
+  warnings: number;
+
+  /**
+   * The offers that wait for an answer, at most one of each kind. A rematch that waits is among
+   * them, both in the finished match and in the rematch itself. Lists leave them out.
+   *
+   * @generated from field: repeated azul.v1.OpenOffer offers = 34;
+   */
+  offers: OpenOffer[];
+
+  /**
+   * True if a player declined the rematch that `rematch_id` names. Lists leave it out.
+   *
+   * @generated from field: bool rematch_declined = 35;
+   */
+  rematchDeclined: boolean;
+
+  /**
+   * When it ended; absent until then.
+   *
+   * @generated from field: google.protobuf.Timestamp end_time = 36;
+   */
+  endTime?: Timestamp;
+
+  /**
+   * How long `seconds_left` will stand still before it runs, as it does after a restart.
+   *
+   * @generated from field: double held_seconds = 37;
+   */
+  heldSeconds: number;
 };
 
 /**
@@ -246,6 +297,89 @@ export type Match = Message<"azul.v1.Match"> & {
  */
 export const MatchSchema: GenMessage<Match> = /*@__PURE__*/
   messageDesc(file_azul_v1_match, 0);
+
+/**
+ * What the players of a match may do. An empty policy gives the defaults.
+ *
+ * @generated from message azul.v1.Policy
+ */
+export type Policy = Message<"azul.v1.Policy"> & {
+  /**
+   * Whether players may ask for a rematch. By default they may, but if the match has labels or
+   * player ids the call also needs the API key: a token alone starts no match in an app's name.
+   *
+   * @generated from field: optional bool rematch = 1;
+   */
+  rematch?: boolean;
+
+  /**
+   * Whether players may offer a draw, calling the match off, or a take-back. By default they may.
+   *
+   * @generated from field: optional bool offers = 2;
+   */
+  offers?: boolean;
+
+  /**
+   * True lets a seat's token get hints from `BotService.Analyze`, with no key.
+   *
+   * @generated from field: bool hints = 3;
+   */
+  hints: boolean;
+
+  /**
+   * If a person takes longer than this over their first move, or their clock runs out before it,
+   * the match ends as EXPIRED, with no loser. Up to 30 days; 0 leaves it to the clock.
+   *
+   * @generated from field: double first_move_seconds = 4;
+   */
+  firstMoveSeconds: number;
+};
+
+/**
+ * Describes the message azul.v1.Policy.
+ * Use `create(PolicySchema)` to create a new message.
+ */
+export const PolicySchema: GenMessage<Policy> = /*@__PURE__*/
+  messageDesc(file_azul_v1_match, 1);
+
+/**
+ * An offer that some of the people at the table have made.
+ *
+ * It lapses at `lapse_time`, and when a person who has not made it moves. It also lapses with a
+ * forfeit, a take-back or a change of seat, and an offer of a take-back with any person's move.
+ *
+ * @generated from message azul.v1.OpenOffer
+ */
+export type OpenOffer = Message<"azul.v1.OpenOffer"> & {
+  /**
+   * What is offered.
+   *
+   * @generated from field: azul.v1.OfferKind kind = 1;
+   */
+  kind: OfferKind;
+
+  /**
+   * The seats that have made it.
+   *
+   * @generated from field: repeated int32 seats = 2;
+   */
+  seats: number[];
+
+  /**
+   * Two minutes after it was first made if the clock gives a move an hour or less, and otherwise
+   * three days after.
+   *
+   * @generated from field: google.protobuf.Timestamp lapse_time = 3;
+   */
+  lapseTime?: Timestamp;
+};
+
+/**
+ * Describes the message azul.v1.OpenOffer.
+ * Use `create(OpenOfferSchema)` to create a new message.
+ */
+export const OpenOfferSchema: GenMessage<OpenOffer> = /*@__PURE__*/
+  messageDesc(file_azul_v1_match, 2);
 
 /**
  * One seat of a match.
@@ -295,6 +429,21 @@ export type Seat = Message<"azul.v1.Seat"> & {
    * @generated from field: repeated azul.v1.FormerPlayer former_players = 6;
    */
   formerPlayers: FormerPlayer[];
+
+  /**
+   * True if the seat's token has a `Play` or `WatchMatch` stream open on any server, or has waited
+   * in a call within the last 10 seconds. Always true for a hosted bot. Lists leave it out.
+   *
+   * @generated from field: bool connected = 7;
+   */
+  connected: boolean;
+
+  /**
+   * How many warnings this seat has had.
+   *
+   * @generated from field: int32 warnings = 8;
+   */
+  warnings: number;
 };
 
 /**
@@ -302,7 +451,7 @@ export type Seat = Message<"azul.v1.Seat"> & {
  * Use `create(SeatSchema)` to create a new message.
  */
 export const SeatSchema: GenMessage<Seat> = /*@__PURE__*/
-  messageDesc(file_azul_v1_match, 1);
+  messageDesc(file_azul_v1_match, 3);
 
 /**
  * A player id that a seat no longer has.
@@ -330,7 +479,7 @@ export type FormerPlayer = Message<"azul.v1.FormerPlayer"> & {
  * Use `create(FormerPlayerSchema)` to create a new message.
  */
 export const FormerPlayerSchema: GenMessage<FormerPlayer> = /*@__PURE__*/
-  messageDesc(file_azul_v1_match, 2);
+  messageDesc(file_azul_v1_match, 4);
 
 /**
  * Time limits. Set a limit a move, a reserve, or both; the nearer one ends a turn.
@@ -379,7 +528,7 @@ export type Clock = Message<"azul.v1.Clock"> & {
  * Use `create(ClockSchema)` to create a new message.
  */
 export const ClockSchema: GenMessage<Clock> = /*@__PURE__*/
-  messageDesc(file_azul_v1_match, 3);
+  messageDesc(file_azul_v1_match, 5);
 
 /**
  * How a match came out.
@@ -424,7 +573,7 @@ export type Result = Message<"azul.v1.Result"> & {
   forfeits: Forfeit[];
 
   /**
-   * Why the match was called off, as a sentence, if it was.
+   * Why the match was called off or decided, as a sentence. It may be the creator's text.
    *
    * @generated from field: string detail = 6;
    */
@@ -436,7 +585,7 @@ export type Result = Message<"azul.v1.Result"> & {
  * Use `create(ResultSchema)` to create a new message.
  */
 export const ResultSchema: GenMessage<Result> = /*@__PURE__*/
-  messageDesc(file_azul_v1_match, 4);
+  messageDesc(file_azul_v1_match, 6);
 
 /**
  * A seat drops out. If two or more remain, the referee plays it on with fallback moves.
@@ -471,7 +620,96 @@ export type Forfeit = Message<"azul.v1.Forfeit"> & {
  * Use `create(ForfeitSchema)` to create a new message.
  */
 export const ForfeitSchema: GenMessage<Forfeit> = /*@__PURE__*/
-  messageDesc(file_azul_v1_match, 5);
+  messageDesc(file_azul_v1_match, 7);
+
+/**
+ * What players can agree on.
+ *
+ * @generated from enum azul.v1.OfferKind
+ */
+export enum OfferKind {
+  /**
+   * Never sent.
+   *
+   * @generated from enum value: OFFER_KIND_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * To end the match, and share the win among the seats that have not forfeited.
+   *
+   * @generated from enum value: OFFER_KIND_DRAW = 1;
+   */
+  DRAW = 1,
+
+  /**
+   * To call the match off, with no winner.
+   *
+   * @generated from enum value: OFFER_KIND_ABORT = 2;
+   */
+  ABORT = 2,
+
+  /**
+   * To undo the last move of the seat that offered first, and every move since.
+   *
+   * @generated from enum value: OFFER_KIND_TAKE_BACK = 3;
+   */
+  TAKE_BACK = 3,
+
+  /**
+   * To play again, once the match is over. Making this offer is the same as calling `Rematch`.
+   *
+   * @generated from enum value: OFFER_KIND_REMATCH = 4;
+   */
+  REMATCH = 4,
+}
+
+/**
+ * Describes the enum azul.v1.OfferKind.
+ */
+export const OfferKindSchema: GenEnum<OfferKind> = /*@__PURE__*/
+  enumDesc(file_azul_v1_match, 0);
+
+/**
+ * What a player does about an offer.
+ *
+ * @generated from enum azul.v1.OfferAction
+ */
+export enum OfferAction {
+  /**
+   * The same as make.
+   *
+   * @generated from enum value: OFFER_ACTION_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * Makes the offer, or accepts it if another has made it.
+   *
+   * @generated from enum value: OFFER_ACTION_MAKE = 1;
+   */
+  MAKE = 1,
+
+  /**
+   * Ends the offer, whoever has made it.
+   *
+   * @generated from enum value: OFFER_ACTION_DECLINE = 2;
+   */
+  DECLINE = 2,
+
+  /**
+   * Takes this seat's own offer back.
+   *
+   * @generated from enum value: OFFER_ACTION_WITHDRAW = 3;
+   */
+  WITHDRAW = 3,
+}
+
+/**
+ * Describes the enum azul.v1.OfferAction.
+ */
+export const OfferActionSchema: GenEnum<OfferAction> = /*@__PURE__*/
+  enumDesc(file_azul_v1_match, 1);
 
 /**
  * The stage of a match.
@@ -512,7 +750,7 @@ export enum MatchStatus {
  * Describes the enum azul.v1.MatchStatus.
  */
 export const MatchStatusSchema: GenEnum<MatchStatus> = /*@__PURE__*/
-  enumDesc(file_azul_v1_match, 0);
+  enumDesc(file_azul_v1_match, 2);
 
 /**
  * How a match's game began.
@@ -553,7 +791,7 @@ export enum Origin {
  * Describes the enum azul.v1.Origin.
  */
 export const OriginSchema: GenEnum<Origin> = /*@__PURE__*/
-  enumDesc(file_azul_v1_match, 1);
+  enumDesc(file_azul_v1_match, 3);
 
 /**
  * What happens to a seat that is late.
@@ -588,7 +826,7 @@ export enum TimeoutPolicy {
  * Describes the enum azul.v1.TimeoutPolicy.
  */
 export const TimeoutPolicySchema: GenEnum<TimeoutPolicy> = /*@__PURE__*/
-  enumDesc(file_azul_v1_match, 2);
+  enumDesc(file_azul_v1_match, 4);
 
 /**
  * Why a match ended.
@@ -632,25 +870,39 @@ export enum Ending {
   FORFEIT = 4,
 
   /**
-   * It was called off by its creator or an admin, or a scripted deal was impossible.
+   * It was called off by its creator, an admin or its players, or a scripted deal was impossible.
    *
    * @generated from enum value: ENDING_ABORTED = 5;
    */
   ABORTED = 5,
 
   /**
-   * It was called off because nothing had happened in it for too long.
+   * It was called off because nothing had happened in it for too long, or a player never moved.
    *
    * @generated from enum value: ENDING_EXPIRED = 6;
    */
   EXPIRED = 6,
+
+  /**
+   * Its players agreed on a draw.
+   *
+   * @generated from enum value: ENDING_DRAW = 7;
+   */
+  DRAW = 7,
+
+  /**
+   * Its creator or an admin named the winners.
+   *
+   * @generated from enum value: ENDING_DECIDED = 8;
+   */
+  DECIDED = 8,
 }
 
 /**
  * Describes the enum azul.v1.Ending.
  */
 export const EndingSchema: GenEnum<Ending> = /*@__PURE__*/
-  enumDesc(file_azul_v1_match, 3);
+  enumDesc(file_azul_v1_match, 5);
 
 /**
  * Why a seat forfeits.
@@ -712,5 +964,5 @@ export enum ForfeitReason {
  * Describes the enum azul.v1.ForfeitReason.
  */
 export const ForfeitReasonSchema: GenEnum<ForfeitReason> = /*@__PURE__*/
-  enumDesc(file_azul_v1_match, 4);
+  enumDesc(file_azul_v1_match, 6);
 

@@ -14,9 +14,9 @@ import type { PollFeedRequestSchema, PollFeedResponseSchema, WatchFeedRequestSch
 import { file_azul_v1_feed } from "./feed_pb.js";
 import type { GameState, Move } from "./game_pb.js";
 import { file_azul_v1_game } from "./game_pb.js";
-import type { ErasePlayerRequestSchema, ErasePlayerResponseSchema, LeaveMatchRequestSchema, LeaveMatchResponseSchema, PauseMatchRequestSchema, PauseMatchResponseSchema, ReassignSeatRequestSchema, ReassignSeatResponseSchema, RematchRequestSchema, RematchResponseSchema, ResumeMatchRequestSchema, ResumeMatchResponseSchema, TakeBackRequestSchema, TakeBackResponseSchema } from "./manage_pb.js";
+import type { AddTimeRequestSchema, AddTimeResponseSchema, CreateWatchTokenRequestSchema, CreateWatchTokenResponseSchema, EndMatchRequestSchema, EndMatchResponseSchema, ErasePlayerRequestSchema, ErasePlayerResponseSchema, LeaveMatchRequestSchema, LeaveMatchResponseSchema, OfferRequestSchema, OfferResponseSchema, PauseMatchRequestSchema, PauseMatchResponseSchema, ReassignSeatRequestSchema, ReassignSeatResponseSchema, RematchRequestSchema, RematchResponseSchema, ResumeMatchRequestSchema, ResumeMatchResponseSchema, RevokePlayerRequestSchema, RevokePlayerResponseSchema, TakeBackRequestSchema, TakeBackResponseSchema } from "./manage_pb.js";
 import { file_azul_v1_manage } from "./manage_pb.js";
-import type { Clock, Match, MatchStatus } from "./match_pb.js";
+import type { Clock, Match, MatchStatus, Policy } from "./match_pb.js";
 import { file_azul_v1_match } from "./match_pb.js";
 import type { PlayManyRequestSchema, PlayManyResponseSchema, PlayRequestSchema, PlayResponseSchema } from "./play_pb.js";
 import { file_azul_v1_play } from "./play_pb.js";
@@ -28,7 +28,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file azul/v1/match_service.proto.
  */
 export const file_azul_v1_match_service: GenFile = /*@__PURE__*/
-  fileDesc("ChthenVsL3YxL21hdGNoX3NlcnZpY2UucHJvdG8SB2F6dWwudjEi8QMKEkNyZWF0ZU1hdGNoUmVxdWVzdBIPCgdwbGF5ZXJzGAEgASgFEh0KBXJ1bGVzGAIgASgLMg4uYXp1bC52MS5SdWxlcxIdCgVjbG9jaxgDIAEoCzIOLmF6dWwudjEuQ2xvY2sSIAoFc2VhdHMYBCADKAsyES5henVsLnYxLlNlYXRQbGFuEhEKBHNlZWQYBSABKARIAogBARIWCgxmaXJzdF9wbGF5ZXIYBiABKAVIABIbChFkcmF3X2ZpcnN0X3BsYXllchgHIAEoCEgAEhIKCHBvc2l0aW9uGAggASgJSAESEAoGcmVjb3JkGAkgASgJSAESDwoHcHJpdmF0ZRgKIAEoCBISCgpyZXF1ZXN0X2lkGAsgASgJEhUKDWNyZWF0b3JfdG9rZW4YDCABKAkSNwoGbGFiZWxzGA0gAygLMicuYXp1bC52MS5DcmVhdGVNYXRjaFJlcXVlc3QuTGFiZWxzRW50cnkSGwoOZXhwaXJlX3NlY29uZHMYDiABKAFIA4gBARINCgVkZWFscxgPIAMoCRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQgcKBWZpcnN0QgcKBXN0YXJ0QgcKBV9zZWVkQhEKD19leHBpcmVfc2Vjb25kcyI4CghTZWF0UGxhbhILCgNib3QYASABKAkSDAoEbmFtZRgCIAEoCRIRCglwbGF5ZXJfaWQYAyABKAkiYAoTQ3JlYXRlTWF0Y2hSZXNwb25zZRIdCgVtYXRjaBgBIAEoCzIOLmF6dWwudjEuTWF0Y2gSFQoNY3JlYXRvcl90b2tlbhgCIAEoCRITCgtpbnZpdGF0aW9ucxgDIAMoCSIyCg9HZXRNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSDQoFdG9rZW4YAiABKAkiMQoQR2V0TWF0Y2hSZXNwb25zZRIdCgVtYXRjaBgBIAEoCzIOLmF6dWwudjEuTWF0Y2ginQIKEkxpc3RNYXRjaGVzUmVxdWVzdBIRCglwYWdlX3NpemUYASABKAUSEgoKcGFnZV90b2tlbhgCIAEoCRIkCgZzdGF0dXMYAyABKA4yFC5henVsLnYxLk1hdGNoU3RhdHVzEjcKBmxhYmVscxgEIAMoCzInLmF6dWwudjEuTGlzdE1hdGNoZXNSZXF1ZXN0LkxhYmVsc0VudHJ5EhEKCXBsYXllcl9pZBgFIAEoCRIPCgd0b19tb3ZlGAYgASgIEhcKD2luY2x1ZGVfcHJpdmF0ZRgHIAEoCBIVCg1jcmVhdG9yX3Rva2VuGAggASgJGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiTwoTTGlzdE1hdGNoZXNSZXNwb25zZRIfCgdtYXRjaGVzGAEgAygLMg4uYXp1bC52MS5NYXRjaBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkirwEKEEpvaW5NYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSDAoEbmFtZRgCIAEoCRIRCgRzZWF0GAMgASgFSACIAQESEgoKaW52aXRhdGlvbhgEIAEoCRISCgpyZXF1ZXN0X2lkGAUgASgJEg0KBXRva2VuGAYgASgJEhEKCXBsYXllcl9pZBgHIAEoCRIVCg1jcmVhdG9yX3Rva2VuGAggASgJQgcKBV9zZWF0IjAKEUpvaW5NYXRjaFJlc3BvbnNlEgwKBHNlYXQYASABKAUSDQoFdG9rZW4YAiABKAkihQEKEVN1Ym1pdE1vdmVSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEg0KBXRva2VuGAIgASgJEgwKBHR1cm4YAyABKAUSGwoEbW92ZRgEIAEoCzINLmF6dWwudjEuTW92ZRISCgpyZXF1ZXN0X2lkGAUgASgJEhAKCG5vdGF0aW9uGAYgASgJIjMKElN1Ym1pdE1vdmVSZXNwb25zZRIdCgVldmVudBgBIAEoCzIOLmF6dWwudjEuRXZlbnQiZAoSUHJldmlld01vdmVSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEg0KBXRva2VuGAIgASgJEhsKBG1vdmUYAyABKAsyDS5henVsLnYxLk1vdmUSEAoIbm90YXRpb24YBCABKAkiWwoTUHJldmlld01vdmVSZXNwb25zZRIfCgZlZmZlY3QYASABKAsyDy5henVsLnYxLkVmZmVjdBIMCgR0dXJuGAIgASgFEhUKDXRpbGluZ19wb2ludHMYAyABKAUiMAoNUmVzaWduUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRINCgV0b2tlbhgCIAEoCSIQCg5SZXNpZ25SZXNwb25zZSI8ChFBYm9ydE1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIVCg1jcmVhdG9yX3Rva2VuGAIgASgJIhQKEkFib3J0TWF0Y2hSZXNwb25zZSI9ChJEZWxldGVNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSFQoNY3JlYXRvcl90b2tlbhgCIAEoCSIVChNEZWxldGVNYXRjaFJlc3BvbnNlIm4KEVdhdGNoTWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEg0KBXRva2VuGAIgASgJEg0KBWFmdGVyGAMgASgFEhIKCndpdGhfc3RhdGUYBCABKAgSFQoNdW50aWxfcmVtYXRjaBgFIAEoCCJWChJXYXRjaE1hdGNoUmVzcG9uc2USHQoFZXZlbnQYASABKAsyDi5henVsLnYxLkV2ZW50EiEKBXN0YXRlGAIgASgLMhIuYXp1bC52MS5HYW1lU3RhdGUimgEKEVBvbGxFdmVudHNSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEg0KBXRva2VuGAIgASgJEg0KBWFmdGVyGAMgASgFEhIKCndpdGhfc3RhdGUYBCABKAgSGQoMd2FpdF9zZWNvbmRzGAUgASgBSACIAQESFQoNdW50aWxfcmVtYXRjaBgGIAEoCEIPCg1fd2FpdF9zZWNvbmRzIkIKElBvbGxFdmVudHNSZXNwb25zZRIeCgZmcmFtZXMYASADKAsyDi5henVsLnYxLkZyYW1lEgwKBG92ZXIYAiABKAgiTwoQR2V0UmVjb3JkUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRINCgV0b2tlbhgCIAEoCRIRCgR0dXJuGAMgASgFSACIAQFCBwoFX3R1cm4iIwoRR2V0UmVjb3JkUmVzcG9uc2USDgoGcmVjb3JkGAEgASgJIk4KDVJlcGxheVJlcXVlc3QSEgoIbWF0Y2hfaWQYASABKAlIABIQCgZyZWNvcmQYAiABKAlIABINCgV0b2tlbhgDIAEoCUIICgZzb3VyY2UicgoOUmVwbGF5UmVzcG9uc2USHQoFbWF0Y2gYASABKAsyDi5henVsLnYxLk1hdGNoEiEKBXN0YXJ0GAIgASgLMhIuYXp1bC52MS5HYW1lU3RhdGUSHgoGZnJhbWVzGAMgAygLMg4uYXp1bC52MS5GcmFtZTKGDQoMTWF0Y2hTZXJ2aWNlEkgKC0NyZWF0ZU1hdGNoEhsuYXp1bC52MS5DcmVhdGVNYXRjaFJlcXVlc3QaHC5henVsLnYxLkNyZWF0ZU1hdGNoUmVzcG9uc2USPwoIR2V0TWF0Y2gSGC5henVsLnYxLkdldE1hdGNoUmVxdWVzdBoZLmF6dWwudjEuR2V0TWF0Y2hSZXNwb25zZRJICgtMaXN0TWF0Y2hlcxIbLmF6dWwudjEuTGlzdE1hdGNoZXNSZXF1ZXN0GhwuYXp1bC52MS5MaXN0TWF0Y2hlc1Jlc3BvbnNlEkIKCUpvaW5NYXRjaBIZLmF6dWwudjEuSm9pbk1hdGNoUmVxdWVzdBoaLmF6dWwudjEuSm9pbk1hdGNoUmVzcG9uc2USRQoKU3VibWl0TW92ZRIaLmF6dWwudjEuU3VibWl0TW92ZVJlcXVlc3QaGy5henVsLnYxLlN1Ym1pdE1vdmVSZXNwb25zZRJICgtQcmV2aWV3TW92ZRIbLmF6dWwudjEuUHJldmlld01vdmVSZXF1ZXN0GhwuYXp1bC52MS5QcmV2aWV3TW92ZVJlc3BvbnNlEjkKBlJlc2lnbhIWLmF6dWwudjEuUmVzaWduUmVxdWVzdBoXLmF6dWwudjEuUmVzaWduUmVzcG9uc2USRQoKQWJvcnRNYXRjaBIaLmF6dWwudjEuQWJvcnRNYXRjaFJlcXVlc3QaGy5henVsLnYxLkFib3J0TWF0Y2hSZXNwb25zZRJICgtEZWxldGVNYXRjaBIbLmF6dWwudjEuRGVsZXRlTWF0Y2hSZXF1ZXN0GhwuYXp1bC52MS5EZWxldGVNYXRjaFJlc3BvbnNlEkcKCldhdGNoTWF0Y2gSGi5henVsLnYxLldhdGNoTWF0Y2hSZXF1ZXN0GhsuYXp1bC52MS5XYXRjaE1hdGNoUmVzcG9uc2UwARJFCgpQb2xsRXZlbnRzEhouYXp1bC52MS5Qb2xsRXZlbnRzUmVxdWVzdBobLmF6dWwudjEuUG9sbEV2ZW50c1Jlc3BvbnNlEjcKBFBsYXkSFC5henVsLnYxLlBsYXlSZXF1ZXN0GhUuYXp1bC52MS5QbGF5UmVzcG9uc2UoATABEkMKCFBsYXlNYW55EhguYXp1bC52MS5QbGF5TWFueVJlcXVlc3QaGS5henVsLnYxLlBsYXlNYW55UmVzcG9uc2UoATABEkIKCUdldFJlY29yZBIZLmF6dWwudjEuR2V0UmVjb3JkUmVxdWVzdBoaLmF6dWwudjEuR2V0UmVjb3JkUmVzcG9uc2USOQoGUmVwbGF5EhYuYXp1bC52MS5SZXBsYXlSZXF1ZXN0GhcuYXp1bC52MS5SZXBsYXlSZXNwb25zZRI/CghUYWtlQmFjaxIYLmF6dWwudjEuVGFrZUJhY2tSZXF1ZXN0GhkuYXp1bC52MS5UYWtlQmFja1Jlc3BvbnNlEksKDFJlYXNzaWduU2VhdBIcLmF6dWwudjEuUmVhc3NpZ25TZWF0UmVxdWVzdBodLmF6dWwudjEuUmVhc3NpZ25TZWF0UmVzcG9uc2USRQoKTGVhdmVNYXRjaBIaLmF6dWwudjEuTGVhdmVNYXRjaFJlcXVlc3QaGy5henVsLnYxLkxlYXZlTWF0Y2hSZXNwb25zZRJFCgpQYXVzZU1hdGNoEhouYXp1bC52MS5QYXVzZU1hdGNoUmVxdWVzdBobLmF6dWwudjEuUGF1c2VNYXRjaFJlc3BvbnNlEkgKC1Jlc3VtZU1hdGNoEhsuYXp1bC52MS5SZXN1bWVNYXRjaFJlcXVlc3QaHC5henVsLnYxLlJlc3VtZU1hdGNoUmVzcG9uc2USPAoHUmVtYXRjaBIXLmF6dWwudjEuUmVtYXRjaFJlcXVlc3QaGC5henVsLnYxLlJlbWF0Y2hSZXNwb25zZRJICgtFcmFzZVBsYXllchIbLmF6dWwudjEuRXJhc2VQbGF5ZXJSZXF1ZXN0GhwuYXp1bC52MS5FcmFzZVBsYXllclJlc3BvbnNlEkQKCVdhdGNoRmVlZBIZLmF6dWwudjEuV2F0Y2hGZWVkUmVxdWVzdBoaLmF6dWwudjEuV2F0Y2hGZWVkUmVzcG9uc2UwARI/CghQb2xsRmVlZBIYLmF6dWwudjEuUG9sbEZlZWRSZXF1ZXN0GhkuYXp1bC52MS5Qb2xsRmVlZFJlc3BvbnNlQnsKB2F6dWwudjFCEU1hdGNoU2VydmljZVByb3RvUAFaL2V4YW1wbGUuY29tL2F6dWwtYXJlbmEvY2xpZW50cy9nby9henVsdjE7YXp1bHYxogIDQVpMqgIHQXp1bC5WMboCBEF6dWzKAgdBenVsXFYx6gIIQXp1bDo6VjFiBnByb3RvMw", [file_azul_v1_effect, file_azul_v1_event, file_azul_v1_feed, file_azul_v1_game, file_azul_v1_manage, file_azul_v1_match, file_azul_v1_play, file_azul_v1_rules]);
+  fileDesc("ChthenVsL3YxL21hdGNoX3NlcnZpY2UucHJvdG8SB2F6dWwudjEipAQKEkNyZWF0ZU1hdGNoUmVxdWVzdBIPCgdwbGF5ZXJzGAEgASgFEh0KBXJ1bGVzGAIgASgLMg4uYXp1bC52MS5SdWxlcxIdCgVjbG9jaxgDIAEoCzIOLmF6dWwudjEuQ2xvY2sSIAoFc2VhdHMYBCADKAsyES5henVsLnYxLlNlYXRQbGFuEhEKBHNlZWQYBSABKARIAogBARIWCgxmaXJzdF9wbGF5ZXIYBiABKAVIABIbChFkcmF3X2ZpcnN0X3BsYXllchgHIAEoCEgAEhIKCHBvc2l0aW9uGAggASgJSAESEAoGcmVjb3JkGAkgASgJSAESDwoHcHJpdmF0ZRgKIAEoCBISCgpyZXF1ZXN0X2lkGAsgASgJEhUKDWNyZWF0b3JfdG9rZW4YDCABKAkSNwoGbGFiZWxzGA0gAygLMicuYXp1bC52MS5DcmVhdGVNYXRjaFJlcXVlc3QuTGFiZWxzRW50cnkSGwoOZXhwaXJlX3NlY29uZHMYDiABKAFIA4gBARINCgVkZWFscxgPIAMoCRIQCgh3YXJuaW5ncxgQIAEoBRIfCgZwb2xpY3kYESABKAsyDy5henVsLnYxLlBvbGljeRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQgcKBWZpcnN0QgcKBXN0YXJ0QgcKBV9zZWVkQhEKD19leHBpcmVfc2Vjb25kcyJHCghTZWF0UGxhbhILCgNib3QYASABKAkSDAoEbmFtZRgCIAEoCRIRCglwbGF5ZXJfaWQYAyABKAkSDQoFdG9rZW4YBCABKAkiYAoTQ3JlYXRlTWF0Y2hSZXNwb25zZRIdCgVtYXRjaBgBIAEoCzIOLmF6dWwudjEuTWF0Y2gSFQoNY3JlYXRvcl90b2tlbhgCIAEoCRITCgtpbnZpdGF0aW9ucxgDIAMoCSJICg9HZXRNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSDQoFdG9rZW4YAiABKAkSFAoMd2FpdF9zZWNvbmRzGAMgASgBIjEKEEdldE1hdGNoUmVzcG9uc2USHQoFbWF0Y2gYASABKAsyDi5henVsLnYxLk1hdGNoIp0CChJMaXN0TWF0Y2hlc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgFEhIKCnBhZ2VfdG9rZW4YAiABKAkSJAoGc3RhdHVzGAMgASgOMhQuYXp1bC52MS5NYXRjaFN0YXR1cxI3CgZsYWJlbHMYBCADKAsyJy5henVsLnYxLkxpc3RNYXRjaGVzUmVxdWVzdC5MYWJlbHNFbnRyeRIRCglwbGF5ZXJfaWQYBSABKAkSDwoHdG9fbW92ZRgGIAEoCBIXCg9pbmNsdWRlX3ByaXZhdGUYByABKAgSFQoNY3JlYXRvcl90b2tlbhgIIAEoCRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIk8KE0xpc3RNYXRjaGVzUmVzcG9uc2USHwoHbWF0Y2hlcxgBIAMoCzIOLmF6dWwudjEuTWF0Y2gSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIq8BChBKb2luTWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEgwKBG5hbWUYAiABKAkSEQoEc2VhdBgDIAEoBUgAiAEBEhIKCmludml0YXRpb24YBCABKAkSEgoKcmVxdWVzdF9pZBgFIAEoCRINCgV0b2tlbhgGIAEoCRIRCglwbGF5ZXJfaWQYByABKAkSFQoNY3JlYXRvcl90b2tlbhgIIAEoCUIHCgVfc2VhdCIwChFKb2luTWF0Y2hSZXNwb25zZRIMCgRzZWF0GAEgASgFEg0KBXRva2VuGAIgASgJIsQBChFTdWJtaXRNb3ZlUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRINCgV0b2tlbhgCIAEoCRIMCgR0dXJuGAMgASgFEhsKBG1vdmUYBCABKAsyDS5henVsLnYxLk1vdmUSEgoKcmVxdWVzdF9pZBgFIAEoCRIQCghub3RhdGlvbhgGIAEoCRIZCgx3YWl0X3NlY29uZHMYByABKAFIAIgBARIRCgl3aXRoX3RleHQYCCABKAhCDwoNX3dhaXRfc2Vjb25kcyJyChJTdWJtaXRNb3ZlUmVzcG9uc2USHQoFZXZlbnQYASABKAsyDi5henVsLnYxLkV2ZW50Eh0KBW1hdGNoGAIgASgLMg4uYXp1bC52MS5NYXRjaBIeCgZldmVudHMYAyADKAsyDi5henVsLnYxLkV2ZW50ImQKElByZXZpZXdNb3ZlUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRINCgV0b2tlbhgCIAEoCRIbCgRtb3ZlGAMgASgLMg0uYXp1bC52MS5Nb3ZlEhAKCG5vdGF0aW9uGAQgASgJIlsKE1ByZXZpZXdNb3ZlUmVzcG9uc2USHwoGZWZmZWN0GAEgASgLMg8uYXp1bC52MS5FZmZlY3QSDAoEdHVybhgCIAEoBRIVCg10aWxpbmdfcG9pbnRzGAMgASgFIjAKDVJlc2lnblJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSDQoFdG9rZW4YAiABKAkiEAoOUmVzaWduUmVzcG9uc2UiTAoRQWJvcnRNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSFQoNY3JlYXRvcl90b2tlbhgCIAEoCRIOCgZyZWFzb24YAyABKAkiFAoSQWJvcnRNYXRjaFJlc3BvbnNlIj0KEkRlbGV0ZU1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIVCg1jcmVhdG9yX3Rva2VuGAIgASgJIhUKE0RlbGV0ZU1hdGNoUmVzcG9uc2UigQEKEVdhdGNoTWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEg0KBXRva2VuGAIgASgJEg0KBWFmdGVyGAMgASgFEhIKCndpdGhfc3RhdGUYBCABKAgSFQoNdW50aWxfcmVtYXRjaBgFIAEoCBIRCgl3aXRoX3RleHQYBiABKAgiVgoSV2F0Y2hNYXRjaFJlc3BvbnNlEh0KBWV2ZW50GAEgASgLMg4uYXp1bC52MS5FdmVudBIhCgVzdGF0ZRgCIAEoCzISLmF6dWwudjEuR2FtZVN0YXRlIq0BChFQb2xsRXZlbnRzUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRINCgV0b2tlbhgCIAEoCRINCgVhZnRlchgDIAEoBRISCgp3aXRoX3N0YXRlGAQgASgIEhkKDHdhaXRfc2Vjb25kcxgFIAEoAUgAiAEBEhUKDXVudGlsX3JlbWF0Y2gYBiABKAgSEQoJd2l0aF90ZXh0GAcgASgIQg8KDV93YWl0X3NlY29uZHMiQgoSUG9sbEV2ZW50c1Jlc3BvbnNlEh4KBmZyYW1lcxgBIAMoCzIOLmF6dWwudjEuRnJhbWUSDAoEb3ZlchgCIAEoCCJPChBHZXRSZWNvcmRSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEg0KBXRva2VuGAIgASgJEhEKBHR1cm4YAyABKAVIAIgBAUIHCgVfdHVybiIjChFHZXRSZWNvcmRSZXNwb25zZRIOCgZyZWNvcmQYASABKAkiYQoNUmVwbGF5UmVxdWVzdBISCghtYXRjaF9pZBgBIAEoCUgAEhAKBnJlY29yZBgCIAEoCUgAEg0KBXRva2VuGAMgASgJEhEKCXdpdGhfdGV4dBgEIAEoCEIICgZzb3VyY2UicgoOUmVwbGF5UmVzcG9uc2USHQoFbWF0Y2gYASABKAsyDi5henVsLnYxLk1hdGNoEiEKBXN0YXJ0GAIgASgLMhIuYXp1bC52MS5HYW1lU3RhdGUSHgoGZnJhbWVzGAMgAygLMg4uYXp1bC52MS5GcmFtZTLjDwoMTWF0Y2hTZXJ2aWNlEkgKC0NyZWF0ZU1hdGNoEhsuYXp1bC52MS5DcmVhdGVNYXRjaFJlcXVlc3QaHC5henVsLnYxLkNyZWF0ZU1hdGNoUmVzcG9uc2USPwoIR2V0TWF0Y2gSGC5henVsLnYxLkdldE1hdGNoUmVxdWVzdBoZLmF6dWwudjEuR2V0TWF0Y2hSZXNwb25zZRJICgtMaXN0TWF0Y2hlcxIbLmF6dWwudjEuTGlzdE1hdGNoZXNSZXF1ZXN0GhwuYXp1bC52MS5MaXN0TWF0Y2hlc1Jlc3BvbnNlEkIKCUpvaW5NYXRjaBIZLmF6dWwudjEuSm9pbk1hdGNoUmVxdWVzdBoaLmF6dWwudjEuSm9pbk1hdGNoUmVzcG9uc2USRQoKU3VibWl0TW92ZRIaLmF6dWwudjEuU3VibWl0TW92ZVJlcXVlc3QaGy5henVsLnYxLlN1Ym1pdE1vdmVSZXNwb25zZRJICgtQcmV2aWV3TW92ZRIbLmF6dWwudjEuUHJldmlld01vdmVSZXF1ZXN0GhwuYXp1bC52MS5QcmV2aWV3TW92ZVJlc3BvbnNlEjkKBlJlc2lnbhIWLmF6dWwudjEuUmVzaWduUmVxdWVzdBoXLmF6dWwudjEuUmVzaWduUmVzcG9uc2USRQoKQWJvcnRNYXRjaBIaLmF6dWwudjEuQWJvcnRNYXRjaFJlcXVlc3QaGy5henVsLnYxLkFib3J0TWF0Y2hSZXNwb25zZRJICgtEZWxldGVNYXRjaBIbLmF6dWwudjEuRGVsZXRlTWF0Y2hSZXF1ZXN0GhwuYXp1bC52MS5EZWxldGVNYXRjaFJlc3BvbnNlEkcKCldhdGNoTWF0Y2gSGi5henVsLnYxLldhdGNoTWF0Y2hSZXF1ZXN0GhsuYXp1bC52MS5XYXRjaE1hdGNoUmVzcG9uc2UwARJFCgpQb2xsRXZlbnRzEhouYXp1bC52MS5Qb2xsRXZlbnRzUmVxdWVzdBobLmF6dWwudjEuUG9sbEV2ZW50c1Jlc3BvbnNlEjcKBFBsYXkSFC5henVsLnYxLlBsYXlSZXF1ZXN0GhUuYXp1bC52MS5QbGF5UmVzcG9uc2UoATABEkMKCFBsYXlNYW55EhguYXp1bC52MS5QbGF5TWFueVJlcXVlc3QaGS5henVsLnYxLlBsYXlNYW55UmVzcG9uc2UoATABEkIKCUdldFJlY29yZBIZLmF6dWwudjEuR2V0UmVjb3JkUmVxdWVzdBoaLmF6dWwudjEuR2V0UmVjb3JkUmVzcG9uc2USOQoGUmVwbGF5EhYuYXp1bC52MS5SZXBsYXlSZXF1ZXN0GhcuYXp1bC52MS5SZXBsYXlSZXNwb25zZRI/CghUYWtlQmFjaxIYLmF6dWwudjEuVGFrZUJhY2tSZXF1ZXN0GhkuYXp1bC52MS5UYWtlQmFja1Jlc3BvbnNlEksKDFJlYXNzaWduU2VhdBIcLmF6dWwudjEuUmVhc3NpZ25TZWF0UmVxdWVzdBodLmF6dWwudjEuUmVhc3NpZ25TZWF0UmVzcG9uc2USRQoKTGVhdmVNYXRjaBIaLmF6dWwudjEuTGVhdmVNYXRjaFJlcXVlc3QaGy5henVsLnYxLkxlYXZlTWF0Y2hSZXNwb25zZRJFCgpQYXVzZU1hdGNoEhouYXp1bC52MS5QYXVzZU1hdGNoUmVxdWVzdBobLmF6dWwudjEuUGF1c2VNYXRjaFJlc3BvbnNlEkgKC1Jlc3VtZU1hdGNoEhsuYXp1bC52MS5SZXN1bWVNYXRjaFJlcXVlc3QaHC5henVsLnYxLlJlc3VtZU1hdGNoUmVzcG9uc2USPAoHUmVtYXRjaBIXLmF6dWwudjEuUmVtYXRjaFJlcXVlc3QaGC5henVsLnYxLlJlbWF0Y2hSZXNwb25zZRI2CgVPZmZlchIVLmF6dWwudjEuT2ZmZXJSZXF1ZXN0GhYuYXp1bC52MS5PZmZlclJlc3BvbnNlEjwKB0FkZFRpbWUSFy5henVsLnYxLkFkZFRpbWVSZXF1ZXN0GhguYXp1bC52MS5BZGRUaW1lUmVzcG9uc2USPwoIRW5kTWF0Y2gSGC5henVsLnYxLkVuZE1hdGNoUmVxdWVzdBoZLmF6dWwudjEuRW5kTWF0Y2hSZXNwb25zZRJLCgxSZXZva2VQbGF5ZXISHC5henVsLnYxLlJldm9rZVBsYXllclJlcXVlc3QaHS5henVsLnYxLlJldm9rZVBsYXllclJlc3BvbnNlElcKEENyZWF0ZVdhdGNoVG9rZW4SIC5henVsLnYxLkNyZWF0ZVdhdGNoVG9rZW5SZXF1ZXN0GiEuYXp1bC52MS5DcmVhdGVXYXRjaFRva2VuUmVzcG9uc2USSAoLRXJhc2VQbGF5ZXISGy5henVsLnYxLkVyYXNlUGxheWVyUmVxdWVzdBocLmF6dWwudjEuRXJhc2VQbGF5ZXJSZXNwb25zZRJECglXYXRjaEZlZWQSGS5henVsLnYxLldhdGNoRmVlZFJlcXVlc3QaGi5henVsLnYxLldhdGNoRmVlZFJlc3BvbnNlMAESPwoIUG9sbEZlZWQSGC5henVsLnYxLlBvbGxGZWVkUmVxdWVzdBoZLmF6dWwudjEuUG9sbEZlZWRSZXNwb25zZUJ7CgdhenVsLnYxQhFNYXRjaFNlcnZpY2VQcm90b1ABWi9leGFtcGxlLmNvbS9henVsLWFyZW5hL2NsaWVudHMvZ28vYXp1bHYxO2F6dWx2MaICA0FaTKoCB0F6dWwuVjG6AgRBenVsygIHQXp1bFxWMeoCCEF6dWw6OlYxYgZwcm90bzM", [file_azul_v1_effect, file_azul_v1_event, file_azul_v1_feed, file_azul_v1_game, file_azul_v1_manage, file_azul_v1_match, file_azul_v1_play, file_azul_v1_rules]);
 
 /**
  * The settings of a new match. An empty request makes a two-player game under the official rules.
@@ -160,6 +160,21 @@ export type CreateMatchRequest = Message<"azul.v1.CreateMatchRequest"> & {
    * @generated from field: repeated string deals = 15;
    */
   deals: string[];
+
+  /**
+   * How many late moves each seat may make, and illegal ones if it is a hosted bot. Each gets a
+   * `warned` event and the fallback move, and only the next one forfeits. From 0 to 1,000.
+   *
+   * @generated from field: int32 warnings = 16;
+   */
+  warnings: number;
+
+  /**
+   * What the players may do; absent for the defaults.
+   *
+   * @generated from field: azul.v1.Policy policy = 17;
+   */
+  policy?: Policy;
 };
 
 /**
@@ -177,14 +192,14 @@ export const CreateMatchRequestSchema: GenMessage<CreateMatchRequest> = /*@__PUR
 export type SeatPlan = Message<"azul.v1.SeatPlan"> & {
   /**
    * An installed bot for the server to host, such as `champion:level=3`; never a file or a command.
-   * Empty leaves the seat open.
+   * With neither this nor `token`, the seat is open.
    *
    * @generated from field: string bot = 1;
    */
   bot: string;
 
   /**
-   * The hosted bot's name at the table; its specification by default.
+   * The name at the table: required with `token`, and a hosted bot's specification by default.
    *
    * @generated from field: string name = 2;
    */
@@ -192,11 +207,19 @@ export type SeatPlan = Message<"azul.v1.SeatPlan"> & {
 
   /**
    * Your own name for the player, by which `ListMatches` and `ErasePlayer` find the match. Up to
-   * 128 characters, with no control character.
+   * 128 characters, with no control character. Joining this seat takes its invitation, the
+   * creator's token or the admin key.
    *
    * @generated from field: string player_id = 3;
    */
   playerId: string;
+
+  /**
+   * Seats a player at once. A random text of 16 to 128 characters, to become the seat's token.
+   *
+   * @generated from field: string token = 4;
+   */
+  token: string;
 };
 
 /**
@@ -227,7 +250,8 @@ export type CreateMatchResponse = Message<"azul.v1.CreateMatchResponse"> & {
   creatorToken: string;
 
   /**
-   * For a private match, one invitation a seat; empty for a hosted bot's seat.
+   * If any open seat takes an invitation, or the match is private: one entry a seat, which is
+   * empty for a seat that is taken or open to anyone.
    *
    * @generated from field: repeated string invitations = 3;
    */
@@ -255,12 +279,20 @@ export type GetMatchRequest = Message<"azul.v1.GetMatchRequest"> & {
   matchId: string;
 
   /**
-   * For a private match: a seat's token, an invitation or the creator's token. The creator's token
-   * also shows the labels and player ids.
+   * For a private match: a seat's token, a watch token, an invitation or the creator's token. The
+   * creator's token also shows the labels and player ids.
    *
    * @generated from field: string token = 2;
    */
   token: string;
+
+  /**
+   * With a seat's token: waits until that seat is to move or the match is over, but no longer than
+   * this, and 60 seconds at most.
+   *
+   * @generated from field: double wait_seconds = 3;
+   */
+  waitSeconds: number;
 };
 
 /**
@@ -370,7 +402,7 @@ export const ListMatchesRequestSchema: GenMessage<ListMatchesRequest> = /*@__PUR
 export type ListMatchesResponse = Message<"azul.v1.ListMatchesResponse"> & {
   /**
    * The matches, without `state`, `legal_moves` and `layout`. Each has `to_move` and `deadline`,
-   * or its `result`.
+   * or its `result` and `end_time`.
    *
    * @generated from field: repeated azul.v1.Match matches = 1;
    */
@@ -412,14 +444,15 @@ export type JoinMatchRequest = Message<"azul.v1.JoinMatchRequest"> & {
   name: string;
 
   /**
-   * The seat that you want; the invitation's or the first open one if absent.
+   * The seat that you want; if absent, the invitation's, or the first that is open to you.
    *
    * @generated from field: optional int32 seat = 3;
    */
   seat?: number;
 
   /**
-   * For a private match, the seat's invitation. For a rematch, the seat's token in the old match.
+   * For a private match or a seat with a player id, the seat's invitation. For a rematch, the
+   * seat's token in the old match.
    *
    * @generated from field: string invitation = 4;
    */
@@ -448,7 +481,8 @@ export type JoinMatchRequest = Message<"azul.v1.JoinMatchRequest"> & {
   playerId: string;
 
   /**
-   * The creator's token. Needed only with `player_id`.
+   * The creator's token. Needed with `player_id`, and to take a public match's seat that has a
+   * player id without its invitation.
    *
    * @generated from field: string creator_token = 8;
    */
@@ -539,6 +573,21 @@ export type SubmitMoveRequest = Message<"azul.v1.SubmitMoveRequest"> & {
    * @generated from field: string notation = 6;
    */
   notation: string;
+
+  /**
+   * If given, the answer also has `match` and `events`. It comes once this seat is to move again,
+   * the match is over, or this time has passed, which is 60 seconds at most.
+   *
+   * @generated from field: optional double wait_seconds = 7;
+   */
+  waitSeconds?: number;
+
+  /**
+   * True to get each event's `text`.
+   *
+   * @generated from field: bool with_text = 8;
+   */
+  withText: boolean;
 };
 
 /**
@@ -560,6 +609,21 @@ export type SubmitMoveResponse = Message<"azul.v1.SubmitMoveResponse"> & {
    * @generated from field: azul.v1.Event event = 1;
    */
   event?: Event;
+
+  /**
+   * With `wait_seconds`, the match after the wait. Absent if it was deleted meanwhile, or the token
+   * lost its seat. If another seat is still to move, wait on with `GetMatch`.
+   *
+   * @generated from field: azul.v1.Match match = 2;
+   */
+  match?: Match;
+
+  /**
+   * With `wait_seconds`, every event after `event`, up to `match.last_event`.
+   *
+   * @generated from field: repeated azul.v1.Event events = 3;
+   */
+  events: Event[];
 };
 
 /**
@@ -711,6 +775,13 @@ export type AbortMatchRequest = Message<"azul.v1.AbortMatchRequest"> & {
    * @generated from field: string creator_token = 2;
    */
   creatorToken: string;
+
+  /**
+   * Why, as in `EndMatchRequest`.
+   *
+   * @generated from field: string reason = 3;
+   */
+  reason: string;
 };
 
 /**
@@ -813,11 +884,18 @@ export type WatchMatchRequest = Message<"azul.v1.WatchMatchRequest"> & {
   withState: boolean;
 
   /**
-   * True to stay open after the match ends, until it has a rematch.
+   * True to stay open after the match ends, until it has a rematch that is not called off.
    *
    * @generated from field: bool until_rematch = 5;
    */
   untilRematch: boolean;
+
+  /**
+   * True to get each event's `text`.
+   *
+   * @generated from field: bool with_text = 6;
+   */
+  withText: boolean;
 };
 
 /**
@@ -902,6 +980,13 @@ export type PollEventsRequest = Message<"azul.v1.PollEventsRequest"> & {
    * @generated from field: bool until_rematch = 6;
    */
   untilRematch: boolean;
+
+  /**
+   * True to get each event's `text`.
+   *
+   * @generated from field: bool with_text = 7;
+   */
+  withText: boolean;
 };
 
 /**
@@ -1030,6 +1115,13 @@ export type ReplayRequest = Message<"azul.v1.ReplayRequest"> & {
    * @generated from field: string token = 3;
    */
   token: string;
+
+  /**
+   * True to get each event's `text`.
+   *
+   * @generated from field: bool with_text = 4;
+   */
+  withText: boolean;
 };
 
 /**
@@ -1087,14 +1179,16 @@ export const ReplayResponseSchema: GenMessage<ReplayResponse> = /*@__PURE__*/
  *
  * A key travels as the header `authorization: Bearer KEY`. A call needs no key if its `token` is
  * that of a seat in the match that it names, so a player's device never has to hold the API key.
+ * A watch token does the same for the calls that read.
  *
  * @generated from service azul.v1.MatchService
  */
 export const MatchService: GenService<{
   /**
-   * Creates a match, and seats its hosted bots. It starts once every seat is taken.
+   * Creates a match, and seats its hosted bots and the players who have a token. It starts once
+   * every seat is taken.
    * Fails with INVALID_POSITION, INVALID_RECORD, INVALID_DEAL, UNKNOWN_BOT, INVALID_BOT_OPTION,
-   * SEAT_FORFEITED, REQUEST_ID_REUSED or TOO_MANY_MATCHES.
+   * ANALYSIS_DISABLED, SEAT_FORFEITED, REQUEST_ID_REUSED or TOO_MANY_MATCHES.
    *
    * @generated from rpc azul.v1.MatchService.CreateMatch
    */
@@ -1104,7 +1198,8 @@ export const MatchService: GenService<{
     output: typeof CreateMatchResponseSchema;
   },
   /**
-   * Returns a match as it stands. Changes nothing.
+   * Returns a match as it stands, at once or when a seat is to move. Changes nothing.
+   * Fails with TOO_MANY_STREAMS.
    *
    * @generated from rpc azul.v1.MatchService.GetMatch
    */
@@ -1126,8 +1221,8 @@ export const MatchService: GenService<{
   },
   /**
    * Takes an open seat. Taking the last one starts the match and its clock.
-   * Fails with MATCH_FULL, SEAT_TAKEN, INVITATION_REQUIRED, MATCH_OVER, WRONG_TOKEN or
-   * REQUEST_ID_REUSED.
+   * Fails with MATCH_FULL, SEAT_TAKEN, INVITATION_REQUIRED, MATCH_OVER, WRONG_TOKEN,
+   * UNSUPPORTED_RULES or REQUEST_ID_REUSED.
    *
    * @generated from rpc azul.v1.MatchService.JoinMatch
    */
@@ -1137,10 +1232,10 @@ export const MatchService: GenService<{
     output: typeof JoinMatchResponseSchema;
   },
   /**
-   * Plays a move, and answers once it is stored.
+   * Plays a move, and answers once it is stored, or once this seat is to move again.
    * Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, MATCH_PAUSED, SEAT_FORFEITED,
-   * WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED or the reason why the move is
-   * illegal.
+   * WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED, TOO_MANY_STREAMS,
+   * UNSUPPORTED_RULES or the reason why the move is illegal.
    *
    * @generated from rpc azul.v1.MatchService.SubmitMove
    */
@@ -1219,9 +1314,10 @@ export const MatchService: GenService<{
   },
   /**
    * Plays a seat over one stream: send `attach`, then answer each `turn`. A broken stream forfeits
-   * nothing: attach again, and a turn that is still open is sent again. Not served over HTTP.
-   * Fails with WRONG_TOKEN or TOO_MANY_STREAMS. A bad answer gets `refused`, and the stream goes
-   * on.
+   * nothing: attach again, and a turn that is still open is sent again. Over HTTP it is a
+   * WebSocket.
+   * Fails with WRONG_TOKEN, UNSUPPORTED_RULES or TOO_MANY_STREAMS. A bad answer gets `refused`, and
+   * the stream goes on.
    *
    * @generated from rpc azul.v1.MatchService.Play
    */
@@ -1235,7 +1331,7 @@ export const MatchService: GenService<{
    * `Play` under a tag of its own, and a message carries many of them. What would end a seat's
    * `Play` stream is a `failed` for that seat alone. Each seat counts as an open stream, and each
    * `attach` as a request. The stream ends once you have closed your side and no seat is left. If
-   * it breaks, attach the seats again on a new one. Not served over HTTP.
+   * it breaks, attach the seats again on a new one. Over HTTP it is a WebSocket.
    * Fails with TOO_MANY_STREAMS.
    *
    * @generated from rpc azul.v1.MatchService.PlayMany
@@ -1283,7 +1379,7 @@ export const MatchService: GenService<{
    * Gives a seat to a new token or to a hosted bot, or opens it again. The old token stops working,
    * and its streams end with WRONG_TOKEN. Filling the last open seat starts the match.
    * Fails with WRONG_TOKEN, MATCH_OVER, SEAT_FORFEITED, UNKNOWN_BOT, INVALID_BOT_OPTION,
-   * TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+   * ANALYSIS_DISABLED, TOO_MANY_CHANGES or REQUEST_ID_REUSED.
    *
    * @generated from rpc azul.v1.MatchService.ReassignSeat
    */
@@ -1293,7 +1389,8 @@ export const MatchService: GenService<{
     output: typeof ReassignSeatResponseSchema;
   },
   /**
-   * Gives up a seat in a match that has not started. Repeating it is harmless.
+   * Gives up a seat in a match that has not started. A rematch that its last person leaves is
+   * called off. Repeating it is harmless.
    * Fails with WRONG_TOKEN, MATCH_STARTED, MATCH_OVER or TOO_MANY_CHANGES.
    *
    * @generated from rpc azul.v1.MatchService.LeaveMatch
@@ -1327,9 +1424,11 @@ export const MatchService: GenService<{
   },
   /**
    * Takes your seat in the rematch of a finished match, and creates the rematch if you are the
-   * first to ask. It starts once every player has asked. Repeating it is harmless.
-   * Fails with WRONG_TOKEN, MATCH_NOT_OVER, MATCH_NOT_STARTED, MATCH_OVER, SEAT_TAKEN, UNKNOWN_BOT
-   * or TOO_MANY_MATCHES.
+   * first to ask. It starts once every player has asked. Until then it is an `OpenOffer`, which
+   * `Offer` declines or withdraws, and which lapses. If the rematch was called off or deleted, this
+   * asks for a new one. Repeating it is harmless.
+   * Fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_OVER, MATCH_NOT_STARTED, SEAT_TAKEN,
+   * TOO_MANY_CHANGES or TOO_MANY_MATCHES.
    *
    * @generated from rpc azul.v1.MatchService.Rematch
    */
@@ -1337,6 +1436,67 @@ export const MatchService: GenService<{
     methodKind: "unary";
     input: typeof RematchRequestSchema;
     output: typeof RematchResponseSchema;
+  },
+  /**
+   * Offers a draw, calling the match off or a take-back. It takes effect when every person at the
+   * table has made the same offer; hosted bots and seats that have forfeited are not asked.
+   * Declining or withdrawing an offer that is not open changes nothing.
+   * Fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_STARTED, MATCH_OVER, SEAT_FORFEITED,
+   * TOO_FEW_MOVES, TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+   *
+   * @generated from rpc azul.v1.MatchService.Offer
+   */
+  offer: {
+    methodKind: "unary";
+    input: typeof OfferRequestSchema;
+    output: typeof OfferResponseSchema;
+  },
+  /**
+   * Gives a seat more time.
+   * Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, SEAT_FORFEITED, TOO_MANY_CHANGES or
+   * REQUEST_ID_REUSED.
+   *
+   * @generated from rpc azul.v1.MatchService.AddTime
+   */
+  addTime: {
+    methodKind: "unary";
+    input: typeof AddTimeRequestSchema;
+    output: typeof AddTimeResponseSchema;
+  },
+  /**
+   * Ends a match with the winners that you name. Repeating it is harmless.
+   * Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER or SEAT_FORFEITED.
+   *
+   * @generated from rpc azul.v1.MatchService.EndMatch
+   */
+  endMatch: {
+    methodKind: "unary";
+    input: typeof EndMatchRequestSchema;
+    output: typeof EndMatchResponseSchema;
+  },
+  /**
+   * Ends every token and invitation of a player, in finished matches too, and ends their streams
+   * with WRONG_TOKEN. In an unfinished match, `ReassignSeat` then gives the seat a new token.
+   * Fails with ADMIN_KEY_REQUIRED.
+   *
+   * @generated from rpc azul.v1.MatchService.RevokePlayer
+   */
+  revokePlayer: {
+    methodKind: "unary";
+    input: typeof RevokePlayerRequestSchema;
+    output: typeof RevokePlayerResponseSchema;
+  },
+  /**
+   * Returns a token that can read one match and do nothing else. Changes nothing, and the same
+   * request gets the same token.
+   * Fails with WRONG_TOKEN.
+   *
+   * @generated from rpc azul.v1.MatchService.CreateWatchToken
+   */
+  createWatchToken: {
+    methodKind: "unary";
+    input: typeof CreateWatchTokenRequestSchema;
+    output: typeof CreateWatchTokenResponseSchema;
   },
   /**
    * Removes a player's name and id from one match or from all. The games stay, and so does the

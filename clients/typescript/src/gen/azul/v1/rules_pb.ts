@@ -6,16 +6,18 @@
 
 import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
+import type { Bonuses } from "./game_pb.js";
+import { file_azul_v1_game } from "./game_pb.js";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file azul/v1/rules.proto.
  */
 export const file_azul_v1_rules: GenFile = /*@__PURE__*/
-  fileDesc("ChNhenVsL3YxL3J1bGVzLnByb3RvEgdhenVsLnYxItUBCgVSdWxlcxIfCgZwcmVzZXQYASABKA4yDy5henVsLnYxLlByZXNldBImCghkaXNjYXJkcxgCIAEoDjIULmF6dWwudjEuRGlzY2FyZFJ1bGUSKwoKdW5maW5pc2hlZBgDIAEoDjIXLmF6dWwudjEuVW5maW5pc2hlZFJ1bGUSIQoFZmxvb3IYBCABKA4yEi5henVsLnYxLkZsb29yUnVsZRIfCgR3YWxsGAUgASgOMhEuYXp1bC52MS5XYWxsUnVsZRISCgptYXhfcm91bmRzGAYgASgFKkcKBlByZXNldBIWChJQUkVTRVRfVU5TUEVDSUZJRUQQABITCg9QUkVTRVRfT0ZGSUNJQUwQARIQCgxQUkVTRVRfSE9VU0UQAipXCgtEaXNjYXJkUnVsZRIcChhESVNDQVJEX1JVTEVfVU5TUEVDSUZJRUQQABIUChBESVNDQVJEX1JVTEVfTElEEAESFAoQRElTQ0FSRF9SVUxFX0JBRxACKmcKDlVuZmluaXNoZWRSdWxlEh8KG1VORklOSVNIRURfUlVMRV9VTlNQRUNJRklFRBAAEhgKFFVORklOSVNIRURfUlVMRV9LRUVQEAESGgoWVU5GSU5JU0hFRF9SVUxFX1JFVFVSThACKlMKCUZsb29yUnVsZRIaChZGTE9PUl9SVUxFX1VOU1BFQ0lGSUVEEAASEwoPRkxPT1JfUlVMRV9GUkVFEAESFQoRRkxPT1JfUlVMRV9GT1JDRUQQAipQCghXYWxsUnVsZRIZChVXQUxMX1JVTEVfVU5TUEVDSUZJRUQQABIVChFXQUxMX1JVTEVfQ09MT1JFRBABEhIKDldBTExfUlVMRV9HUkFZEAJCdAoHYXp1bC52MUIKUnVsZXNQcm90b1ABWi9leGFtcGxlLmNvbS9henVsLWFyZW5hL2NsaWVudHMvZ28vYXp1bHYxO2F6dWx2MaICA0FaTKoCB0F6dWwuVjG6AgRBenVsygIHQXp1bFxWMeoCCEF6dWw6OlYxYgZwcm90bzM");
+  fileDesc("ChNhenVsL3YxL3J1bGVzLnByb3RvEgdhenVsLnYxIsQCCgVSdWxlcxIfCgZwcmVzZXQYASABKA4yDy5henVsLnYxLlByZXNldBImCghkaXNjYXJkcxgCIAEoDjIULmF6dWwudjEuRGlzY2FyZFJ1bGUSKwoKdW5maW5pc2hlZBgDIAEoDjIXLmF6dWwudjEuVW5maW5pc2hlZFJ1bGUSIQoFZmxvb3IYBCABKA4yEi5henVsLnYxLkZsb29yUnVsZRIfCgR3YWxsGAUgASgOMhEuYXp1bC52MS5XYWxsUnVsZRISCgptYXhfcm91bmRzGAYgASgFEicKCWZhY3RvcmllcxgHIAEoDjIULmF6dWwudjEuRmFjdG9yeVJ1bGUSEwoLZmxvb3JfY29zdHMYCCADKAUSIQoHYm9udXNlcxgJIAEoCzIQLmF6dWwudjEuQm9udXNlcxIMCgR0ZXh0GAogASgJKkcKBlByZXNldBIWChJQUkVTRVRfVU5TUEVDSUZJRUQQABITCg9QUkVTRVRfT0ZGSUNJQUwQARIQCgxQUkVTRVRfSE9VU0UQAipXCgtEaXNjYXJkUnVsZRIcChhESVNDQVJEX1JVTEVfVU5TUEVDSUZJRUQQABIUChBESVNDQVJEX1JVTEVfTElEEAESFAoQRElTQ0FSRF9SVUxFX0JBRxACKmcKDlVuZmluaXNoZWRSdWxlEh8KG1VORklOSVNIRURfUlVMRV9VTlNQRUNJRklFRBAAEhgKFFVORklOSVNIRURfUlVMRV9LRUVQEAESGgoWVU5GSU5JU0hFRF9SVUxFX1JFVFVSThACKlMKCUZsb29yUnVsZRIaChZGTE9PUl9SVUxFX1VOU1BFQ0lGSUVEEAASEwoPRkxPT1JfUlVMRV9GUkVFEAESFQoRRkxPT1JfUlVMRV9GT1JDRUQQAiqTAQoIV2FsbFJ1bGUSGQoVV0FMTF9SVUxFX1VOU1BFQ0lGSUVEEAASFQoRV0FMTF9SVUxFX0NPTE9SRUQQARISCg5XQUxMX1JVTEVfR1JBWRACEhUKEVdBTExfUlVMRV9NT1NBSUMxEAMSFQoRV0FMTF9SVUxFX01PU0FJQzIQBBITCg9XQUxMX1JVTEVfT1RIRVIQBSpdCgtGYWN0b3J5UnVsZRIcChhGQUNUT1JZX1JVTEVfVU5TUEVDSUZJRUQQABIWChJGQUNUT1JZX1JVTEVfUExBSU4QARIYChRGQUNUT1JZX1JVTEVfU1BFQ0lBTBACQnQKB2F6dWwudjFCClJ1bGVzUHJvdG9QAVovZXhhbXBsZS5jb20vYXp1bC1hcmVuYS9jbGllbnRzL2dvL2F6dWx2MTthenVsdjGiAgNBWkyqAgdBenVsLlYxugIEQXp1bMoCB0F6dWxcVjHqAghBenVsOjpWMWIGcHJvdG8z", [file_azul_v1_game]);
 
 /**
- * A rule set: a preset, and options that differ from it. In an answer every option is set.
+ * A rule set: a preset, and options that differ from it. In an answer every enum is set.
  *
  * @generated from message azul.v1.Rules
  */
@@ -62,6 +64,35 @@ export type Rules = Message<"azul.v1.Rules"> & {
    * @generated from field: int32 max_rounds = 6;
    */
   maxRounds: number;
+
+  /**
+   * Whether some factories are special.
+   *
+   * @generated from field: azul.v1.FactoryRule factories = 7;
+   */
+  factories: FactoryRule;
+
+  /**
+   * The cost of each of the seven floor spaces, from 0 to 9; empty for those of the wall's board.
+   *
+   * @generated from field: repeated int32 floor_costs = 8;
+   */
+  floorCosts: number[];
+
+  /**
+   * The bonuses at the end of the game; absent for those of the wall's board.
+   *
+   * @generated from field: azul.v1.Bonuses bonuses = 9;
+   */
+  bonuses?: Bonuses;
+
+  /**
+   * The rules as a record writes them, such as `house wall=mosaic1 factories=special`. In a request
+   * it gives each option that is left unspecified, as `preset` does.
+   *
+   * @generated from field: string text = 10;
+   */
+  text: string;
 };
 
 /**
@@ -233,6 +264,27 @@ export enum WallRule {
    * @generated from enum value: WALL_RULE_GRAY = 2;
    */
   GRAY = 2,
+
+  /**
+   * As gray, with five printed spaces that score double.
+   *
+   * @generated from enum value: WALL_RULE_MOSAIC1 = 3;
+   */
+  MOSAIC1 = 3,
+
+  /**
+   * As gray, with five printed spaces and higher bonuses.
+   *
+   * @generated from enum value: WALL_RULE_MOSAIC2 = 4;
+   */
+  MOSAIC2 = 4,
+
+  /**
+   * The wall that `Rules.text` names, which has no value here. `Layout` describes it.
+   *
+   * @generated from enum value: WALL_RULE_OTHER = 5;
+   */
+  OTHER = 5,
 }
 
 /**
@@ -240,4 +292,38 @@ export enum WallRule {
  */
 export const WallRuleSchema: GenEnum<WallRule> = /*@__PURE__*/
   enumDesc(file_azul_v1_rules, 4);
+
+/**
+ * Whether some factories are special.
+ *
+ * @generated from enum azul.v1.FactoryRule
+ */
+export enum FactoryRule {
+  /**
+   * As the preset says.
+   *
+   * @generated from enum value: FACTORY_RULE_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * All are ordinary.
+   *
+   * @generated from enum value: FACTORY_RULE_PLAIN = 1;
+   */
+  PLAIN = 1,
+
+  /**
+   * In each round, one for each player has a `Special` effect.
+   *
+   * @generated from enum value: FACTORY_RULE_SPECIAL = 2;
+   */
+  SPECIAL = 2,
+}
+
+/**
+ * Describes the enum azul.v1.FactoryRule.
+ */
+export const FactoryRuleSchema: GenEnum<FactoryRule> = /*@__PURE__*/
+  enumDesc(file_azul_v1_rules, 5);
 

@@ -4,19 +4,21 @@
 // @generated from file azul/v1/rules_service.proto (package azul.v1, syntax proto3)
 /* eslint-disable */
 
-import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
-import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
+import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Effect } from "./effect_pb.js";
 import { file_azul_v1_effect } from "./effect_pb.js";
 import type { GameState, Layout, Move } from "./game_pb.js";
 import { file_azul_v1_game } from "./game_pb.js";
+import type { GetPuzzleRequestSchema, GetPuzzleResponseSchema } from "./puzzle_pb.js";
+import { file_azul_v1_puzzle } from "./puzzle_pb.js";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file azul/v1/rules_service.proto.
  */
 export const file_azul_v1_rules_service: GenFile = /*@__PURE__*/
-  fileDesc("ChthenVsL3YxL3J1bGVzX3NlcnZpY2UucHJvdG8SB2F6dWwudjEiUgoPRXZhbHVhdGVSZXF1ZXN0EhAKCHBvc2l0aW9uGAEgASgJEhsKBG1vdmUYAiABKAsyDS5henVsLnYxLk1vdmUSEAoIbm90YXRpb24YAyABKAkiwwEKEEV2YWx1YXRlUmVzcG9uc2USIQoFc3RhdGUYASABKAsyEi5henVsLnYxLkdhbWVTdGF0ZRIiCgtsZWdhbF9tb3ZlcxgCIAMoCzINLmF6dWwudjEuTW92ZRIfCgZlZmZlY3QYAyABKAsyDy5henVsLnYxLkVmZmVjdBImCgpuZXh0X3N0YXRlGAQgASgLMhIuYXp1bC52MS5HYW1lU3RhdGUSHwoGbGF5b3V0GAUgASgLMg8uYXp1bC52MS5MYXlvdXQiIgoSUmVhZFJlY29yZHNSZXF1ZXN0EgwKBGRhdGEYASABKAwicAoTUmVhZFJlY29yZHNSZXNwb25zZRIMCgR0ZXh0GAEgASgJEiQKBWdhbWVzGAIgAygLMhUuYXp1bC52MS5SZWNvcmRlZEdhbWUSDwoHcHJvYmxlbRgDIAEoCRIUCgxwcm9ibGVtX2xpbmUYBCABKAUiPwoMUmVjb3JkZWRHYW1lEg4KBnJlY29yZBgBIAEoCRIPCgdwbGF5ZXJzGAIgAygJEg4KBnNjb3JlcxgDIAMoBTKZAQoMUnVsZXNTZXJ2aWNlEj8KCEV2YWx1YXRlEhguYXp1bC52MS5FdmFsdWF0ZVJlcXVlc3QaGS5henVsLnYxLkV2YWx1YXRlUmVzcG9uc2USSAoLUmVhZFJlY29yZHMSGy5henVsLnYxLlJlYWRSZWNvcmRzUmVxdWVzdBocLmF6dWwudjEuUmVhZFJlY29yZHNSZXNwb25zZUJ7CgdhenVsLnYxQhFSdWxlc1NlcnZpY2VQcm90b1ABWi9leGFtcGxlLmNvbS9henVsLWFyZW5hL2NsaWVudHMvZ28vYXp1bHYxO2F6dWx2MaICA0FaTKoCB0F6dWwuVjG6AgRBenVsygIHQXp1bFxWMeoCCEF6dWw6OlYxYgZwcm90bzM", [file_azul_v1_effect, file_azul_v1_game]);
+  fileDesc("ChthenVsL3YxL3J1bGVzX3NlcnZpY2UucHJvdG8SB2F6dWwudjEiUgoPRXZhbHVhdGVSZXF1ZXN0EhAKCHBvc2l0aW9uGAEgASgJEhsKBG1vdmUYAiABKAsyDS5henVsLnYxLk1vdmUSEAoIbm90YXRpb24YAyABKAkiwwEKEEV2YWx1YXRlUmVzcG9uc2USIQoFc3RhdGUYASABKAsyEi5henVsLnYxLkdhbWVTdGF0ZRIiCgtsZWdhbF9tb3ZlcxgCIAMoCzINLmF6dWwudjEuTW92ZRIfCgZlZmZlY3QYAyABKAsyDy5henVsLnYxLkVmZmVjdBImCgpuZXh0X3N0YXRlGAQgASgLMhIuYXp1bC52MS5HYW1lU3RhdGUSHwoGbGF5b3V0GAUgASgLMg8uYXp1bC52MS5MYXlvdXQiiAEKDVJlbmRlclJlcXVlc3QSEAoIcG9zaXRpb24YASABKAkSJQoGZm9ybWF0GAIgASgOMhUuYXp1bC52MS5SZW5kZXJGb3JtYXQSGwoEbW92ZRgDIAEoCzINLmF6dWwudjEuTW92ZRIQCghub3RhdGlvbhgEIAEoCRIPCgdwbGF5ZXJzGAUgAygJIh4KDlJlbmRlclJlc3BvbnNlEgwKBHRleHQYASABKAkiIgoSUmVhZFJlY29yZHNSZXF1ZXN0EgwKBGRhdGEYASABKAwicAoTUmVhZFJlY29yZHNSZXNwb25zZRIMCgR0ZXh0GAEgASgJEiQKBWdhbWVzGAIgAygLMhUuYXp1bC52MS5SZWNvcmRlZEdhbWUSDwoHcHJvYmxlbRgDIAEoCRIUCgxwcm9ibGVtX2xpbmUYBCABKAUiPwoMUmVjb3JkZWRHYW1lEg4KBnJlY29yZBgBIAEoCRIPCgdwbGF5ZXJzGAIgAygJEg4KBnNjb3JlcxgDIAMoBSpcCgxSZW5kZXJGb3JtYXQSHQoZUkVOREVSX0ZPUk1BVF9VTlNQRUNJRklFRBAAEhYKElJFTkRFUl9GT1JNQVRfVEVYVBABEhUKEVJFTkRFUl9GT1JNQVRfU1ZHEAIymAIKDFJ1bGVzU2VydmljZRI/CghFdmFsdWF0ZRIYLmF6dWwudjEuRXZhbHVhdGVSZXF1ZXN0GhkuYXp1bC52MS5FdmFsdWF0ZVJlc3BvbnNlEjkKBlJlbmRlchIWLmF6dWwudjEuUmVuZGVyUmVxdWVzdBoXLmF6dWwudjEuUmVuZGVyUmVzcG9uc2USSAoLUmVhZFJlY29yZHMSGy5henVsLnYxLlJlYWRSZWNvcmRzUmVxdWVzdBocLmF6dWwudjEuUmVhZFJlY29yZHNSZXNwb25zZRJCCglHZXRQdXp6bGUSGS5henVsLnYxLkdldFB1enpsZVJlcXVlc3QaGi5henVsLnYxLkdldFB1enpsZVJlc3BvbnNlQnsKB2F6dWwudjFCEVJ1bGVzU2VydmljZVByb3RvUAFaL2V4YW1wbGUuY29tL2F6dWwtYXJlbmEvY2xpZW50cy9nby9henVsdjE7YXp1bHYxogIDQVpMqgIHQXp1bC5WMboCBEF6dWzKAgdBenVsXFYx6gIIQXp1bDo6VjFiBnByb3RvMw", [file_azul_v1_effect, file_azul_v1_game, file_azul_v1_puzzle]);
 
 /**
  * A position, and perhaps a move to try in it.
@@ -103,6 +105,76 @@ export const EvaluateResponseSchema: GenMessage<EvaluateResponse> = /*@__PURE__*
   messageDesc(file_azul_v1_rules_service, 1);
 
 /**
+ * A position to draw.
+ *
+ * @generated from message azul.v1.RenderRequest
+ */
+export type RenderRequest = Message<"azul.v1.RenderRequest"> & {
+  /**
+   * The position, as in `GameState.position`.
+   *
+   * @generated from field: string position = 1;
+   */
+  position: string;
+
+  /**
+   * How to draw it.
+   *
+   * @generated from field: azul.v1.RenderFormat format = 2;
+   */
+  format: RenderFormat;
+
+  /**
+   * A move by the seat to move. The position is drawn before it, with the move marked.
+   *
+   * @generated from field: azul.v1.Move move = 3;
+   */
+  move?: Move;
+
+  /**
+   * The move in notation, such as `3R2`, in place of `move`.
+   *
+   * @generated from field: string notation = 4;
+   */
+  notation: string;
+
+  /**
+   * A name for each seat. With none, they are `Player 1`, `Player 2` and so on.
+   *
+   * @generated from field: repeated string players = 5;
+   */
+  players: string[];
+};
+
+/**
+ * Describes the message azul.v1.RenderRequest.
+ * Use `create(RenderRequestSchema)` to create a new message.
+ */
+export const RenderRequestSchema: GenMessage<RenderRequest> = /*@__PURE__*/
+  messageDesc(file_azul_v1_rules_service, 2);
+
+/**
+ * A position, drawn.
+ *
+ * @generated from message azul.v1.RenderResponse
+ */
+export type RenderResponse = Message<"azul.v1.RenderResponse"> & {
+  /**
+   * The text, or the SVG document.
+   *
+   * @generated from field: string text = 1;
+   */
+  text: string;
+};
+
+/**
+ * Describes the message azul.v1.RenderResponse.
+ * Use `create(RenderResponseSchema)` to create a new message.
+ */
+export const RenderResponseSchema: GenMessage<RenderResponse> = /*@__PURE__*/
+  messageDesc(file_azul_v1_rules_service, 3);
+
+/**
  * A file to read.
  *
  * @generated from message azul.v1.ReadRecordsRequest
@@ -121,7 +193,7 @@ export type ReadRecordsRequest = Message<"azul.v1.ReadRecordsRequest"> & {
  * Use `create(ReadRecordsRequestSchema)` to create a new message.
  */
 export const ReadRecordsRequestSchema: GenMessage<ReadRecordsRequest> = /*@__PURE__*/
-  messageDesc(file_azul_v1_rules_service, 2);
+  messageDesc(file_azul_v1_rules_service, 4);
 
 /**
  * What a file of records holds.
@@ -163,7 +235,7 @@ export type ReadRecordsResponse = Message<"azul.v1.ReadRecordsResponse"> & {
  * Use `create(ReadRecordsResponseSchema)` to create a new message.
  */
 export const ReadRecordsResponseSchema: GenMessage<ReadRecordsResponse> = /*@__PURE__*/
-  messageDesc(file_azul_v1_rules_service, 3);
+  messageDesc(file_azul_v1_rules_service, 5);
 
 /**
  * One game of a file.
@@ -198,7 +270,41 @@ export type RecordedGame = Message<"azul.v1.RecordedGame"> & {
  * Use `create(RecordedGameSchema)` to create a new message.
  */
 export const RecordedGameSchema: GenMessage<RecordedGame> = /*@__PURE__*/
-  messageDesc(file_azul_v1_rules_service, 4);
+  messageDesc(file_azul_v1_rules_service, 6);
+
+/**
+ * A way to draw a position.
+ *
+ * @generated from enum azul.v1.RenderFormat
+ */
+export enum RenderFormat {
+  /**
+   * The same as text.
+   *
+   * @generated from enum value: RENDER_FORMAT_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * Plain English lines that a person or a language model can read with no legend.
+   *
+   * @generated from enum value: RENDER_FORMAT_TEXT = 1;
+   */
+  TEXT = 1,
+
+  /**
+   * An SVG picture that needs no other file.
+   *
+   * @generated from enum value: RENDER_FORMAT_SVG = 2;
+   */
+  SVG = 2,
+}
+
+/**
+ * Describes the enum azul.v1.RenderFormat.
+ */
+export const RenderFormatSchema: GenEnum<RenderFormat> = /*@__PURE__*/
+  enumDesc(file_azul_v1_rules_service, 0);
 
 /**
  * Answers questions about any position, and stores nothing. Calls can fail as `MatchService`
@@ -219,6 +325,17 @@ export const RulesService: GenService<{
     output: typeof EvaluateResponseSchema;
   },
   /**
+   * Draws a position as text or as a picture, with a move marked if one is given.
+   * Fails with INVALID_POSITION, or with the reason why the move is illegal.
+   *
+   * @generated from rpc azul.v1.RulesService.Render
+   */
+  render: {
+    methodKind: "unary";
+    input: typeof RenderRequestSchema;
+    output: typeof RenderResponseSchema;
+  },
+  /**
    * Reads a file of records as `azul replay` would, in any encoding that it accepts. A mistake in a
    * record is part of the answer, so that a caller can show it in its text.
    * Fails with INVALID_RECORD if the file is too large, or is not text.
@@ -229,6 +346,17 @@ export const RulesService: GenService<{
     methodKind: "unary";
     input: typeof ReadRecordsRequestSchema;
     output: typeof ReadRecordsResponseSchema;
+  },
+  /**
+   * Gives a puzzle, and plays the defense to the solver's moves. Changes nothing.
+   * Fails with the reason why one of the moves is illegal.
+   *
+   * @generated from rpc azul.v1.RulesService.GetPuzzle
+   */
+  getPuzzle: {
+    methodKind: "unary";
+    input: typeof GetPuzzleRequestSchema;
+    output: typeof GetPuzzleResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_azul_v1_rules_service, 0);

@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file azul/v1/testing_service.proto.
  */
 export const file_azul_v1_testing_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch1henVsL3YxL3Rlc3Rpbmdfc2VydmljZS5wcm90bxIHYXp1bC52MSIWChRDaGVja1Rlc3RNb2RlUmVxdWVzdCIXChVDaGVja1Rlc3RNb2RlUmVzcG9uc2UiwAEKElNjcmlwdERlYWxzUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIcCgVkZWFscxgCIAMoCzINLmF6dWwudjEuRGVhbBISCgpuZXh0X21hdGNoGAMgASgIEjcKBmxhYmVscxgEIAMoCzInLmF6dWwudjEuU2NyaXB0RGVhbHNSZXF1ZXN0LkxhYmVsc0VudHJ5Gi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiKwoERGVhbBIjCglmYWN0b3JpZXMYASADKAsyEC5henVsLnYxLkZhY3RvcnkiFQoTU2NyaXB0RGVhbHNSZXNwb25zZSIkChBTdG9wQ2xvY2tSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIhMKEVN0b3BDbG9ja1Jlc3BvbnNlIjgKE0FkdmFuY2VDbG9ja1JlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSDwoHc2Vjb25kcxgCIAEoASI1ChRBZHZhbmNlQ2xvY2tSZXNwb25zZRIdCgVtYXRjaBgBIAEoCzIOLmF6dWwudjEuTWF0Y2giOAoSRHJvcFN0cmVhbXNSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEhAKCHdhaXRfZm9yGAIgASgFIiYKE0Ryb3BTdHJlYW1zUmVzcG9uc2USDwoHZHJvcHBlZBgBIAEoBSJcChNGYWlsTmV4dENhbGxSZXF1ZXN0EhIKCG1hdGNoX2lkGAEgASgJSAASFwoNY3JlYXRvcl90b2tlbhgCIAEoCUgAEg4KBm1ldGhvZBgDIAEoCUIICgZ0YXJnZXQiFgoURmFpbE5leHRDYWxsUmVzcG9uc2UiGQoXTGlzdE5hbWVkRW5kaW5nc1JlcXVlc3QiQQoYTGlzdE5hbWVkRW5kaW5nc1Jlc3BvbnNlEiUKB2VuZGluZ3MYASADKAsyFC5henVsLnYxLk5hbWVkRW5kaW5nIoMBCgtOYW1lZEVuZGluZxIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJEhAKCHBvc2l0aW9uGAMgASgJEgwKBHNlYXQYBCABKAUSEAoIbm90YXRpb24YBSABKAkSHwoGcmVzdWx0GAYgASgLMg8uYXp1bC52MS5SZXN1bHQyqwQKDlRlc3RpbmdTZXJ2aWNlEk4KDUNoZWNrVGVzdE1vZGUSHS5henVsLnYxLkNoZWNrVGVzdE1vZGVSZXF1ZXN0Gh4uYXp1bC52MS5DaGVja1Rlc3RNb2RlUmVzcG9uc2USSAoLU2NyaXB0RGVhbHMSGy5henVsLnYxLlNjcmlwdERlYWxzUmVxdWVzdBocLmF6dWwudjEuU2NyaXB0RGVhbHNSZXNwb25zZRJCCglTdG9wQ2xvY2sSGS5henVsLnYxLlN0b3BDbG9ja1JlcXVlc3QaGi5henVsLnYxLlN0b3BDbG9ja1Jlc3BvbnNlEksKDEFkdmFuY2VDbG9jaxIcLmF6dWwudjEuQWR2YW5jZUNsb2NrUmVxdWVzdBodLmF6dWwudjEuQWR2YW5jZUNsb2NrUmVzcG9uc2USSAoLRHJvcFN0cmVhbXMSGy5henVsLnYxLkRyb3BTdHJlYW1zUmVxdWVzdBocLmF6dWwudjEuRHJvcFN0cmVhbXNSZXNwb25zZRJLCgxGYWlsTmV4dENhbGwSHC5henVsLnYxLkZhaWxOZXh0Q2FsbFJlcXVlc3QaHS5henVsLnYxLkZhaWxOZXh0Q2FsbFJlc3BvbnNlElcKEExpc3ROYW1lZEVuZGluZ3MSIC5henVsLnYxLkxpc3ROYW1lZEVuZGluZ3NSZXF1ZXN0GiEuYXp1bC52MS5MaXN0TmFtZWRFbmRpbmdzUmVzcG9uc2VCfQoHYXp1bC52MUITVGVzdGluZ1NlcnZpY2VQcm90b1ABWi9leGFtcGxlLmNvbS9henVsLWFyZW5hL2NsaWVudHMvZ28vYXp1bHYxO2F6dWx2MaICA0FaTKoCB0F6dWwuVjG6AgRBenVsygIHQXp1bFxWMeoCCEF6dWw6OlYxYgZwcm90bzM", [file_azul_v1_game, file_azul_v1_match]);
+  fileDesc("Ch1henVsL3YxL3Rlc3Rpbmdfc2VydmljZS5wcm90bxIHYXp1bC52MSIWChRDaGVja1Rlc3RNb2RlUmVxdWVzdCIXChVDaGVja1Rlc3RNb2RlUmVzcG9uc2UiwAEKElNjcmlwdERlYWxzUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIcCgVkZWFscxgCIAMoCzINLmF6dWwudjEuRGVhbBISCgpuZXh0X21hdGNoGAMgASgIEjcKBmxhYmVscxgEIAMoCzInLmF6dWwudjEuU2NyaXB0RGVhbHNSZXF1ZXN0LkxhYmVsc0VudHJ5Gi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiOQoERGVhbBIjCglmYWN0b3JpZXMYASADKAsyEC5henVsLnYxLkZhY3RvcnkSDAoEdGV4dBgCIAEoCSIVChNTY3JpcHREZWFsc1Jlc3BvbnNlIiQKEFN0b3BDbG9ja1JlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiEwoRU3RvcENsb2NrUmVzcG9uc2UiOAoTQWR2YW5jZUNsb2NrUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIPCgdzZWNvbmRzGAIgASgBIjUKFEFkdmFuY2VDbG9ja1Jlc3BvbnNlEh0KBW1hdGNoGAEgASgLMg4uYXp1bC52MS5NYXRjaCJGChJEcm9wU3RyZWFtc1JlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSEAoId2FpdF9mb3IYAiABKAUSDAoEZmVlZBgDIAEoCCImChNEcm9wU3RyZWFtc1Jlc3BvbnNlEg8KB2Ryb3BwZWQYASABKAUikwEKE0ZhaWxOZXh0Q2FsbFJlcXVlc3QSEgoIbWF0Y2hfaWQYASABKAlIABIXCg1jcmVhdG9yX3Rva2VuGAIgASgJSAASDgoGbWV0aG9kGAMgASgJEg4KBnJlYXNvbhgEIAEoCRIOCgZiZWZvcmUYBSABKAgSFQoNZGVsYXlfc2Vjb25kcxgGIAEoAUIICgZ0YXJnZXQiFgoURmFpbE5leHRDYWxsUmVzcG9uc2UiQwoQTGlzdENhbGxzUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIOCgZtZXRob2QYAiABKAkSDQoFYWZ0ZXIYAyABKAUiOQoRTGlzdENhbGxzUmVzcG9uc2USJAoFY2FsbHMYASADKAsyFS5henVsLnYxLlJlY2VpdmVkQ2FsbCJhCgxSZWNlaXZlZENhbGwSDgoGbnVtYmVyGAEgASgFEg4KBm1ldGhvZBgCIAEoCRIQCghtYXRjaF9pZBgDIAEoCRIPCgdyZXF1ZXN0GAQgASgJEg4KBnJlYXNvbhgFIAEoCSIZChdMaXN0TmFtZWRFbmRpbmdzUmVxdWVzdCJBChhMaXN0TmFtZWRFbmRpbmdzUmVzcG9uc2USJQoHZW5kaW5ncxgBIAMoCzIULmF6dWwudjEuTmFtZWRFbmRpbmcigwEKC05hbWVkRW5kaW5nEgwKBG5hbWUYASABKAkSEwoLZGVzY3JpcHRpb24YAiABKAkSEAoIcG9zaXRpb24YAyABKAkSDAoEc2VhdBgEIAEoBRIQCghub3RhdGlvbhgFIAEoCRIfCgZyZXN1bHQYBiABKAsyDy5henVsLnYxLlJlc3VsdDLvBAoOVGVzdGluZ1NlcnZpY2USTgoNQ2hlY2tUZXN0TW9kZRIdLmF6dWwudjEuQ2hlY2tUZXN0TW9kZVJlcXVlc3QaHi5henVsLnYxLkNoZWNrVGVzdE1vZGVSZXNwb25zZRJICgtTY3JpcHREZWFscxIbLmF6dWwudjEuU2NyaXB0RGVhbHNSZXF1ZXN0GhwuYXp1bC52MS5TY3JpcHREZWFsc1Jlc3BvbnNlEkIKCVN0b3BDbG9jaxIZLmF6dWwudjEuU3RvcENsb2NrUmVxdWVzdBoaLmF6dWwudjEuU3RvcENsb2NrUmVzcG9uc2USSwoMQWR2YW5jZUNsb2NrEhwuYXp1bC52MS5BZHZhbmNlQ2xvY2tSZXF1ZXN0Gh0uYXp1bC52MS5BZHZhbmNlQ2xvY2tSZXNwb25zZRJICgtEcm9wU3RyZWFtcxIbLmF6dWwudjEuRHJvcFN0cmVhbXNSZXF1ZXN0GhwuYXp1bC52MS5Ecm9wU3RyZWFtc1Jlc3BvbnNlEksKDEZhaWxOZXh0Q2FsbBIcLmF6dWwudjEuRmFpbE5leHRDYWxsUmVxdWVzdBodLmF6dWwudjEuRmFpbE5leHRDYWxsUmVzcG9uc2USQgoJTGlzdENhbGxzEhkuYXp1bC52MS5MaXN0Q2FsbHNSZXF1ZXN0GhouYXp1bC52MS5MaXN0Q2FsbHNSZXNwb25zZRJXChBMaXN0TmFtZWRFbmRpbmdzEiAuYXp1bC52MS5MaXN0TmFtZWRFbmRpbmdzUmVxdWVzdBohLmF6dWwudjEuTGlzdE5hbWVkRW5kaW5nc1Jlc3BvbnNlQn0KB2F6dWwudjFCE1Rlc3RpbmdTZXJ2aWNlUHJvdG9QAVovZXhhbXBsZS5jb20vYXp1bC1hcmVuYS9jbGllbnRzL2dvL2F6dWx2MTthenVsdjGiAgNBWkyqAgdBenVsLlYxugIEQXp1bMoCB0F6dWxcVjHqAghBenVsOjpWMWIGcHJvdG8z", [file_azul_v1_game, file_azul_v1_match]);
 
 /**
  * Asks whether the server is in test mode.
@@ -69,8 +69,9 @@ export type ScriptDealsRequest = Message<"azul.v1.ScriptDealsRequest"> & {
   deals: Deal[];
 
   /**
-   * True, in place of `match_id`, to script the next match that is created with all of `labels`.
-   * It is for an app that creates a match and fills its seats in one step.
+   * True, in place of `match_id`, to script the next match or rematch that is created with all of
+   * `labels`. It is for an app that creates a match and fills its seats in one step. The deals
+   * are checked when it is created, which then fails with INVALID_DEAL.
    *
    * @generated from field: bool next_match = 3;
    */
@@ -92,7 +93,7 @@ export const ScriptDealsRequestSchema: GenMessage<ScriptDealsRequest> = /*@__PUR
   messageDesc(file_azul_v1_testing_service, 2);
 
 /**
- * The tiles of one round.
+ * The tiles of one round. In JSON, its text alone will do.
  *
  * @generated from message azul.v1.Deal
  */
@@ -103,6 +104,13 @@ export type Deal = Message<"azul.v1.Deal"> & {
    * @generated from field: repeated azul.v1.Factory factories = 1;
    */
   factories: Factory[];
+
+  /**
+   * In place of `factories`, the deal as in `CreateMatchRequest.deals`: `BBYR KKWW RRRB YYKW BYKW`.
+   *
+   * @generated from field: string text = 2;
+   */
+  text: string;
 };
 
 /**
@@ -213,7 +221,7 @@ export const AdvanceClockResponseSchema: GenMessage<AdvanceClockResponse> = /*@_
   messageDesc(file_azul_v1_testing_service, 8);
 
 /**
- * Names a match whose streams are to drop.
+ * Says whose streams are to drop.
  *
  * @generated from message azul.v1.DropStreamsRequest
  */
@@ -232,6 +240,13 @@ export type DropStreamsRequest = Message<"azul.v1.DropStreamsRequest"> & {
    * @generated from field: int32 wait_for = 2;
    */
   waitFor: number;
+
+  /**
+   * True, in place of `match_id`, to drop every reader of the feed.
+   *
+   * @generated from field: bool feed = 3;
+   */
+  feed: boolean;
 };
 
 /**
@@ -263,17 +278,19 @@ export const DropStreamsResponseSchema: GenMessage<DropStreamsResponse> = /*@__P
   messageDesc(file_azul_v1_testing_service, 10);
 
 /**
- * Says which call is to lose its reply.
+ * Says which call is to fail or be slow, and how.
  *
  * @generated from message azul.v1.FailNextCallRequest
  */
 export type FailNextCallRequest = Message<"azul.v1.FailNextCallRequest"> & {
   /**
+   * With neither, the next call of `method` by anybody.
+   *
    * @generated from oneof azul.v1.FailNextCallRequest.target
    */
   target: {
     /**
-     * The next successful unary call of `MatchService` on this match.
+     * The next call on this match.
      *
      * @generated from field: string match_id = 1;
      */
@@ -281,7 +298,7 @@ export type FailNextCallRequest = Message<"azul.v1.FailNextCallRequest"> & {
     case: "matchId";
   } | {
     /**
-     * The next successful `CreateMatch` with this `creator_token`.
+     * The next `CreateMatch` with this `creator_token`.
      *
      * @generated from field: string creator_token = 2;
      */
@@ -290,11 +307,35 @@ export type FailNextCallRequest = Message<"azul.v1.FailNextCallRequest"> & {
   } | { case: undefined; value?: undefined };
 
   /**
-   * Only a call of this name, such as `SubmitMove`; empty for any.
+   * Only a call of this name, such as `SubmitMove`; empty for any that is no stream. A stream meets
+   * the fault as it opens.
    *
    * @generated from field: string method = 3;
    */
   method: string;
+
+  /**
+   * The reason to fail with, such as `RATE_LIMITED`, which gives the status code too. If empty,
+   * INJECTED_FAULT, unless there is a delay.
+   *
+   * @generated from field: string reason = 4;
+   */
+  reason: string;
+
+  /**
+   * True to meet the fault before the call takes effect. Otherwise the next call that succeeds
+   * meets it afterward.
+   *
+   * @generated from field: bool before = 5;
+   */
+  before: boolean;
+
+  /**
+   * First holds the call up for this long, 600 at most. With no `reason`, it then succeeds.
+   *
+   * @generated from field: double delay_seconds = 6;
+   */
+  delaySeconds: number;
 };
 
 /**
@@ -320,6 +361,111 @@ export const FailNextCallResponseSchema: GenMessage<FailNextCallResponse> = /*@_
   messageDesc(file_azul_v1_testing_service, 12);
 
 /**
+ * Says which calls to list, among the last 10,000.
+ *
+ * @generated from message azul.v1.ListCallsRequest
+ */
+export type ListCallsRequest = Message<"azul.v1.ListCallsRequest"> & {
+  /**
+   * Only those on this match, with its `CreateMatch`; empty for all.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * Only those of this name; empty for all.
+   *
+   * @generated from field: string method = 2;
+   */
+  method: string;
+
+  /**
+   * Only those after the call with this number.
+   *
+   * @generated from field: int32 after = 3;
+   */
+  after: number;
+};
+
+/**
+ * Describes the message azul.v1.ListCallsRequest.
+ * Use `create(ListCallsRequestSchema)` to create a new message.
+ */
+export const ListCallsRequestSchema: GenMessage<ListCallsRequest> = /*@__PURE__*/
+  messageDesc(file_azul_v1_testing_service, 13);
+
+/**
+ * The calls.
+ *
+ * @generated from message azul.v1.ListCallsResponse
+ */
+export type ListCallsResponse = Message<"azul.v1.ListCallsResponse"> & {
+  /**
+   * Up to 1,000, the earliest first.
+   *
+   * @generated from field: repeated azul.v1.ReceivedCall calls = 1;
+   */
+  calls: ReceivedCall[];
+};
+
+/**
+ * Describes the message azul.v1.ListCallsResponse.
+ * Use `create(ListCallsResponseSchema)` to create a new message.
+ */
+export const ListCallsResponseSchema: GenMessage<ListCallsResponse> = /*@__PURE__*/
+  messageDesc(file_azul_v1_testing_service, 14);
+
+/**
+ * A call that the server received. A stream is one call.
+ *
+ * @generated from message azul.v1.ReceivedCall
+ */
+export type ReceivedCall = Message<"azul.v1.ReceivedCall"> & {
+  /**
+   * Counts the server's calls from 1.
+   *
+   * @generated from field: int32 number = 1;
+   */
+  number: number;
+
+  /**
+   * Its name, such as `SubmitMove`.
+   *
+   * @generated from field: string method = 2;
+   */
+  method: string;
+
+  /**
+   * The match that it named or created, if any.
+   *
+   * @generated from field: string match_id = 3;
+   */
+  matchId: string;
+
+  /**
+   * The request in JSON, or a stream's first message. Empty if it was longer than 4 kB.
+   *
+   * @generated from field: string request = 4;
+   */
+  request: string;
+
+  /**
+   * The reason that it failed with; empty if it has not failed.
+   *
+   * @generated from field: string reason = 5;
+   */
+  reason: string;
+};
+
+/**
+ * Describes the message azul.v1.ReceivedCall.
+ * Use `create(ReceivedCallSchema)` to create a new message.
+ */
+export const ReceivedCallSchema: GenMessage<ReceivedCall> = /*@__PURE__*/
+  messageDesc(file_azul_v1_testing_service, 15);
+
+/**
  * Asks for the named endings.
  *
  * @generated from message azul.v1.ListNamedEndingsRequest
@@ -332,7 +478,7 @@ export type ListNamedEndingsRequest = Message<"azul.v1.ListNamedEndingsRequest">
  * Use `create(ListNamedEndingsRequestSchema)` to create a new message.
  */
 export const ListNamedEndingsRequestSchema: GenMessage<ListNamedEndingsRequest> = /*@__PURE__*/
-  messageDesc(file_azul_v1_testing_service, 13);
+  messageDesc(file_azul_v1_testing_service, 16);
 
 /**
  * The named endings.
@@ -353,7 +499,7 @@ export type ListNamedEndingsResponse = Message<"azul.v1.ListNamedEndingsResponse
  * Use `create(ListNamedEndingsResponseSchema)` to create a new message.
  */
 export const ListNamedEndingsResponseSchema: GenMessage<ListNamedEndingsResponse> = /*@__PURE__*/
-  messageDesc(file_azul_v1_testing_service, 14);
+  messageDesc(file_azul_v1_testing_service, 17);
 
 /**
  * A game that one move ends in a known way. Create a match from `position`, fill its seats, and
@@ -410,12 +556,13 @@ export type NamedEnding = Message<"azul.v1.NamedEnding"> & {
  * Use `create(NamedEndingSchema)` to create a new message.
  */
 export const NamedEndingSchema: GenMessage<NamedEnding> = /*@__PURE__*/
-  messageDesc(file_azul_v1_testing_service, 15);
+  messageDesc(file_azul_v1_testing_service, 18);
 
 /**
- * Scripts a match, its clock and its faults. Each call touches one match, so tests can share a
- * server. Unless the server runs with `--test-mode`, every call fails with TEST_MODE_OFF. Calls can
- * also fail as `MatchService` describes. Scripts, stopped clocks and faults end with the server.
+ * Scripts a match, its clock and its faults. A call that names a match touches no other, so tests
+ * can share a server. Unless the server runs with `--test-mode`, every call fails with
+ * TEST_MODE_OFF. Calls can also fail as `MatchService` describes. Scripts, stopped clocks and
+ * faults end with the server.
  *
  * @generated from service azul.v1.TestingService
  */
@@ -465,7 +612,7 @@ export const TestingService: GenService<{
     output: typeof AdvanceClockResponseSchema;
   },
   /**
-   * Ends the match's open `WatchMatch`, `PollEvents` and `Play` calls with INJECTED_FAULT.
+   * Ends the open streams and polls of a match, or of the feed, with INJECTED_FAULT.
    *
    * @generated from rpc azul.v1.TestingService.DropStreams
    */
@@ -475,7 +622,8 @@ export const TestingService: GenService<{
     output: typeof DropStreamsResponseSchema;
   },
   /**
-   * Makes one call take effect and then fail with INJECTED_FAULT, as if its reply were lost.
+   * Makes one call fail or be slow. By default it takes effect and then fails with INJECTED_FAULT,
+   * as if its reply were lost. Several faults wait in order.
    *
    * @generated from rpc azul.v1.TestingService.FailNextCall
    */
@@ -483,6 +631,16 @@ export const TestingService: GenService<{
     methodKind: "unary";
     input: typeof FailNextCallRequestSchema;
     output: typeof FailNextCallResponseSchema;
+  },
+  /**
+   * Lists the calls that the server has received, but for those of this service. Changes nothing.
+   *
+   * @generated from rpc azul.v1.TestingService.ListCalls
+   */
+  listCalls: {
+    methodKind: "unary";
+    input: typeof ListCallsRequestSchema;
+    output: typeof ListCallsResponseSchema;
   },
   /**
    * Lists positions that are one move from a chosen ending, such as a tie. Changes nothing.
