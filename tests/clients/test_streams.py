@@ -75,9 +75,7 @@ def test_a_bot_waits_for_the_start_and_gets_its_seed(client, referee):
     play_first_move(ada)
 
     turn, seed, move, *_ = client.expect("turn")
-    # Only the two-way stream carries the seed.
-    expected = 0 if client.name == "browser" else bot_seed(secret_from_seed(7), 1)
-    assert (int(turn), int(seed)) == (1, expected)
+    assert (int(turn), int(seed)) == (1, bot_seed(secret_from_seed(7), 1))
     ada.resign()
     client.send(move)
     assert client.expect("ok") == ["0", "0"]

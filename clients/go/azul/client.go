@@ -144,6 +144,17 @@ func (c *Client) Evaluate(ctx context.Context, position string, move *azulv1.Mov
 	return retry(ctx, c, c.Rules.Evaluate, &azulv1.EvaluateRequest{Position: position, Move: move})
 }
 
+// Render returns any position as plain text or as an SVG picture, with a move marked if one is given.
+func (c *Client) Render(ctx context.Context, request *azulv1.RenderRequest) (string, error) {
+	reply, err := retry(ctx, c, c.Rules.Render, request)
+	return reply.GetText(), err
+}
+
+// GetInfo returns the server's version.
+func (c *Client) GetInfo(ctx context.Context) (*azulv1.GetInfoResponse, error) {
+	return retry(ctx, c, azulv1.NewServerServiceClient(c.conn).GetInfo, &azulv1.GetInfoRequest{})
+}
+
 // NamedEndings returns positions that one move ends in a known way, by their names, such as "tie".
 // Only a server in test mode has them.
 func (c *Client) NamedEndings(ctx context.Context) (map[string]*azulv1.NamedEnding, error) {
@@ -205,10 +216,12 @@ func (c *Client) PlayTournamentWithNotes(ctx context.Context, token string, bot 
 type bearer string
 
 func (key bearer) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
-	if key == "" {
-		return nil, nil
+	// A server keeps a client that does not say this from a game whose moves it could not read.
+	headers := map[string]string{"azul-understands": "special_factories"}
+	if key != "" {
+		headers["authorization"] = "Bearer " + string(key)
 	}
-	return map[string]string{"authorization": "Bearer " + string(key)}, nil
+	return headers, nil
 }
 
 func (bearer) RequireTransportSecurity() bool { return false }

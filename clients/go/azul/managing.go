@@ -65,6 +65,38 @@ func (c *Client) ResumeMatch(ctx context.Context, matchID string) error {
 	return err
 }
 
+// AddTime gives a seat more time, and returns the event that says so.
+func (c *Client) AddTime(ctx context.Context, wish *azulv1.AddTimeRequest) (*azulv1.Event, error) {
+	request := &azulv1.AddTimeRequest{CreatorToken: c.token, RequestId: rand.Text()}
+	proto.Merge(request, wish)
+	reply, err := retry(ctx, c, c.Matches.AddTime, request)
+	return reply.GetEvent(), err
+}
+
+// EndMatch ends a match with the winners that the request names.
+func (c *Client) EndMatch(ctx context.Context, wish *azulv1.EndMatchRequest) (*azulv1.Result, error) {
+	request := &azulv1.EndMatchRequest{CreatorToken: c.token}
+	proto.Merge(request, wish)
+	reply, err := retry(ctx, c, c.Matches.EndMatch, request)
+	return reply.GetResult(), err
+}
+
+// CreateWatchToken returns a token that can only read the match, so many moves late, and needs no
+// API key.
+func (c *Client) CreateWatchToken(ctx context.Context, matchID string, lagMoves int32) (string, error) {
+	request := &azulv1.CreateWatchTokenRequest{MatchId: matchID, CreatorToken: c.token, LagMoves: lagMoves}
+	reply, err := retry(ctx, c, c.Matches.CreateWatchToken, request)
+	return reply.GetToken(), err
+}
+
+// RevokePlayer ends every token of a player. It takes the admin key, and returns how many matches
+// its last attempt changed.
+func (c *Client) RevokePlayer(ctx context.Context, playerID string) (int32, error) {
+	request := &azulv1.RevokePlayerRequest{PlayerId: playerID, RequestId: rand.Text()}
+	reply, err := retryWithin(ctx, c, longAttemptLimit, c.Matches.RevokePlayer, request)
+	return reply.GetMatches(), err
+}
+
 // AbortMatch ends a match with no winner.
 func (c *Client) AbortMatch(ctx context.Context, matchID string) error {
 	_, err := retry(ctx, c, c.Matches.AbortMatch, &azulv1.AbortMatchRequest{MatchId: matchID, CreatorToken: c.token})

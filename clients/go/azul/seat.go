@@ -3,6 +3,7 @@ package azul
 import (
 	"context"
 	"crypto/rand"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -45,6 +46,36 @@ func (s *Seat) Submit(ctx context.Context, move *azulv1.Move, turn int32) (*azul
 	return reply.GetEvent(), err
 }
 
+// SubmitAndWait is [Seat.Submit], which then waits as [Seat.AwaitTurn] does. It also gives what
+// happened meanwhile.
+func (s *Seat) SubmitAndWait(ctx context.Context, move *azulv1.Move, turn int32, wait time.Duration) (*azulv1.SubmitMoveResponse, error) {
+	return retryWithin(ctx, s.client, longAttemptLimit, s.client.Matches.SubmitMove, &azulv1.SubmitMoveRequest{
+		MatchId: s.MatchID, Token: s.Token, Turn: turn, Move: move, RequestId: rand.Text(), WaitSeconds: new(wait.Seconds()),
+	})
+}
+
+// AwaitTurn returns the match once this seat is to move, the match is over, or the wait has passed,
+// which is a minute at most.
+func (s *Seat) AwaitTurn(ctx context.Context, wait time.Duration) (*azulv1.Match, error) {
+	request := &azulv1.GetMatchRequest{MatchId: s.MatchID, Token: s.Token, WaitSeconds: wait.Seconds()}
+	reply, err := retryWithin(ctx, s.client, longAttemptLimit, s.client.Matches.GetMatch, request)
+	return reply.GetMatch(), err
+}
+
+// Offer makes an offer, which accepts it if the others have made it; or declines or withdraws it.
+func (s *Seat) Offer(ctx context.Context, kind azulv1.OfferKind, action azulv1.OfferAction) (*azulv1.Match, error) {
+	request := &azulv1.OfferRequest{MatchId: s.MatchID, Token: s.Token, Kind: kind, Action: action, RequestId: rand.Text()}
+	reply, err := retry(ctx, s.client, s.client.Matches.Offer, request)
+	return reply.GetMatch(), err
+}
+
+// Hint returns the best moves of the seat's turn, if the match's policy allows hints.
+func (s *Seat) Hint(ctx context.Context) ([]*azulv1.Candidate, error) {
+	request := &azulv1.AnalyzeRequest{MatchId: s.MatchID, Token: s.Token}
+	reply, err := retryWithin(ctx, s.client, longAttemptLimit, s.client.Bots.Analyze, request)
+	return reply.GetCandidates(), err
+}
+
 // Resign forfeits the seat.
 func (s *Seat) Resign(ctx context.Context) error {
 	_, err := retry(ctx, s.client, s.client.Matches.Resign, &azulv1.ResignRequest{MatchId: s.MatchID, Token: s.Token})
@@ -60,7 +91,7 @@ func (s *Seat) Leave(ctx context.Context) error {
 // Rematch returns this player's seat in the rematch of a finished match. The rematch starts once
 // every player has asked for it.
 func (s *Seat) Rematch(ctx context.Context) (*Seat, error) {
-	reply, err := retry(ctx, s.client, s.client.Matches.Rematch, &azulv1.RematchRequest{MatchId: s.MatchID, Token: s.Token})
+	reply, err := retry(ctx, s.client, s.client.Matches.Rematch, &azulv1.RematchRequest{MatchId: s.MatchID, Token: s.Token, RequestId: rand.Text()})
 	if err != nil {
 		return nil, err
 	}

@@ -1,12 +1,14 @@
 package azul
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"iter"
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
 
 	"example.com/azul-arena/clients/go/azulv1"
 )
@@ -14,22 +16,22 @@ import (
 // Watch yields each event after the given number (0 for all), with the game's state after it, until
 // the match ends. A broken stream is resumed with no gap and no repeat. An error ends the sequence.
 func (c *Client) Watch(ctx context.Context, matchID string, after int32) iter.Seq2[*azulv1.WatchMatchResponse, error] {
-	return c.watch(ctx, matchID, after, false)
+	return c.WatchWith(ctx, &azulv1.WatchMatchRequest{MatchId: matchID, After: after})
 }
 
 // WatchUntilRematch is like [Client.Watch], but goes on after the end until the match has a rematch.
 func (c *Client) WatchUntilRematch(ctx context.Context, matchID string, after int32) iter.Seq2[*azulv1.WatchMatchResponse, error] {
-	return c.watch(ctx, matchID, after, true)
+	return c.WatchWith(ctx, &azulv1.WatchMatchRequest{MatchId: matchID, After: after, UntilRematch: true})
 }
 
-func (c *Client) watch(ctx context.Context, matchID string, after int32, untilRematch bool) iter.Seq2[*azulv1.WatchMatchResponse, error] {
+// WatchWith is like [Client.Watch], with any of the request's settings, such as WithText.
+func (c *Client) WatchWith(ctx context.Context, wish *azulv1.WatchMatchRequest) iter.Seq2[*azulv1.WatchMatchResponse, error] {
 	return func(yield func(*azulv1.WatchMatchResponse, error) bool) {
-		request := &azulv1.WatchMatchRequest{
-			MatchId: matchID, Token: c.token, After: after, WithState: true, UntilRematch: untilRematch,
-		}
+		request := &azulv1.WatchMatchRequest{Token: c.token, WithState: true}
+		proto.Merge(request, wish)
 		err := follow(ctx, c, c.Matches.WatchMatch, request, func(frame *azulv1.WatchMatchResponse) bool {
 			request.After = frame.GetEvent().GetNumber()
-			return yield(frame, nil) && (untilRematch || frame.GetEvent().GetEnded() == nil)
+			return yield(frame, nil) && (request.UntilRematch || frame.GetEvent().GetEnded() == nil)
 		})
 		if err != nil {
 			yield(nil, err)
@@ -40,11 +42,16 @@ func (c *Client) watch(ctx context.Context, matchID string, after int32, untilRe
 // WatchFeed yields every event of every match after a cursor ("" for all). It takes the admin key.
 // A broken stream is resumed with no gap and no repeat. Only an error ends the sequence.
 func (c *Client) WatchFeed(ctx context.Context, after string) iter.Seq2[*azulv1.FeedEntry, error] {
+	return c.WatchFeedWith(ctx, &azulv1.WatchFeedRequest{After: after})
+}
+
+// WatchFeedWith is like [Client.WatchFeed], but can start from now, and filter by label and kind.
+func (c *Client) WatchFeedWith(ctx context.Context, wish *azulv1.WatchFeedRequest) iter.Seq2[*azulv1.FeedEntry, error] {
 	return func(yield func(*azulv1.FeedEntry, error) bool) {
-		request := &azulv1.WatchFeedRequest{After: after}
+		request := proto.CloneOf(wish)
 		err := follow(ctx, c, c.Matches.WatchFeed, request, func(reply *azulv1.WatchFeedResponse) bool {
-			request.After = reply.GetEntry().GetCursor()
-			return yield(reply.Entry, nil)
+			request.After = cmp.Or(reply.GetEntry().GetCursor(), reply.Cursor)
+			return reply.Entry == nil || yield(reply.Entry, nil)
 		})
 		if err != nil {
 			yield(nil, err)

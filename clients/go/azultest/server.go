@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -25,10 +26,10 @@ type Server struct {
 	Address string
 	// HTTPAddress is the HOST:PORT where it serves HTTP.
 	HTTPAddress string
-	// Client is connected to it.
+	// Client is connected to it, with its API key.
 	Client *azul.Client
 
-	flags   []string
+	words   []string // of its command
 	log     io.Writer
 	command *exec.Cmd
 }
@@ -36,7 +37,8 @@ type Server struct {
 var storageFlag = regexp.MustCompile(`^--(data|database)(=|$)`)
 
 // StartServer runs $AZUL_BIN, or azul from PATH, on free ports with any further flags of
-// `azul serve`. AZUL_* variables are not passed on. The server stops when the test ends.
+// `azul serve`. $AZUL_COMMAND can name a whole command, such as `uv tool run --from WHEEL azul`.
+// AZUL_* variables are not passed on. The server stops when the test ends.
 func StartServer(t testing.TB, flags ...string) *Server {
 	t.Helper()
 	server, err := start(t.Output(), flags)
@@ -88,25 +90,63 @@ func start(log io.Writer, flags []string) (*Server, error) {
 	if !slices.ContainsFunc(flags, storageFlag.MatchString) {
 		own = append(own, "--memory")
 	}
-	s := &Server{flags: append(own, flags...), log: log}
+	program, err := azulProgram(log)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{words: slices.Concat(program, own, flags), log: log}
 	ready, err := s.run(nil)
 	if err != nil {
 		return nil, err
 	}
 	s.Address, s.HTTPAddress = ready.GRPC, ready.HTTP
-	if s.Client, err = azul.NewClient(azul.Options{Address: s.Address}); err != nil {
+	if s.Client, err = azul.NewClient(azul.Options{Address: s.Address, APIKey: apiKey(flags)}); err != nil {
 		s.Kill()
 		return nil, err
 	}
 	return s, nil
 }
 
+// azulProgram runs a command's own Python directly, since only then can the server be killed.
+func azulProgram(log io.Writer) ([]string, error) {
+	line := os.Getenv("AZUL_COMMAND")
+	if line == "" {
+		return []string{cmp.Or(os.Getenv("AZUL_BIN"), "azul")}, nil
+	}
+	shell, flag := "sh", "-c"
+	if runtime.GOOS == "windows" {
+		shell, flag = "cmd", "/c"
+	}
+	command := exec.Command(shell, flag, line+" serve --print-python")
+	command.Env, command.Stderr = environment(), log
+	python, err := command.Output()
+	if err != nil {
+		return nil, fmt.Errorf("cannot run AZUL_COMMAND: %w", err)
+	}
+	return []string{strings.TrimSpace(string(python)), "-P", "-m", "azul"}, nil
+}
+
+func environment() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "AZUL_") })
+}
+
+func apiKey(flags []string) (key string) {
+	for index, flag := range flags {
+		if joined, ok := strings.CutPrefix(flag, "--api-key="); ok {
+			key = joined
+		} else if index > 0 && flags[index-1] == "--api-key" {
+			key = flag
+		}
+	}
+	return key
+}
+
 type readyLine struct{ GRPC, HTTP string }
 
 // run starts the process, and waits until it is ready. The last flag of each name counts.
 func (s *Server) run(ports []string) (ready readyLine, err error) {
-	command := exec.Command(cmp.Or(os.Getenv("AZUL_BIN"), "azul"), slices.Concat(s.flags, ports)...)
-	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "AZUL_") })
+	command := exec.Command(s.words[0], slices.Concat(s.words[1:], ports)...)
+	command.Env = environment()
 	command.Stderr = s.log
 	command.WaitDelay = 10 * time.Second
 	stdout, err := command.StdoutPipe()

@@ -33,9 +33,9 @@ const (
 	Verdict_VERDICT_BEST Verdict = 1
 	// It loses under half a point, which is within the error of a search.
 	Verdict_VERDICT_GOOD Verdict = 2
-	// It loses under 3 points.
+	// It loses more, but the search can't be sure that it loses 3 points.
 	Verdict_VERDICT_INACCURATE Verdict = 3
-	// It loses 3 points or more.
+	// It loses 3 points or more, even after allowing for the error of the search.
 	Verdict_VERDICT_MISTAKE Verdict = 4
 	// The best move surely wins and this one does not, or this one surely loses and the best does
 	// not. Such moves are ranked by that result, so the loss in points may be small, or 0.
@@ -131,7 +131,7 @@ type ListBotsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The bots, by name.
 	Bots []*BotInfo `protobuf:"bytes,1,rep,name=bots,proto3" json:"bots,omitempty"`
-	// The longest that `Analyze` may think; 0 if it is switched off.
+	// The longest that `Analyze` may think; 0 if it is switched off for this caller.
 	MaxAnalysisSeconds float64 `protobuf:"fixed64,2,opt,name=max_analysis_seconds,json=maxAnalysisSeconds,proto3" json:"max_analysis_seconds,omitempty"`
 	unknownFields      protoimpl.UnknownFields
 	sizeCache          protoimpl.SizeCache
@@ -330,7 +330,11 @@ type AnalyzeRequest struct {
 	// How many moves to return. 0 means 3.
 	Count int32 `protobuf:"varint,4,opt,name=count,proto3" json:"count,omitempty"`
 	// The bot to ask; the server's default analyst if empty.
-	Bot           string `protobuf:"bytes,5,opt,name=bot,proto3" json:"bot,omitempty"`
+	Bot string `protobuf:"bytes,5,opt,name=bot,proto3" json:"bot,omitempty"`
+	// For a hint, in place of `position` and `bot`: a match whose policy has `hints`.
+	MatchId string `protobuf:"bytes,6,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// With `match_id`, the token of the seat to move. It stands in for the API key.
+	Token         string `protobuf:"bytes,7,opt,name=token,proto3" json:"token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -396,6 +400,20 @@ func (x *AnalyzeRequest) GetCount() int32 {
 func (x *AnalyzeRequest) GetBot() string {
 	if x != nil {
 		return x.Bot
+	}
+	return ""
+}
+
+func (x *AnalyzeRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *AnalyzeRequest) GetToken() string {
+	if x != nil {
+		return x.Token
 	}
 	return ""
 }
@@ -546,8 +564,8 @@ type ReviewMoveRequest struct {
 	Move *Move `protobuf:"bytes,2,opt,name=move,proto3" json:"move,omitempty"`
 	// The move in notation, such as `3R2`, in place of `move`.
 	Notation string `protobuf:"bytes,3,opt,name=notation,proto3" json:"notation,omitempty"`
-	// The time for one search, as in `AnalyzeRequest`. A move that is not among the best three takes
-	// a second search.
+	// The time for one search. A move that is not among the best three takes a second search. With
+	// no `seconds`, `nodes` or `bot`, a search looks at 20,000 positions, as in `azul analyze`.
 	Seconds float64 `protobuf:"fixed64,4,opt,name=seconds,proto3" json:"seconds,omitempty"`
 	// If set, a search stops after this many positions, so that the answer repeats.
 	Nodes int32 `protobuf:"varint,5,opt,name=nodes,proto3" json:"nodes,omitempty"`
@@ -766,13 +784,15 @@ const file_azul_v1_bot_service_proto_rawDesc = "" +
 	"\tBotOption\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12#\n" +
-	"\rdefault_value\x18\x03 \x01(\tR\fdefaultValue\"\x84\x01\n" +
+	"\rdefault_value\x18\x03 \x01(\tR\fdefaultValue\"\xb5\x01\n" +
 	"\x0eAnalyzeRequest\x12\x1a\n" +
 	"\bposition\x18\x01 \x01(\tR\bposition\x12\x18\n" +
 	"\aseconds\x18\x02 \x01(\x01R\aseconds\x12\x14\n" +
 	"\x05nodes\x18\x03 \x01(\x05R\x05nodes\x12\x14\n" +
 	"\x05count\x18\x04 \x01(\x05R\x05count\x12\x10\n" +
-	"\x03bot\x18\x05 \x01(\tR\x03bot\"E\n" +
+	"\x03bot\x18\x05 \x01(\tR\x03bot\x12\x19\n" +
+	"\bmatch_id\x18\x06 \x01(\tR\amatchId\x12\x14\n" +
+	"\x05token\x18\a \x01(\tR\x05token\"E\n" +
 	"\x0fAnalyzeResponse\x122\n" +
 	"\n" +
 	"candidates\x18\x01 \x03(\v2\x12.azul.v1.CandidateR\n" +

@@ -35,9 +35,11 @@ const (
 type BotServiceClient interface {
 	// Lists the installed bots. Changes nothing.
 	ListBots(ctx context.Context, in *ListBotsRequest, opts ...grpc.CallOption) (*ListBotsResponse, error)
-	// Finds the best moves of a position. Changes nothing.
+	// Finds the best moves of a position, or gives a seat a hint. Changes nothing. Where analysis is
+	// switched off, it still serves the admin.
 	// Fails with ANALYSIS_DISABLED, ANALYSIS_BUSY, ANALYSIS_FAILED, INVALID_POSITION, UNKNOWN_BOT or
-	// INVALID_BOT_OPTION.
+	// INVALID_BOT_OPTION. A hint also fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_STARTED,
+	// MATCH_OVER or NOT_YOUR_TURN.
 	Analyze(ctx context.Context, in *AnalyzeRequest, opts ...grpc.CallOption) (*AnalyzeResponse, error)
 	// Says what a move gives up, as `azul analyze` does for each move of a record. Changes nothing.
 	// Fails as `Analyze` does, or with the reason why the move is illegal.
@@ -91,9 +93,11 @@ func (c *botServiceClient) ReviewMove(ctx context.Context, in *ReviewMoveRequest
 type BotServiceServer interface {
 	// Lists the installed bots. Changes nothing.
 	ListBots(context.Context, *ListBotsRequest) (*ListBotsResponse, error)
-	// Finds the best moves of a position. Changes nothing.
+	// Finds the best moves of a position, or gives a seat a hint. Changes nothing. Where analysis is
+	// switched off, it still serves the admin.
 	// Fails with ANALYSIS_DISABLED, ANALYSIS_BUSY, ANALYSIS_FAILED, INVALID_POSITION, UNKNOWN_BOT or
-	// INVALID_BOT_OPTION.
+	// INVALID_BOT_OPTION. A hint also fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_STARTED,
+	// MATCH_OVER or NOT_YOUR_TURN.
 	Analyze(context.Context, *AnalyzeRequest) (*AnalyzeResponse, error)
 	// Says what a move gives up, as `azul analyze` does for each move of a record. Changes nothing.
 	// Fails as `Analyze` does, or with the reason why the move is illegal.

@@ -28,7 +28,7 @@ type Effect struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The color of the tiles that move.
 	Color Color `protobuf:"varint,1,opt,name=color,proto3,enum=azul.v1.Color" json:"color,omitempty"`
-	// How many tiles are taken; 0 for a `Place`.
+	// How many tiles are taken; 0 for a `Place` or a `Send`.
 	Taken int32 `protobuf:"varint,2,opt,name=taken,proto3" json:"taken,omitempty"`
 	// How many of them fit on the pattern line.
 	ToLine int32 `protobuf:"varint,3,opt,name=to_line,json=toLine,proto3" json:"to_line,omitempty"`
@@ -38,7 +38,7 @@ type Effect struct {
 	Discarded int32 `protobuf:"varint,5,opt,name=discarded,proto3" json:"discarded,omitempty"`
 	// The factory's other tiles, which slide to the center.
 	ToCenter []Color `protobuf:"varint,6,rep,packed,name=to_center,json=toCenter,proto3,enum=azul.v1.Color" json:"to_center,omitempty"`
-	// Whether the marker is taken too. It goes onto the floor before the tiles.
+	// Whether the marker is taken too. It goes onto the floor, or the shield, before the tiles.
 	TakesMarker bool `protobuf:"varint,7,opt,name=takes_marker,json=takesMarker,proto3" json:"takes_marker,omitempty"`
 	// Whether the pattern line becomes full.
 	FillsLine bool `protobuf:"varint,8,opt,name=fills_line,json=fillsLine,proto3" json:"fills_line,omitempty"`
@@ -47,7 +47,9 @@ type Effect struct {
 	// What the line's tile would score on the wall as it stands, if this move fills the line.
 	WallPoints int32 `protobuf:"varint,10,opt,name=wall_points,json=wallPoints,proto3" json:"wall_points,omitempty"`
 	// The scoring that this move sets off, in order. Empty until the draft is over.
-	Scoring       []*ScoringStep `protobuf:"bytes,11,rep,name=scoring,proto3" json:"scoring,omitempty"`
+	Scoring []*ScoringStep `protobuf:"bytes,11,rep,name=scoring,proto3" json:"scoring,omitempty"`
+	// What special factories add to the move; absent if nothing.
+	Special       *SpecialEffect `protobuf:"bytes,12,opt,name=special,proto3" json:"special,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -159,6 +161,96 @@ func (x *Effect) GetScoring() []*ScoringStep {
 	return nil
 }
 
+func (x *Effect) GetSpecial() *SpecialEffect {
+	if x != nil {
+		return x.Special
+	}
+	return nil
+}
+
+// The part of a move that is due to special factories.
+type SpecialEffect struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The factory's other tiles, which stay on it: on `keep` for a later take, and on `split` until
+	// they are sent.
+	LeftOnFactory []Color `protobuf:"varint,1,rep,packed,name=left_on_factory,json=leftOnFactory,proto3,enum=azul.v1.Color" json:"left_on_factory,omitempty"`
+	// Whether the seat takes the shield.
+	TakesShield bool `protobuf:"varint,2,opt,name=takes_shield,json=takesShield,proto3" json:"takes_shield,omitempty"`
+	// How many of the tiles that are taken land on the shield: 0 or 1.
+	ToShield int32 `protobuf:"varint,3,opt,name=to_shield,json=toShield,proto3" json:"to_shield,omitempty"`
+	// Whether the marker lands on the shield.
+	MarkerToShield bool `protobuf:"varint,4,opt,name=marker_to_shield,json=markerToShield,proto3" json:"marker_to_shield,omitempty"`
+	// How many tiles a `Send` moves.
+	ToNeighbor    int32 `protobuf:"varint,5,opt,name=to_neighbor,json=toNeighbor,proto3" json:"to_neighbor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SpecialEffect) Reset() {
+	*x = SpecialEffect{}
+	mi := &file_azul_v1_effect_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SpecialEffect) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SpecialEffect) ProtoMessage() {}
+
+func (x *SpecialEffect) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_effect_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SpecialEffect.ProtoReflect.Descriptor instead.
+func (*SpecialEffect) Descriptor() ([]byte, []int) {
+	return file_azul_v1_effect_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *SpecialEffect) GetLeftOnFactory() []Color {
+	if x != nil {
+		return x.LeftOnFactory
+	}
+	return nil
+}
+
+func (x *SpecialEffect) GetTakesShield() bool {
+	if x != nil {
+		return x.TakesShield
+	}
+	return false
+}
+
+func (x *SpecialEffect) GetToShield() int32 {
+	if x != nil {
+		return x.ToShield
+	}
+	return 0
+}
+
+func (x *SpecialEffect) GetMarkerToShield() bool {
+	if x != nil {
+		return x.MarkerToShield
+	}
+	return false
+}
+
+func (x *SpecialEffect) GetToNeighbor() int32 {
+	if x != nil {
+		return x.ToNeighbor
+	}
+	return 0
+}
+
 // One step of scoring. Skip a kind that you don't know.
 type ScoringStep struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -177,7 +269,7 @@ type ScoringStep struct {
 
 func (x *ScoringStep) Reset() {
 	*x = ScoringStep{}
-	mi := &file_azul_v1_effect_proto_msgTypes[1]
+	mi := &file_azul_v1_effect_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -189,7 +281,7 @@ func (x *ScoringStep) String() string {
 func (*ScoringStep) ProtoMessage() {}
 
 func (x *ScoringStep) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_effect_proto_msgTypes[1]
+	mi := &file_azul_v1_effect_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -202,7 +294,7 @@ func (x *ScoringStep) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoringStep.ProtoReflect.Descriptor instead.
 func (*ScoringStep) Descriptor() ([]byte, []int) {
-	return file_azul_v1_effect_proto_rawDescGZIP(), []int{1}
+	return file_azul_v1_effect_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *ScoringStep) GetKind() isScoringStep_Kind {
@@ -276,7 +368,7 @@ type ScoringStep_WallTiled struct {
 }
 
 type ScoringStep_LineDropped struct {
-	// A full line finds no column on the gray wall.
+	// A full line finds no column.
 	LineDropped *LineDropped `protobuf:"bytes,2,opt,name=line_dropped,json=lineDropped,proto3,oneof"`
 }
 
@@ -327,7 +419,7 @@ type WallTiled struct {
 	Across int32 `protobuf:"varint,5,opt,name=across,proto3" json:"across,omitempty"`
 	// The length of the vertical run through the tile; 1 if it has no neighbor in its column.
 	Down int32 `protobuf:"varint,6,opt,name=down,proto3" json:"down,omitempty"`
-	// What the tile scores.
+	// What the tile scores, with its space's multiplier.
 	Points int32 `protobuf:"varint,7,opt,name=points,proto3" json:"points,omitempty"`
 	// How many tiles of the line are discarded.
 	Discarded int32 `protobuf:"varint,8,opt,name=discarded,proto3" json:"discarded,omitempty"`
@@ -339,7 +431,7 @@ type WallTiled struct {
 
 func (x *WallTiled) Reset() {
 	*x = WallTiled{}
-	mi := &file_azul_v1_effect_proto_msgTypes[2]
+	mi := &file_azul_v1_effect_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -351,7 +443,7 @@ func (x *WallTiled) String() string {
 func (*WallTiled) ProtoMessage() {}
 
 func (x *WallTiled) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_effect_proto_msgTypes[2]
+	mi := &file_azul_v1_effect_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -364,7 +456,7 @@ func (x *WallTiled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WallTiled.ProtoReflect.Descriptor instead.
 func (*WallTiled) Descriptor() ([]byte, []int) {
-	return file_azul_v1_effect_proto_rawDescGZIP(), []int{2}
+	return file_azul_v1_effect_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *WallTiled) GetSeat() int32 {
@@ -430,7 +522,7 @@ func (x *WallTiled) GetScore() int32 {
 	return 0
 }
 
-// A full line with no open column on the gray wall goes wholly to the floor.
+// A full line with no open column goes wholly to the floor.
 type LineDropped struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Whose line.
@@ -442,14 +534,16 @@ type LineDropped struct {
 	// How many land on the floor.
 	ToFloor int32 `protobuf:"varint,4,opt,name=to_floor,json=toFloor,proto3" json:"to_floor,omitempty"`
 	// How many fall past the floor's last space.
-	Discarded     int32 `protobuf:"varint,5,opt,name=discarded,proto3" json:"discarded,omitempty"`
+	Discarded int32 `protobuf:"varint,5,opt,name=discarded,proto3" json:"discarded,omitempty"`
+	// 1 if one of them lands on the shield, and else absent.
+	ToShield      *int32 `protobuf:"varint,6,opt,name=to_shield,json=toShield,proto3,oneof" json:"to_shield,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *LineDropped) Reset() {
 	*x = LineDropped{}
-	mi := &file_azul_v1_effect_proto_msgTypes[3]
+	mi := &file_azul_v1_effect_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -461,7 +555,7 @@ func (x *LineDropped) String() string {
 func (*LineDropped) ProtoMessage() {}
 
 func (x *LineDropped) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_effect_proto_msgTypes[3]
+	mi := &file_azul_v1_effect_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -474,7 +568,7 @@ func (x *LineDropped) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LineDropped.ProtoReflect.Descriptor instead.
 func (*LineDropped) Descriptor() ([]byte, []int) {
-	return file_azul_v1_effect_proto_rawDescGZIP(), []int{3}
+	return file_azul_v1_effect_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *LineDropped) GetSeat() int32 {
@@ -512,6 +606,13 @@ func (x *LineDropped) GetDiscarded() int32 {
 	return 0
 }
 
+func (x *LineDropped) GetToShield() int32 {
+	if x != nil && x.ToShield != nil {
+		return *x.ToShield
+	}
+	return 0
+}
+
 // A line that is not full is emptied at no cost, under `UNFINISHED_RULE_RETURN`.
 type LineReturned struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -529,7 +630,7 @@ type LineReturned struct {
 
 func (x *LineReturned) Reset() {
 	*x = LineReturned{}
-	mi := &file_azul_v1_effect_proto_msgTypes[4]
+	mi := &file_azul_v1_effect_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -541,7 +642,7 @@ func (x *LineReturned) String() string {
 func (*LineReturned) ProtoMessage() {}
 
 func (x *LineReturned) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_effect_proto_msgTypes[4]
+	mi := &file_azul_v1_effect_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -554,7 +655,7 @@ func (x *LineReturned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LineReturned.ProtoReflect.Descriptor instead.
 func (*LineReturned) Descriptor() ([]byte, []int) {
-	return file_azul_v1_effect_proto_rawDescGZIP(), []int{4}
+	return file_azul_v1_effect_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *LineReturned) GetSeat() int32 {
@@ -602,7 +703,7 @@ type FloorScored struct {
 
 func (x *FloorScored) Reset() {
 	*x = FloorScored{}
-	mi := &file_azul_v1_effect_proto_msgTypes[5]
+	mi := &file_azul_v1_effect_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -614,7 +715,7 @@ func (x *FloorScored) String() string {
 func (*FloorScored) ProtoMessage() {}
 
 func (x *FloorScored) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_effect_proto_msgTypes[5]
+	mi := &file_azul_v1_effect_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -627,7 +728,7 @@ func (x *FloorScored) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FloorScored.ProtoReflect.Descriptor instead.
 func (*FloorScored) Descriptor() ([]byte, []int) {
-	return file_azul_v1_effect_proto_rawDescGZIP(), []int{5}
+	return file_azul_v1_effect_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *FloorScored) GetSeat() int32 {
@@ -658,7 +759,8 @@ func (x *FloorScored) GetScore() int32 {
 	return 0
 }
 
-// A round is over, and the marker returns to the center.
+// A round is over. The marker returns to the center, a tile on the shield is discarded, and the
+// special factories are put away.
 type RoundEnded struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The round, from 1.
@@ -671,7 +773,7 @@ type RoundEnded struct {
 
 func (x *RoundEnded) Reset() {
 	*x = RoundEnded{}
-	mi := &file_azul_v1_effect_proto_msgTypes[6]
+	mi := &file_azul_v1_effect_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -683,7 +785,7 @@ func (x *RoundEnded) String() string {
 func (*RoundEnded) ProtoMessage() {}
 
 func (x *RoundEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_effect_proto_msgTypes[6]
+	mi := &file_azul_v1_effect_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -696,7 +798,7 @@ func (x *RoundEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RoundEnded.ProtoReflect.Descriptor instead.
 func (*RoundEnded) Descriptor() ([]byte, []int) {
-	return file_azul_v1_effect_proto_rawDescGZIP(), []int{6}
+	return file_azul_v1_effect_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *RoundEnded) GetRound() int32 {
@@ -734,7 +836,7 @@ type BonusScored struct {
 
 func (x *BonusScored) Reset() {
 	*x = BonusScored{}
-	mi := &file_azul_v1_effect_proto_msgTypes[7]
+	mi := &file_azul_v1_effect_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -746,7 +848,7 @@ func (x *BonusScored) String() string {
 func (*BonusScored) ProtoMessage() {}
 
 func (x *BonusScored) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_effect_proto_msgTypes[7]
+	mi := &file_azul_v1_effect_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -759,7 +861,7 @@ func (x *BonusScored) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BonusScored.ProtoReflect.Descriptor instead.
 func (*BonusScored) Descriptor() ([]byte, []int) {
-	return file_azul_v1_effect_proto_rawDescGZIP(), []int{7}
+	return file_azul_v1_effect_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *BonusScored) GetSeat() int32 {
@@ -846,7 +948,7 @@ var File_azul_v1_effect_proto protoreflect.FileDescriptor
 
 const file_azul_v1_effect_proto_rawDesc = "" +
 	"\n" +
-	"\x14azul/v1/effect.proto\x12\aazul.v1\x1a\x12azul/v1/game.proto\"\xf5\x02\n" +
+	"\x14azul/v1/effect.proto\x12\aazul.v1\x1a\x12azul/v1/game.proto\"\xa7\x03\n" +
 	"\x06Effect\x12$\n" +
 	"\x05color\x18\x01 \x01(\x0e2\x0e.azul.v1.ColorR\x05color\x12\x14\n" +
 	"\x05taken\x18\x02 \x01(\x05R\x05taken\x12\x17\n" +
@@ -862,7 +964,15 @@ const file_azul_v1_effect_proto_rawDesc = "" +
 	"\vwall_points\x18\n" +
 	" \x01(\x05R\n" +
 	"wallPoints\x12.\n" +
-	"\ascoring\x18\v \x03(\v2\x14.azul.v1.ScoringStepR\ascoring\"\xf1\x02\n" +
+	"\ascoring\x18\v \x03(\v2\x14.azul.v1.ScoringStepR\ascoring\x120\n" +
+	"\aspecial\x18\f \x01(\v2\x16.azul.v1.SpecialEffectR\aspecial\"\xd2\x01\n" +
+	"\rSpecialEffect\x126\n" +
+	"\x0fleft_on_factory\x18\x01 \x03(\x0e2\x0e.azul.v1.ColorR\rleftOnFactory\x12!\n" +
+	"\ftakes_shield\x18\x02 \x01(\bR\vtakesShield\x12\x1b\n" +
+	"\tto_shield\x18\x03 \x01(\x05R\btoShield\x12(\n" +
+	"\x10marker_to_shield\x18\x04 \x01(\bR\x0emarkerToShield\x12\x1f\n" +
+	"\vto_neighbor\x18\x05 \x01(\x05R\n" +
+	"toNeighbor\"\xf1\x02\n" +
 	"\vScoringStep\x123\n" +
 	"\n" +
 	"wall_tiled\x18\x01 \x01(\v2\x12.azul.v1.WallTiledH\x00R\twallTiled\x129\n" +
@@ -882,13 +992,16 @@ const file_azul_v1_effect_proto_rawDesc = "" +
 	"\x04down\x18\x06 \x01(\x05R\x04down\x12\x16\n" +
 	"\x06points\x18\a \x01(\x05R\x06points\x12\x1c\n" +
 	"\tdiscarded\x18\b \x01(\x05R\tdiscarded\x12\x14\n" +
-	"\x05score\x18\t \x01(\x05R\x05score\"\x94\x01\n" +
+	"\x05score\x18\t \x01(\x05R\x05score\"\xc4\x01\n" +
 	"\vLineDropped\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x12\n" +
 	"\x04line\x18\x02 \x01(\x05R\x04line\x12$\n" +
 	"\x05color\x18\x03 \x01(\x0e2\x0e.azul.v1.ColorR\x05color\x12\x19\n" +
 	"\bto_floor\x18\x04 \x01(\x05R\atoFloor\x12\x1c\n" +
-	"\tdiscarded\x18\x05 \x01(\x05R\tdiscarded\"r\n" +
+	"\tdiscarded\x18\x05 \x01(\x05R\tdiscarded\x12 \n" +
+	"\tto_shield\x18\x06 \x01(\x05H\x00R\btoShield\x88\x01\x01B\f\n" +
+	"\n" +
+	"_to_shield\"r\n" +
 	"\fLineReturned\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x12\n" +
 	"\x04line\x18\x02 \x01(\x05R\x04line\x12$\n" +
@@ -925,37 +1038,40 @@ func file_azul_v1_effect_proto_rawDescGZIP() []byte {
 	return file_azul_v1_effect_proto_rawDescData
 }
 
-var file_azul_v1_effect_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_azul_v1_effect_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_azul_v1_effect_proto_goTypes = []any{
-	(*Effect)(nil),       // 0: azul.v1.Effect
-	(*ScoringStep)(nil),  // 1: azul.v1.ScoringStep
-	(*WallTiled)(nil),    // 2: azul.v1.WallTiled
-	(*LineDropped)(nil),  // 3: azul.v1.LineDropped
-	(*LineReturned)(nil), // 4: azul.v1.LineReturned
-	(*FloorScored)(nil),  // 5: azul.v1.FloorScored
-	(*RoundEnded)(nil),   // 6: azul.v1.RoundEnded
-	(*BonusScored)(nil),  // 7: azul.v1.BonusScored
-	(Color)(0),           // 8: azul.v1.Color
+	(*Effect)(nil),        // 0: azul.v1.Effect
+	(*SpecialEffect)(nil), // 1: azul.v1.SpecialEffect
+	(*ScoringStep)(nil),   // 2: azul.v1.ScoringStep
+	(*WallTiled)(nil),     // 3: azul.v1.WallTiled
+	(*LineDropped)(nil),   // 4: azul.v1.LineDropped
+	(*LineReturned)(nil),  // 5: azul.v1.LineReturned
+	(*FloorScored)(nil),   // 6: azul.v1.FloorScored
+	(*RoundEnded)(nil),    // 7: azul.v1.RoundEnded
+	(*BonusScored)(nil),   // 8: azul.v1.BonusScored
+	(Color)(0),            // 9: azul.v1.Color
 }
 var file_azul_v1_effect_proto_depIdxs = []int32{
-	8,  // 0: azul.v1.Effect.color:type_name -> azul.v1.Color
-	8,  // 1: azul.v1.Effect.to_center:type_name -> azul.v1.Color
-	1,  // 2: azul.v1.Effect.scoring:type_name -> azul.v1.ScoringStep
-	2,  // 3: azul.v1.ScoringStep.wall_tiled:type_name -> azul.v1.WallTiled
-	3,  // 4: azul.v1.ScoringStep.line_dropped:type_name -> azul.v1.LineDropped
-	4,  // 5: azul.v1.ScoringStep.line_returned:type_name -> azul.v1.LineReturned
-	5,  // 6: azul.v1.ScoringStep.floor_scored:type_name -> azul.v1.FloorScored
-	6,  // 7: azul.v1.ScoringStep.round_ended:type_name -> azul.v1.RoundEnded
-	7,  // 8: azul.v1.ScoringStep.bonus_scored:type_name -> azul.v1.BonusScored
-	8,  // 9: azul.v1.WallTiled.color:type_name -> azul.v1.Color
-	8,  // 10: azul.v1.LineDropped.color:type_name -> azul.v1.Color
-	8,  // 11: azul.v1.LineReturned.color:type_name -> azul.v1.Color
-	8,  // 12: azul.v1.BonusScored.color:type_name -> azul.v1.Color
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	9,  // 0: azul.v1.Effect.color:type_name -> azul.v1.Color
+	9,  // 1: azul.v1.Effect.to_center:type_name -> azul.v1.Color
+	2,  // 2: azul.v1.Effect.scoring:type_name -> azul.v1.ScoringStep
+	1,  // 3: azul.v1.Effect.special:type_name -> azul.v1.SpecialEffect
+	9,  // 4: azul.v1.SpecialEffect.left_on_factory:type_name -> azul.v1.Color
+	3,  // 5: azul.v1.ScoringStep.wall_tiled:type_name -> azul.v1.WallTiled
+	4,  // 6: azul.v1.ScoringStep.line_dropped:type_name -> azul.v1.LineDropped
+	5,  // 7: azul.v1.ScoringStep.line_returned:type_name -> azul.v1.LineReturned
+	6,  // 8: azul.v1.ScoringStep.floor_scored:type_name -> azul.v1.FloorScored
+	7,  // 9: azul.v1.ScoringStep.round_ended:type_name -> azul.v1.RoundEnded
+	8,  // 10: azul.v1.ScoringStep.bonus_scored:type_name -> azul.v1.BonusScored
+	9,  // 11: azul.v1.WallTiled.color:type_name -> azul.v1.Color
+	9,  // 12: azul.v1.LineDropped.color:type_name -> azul.v1.Color
+	9,  // 13: azul.v1.LineReturned.color:type_name -> azul.v1.Color
+	9,  // 14: azul.v1.BonusScored.color:type_name -> azul.v1.Color
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_azul_v1_effect_proto_init() }
@@ -964,7 +1080,7 @@ func file_azul_v1_effect_proto_init() {
 		return
 	}
 	file_azul_v1_game_proto_init()
-	file_azul_v1_effect_proto_msgTypes[1].OneofWrappers = []any{
+	file_azul_v1_effect_proto_msgTypes[2].OneofWrappers = []any{
 		(*ScoringStep_WallTiled)(nil),
 		(*ScoringStep_LineDropped)(nil),
 		(*ScoringStep_LineReturned)(nil),
@@ -972,7 +1088,8 @@ func file_azul_v1_effect_proto_init() {
 		(*ScoringStep_RoundEnded)(nil),
 		(*ScoringStep_BonusScored)(nil),
 	}
-	file_azul_v1_effect_proto_msgTypes[7].OneofWrappers = []any{
+	file_azul_v1_effect_proto_msgTypes[4].OneofWrappers = []any{}
+	file_azul_v1_effect_proto_msgTypes[8].OneofWrappers = []any{
 		(*BonusScored_Row)(nil),
 		(*BonusScored_Column)(nil),
 		(*BonusScored_Color)(nil),
@@ -983,7 +1100,7 @@ func file_azul_v1_effect_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_azul_v1_effect_proto_rawDesc), len(file_azul_v1_effect_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

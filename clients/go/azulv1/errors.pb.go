@@ -95,7 +95,7 @@ const (
 	ErrorReason_ERROR_REASON_API_KEY_REQUIRED ErrorReason = 31
 	// PERMISSION_DENIED: The token is missing, or does not allow this call.
 	ErrorReason_ERROR_REASON_WRONG_TOKEN ErrorReason = 32
-	// PERMISSION_DENIED: The match is private, and the invitation is missing or wrong.
+	// PERMISSION_DENIED: The seat takes an invitation, which is missing or wrong.
 	ErrorReason_ERROR_REASON_INVITATION_REQUIRED ErrorReason = 33
 	// RESOURCE_EXHAUSTED: The caller sends too many requests. Wait, then repeat the call.
 	ErrorReason_ERROR_REASON_RATE_LIMITED ErrorReason = 34
@@ -134,12 +134,25 @@ const (
 	ErrorReason_ERROR_REASON_MATCH_NOT_OVER ErrorReason = 50
 	// FAILED_PRECONDITION: Fewer moves stand than were to be taken back.
 	ErrorReason_ERROR_REASON_TOO_FEW_MOVES ErrorReason = 51
-	// FAILED_PRECONDITION: The match has had all the take-backs, pauses and seat changes that it may.
+	// FAILED_PRECONDITION: The match has had all the changes, offers or rematches that it may.
 	ErrorReason_ERROR_REASON_TOO_MANY_CHANGES ErrorReason = 52
 	// FAILED_PRECONDITION: The move was tried in a position whose game has ended.
 	ErrorReason_ERROR_REASON_GAME_OVER ErrorReason = 53
 	// FAILED_PRECONDITION: The move was tried in a position whose round has not been dealt yet.
 	ErrorReason_ERROR_REASON_AWAITING_DEAL ErrorReason = 54
+	// PERMISSION_DENIED: The match's policy does not let a player do this.
+	ErrorReason_ERROR_REASON_NOT_ALLOWED ErrorReason = 55
+	// FAILED_PRECONDITION: The tiles left on a split factory must be sent first.
+	ErrorReason_ERROR_REASON_SEND_EXPECTED ErrorReason = 56
+	// FAILED_PRECONDITION: Another color of the split factory is sent first.
+	ErrorReason_ERROR_REASON_WRONG_COLOR ErrorReason = 57
+	// FAILED_PRECONDITION: That factory is not next to the split factory.
+	ErrorReason_ERROR_REASON_NOT_A_NEIGHBOR ErrorReason = 58
+	// FAILED_PRECONDITION: That space of the wall is printed for another color.
+	ErrorReason_ERROR_REASON_WALL_SPACE_HAS_OTHER_COLOR ErrorReason = 59
+	// FAILED_PRECONDITION: The match has special factories, and the client has not said that it knows
+	// them. Upgrade the client, or send the header `azul-understands: special_factories`.
+	ErrorReason_ERROR_REASON_UNSUPPORTED_RULES ErrorReason = 60
 )
 
 // Enum value maps for ErrorReason.
@@ -200,63 +213,75 @@ var (
 		52: "ERROR_REASON_TOO_MANY_CHANGES",
 		53: "ERROR_REASON_GAME_OVER",
 		54: "ERROR_REASON_AWAITING_DEAL",
+		55: "ERROR_REASON_NOT_ALLOWED",
+		56: "ERROR_REASON_SEND_EXPECTED",
+		57: "ERROR_REASON_WRONG_COLOR",
+		58: "ERROR_REASON_NOT_A_NEIGHBOR",
+		59: "ERROR_REASON_WALL_SPACE_HAS_OTHER_COLOR",
+		60: "ERROR_REASON_UNSUPPORTED_RULES",
 	}
 	ErrorReason_value = map[string]int32{
-		"ERROR_REASON_UNSPECIFIED":            0,
-		"ERROR_REASON_MALFORMED_MOVE":         1,
-		"ERROR_REASON_TAKE_EXPECTED":          2,
-		"ERROR_REASON_PLACEMENT_EXPECTED":     3,
-		"ERROR_REASON_NO_SUCH_FACTORY":        4,
-		"ERROR_REASON_SOURCE_EMPTY":           5,
-		"ERROR_REASON_COLOR_NOT_IN_SOURCE":    6,
-		"ERROR_REASON_LINE_FULL":              7,
-		"ERROR_REASON_LINE_HOLDS_OTHER_COLOR": 8,
-		"ERROR_REASON_WALL_ROW_HAS_COLOR":     9,
-		"ERROR_REASON_FLOOR_NOT_ALLOWED":      10,
-		"ERROR_REASON_WRONG_LINE":             11,
-		"ERROR_REASON_WALL_SPACE_TAKEN":       12,
-		"ERROR_REASON_WALL_COLUMN_HAS_COLOR":  13,
-		"ERROR_REASON_MATCH_NOT_FOUND":        14,
-		"ERROR_REASON_MATCH_NOT_STARTED":      15,
-		"ERROR_REASON_MATCH_OVER":             16,
-		"ERROR_REASON_MATCH_FULL":             17,
-		"ERROR_REASON_SEAT_TAKEN":             18,
-		"ERROR_REASON_SEAT_FORFEITED":         19,
-		"ERROR_REASON_NOT_YOUR_TURN":          20,
-		"ERROR_REASON_WRONG_TURN":             21,
-		"ERROR_REASON_TIME_EXPIRED":           22,
-		"ERROR_REASON_REQUEST_ID_REUSED":      23,
-		"ERROR_REASON_EVENT_OUT_OF_RANGE":     24,
-		"ERROR_REASON_INVALID_FIELD":          25,
-		"ERROR_REASON_INVALID_POSITION":       26,
-		"ERROR_REASON_INVALID_RECORD":         27,
-		"ERROR_REASON_INVALID_DEAL":           28,
-		"ERROR_REASON_UNKNOWN_BOT":            29,
-		"ERROR_REASON_INVALID_BOT_OPTION":     30,
-		"ERROR_REASON_API_KEY_REQUIRED":       31,
-		"ERROR_REASON_WRONG_TOKEN":            32,
-		"ERROR_REASON_INVITATION_REQUIRED":    33,
-		"ERROR_REASON_RATE_LIMITED":           34,
-		"ERROR_REASON_TOO_MANY_MATCHES":       35,
-		"ERROR_REASON_TOO_MANY_STREAMS":       36,
-		"ERROR_REASON_STORAGE_FAILED":         37,
-		"ERROR_REASON_ANALYSIS_DISABLED":      38,
-		"ERROR_REASON_ANALYSIS_BUSY":          39,
-		"ERROR_REASON_ANALYSIS_FAILED":        40,
-		"ERROR_REASON_TEST_MODE_OFF":          41,
-		"ERROR_REASON_INJECTED_FAULT":         42,
-		"ERROR_REASON_SHUTTING_DOWN":          43,
-		"ERROR_REASON_INTERNAL_ERROR":         44,
-		"ERROR_REASON_DATABASE_UNAVAILABLE":   45,
-		"ERROR_REASON_ADMIN_KEY_REQUIRED":     46,
-		"ERROR_REASON_INVALID_CURSOR":         47,
-		"ERROR_REASON_MATCH_PAUSED":           48,
-		"ERROR_REASON_MATCH_STARTED":          49,
-		"ERROR_REASON_MATCH_NOT_OVER":         50,
-		"ERROR_REASON_TOO_FEW_MOVES":          51,
-		"ERROR_REASON_TOO_MANY_CHANGES":       52,
-		"ERROR_REASON_GAME_OVER":              53,
-		"ERROR_REASON_AWAITING_DEAL":          54,
+		"ERROR_REASON_UNSPECIFIED":                0,
+		"ERROR_REASON_MALFORMED_MOVE":             1,
+		"ERROR_REASON_TAKE_EXPECTED":              2,
+		"ERROR_REASON_PLACEMENT_EXPECTED":         3,
+		"ERROR_REASON_NO_SUCH_FACTORY":            4,
+		"ERROR_REASON_SOURCE_EMPTY":               5,
+		"ERROR_REASON_COLOR_NOT_IN_SOURCE":        6,
+		"ERROR_REASON_LINE_FULL":                  7,
+		"ERROR_REASON_LINE_HOLDS_OTHER_COLOR":     8,
+		"ERROR_REASON_WALL_ROW_HAS_COLOR":         9,
+		"ERROR_REASON_FLOOR_NOT_ALLOWED":          10,
+		"ERROR_REASON_WRONG_LINE":                 11,
+		"ERROR_REASON_WALL_SPACE_TAKEN":           12,
+		"ERROR_REASON_WALL_COLUMN_HAS_COLOR":      13,
+		"ERROR_REASON_MATCH_NOT_FOUND":            14,
+		"ERROR_REASON_MATCH_NOT_STARTED":          15,
+		"ERROR_REASON_MATCH_OVER":                 16,
+		"ERROR_REASON_MATCH_FULL":                 17,
+		"ERROR_REASON_SEAT_TAKEN":                 18,
+		"ERROR_REASON_SEAT_FORFEITED":             19,
+		"ERROR_REASON_NOT_YOUR_TURN":              20,
+		"ERROR_REASON_WRONG_TURN":                 21,
+		"ERROR_REASON_TIME_EXPIRED":               22,
+		"ERROR_REASON_REQUEST_ID_REUSED":          23,
+		"ERROR_REASON_EVENT_OUT_OF_RANGE":         24,
+		"ERROR_REASON_INVALID_FIELD":              25,
+		"ERROR_REASON_INVALID_POSITION":           26,
+		"ERROR_REASON_INVALID_RECORD":             27,
+		"ERROR_REASON_INVALID_DEAL":               28,
+		"ERROR_REASON_UNKNOWN_BOT":                29,
+		"ERROR_REASON_INVALID_BOT_OPTION":         30,
+		"ERROR_REASON_API_KEY_REQUIRED":           31,
+		"ERROR_REASON_WRONG_TOKEN":                32,
+		"ERROR_REASON_INVITATION_REQUIRED":        33,
+		"ERROR_REASON_RATE_LIMITED":               34,
+		"ERROR_REASON_TOO_MANY_MATCHES":           35,
+		"ERROR_REASON_TOO_MANY_STREAMS":           36,
+		"ERROR_REASON_STORAGE_FAILED":             37,
+		"ERROR_REASON_ANALYSIS_DISABLED":          38,
+		"ERROR_REASON_ANALYSIS_BUSY":              39,
+		"ERROR_REASON_ANALYSIS_FAILED":            40,
+		"ERROR_REASON_TEST_MODE_OFF":              41,
+		"ERROR_REASON_INJECTED_FAULT":             42,
+		"ERROR_REASON_SHUTTING_DOWN":              43,
+		"ERROR_REASON_INTERNAL_ERROR":             44,
+		"ERROR_REASON_DATABASE_UNAVAILABLE":       45,
+		"ERROR_REASON_ADMIN_KEY_REQUIRED":         46,
+		"ERROR_REASON_INVALID_CURSOR":             47,
+		"ERROR_REASON_MATCH_PAUSED":               48,
+		"ERROR_REASON_MATCH_STARTED":              49,
+		"ERROR_REASON_MATCH_NOT_OVER":             50,
+		"ERROR_REASON_TOO_FEW_MOVES":              51,
+		"ERROR_REASON_TOO_MANY_CHANGES":           52,
+		"ERROR_REASON_GAME_OVER":                  53,
+		"ERROR_REASON_AWAITING_DEAL":              54,
+		"ERROR_REASON_NOT_ALLOWED":                55,
+		"ERROR_REASON_SEND_EXPECTED":              56,
+		"ERROR_REASON_WRONG_COLOR":                57,
+		"ERROR_REASON_NOT_A_NEIGHBOR":             58,
+		"ERROR_REASON_WALL_SPACE_HAS_OTHER_COLOR": 59,
+		"ERROR_REASON_UNSUPPORTED_RULES":          60,
 	}
 )
 
@@ -291,7 +316,7 @@ var File_azul_v1_errors_proto protoreflect.FileDescriptor
 
 const file_azul_v1_errors_proto_rawDesc = "" +
 	"\n" +
-	"\x14azul/v1/errors.proto\x12\aazul.v1*\xb8\x0e\n" +
+	"\x14azul/v1/errors.proto\x12\aazul.v1*\x86\x10\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x1f\n" +
 	"\x1bERROR_REASON_MALFORMED_MOVE\x10\x01\x12\x1e\n" +
@@ -348,7 +373,13 @@ const file_azul_v1_errors_proto_rawDesc = "" +
 	"\x1aERROR_REASON_TOO_FEW_MOVES\x103\x12!\n" +
 	"\x1dERROR_REASON_TOO_MANY_CHANGES\x104\x12\x1a\n" +
 	"\x16ERROR_REASON_GAME_OVER\x105\x12\x1e\n" +
-	"\x1aERROR_REASON_AWAITING_DEAL\x106Bu\n" +
+	"\x1aERROR_REASON_AWAITING_DEAL\x106\x12\x1c\n" +
+	"\x18ERROR_REASON_NOT_ALLOWED\x107\x12\x1e\n" +
+	"\x1aERROR_REASON_SEND_EXPECTED\x108\x12\x1c\n" +
+	"\x18ERROR_REASON_WRONG_COLOR\x109\x12\x1f\n" +
+	"\x1bERROR_REASON_NOT_A_NEIGHBOR\x10:\x12+\n" +
+	"'ERROR_REASON_WALL_SPACE_HAS_OTHER_COLOR\x10;\x12\"\n" +
+	"\x1eERROR_REASON_UNSUPPORTED_RULES\x10<Bu\n" +
 	"\aazul.v1B\vErrorsProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03AZL\xaa\x02\aAzul.V1\xba\x02\x04Azul\xca\x02\aAzul\\V1\xea\x02\bAzul::V1b\x06proto3"
 
 var (

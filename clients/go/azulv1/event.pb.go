@@ -32,7 +32,7 @@ const (
 	Chooser_CHOOSER_UNSPECIFIED Chooser = 0
 	// The seat's player.
 	Chooser_CHOOSER_PLAYER Chooser = 1
-	// The referee, for a seat that was late or has forfeited.
+	// The referee, for a seat that was late, was warned or has forfeited.
 	Chooser_CHOOSER_REFEREE Chooser = 2
 	// The record that the match starts from.
 	Chooser_CHOOSER_RECORD Chooser = 3
@@ -103,7 +103,14 @@ type Event struct {
 	//	*Event_Resumed
 	//	*Event_Rematched
 	//	*Event_Erased
-	Kind          isEvent_Kind `protobuf_oneof:"kind"`
+	//	*Event_Warned
+	//	*Event_Offered
+	//	*Event_TimeAdded
+	//	*Event_Revoked
+	Kind isEvent_Kind `protobuf_oneof:"kind"`
+	// What happened, in plain English sentences; empty unless the request had `with_text`. It holds
+	// the players' names, which are strangers' text: escape it.
+	Text          string `protobuf:"bytes,30,opt,name=text,proto3" json:"text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -276,6 +283,49 @@ func (x *Event) GetErased() *Erased {
 	return nil
 }
 
+func (x *Event) GetWarned() *Warned {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_Warned); ok {
+			return x.Warned
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetOffered() *Offered {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_Offered); ok {
+			return x.Offered
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetTimeAdded() *TimeAdded {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_TimeAdded); ok {
+			return x.TimeAdded
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetRevoked() *Revoked {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_Revoked); ok {
+			return x.Revoked
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -306,7 +356,7 @@ type Event_Forfeited struct {
 }
 
 type Event_Ended struct {
-	// The match is over. Only `rematched` and `erased` can follow it.
+	// The match is over. Only `rematched`, `erased` and `revoked` can follow it.
 	Ended *Ended `protobuf:"bytes,8,opt,name=ended,proto3,oneof"`
 }
 
@@ -345,6 +395,26 @@ type Event_Erased struct {
 	Erased *Erased `protobuf:"bytes,15,opt,name=erased,proto3,oneof"`
 }
 
+type Event_Warned struct {
+	// A seat's move was late or illegal, and it has a warning left. The referee's move follows.
+	Warned *Warned `protobuf:"bytes,16,opt,name=warned,proto3,oneof"`
+}
+
+type Event_Offered struct {
+	// A player makes, declines or withdraws an offer.
+	Offered *Offered `protobuf:"bytes,17,opt,name=offered,proto3,oneof"`
+}
+
+type Event_TimeAdded struct {
+	// A seat is given more time.
+	TimeAdded *TimeAdded `protobuf:"bytes,18,opt,name=time_added,json=timeAdded,proto3,oneof"`
+}
+
+type Event_Revoked struct {
+	// A seat's token and invitation stop working.
+	Revoked *Revoked `protobuf:"bytes,19,opt,name=revoked,proto3,oneof"`
+}
+
 func (*Event_Joined) isEvent_Kind() {}
 
 func (*Event_Started) isEvent_Kind() {}
@@ -370,6 +440,14 @@ func (*Event_Resumed) isEvent_Kind() {}
 func (*Event_Rematched) isEvent_Kind() {}
 
 func (*Event_Erased) isEvent_Kind() {}
+
+func (*Event_Warned) isEvent_Kind() {}
+
+func (*Event_Offered) isEvent_Kind() {}
+
+func (*Event_TimeAdded) isEvent_Kind() {}
+
+func (*Event_Revoked) isEvent_Kind() {}
 
 // An event with the game as it stands just after it.
 type Frame struct {
@@ -705,7 +783,7 @@ type Ended struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// How it came out.
 	Result *Result `protobuf:"bytes,1,opt,name=result,proto3" json:"result,omitempty"`
-	// The secret of its deals in hexadecimal, unless games still to be played depend on it.
+	// The secret of its deals, as in `Match.secret`.
 	Secret        string `protobuf:"bytes,2,opt,name=secret,proto3" json:"secret,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1022,7 +1100,7 @@ func (*Resumed) Descriptor() ([]byte, []int) {
 	return file_azul_v1_event_proto_rawDescGZIP(), []int{11}
 }
 
-// A rematch is created.
+// A rematch is created. If it is called off or deleted, another can follow.
 type Rematched struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The new match.
@@ -1124,11 +1202,240 @@ func (x *Erased) GetEvents() []int32 {
 	return nil
 }
 
+// A seat's move was late or illegal, and the referee makes the fallback move in its place.
+type Warned struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Which seat.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// TIMEOUT or ILLEGAL_MOVE.
+	Reason ForfeitReason `protobuf:"varint,2,opt,name=reason,proto3,enum=azul.v1.ForfeitReason" json:"reason,omitempty"`
+	// More about why, as a sentence.
+	Detail        string `protobuf:"bytes,3,opt,name=detail,proto3" json:"detail,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Warned) Reset() {
+	*x = Warned{}
+	mi := &file_azul_v1_event_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Warned) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Warned) ProtoMessage() {}
+
+func (x *Warned) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_event_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Warned.ProtoReflect.Descriptor instead.
+func (*Warned) Descriptor() ([]byte, []int) {
+	return file_azul_v1_event_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Warned) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *Warned) GetReason() ForfeitReason {
+	if x != nil {
+		return x.Reason
+	}
+	return ForfeitReason_FORFEIT_REASON_UNSPECIFIED
+}
+
+func (x *Warned) GetDetail() string {
+	if x != nil {
+		return x.Detail
+	}
+	return ""
+}
+
+// A player makes, declines or withdraws an offer. If all have now made it, its effect follows.
+type Offered struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Who does.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// What they do.
+	Action OfferAction `protobuf:"varint,2,opt,name=action,proto3,enum=azul.v1.OfferAction" json:"action,omitempty"`
+	// The offer as it now stands. If it has no `seats`, it is closed.
+	Offer         *OpenOffer `protobuf:"bytes,3,opt,name=offer,proto3" json:"offer,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Offered) Reset() {
+	*x = Offered{}
+	mi := &file_azul_v1_event_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Offered) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Offered) ProtoMessage() {}
+
+func (x *Offered) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_event_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Offered.ProtoReflect.Descriptor instead.
+func (*Offered) Descriptor() ([]byte, []int) {
+	return file_azul_v1_event_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Offered) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *Offered) GetAction() OfferAction {
+	if x != nil {
+		return x.Action
+	}
+	return OfferAction_OFFER_ACTION_UNSPECIFIED
+}
+
+func (x *Offered) GetOffer() *OpenOffer {
+	if x != nil {
+		return x.Offer
+	}
+	return nil
+}
+
+// A seat is given more time.
+type TimeAdded struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Which seat.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// How much.
+	Seconds       float64 `protobuf:"fixed64,2,opt,name=seconds,proto3" json:"seconds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TimeAdded) Reset() {
+	*x = TimeAdded{}
+	mi := &file_azul_v1_event_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TimeAdded) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TimeAdded) ProtoMessage() {}
+
+func (x *TimeAdded) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_event_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TimeAdded.ProtoReflect.Descriptor instead.
+func (*TimeAdded) Descriptor() ([]byte, []int) {
+	return file_azul_v1_event_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *TimeAdded) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *TimeAdded) GetSeconds() float64 {
+	if x != nil {
+		return x.Seconds
+	}
+	return 0
+}
+
+// A seat's token and invitation stop working. The seat keeps its name, and its clock runs on.
+type Revoked struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Which seat.
+	Seat          int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Revoked) Reset() {
+	*x = Revoked{}
+	mi := &file_azul_v1_event_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Revoked) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Revoked) ProtoMessage() {}
+
+func (x *Revoked) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_event_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Revoked.ProtoReflect.Descriptor instead.
+func (*Revoked) Descriptor() ([]byte, []int) {
+	return file_azul_v1_event_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *Revoked) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
 var File_azul_v1_event_proto protoreflect.FileDescriptor
 
 const file_azul_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x13azul/v1/event.proto\x12\aazul.v1\x1a\x14azul/v1/effect.proto\x1a\x12azul/v1/game.proto\x1a\x13azul/v1/match.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa3\x05\n" +
+	"\x13azul/v1/event.proto\x12\aazul.v1\x1a\x14azul/v1/effect.proto\x1a\x12azul/v1/game.proto\x1a\x13azul/v1/match.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf3\x06\n" +
 	"\x05Event\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x05R\x06number\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12)\n" +
@@ -1148,7 +1455,13 @@ const file_azul_v1_event_proto_rawDesc = "" +
 	"\x06paused\x18\f \x01(\v2\x0f.azul.v1.PausedH\x00R\x06paused\x12,\n" +
 	"\aresumed\x18\r \x01(\v2\x10.azul.v1.ResumedH\x00R\aresumed\x122\n" +
 	"\trematched\x18\x0e \x01(\v2\x12.azul.v1.RematchedH\x00R\trematched\x12)\n" +
-	"\x06erased\x18\x0f \x01(\v2\x0f.azul.v1.ErasedH\x00R\x06erasedB\x06\n" +
+	"\x06erased\x18\x0f \x01(\v2\x0f.azul.v1.ErasedH\x00R\x06erased\x12)\n" +
+	"\x06warned\x18\x10 \x01(\v2\x0f.azul.v1.WarnedH\x00R\x06warned\x12,\n" +
+	"\aoffered\x18\x11 \x01(\v2\x10.azul.v1.OfferedH\x00R\aoffered\x123\n" +
+	"\n" +
+	"time_added\x18\x12 \x01(\v2\x12.azul.v1.TimeAddedH\x00R\ttimeAdded\x12,\n" +
+	"\arevoked\x18\x13 \x01(\v2\x10.azul.v1.RevokedH\x00R\arevoked\x12\x12\n" +
+	"\x04text\x18\x1e \x01(\tR\x04textB\x06\n" +
 	"\x04kind\"W\n" +
 	"\x05Frame\x12$\n" +
 	"\x05event\x18\x01 \x01(\v2\x0e.azul.v1.EventR\x05event\x12(\n" +
@@ -1194,7 +1507,20 @@ const file_azul_v1_event_proto_rawDesc = "" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"4\n" +
 	"\x06Erased\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x16\n" +
-	"\x06events\x18\x02 \x03(\x05R\x06events*_\n" +
+	"\x06events\x18\x02 \x03(\x05R\x06events\"d\n" +
+	"\x06Warned\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12.\n" +
+	"\x06reason\x18\x02 \x01(\x0e2\x16.azul.v1.ForfeitReasonR\x06reason\x12\x16\n" +
+	"\x06detail\x18\x03 \x01(\tR\x06detail\"u\n" +
+	"\aOffered\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12,\n" +
+	"\x06action\x18\x02 \x01(\x0e2\x14.azul.v1.OfferActionR\x06action\x12(\n" +
+	"\x05offer\x18\x03 \x01(\v2\x12.azul.v1.OpenOfferR\x05offer\"9\n" +
+	"\tTimeAdded\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x18\n" +
+	"\aseconds\x18\x02 \x01(\x01R\aseconds\"\x1d\n" +
+	"\aRevoked\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat*_\n" +
 	"\aChooser\x12\x17\n" +
 	"\x13CHOOSER_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eCHOOSER_PLAYER\x10\x01\x12\x13\n" +
@@ -1216,7 +1542,7 @@ func file_azul_v1_event_proto_rawDescGZIP() []byte {
 }
 
 var file_azul_v1_event_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_azul_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_azul_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_azul_v1_event_proto_goTypes = []any{
 	(Chooser)(0),                  // 0: azul.v1.Chooser
 	(*Event)(nil),                 // 1: azul.v1.Event
@@ -1233,21 +1559,28 @@ var file_azul_v1_event_proto_goTypes = []any{
 	(*Resumed)(nil),               // 12: azul.v1.Resumed
 	(*Rematched)(nil),             // 13: azul.v1.Rematched
 	(*Erased)(nil),                // 14: azul.v1.Erased
-	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
-	(*Forfeit)(nil),               // 16: azul.v1.Forfeit
-	(*GameState)(nil),             // 17: azul.v1.GameState
-	(*Factory)(nil),               // 18: azul.v1.Factory
-	(*Move)(nil),                  // 19: azul.v1.Move
-	(*Effect)(nil),                // 20: azul.v1.Effect
-	(*Result)(nil),                // 21: azul.v1.Result
+	(*Warned)(nil),                // 15: azul.v1.Warned
+	(*Offered)(nil),               // 16: azul.v1.Offered
+	(*TimeAdded)(nil),             // 17: azul.v1.TimeAdded
+	(*Revoked)(nil),               // 18: azul.v1.Revoked
+	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
+	(*Forfeit)(nil),               // 20: azul.v1.Forfeit
+	(*GameState)(nil),             // 21: azul.v1.GameState
+	(*Factory)(nil),               // 22: azul.v1.Factory
+	(*Move)(nil),                  // 23: azul.v1.Move
+	(*Effect)(nil),                // 24: azul.v1.Effect
+	(*Result)(nil),                // 25: azul.v1.Result
+	(ForfeitReason)(0),            // 26: azul.v1.ForfeitReason
+	(OfferAction)(0),              // 27: azul.v1.OfferAction
+	(*OpenOffer)(nil),             // 28: azul.v1.OpenOffer
 }
 var file_azul_v1_event_proto_depIdxs = []int32{
-	15, // 0: azul.v1.Event.time:type_name -> google.protobuf.Timestamp
+	19, // 0: azul.v1.Event.time:type_name -> google.protobuf.Timestamp
 	3,  // 1: azul.v1.Event.joined:type_name -> azul.v1.Joined
 	4,  // 2: azul.v1.Event.started:type_name -> azul.v1.Started
 	5,  // 3: azul.v1.Event.dealt:type_name -> azul.v1.Dealt
 	6,  // 4: azul.v1.Event.moved:type_name -> azul.v1.Moved
-	16, // 5: azul.v1.Event.forfeited:type_name -> azul.v1.Forfeit
+	20, // 5: azul.v1.Event.forfeited:type_name -> azul.v1.Forfeit
 	7,  // 6: azul.v1.Event.ended:type_name -> azul.v1.Ended
 	8,  // 7: azul.v1.Event.taken_back:type_name -> azul.v1.TakenBack
 	9,  // 8: azul.v1.Event.reassigned:type_name -> azul.v1.Reassigned
@@ -1256,18 +1589,25 @@ var file_azul_v1_event_proto_depIdxs = []int32{
 	12, // 11: azul.v1.Event.resumed:type_name -> azul.v1.Resumed
 	13, // 12: azul.v1.Event.rematched:type_name -> azul.v1.Rematched
 	14, // 13: azul.v1.Event.erased:type_name -> azul.v1.Erased
-	1,  // 14: azul.v1.Frame.event:type_name -> azul.v1.Event
-	17, // 15: azul.v1.Frame.state:type_name -> azul.v1.GameState
-	18, // 16: azul.v1.Dealt.factories:type_name -> azul.v1.Factory
-	19, // 17: azul.v1.Moved.move:type_name -> azul.v1.Move
-	20, // 18: azul.v1.Moved.effect:type_name -> azul.v1.Effect
-	0,  // 19: azul.v1.Moved.chooser:type_name -> azul.v1.Chooser
-	21, // 20: azul.v1.Ended.result:type_name -> azul.v1.Result
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	15, // 14: azul.v1.Event.warned:type_name -> azul.v1.Warned
+	16, // 15: azul.v1.Event.offered:type_name -> azul.v1.Offered
+	17, // 16: azul.v1.Event.time_added:type_name -> azul.v1.TimeAdded
+	18, // 17: azul.v1.Event.revoked:type_name -> azul.v1.Revoked
+	1,  // 18: azul.v1.Frame.event:type_name -> azul.v1.Event
+	21, // 19: azul.v1.Frame.state:type_name -> azul.v1.GameState
+	22, // 20: azul.v1.Dealt.factories:type_name -> azul.v1.Factory
+	23, // 21: azul.v1.Moved.move:type_name -> azul.v1.Move
+	24, // 22: azul.v1.Moved.effect:type_name -> azul.v1.Effect
+	0,  // 23: azul.v1.Moved.chooser:type_name -> azul.v1.Chooser
+	25, // 24: azul.v1.Ended.result:type_name -> azul.v1.Result
+	26, // 25: azul.v1.Warned.reason:type_name -> azul.v1.ForfeitReason
+	27, // 26: azul.v1.Offered.action:type_name -> azul.v1.OfferAction
+	28, // 27: azul.v1.Offered.offer:type_name -> azul.v1.OpenOffer
+	28, // [28:28] is the sub-list for method output_type
+	28, // [28:28] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_azul_v1_event_proto_init() }
@@ -1292,6 +1632,10 @@ func file_azul_v1_event_proto_init() {
 		(*Event_Resumed)(nil),
 		(*Event_Rematched)(nil),
 		(*Event_Erased)(nil),
+		(*Event_Warned)(nil),
+		(*Event_Offered)(nil),
+		(*Event_TimeAdded)(nil),
+		(*Event_Revoked)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1299,7 +1643,7 @@ func file_azul_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_azul_v1_event_proto_rawDesc), len(file_azul_v1_event_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   14,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -156,8 +156,16 @@ func (x *FeedEntry) GetPlayerIds() []string {
 // Says where a watch of the feed begins.
 type WatchFeedRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The cursor of the last entry that you have; empty for the beginning.
-	After         string `protobuf:"bytes,1,opt,name=after,proto3" json:"after,omitempty"`
+	// The cursor of the last entry that you have; empty for the oldest one that is kept.
+	After string `protobuf:"bytes,1,opt,name=after,proto3" json:"after,omitempty"`
+	// With an empty `after`, leaves out all that has happened before this call.
+	FromNow bool `protobuf:"varint,2,opt,name=from_now,json=fromNow,proto3" json:"from_now,omitempty"`
+	// Gives only the events of matches that have all of these labels. A deleted match has no labels
+	// left, so deletions pass this filter.
+	Labels map[string]string `protobuf:"bytes,3,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Gives only these kinds of entry: names of `Event`'s kinds, such as "ended" or "taken_back", and
+	// "deleted". Empty for all.
+	Kinds         []string `protobuf:"bytes,4,rep,name=kinds,proto3" json:"kinds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -199,11 +207,35 @@ func (x *WatchFeedRequest) GetAfter() string {
 	return ""
 }
 
-// One entry of a watch of the feed.
+func (x *WatchFeedRequest) GetFromNow() bool {
+	if x != nil {
+		return x.FromNow
+	}
+	return false
+}
+
+func (x *WatchFeedRequest) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *WatchFeedRequest) GetKinds() []string {
+	if x != nil {
+		return x.Kinds
+	}
+	return nil
+}
+
+// One entry of a watch of the feed, or only how far the watch has come.
 type WatchFeedResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The entry.
-	Entry         *FeedEntry `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
+	// The entry. It can be absent only if the request has `from_now`, `labels` or `kinds`.
+	Entry *FeedEntry `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
+	// Set if there is no entry: what to pass as `after` should the stream break. It comes first of
+	// all, and then at most once a minute while the filter lets nothing through.
+	Cursor        string `protobuf:"bytes,2,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -245,13 +277,28 @@ func (x *WatchFeedResponse) GetEntry() *FeedEntry {
 	return nil
 }
 
+func (x *WatchFeedResponse) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
+}
+
 // Asks for the feed's entries after a given one.
 type PollFeedRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The cursor of the last entry that you have; empty for the beginning.
+	// The cursor of the last entry that you have; empty for the oldest one that is kept.
 	After string `protobuf:"bytes,1,opt,name=after,proto3" json:"after,omitempty"`
 	// How long to wait if there is no such entry yet: 25 if absent, and at most 60.
-	WaitSeconds   *float64 `protobuf:"fixed64,2,opt,name=wait_seconds,json=waitSeconds,proto3,oneof" json:"wait_seconds,omitempty"`
+	WaitSeconds *float64 `protobuf:"fixed64,2,opt,name=wait_seconds,json=waitSeconds,proto3,oneof" json:"wait_seconds,omitempty"`
+	// With an empty `after`, leaves out all that has happened before this call.
+	FromNow bool `protobuf:"varint,3,opt,name=from_now,json=fromNow,proto3" json:"from_now,omitempty"`
+	// Gives only the events of matches that have all of these labels. A deleted match has no labels
+	// left, so deletions pass this filter.
+	Labels map[string]string `protobuf:"bytes,4,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Gives only these kinds of entry: names of `Event`'s kinds, such as "ended" or "taken_back", and
+	// "deleted". Empty for all.
+	Kinds         []string `protobuf:"bytes,5,rep,name=kinds,proto3" json:"kinds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -300,11 +347,34 @@ func (x *PollFeedRequest) GetWaitSeconds() float64 {
 	return 0
 }
 
+func (x *PollFeedRequest) GetFromNow() bool {
+	if x != nil {
+		return x.FromNow
+	}
+	return false
+}
+
+func (x *PollFeedRequest) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *PollFeedRequest) GetKinds() []string {
+	if x != nil {
+		return x.Kinds
+	}
+	return nil
+}
+
 // The next entries of the feed.
 type PollFeedResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Up to 500 entries in order; none if the wait ran out.
-	Entries       []*FeedEntry `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
+	Entries []*FeedEntry `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
+	// What to pass as `after` next, also if there is no entry. It lies past all that was left out.
+	Cursor        string `protobuf:"bytes,2,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -346,6 +416,13 @@ func (x *PollFeedResponse) GetEntries() []*FeedEntry {
 	return nil
 }
 
+func (x *PollFeedResponse) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
+}
+
 var File_azul_v1_feed_proto protoreflect.FileDescriptor
 
 const file_azul_v1_feed_proto_rawDesc = "" +
@@ -368,17 +445,31 @@ const file_azul_v1_feed_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\n" +
 	"\n" +
-	"\b_to_move\"(\n" +
+	"\b_to_move\"\xd3\x01\n" +
 	"\x10WatchFeedRequest\x12\x14\n" +
-	"\x05after\x18\x01 \x01(\tR\x05after\"=\n" +
+	"\x05after\x18\x01 \x01(\tR\x05after\x12\x19\n" +
+	"\bfrom_now\x18\x02 \x01(\bR\afromNow\x12=\n" +
+	"\x06labels\x18\x03 \x03(\v2%.azul.v1.WatchFeedRequest.LabelsEntryR\x06labels\x12\x14\n" +
+	"\x05kinds\x18\x04 \x03(\tR\x05kinds\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"U\n" +
 	"\x11WatchFeedResponse\x12(\n" +
-	"\x05entry\x18\x01 \x01(\v2\x12.azul.v1.FeedEntryR\x05entry\"`\n" +
+	"\x05entry\x18\x01 \x01(\v2\x12.azul.v1.FeedEntryR\x05entry\x12\x16\n" +
+	"\x06cursor\x18\x02 \x01(\tR\x06cursor\"\x8a\x02\n" +
 	"\x0fPollFeedRequest\x12\x14\n" +
 	"\x05after\x18\x01 \x01(\tR\x05after\x12&\n" +
-	"\fwait_seconds\x18\x02 \x01(\x01H\x00R\vwaitSeconds\x88\x01\x01B\x0f\n" +
-	"\r_wait_seconds\"@\n" +
+	"\fwait_seconds\x18\x02 \x01(\x01H\x00R\vwaitSeconds\x88\x01\x01\x12\x19\n" +
+	"\bfrom_now\x18\x03 \x01(\bR\afromNow\x12<\n" +
+	"\x06labels\x18\x04 \x03(\v2$.azul.v1.PollFeedRequest.LabelsEntryR\x06labels\x12\x14\n" +
+	"\x05kinds\x18\x05 \x03(\tR\x05kinds\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x0f\n" +
+	"\r_wait_seconds\"X\n" +
 	"\x10PollFeedResponse\x12,\n" +
-	"\aentries\x18\x01 \x03(\v2\x12.azul.v1.FeedEntryR\aentriesBs\n" +
+	"\aentries\x18\x01 \x03(\v2\x12.azul.v1.FeedEntryR\aentries\x12\x16\n" +
+	"\x06cursor\x18\x02 \x01(\tR\x06cursorBs\n" +
 	"\aazul.v1B\tFeedProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03AZL\xaa\x02\aAzul.V1\xba\x02\x04Azul\xca\x02\aAzul\\V1\xea\x02\bAzul::V1b\x06proto3"
 
 var (
@@ -393,7 +484,7 @@ func file_azul_v1_feed_proto_rawDescGZIP() []byte {
 	return file_azul_v1_feed_proto_rawDescData
 }
 
-var file_azul_v1_feed_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_azul_v1_feed_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_azul_v1_feed_proto_goTypes = []any{
 	(*FeedEntry)(nil),             // 0: azul.v1.FeedEntry
 	(*WatchFeedRequest)(nil),      // 1: azul.v1.WatchFeedRequest
@@ -401,20 +492,24 @@ var file_azul_v1_feed_proto_goTypes = []any{
 	(*PollFeedRequest)(nil),       // 3: azul.v1.PollFeedRequest
 	(*PollFeedResponse)(nil),      // 4: azul.v1.PollFeedResponse
 	nil,                           // 5: azul.v1.FeedEntry.LabelsEntry
-	(*Event)(nil),                 // 6: azul.v1.Event
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
+	nil,                           // 6: azul.v1.WatchFeedRequest.LabelsEntry
+	nil,                           // 7: azul.v1.PollFeedRequest.LabelsEntry
+	(*Event)(nil),                 // 8: azul.v1.Event
+	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
 }
 var file_azul_v1_feed_proto_depIdxs = []int32{
-	6, // 0: azul.v1.FeedEntry.event:type_name -> azul.v1.Event
-	7, // 1: azul.v1.FeedEntry.deadline:type_name -> google.protobuf.Timestamp
+	8, // 0: azul.v1.FeedEntry.event:type_name -> azul.v1.Event
+	9, // 1: azul.v1.FeedEntry.deadline:type_name -> google.protobuf.Timestamp
 	5, // 2: azul.v1.FeedEntry.labels:type_name -> azul.v1.FeedEntry.LabelsEntry
-	0, // 3: azul.v1.WatchFeedResponse.entry:type_name -> azul.v1.FeedEntry
-	0, // 4: azul.v1.PollFeedResponse.entries:type_name -> azul.v1.FeedEntry
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	6, // 3: azul.v1.WatchFeedRequest.labels:type_name -> azul.v1.WatchFeedRequest.LabelsEntry
+	0, // 4: azul.v1.WatchFeedResponse.entry:type_name -> azul.v1.FeedEntry
+	7, // 5: azul.v1.PollFeedRequest.labels:type_name -> azul.v1.PollFeedRequest.LabelsEntry
+	0, // 6: azul.v1.PollFeedResponse.entries:type_name -> azul.v1.FeedEntry
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_azul_v1_feed_proto_init() }
@@ -431,7 +526,7 @@ func file_azul_v1_feed_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_azul_v1_feed_proto_rawDesc), len(file_azul_v1_feed_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -99,10 +99,12 @@ const (
 	Phase_PHASE_DEAL Phase = 1
 	// A take.
 	Phase_PHASE_DRAFT Phase = 2
-	// A choice of column on the gray wall.
+	// A choice of column.
 	Phase_PHASE_TILING Phase = 3
 	// Nothing: the game has ended by its rules.
 	Phase_PHASE_OVER Phase = 4
+	// A `Send`, by the seat that has just taken from the split factory.
+	Phase_PHASE_SPLIT Phase = 5
 )
 
 // Enum value maps for Phase.
@@ -113,6 +115,7 @@ var (
 		2: "PHASE_DRAFT",
 		3: "PHASE_TILING",
 		4: "PHASE_OVER",
+		5: "PHASE_SPLIT",
 	}
 	Phase_value = map[string]int32{
 		"PHASE_UNSPECIFIED": 0,
@@ -120,6 +123,7 @@ var (
 		"PHASE_DRAFT":       2,
 		"PHASE_TILING":      3,
 		"PHASE_OVER":        4,
+		"PHASE_SPLIT":       5,
 	}
 )
 
@@ -150,14 +154,80 @@ func (Phase) EnumDescriptor() ([]byte, []int) {
 	return file_azul_v1_game_proto_rawDescGZIP(), []int{1}
 }
 
+// What a special factory does. The factories form a ring, so the last is next to the first.
+type Special int32
+
+const (
+	// Never sent.
+	Special_SPECIAL_UNSPECIFIED Special = 0
+	// After the deal, it draws one more tile.
+	Special_SPECIAL_EXTRA Special = 1
+	// After the deal, it takes one tile of its color from each neighbor that has one.
+	Special_SPECIAL_PULL Special = 2
+	// What a take leaves stays on it.
+	Special_SPECIAL_KEEP Special = 3
+	// What a take leaves goes to its neighbors, as the taker chooses for each color.
+	Special_SPECIAL_SPLIT Special = 4
+	// Whoever takes from it holds it for the round, as `Board.shield`. It is then out of the ring.
+	Special_SPECIAL_SHIELD Special = 5
+)
+
+// Enum value maps for Special.
+var (
+	Special_name = map[int32]string{
+		0: "SPECIAL_UNSPECIFIED",
+		1: "SPECIAL_EXTRA",
+		2: "SPECIAL_PULL",
+		3: "SPECIAL_KEEP",
+		4: "SPECIAL_SPLIT",
+		5: "SPECIAL_SHIELD",
+	}
+	Special_value = map[string]int32{
+		"SPECIAL_UNSPECIFIED": 0,
+		"SPECIAL_EXTRA":       1,
+		"SPECIAL_PULL":        2,
+		"SPECIAL_KEEP":        3,
+		"SPECIAL_SPLIT":       4,
+		"SPECIAL_SHIELD":      5,
+	}
+)
+
+func (x Special) Enum() *Special {
+	p := new(Special)
+	*p = x
+	return p
+}
+
+func (x Special) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Special) Descriptor() protoreflect.EnumDescriptor {
+	return file_azul_v1_game_proto_enumTypes[2].Descriptor()
+}
+
+func (Special) Type() protoreflect.EnumType {
+	return &file_azul_v1_game_proto_enumTypes[2]
+}
+
+func (x Special) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Special.Descriptor instead.
+func (Special) EnumDescriptor() ([]byte, []int) {
+	return file_azul_v1_game_proto_rawDescGZIP(), []int{2}
+}
+
 // One move. In notation `3R2` takes red from factory 3 to line 2, `CKF` takes black from the
-// center to the floor, and `2@4` places line 2 in column 4.
+// center to the floor, `2@4` places line 2 in column 4, and `R>1` sends red to factory 1.
 type Move struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*Move_Take
 	//	*Move_Place
+	//	*Move_Send
 	Kind          isMove_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -218,6 +288,15 @@ func (x *Move) GetPlace() *Place {
 	return nil
 }
 
+func (x *Move) GetSend() *Send {
+	if x != nil {
+		if x, ok := x.Kind.(*Move_Send); ok {
+			return x.Send
+		}
+	}
+	return nil
+}
+
 type isMove_Kind interface {
 	isMove_Kind()
 }
@@ -228,13 +307,20 @@ type Move_Take struct {
 }
 
 type Move_Place struct {
-	// A choice of column, on the gray wall only.
+	// A choice of column, where `Layout.chooses_columns` is true.
 	Place *Place `protobuf:"bytes,2,opt,name=place,proto3,oneof"`
+}
+
+type Move_Send struct {
+	// A choice of neighbor for what is left on the split factory.
+	Send *Send `protobuf:"bytes,3,opt,name=send,proto3,oneof"`
 }
 
 func (*Move_Take) isMove_Kind() {}
 
 func (*Move_Place) isMove_Kind() {}
+
+func (*Move_Send) isMove_Kind() {}
 
 // Takes all tiles of one color from one source.
 type Take struct {
@@ -378,7 +464,7 @@ func (*Take_Line) isTake_Destination() {}
 
 func (*Take_Floor) isTake_Destination() {}
 
-// Moves the tile of a full pattern line to a column of the gray wall.
+// Moves the tile of a full pattern line to a column of the wall.
 type Place struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The pattern line, 1 to 5.
@@ -433,6 +519,62 @@ func (x *Place) GetColumn() int32 {
 	return 0
 }
 
+// Moves all tiles of one color from the split factory to one of its two neighbors. The seat that
+// took from it sends each color that is left, in the order of `Color`.
+type Send struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The color to send.
+	Color Color `protobuf:"varint,1,opt,name=color,proto3,enum=azul.v1.Color" json:"color,omitempty"`
+	// The neighbor, from 1.
+	Factory       int32 `protobuf:"varint,2,opt,name=factory,proto3" json:"factory,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Send) Reset() {
+	*x = Send{}
+	mi := &file_azul_v1_game_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Send) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Send) ProtoMessage() {}
+
+func (x *Send) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_game_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Send.ProtoReflect.Descriptor instead.
+func (*Send) Descriptor() ([]byte, []int) {
+	return file_azul_v1_game_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Send) GetColor() Color {
+	if x != nil {
+		return x.Color
+	}
+	return Color_COLOR_UNSPECIFIED
+}
+
+func (x *Send) GetFactory() int32 {
+	if x != nil {
+		return x.Factory
+	}
+	return 0
+}
+
 // Every public fact of a game. It says nothing about deals to come.
 type GameState struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -462,7 +604,7 @@ type GameState struct {
 
 func (x *GameState) Reset() {
 	*x = GameState{}
-	mi := &file_azul_v1_game_proto_msgTypes[3]
+	mi := &file_azul_v1_game_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -474,7 +616,7 @@ func (x *GameState) String() string {
 func (*GameState) ProtoMessage() {}
 
 func (x *GameState) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_game_proto_msgTypes[3]
+	mi := &file_azul_v1_game_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -487,7 +629,7 @@ func (x *GameState) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GameState.ProtoReflect.Descriptor instead.
 func (*GameState) Descriptor() ([]byte, []int) {
-	return file_azul_v1_game_proto_rawDescGZIP(), []int{3}
+	return file_azul_v1_game_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *GameState) GetRound() int32 {
@@ -563,15 +705,22 @@ func (x *GameState) GetPosition() string {
 // One factory.
 type Factory struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Up to four tiles, sorted by color.
-	Tiles         []Color `protobuf:"varint,1,rep,packed,name=tiles,proto3,enum=azul.v1.Color" json:"tiles,omitempty"`
+	// Its tiles, sorted by color. A deal lists up to four, as they were drawn, before any special
+	// factory acted. In a state with special factories there can be up to nine.
+	Tiles []Color `protobuf:"varint,1,rep,packed,name=tiles,proto3,enum=azul.v1.Color" json:"tiles,omitempty"`
+	// What it does in this round; absent for an ordinary factory.
+	Special *Special `protobuf:"varint,2,opt,name=special,proto3,enum=azul.v1.Special,oneof" json:"special,omitempty"`
+	// The color that a `SPECIAL_PULL` pulls.
+	PullColor *Color `protobuf:"varint,3,opt,name=pull_color,json=pullColor,proto3,enum=azul.v1.Color,oneof" json:"pull_color,omitempty"`
+	// In a deal only: the tile that `SPECIAL_EXTRA` drew, if one was left. It is not in `tiles`.
+	ExtraTile     *Color `protobuf:"varint,4,opt,name=extra_tile,json=extraTile,proto3,enum=azul.v1.Color,oneof" json:"extra_tile,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Factory) Reset() {
 	*x = Factory{}
-	mi := &file_azul_v1_game_proto_msgTypes[4]
+	mi := &file_azul_v1_game_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -583,7 +732,7 @@ func (x *Factory) String() string {
 func (*Factory) ProtoMessage() {}
 
 func (x *Factory) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_game_proto_msgTypes[4]
+	mi := &file_azul_v1_game_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -596,7 +745,7 @@ func (x *Factory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Factory.ProtoReflect.Descriptor instead.
 func (*Factory) Descriptor() ([]byte, []int) {
-	return file_azul_v1_game_proto_rawDescGZIP(), []int{4}
+	return file_azul_v1_game_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Factory) GetTiles() []Color {
@@ -604,6 +753,27 @@ func (x *Factory) GetTiles() []Color {
 		return x.Tiles
 	}
 	return nil
+}
+
+func (x *Factory) GetSpecial() Special {
+	if x != nil && x.Special != nil {
+		return *x.Special
+	}
+	return Special_SPECIAL_UNSPECIFIED
+}
+
+func (x *Factory) GetPullColor() Color {
+	if x != nil && x.PullColor != nil {
+		return *x.PullColor
+	}
+	return Color_COLOR_UNSPECIFIED
+}
+
+func (x *Factory) GetExtraTile() Color {
+	if x != nil && x.ExtraTile != nil {
+		return *x.ExtraTile
+	}
+	return Color_COLOR_UNSPECIFIED
 }
 
 // How many tiles of each color lie somewhere.
@@ -625,7 +795,7 @@ type TileCounts struct {
 
 func (x *TileCounts) Reset() {
 	*x = TileCounts{}
-	mi := &file_azul_v1_game_proto_msgTypes[5]
+	mi := &file_azul_v1_game_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -637,7 +807,7 @@ func (x *TileCounts) String() string {
 func (*TileCounts) ProtoMessage() {}
 
 func (x *TileCounts) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_game_proto_msgTypes[5]
+	mi := &file_azul_v1_game_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -650,7 +820,7 @@ func (x *TileCounts) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TileCounts.ProtoReflect.Descriptor instead.
 func (*TileCounts) Descriptor() ([]byte, []int) {
-	return file_azul_v1_game_proto_rawDescGZIP(), []int{5}
+	return file_azul_v1_game_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *TileCounts) GetBlue() int32 {
@@ -699,19 +869,21 @@ type Board struct {
 	Wall []*WallRow `protobuf:"bytes,3,rep,name=wall,proto3" json:"wall,omitempty"`
 	// The tiles on the floor, sorted by color.
 	Floor []Color `protobuf:"varint,4,rep,packed,name=floor,proto3,enum=azul.v1.Color" json:"floor,omitempty"`
-	// Whether this seat took the marker in this round.
+	// Whether this seat took the marker in this round. It lies on the floor, or on the shield.
 	HasMarker bool `protobuf:"varint,5,opt,name=has_marker,json=hasMarker,proto3" json:"has_marker,omitempty"`
 	// The floor's spaces in use, 0 to 7. One more than its tiles if the marker found a space.
 	FloorSpaces int32 `protobuf:"varint,6,opt,name=floor_spaces,json=floorSpaces,proto3" json:"floor_spaces,omitempty"`
-	// What the floor will cost as it stands, 0 to 14.
-	FloorCost     int32 `protobuf:"varint,7,opt,name=floor_cost,json=floorCost,proto3" json:"floor_cost,omitempty"`
+	// What the floor will cost as it stands.
+	FloorCost int32 `protobuf:"varint,7,opt,name=floor_cost,json=floorCost,proto3" json:"floor_cost,omitempty"`
+	// The shield factory; absent unless this seat holds it.
+	Shield        *Shield `protobuf:"bytes,8,opt,name=shield,proto3" json:"shield,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Board) Reset() {
 	*x = Board{}
-	mi := &file_azul_v1_game_proto_msgTypes[6]
+	mi := &file_azul_v1_game_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -723,7 +895,7 @@ func (x *Board) String() string {
 func (*Board) ProtoMessage() {}
 
 func (x *Board) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_game_proto_msgTypes[6]
+	mi := &file_azul_v1_game_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -736,7 +908,7 @@ func (x *Board) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Board.ProtoReflect.Descriptor instead.
 func (*Board) Descriptor() ([]byte, []int) {
-	return file_azul_v1_game_proto_rawDescGZIP(), []int{6}
+	return file_azul_v1_game_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Board) GetScore() int32 {
@@ -788,6 +960,68 @@ func (x *Board) GetFloorCost() int32 {
 	return 0
 }
 
+func (x *Board) GetShield() *Shield {
+	if x != nil {
+		return x.Shield
+	}
+	return nil
+}
+
+// The shield catches the next one piece that would fall on its holder's floor, at no cost.
+type Shield struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The tile that it has caught; unspecified for none.
+	Tile Color `protobuf:"varint,1,opt,name=tile,proto3,enum=azul.v1.Color" json:"tile,omitempty"`
+	// Whether it has caught the marker.
+	Marker        bool `protobuf:"varint,2,opt,name=marker,proto3" json:"marker,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Shield) Reset() {
+	*x = Shield{}
+	mi := &file_azul_v1_game_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Shield) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Shield) ProtoMessage() {}
+
+func (x *Shield) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_game_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Shield.ProtoReflect.Descriptor instead.
+func (*Shield) Descriptor() ([]byte, []int) {
+	return file_azul_v1_game_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Shield) GetTile() Color {
+	if x != nil {
+		return x.Tile
+	}
+	return Color_COLOR_UNSPECIFIED
+}
+
+func (x *Shield) GetMarker() bool {
+	if x != nil {
+		return x.Marker
+	}
+	return false
+}
+
 // One pattern line.
 type PatternLine struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -801,7 +1035,7 @@ type PatternLine struct {
 
 func (x *PatternLine) Reset() {
 	*x = PatternLine{}
-	mi := &file_azul_v1_game_proto_msgTypes[7]
+	mi := &file_azul_v1_game_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -813,7 +1047,7 @@ func (x *PatternLine) String() string {
 func (*PatternLine) ProtoMessage() {}
 
 func (x *PatternLine) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_game_proto_msgTypes[7]
+	mi := &file_azul_v1_game_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -826,7 +1060,7 @@ func (x *PatternLine) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PatternLine.ProtoReflect.Descriptor instead.
 func (*PatternLine) Descriptor() ([]byte, []int) {
-	return file_azul_v1_game_proto_rawDescGZIP(), []int{7}
+	return file_azul_v1_game_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *PatternLine) GetColor() Color {
@@ -854,7 +1088,7 @@ type WallRow struct {
 
 func (x *WallRow) Reset() {
 	*x = WallRow{}
-	mi := &file_azul_v1_game_proto_msgTypes[8]
+	mi := &file_azul_v1_game_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -866,7 +1100,7 @@ func (x *WallRow) String() string {
 func (*WallRow) ProtoMessage() {}
 
 func (x *WallRow) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_game_proto_msgTypes[8]
+	mi := &file_azul_v1_game_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -879,7 +1113,7 @@ func (x *WallRow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WallRow.ProtoReflect.Descriptor instead.
 func (*WallRow) Descriptor() ([]byte, []int) {
-	return file_azul_v1_game_proto_rawDescGZIP(), []int{8}
+	return file_azul_v1_game_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *WallRow) GetSpaces() []Color {
@@ -892,17 +1126,24 @@ func (x *WallRow) GetSpaces() []Color {
 // What is printed on a board, so that a frontend can draw one without knowing a rule.
 type Layout struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The color that belongs on each space of the wall; all unspecified on the gray wall.
+	// The color that is printed on each space of the wall, which takes no other. A space that takes
+	// any color is unspecified.
 	Wall []*WallRow `protobuf:"bytes,1,rep,name=wall,proto3" json:"wall,omitempty"`
 	// The cost of each floor space, from the left.
-	FloorCosts    []int32 `protobuf:"varint,2,rep,packed,name=floor_costs,json=floorCosts,proto3" json:"floor_costs,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	FloorCosts []int32 `protobuf:"varint,2,rep,packed,name=floor_costs,json=floorCosts,proto3" json:"floor_costs,omitempty"`
+	// The spaces on which a tile scores several times over.
+	Multipliers []*Multiplier `protobuf:"bytes,3,rep,name=multipliers,proto3" json:"multipliers,omitempty"`
+	// What a wall earns at the end of the game.
+	Bonuses *Bonuses `protobuf:"bytes,4,opt,name=bonuses,proto3" json:"bonuses,omitempty"`
+	// True if some space has no printed color, so that each tile is placed with a `Place` move.
+	ChoosesColumns bool `protobuf:"varint,5,opt,name=chooses_columns,json=choosesColumns,proto3" json:"chooses_columns,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Layout) Reset() {
 	*x = Layout{}
-	mi := &file_azul_v1_game_proto_msgTypes[9]
+	mi := &file_azul_v1_game_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -914,7 +1155,7 @@ func (x *Layout) String() string {
 func (*Layout) ProtoMessage() {}
 
 func (x *Layout) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_game_proto_msgTypes[9]
+	mi := &file_azul_v1_game_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -927,7 +1168,7 @@ func (x *Layout) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Layout.ProtoReflect.Descriptor instead.
 func (*Layout) Descriptor() ([]byte, []int) {
-	return file_azul_v1_game_proto_rawDescGZIP(), []int{9}
+	return file_azul_v1_game_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Layout) GetWall() []*WallRow {
@@ -944,14 +1185,164 @@ func (x *Layout) GetFloorCosts() []int32 {
 	return nil
 }
 
+func (x *Layout) GetMultipliers() []*Multiplier {
+	if x != nil {
+		return x.Multipliers
+	}
+	return nil
+}
+
+func (x *Layout) GetBonuses() *Bonuses {
+	if x != nil {
+		return x.Bonuses
+	}
+	return nil
+}
+
+func (x *Layout) GetChoosesColumns() bool {
+	if x != nil {
+		return x.ChoosesColumns
+	}
+	return false
+}
+
+// A space of the wall that multiplies the points of the tile that is placed on it.
+type Multiplier struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The row, 1 to 5.
+	Row int32 `protobuf:"varint,1,opt,name=row,proto3" json:"row,omitempty"`
+	// The column, 1 to 5.
+	Column int32 `protobuf:"varint,2,opt,name=column,proto3" json:"column,omitempty"`
+	// 2 for double points.
+	Factor        int32 `protobuf:"varint,3,opt,name=factor,proto3" json:"factor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Multiplier) Reset() {
+	*x = Multiplier{}
+	mi := &file_azul_v1_game_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Multiplier) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Multiplier) ProtoMessage() {}
+
+func (x *Multiplier) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_game_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Multiplier.ProtoReflect.Descriptor instead.
+func (*Multiplier) Descriptor() ([]byte, []int) {
+	return file_azul_v1_game_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Multiplier) GetRow() int32 {
+	if x != nil {
+		return x.Row
+	}
+	return 0
+}
+
+func (x *Multiplier) GetColumn() int32 {
+	if x != nil {
+		return x.Column
+	}
+	return 0
+}
+
+func (x *Multiplier) GetFactor() int32 {
+	if x != nil {
+		return x.Factor
+	}
+	return 0
+}
+
+// The points that are paid at the end of the game, each from 0 to 99.
+type Bonuses struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// For each complete row.
+	Row int32 `protobuf:"varint,1,opt,name=row,proto3" json:"row,omitempty"`
+	// For each complete column.
+	Column int32 `protobuf:"varint,2,opt,name=column,proto3" json:"column,omitempty"`
+	// For each color with five tiles on the wall.
+	Color         int32 `protobuf:"varint,3,opt,name=color,proto3" json:"color,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Bonuses) Reset() {
+	*x = Bonuses{}
+	mi := &file_azul_v1_game_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Bonuses) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Bonuses) ProtoMessage() {}
+
+func (x *Bonuses) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_game_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Bonuses.ProtoReflect.Descriptor instead.
+func (*Bonuses) Descriptor() ([]byte, []int) {
+	return file_azul_v1_game_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Bonuses) GetRow() int32 {
+	if x != nil {
+		return x.Row
+	}
+	return 0
+}
+
+func (x *Bonuses) GetColumn() int32 {
+	if x != nil {
+		return x.Column
+	}
+	return 0
+}
+
+func (x *Bonuses) GetColor() int32 {
+	if x != nil {
+		return x.Color
+	}
+	return 0
+}
+
 var File_azul_v1_game_proto protoreflect.FileDescriptor
 
 const file_azul_v1_game_proto_rawDesc = "" +
 	"\n" +
-	"\x12azul/v1/game.proto\x12\aazul.v1\"[\n" +
+	"\x12azul/v1/game.proto\x12\aazul.v1\"\x80\x01\n" +
 	"\x04Move\x12#\n" +
 	"\x04take\x18\x01 \x01(\v2\r.azul.v1.TakeH\x00R\x04take\x12&\n" +
-	"\x05place\x18\x02 \x01(\v2\x0e.azul.v1.PlaceH\x00R\x05placeB\x06\n" +
+	"\x05place\x18\x02 \x01(\v2\x0e.azul.v1.PlaceH\x00R\x05place\x12#\n" +
+	"\x04send\x18\x03 \x01(\v2\r.azul.v1.SendH\x00R\x04sendB\x06\n" +
 	"\x04kind\"\xa9\x01\n" +
 	"\x04Take\x12\x1a\n" +
 	"\afactory\x18\x01 \x01(\x05H\x00R\afactory\x12\x18\n" +
@@ -963,7 +1354,10 @@ const file_azul_v1_game_proto_rawDesc = "" +
 	"\vdestination\"3\n" +
 	"\x05Place\x12\x12\n" +
 	"\x04line\x18\x01 \x01(\x05R\x04line\x12\x16\n" +
-	"\x06column\x18\x02 \x01(\x05R\x06column\"\xf4\x02\n" +
+	"\x06column\x18\x02 \x01(\x05R\x06column\"F\n" +
+	"\x04Send\x12$\n" +
+	"\x05color\x18\x01 \x01(\x0e2\x0e.azul.v1.ColorR\x05color\x12\x18\n" +
+	"\afactory\x18\x02 \x01(\x05R\afactory\"\xf4\x02\n" +
 	"\tGameState\x12\x14\n" +
 	"\x05round\x18\x01 \x01(\x05R\x05round\x12$\n" +
 	"\x05phase\x18\x02 \x01(\x0e2\x0e.azul.v1.PhaseR\x05phase\x12\x17\n" +
@@ -975,16 +1369,25 @@ const file_azul_v1_game_proto_rawDesc = "" +
 	"\x03bag\x18\b \x01(\v2\x13.azul.v1.TileCountsR\x03bag\x12%\n" +
 	"\x03lid\x18\t \x01(\v2\x13.azul.v1.TileCountsR\x03lid\x12\x1a\n" +
 	"\bposition\x18\n" +
-	" \x01(\tR\bposition\"/\n" +
+	" \x01(\tR\bposition\"\xf2\x01\n" +
 	"\aFactory\x12$\n" +
-	"\x05tiles\x18\x01 \x03(\x0e2\x0e.azul.v1.ColorR\x05tiles\"v\n" +
+	"\x05tiles\x18\x01 \x03(\x0e2\x0e.azul.v1.ColorR\x05tiles\x12/\n" +
+	"\aspecial\x18\x02 \x01(\x0e2\x10.azul.v1.SpecialH\x00R\aspecial\x88\x01\x01\x122\n" +
+	"\n" +
+	"pull_color\x18\x03 \x01(\x0e2\x0e.azul.v1.ColorH\x01R\tpullColor\x88\x01\x01\x122\n" +
+	"\n" +
+	"extra_tile\x18\x04 \x01(\x0e2\x0e.azul.v1.ColorH\x02R\textraTile\x88\x01\x01B\n" +
+	"\n" +
+	"\b_specialB\r\n" +
+	"\v_pull_colorB\r\n" +
+	"\v_extra_tile\"v\n" +
 	"\n" +
 	"TileCounts\x12\x12\n" +
 	"\x04blue\x18\x01 \x01(\x05R\x04blue\x12\x16\n" +
 	"\x06yellow\x18\x02 \x01(\x05R\x06yellow\x12\x10\n" +
 	"\x03red\x18\x03 \x01(\x05R\x03red\x12\x14\n" +
 	"\x05black\x18\x04 \x01(\x05R\x05black\x12\x14\n" +
-	"\x05white\x18\x05 \x01(\x05R\x05white\"\xf6\x01\n" +
+	"\x05white\x18\x05 \x01(\x05R\x05white\"\x9f\x02\n" +
 	"\x05Board\x12\x14\n" +
 	"\x05score\x18\x01 \x01(\x05R\x05score\x12*\n" +
 	"\x05lines\x18\x02 \x03(\v2\x14.azul.v1.PatternLineR\x05lines\x12$\n" +
@@ -994,16 +1397,32 @@ const file_azul_v1_game_proto_rawDesc = "" +
 	"has_marker\x18\x05 \x01(\bR\thasMarker\x12!\n" +
 	"\ffloor_spaces\x18\x06 \x01(\x05R\vfloorSpaces\x12\x1d\n" +
 	"\n" +
-	"floor_cost\x18\a \x01(\x05R\tfloorCost\"I\n" +
+	"floor_cost\x18\a \x01(\x05R\tfloorCost\x12'\n" +
+	"\x06shield\x18\b \x01(\v2\x0f.azul.v1.ShieldR\x06shield\"D\n" +
+	"\x06Shield\x12\"\n" +
+	"\x04tile\x18\x01 \x01(\x0e2\x0e.azul.v1.ColorR\x04tile\x12\x16\n" +
+	"\x06marker\x18\x02 \x01(\bR\x06marker\"I\n" +
 	"\vPatternLine\x12$\n" +
 	"\x05color\x18\x01 \x01(\x0e2\x0e.azul.v1.ColorR\x05color\x12\x14\n" +
 	"\x05count\x18\x02 \x01(\x05R\x05count\"1\n" +
 	"\aWallRow\x12&\n" +
-	"\x06spaces\x18\x01 \x03(\x0e2\x0e.azul.v1.ColorR\x06spaces\"O\n" +
+	"\x06spaces\x18\x01 \x03(\x0e2\x0e.azul.v1.ColorR\x06spaces\"\xdb\x01\n" +
 	"\x06Layout\x12$\n" +
 	"\x04wall\x18\x01 \x03(\v2\x10.azul.v1.WallRowR\x04wall\x12\x1f\n" +
 	"\vfloor_costs\x18\x02 \x03(\x05R\n" +
-	"floorCosts*q\n" +
+	"floorCosts\x125\n" +
+	"\vmultipliers\x18\x03 \x03(\v2\x13.azul.v1.MultiplierR\vmultipliers\x12*\n" +
+	"\abonuses\x18\x04 \x01(\v2\x10.azul.v1.BonusesR\abonuses\x12'\n" +
+	"\x0fchooses_columns\x18\x05 \x01(\bR\x0echoosesColumns\"N\n" +
+	"\n" +
+	"Multiplier\x12\x10\n" +
+	"\x03row\x18\x01 \x01(\x05R\x03row\x12\x16\n" +
+	"\x06column\x18\x02 \x01(\x05R\x06column\x12\x16\n" +
+	"\x06factor\x18\x03 \x01(\x05R\x06factor\"I\n" +
+	"\aBonuses\x12\x10\n" +
+	"\x03row\x18\x01 \x01(\x05R\x03row\x12\x16\n" +
+	"\x06column\x18\x02 \x01(\x05R\x06column\x12\x14\n" +
+	"\x05color\x18\x03 \x01(\x05R\x05color*q\n" +
 	"\x05Color\x12\x15\n" +
 	"\x11COLOR_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +
@@ -1011,7 +1430,7 @@ const file_azul_v1_game_proto_rawDesc = "" +
 	"\fCOLOR_YELLOW\x10\x02\x12\r\n" +
 	"\tCOLOR_RED\x10\x03\x12\x0f\n" +
 	"\vCOLOR_BLACK\x10\x04\x12\x0f\n" +
-	"\vCOLOR_WHITE\x10\x05*a\n" +
+	"\vCOLOR_WHITE\x10\x05*r\n" +
 	"\x05Phase\x12\x15\n" +
 	"\x11PHASE_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +
@@ -1019,7 +1438,15 @@ const file_azul_v1_game_proto_rawDesc = "" +
 	"\vPHASE_DRAFT\x10\x02\x12\x10\n" +
 	"\fPHASE_TILING\x10\x03\x12\x0e\n" +
 	"\n" +
-	"PHASE_OVER\x10\x04Bs\n" +
+	"PHASE_OVER\x10\x04\x12\x0f\n" +
+	"\vPHASE_SPLIT\x10\x05*\x80\x01\n" +
+	"\aSpecial\x12\x17\n" +
+	"\x13SPECIAL_UNSPECIFIED\x10\x00\x12\x11\n" +
+	"\rSPECIAL_EXTRA\x10\x01\x12\x10\n" +
+	"\fSPECIAL_PULL\x10\x02\x12\x10\n" +
+	"\fSPECIAL_KEEP\x10\x03\x12\x11\n" +
+	"\rSPECIAL_SPLIT\x10\x04\x12\x12\n" +
+	"\x0eSPECIAL_SHIELD\x10\x05Bs\n" +
 	"\aazul.v1B\tGameProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03AZL\xaa\x02\aAzul.V1\xba\x02\x04Azul\xca\x02\aAzul\\V1\xea\x02\bAzul::V1b\x06proto3"
 
 var (
@@ -1034,44 +1461,58 @@ func file_azul_v1_game_proto_rawDescGZIP() []byte {
 	return file_azul_v1_game_proto_rawDescData
 }
 
-var file_azul_v1_game_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_azul_v1_game_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_azul_v1_game_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_azul_v1_game_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_azul_v1_game_proto_goTypes = []any{
 	(Color)(0),          // 0: azul.v1.Color
 	(Phase)(0),          // 1: azul.v1.Phase
-	(*Move)(nil),        // 2: azul.v1.Move
-	(*Take)(nil),        // 3: azul.v1.Take
-	(*Place)(nil),       // 4: azul.v1.Place
-	(*GameState)(nil),   // 5: azul.v1.GameState
-	(*Factory)(nil),     // 6: azul.v1.Factory
-	(*TileCounts)(nil),  // 7: azul.v1.TileCounts
-	(*Board)(nil),       // 8: azul.v1.Board
-	(*PatternLine)(nil), // 9: azul.v1.PatternLine
-	(*WallRow)(nil),     // 10: azul.v1.WallRow
-	(*Layout)(nil),      // 11: azul.v1.Layout
+	(Special)(0),        // 2: azul.v1.Special
+	(*Move)(nil),        // 3: azul.v1.Move
+	(*Take)(nil),        // 4: azul.v1.Take
+	(*Place)(nil),       // 5: azul.v1.Place
+	(*Send)(nil),        // 6: azul.v1.Send
+	(*GameState)(nil),   // 7: azul.v1.GameState
+	(*Factory)(nil),     // 8: azul.v1.Factory
+	(*TileCounts)(nil),  // 9: azul.v1.TileCounts
+	(*Board)(nil),       // 10: azul.v1.Board
+	(*Shield)(nil),      // 11: azul.v1.Shield
+	(*PatternLine)(nil), // 12: azul.v1.PatternLine
+	(*WallRow)(nil),     // 13: azul.v1.WallRow
+	(*Layout)(nil),      // 14: azul.v1.Layout
+	(*Multiplier)(nil),  // 15: azul.v1.Multiplier
+	(*Bonuses)(nil),     // 16: azul.v1.Bonuses
 }
 var file_azul_v1_game_proto_depIdxs = []int32{
-	3,  // 0: azul.v1.Move.take:type_name -> azul.v1.Take
-	4,  // 1: azul.v1.Move.place:type_name -> azul.v1.Place
-	0,  // 2: azul.v1.Take.color:type_name -> azul.v1.Color
-	1,  // 3: azul.v1.GameState.phase:type_name -> azul.v1.Phase
-	6,  // 4: azul.v1.GameState.factories:type_name -> azul.v1.Factory
-	0,  // 5: azul.v1.GameState.center:type_name -> azul.v1.Color
-	8,  // 6: azul.v1.GameState.boards:type_name -> azul.v1.Board
-	7,  // 7: azul.v1.GameState.bag:type_name -> azul.v1.TileCounts
-	7,  // 8: azul.v1.GameState.lid:type_name -> azul.v1.TileCounts
-	0,  // 9: azul.v1.Factory.tiles:type_name -> azul.v1.Color
-	9,  // 10: azul.v1.Board.lines:type_name -> azul.v1.PatternLine
-	10, // 11: azul.v1.Board.wall:type_name -> azul.v1.WallRow
-	0,  // 12: azul.v1.Board.floor:type_name -> azul.v1.Color
-	0,  // 13: azul.v1.PatternLine.color:type_name -> azul.v1.Color
-	0,  // 14: azul.v1.WallRow.spaces:type_name -> azul.v1.Color
-	10, // 15: azul.v1.Layout.wall:type_name -> azul.v1.WallRow
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	4,  // 0: azul.v1.Move.take:type_name -> azul.v1.Take
+	5,  // 1: azul.v1.Move.place:type_name -> azul.v1.Place
+	6,  // 2: azul.v1.Move.send:type_name -> azul.v1.Send
+	0,  // 3: azul.v1.Take.color:type_name -> azul.v1.Color
+	0,  // 4: azul.v1.Send.color:type_name -> azul.v1.Color
+	1,  // 5: azul.v1.GameState.phase:type_name -> azul.v1.Phase
+	8,  // 6: azul.v1.GameState.factories:type_name -> azul.v1.Factory
+	0,  // 7: azul.v1.GameState.center:type_name -> azul.v1.Color
+	10, // 8: azul.v1.GameState.boards:type_name -> azul.v1.Board
+	9,  // 9: azul.v1.GameState.bag:type_name -> azul.v1.TileCounts
+	9,  // 10: azul.v1.GameState.lid:type_name -> azul.v1.TileCounts
+	0,  // 11: azul.v1.Factory.tiles:type_name -> azul.v1.Color
+	2,  // 12: azul.v1.Factory.special:type_name -> azul.v1.Special
+	0,  // 13: azul.v1.Factory.pull_color:type_name -> azul.v1.Color
+	0,  // 14: azul.v1.Factory.extra_tile:type_name -> azul.v1.Color
+	12, // 15: azul.v1.Board.lines:type_name -> azul.v1.PatternLine
+	13, // 16: azul.v1.Board.wall:type_name -> azul.v1.WallRow
+	0,  // 17: azul.v1.Board.floor:type_name -> azul.v1.Color
+	11, // 18: azul.v1.Board.shield:type_name -> azul.v1.Shield
+	0,  // 19: azul.v1.Shield.tile:type_name -> azul.v1.Color
+	0,  // 20: azul.v1.PatternLine.color:type_name -> azul.v1.Color
+	0,  // 21: azul.v1.WallRow.spaces:type_name -> azul.v1.Color
+	13, // 22: azul.v1.Layout.wall:type_name -> azul.v1.WallRow
+	15, // 23: azul.v1.Layout.multipliers:type_name -> azul.v1.Multiplier
+	16, // 24: azul.v1.Layout.bonuses:type_name -> azul.v1.Bonuses
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_azul_v1_game_proto_init() }
@@ -1082,6 +1523,7 @@ func file_azul_v1_game_proto_init() {
 	file_azul_v1_game_proto_msgTypes[0].OneofWrappers = []any{
 		(*Move_Take)(nil),
 		(*Move_Place)(nil),
+		(*Move_Send)(nil),
 	}
 	file_azul_v1_game_proto_msgTypes[1].OneofWrappers = []any{
 		(*Take_Factory)(nil),
@@ -1089,13 +1531,14 @@ func file_azul_v1_game_proto_init() {
 		(*Take_Line)(nil),
 		(*Take_Floor)(nil),
 	}
+	file_azul_v1_game_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_azul_v1_game_proto_rawDesc), len(file_azul_v1_game_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   10,
+			NumEnums:      3,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

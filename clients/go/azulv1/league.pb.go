@@ -31,9 +31,9 @@ type LeagueReason int32
 const (
 	// Never sent.
 	LeagueReason_LEAGUE_REASON_UNSPECIFIED LeagueReason = 0
-	// NOT_FOUND: The league has no such entrant, member or version.
+	// NOT_FOUND: The league has no such entrant, member, version, grading or final.
 	LeagueReason_LEAGUE_REASON_NOT_IN_LEAGUE LeagueReason = 1
-	// ALREADY_EXISTS: Another entry has this name.
+	// ALREADY_EXISTS: Another entry or grading has this name.
 	LeagueReason_LEAGUE_REASON_NAME_TAKEN LeagueReason = 2
 	// INVALID_ARGUMENT: The archive is unsafe or too large, or asks for what the league does not allow.
 	LeagueReason_LEAGUE_REASON_INVALID_ENTRY LeagueReason = 3
@@ -179,6 +179,10 @@ const (
 	GameKind_GAME_KIND_UNRATED GameKind = 2
 	// For grades.
 	GameKind_GAME_KIND_GRADED GameKind = 3
+	// For a final.
+	GameKind_GAME_KIND_FINAL GameKind = 4
+	// The staff ran another game again.
+	GameKind_GAME_KIND_RERUN GameKind = 5
 )
 
 // Enum value maps for GameKind.
@@ -188,12 +192,16 @@ var (
 		1: "GAME_KIND_RATED",
 		2: "GAME_KIND_UNRATED",
 		3: "GAME_KIND_GRADED",
+		4: "GAME_KIND_FINAL",
+		5: "GAME_KIND_RERUN",
 	}
 	GameKind_value = map[string]int32{
 		"GAME_KIND_UNSPECIFIED": 0,
 		"GAME_KIND_RATED":       1,
 		"GAME_KIND_UNRATED":     2,
 		"GAME_KIND_GRADED":      3,
+		"GAME_KIND_FINAL":       4,
+		"GAME_KIND_RERUN":       5,
 	}
 )
 
@@ -335,7 +343,7 @@ type GetLeagueResponse struct {
 	Clock *Clock `protobuf:"bytes,4,opt,name=clock,proto3" json:"clock,omitempty"`
 	// When submissions close; absent if the organizer closes them.
 	Deadline *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=deadline,proto3" json:"deadline,omitempty"`
-	// Whether submissions are closed.
+	// Whether submissions are closed. For an entrant whose extension runs, they are not.
 	Closed bool `protobuf:"varint,6,opt,name=closed,proto3" json:"closed,omitempty"`
 	// Whether the organizer has paused the games.
 	Paused bool `protobuf:"varint,7,opt,name=paused,proto3" json:"paused,omitempty"`
@@ -358,9 +366,38 @@ type GetLeagueResponse struct {
 	// The time that a bot has to start, before each game.
 	StartupSeconds float64 `protobuf:"fixed64,16,opt,name=startup_seconds,json=startupSeconds,proto3" json:"startup_seconds,omitempty"`
 	// The memory that a bot may use, in units of 2^20 bytes.
-	MemoryMb      int32 `protobuf:"varint,17,opt,name=memory_mb,json=memoryMb,proto3" json:"memory_mb,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	MemoryMb int32 `protobuf:"varint,17,opt,name=memory_mb,json=memoryMb,proto3" json:"memory_mb,omitempty"`
+	// All that decides a game, in one message.
+	Terms *LeagueTerms `protobuf:"bytes,18,opt,name=terms,proto3" json:"terms,omitempty"`
+	// The time for an entry's build.
+	BuildSeconds float64 `protobuf:"fixed64,19,opt,name=build_seconds,json=buildSeconds,proto3" json:"build_seconds,omitempty"`
+	// The most that an archive may unpack to, in units of 2^20 bytes.
+	UnpackedMb int32 `protobuf:"varint,20,opt,name=unpacked_mb,json=unpackedMb,proto3" json:"unpacked_mb,omitempty"`
+	// The index that `packages` come from, as pip's `--extra-index-url` takes it; empty for none.
+	PackageIndex string `protobuf:"bytes,21,opt,name=package_index,json=packageIndex,proto3" json:"package_index,omitempty"`
+	// The server's release, such as `0.3.0`.
+	Version string `protobuf:"bytes,22,opt,name=version,proto3" json:"version,omitempty"`
+	// The files that the organizer offers. Anyone can get one from the pages' port, as `/wheels/NAME`.
+	Wheels []string `protobuf:"bytes,23,rep,name=wheels,proto3" json:"wheels,omitempty"`
+	// Whether people can sign in through an OpenID Connect provider.
+	Openid bool `protobuf:"varint,24,opt,name=openid,proto3" json:"openid,omitempty"`
+	// Whether entrants see each other by their aliases.
+	Aliases bool `protobuf:"varint,25,opt,name=aliases,proto3" json:"aliases,omitempty"`
+	// The moves that an entry may have judged within 24 hours; 0 if analysis is off.
+	AnalyzedMovesADay int32 `protobuf:"varint,26,opt,name=analyzed_moves_a_day,json=analyzedMovesADay,proto3" json:"analyzed_moves_a_day,omitempty"`
+	// Whether the caller is an assistant.
+	Assistant bool `protobuf:"varint,27,opt,name=assistant,proto3" json:"assistant,omitempty"`
+	// The name of the member or assistant who is calling.
+	Member string `protobuf:"bytes,28,opt,name=member,proto3" json:"member,omitempty"`
+	// When the extension of the caller's entry ends; absent if it has none.
+	Extension *timestamppb.Timestamp `protobuf:"bytes,29,opt,name=extension,proto3" json:"extension,omitempty"`
+	// Newest first; empty unless the caller is a reader.
+	Announcements []*Announcement `protobuf:"bytes,30,rep,name=announcements,proto3" json:"announcements,omitempty"`
+	// When the clock or the limits last changed. The ratings come only from games under today's terms.
+	// Absent if they never changed.
+	TermsChangeTime *timestamppb.Timestamp `protobuf:"bytes,31,opt,name=terms_change_time,json=termsChangeTime,proto3" json:"terms_change_time,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *GetLeagueResponse) Reset() {
@@ -510,6 +547,104 @@ func (x *GetLeagueResponse) GetMemoryMb() int32 {
 		return x.MemoryMb
 	}
 	return 0
+}
+
+func (x *GetLeagueResponse) GetTerms() *LeagueTerms {
+	if x != nil {
+		return x.Terms
+	}
+	return nil
+}
+
+func (x *GetLeagueResponse) GetBuildSeconds() float64 {
+	if x != nil {
+		return x.BuildSeconds
+	}
+	return 0
+}
+
+func (x *GetLeagueResponse) GetUnpackedMb() int32 {
+	if x != nil {
+		return x.UnpackedMb
+	}
+	return 0
+}
+
+func (x *GetLeagueResponse) GetPackageIndex() string {
+	if x != nil {
+		return x.PackageIndex
+	}
+	return ""
+}
+
+func (x *GetLeagueResponse) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *GetLeagueResponse) GetWheels() []string {
+	if x != nil {
+		return x.Wheels
+	}
+	return nil
+}
+
+func (x *GetLeagueResponse) GetOpenid() bool {
+	if x != nil {
+		return x.Openid
+	}
+	return false
+}
+
+func (x *GetLeagueResponse) GetAliases() bool {
+	if x != nil {
+		return x.Aliases
+	}
+	return false
+}
+
+func (x *GetLeagueResponse) GetAnalyzedMovesADay() int32 {
+	if x != nil {
+		return x.AnalyzedMovesADay
+	}
+	return 0
+}
+
+func (x *GetLeagueResponse) GetAssistant() bool {
+	if x != nil {
+		return x.Assistant
+	}
+	return false
+}
+
+func (x *GetLeagueResponse) GetMember() string {
+	if x != nil {
+		return x.Member
+	}
+	return ""
+}
+
+func (x *GetLeagueResponse) GetExtension() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Extension
+	}
+	return nil
+}
+
+func (x *GetLeagueResponse) GetAnnouncements() []*Announcement {
+	if x != nil {
+		return x.Announcements
+	}
+	return nil
+}
+
+func (x *GetLeagueResponse) GetTermsChangeTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.TermsChangeTime
+	}
+	return nil
 }
 
 // Asks for a new entry.
@@ -763,7 +898,7 @@ func (x *GetLeaderboardResponse) GetGames() int32 {
 // An entrant's active version, or a boss.
 type LeaderboardRow struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The place, from 1.
+	// The place, from 1. In a final, those who are tied have the same.
 	Rank int32 `protobuf:"varint,1,opt,name=rank,proto3" json:"rank,omitempty"`
 	// The entrant's name.
 	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
@@ -778,7 +913,9 @@ type LeaderboardRow struct {
 	// Whether it is a reference bot.
 	Boss bool `protobuf:"varint,7,opt,name=boss,proto3" json:"boss,omitempty"`
 	// Whether the ladder is still placing it.
-	Provisional   bool `protobuf:"varint,8,opt,name=provisional,proto3" json:"provisional,omitempty"`
+	Provisional bool `protobuf:"varint,8,opt,name=provisional,proto3" json:"provisional,omitempty"`
+	// In a final, whether the entrant is disqualified now.
+	Disqualified  bool `protobuf:"varint,9,opt,name=disqualified,proto3" json:"disqualified,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -865,6 +1002,13 @@ func (x *LeaderboardRow) GetBoss() bool {
 func (x *LeaderboardRow) GetProvisional() bool {
 	if x != nil {
 		return x.Provisional
+	}
+	return false
+}
+
+func (x *LeaderboardRow) GetDisqualified() bool {
+	if x != nil {
+		return x.Disqualified
 	}
 	return false
 }
@@ -1035,8 +1179,14 @@ type EntrantDesk struct {
 	GamesWaiting int32 `protobuf:"varint,3,opt,name=games_waiting,json=gamesWaiting,proto3" json:"games_waiting,omitempty"`
 	// Why it was disqualified.
 	DisqualifiedFor string `protobuf:"bytes,4,opt,name=disqualified_for,json=disqualifiedFor,proto3" json:"disqualified_for,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// What other entrants know it as; empty unless the league has aliases.
+	Alias string `protobuf:"bytes,5,opt,name=alias,proto3" json:"alias,omitempty"`
+	// When its extension ends; absent if it has none.
+	Extension *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=extension,proto3" json:"extension,omitempty"`
+	// The moves that it may still have judged now.
+	AnalyzedMovesLeft int32 `protobuf:"varint,7,opt,name=analyzed_moves_left,json=analyzedMovesLeft,proto3" json:"analyzed_moves_left,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *EntrantDesk) Reset() {
@@ -1097,6 +1247,27 @@ func (x *EntrantDesk) GetDisqualifiedFor() string {
 	return ""
 }
 
+func (x *EntrantDesk) GetAlias() string {
+	if x != nil {
+		return x.Alias
+	}
+	return ""
+}
+
+func (x *EntrantDesk) GetExtension() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Extension
+	}
+	return nil
+}
+
+func (x *EntrantDesk) GetAnalyzedMovesLeft() int32 {
+	if x != nil {
+		return x.AnalyzedMovesLeft
+	}
+	return 0
+}
+
 // One archive that an entrant handed in. Each version is rated by itself.
 type Version struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1114,12 +1285,14 @@ type Version struct {
 	Margin float64 `protobuf:"fixed64,6,opt,name=margin,proto3" json:"margin,omitempty"`
 	// Its rated games.
 	Games int32 `protobuf:"varint,7,opt,name=games,proto3" json:"games,omitempty"`
-	// The number of the rated version before it; 0 if either has no rating.
+	// The number of the rated version whose place it took; 0 if either has no rating.
 	ComparedWith int32 `protobuf:"varint,8,opt,name=compared_with,json=comparedWith,proto3" json:"compared_with,omitempty"`
 	// The chance, from 0 to 1, that it is stronger than that version.
 	ChanceBetter float64 `protobuf:"fixed64,9,opt,name=chance_better,json=chanceBetter,proto3" json:"chance_better,omitempty"`
 	// The SHA-256 hash of its archive, for the owner and the organizer.
-	Hash          string `protobuf:"bytes,10,opt,name=hash,proto3" json:"hash,omitempty"`
+	Hash string `protobuf:"bytes,10,opt,name=hash,proto3" json:"hash,omitempty"`
+	// Whether the organizer handed it in for the entry.
+	ByOrganizer   bool `protobuf:"varint,11,opt,name=by_organizer,json=byOrganizer,proto3" json:"by_organizer,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1222,6 +1395,13 @@ func (x *Version) GetHash() string {
 		return x.Hash
 	}
 	return ""
+}
+
+func (x *Version) GetByOrganizer() bool {
+	if x != nil {
+		return x.ByOrganizer
+	}
+	return false
 }
 
 // A rating at one time.
@@ -1386,14 +1566,16 @@ type ListGamesRequest struct {
 	Entrant string `protobuf:"bytes,1,opt,name=entrant,proto3" json:"entrant,omitempty"`
 	// Keeps only the games against the entrant of this name.
 	Rival string `protobuf:"bytes,2,opt,name=rival,proto3" json:"rival,omitempty"`
-	// Keeps only the games with this result for `entrant`.
+	// Keeps only the games with this result for `entrant`. Losses include forfeits.
 	Result GameResult `protobuf:"varint,3,opt,name=result,proto3,enum=azul.v1.GameResult" json:"result,omitempty"`
 	// Keeps only the games of this version of `entrant`; 0 for all.
 	Version int32 `protobuf:"varint,4,opt,name=version,proto3" json:"version,omitempty"`
 	// At most 1,000; 0 means 100.
 	PageSize int32 `protobuf:"varint,5,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	// The `next_page_token` of the page before.
-	PageToken     string `protobuf:"bytes,6,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageToken string `protobuf:"bytes,6,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Keeps only the games of this kind.
+	Kind          GameKind `protobuf:"varint,7,opt,name=kind,proto3,enum=azul.v1.GameKind" json:"kind,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1470,6 +1652,13 @@ func (x *ListGamesRequest) GetPageToken() string {
 	return ""
 }
 
+func (x *ListGamesRequest) GetKind() GameKind {
+	if x != nil {
+		return x.Kind
+	}
+	return GameKind_GAME_KIND_UNSPECIFIED
+}
+
 // A page of games.
 type ListGamesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1535,7 +1724,11 @@ type LeagueGame struct {
 	// When it was stored.
 	Time *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=time,proto3" json:"time,omitempty"`
 	// In seat order.
-	Seats         []*LeagueSeat `protobuf:"bytes,4,rep,name=seats,proto3" json:"seats,omitempty"`
+	Seats []*LeagueSeat `protobuf:"bytes,4,rep,name=seats,proto3" json:"seats,omitempty"`
+	// Why the organizer struck it out; empty if it stands.
+	VoidedFor string `protobuf:"bytes,5,opt,name=voided_for,json=voidedFor,proto3" json:"voided_for,omitempty"`
+	// When that was; absent if it stands.
+	VoidTime      *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=void_time,json=voidTime,proto3" json:"void_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1598,6 +1791,20 @@ func (x *LeagueGame) GetSeats() []*LeagueSeat {
 	return nil
 }
 
+func (x *LeagueGame) GetVoidedFor() string {
+	if x != nil {
+		return x.VoidedFor
+	}
+	return ""
+}
+
+func (x *LeagueGame) GetVoidTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.VoidTime
+	}
+	return nil
+}
+
 // One seat of a game.
 type LeagueSeat struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1610,7 +1817,9 @@ type LeagueSeat struct {
 	// Its place, from 1.
 	Rank int32 `protobuf:"varint,4,opt,name=rank,proto3" json:"rank,omitempty"`
 	// How the game went for it.
-	Result        GameResult `protobuf:"varint,5,opt,name=result,proto3,enum=azul.v1.GameResult" json:"result,omitempty"`
+	Result GameResult `protobuf:"varint,5,opt,name=result,proto3,enum=azul.v1.GameResult" json:"result,omitempty"`
+	// Whether the seat is the caller's own entry's.
+	Own           bool `protobuf:"varint,6,opt,name=own,proto3" json:"own,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1680,11 +1889,20 @@ func (x *LeagueSeat) GetResult() GameResult {
 	return GameResult_GAME_RESULT_UNSPECIFIED
 }
 
+func (x *LeagueSeat) GetOwn() bool {
+	if x != nil {
+		return x.Own
+	}
+	return false
+}
+
 // Asks for one game.
 type GetGameRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// As `ListGames` gives it.
-	MatchId       string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// Leaves `replay` out.
+	RecordOnly    bool `protobuf:"varint,2,opt,name=record_only,json=recordOnly,proto3" json:"record_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1726,15 +1944,29 @@ func (x *GetGameRequest) GetMatchId() string {
 	return ""
 }
 
+func (x *GetGameRequest) GetRecordOnly() bool {
+	if x != nil {
+		return x.RecordOnly
+	}
+	return false
+}
+
 // One game.
 type GetGameResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Who played, and how it went.
 	Game *LeagueGame `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
-	// Every event and state.
+	// Every event and state, with the clock and the time of each move.
 	Replay *ReplayResponse `protobuf:"bytes,2,opt,name=replay,proto3" json:"replay,omitempty"`
-	// The game as text, as docs/records.md describes it.
-	Record        string `protobuf:"bytes,3,opt,name=record,proto3" json:"record,omitempty"`
+	// The game as text, as docs/playing/records.md describes it, with the secret that its deals and
+	// its bots' seeds came from.
+	Record string `protobuf:"bytes,3,opt,name=record,proto3" json:"record,omitempty"`
+	// What it was played under; absent if that was not kept.
+	Terms *LeagueTerms `protobuf:"bytes,4,opt,name=terms,proto3" json:"terms,omitempty"`
+	// The games that ran this one again, newest first, if the caller may see them.
+	Reruns []*LeagueGame `protobuf:"bytes,5,rep,name=reruns,proto3" json:"reruns,omitempty"`
+	// The runs that were asked for and are not played yet.
+	RerunsWaiting int32 `protobuf:"varint,6,opt,name=reruns_waiting,json=rerunsWaiting,proto3" json:"reruns_waiting,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1790,9 +2022,32 @@ func (x *GetGameResponse) GetRecord() string {
 	return ""
 }
 
-// Asks about the final.
+func (x *GetGameResponse) GetTerms() *LeagueTerms {
+	if x != nil {
+		return x.Terms
+	}
+	return nil
+}
+
+func (x *GetGameResponse) GetReruns() []*LeagueGame {
+	if x != nil {
+		return x.Reruns
+	}
+	return nil
+}
+
+func (x *GetGameResponse) GetRerunsWaiting() int32 {
+	if x != nil {
+		return x.RerunsWaiting
+	}
+	return 0
+}
+
+// Asks about a final.
 type GetFinalRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// From 1; 0 for the latest.
+	Number        int32 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1827,7 +2082,14 @@ func (*GetFinalRequest) Descriptor() ([]byte, []int) {
 	return file_azul_v1_league_proto_rawDescGZIP(), []int{19}
 }
 
-// The final. Everything is empty before it starts.
+func (x *GetFinalRequest) GetNumber() int32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+// A final. Everything is empty before the first starts. Its result never changes.
 type GetFinalResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The games that it has in all.
@@ -1837,7 +2099,19 @@ type GetFinalResponse struct {
 	// The hash of the secret that its deals come from, which `azul tournament --verify` prints too.
 	SecretHash string `protobuf:"bytes,3,opt,name=secret_hash,json=secretHash,proto3" json:"secret_hash,omitempty"`
 	// Once it is over, best first. These ratings come from the final alone, and their mean is 0.
-	Rows          []*LeaderboardRow `protobuf:"bytes,4,rep,name=rows,proto3" json:"rows,omitempty"`
+	Rows []*LeaderboardRow `protobuf:"bytes,4,rep,name=rows,proto3" json:"rows,omitempty"`
+	// From 1.
+	Number int32 `protobuf:"varint,5,opt,name=number,proto3" json:"number,omitempty"`
+	// The number of the latest final. If it is higher than `number`, this one is replaced.
+	Latest int32 `protobuf:"varint,6,opt,name=latest,proto3" json:"latest,omitempty"`
+	// When it started; absent if that was not kept.
+	StartTime *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
+	// When its last game was played; absent until then.
+	EndTime *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	// What it is played under.
+	Terms *LeagueTerms `protobuf:"bytes,9,opt,name=terms,proto3" json:"terms,omitempty"`
+	// Whether one of its entrants is disqualified now, or one of its games is void.
+	Outdated      bool `protobuf:"varint,10,opt,name=outdated,proto3" json:"outdated,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1900,6 +2174,48 @@ func (x *GetFinalResponse) GetRows() []*LeaderboardRow {
 	return nil
 }
 
+func (x *GetFinalResponse) GetNumber() int32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *GetFinalResponse) GetLatest() int32 {
+	if x != nil {
+		return x.Latest
+	}
+	return 0
+}
+
+func (x *GetFinalResponse) GetStartTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.StartTime
+	}
+	return nil
+}
+
+func (x *GetFinalResponse) GetEndTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.EndTime
+	}
+	return nil
+}
+
+func (x *GetFinalResponse) GetTerms() *LeagueTerms {
+	if x != nil {
+		return x.Terms
+	}
+	return nil
+}
+
+func (x *GetFinalResponse) GetOutdated() bool {
+	if x != nil {
+		return x.Outdated
+	}
+	return false
+}
+
 // An archive, or one part of it. A request holds at most 1 MiB, so send a large archive in parts,
 // one after another.
 type SubmitRequest struct {
@@ -1914,7 +2230,9 @@ type SubmitRequest struct {
 	Size int64 `protobuf:"varint,4,opt,name=size,proto3" json:"size,omitempty"`
 	// The same for all parts, with at most 128 characters. A repeat of the last part gives the same
 	// version. It may be empty if there is only one part.
-	RequestId     string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	RequestId string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// For the organizer, the entry to hand in for. Neither the deadline nor the daily limit holds then.
+	Entrant       string `protobuf:"bytes,6,opt,name=entrant,proto3" json:"entrant,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1984,11 +2302,20 @@ func (x *SubmitRequest) GetRequestId() string {
 	return ""
 }
 
+func (x *SubmitRequest) GetEntrant() string {
+	if x != nil {
+		return x.Entrant
+	}
+	return ""
+}
+
 // The version that was made.
 type SubmitResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Absent until the last part has come.
-	Version       *Version `protobuf:"bytes,1,opt,name=version,proto3" json:"version,omitempty"`
+	Version *Version `protobuf:"bytes,1,opt,name=version,proto3" json:"version,omitempty"`
+	// Whether the entry had handed in the same files before. `version` is then that one, and it plays.
+	Unchanged     bool `protobuf:"varint,2,opt,name=unchanged,proto3" json:"unchanged,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2028,6 +2355,13 @@ func (x *SubmitResponse) GetVersion() *Version {
 		return x.Version
 	}
 	return nil
+}
+
+func (x *SubmitResponse) GetUnchanged() bool {
+	if x != nil {
+		return x.Unchanged
+	}
+	return false
 }
 
 // Asks about one version.
@@ -2560,7 +2894,9 @@ type SeatLog struct {
 	// The moves at which it printed or noted anything, in order.
 	Moves []*MoveLog `protobuf:"bytes,2,rep,name=moves,proto3" json:"moves,omitempty"`
 	// Absent unless it forfeited.
-	Forfeit       *BotFailure `protobuf:"bytes,3,opt,name=forfeit,proto3" json:"forfeit,omitempty"`
+	Forfeit *BotFailure `protobuf:"bytes,3,opt,name=forfeit,proto3" json:"forfeit,omitempty"`
+	// Each late or illegal move that was replaced by the fallback move.
+	Warnings      []*BotFailure `protobuf:"bytes,4,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2612,6 +2948,13 @@ func (x *SeatLog) GetMoves() []*MoveLog {
 func (x *SeatLog) GetForfeit() *BotFailure {
 	if x != nil {
 		return x.Forfeit
+	}
+	return nil
+}
+
+func (x *SeatLog) GetWarnings() []*BotFailure {
+	if x != nil {
+		return x.Warnings
 	}
 	return nil
 }
@@ -2689,6 +3032,116 @@ func (x *MoveLog) GetValue() float64 {
 	return 0
 }
 
+// Asks for a verdict on a move of a game.
+type ReviewGameMoveRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// As `ListGames` gives it.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// A position of that game, as in `GameState.position`.
+	Position string `protobuf:"bytes,2,opt,name=position,proto3" json:"position,omitempty"`
+	// The move that is judged there.
+	Move          *Move `protobuf:"bytes,3,opt,name=move,proto3" json:"move,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReviewGameMoveRequest) Reset() {
+	*x = ReviewGameMoveRequest{}
+	mi := &file_azul_v1_league_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReviewGameMoveRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReviewGameMoveRequest) ProtoMessage() {}
+
+func (x *ReviewGameMoveRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_league_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReviewGameMoveRequest.ProtoReflect.Descriptor instead.
+func (*ReviewGameMoveRequest) Descriptor() ([]byte, []int) {
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *ReviewGameMoveRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *ReviewGameMoveRequest) GetPosition() string {
+	if x != nil {
+		return x.Position
+	}
+	return ""
+}
+
+func (x *ReviewGameMoveRequest) GetMove() *Move {
+	if x != nil {
+		return x.Move
+	}
+	return nil
+}
+
+// The verdict.
+type ReviewGameMoveResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The move beside the best ones.
+	Review        *Review `protobuf:"bytes,1,opt,name=review,proto3" json:"review,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReviewGameMoveResponse) Reset() {
+	*x = ReviewGameMoveResponse{}
+	mi := &file_azul_v1_league_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReviewGameMoveResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReviewGameMoveResponse) ProtoMessage() {}
+
+func (x *ReviewGameMoveResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_league_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReviewGameMoveResponse.ProtoReflect.Descriptor instead.
+func (*ReviewGameMoveResponse) Descriptor() ([]byte, []int) {
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *ReviewGameMoveResponse) GetReview() *Review {
+	if x != nil {
+		return x.Review
+	}
+	return nil
+}
+
 // Asks for one part of a version's archive.
 type GetSourceRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2704,7 +3157,7 @@ type GetSourceRequest struct {
 
 func (x *GetSourceRequest) Reset() {
 	*x = GetSourceRequest{}
-	mi := &file_azul_v1_league_proto_msgTypes[34]
+	mi := &file_azul_v1_league_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2716,7 +3169,7 @@ func (x *GetSourceRequest) String() string {
 func (*GetSourceRequest) ProtoMessage() {}
 
 func (x *GetSourceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[34]
+	mi := &file_azul_v1_league_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2729,7 +3182,7 @@ func (x *GetSourceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetSourceRequest.ProtoReflect.Descriptor instead.
 func (*GetSourceRequest) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{34}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *GetSourceRequest) GetEntrant() string {
@@ -2766,7 +3219,7 @@ type GetSourceResponse struct {
 
 func (x *GetSourceResponse) Reset() {
 	*x = GetSourceResponse{}
-	mi := &file_azul_v1_league_proto_msgTypes[35]
+	mi := &file_azul_v1_league_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2778,7 +3231,7 @@ func (x *GetSourceResponse) String() string {
 func (*GetSourceResponse) ProtoMessage() {}
 
 func (x *GetSourceResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[35]
+	mi := &file_azul_v1_league_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2791,7 +3244,7 @@ func (x *GetSourceResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetSourceResponse.ProtoReflect.Descriptor instead.
 func (*GetSourceResponse) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{35}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *GetSourceResponse) GetData() []byte {
@@ -2817,7 +3270,7 @@ type GetOverviewRequest struct {
 
 func (x *GetOverviewRequest) Reset() {
 	*x = GetOverviewRequest{}
-	mi := &file_azul_v1_league_proto_msgTypes[36]
+	mi := &file_azul_v1_league_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2829,7 +3282,7 @@ func (x *GetOverviewRequest) String() string {
 func (*GetOverviewRequest) ProtoMessage() {}
 
 func (x *GetOverviewRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[36]
+	mi := &file_azul_v1_league_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2842,7 +3295,7 @@ func (x *GetOverviewRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetOverviewRequest.ProtoReflect.Descriptor instead.
 func (*GetOverviewRequest) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{36}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{38}
 }
 
 // The organizer's view.
@@ -2852,21 +3305,25 @@ type GetOverviewResponse struct {
 	Entries []*EntryOverview `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
 	// The names of the bosses.
 	Bosses []string `protobuf:"bytes,2,rep,name=bosses,proto3" json:"bosses,omitempty"`
-	// Active versions that may not be their entrants' own work.
+	// Versions that may not be their entrants' own work.
 	Suspicions []*Suspicion `protobuf:"bytes,3,rep,name=suspicions,proto3" json:"suspicions,omitempty"`
 	// The sets of games and the checks that are under way; 0 while the workers rest.
 	Working int32 `protobuf:"varint,4,opt,name=working,proto3" json:"working,omitempty"`
 	// The versions whose check is not over.
 	Unchecked int32 `protobuf:"varint,5,opt,name=unchecked,proto3" json:"unchecked,omitempty"`
-	// The last fault of a worker or of the database, if there was one in the last ten minutes.
-	Fault         string `protobuf:"bytes,6,opt,name=fault,proto3" json:"fault,omitempty"`
+	// The server's last trouble, if it had any in the last ten minutes. The work that met it waits.
+	Fault string `protobuf:"bytes,6,opt,name=fault,proto3" json:"fault,omitempty"`
+	// By name; empty unless the caller is the organizer.
+	Assistants []*Assistant `protobuf:"bytes,7,rep,name=assistants,proto3" json:"assistants,omitempty"`
+	// Those of `bosses` that `SetBoss` can retire.
+	AddedBosses   []string `protobuf:"bytes,8,rep,name=added_bosses,json=addedBosses,proto3" json:"added_bosses,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GetOverviewResponse) Reset() {
 	*x = GetOverviewResponse{}
-	mi := &file_azul_v1_league_proto_msgTypes[37]
+	mi := &file_azul_v1_league_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2878,7 +3335,7 @@ func (x *GetOverviewResponse) String() string {
 func (*GetOverviewResponse) ProtoMessage() {}
 
 func (x *GetOverviewResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[37]
+	mi := &file_azul_v1_league_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2891,7 +3348,7 @@ func (x *GetOverviewResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetOverviewResponse.ProtoReflect.Descriptor instead.
 func (*GetOverviewResponse) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{37}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *GetOverviewResponse) GetEntries() []*EntryOverview {
@@ -2936,6 +3393,20 @@ func (x *GetOverviewResponse) GetFault() string {
 	return ""
 }
 
+func (x *GetOverviewResponse) GetAssistants() []*Assistant {
+	if x != nil {
+		return x.Assistants
+	}
+	return nil
+}
+
+func (x *GetOverviewResponse) GetAddedBosses() []string {
+	if x != nil {
+		return x.AddedBosses
+	}
+	return nil
+}
+
 // One entry, as the organizer sees it.
 type EntryOverview struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2948,14 +3419,18 @@ type EntryOverview struct {
 	// Absent if it has handed in nothing.
 	Latest *Version `protobuf:"bytes,4,opt,name=latest,proto3" json:"latest,omitempty"`
 	// Whether it is disqualified.
-	Disqualified  bool `protobuf:"varint,5,opt,name=disqualified,proto3" json:"disqualified,omitempty"`
+	Disqualified bool `protobuf:"varint,5,opt,name=disqualified,proto3" json:"disqualified,omitempty"`
+	// What other entrants know it as; empty unless the league has aliases.
+	Alias string `protobuf:"bytes,6,opt,name=alias,proto3" json:"alias,omitempty"`
+	// When its extension ends; absent if it has none.
+	Extension     *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=extension,proto3" json:"extension,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *EntryOverview) Reset() {
 	*x = EntryOverview{}
-	mi := &file_azul_v1_league_proto_msgTypes[38]
+	mi := &file_azul_v1_league_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2967,7 +3442,7 @@ func (x *EntryOverview) String() string {
 func (*EntryOverview) ProtoMessage() {}
 
 func (x *EntryOverview) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[38]
+	mi := &file_azul_v1_league_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2980,7 +3455,7 @@ func (x *EntryOverview) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EntryOverview.ProtoReflect.Descriptor instead.
 func (*EntryOverview) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{38}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *EntryOverview) GetName() string {
@@ -3018,10 +3493,24 @@ func (x *EntryOverview) GetDisqualified() bool {
 	return false
 }
 
+func (x *EntryOverview) GetAlias() string {
+	if x != nil {
+		return x.Alias
+	}
+	return ""
+}
+
+func (x *EntryOverview) GetExtension() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Extension
+	}
+	return nil
+}
+
 // A person with a token for an entry.
 type Member struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Names the member in `ReplaceToken`.
+	// Names the member in other calls.
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// The person's name.
 	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
@@ -3029,17 +3518,20 @@ type Member struct {
 	Email string `protobuf:"bytes,3,opt,name=email,proto3" json:"email,omitempty"`
 	// The name of the entry.
 	Entrant string `protobuf:"bytes,4,opt,name=entrant,proto3" json:"entrant,omitempty"`
-	// Empty if it is revoked, or if the member signed up with a token of their own.
+	// Empty if it is revoked, if the member signed up with a token of their own, or if the caller is
+	// an assistant.
 	Token string `protobuf:"bytes,5,opt,name=token,proto3" json:"token,omitempty"`
 	// Whether the member can't sign in.
-	Revoked       bool `protobuf:"varint,6,opt,name=revoked,proto3" json:"revoked,omitempty"`
+	Revoked bool `protobuf:"varint,6,opt,name=revoked,proto3" json:"revoked,omitempty"`
+	// The person's id in the roster.
+	StudentId     string `protobuf:"bytes,7,opt,name=student_id,json=studentId,proto3" json:"student_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Member) Reset() {
 	*x = Member{}
-	mi := &file_azul_v1_league_proto_msgTypes[39]
+	mi := &file_azul_v1_league_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3051,7 +3543,7 @@ func (x *Member) String() string {
 func (*Member) ProtoMessage() {}
 
 func (x *Member) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[39]
+	mi := &file_azul_v1_league_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3064,7 +3556,7 @@ func (x *Member) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Member.ProtoReflect.Descriptor instead.
 func (*Member) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{39}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Member) GetId() string {
@@ -3109,6 +3601,13 @@ func (x *Member) GetRevoked() bool {
 	return false
 }
 
+func (x *Member) GetStudentId() string {
+	if x != nil {
+		return x.StudentId
+	}
+	return ""
+}
+
 // A reason to read an entry's source. It proves nothing.
 type Suspicion struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -3124,13 +3623,17 @@ type Suspicion struct {
 	Agreement float64 `protobuf:"fixed64,5,opt,name=agreement,proto3" json:"agreement,omitempty"`
 	// The median of that share over the others in the league.
 	UsualAgreement float64 `protobuf:"fixed64,6,opt,name=usual_agreement,json=usualAgreement,proto3" json:"usual_agreement,omitempty"`
+	// The version of `resembles` that is meant; 0 for the champion.
+	ResemblesVersion int32 `protobuf:"varint,7,opt,name=resembles_version,json=resemblesVersion,proto3" json:"resembles_version,omitempty"`
+	// The files that are byte for byte in that version too.
+	IdenticalFiles []string `protobuf:"bytes,8,rep,name=identical_files,json=identicalFiles,proto3" json:"identical_files,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Suspicion) Reset() {
 	*x = Suspicion{}
-	mi := &file_azul_v1_league_proto_msgTypes[40]
+	mi := &file_azul_v1_league_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3142,7 +3645,7 @@ func (x *Suspicion) String() string {
 func (*Suspicion) ProtoMessage() {}
 
 func (x *Suspicion) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[40]
+	mi := &file_azul_v1_league_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3155,7 +3658,7 @@ func (x *Suspicion) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Suspicion.ProtoReflect.Descriptor instead.
 func (*Suspicion) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{40}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *Suspicion) GetEntrant() string {
@@ -3200,18 +3703,36 @@ func (x *Suspicion) GetUsualAgreement() float64 {
 	return 0
 }
 
+func (x *Suspicion) GetResemblesVersion() int32 {
+	if x != nil {
+		return x.ResemblesVersion
+	}
+	return 0
+}
+
+func (x *Suspicion) GetIdenticalFiles() []string {
+	if x != nil {
+		return x.IdenticalFiles
+	}
+	return nil
+}
+
 // Adds people.
 type InviteRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A CSV file as a gradebook exports it.
-	Roster        []byte `protobuf:"bytes,1,opt,name=roster,proto3" json:"roster,omitempty"`
+	Roster []byte `protobuf:"bytes,1,opt,name=roster,proto3" json:"roster,omitempty"`
+	// What the organizer says about the file.
+	Choices *RosterChoices `protobuf:"bytes,2,opt,name=choices,proto3" json:"choices,omitempty"`
+	// Changes nothing, and gives only the `reading`, also if that has doubts.
+	Preview       bool `protobuf:"varint,3,opt,name=preview,proto3" json:"preview,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *InviteRequest) Reset() {
 	*x = InviteRequest{}
-	mi := &file_azul_v1_league_proto_msgTypes[41]
+	mi := &file_azul_v1_league_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3223,7 +3744,7 @@ func (x *InviteRequest) String() string {
 func (*InviteRequest) ProtoMessage() {}
 
 func (x *InviteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[41]
+	mi := &file_azul_v1_league_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3236,7 +3757,7 @@ func (x *InviteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InviteRequest.ProtoReflect.Descriptor instead.
 func (*InviteRequest) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{41}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *InviteRequest) GetRoster() []byte {
@@ -3246,18 +3767,34 @@ func (x *InviteRequest) GetRoster() []byte {
 	return nil
 }
 
+func (x *InviteRequest) GetChoices() *RosterChoices {
+	if x != nil {
+		return x.Choices
+	}
+	return nil
+}
+
+func (x *InviteRequest) GetPreview() bool {
+	if x != nil {
+		return x.Preview
+	}
+	return false
+}
+
 // The people of the roster.
 type InviteResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// In the roster's order.
-	Members       []*Member `protobuf:"bytes,1,rep,name=members,proto3" json:"members,omitempty"`
+	Members []*Member `protobuf:"bytes,1,rep,name=members,proto3" json:"members,omitempty"`
+	// What was understood of the file.
+	Reading       *RosterReading `protobuf:"bytes,2,opt,name=reading,proto3" json:"reading,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *InviteResponse) Reset() {
 	*x = InviteResponse{}
-	mi := &file_azul_v1_league_proto_msgTypes[42]
+	mi := &file_azul_v1_league_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3269,7 +3806,7 @@ func (x *InviteResponse) String() string {
 func (*InviteResponse) ProtoMessage() {}
 
 func (x *InviteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[42]
+	mi := &file_azul_v1_league_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3282,12 +3819,19 @@ func (x *InviteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InviteResponse.ProtoReflect.Descriptor instead.
 func (*InviteResponse) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{42}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *InviteResponse) GetMembers() []*Member {
 	if x != nil {
 		return x.Members
+	}
+	return nil
+}
+
+func (x *InviteResponse) GetReading() *RosterReading {
+	if x != nil {
+		return x.Reading
 	}
 	return nil
 }
@@ -3305,7 +3849,7 @@ type ReplaceTokenRequest struct {
 
 func (x *ReplaceTokenRequest) Reset() {
 	*x = ReplaceTokenRequest{}
-	mi := &file_azul_v1_league_proto_msgTypes[43]
+	mi := &file_azul_v1_league_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3317,7 +3861,7 @@ func (x *ReplaceTokenRequest) String() string {
 func (*ReplaceTokenRequest) ProtoMessage() {}
 
 func (x *ReplaceTokenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[43]
+	mi := &file_azul_v1_league_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3330,7 +3874,7 @@ func (x *ReplaceTokenRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplaceTokenRequest.ProtoReflect.Descriptor instead.
 func (*ReplaceTokenRequest) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{43}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *ReplaceTokenRequest) GetMemberId() string {
@@ -3358,7 +3902,7 @@ type ReplaceTokenResponse struct {
 
 func (x *ReplaceTokenResponse) Reset() {
 	*x = ReplaceTokenResponse{}
-	mi := &file_azul_v1_league_proto_msgTypes[44]
+	mi := &file_azul_v1_league_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3370,7 +3914,7 @@ func (x *ReplaceTokenResponse) String() string {
 func (*ReplaceTokenResponse) ProtoMessage() {}
 
 func (x *ReplaceTokenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[44]
+	mi := &file_azul_v1_league_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3383,7 +3927,7 @@ func (x *ReplaceTokenResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplaceTokenResponse.ProtoReflect.Descriptor instead.
 func (*ReplaceTokenResponse) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{44}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *ReplaceTokenResponse) GetMember() *Member {
@@ -3406,7 +3950,7 @@ type UpdateLeagueRequest struct {
 
 func (x *UpdateLeagueRequest) Reset() {
 	*x = UpdateLeagueRequest{}
-	mi := &file_azul_v1_league_proto_msgTypes[45]
+	mi := &file_azul_v1_league_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3418,7 +3962,7 @@ func (x *UpdateLeagueRequest) String() string {
 func (*UpdateLeagueRequest) ProtoMessage() {}
 
 func (x *UpdateLeagueRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[45]
+	mi := &file_azul_v1_league_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3431,7 +3975,7 @@ func (x *UpdateLeagueRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateLeagueRequest.ProtoReflect.Descriptor instead.
 func (*UpdateLeagueRequest) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{45}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *UpdateLeagueRequest) GetPaused() bool {
@@ -3457,7 +4001,7 @@ type UpdateLeagueResponse struct {
 
 func (x *UpdateLeagueResponse) Reset() {
 	*x = UpdateLeagueResponse{}
-	mi := &file_azul_v1_league_proto_msgTypes[46]
+	mi := &file_azul_v1_league_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3469,7 +4013,7 @@ func (x *UpdateLeagueResponse) String() string {
 func (*UpdateLeagueResponse) ProtoMessage() {}
 
 func (x *UpdateLeagueResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[46]
+	mi := &file_azul_v1_league_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3482,7 +4026,7 @@ func (x *UpdateLeagueResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateLeagueResponse.ProtoReflect.Descriptor instead.
 func (*UpdateLeagueResponse) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{46}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{48}
 }
 
 // Disqualifies an entrant.
@@ -3500,7 +4044,7 @@ type DisqualifyRequest struct {
 
 func (x *DisqualifyRequest) Reset() {
 	*x = DisqualifyRequest{}
-	mi := &file_azul_v1_league_proto_msgTypes[47]
+	mi := &file_azul_v1_league_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3512,7 +4056,7 @@ func (x *DisqualifyRequest) String() string {
 func (*DisqualifyRequest) ProtoMessage() {}
 
 func (x *DisqualifyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[47]
+	mi := &file_azul_v1_league_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3525,7 +4069,7 @@ func (x *DisqualifyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DisqualifyRequest.ProtoReflect.Descriptor instead.
 func (*DisqualifyRequest) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{47}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *DisqualifyRequest) GetEntrant() string {
@@ -3558,7 +4102,7 @@ type DisqualifyResponse struct {
 
 func (x *DisqualifyResponse) Reset() {
 	*x = DisqualifyResponse{}
-	mi := &file_azul_v1_league_proto_msgTypes[48]
+	mi := &file_azul_v1_league_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3570,7 +4114,7 @@ func (x *DisqualifyResponse) String() string {
 func (*DisqualifyResponse) ProtoMessage() {}
 
 func (x *DisqualifyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[48]
+	mi := &file_azul_v1_league_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3583,7 +4127,7 @@ func (x *DisqualifyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DisqualifyResponse.ProtoReflect.Descriptor instead.
 func (*DisqualifyResponse) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{48}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{50}
 }
 
 // Starts a round robin of the active versions, without the bosses.
@@ -3592,14 +4136,18 @@ type StartFinalRequest struct {
 	// Takes only so many from the top of the leaderboard; 0 takes all.
 	Best int32 `protobuf:"varint,1,opt,name=best,proto3" json:"best,omitempty"`
 	// The games in all, rounded up until they balance; 0 gives each entrant about 100.
-	Games         int32 `protobuf:"varint,2,opt,name=games,proto3" json:"games,omitempty"`
+	Games int32 `protobuf:"varint,2,opt,name=games,proto3" json:"games,omitempty"`
+	// Replaces the last final, which stays as it is. One that is under way is given up.
+	Again bool `protobuf:"varint,3,opt,name=again,proto3" json:"again,omitempty"`
+	// A repeat with the latest final's id, of at most 128 characters, starts nothing.
+	RequestId     string `protobuf:"bytes,4,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StartFinalRequest) Reset() {
 	*x = StartFinalRequest{}
-	mi := &file_azul_v1_league_proto_msgTypes[49]
+	mi := &file_azul_v1_league_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3611,7 +4159,7 @@ func (x *StartFinalRequest) String() string {
 func (*StartFinalRequest) ProtoMessage() {}
 
 func (x *StartFinalRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[49]
+	mi := &file_azul_v1_league_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3624,7 +4172,7 @@ func (x *StartFinalRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartFinalRequest.ProtoReflect.Descriptor instead.
 func (*StartFinalRequest) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{49}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *StartFinalRequest) GetBest() int32 {
@@ -3641,6 +4189,20 @@ func (x *StartFinalRequest) GetGames() int32 {
 	return 0
 }
 
+func (x *StartFinalRequest) GetAgain() bool {
+	if x != nil {
+		return x.Again
+	}
+	return false
+}
+
+func (x *StartFinalRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
 // The final is started.
 type StartFinalResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -3650,7 +4212,7 @@ type StartFinalResponse struct {
 
 func (x *StartFinalResponse) Reset() {
 	*x = StartFinalResponse{}
-	mi := &file_azul_v1_league_proto_msgTypes[50]
+	mi := &file_azul_v1_league_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3662,7 +4224,7 @@ func (x *StartFinalResponse) String() string {
 func (*StartFinalResponse) ProtoMessage() {}
 
 func (x *StartFinalResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[50]
+	mi := &file_azul_v1_league_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3675,7 +4237,7 @@ func (x *StartFinalResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartFinalResponse.ProtoReflect.Descriptor instead.
 func (*StartFinalResponse) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{50}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{52}
 }
 
 // Starts the games for grades.
@@ -3685,15 +4247,24 @@ type StartGradingRequest struct {
 	Bosses []string `protobuf:"bytes,1,rep,name=bosses,proto3" json:"bosses,omitempty"`
 	// For each entrant against each boss, rounded up to whole sets; at most 1,000, and 0 means 20.
 	Games int32 `protobuf:"varint,2,opt,name=games,proto3" json:"games,omitempty"`
-	// A repeat with the latest grading's id, of at most 128 characters, starts nothing.
-	RequestId     string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// A repeat with the same id, of at most 128 characters, starts nothing.
+	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// At most 64 characters. If it is empty, the grading is named by its number, or after `corrects`.
+	Name string `protobuf:"bytes,4,opt,name=name,proto3" json:"name,omitempty"`
+	// The name of a grading that the new one replaces. It keeps that one's bosses, games, deals, terms
+	// and rows, except the rows of `entrants`.
+	Corrects string `protobuf:"bytes,5,opt,name=corrects,proto3" json:"corrects,omitempty"`
+	// With `corrects`, the entries that are graded anew, with today's members and active version.
+	Entrants []string `protobuf:"bytes,6,rep,name=entrants,proto3" json:"entrants,omitempty"`
+	// Refuses while the league is paused, where otherwise the games would wait.
+	UnlessPaused  bool `protobuf:"varint,7,opt,name=unless_paused,json=unlessPaused,proto3" json:"unless_paused,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StartGradingRequest) Reset() {
 	*x = StartGradingRequest{}
-	mi := &file_azul_v1_league_proto_msgTypes[51]
+	mi := &file_azul_v1_league_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3705,7 +4276,7 @@ func (x *StartGradingRequest) String() string {
 func (*StartGradingRequest) ProtoMessage() {}
 
 func (x *StartGradingRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[51]
+	mi := &file_azul_v1_league_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3718,7 +4289,7 @@ func (x *StartGradingRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartGradingRequest.ProtoReflect.Descriptor instead.
 func (*StartGradingRequest) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{51}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *StartGradingRequest) GetBosses() []string {
@@ -3742,16 +4313,46 @@ func (x *StartGradingRequest) GetRequestId() string {
 	return ""
 }
 
+func (x *StartGradingRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *StartGradingRequest) GetCorrects() string {
+	if x != nil {
+		return x.Corrects
+	}
+	return ""
+}
+
+func (x *StartGradingRequest) GetEntrants() []string {
+	if x != nil {
+		return x.Entrants
+	}
+	return nil
+}
+
+func (x *StartGradingRequest) GetUnlessPaused() bool {
+	if x != nil {
+		return x.UnlessPaused
+	}
+	return false
+}
+
 // The grading is started.
 type StartGradingResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its name.
+	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StartGradingResponse) Reset() {
 	*x = StartGradingResponse{}
-	mi := &file_azul_v1_league_proto_msgTypes[52]
+	mi := &file_azul_v1_league_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3763,7 +4364,7 @@ func (x *StartGradingResponse) String() string {
 func (*StartGradingResponse) ProtoMessage() {}
 
 func (x *StartGradingResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[52]
+	mi := &file_azul_v1_league_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3776,19 +4377,28 @@ func (x *StartGradingResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartGradingResponse.ProtoReflect.Descriptor instead.
 func (*StartGradingResponse) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{52}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{54}
+}
+
+func (x *StartGradingResponse) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
 }
 
 // Asks for the grades.
 type GetGradesRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The grading's name; empty for the latest.
+	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GetGradesRequest) Reset() {
 	*x = GetGradesRequest{}
-	mi := &file_azul_v1_league_proto_msgTypes[53]
+	mi := &file_azul_v1_league_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3800,7 +4410,7 @@ func (x *GetGradesRequest) String() string {
 func (*GetGradesRequest) ProtoMessage() {}
 
 func (x *GetGradesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[53]
+	mi := &file_azul_v1_league_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3813,10 +4423,17 @@ func (x *GetGradesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetGradesRequest.ProtoReflect.Descriptor instead.
 func (*GetGradesRequest) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{53}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{55}
 }
 
-// The latest grading. Everything is empty before the first.
+func (x *GetGradesRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+// A grading. Everything is empty before the first.
 type GetGradesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The games that it has in all.
@@ -3824,14 +4441,16 @@ type GetGradesResponse struct {
 	// The games that are played.
 	Played int32 `protobuf:"varint,2,opt,name=played,proto3" json:"played,omitempty"`
 	// Once all are played, a CSV file with a row for each person.
-	Csv           string `protobuf:"bytes,3,opt,name=csv,proto3" json:"csv,omitempty"`
+	Csv string `protobuf:"bytes,3,opt,name=csv,proto3" json:"csv,omitempty"`
+	// Its name, dates and terms.
+	Grading       *Grading `protobuf:"bytes,4,opt,name=grading,proto3" json:"grading,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GetGradesResponse) Reset() {
 	*x = GetGradesResponse{}
-	mi := &file_azul_v1_league_proto_msgTypes[54]
+	mi := &file_azul_v1_league_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3843,7 +4462,7 @@ func (x *GetGradesResponse) String() string {
 func (*GetGradesResponse) ProtoMessage() {}
 
 func (x *GetGradesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_league_proto_msgTypes[54]
+	mi := &file_azul_v1_league_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3856,7 +4475,7 @@ func (x *GetGradesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetGradesResponse.ProtoReflect.Descriptor instead.
 func (*GetGradesResponse) Descriptor() ([]byte, []int) {
-	return file_azul_v1_league_proto_rawDescGZIP(), []int{54}
+	return file_azul_v1_league_proto_rawDescGZIP(), []int{56}
 }
 
 func (x *GetGradesResponse) GetGames() int32 {
@@ -3880,12 +4499,19 @@ func (x *GetGradesResponse) GetCsv() string {
 	return ""
 }
 
+func (x *GetGradesResponse) GetGrading() *Grading {
+	if x != nil {
+		return x.Grading
+	}
+	return nil
+}
+
 var File_azul_v1_league_proto protoreflect.FileDescriptor
 
 const file_azul_v1_league_proto_rawDesc = "" +
 	"\n" +
-	"\x14azul/v1/league.proto\x12\aazul.v1\x1a\x13azul/v1/match.proto\x1a\x1bazul/v1/match_service.proto\x1a\x13azul/v1/rules.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x12\n" +
-	"\x10GetLeagueRequest\"\xbb\x04\n" +
+	"\x14azul/v1/league.proto\x12\aazul.v1\x1a\x19azul/v1/bot_service.proto\x1a\x12azul/v1/game.proto\x1a\x1cazul/v1/league_results.proto\x1a\x1aazul/v1/league_staff.proto\x1a\x13azul/v1/match.proto\x1a\x1bazul/v1/match_service.proto\x1a\x14azul/v1/roster.proto\x1a\x13azul/v1/rules.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x12\n" +
+	"\x10GetLeagueRequest\"\xdc\b\n" +
 	"\x11GetLeagueResponse\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05seats\x18\x02 \x01(\x05R\x05seats\x12$\n" +
@@ -3905,7 +4531,22 @@ const file_azul_v1_league_proto_rawDesc = "" +
 	"\torganizer\x18\x0e \x01(\bR\torganizer\x12\x18\n" +
 	"\aentrant\x18\x0f \x01(\tR\aentrant\x12'\n" +
 	"\x0fstartup_seconds\x18\x10 \x01(\x01R\x0estartupSeconds\x12\x1b\n" +
-	"\tmemory_mb\x18\x11 \x01(\x05R\bmemoryMb\"M\n" +
+	"\tmemory_mb\x18\x11 \x01(\x05R\bmemoryMb\x12*\n" +
+	"\x05terms\x18\x12 \x01(\v2\x14.azul.v1.LeagueTermsR\x05terms\x12#\n" +
+	"\rbuild_seconds\x18\x13 \x01(\x01R\fbuildSeconds\x12\x1f\n" +
+	"\vunpacked_mb\x18\x14 \x01(\x05R\n" +
+	"unpackedMb\x12#\n" +
+	"\rpackage_index\x18\x15 \x01(\tR\fpackageIndex\x12\x18\n" +
+	"\aversion\x18\x16 \x01(\tR\aversion\x12\x16\n" +
+	"\x06wheels\x18\x17 \x03(\tR\x06wheels\x12\x16\n" +
+	"\x06openid\x18\x18 \x01(\bR\x06openid\x12\x18\n" +
+	"\aaliases\x18\x19 \x01(\bR\aaliases\x12/\n" +
+	"\x14analyzed_moves_a_day\x18\x1a \x01(\x05R\x11analyzedMovesADay\x12\x1c\n" +
+	"\tassistant\x18\x1b \x01(\bR\tassistant\x12\x16\n" +
+	"\x06member\x18\x1c \x01(\tR\x06member\x128\n" +
+	"\textension\x18\x1d \x01(\v2\x1a.google.protobuf.TimestampR\textension\x12;\n" +
+	"\rannouncements\x18\x1e \x03(\v2\x15.azul.v1.AnnouncementR\rannouncements\x12F\n" +
+	"\x11terms_change_time\x18\x1f \x01(\v2\x1a.google.protobuf.TimestampR\x0ftermsChangeTime\"M\n" +
 	"\rSignUpRequest\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -3920,7 +4561,7 @@ const file_azul_v1_league_proto_rawDesc = "" +
 	"\x16GetLeaderboardResponse\x12+\n" +
 	"\x04rows\x18\x01 \x03(\v2\x17.azul.v1.LeaderboardRowR\x04rows\x12\x14\n" +
 	"\x05total\x18\x02 \x01(\x05R\x05total\x12\x14\n" +
-	"\x05games\x18\x03 \x01(\x05R\x05games\"\xce\x01\n" +
+	"\x05games\x18\x03 \x01(\x05R\x05games\"\xf2\x01\n" +
 	"\x0eLeaderboardRow\x12\x12\n" +
 	"\x04rank\x18\x01 \x01(\x05R\x04rank\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -3929,7 +4570,8 @@ const file_azul_v1_league_proto_rawDesc = "" +
 	"\x06margin\x18\x05 \x01(\x01R\x06margin\x12\x14\n" +
 	"\x05games\x18\x06 \x01(\x05R\x05games\x12\x12\n" +
 	"\x04boss\x18\a \x01(\bR\x04boss\x12 \n" +
-	"\vprovisional\x18\b \x01(\bR\vprovisional\"-\n" +
+	"\vprovisional\x18\b \x01(\bR\vprovisional\x12\"\n" +
+	"\fdisqualified\x18\t \x01(\bR\fdisqualified\"-\n" +
 	"\x11GetEntrantRequest\x12\x18\n" +
 	"\aentrant\x18\x01 \x01(\tR\aentrant\"\xc1\x02\n" +
 	"\x12GetEntrantResponse\x12\x12\n" +
@@ -3940,12 +4582,15 @@ const file_azul_v1_league_proto_rawDesc = "" +
 	"\x06rivals\x18\x05 \x03(\v2\x14.azul.v1.RivalRecordR\x06rivals\x12\x12\n" +
 	"\x04boss\x18\x06 \x01(\bR\x04boss\x12\"\n" +
 	"\fdisqualified\x18\a \x01(\bR\fdisqualified\x12(\n" +
-	"\x04desk\x18\b \x01(\v2\x14.azul.v1.EntrantDeskR\x04desk\"\xa2\x01\n" +
+	"\x04desk\x18\b \x01(\v2\x14.azul.v1.EntrantDeskR\x04desk\"\xa2\x02\n" +
 	"\vEntrantDesk\x12\x18\n" +
 	"\amembers\x18\x01 \x03(\tR\amembers\x12)\n" +
 	"\x10submissions_left\x18\x02 \x01(\x05R\x0fsubmissionsLeft\x12#\n" +
 	"\rgames_waiting\x18\x03 \x01(\x05R\fgamesWaiting\x12)\n" +
-	"\x10disqualified_for\x18\x04 \x01(\tR\x0fdisqualifiedFor\"\xca\x02\n" +
+	"\x10disqualified_for\x18\x04 \x01(\tR\x0fdisqualifiedFor\x12\x14\n" +
+	"\x05alias\x18\x05 \x01(\tR\x05alias\x128\n" +
+	"\textension\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\textension\x12.\n" +
+	"\x13analyzed_moves_left\x18\a \x01(\x05R\x11analyzedMovesLeft\"\xed\x02\n" +
 	"\aVersion\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x05R\x06number\x12.\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x16.azul.v1.VersionStatusR\x06status\x12\x16\n" +
@@ -3958,7 +4603,8 @@ const file_azul_v1_league_proto_rawDesc = "" +
 	"\rcompared_with\x18\b \x01(\x05R\fcomparedWith\x12#\n" +
 	"\rchance_better\x18\t \x01(\x01R\fchanceBetter\x12\x12\n" +
 	"\x04hash\x18\n" +
-	" \x01(\tR\x04hash\"\x9d\x01\n" +
+	" \x01(\tR\x04hash\x12!\n" +
+	"\fby_organizer\x18\v \x01(\bR\vbyOrganizer\"\x9d\x01\n" +
 	"\vRatingPoint\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\x05R\aversion\x12\x14\n" +
 	"\x05games\x18\x02 \x01(\x05R\x05games\x12.\n" +
@@ -3969,7 +4615,7 @@ const file_azul_v1_league_proto_rawDesc = "" +
 	"\x05rival\x18\x01 \x01(\tR\x05rival\x12\x12\n" +
 	"\x04wins\x18\x02 \x01(\x05R\x04wins\x12\x14\n" +
 	"\x05draws\x18\x03 \x01(\x05R\x05draws\x12\x16\n" +
-	"\x06losses\x18\x04 \x01(\x05R\x06losses\"\xc5\x01\n" +
+	"\x06losses\x18\x04 \x01(\x05R\x06losses\"\xec\x01\n" +
 	"\x10ListGamesRequest\x12\x18\n" +
 	"\aentrant\x18\x01 \x01(\tR\aentrant\x12\x14\n" +
 	"\x05rival\x18\x02 \x01(\tR\x05rival\x12+\n" +
@@ -3977,45 +4623,66 @@ const file_azul_v1_league_proto_rawDesc = "" +
 	"\aversion\x18\x04 \x01(\x05R\aversion\x12\x1b\n" +
 	"\tpage_size\x18\x05 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x06 \x01(\tR\tpageToken\"f\n" +
+	"page_token\x18\x06 \x01(\tR\tpageToken\x12%\n" +
+	"\x04kind\x18\a \x01(\x0e2\x11.azul.v1.GameKindR\x04kind\"f\n" +
 	"\x11ListGamesResponse\x12)\n" +
 	"\x05games\x18\x01 \x03(\v2\x13.azul.v1.LeagueGameR\x05games\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xa9\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x81\x02\n" +
 	"\n" +
 	"LeagueGame\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12%\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x11.azul.v1.GameKindR\x04kind\x12.\n" +
 	"\x04time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12)\n" +
-	"\x05seats\x18\x04 \x03(\v2\x13.azul.v1.LeagueSeatR\x05seats\"\x91\x01\n" +
+	"\x05seats\x18\x04 \x03(\v2\x13.azul.v1.LeagueSeatR\x05seats\x12\x1d\n" +
+	"\n" +
+	"voided_for\x18\x05 \x01(\tR\tvoidedFor\x127\n" +
+	"\tvoid_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\bvoidTime\"\xa3\x01\n" +
 	"\n" +
 	"LeagueSeat\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\x05R\aversion\x12\x14\n" +
 	"\x05score\x18\x03 \x01(\x05R\x05score\x12\x12\n" +
 	"\x04rank\x18\x04 \x01(\x05R\x04rank\x12+\n" +
-	"\x06result\x18\x05 \x01(\x0e2\x13.azul.v1.GameResultR\x06result\"+\n" +
+	"\x06result\x18\x05 \x01(\x0e2\x13.azul.v1.GameResultR\x06result\x12\x10\n" +
+	"\x03own\x18\x06 \x01(\bR\x03own\"L\n" +
 	"\x0eGetGameRequest\x12\x19\n" +
-	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"\x83\x01\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1f\n" +
+	"\vrecord_only\x18\x02 \x01(\bR\n" +
+	"recordOnly\"\x83\x02\n" +
 	"\x0fGetGameResponse\x12'\n" +
 	"\x04game\x18\x01 \x01(\v2\x13.azul.v1.LeagueGameR\x04game\x12/\n" +
 	"\x06replay\x18\x02 \x01(\v2\x17.azul.v1.ReplayResponseR\x06replay\x12\x16\n" +
-	"\x06record\x18\x03 \x01(\tR\x06record\"\x11\n" +
-	"\x0fGetFinalRequest\"\x8e\x01\n" +
+	"\x06record\x18\x03 \x01(\tR\x06record\x12*\n" +
+	"\x05terms\x18\x04 \x01(\v2\x14.azul.v1.LeagueTermsR\x05terms\x12+\n" +
+	"\x06reruns\x18\x05 \x03(\v2\x13.azul.v1.LeagueGameR\x06reruns\x12%\n" +
+	"\x0ereruns_waiting\x18\x06 \x01(\x05R\rrerunsWaiting\")\n" +
+	"\x0fGetFinalRequest\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\x05R\x06number\"\xf8\x02\n" +
 	"\x10GetFinalResponse\x12\x14\n" +
 	"\x05games\x18\x01 \x01(\x05R\x05games\x12\x16\n" +
 	"\x06played\x18\x02 \x01(\x05R\x06played\x12\x1f\n" +
 	"\vsecret_hash\x18\x03 \x01(\tR\n" +
 	"secretHash\x12+\n" +
-	"\x04rows\x18\x04 \x03(\v2\x17.azul.v1.LeaderboardRowR\x04rows\"\x8a\x01\n" +
+	"\x04rows\x18\x04 \x03(\v2\x17.azul.v1.LeaderboardRowR\x04rows\x12\x16\n" +
+	"\x06number\x18\x05 \x01(\x05R\x06number\x12\x16\n" +
+	"\x06latest\x18\x06 \x01(\x05R\x06latest\x129\n" +
+	"\n" +
+	"start_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\x125\n" +
+	"\bend_time\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12*\n" +
+	"\x05terms\x18\t \x01(\v2\x14.azul.v1.LeagueTermsR\x05terms\x12\x1a\n" +
+	"\boutdated\x18\n" +
+	" \x01(\bR\boutdated\"\xa4\x01\n" +
 	"\rSubmitRequest\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x1a\n" +
 	"\bfilename\x18\x02 \x01(\tR\bfilename\x12\x16\n" +
 	"\x06offset\x18\x03 \x01(\x05R\x06offset\x12\x12\n" +
 	"\x04size\x18\x04 \x01(\x03R\x04size\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x05 \x01(\tR\trequestId\"<\n" +
+	"request_id\x18\x05 \x01(\tR\trequestId\x12\x18\n" +
+	"\aentrant\x18\x06 \x01(\tR\aentrant\"Z\n" +
 	"\x0eSubmitResponse\x12*\n" +
-	"\aversion\x18\x01 \x01(\v2\x10.azul.v1.VersionR\aversion\"G\n" +
+	"\aversion\x18\x01 \x01(\v2\x10.azul.v1.VersionR\aversion\x12\x1c\n" +
+	"\tunchanged\x18\x02 \x01(\bR\tunchanged\"G\n" +
 	"\x11GetVersionRequest\x12\x18\n" +
 	"\aentrant\x18\x01 \x01(\tR\aentrant\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\x05R\aversion\"\xdd\x01\n" +
@@ -4047,17 +4714,24 @@ const file_azul_v1_league_proto_rawDesc = "" +
 	"\x11GetGameLogRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\":\n" +
 	"\x12GetGameLogResponse\x12$\n" +
-	"\x04logs\x18\x01 \x03(\v2\x10.azul.v1.SeatLogR\x04logs\"t\n" +
+	"\x04logs\x18\x01 \x03(\v2\x10.azul.v1.SeatLogR\x04logs\"\xa5\x01\n" +
 	"\aSeatLog\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12&\n" +
 	"\x05moves\x18\x02 \x03(\v2\x10.azul.v1.MoveLogR\x05moves\x12-\n" +
-	"\aforfeit\x18\x03 \x01(\v2\x13.azul.v1.BotFailureR\aforfeit\"n\n" +
+	"\aforfeit\x18\x03 \x01(\v2\x13.azul.v1.BotFailureR\aforfeit\x12/\n" +
+	"\bwarnings\x18\x04 \x03(\v2\x13.azul.v1.BotFailureR\bwarnings\"n\n" +
 	"\aMoveLog\x12\x12\n" +
 	"\x04turn\x18\x01 \x01(\x05R\x04turn\x12\x16\n" +
 	"\x06stderr\x18\x02 \x01(\tR\x06stderr\x12\x12\n" +
 	"\x04note\x18\x03 \x01(\tR\x04note\x12\x19\n" +
 	"\x05value\x18\x04 \x01(\x01H\x00R\x05value\x88\x01\x01B\b\n" +
-	"\x06_value\"^\n" +
+	"\x06_value\"q\n" +
+	"\x15ReviewGameMoveRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1a\n" +
+	"\bposition\x18\x02 \x01(\tR\bposition\x12!\n" +
+	"\x04move\x18\x03 \x01(\v2\r.azul.v1.MoveR\x04move\"A\n" +
+	"\x16ReviewGameMoveResponse\x12'\n" +
+	"\x06review\x18\x01 \x01(\v2\x0f.azul.v1.ReviewR\x06review\"^\n" +
 	"\x10GetSourceRequest\x12\x18\n" +
 	"\aentrant\x18\x01 \x01(\tR\aentrant\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\x05R\aversion\x12\x16\n" +
@@ -4065,7 +4739,7 @@ const file_azul_v1_league_proto_rawDesc = "" +
 	"\x11GetSourceResponse\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\x05R\x04size\"\x14\n" +
-	"\x12GetOverviewRequest\"\xe1\x01\n" +
+	"\x12GetOverviewRequest\"\xb8\x02\n" +
 	"\x13GetOverviewResponse\x120\n" +
 	"\aentries\x18\x01 \x03(\v2\x16.azul.v1.EntryOverviewR\aentries\x12\x16\n" +
 	"\x06bosses\x18\x02 \x03(\tR\x06bosses\x122\n" +
@@ -4074,31 +4748,44 @@ const file_azul_v1_league_proto_rawDesc = "" +
 	"suspicions\x12\x18\n" +
 	"\aworking\x18\x04 \x01(\x05R\aworking\x12\x1c\n" +
 	"\tunchecked\x18\x05 \x01(\x05R\tunchecked\x12\x14\n" +
-	"\x05fault\x18\x06 \x01(\tR\x05fault\"\xc3\x01\n" +
+	"\x05fault\x18\x06 \x01(\tR\x05fault\x122\n" +
+	"\n" +
+	"assistants\x18\a \x03(\v2\x12.azul.v1.AssistantR\n" +
+	"assistants\x12!\n" +
+	"\fadded_bosses\x18\b \x03(\tR\vaddedBosses\"\x93\x02\n" +
 	"\rEntryOverview\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12)\n" +
 	"\amembers\x18\x02 \x03(\v2\x0f.azul.v1.MemberR\amembers\x12%\n" +
 	"\x0eactive_version\x18\x03 \x01(\x05R\ractiveVersion\x12(\n" +
 	"\x06latest\x18\x04 \x01(\v2\x10.azul.v1.VersionR\x06latest\x12\"\n" +
-	"\fdisqualified\x18\x05 \x01(\bR\fdisqualified\"\x8c\x01\n" +
+	"\fdisqualified\x18\x05 \x01(\bR\fdisqualified\x12\x14\n" +
+	"\x05alias\x18\x06 \x01(\tR\x05alias\x128\n" +
+	"\textension\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\textension\"\xab\x01\n" +
 	"\x06Member\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
 	"\x05email\x18\x03 \x01(\tR\x05email\x12\x18\n" +
 	"\aentrant\x18\x04 \x01(\tR\aentrant\x12\x14\n" +
 	"\x05token\x18\x05 \x01(\tR\x05token\x12\x18\n" +
-	"\arevoked\x18\x06 \x01(\bR\arevoked\"\xc7\x01\n" +
+	"\arevoked\x18\x06 \x01(\bR\arevoked\x12\x1d\n" +
+	"\n" +
+	"student_id\x18\a \x01(\tR\tstudentId\"\x9d\x02\n" +
 	"\tSuspicion\x12\x18\n" +
 	"\aentrant\x18\x01 \x01(\tR\aentrant\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\x05R\aversion\x12!\n" +
 	"\fweights_file\x18\x03 \x01(\tR\vweightsFile\x12\x1c\n" +
 	"\tresembles\x18\x04 \x01(\tR\tresembles\x12\x1c\n" +
 	"\tagreement\x18\x05 \x01(\x01R\tagreement\x12'\n" +
-	"\x0fusual_agreement\x18\x06 \x01(\x01R\x0eusualAgreement\"'\n" +
+	"\x0fusual_agreement\x18\x06 \x01(\x01R\x0eusualAgreement\x12+\n" +
+	"\x11resembles_version\x18\a \x01(\x05R\x10resemblesVersion\x12'\n" +
+	"\x0fidentical_files\x18\b \x03(\tR\x0eidenticalFiles\"s\n" +
 	"\rInviteRequest\x12\x16\n" +
-	"\x06roster\x18\x01 \x01(\fR\x06roster\";\n" +
+	"\x06roster\x18\x01 \x01(\fR\x06roster\x120\n" +
+	"\achoices\x18\x02 \x01(\v2\x16.azul.v1.RosterChoicesR\achoices\x12\x18\n" +
+	"\apreview\x18\x03 \x01(\bR\apreview\"m\n" +
 	"\x0eInviteResponse\x12)\n" +
-	"\amembers\x18\x01 \x03(\v2\x0f.azul.v1.MemberR\amembers\"J\n" +
+	"\amembers\x18\x01 \x03(\v2\x0f.azul.v1.MemberR\amembers\x120\n" +
+	"\areading\x18\x02 \x01(\v2\x16.azul.v1.RosterReadingR\areading\"J\n" +
 	"\x13ReplaceTokenRequest\x12\x1b\n" +
 	"\tmember_id\x18\x01 \x01(\tR\bmemberId\x12\x16\n" +
 	"\x06revoke\x18\x02 \x01(\bR\x06revoke\"?\n" +
@@ -4114,22 +4801,32 @@ const file_azul_v1_league_proto_rawDesc = "" +
 	"\aentrant\x18\x01 \x01(\tR\aentrant\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x12\n" +
 	"\x04undo\x18\x03 \x01(\bR\x04undo\"\x14\n" +
-	"\x12DisqualifyResponse\"=\n" +
+	"\x12DisqualifyResponse\"r\n" +
 	"\x11StartFinalRequest\x12\x12\n" +
 	"\x04best\x18\x01 \x01(\x05R\x04best\x12\x14\n" +
-	"\x05games\x18\x02 \x01(\x05R\x05games\"\x14\n" +
-	"\x12StartFinalResponse\"b\n" +
+	"\x05games\x18\x02 \x01(\x05R\x05games\x12\x14\n" +
+	"\x05again\x18\x03 \x01(\bR\x05again\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x04 \x01(\tR\trequestId\"\x14\n" +
+	"\x12StartFinalResponse\"\xd3\x01\n" +
 	"\x13StartGradingRequest\x12\x16\n" +
 	"\x06bosses\x18\x01 \x03(\tR\x06bosses\x12\x14\n" +
 	"\x05games\x18\x02 \x01(\x05R\x05games\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x03 \x01(\tR\trequestId\"\x16\n" +
-	"\x14StartGradingResponse\"\x12\n" +
-	"\x10GetGradesRequest\"S\n" +
+	"request_id\x18\x03 \x01(\tR\trequestId\x12\x12\n" +
+	"\x04name\x18\x04 \x01(\tR\x04name\x12\x1a\n" +
+	"\bcorrects\x18\x05 \x01(\tR\bcorrects\x12\x1a\n" +
+	"\bentrants\x18\x06 \x03(\tR\bentrants\x12#\n" +
+	"\runless_paused\x18\a \x01(\bR\funlessPaused\"*\n" +
+	"\x14StartGradingResponse\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\"&\n" +
+	"\x10GetGradesRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\"\x7f\n" +
 	"\x11GetGradesResponse\x12\x14\n" +
 	"\x05games\x18\x01 \x01(\x05R\x05games\x12\x16\n" +
 	"\x06played\x18\x02 \x01(\x05R\x06played\x12\x10\n" +
-	"\x03csv\x18\x03 \x01(\tR\x03csv*\x8f\x02\n" +
+	"\x03csv\x18\x03 \x01(\tR\x03csv\x12*\n" +
+	"\agrading\x18\x04 \x01(\v2\x10.azul.v1.GradingR\agrading*\x8f\x02\n" +
 	"\fLeagueReason\x12\x1d\n" +
 	"\x19LEAGUE_REASON_UNSPECIFIED\x10\x00\x12\x1f\n" +
 	"\x1bLEAGUE_REASON_NOT_IN_LEAGUE\x10\x01\x12\x1c\n" +
@@ -4146,19 +4843,21 @@ const file_azul_v1_league_proto_rawDesc = "" +
 	"\x17VERSION_STATUS_CHECKING\x10\x03\x12\x1b\n" +
 	"\x17VERSION_STATUS_ACCEPTED\x10\x04\x12\x1a\n" +
 	"\x16VERSION_STATUS_REFUSED\x10\x05\x12\x1c\n" +
-	"\x18VERSION_STATUS_SUSPENDED\x10\x06*g\n" +
+	"\x18VERSION_STATUS_SUSPENDED\x10\x06*\x91\x01\n" +
 	"\bGameKind\x12\x19\n" +
 	"\x15GAME_KIND_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fGAME_KIND_RATED\x10\x01\x12\x15\n" +
 	"\x11GAME_KIND_UNRATED\x10\x02\x12\x14\n" +
-	"\x10GAME_KIND_GRADED\x10\x03*\x83\x01\n" +
+	"\x10GAME_KIND_GRADED\x10\x03\x12\x13\n" +
+	"\x0fGAME_KIND_FINAL\x10\x04\x12\x13\n" +
+	"\x0fGAME_KIND_RERUN\x10\x05*\x83\x01\n" +
 	"\n" +
 	"GameResult\x12\x1b\n" +
 	"\x17GAME_RESULT_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fGAME_RESULT_WIN\x10\x01\x12\x14\n" +
 	"\x10GAME_RESULT_DRAW\x10\x02\x12\x14\n" +
 	"\x10GAME_RESULT_LOSS\x10\x03\x12\x17\n" +
-	"\x13GAME_RESULT_FORFEIT\x10\x042\xd9\v\n" +
+	"\x13GAME_RESULT_FORFEIT\x10\x042\xf6\x14\n" +
 	"\rLeagueService\x12B\n" +
 	"\tGetLeague\x12\x19.azul.v1.GetLeagueRequest\x1a\x1a.azul.v1.GetLeagueResponse\x129\n" +
 	"\x06SignUp\x12\x16.azul.v1.SignUpRequest\x1a\x17.azul.v1.SignUpResponse\x12Q\n" +
@@ -4174,18 +4873,35 @@ const file_azul_v1_league_proto_rawDesc = "" +
 	"\x0fActivateVersion\x12\x1f.azul.v1.ActivateVersionRequest\x1a .azul.v1.ActivateVersionResponse\x12K\n" +
 	"\fRequestGames\x12\x1c.azul.v1.RequestGamesRequest\x1a\x1d.azul.v1.RequestGamesResponse\x12E\n" +
 	"\n" +
-	"GetGameLog\x12\x1a.azul.v1.GetGameLogRequest\x1a\x1b.azul.v1.GetGameLogResponse\x12B\n" +
+	"GetGameLog\x12\x1a.azul.v1.GetGameLogRequest\x1a\x1b.azul.v1.GetGameLogResponse\x12Q\n" +
+	"\x0eReviewGameMove\x12\x1e.azul.v1.ReviewGameMoveRequest\x1a\x1f.azul.v1.ReviewGameMoveResponse\x12B\n" +
 	"\tGetSource\x12\x19.azul.v1.GetSourceRequest\x1a\x1a.azul.v1.GetSourceResponse\x12H\n" +
-	"\vGetOverview\x12\x1b.azul.v1.GetOverviewRequest\x1a\x1c.azul.v1.GetOverviewResponse\x129\n" +
-	"\x06Invite\x12\x16.azul.v1.InviteRequest\x1a\x17.azul.v1.InviteResponse\x12K\n" +
-	"\fReplaceToken\x12\x1c.azul.v1.ReplaceTokenRequest\x1a\x1d.azul.v1.ReplaceTokenResponse\x12K\n" +
-	"\fUpdateLeague\x12\x1c.azul.v1.UpdateLeagueRequest\x1a\x1d.azul.v1.UpdateLeagueResponse\x12E\n" +
+	"\vGetOverview\x12\x1b.azul.v1.GetOverviewRequest\x1a\x1c.azul.v1.GetOverviewResponse\x12E\n" +
 	"\n" +
-	"Disqualify\x12\x1a.azul.v1.DisqualifyRequest\x1a\x1b.azul.v1.DisqualifyResponse\x12E\n" +
+	"GetSources\x12\x1a.azul.v1.GetSourcesRequest\x1a\x1b.azul.v1.GetSourcesResponse\x12H\n" +
+	"\vListActions\x12\x1b.azul.v1.ListActionsRequest\x1a\x1c.azul.v1.ListActionsResponse\x12K\n" +
+	"\fStartGrading\x12\x1c.azul.v1.StartGradingRequest\x1a\x1d.azul.v1.StartGradingResponse\x12N\n" +
+	"\rCancelGrading\x12\x1d.azul.v1.CancelGradingRequest\x1a\x1e.azul.v1.CancelGradingResponse\x12K\n" +
+	"\fListGradings\x12\x1c.azul.v1.ListGradingsRequest\x1a\x1d.azul.v1.ListGradingsResponse\x12B\n" +
+	"\tGetGrades\x12\x19.azul.v1.GetGradesRequest\x1a\x1a.azul.v1.GetGradesResponse\x12B\n" +
+	"\tRerunGame\x12\x19.azul.v1.RerunGameRequest\x1a\x1a.azul.v1.RerunGameResponse\x12?\n" +
+	"\bVoidGame\x12\x18.azul.v1.VoidGameRequest\x1a\x19.azul.v1.VoidGameResponse\x12E\n" +
 	"\n" +
-	"StartFinal\x12\x1a.azul.v1.StartFinalRequest\x1a\x1b.azul.v1.StartFinalResponse\x12K\n" +
-	"\fStartGrading\x12\x1c.azul.v1.StartGradingRequest\x1a\x1d.azul.v1.StartGradingResponse\x12B\n" +
-	"\tGetGrades\x12\x19.azul.v1.GetGradesRequest\x1a\x1a.azul.v1.GetGradesResponseBu\n" +
+	"StartFinal\x12\x1a.azul.v1.StartFinalRequest\x1a\x1b.azul.v1.StartFinalResponse\x129\n" +
+	"\x06Invite\x12\x16.azul.v1.InviteRequest\x1a\x17.azul.v1.InviteResponse\x12?\n" +
+	"\bGetLinks\x12\x18.azul.v1.GetLinksRequest\x1a\x19.azul.v1.GetLinksResponse\x12K\n" +
+	"\fReplaceToken\x12\x1c.azul.v1.ReplaceTokenRequest\x1a\x1d.azul.v1.ReplaceTokenResponse\x12f\n" +
+	"\x15ReplaceOrganizerToken\x12%.azul.v1.ReplaceOrganizerTokenRequest\x1a&.azul.v1.ReplaceOrganizerTokenResponse\x12K\n" +
+	"\fRenameMember\x12\x1c.azul.v1.RenameMemberRequest\x1a\x1d.azul.v1.RenameMemberResponse\x12K\n" +
+	"\fRemoveMember\x12\x1c.azul.v1.RemoveMemberRequest\x1a\x1d.azul.v1.RemoveMemberResponse\x12K\n" +
+	"\fForgetMember\x12\x1c.azul.v1.ForgetMemberRequest\x1a\x1d.azul.v1.ForgetMemberResponse\x12K\n" +
+	"\fSetAssistant\x12\x1c.azul.v1.SetAssistantRequest\x1a\x1d.azul.v1.SetAssistantResponse\x12K\n" +
+	"\fUpdateLeague\x12\x1c.azul.v1.UpdateLeagueRequest\x1a\x1d.azul.v1.UpdateLeagueResponse\x129\n" +
+	"\x06Extend\x12\x16.azul.v1.ExtendRequest\x1a\x17.azul.v1.ExtendResponse\x12E\n" +
+	"\n" +
+	"Disqualify\x12\x1a.azul.v1.DisqualifyRequest\x1a\x1b.azul.v1.DisqualifyResponse\x12<\n" +
+	"\aSetBoss\x12\x17.azul.v1.SetBossRequest\x1a\x18.azul.v1.SetBossResponse\x12?\n" +
+	"\bAnnounce\x12\x18.azul.v1.AnnounceRequest\x1a\x19.azul.v1.AnnounceResponseBu\n" +
 	"\aazul.v1B\vLeagueProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03AZL\xaa\x02\aAzul.V1\xba\x02\x04Azul\xca\x02\aAzul\\V1\xea\x02\bAzul::V1b\x06proto3"
 
 var (
@@ -4201,153 +4917,245 @@ func file_azul_v1_league_proto_rawDescGZIP() []byte {
 }
 
 var file_azul_v1_league_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_azul_v1_league_proto_msgTypes = make([]protoimpl.MessageInfo, 55)
+var file_azul_v1_league_proto_msgTypes = make([]protoimpl.MessageInfo, 57)
 var file_azul_v1_league_proto_goTypes = []any{
-	(LeagueReason)(0),               // 0: azul.v1.LeagueReason
-	(VersionStatus)(0),              // 1: azul.v1.VersionStatus
-	(GameKind)(0),                   // 2: azul.v1.GameKind
-	(GameResult)(0),                 // 3: azul.v1.GameResult
-	(*GetLeagueRequest)(nil),        // 4: azul.v1.GetLeagueRequest
-	(*GetLeagueResponse)(nil),       // 5: azul.v1.GetLeagueResponse
-	(*SignUpRequest)(nil),           // 6: azul.v1.SignUpRequest
-	(*SignUpResponse)(nil),          // 7: azul.v1.SignUpResponse
-	(*GetLeaderboardRequest)(nil),   // 8: azul.v1.GetLeaderboardRequest
-	(*GetLeaderboardResponse)(nil),  // 9: azul.v1.GetLeaderboardResponse
-	(*LeaderboardRow)(nil),          // 10: azul.v1.LeaderboardRow
-	(*GetEntrantRequest)(nil),       // 11: azul.v1.GetEntrantRequest
-	(*GetEntrantResponse)(nil),      // 12: azul.v1.GetEntrantResponse
-	(*EntrantDesk)(nil),             // 13: azul.v1.EntrantDesk
-	(*Version)(nil),                 // 14: azul.v1.Version
-	(*RatingPoint)(nil),             // 15: azul.v1.RatingPoint
-	(*RivalRecord)(nil),             // 16: azul.v1.RivalRecord
-	(*ListGamesRequest)(nil),        // 17: azul.v1.ListGamesRequest
-	(*ListGamesResponse)(nil),       // 18: azul.v1.ListGamesResponse
-	(*LeagueGame)(nil),              // 19: azul.v1.LeagueGame
-	(*LeagueSeat)(nil),              // 20: azul.v1.LeagueSeat
-	(*GetGameRequest)(nil),          // 21: azul.v1.GetGameRequest
-	(*GetGameResponse)(nil),         // 22: azul.v1.GetGameResponse
-	(*GetFinalRequest)(nil),         // 23: azul.v1.GetFinalRequest
-	(*GetFinalResponse)(nil),        // 24: azul.v1.GetFinalResponse
-	(*SubmitRequest)(nil),           // 25: azul.v1.SubmitRequest
-	(*SubmitResponse)(nil),          // 26: azul.v1.SubmitResponse
-	(*GetVersionRequest)(nil),       // 27: azul.v1.GetVersionRequest
-	(*GetVersionResponse)(nil),      // 28: azul.v1.GetVersionResponse
-	(*BotFailure)(nil),              // 29: azul.v1.BotFailure
-	(*ActivateVersionRequest)(nil),  // 30: azul.v1.ActivateVersionRequest
-	(*ActivateVersionResponse)(nil), // 31: azul.v1.ActivateVersionResponse
-	(*RequestGamesRequest)(nil),     // 32: azul.v1.RequestGamesRequest
-	(*RequestGamesResponse)(nil),    // 33: azul.v1.RequestGamesResponse
-	(*GetGameLogRequest)(nil),       // 34: azul.v1.GetGameLogRequest
-	(*GetGameLogResponse)(nil),      // 35: azul.v1.GetGameLogResponse
-	(*SeatLog)(nil),                 // 36: azul.v1.SeatLog
-	(*MoveLog)(nil),                 // 37: azul.v1.MoveLog
-	(*GetSourceRequest)(nil),        // 38: azul.v1.GetSourceRequest
-	(*GetSourceResponse)(nil),       // 39: azul.v1.GetSourceResponse
-	(*GetOverviewRequest)(nil),      // 40: azul.v1.GetOverviewRequest
-	(*GetOverviewResponse)(nil),     // 41: azul.v1.GetOverviewResponse
-	(*EntryOverview)(nil),           // 42: azul.v1.EntryOverview
-	(*Member)(nil),                  // 43: azul.v1.Member
-	(*Suspicion)(nil),               // 44: azul.v1.Suspicion
-	(*InviteRequest)(nil),           // 45: azul.v1.InviteRequest
-	(*InviteResponse)(nil),          // 46: azul.v1.InviteResponse
-	(*ReplaceTokenRequest)(nil),     // 47: azul.v1.ReplaceTokenRequest
-	(*ReplaceTokenResponse)(nil),    // 48: azul.v1.ReplaceTokenResponse
-	(*UpdateLeagueRequest)(nil),     // 49: azul.v1.UpdateLeagueRequest
-	(*UpdateLeagueResponse)(nil),    // 50: azul.v1.UpdateLeagueResponse
-	(*DisqualifyRequest)(nil),       // 51: azul.v1.DisqualifyRequest
-	(*DisqualifyResponse)(nil),      // 52: azul.v1.DisqualifyResponse
-	(*StartFinalRequest)(nil),       // 53: azul.v1.StartFinalRequest
-	(*StartFinalResponse)(nil),      // 54: azul.v1.StartFinalResponse
-	(*StartGradingRequest)(nil),     // 55: azul.v1.StartGradingRequest
-	(*StartGradingResponse)(nil),    // 56: azul.v1.StartGradingResponse
-	(*GetGradesRequest)(nil),        // 57: azul.v1.GetGradesRequest
-	(*GetGradesResponse)(nil),       // 58: azul.v1.GetGradesResponse
-	(*Rules)(nil),                   // 59: azul.v1.Rules
-	(*Clock)(nil),                   // 60: azul.v1.Clock
-	(*timestamppb.Timestamp)(nil),   // 61: google.protobuf.Timestamp
-	(*ReplayResponse)(nil),          // 62: azul.v1.ReplayResponse
+	(LeagueReason)(0),                     // 0: azul.v1.LeagueReason
+	(VersionStatus)(0),                    // 1: azul.v1.VersionStatus
+	(GameKind)(0),                         // 2: azul.v1.GameKind
+	(GameResult)(0),                       // 3: azul.v1.GameResult
+	(*GetLeagueRequest)(nil),              // 4: azul.v1.GetLeagueRequest
+	(*GetLeagueResponse)(nil),             // 5: azul.v1.GetLeagueResponse
+	(*SignUpRequest)(nil),                 // 6: azul.v1.SignUpRequest
+	(*SignUpResponse)(nil),                // 7: azul.v1.SignUpResponse
+	(*GetLeaderboardRequest)(nil),         // 8: azul.v1.GetLeaderboardRequest
+	(*GetLeaderboardResponse)(nil),        // 9: azul.v1.GetLeaderboardResponse
+	(*LeaderboardRow)(nil),                // 10: azul.v1.LeaderboardRow
+	(*GetEntrantRequest)(nil),             // 11: azul.v1.GetEntrantRequest
+	(*GetEntrantResponse)(nil),            // 12: azul.v1.GetEntrantResponse
+	(*EntrantDesk)(nil),                   // 13: azul.v1.EntrantDesk
+	(*Version)(nil),                       // 14: azul.v1.Version
+	(*RatingPoint)(nil),                   // 15: azul.v1.RatingPoint
+	(*RivalRecord)(nil),                   // 16: azul.v1.RivalRecord
+	(*ListGamesRequest)(nil),              // 17: azul.v1.ListGamesRequest
+	(*ListGamesResponse)(nil),             // 18: azul.v1.ListGamesResponse
+	(*LeagueGame)(nil),                    // 19: azul.v1.LeagueGame
+	(*LeagueSeat)(nil),                    // 20: azul.v1.LeagueSeat
+	(*GetGameRequest)(nil),                // 21: azul.v1.GetGameRequest
+	(*GetGameResponse)(nil),               // 22: azul.v1.GetGameResponse
+	(*GetFinalRequest)(nil),               // 23: azul.v1.GetFinalRequest
+	(*GetFinalResponse)(nil),              // 24: azul.v1.GetFinalResponse
+	(*SubmitRequest)(nil),                 // 25: azul.v1.SubmitRequest
+	(*SubmitResponse)(nil),                // 26: azul.v1.SubmitResponse
+	(*GetVersionRequest)(nil),             // 27: azul.v1.GetVersionRequest
+	(*GetVersionResponse)(nil),            // 28: azul.v1.GetVersionResponse
+	(*BotFailure)(nil),                    // 29: azul.v1.BotFailure
+	(*ActivateVersionRequest)(nil),        // 30: azul.v1.ActivateVersionRequest
+	(*ActivateVersionResponse)(nil),       // 31: azul.v1.ActivateVersionResponse
+	(*RequestGamesRequest)(nil),           // 32: azul.v1.RequestGamesRequest
+	(*RequestGamesResponse)(nil),          // 33: azul.v1.RequestGamesResponse
+	(*GetGameLogRequest)(nil),             // 34: azul.v1.GetGameLogRequest
+	(*GetGameLogResponse)(nil),            // 35: azul.v1.GetGameLogResponse
+	(*SeatLog)(nil),                       // 36: azul.v1.SeatLog
+	(*MoveLog)(nil),                       // 37: azul.v1.MoveLog
+	(*ReviewGameMoveRequest)(nil),         // 38: azul.v1.ReviewGameMoveRequest
+	(*ReviewGameMoveResponse)(nil),        // 39: azul.v1.ReviewGameMoveResponse
+	(*GetSourceRequest)(nil),              // 40: azul.v1.GetSourceRequest
+	(*GetSourceResponse)(nil),             // 41: azul.v1.GetSourceResponse
+	(*GetOverviewRequest)(nil),            // 42: azul.v1.GetOverviewRequest
+	(*GetOverviewResponse)(nil),           // 43: azul.v1.GetOverviewResponse
+	(*EntryOverview)(nil),                 // 44: azul.v1.EntryOverview
+	(*Member)(nil),                        // 45: azul.v1.Member
+	(*Suspicion)(nil),                     // 46: azul.v1.Suspicion
+	(*InviteRequest)(nil),                 // 47: azul.v1.InviteRequest
+	(*InviteResponse)(nil),                // 48: azul.v1.InviteResponse
+	(*ReplaceTokenRequest)(nil),           // 49: azul.v1.ReplaceTokenRequest
+	(*ReplaceTokenResponse)(nil),          // 50: azul.v1.ReplaceTokenResponse
+	(*UpdateLeagueRequest)(nil),           // 51: azul.v1.UpdateLeagueRequest
+	(*UpdateLeagueResponse)(nil),          // 52: azul.v1.UpdateLeagueResponse
+	(*DisqualifyRequest)(nil),             // 53: azul.v1.DisqualifyRequest
+	(*DisqualifyResponse)(nil),            // 54: azul.v1.DisqualifyResponse
+	(*StartFinalRequest)(nil),             // 55: azul.v1.StartFinalRequest
+	(*StartFinalResponse)(nil),            // 56: azul.v1.StartFinalResponse
+	(*StartGradingRequest)(nil),           // 57: azul.v1.StartGradingRequest
+	(*StartGradingResponse)(nil),          // 58: azul.v1.StartGradingResponse
+	(*GetGradesRequest)(nil),              // 59: azul.v1.GetGradesRequest
+	(*GetGradesResponse)(nil),             // 60: azul.v1.GetGradesResponse
+	(*Rules)(nil),                         // 61: azul.v1.Rules
+	(*Clock)(nil),                         // 62: azul.v1.Clock
+	(*timestamppb.Timestamp)(nil),         // 63: google.protobuf.Timestamp
+	(*LeagueTerms)(nil),                   // 64: azul.v1.LeagueTerms
+	(*Announcement)(nil),                  // 65: azul.v1.Announcement
+	(*ReplayResponse)(nil),                // 66: azul.v1.ReplayResponse
+	(*Move)(nil),                          // 67: azul.v1.Move
+	(*Review)(nil),                        // 68: azul.v1.Review
+	(*Assistant)(nil),                     // 69: azul.v1.Assistant
+	(*RosterChoices)(nil),                 // 70: azul.v1.RosterChoices
+	(*RosterReading)(nil),                 // 71: azul.v1.RosterReading
+	(*Grading)(nil),                       // 72: azul.v1.Grading
+	(*GetSourcesRequest)(nil),             // 73: azul.v1.GetSourcesRequest
+	(*ListActionsRequest)(nil),            // 74: azul.v1.ListActionsRequest
+	(*CancelGradingRequest)(nil),          // 75: azul.v1.CancelGradingRequest
+	(*ListGradingsRequest)(nil),           // 76: azul.v1.ListGradingsRequest
+	(*RerunGameRequest)(nil),              // 77: azul.v1.RerunGameRequest
+	(*VoidGameRequest)(nil),               // 78: azul.v1.VoidGameRequest
+	(*GetLinksRequest)(nil),               // 79: azul.v1.GetLinksRequest
+	(*ReplaceOrganizerTokenRequest)(nil),  // 80: azul.v1.ReplaceOrganizerTokenRequest
+	(*RenameMemberRequest)(nil),           // 81: azul.v1.RenameMemberRequest
+	(*RemoveMemberRequest)(nil),           // 82: azul.v1.RemoveMemberRequest
+	(*ForgetMemberRequest)(nil),           // 83: azul.v1.ForgetMemberRequest
+	(*SetAssistantRequest)(nil),           // 84: azul.v1.SetAssistantRequest
+	(*ExtendRequest)(nil),                 // 85: azul.v1.ExtendRequest
+	(*SetBossRequest)(nil),                // 86: azul.v1.SetBossRequest
+	(*AnnounceRequest)(nil),               // 87: azul.v1.AnnounceRequest
+	(*GetSourcesResponse)(nil),            // 88: azul.v1.GetSourcesResponse
+	(*ListActionsResponse)(nil),           // 89: azul.v1.ListActionsResponse
+	(*CancelGradingResponse)(nil),         // 90: azul.v1.CancelGradingResponse
+	(*ListGradingsResponse)(nil),          // 91: azul.v1.ListGradingsResponse
+	(*RerunGameResponse)(nil),             // 92: azul.v1.RerunGameResponse
+	(*VoidGameResponse)(nil),              // 93: azul.v1.VoidGameResponse
+	(*GetLinksResponse)(nil),              // 94: azul.v1.GetLinksResponse
+	(*ReplaceOrganizerTokenResponse)(nil), // 95: azul.v1.ReplaceOrganizerTokenResponse
+	(*RenameMemberResponse)(nil),          // 96: azul.v1.RenameMemberResponse
+	(*RemoveMemberResponse)(nil),          // 97: azul.v1.RemoveMemberResponse
+	(*ForgetMemberResponse)(nil),          // 98: azul.v1.ForgetMemberResponse
+	(*SetAssistantResponse)(nil),          // 99: azul.v1.SetAssistantResponse
+	(*ExtendResponse)(nil),                // 100: azul.v1.ExtendResponse
+	(*SetBossResponse)(nil),               // 101: azul.v1.SetBossResponse
+	(*AnnounceResponse)(nil),              // 102: azul.v1.AnnounceResponse
 }
 var file_azul_v1_league_proto_depIdxs = []int32{
-	59, // 0: azul.v1.GetLeagueResponse.rules:type_name -> azul.v1.Rules
-	60, // 1: azul.v1.GetLeagueResponse.clock:type_name -> azul.v1.Clock
-	61, // 2: azul.v1.GetLeagueResponse.deadline:type_name -> google.protobuf.Timestamp
-	10, // 3: azul.v1.GetLeaderboardResponse.rows:type_name -> azul.v1.LeaderboardRow
-	10, // 4: azul.v1.GetEntrantResponse.row:type_name -> azul.v1.LeaderboardRow
-	14, // 5: azul.v1.GetEntrantResponse.versions:type_name -> azul.v1.Version
-	15, // 6: azul.v1.GetEntrantResponse.history:type_name -> azul.v1.RatingPoint
-	16, // 7: azul.v1.GetEntrantResponse.rivals:type_name -> azul.v1.RivalRecord
-	13, // 8: azul.v1.GetEntrantResponse.desk:type_name -> azul.v1.EntrantDesk
-	1,  // 9: azul.v1.Version.status:type_name -> azul.v1.VersionStatus
-	61, // 10: azul.v1.Version.submit_time:type_name -> google.protobuf.Timestamp
-	61, // 11: azul.v1.RatingPoint.time:type_name -> google.protobuf.Timestamp
-	3,  // 12: azul.v1.ListGamesRequest.result:type_name -> azul.v1.GameResult
-	19, // 13: azul.v1.ListGamesResponse.games:type_name -> azul.v1.LeagueGame
-	2,  // 14: azul.v1.LeagueGame.kind:type_name -> azul.v1.GameKind
-	61, // 15: azul.v1.LeagueGame.time:type_name -> google.protobuf.Timestamp
-	20, // 16: azul.v1.LeagueGame.seats:type_name -> azul.v1.LeagueSeat
-	3,  // 17: azul.v1.LeagueSeat.result:type_name -> azul.v1.GameResult
-	19, // 18: azul.v1.GetGameResponse.game:type_name -> azul.v1.LeagueGame
-	62, // 19: azul.v1.GetGameResponse.replay:type_name -> azul.v1.ReplayResponse
-	10, // 20: azul.v1.GetFinalResponse.rows:type_name -> azul.v1.LeaderboardRow
-	14, // 21: azul.v1.SubmitResponse.version:type_name -> azul.v1.Version
-	14, // 22: azul.v1.GetVersionResponse.version:type_name -> azul.v1.Version
-	29, // 23: azul.v1.GetVersionResponse.failures:type_name -> azul.v1.BotFailure
-	36, // 24: azul.v1.GetGameLogResponse.logs:type_name -> azul.v1.SeatLog
-	37, // 25: azul.v1.SeatLog.moves:type_name -> azul.v1.MoveLog
-	29, // 26: azul.v1.SeatLog.forfeit:type_name -> azul.v1.BotFailure
-	42, // 27: azul.v1.GetOverviewResponse.entries:type_name -> azul.v1.EntryOverview
-	44, // 28: azul.v1.GetOverviewResponse.suspicions:type_name -> azul.v1.Suspicion
-	43, // 29: azul.v1.EntryOverview.members:type_name -> azul.v1.Member
-	14, // 30: azul.v1.EntryOverview.latest:type_name -> azul.v1.Version
-	43, // 31: azul.v1.InviteResponse.members:type_name -> azul.v1.Member
-	43, // 32: azul.v1.ReplaceTokenResponse.member:type_name -> azul.v1.Member
-	4,  // 33: azul.v1.LeagueService.GetLeague:input_type -> azul.v1.GetLeagueRequest
-	6,  // 34: azul.v1.LeagueService.SignUp:input_type -> azul.v1.SignUpRequest
-	8,  // 35: azul.v1.LeagueService.GetLeaderboard:input_type -> azul.v1.GetLeaderboardRequest
-	11, // 36: azul.v1.LeagueService.GetEntrant:input_type -> azul.v1.GetEntrantRequest
-	17, // 37: azul.v1.LeagueService.ListGames:input_type -> azul.v1.ListGamesRequest
-	21, // 38: azul.v1.LeagueService.GetGame:input_type -> azul.v1.GetGameRequest
-	23, // 39: azul.v1.LeagueService.GetFinal:input_type -> azul.v1.GetFinalRequest
-	25, // 40: azul.v1.LeagueService.Submit:input_type -> azul.v1.SubmitRequest
-	27, // 41: azul.v1.LeagueService.GetVersion:input_type -> azul.v1.GetVersionRequest
-	30, // 42: azul.v1.LeagueService.ActivateVersion:input_type -> azul.v1.ActivateVersionRequest
-	32, // 43: azul.v1.LeagueService.RequestGames:input_type -> azul.v1.RequestGamesRequest
-	34, // 44: azul.v1.LeagueService.GetGameLog:input_type -> azul.v1.GetGameLogRequest
-	38, // 45: azul.v1.LeagueService.GetSource:input_type -> azul.v1.GetSourceRequest
-	40, // 46: azul.v1.LeagueService.GetOverview:input_type -> azul.v1.GetOverviewRequest
-	45, // 47: azul.v1.LeagueService.Invite:input_type -> azul.v1.InviteRequest
-	47, // 48: azul.v1.LeagueService.ReplaceToken:input_type -> azul.v1.ReplaceTokenRequest
-	49, // 49: azul.v1.LeagueService.UpdateLeague:input_type -> azul.v1.UpdateLeagueRequest
-	51, // 50: azul.v1.LeagueService.Disqualify:input_type -> azul.v1.DisqualifyRequest
-	53, // 51: azul.v1.LeagueService.StartFinal:input_type -> azul.v1.StartFinalRequest
-	55, // 52: azul.v1.LeagueService.StartGrading:input_type -> azul.v1.StartGradingRequest
-	57, // 53: azul.v1.LeagueService.GetGrades:input_type -> azul.v1.GetGradesRequest
-	5,  // 54: azul.v1.LeagueService.GetLeague:output_type -> azul.v1.GetLeagueResponse
-	7,  // 55: azul.v1.LeagueService.SignUp:output_type -> azul.v1.SignUpResponse
-	9,  // 56: azul.v1.LeagueService.GetLeaderboard:output_type -> azul.v1.GetLeaderboardResponse
-	12, // 57: azul.v1.LeagueService.GetEntrant:output_type -> azul.v1.GetEntrantResponse
-	18, // 58: azul.v1.LeagueService.ListGames:output_type -> azul.v1.ListGamesResponse
-	22, // 59: azul.v1.LeagueService.GetGame:output_type -> azul.v1.GetGameResponse
-	24, // 60: azul.v1.LeagueService.GetFinal:output_type -> azul.v1.GetFinalResponse
-	26, // 61: azul.v1.LeagueService.Submit:output_type -> azul.v1.SubmitResponse
-	28, // 62: azul.v1.LeagueService.GetVersion:output_type -> azul.v1.GetVersionResponse
-	31, // 63: azul.v1.LeagueService.ActivateVersion:output_type -> azul.v1.ActivateVersionResponse
-	33, // 64: azul.v1.LeagueService.RequestGames:output_type -> azul.v1.RequestGamesResponse
-	35, // 65: azul.v1.LeagueService.GetGameLog:output_type -> azul.v1.GetGameLogResponse
-	39, // 66: azul.v1.LeagueService.GetSource:output_type -> azul.v1.GetSourceResponse
-	41, // 67: azul.v1.LeagueService.GetOverview:output_type -> azul.v1.GetOverviewResponse
-	46, // 68: azul.v1.LeagueService.Invite:output_type -> azul.v1.InviteResponse
-	48, // 69: azul.v1.LeagueService.ReplaceToken:output_type -> azul.v1.ReplaceTokenResponse
-	50, // 70: azul.v1.LeagueService.UpdateLeague:output_type -> azul.v1.UpdateLeagueResponse
-	52, // 71: azul.v1.LeagueService.Disqualify:output_type -> azul.v1.DisqualifyResponse
-	54, // 72: azul.v1.LeagueService.StartFinal:output_type -> azul.v1.StartFinalResponse
-	56, // 73: azul.v1.LeagueService.StartGrading:output_type -> azul.v1.StartGradingResponse
-	58, // 74: azul.v1.LeagueService.GetGrades:output_type -> azul.v1.GetGradesResponse
-	54, // [54:75] is the sub-list for method output_type
-	33, // [33:54] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	61,  // 0: azul.v1.GetLeagueResponse.rules:type_name -> azul.v1.Rules
+	62,  // 1: azul.v1.GetLeagueResponse.clock:type_name -> azul.v1.Clock
+	63,  // 2: azul.v1.GetLeagueResponse.deadline:type_name -> google.protobuf.Timestamp
+	64,  // 3: azul.v1.GetLeagueResponse.terms:type_name -> azul.v1.LeagueTerms
+	63,  // 4: azul.v1.GetLeagueResponse.extension:type_name -> google.protobuf.Timestamp
+	65,  // 5: azul.v1.GetLeagueResponse.announcements:type_name -> azul.v1.Announcement
+	63,  // 6: azul.v1.GetLeagueResponse.terms_change_time:type_name -> google.protobuf.Timestamp
+	10,  // 7: azul.v1.GetLeaderboardResponse.rows:type_name -> azul.v1.LeaderboardRow
+	10,  // 8: azul.v1.GetEntrantResponse.row:type_name -> azul.v1.LeaderboardRow
+	14,  // 9: azul.v1.GetEntrantResponse.versions:type_name -> azul.v1.Version
+	15,  // 10: azul.v1.GetEntrantResponse.history:type_name -> azul.v1.RatingPoint
+	16,  // 11: azul.v1.GetEntrantResponse.rivals:type_name -> azul.v1.RivalRecord
+	13,  // 12: azul.v1.GetEntrantResponse.desk:type_name -> azul.v1.EntrantDesk
+	63,  // 13: azul.v1.EntrantDesk.extension:type_name -> google.protobuf.Timestamp
+	1,   // 14: azul.v1.Version.status:type_name -> azul.v1.VersionStatus
+	63,  // 15: azul.v1.Version.submit_time:type_name -> google.protobuf.Timestamp
+	63,  // 16: azul.v1.RatingPoint.time:type_name -> google.protobuf.Timestamp
+	3,   // 17: azul.v1.ListGamesRequest.result:type_name -> azul.v1.GameResult
+	2,   // 18: azul.v1.ListGamesRequest.kind:type_name -> azul.v1.GameKind
+	19,  // 19: azul.v1.ListGamesResponse.games:type_name -> azul.v1.LeagueGame
+	2,   // 20: azul.v1.LeagueGame.kind:type_name -> azul.v1.GameKind
+	63,  // 21: azul.v1.LeagueGame.time:type_name -> google.protobuf.Timestamp
+	20,  // 22: azul.v1.LeagueGame.seats:type_name -> azul.v1.LeagueSeat
+	63,  // 23: azul.v1.LeagueGame.void_time:type_name -> google.protobuf.Timestamp
+	3,   // 24: azul.v1.LeagueSeat.result:type_name -> azul.v1.GameResult
+	19,  // 25: azul.v1.GetGameResponse.game:type_name -> azul.v1.LeagueGame
+	66,  // 26: azul.v1.GetGameResponse.replay:type_name -> azul.v1.ReplayResponse
+	64,  // 27: azul.v1.GetGameResponse.terms:type_name -> azul.v1.LeagueTerms
+	19,  // 28: azul.v1.GetGameResponse.reruns:type_name -> azul.v1.LeagueGame
+	10,  // 29: azul.v1.GetFinalResponse.rows:type_name -> azul.v1.LeaderboardRow
+	63,  // 30: azul.v1.GetFinalResponse.start_time:type_name -> google.protobuf.Timestamp
+	63,  // 31: azul.v1.GetFinalResponse.end_time:type_name -> google.protobuf.Timestamp
+	64,  // 32: azul.v1.GetFinalResponse.terms:type_name -> azul.v1.LeagueTerms
+	14,  // 33: azul.v1.SubmitResponse.version:type_name -> azul.v1.Version
+	14,  // 34: azul.v1.GetVersionResponse.version:type_name -> azul.v1.Version
+	29,  // 35: azul.v1.GetVersionResponse.failures:type_name -> azul.v1.BotFailure
+	36,  // 36: azul.v1.GetGameLogResponse.logs:type_name -> azul.v1.SeatLog
+	37,  // 37: azul.v1.SeatLog.moves:type_name -> azul.v1.MoveLog
+	29,  // 38: azul.v1.SeatLog.forfeit:type_name -> azul.v1.BotFailure
+	29,  // 39: azul.v1.SeatLog.warnings:type_name -> azul.v1.BotFailure
+	67,  // 40: azul.v1.ReviewGameMoveRequest.move:type_name -> azul.v1.Move
+	68,  // 41: azul.v1.ReviewGameMoveResponse.review:type_name -> azul.v1.Review
+	44,  // 42: azul.v1.GetOverviewResponse.entries:type_name -> azul.v1.EntryOverview
+	46,  // 43: azul.v1.GetOverviewResponse.suspicions:type_name -> azul.v1.Suspicion
+	69,  // 44: azul.v1.GetOverviewResponse.assistants:type_name -> azul.v1.Assistant
+	45,  // 45: azul.v1.EntryOverview.members:type_name -> azul.v1.Member
+	14,  // 46: azul.v1.EntryOverview.latest:type_name -> azul.v1.Version
+	63,  // 47: azul.v1.EntryOverview.extension:type_name -> google.protobuf.Timestamp
+	70,  // 48: azul.v1.InviteRequest.choices:type_name -> azul.v1.RosterChoices
+	45,  // 49: azul.v1.InviteResponse.members:type_name -> azul.v1.Member
+	71,  // 50: azul.v1.InviteResponse.reading:type_name -> azul.v1.RosterReading
+	45,  // 51: azul.v1.ReplaceTokenResponse.member:type_name -> azul.v1.Member
+	72,  // 52: azul.v1.GetGradesResponse.grading:type_name -> azul.v1.Grading
+	4,   // 53: azul.v1.LeagueService.GetLeague:input_type -> azul.v1.GetLeagueRequest
+	6,   // 54: azul.v1.LeagueService.SignUp:input_type -> azul.v1.SignUpRequest
+	8,   // 55: azul.v1.LeagueService.GetLeaderboard:input_type -> azul.v1.GetLeaderboardRequest
+	11,  // 56: azul.v1.LeagueService.GetEntrant:input_type -> azul.v1.GetEntrantRequest
+	17,  // 57: azul.v1.LeagueService.ListGames:input_type -> azul.v1.ListGamesRequest
+	21,  // 58: azul.v1.LeagueService.GetGame:input_type -> azul.v1.GetGameRequest
+	23,  // 59: azul.v1.LeagueService.GetFinal:input_type -> azul.v1.GetFinalRequest
+	25,  // 60: azul.v1.LeagueService.Submit:input_type -> azul.v1.SubmitRequest
+	27,  // 61: azul.v1.LeagueService.GetVersion:input_type -> azul.v1.GetVersionRequest
+	30,  // 62: azul.v1.LeagueService.ActivateVersion:input_type -> azul.v1.ActivateVersionRequest
+	32,  // 63: azul.v1.LeagueService.RequestGames:input_type -> azul.v1.RequestGamesRequest
+	34,  // 64: azul.v1.LeagueService.GetGameLog:input_type -> azul.v1.GetGameLogRequest
+	38,  // 65: azul.v1.LeagueService.ReviewGameMove:input_type -> azul.v1.ReviewGameMoveRequest
+	40,  // 66: azul.v1.LeagueService.GetSource:input_type -> azul.v1.GetSourceRequest
+	42,  // 67: azul.v1.LeagueService.GetOverview:input_type -> azul.v1.GetOverviewRequest
+	73,  // 68: azul.v1.LeagueService.GetSources:input_type -> azul.v1.GetSourcesRequest
+	74,  // 69: azul.v1.LeagueService.ListActions:input_type -> azul.v1.ListActionsRequest
+	57,  // 70: azul.v1.LeagueService.StartGrading:input_type -> azul.v1.StartGradingRequest
+	75,  // 71: azul.v1.LeagueService.CancelGrading:input_type -> azul.v1.CancelGradingRequest
+	76,  // 72: azul.v1.LeagueService.ListGradings:input_type -> azul.v1.ListGradingsRequest
+	59,  // 73: azul.v1.LeagueService.GetGrades:input_type -> azul.v1.GetGradesRequest
+	77,  // 74: azul.v1.LeagueService.RerunGame:input_type -> azul.v1.RerunGameRequest
+	78,  // 75: azul.v1.LeagueService.VoidGame:input_type -> azul.v1.VoidGameRequest
+	55,  // 76: azul.v1.LeagueService.StartFinal:input_type -> azul.v1.StartFinalRequest
+	47,  // 77: azul.v1.LeagueService.Invite:input_type -> azul.v1.InviteRequest
+	79,  // 78: azul.v1.LeagueService.GetLinks:input_type -> azul.v1.GetLinksRequest
+	49,  // 79: azul.v1.LeagueService.ReplaceToken:input_type -> azul.v1.ReplaceTokenRequest
+	80,  // 80: azul.v1.LeagueService.ReplaceOrganizerToken:input_type -> azul.v1.ReplaceOrganizerTokenRequest
+	81,  // 81: azul.v1.LeagueService.RenameMember:input_type -> azul.v1.RenameMemberRequest
+	82,  // 82: azul.v1.LeagueService.RemoveMember:input_type -> azul.v1.RemoveMemberRequest
+	83,  // 83: azul.v1.LeagueService.ForgetMember:input_type -> azul.v1.ForgetMemberRequest
+	84,  // 84: azul.v1.LeagueService.SetAssistant:input_type -> azul.v1.SetAssistantRequest
+	51,  // 85: azul.v1.LeagueService.UpdateLeague:input_type -> azul.v1.UpdateLeagueRequest
+	85,  // 86: azul.v1.LeagueService.Extend:input_type -> azul.v1.ExtendRequest
+	53,  // 87: azul.v1.LeagueService.Disqualify:input_type -> azul.v1.DisqualifyRequest
+	86,  // 88: azul.v1.LeagueService.SetBoss:input_type -> azul.v1.SetBossRequest
+	87,  // 89: azul.v1.LeagueService.Announce:input_type -> azul.v1.AnnounceRequest
+	5,   // 90: azul.v1.LeagueService.GetLeague:output_type -> azul.v1.GetLeagueResponse
+	7,   // 91: azul.v1.LeagueService.SignUp:output_type -> azul.v1.SignUpResponse
+	9,   // 92: azul.v1.LeagueService.GetLeaderboard:output_type -> azul.v1.GetLeaderboardResponse
+	12,  // 93: azul.v1.LeagueService.GetEntrant:output_type -> azul.v1.GetEntrantResponse
+	18,  // 94: azul.v1.LeagueService.ListGames:output_type -> azul.v1.ListGamesResponse
+	22,  // 95: azul.v1.LeagueService.GetGame:output_type -> azul.v1.GetGameResponse
+	24,  // 96: azul.v1.LeagueService.GetFinal:output_type -> azul.v1.GetFinalResponse
+	26,  // 97: azul.v1.LeagueService.Submit:output_type -> azul.v1.SubmitResponse
+	28,  // 98: azul.v1.LeagueService.GetVersion:output_type -> azul.v1.GetVersionResponse
+	31,  // 99: azul.v1.LeagueService.ActivateVersion:output_type -> azul.v1.ActivateVersionResponse
+	33,  // 100: azul.v1.LeagueService.RequestGames:output_type -> azul.v1.RequestGamesResponse
+	35,  // 101: azul.v1.LeagueService.GetGameLog:output_type -> azul.v1.GetGameLogResponse
+	39,  // 102: azul.v1.LeagueService.ReviewGameMove:output_type -> azul.v1.ReviewGameMoveResponse
+	41,  // 103: azul.v1.LeagueService.GetSource:output_type -> azul.v1.GetSourceResponse
+	43,  // 104: azul.v1.LeagueService.GetOverview:output_type -> azul.v1.GetOverviewResponse
+	88,  // 105: azul.v1.LeagueService.GetSources:output_type -> azul.v1.GetSourcesResponse
+	89,  // 106: azul.v1.LeagueService.ListActions:output_type -> azul.v1.ListActionsResponse
+	58,  // 107: azul.v1.LeagueService.StartGrading:output_type -> azul.v1.StartGradingResponse
+	90,  // 108: azul.v1.LeagueService.CancelGrading:output_type -> azul.v1.CancelGradingResponse
+	91,  // 109: azul.v1.LeagueService.ListGradings:output_type -> azul.v1.ListGradingsResponse
+	60,  // 110: azul.v1.LeagueService.GetGrades:output_type -> azul.v1.GetGradesResponse
+	92,  // 111: azul.v1.LeagueService.RerunGame:output_type -> azul.v1.RerunGameResponse
+	93,  // 112: azul.v1.LeagueService.VoidGame:output_type -> azul.v1.VoidGameResponse
+	56,  // 113: azul.v1.LeagueService.StartFinal:output_type -> azul.v1.StartFinalResponse
+	48,  // 114: azul.v1.LeagueService.Invite:output_type -> azul.v1.InviteResponse
+	94,  // 115: azul.v1.LeagueService.GetLinks:output_type -> azul.v1.GetLinksResponse
+	50,  // 116: azul.v1.LeagueService.ReplaceToken:output_type -> azul.v1.ReplaceTokenResponse
+	95,  // 117: azul.v1.LeagueService.ReplaceOrganizerToken:output_type -> azul.v1.ReplaceOrganizerTokenResponse
+	96,  // 118: azul.v1.LeagueService.RenameMember:output_type -> azul.v1.RenameMemberResponse
+	97,  // 119: azul.v1.LeagueService.RemoveMember:output_type -> azul.v1.RemoveMemberResponse
+	98,  // 120: azul.v1.LeagueService.ForgetMember:output_type -> azul.v1.ForgetMemberResponse
+	99,  // 121: azul.v1.LeagueService.SetAssistant:output_type -> azul.v1.SetAssistantResponse
+	52,  // 122: azul.v1.LeagueService.UpdateLeague:output_type -> azul.v1.UpdateLeagueResponse
+	100, // 123: azul.v1.LeagueService.Extend:output_type -> azul.v1.ExtendResponse
+	54,  // 124: azul.v1.LeagueService.Disqualify:output_type -> azul.v1.DisqualifyResponse
+	101, // 125: azul.v1.LeagueService.SetBoss:output_type -> azul.v1.SetBossResponse
+	102, // 126: azul.v1.LeagueService.Announce:output_type -> azul.v1.AnnounceResponse
+	90,  // [90:127] is the sub-list for method output_type
+	53,  // [53:90] is the sub-list for method input_type
+	53,  // [53:53] is the sub-list for extension type_name
+	53,  // [53:53] is the sub-list for extension extendee
+	0,   // [0:53] is the sub-list for field type_name
 }
 
 func init() { file_azul_v1_league_proto_init() }
@@ -4355,18 +5163,23 @@ func file_azul_v1_league_proto_init() {
 	if File_azul_v1_league_proto != nil {
 		return
 	}
+	file_azul_v1_bot_service_proto_init()
+	file_azul_v1_game_proto_init()
+	file_azul_v1_league_results_proto_init()
+	file_azul_v1_league_staff_proto_init()
 	file_azul_v1_match_proto_init()
 	file_azul_v1_match_service_proto_init()
+	file_azul_v1_roster_proto_init()
 	file_azul_v1_rules_proto_init()
 	file_azul_v1_league_proto_msgTypes[33].OneofWrappers = []any{}
-	file_azul_v1_league_proto_msgTypes[45].OneofWrappers = []any{}
+	file_azul_v1_league_proto_msgTypes[47].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_azul_v1_league_proto_rawDesc), len(file_azul_v1_league_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   55,
+			NumMessages:   57,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

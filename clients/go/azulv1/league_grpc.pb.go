@@ -21,27 +21,43 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	LeagueService_GetLeague_FullMethodName       = "/azul.v1.LeagueService/GetLeague"
-	LeagueService_SignUp_FullMethodName          = "/azul.v1.LeagueService/SignUp"
-	LeagueService_GetLeaderboard_FullMethodName  = "/azul.v1.LeagueService/GetLeaderboard"
-	LeagueService_GetEntrant_FullMethodName      = "/azul.v1.LeagueService/GetEntrant"
-	LeagueService_ListGames_FullMethodName       = "/azul.v1.LeagueService/ListGames"
-	LeagueService_GetGame_FullMethodName         = "/azul.v1.LeagueService/GetGame"
-	LeagueService_GetFinal_FullMethodName        = "/azul.v1.LeagueService/GetFinal"
-	LeagueService_Submit_FullMethodName          = "/azul.v1.LeagueService/Submit"
-	LeagueService_GetVersion_FullMethodName      = "/azul.v1.LeagueService/GetVersion"
-	LeagueService_ActivateVersion_FullMethodName = "/azul.v1.LeagueService/ActivateVersion"
-	LeagueService_RequestGames_FullMethodName    = "/azul.v1.LeagueService/RequestGames"
-	LeagueService_GetGameLog_FullMethodName      = "/azul.v1.LeagueService/GetGameLog"
-	LeagueService_GetSource_FullMethodName       = "/azul.v1.LeagueService/GetSource"
-	LeagueService_GetOverview_FullMethodName     = "/azul.v1.LeagueService/GetOverview"
-	LeagueService_Invite_FullMethodName          = "/azul.v1.LeagueService/Invite"
-	LeagueService_ReplaceToken_FullMethodName    = "/azul.v1.LeagueService/ReplaceToken"
-	LeagueService_UpdateLeague_FullMethodName    = "/azul.v1.LeagueService/UpdateLeague"
-	LeagueService_Disqualify_FullMethodName      = "/azul.v1.LeagueService/Disqualify"
-	LeagueService_StartFinal_FullMethodName      = "/azul.v1.LeagueService/StartFinal"
-	LeagueService_StartGrading_FullMethodName    = "/azul.v1.LeagueService/StartGrading"
-	LeagueService_GetGrades_FullMethodName       = "/azul.v1.LeagueService/GetGrades"
+	LeagueService_GetLeague_FullMethodName             = "/azul.v1.LeagueService/GetLeague"
+	LeagueService_SignUp_FullMethodName                = "/azul.v1.LeagueService/SignUp"
+	LeagueService_GetLeaderboard_FullMethodName        = "/azul.v1.LeagueService/GetLeaderboard"
+	LeagueService_GetEntrant_FullMethodName            = "/azul.v1.LeagueService/GetEntrant"
+	LeagueService_ListGames_FullMethodName             = "/azul.v1.LeagueService/ListGames"
+	LeagueService_GetGame_FullMethodName               = "/azul.v1.LeagueService/GetGame"
+	LeagueService_GetFinal_FullMethodName              = "/azul.v1.LeagueService/GetFinal"
+	LeagueService_Submit_FullMethodName                = "/azul.v1.LeagueService/Submit"
+	LeagueService_GetVersion_FullMethodName            = "/azul.v1.LeagueService/GetVersion"
+	LeagueService_ActivateVersion_FullMethodName       = "/azul.v1.LeagueService/ActivateVersion"
+	LeagueService_RequestGames_FullMethodName          = "/azul.v1.LeagueService/RequestGames"
+	LeagueService_GetGameLog_FullMethodName            = "/azul.v1.LeagueService/GetGameLog"
+	LeagueService_ReviewGameMove_FullMethodName        = "/azul.v1.LeagueService/ReviewGameMove"
+	LeagueService_GetSource_FullMethodName             = "/azul.v1.LeagueService/GetSource"
+	LeagueService_GetOverview_FullMethodName           = "/azul.v1.LeagueService/GetOverview"
+	LeagueService_GetSources_FullMethodName            = "/azul.v1.LeagueService/GetSources"
+	LeagueService_ListActions_FullMethodName           = "/azul.v1.LeagueService/ListActions"
+	LeagueService_StartGrading_FullMethodName          = "/azul.v1.LeagueService/StartGrading"
+	LeagueService_CancelGrading_FullMethodName         = "/azul.v1.LeagueService/CancelGrading"
+	LeagueService_ListGradings_FullMethodName          = "/azul.v1.LeagueService/ListGradings"
+	LeagueService_GetGrades_FullMethodName             = "/azul.v1.LeagueService/GetGrades"
+	LeagueService_RerunGame_FullMethodName             = "/azul.v1.LeagueService/RerunGame"
+	LeagueService_VoidGame_FullMethodName              = "/azul.v1.LeagueService/VoidGame"
+	LeagueService_StartFinal_FullMethodName            = "/azul.v1.LeagueService/StartFinal"
+	LeagueService_Invite_FullMethodName                = "/azul.v1.LeagueService/Invite"
+	LeagueService_GetLinks_FullMethodName              = "/azul.v1.LeagueService/GetLinks"
+	LeagueService_ReplaceToken_FullMethodName          = "/azul.v1.LeagueService/ReplaceToken"
+	LeagueService_ReplaceOrganizerToken_FullMethodName = "/azul.v1.LeagueService/ReplaceOrganizerToken"
+	LeagueService_RenameMember_FullMethodName          = "/azul.v1.LeagueService/RenameMember"
+	LeagueService_RemoveMember_FullMethodName          = "/azul.v1.LeagueService/RemoveMember"
+	LeagueService_ForgetMember_FullMethodName          = "/azul.v1.LeagueService/ForgetMember"
+	LeagueService_SetAssistant_FullMethodName          = "/azul.v1.LeagueService/SetAssistant"
+	LeagueService_UpdateLeague_FullMethodName          = "/azul.v1.LeagueService/UpdateLeague"
+	LeagueService_Extend_FullMethodName                = "/azul.v1.LeagueService/Extend"
+	LeagueService_Disqualify_FullMethodName            = "/azul.v1.LeagueService/Disqualify"
+	LeagueService_SetBoss_FullMethodName               = "/azul.v1.LeagueService/SetBoss"
+	LeagueService_Announce_FullMethodName              = "/azul.v1.LeagueService/Announce"
 )
 
 // LeagueServiceClient is the client API for LeagueService service.
@@ -50,10 +66,12 @@ const (
 //
 // The calls of `azul league serve`. A token travels as `authorization: Bearer TOKEN`.
 //
-// Each call says who may make it. A reader is anyone if the league is public, and otherwise an
-// entrant or the organizer. The owner is any member of the entry that the call is about. Everyone
-// else, and any caller whose token is unknown, gets WRONG_TOKEN. A call that names an entrant or a
-// version fails with NOT_IN_LEAGUE if there is none. Names ignore letter case. Any call can fail
+// Each call says who may make it. The staff are the organizer and the assistants. A reader is
+// anyone if the league is public, and otherwise an entrant or one of the staff. The owner is any
+// member of the entry that the call is about. Everyone else, and any caller whose token is unknown,
+// gets WRONG_TOKEN. A call that names an entrant, a person, a version, a grading or a final fails
+// with NOT_IN_LEAGUE if there is none. Names ignore letter case. In a league with aliases, a caller
+// who is not of the staff sees and names every entry but their own by its alias. Any call can fail
 // with DATABASE_UNAVAILABLE, and has then changed nothing.
 type LeagueServiceClient interface {
 	// For anyone. Gives the league's terms, and says whose token the call has.
@@ -65,17 +83,19 @@ type LeagueServiceClient interface {
 	GetLeaderboard(ctx context.Context, in *GetLeaderboardRequest, opts ...grpc.CallOption) (*GetLeaderboardResponse, error)
 	// For a reader. Gives an entrant's versions, history and record against each rival.
 	GetEntrant(ctx context.Context, in *GetEntrantRequest, opts ...grpc.CallOption) (*GetEntrantResponse, error)
-	// For a reader. Lists games, newest first. Only the owner and the organizer see games for grades.
+	// For a reader. Lists games, newest first. Only the owner and the staff see games for grades and
+	// games that were run again. While an entry's extension runs, only the staff see those.
 	ListGames(ctx context.Context, in *ListGamesRequest, opts ...grpc.CallOption) (*ListGamesResponse, error)
 	// For a reader who could list the game. Gives all of it, for a viewer. Fails with MATCH_NOT_FOUND.
 	GetGame(ctx context.Context, in *GetGameRequest, opts ...grpc.CallOption) (*GetGameResponse, error)
-	// For a reader. Gives the final's progress or result.
+	// For a reader. Gives a final's progress or result.
 	GetFinal(ctx context.Context, in *GetFinalRequest, opts ...grpc.CallOption) (*GetFinalResponse, error)
-	// For an entrant. Hands in a version, or one part of its archive. The check then runs in the
-	// background: follow it with `GetVersion`. Fails with INVALID_ENTRY, DAILY_LIMIT,
-	// SUBMISSIONS_CLOSED or DISQUALIFIED.
+	// For an entrant, and for the organizer on an entry's behalf. Hands in a version, or one part of
+	// its archive. The check then runs in the background: follow it with `GetVersion`. An archive
+	// whose first part came in time counts if the rest comes within ten minutes. Fails with
+	// INVALID_ENTRY, DAILY_LIMIT, SUBMISSIONS_CLOSED or DISQUALIFIED.
 	Submit(ctx context.Context, in *SubmitRequest, opts ...grpc.CallOption) (*SubmitResponse, error)
-	// For the owner and the organizer. Gives a version with the progress or result of its check.
+	// For the owner and the staff. Gives a version with the progress or result of its check.
 	GetVersion(ctx context.Context, in *GetVersionRequest, opts ...grpc.CallOption) (*GetVersionResponse, error)
 	// For the owner and the organizer. Makes an accepted version the one that plays. Only the
 	// organizer can do so after the deadline, or for a suspended version. Fails with NOT_READY,
@@ -84,29 +104,73 @@ type LeagueServiceClient interface {
 	// For an entrant. Asks for unrated games of its active version. Fails with NOT_READY,
 	// DAILY_LIMIT or DISQUALIFIED.
 	RequestGames(ctx context.Context, in *RequestGamesRequest, opts ...grpc.CallOption) (*RequestGamesResponse, error)
-	// For an entrant who played in the game, and the organizer. Gives what bots printed and noted:
-	// the entrant gets its own seats, and the organizer all. Fails with MATCH_NOT_FOUND.
+	// For an entrant who played in the game, and the staff. Gives what bots printed and noted: the
+	// entrant gets its own seats, and the staff all. Fails with MATCH_NOT_FOUND.
 	GetGameLog(ctx context.Context, in *GetGameLogRequest, opts ...grpc.CallOption) (*GetGameLogResponse, error)
-	// For the owner and the organizer. Gives one part of a version's zip archive.
+	// For an entrant who played in the game, and the staff. Judges one of its moves, as
+	// `BotService.ReviewMove` does. Fails with MATCH_NOT_FOUND or DAILY_LIMIT.
+	ReviewGameMove(ctx context.Context, in *ReviewGameMoveRequest, opts ...grpc.CallOption) (*ReviewGameMoveResponse, error)
+	// For the owner and the staff. Gives one part of a version's zip archive. Fails with
+	// NOT_IN_LEAGUE if the archive is no longer kept.
 	GetSource(ctx context.Context, in *GetSourceRequest, opts ...grpc.CallOption) (*GetSourceResponse, error)
-	// For the organizer. Gives the entries with their members, and the work in hand.
+	// For the staff. Gives the entries with their members, and the work in hand.
 	GetOverview(ctx context.Context, in *GetOverviewRequest, opts ...grpc.CallOption) (*GetOverviewResponse, error)
+	// For the staff. Gives one part of a zip archive with a folder for each entry's active version.
+	GetSources(ctx context.Context, in *GetSourcesRequest, opts ...grpc.CallOption) (*GetSourcesResponse, error)
+	// For the staff. Lists what the staff have done, newest first.
+	ListActions(ctx context.Context, in *ListActionsRequest, opts ...grpc.CallOption) (*ListActionsResponse, error)
+	// For the staff. Lets every active version play bosses on the same new, secret deals, or corrects
+	// an earlier grading. Fails with NAME_TAKEN, or with NOT_READY while a grading is under way or
+	// the league is paused and `unless_paused` is set.
+	StartGrading(ctx context.Context, in *StartGradingRequest, opts ...grpc.CallOption) (*StartGradingResponse, error)
+	// For the staff. Gives up the grading that is under way, if there is one. Its games stay.
+	CancelGrading(ctx context.Context, in *CancelGradingRequest, opts ...grpc.CallOption) (*CancelGradingResponse, error)
+	// For the staff. Lists the gradings, newest first.
+	ListGradings(ctx context.Context, in *ListGradingsRequest, opts ...grpc.CallOption) (*ListGradingsResponse, error)
+	// For the staff. Gives the progress or result of a grading. A result never changes.
+	GetGrades(ctx context.Context, in *GetGradesRequest, opts ...grpc.CallOption) (*GetGradesResponse, error)
+	// For the staff. Plays a game again with the same versions, deals, seeds and terms. The new game
+	// counts for nothing, and `GetGame` lists it with the old one. Fails with MATCH_NOT_FOUND, or
+	// with NOT_READY if the game or one of its versions is not kept whole.
+	RerunGame(ctx context.Context, in *RerunGameRequest, opts ...grpc.CallOption) (*RerunGameResponse, error)
+	// For the organizer. Strikes out a game with the rest of its set. A rated set leaves the ratings.
+	// A set for grades is played again, in a new grading that replaces the old one. A final is marked
+	// as outdated. Fails with MATCH_NOT_FOUND or NOT_READY.
+	VoidGame(ctx context.Context, in *VoidGameRequest, opts ...grpc.CallOption) (*VoidGameResponse, error)
+	// For the organizer. Starts a final, or one that replaces the last. Fails with NOT_READY while
+	// submissions are open or being checked, and if the last final is not what is asked for and
+	// `again` is not set. Otherwise a repeat changes nothing.
+	StartFinal(ctx context.Context, in *StartFinalRequest, opts ...grpc.CallOption) (*StartFinalResponse, error)
 	// For the organizer. Adds the people of a roster. Those who are known already keep their tokens.
 	Invite(ctx context.Context, in *InviteRequest, opts ...grpc.CallOption) (*InviteResponse, error)
+	// For the organizer. Gives everyone's links as CSV, for a mail merge.
+	GetLinks(ctx context.Context, in *GetLinksRequest, opts ...grpc.CallOption) (*GetLinksResponse, error)
 	// For the organizer. Gives a member a new token, or none. The old one stops working.
 	ReplaceToken(ctx context.Context, in *ReplaceTokenRequest, opts ...grpc.CallOption) (*ReplaceTokenResponse, error)
+	// For the organizer. Gives the organizer a new token. The old one stops working.
+	ReplaceOrganizerToken(ctx context.Context, in *ReplaceOrganizerTokenRequest, opts ...grpc.CallOption) (*ReplaceOrganizerTokenResponse, error)
+	// For the organizer. Corrects a member's name, and that of an entry which is named after them.
+	RenameMember(ctx context.Context, in *RenameMemberRequest, opts ...grpc.CallOption) (*RenameMemberResponse, error)
+	// For the organizer. Removes a member who was invited by mistake. Past gradings keep their row.
+	// Fails with NOT_READY if it would leave an entry that has versions with no member.
+	RemoveMember(ctx context.Context, in *RemoveMemberRequest, opts ...grpc.CallOption) (*RemoveMemberResponse, error)
+	// For the organizer. Erases a person's name, email and id for good, and the source and logs of an
+	// entry that was theirs alone. Rivals keep their games. Fails with NOT_READY while that entry is
+	// in a grading or a final that is under way.
+	ForgetMember(ctx context.Context, in *ForgetMemberRequest, opts ...grpc.CallOption) (*ForgetMemberResponse, error)
+	// For the organizer. Adds an assistant, gives one a new token, or removes one.
+	SetAssistant(ctx context.Context, in *SetAssistantRequest, opts ...grpc.CallOption) (*SetAssistantResponse, error)
 	// For the organizer. Pauses or resumes the games, and closes or opens submissions.
 	UpdateLeague(ctx context.Context, in *UpdateLeagueRequest, opts ...grpc.CallOption) (*UpdateLeagueResponse, error)
+	// For the organizer. Keeps submissions open for one entry until a time, or ends that.
+	Extend(ctx context.Context, in *ExtendRequest, opts ...grpc.CallOption) (*ExtendResponse, error)
 	// For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay.
 	Disqualify(ctx context.Context, in *DisqualifyRequest, opts ...grpc.CallOption) (*DisqualifyResponse, error)
-	// For the organizer. Starts the final. Once it is started, this changes nothing. Fails with
-	// NOT_READY while submissions are open or being checked.
-	StartFinal(ctx context.Context, in *StartFinalRequest, opts ...grpc.CallOption) (*StartFinalResponse, error)
-	// For the organizer. Lets every active version play bosses on the same new, secret deals. Fails
-	// with NOT_READY while an earlier grading is under way.
-	StartGrading(ctx context.Context, in *StartGradingRequest, opts ...grpc.CallOption) (*StartGradingResponse, error)
-	// For the organizer. Gives the progress or result of the latest grading.
-	GetGrades(ctx context.Context, in *GetGradesRequest, opts ...grpc.CallOption) (*GetGradesResponse, error)
+	// For the organizer. Makes a boss of a copy of any accepted version, or retires such a boss. Fails
+	// with NAME_TAKEN or NOT_READY.
+	SetBoss(ctx context.Context, in *SetBossRequest, opts ...grpc.CallOption) (*SetBossResponse, error)
+	// For the organizer. Puts an announcement on the front page, or takes one down.
+	Announce(ctx context.Context, in *AnnounceRequest, opts ...grpc.CallOption) (*AnnounceResponse, error)
 }
 
 type leagueServiceClient struct {
@@ -237,6 +301,16 @@ func (c *leagueServiceClient) GetGameLog(ctx context.Context, in *GetGameLogRequ
 	return out, nil
 }
 
+func (c *leagueServiceClient) ReviewGameMove(ctx context.Context, in *ReviewGameMoveRequest, opts ...grpc.CallOption) (*ReviewGameMoveResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReviewGameMoveResponse)
+	err := c.cc.Invoke(ctx, LeagueService_ReviewGameMove_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *leagueServiceClient) GetSource(ctx context.Context, in *GetSourceRequest, opts ...grpc.CallOption) (*GetSourceResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(GetSourceResponse)
@@ -257,50 +331,20 @@ func (c *leagueServiceClient) GetOverview(ctx context.Context, in *GetOverviewRe
 	return out, nil
 }
 
-func (c *leagueServiceClient) Invite(ctx context.Context, in *InviteRequest, opts ...grpc.CallOption) (*InviteResponse, error) {
+func (c *leagueServiceClient) GetSources(ctx context.Context, in *GetSourcesRequest, opts ...grpc.CallOption) (*GetSourcesResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(InviteResponse)
-	err := c.cc.Invoke(ctx, LeagueService_Invite_FullMethodName, in, out, cOpts...)
+	out := new(GetSourcesResponse)
+	err := c.cc.Invoke(ctx, LeagueService_GetSources_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
 	return out, nil
 }
 
-func (c *leagueServiceClient) ReplaceToken(ctx context.Context, in *ReplaceTokenRequest, opts ...grpc.CallOption) (*ReplaceTokenResponse, error) {
+func (c *leagueServiceClient) ListActions(ctx context.Context, in *ListActionsRequest, opts ...grpc.CallOption) (*ListActionsResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(ReplaceTokenResponse)
-	err := c.cc.Invoke(ctx, LeagueService_ReplaceToken_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
-}
-
-func (c *leagueServiceClient) UpdateLeague(ctx context.Context, in *UpdateLeagueRequest, opts ...grpc.CallOption) (*UpdateLeagueResponse, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(UpdateLeagueResponse)
-	err := c.cc.Invoke(ctx, LeagueService_UpdateLeague_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
-}
-
-func (c *leagueServiceClient) Disqualify(ctx context.Context, in *DisqualifyRequest, opts ...grpc.CallOption) (*DisqualifyResponse, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(DisqualifyResponse)
-	err := c.cc.Invoke(ctx, LeagueService_Disqualify_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
-}
-
-func (c *leagueServiceClient) StartFinal(ctx context.Context, in *StartFinalRequest, opts ...grpc.CallOption) (*StartFinalResponse, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(StartFinalResponse)
-	err := c.cc.Invoke(ctx, LeagueService_StartFinal_FullMethodName, in, out, cOpts...)
+	out := new(ListActionsResponse)
+	err := c.cc.Invoke(ctx, LeagueService_ListActions_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -317,10 +361,190 @@ func (c *leagueServiceClient) StartGrading(ctx context.Context, in *StartGrading
 	return out, nil
 }
 
+func (c *leagueServiceClient) CancelGrading(ctx context.Context, in *CancelGradingRequest, opts ...grpc.CallOption) (*CancelGradingResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CancelGradingResponse)
+	err := c.cc.Invoke(ctx, LeagueService_CancelGrading_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leagueServiceClient) ListGradings(ctx context.Context, in *ListGradingsRequest, opts ...grpc.CallOption) (*ListGradingsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListGradingsResponse)
+	err := c.cc.Invoke(ctx, LeagueService_ListGradings_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *leagueServiceClient) GetGrades(ctx context.Context, in *GetGradesRequest, opts ...grpc.CallOption) (*GetGradesResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(GetGradesResponse)
 	err := c.cc.Invoke(ctx, LeagueService_GetGrades_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leagueServiceClient) RerunGame(ctx context.Context, in *RerunGameRequest, opts ...grpc.CallOption) (*RerunGameResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RerunGameResponse)
+	err := c.cc.Invoke(ctx, LeagueService_RerunGame_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leagueServiceClient) VoidGame(ctx context.Context, in *VoidGameRequest, opts ...grpc.CallOption) (*VoidGameResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(VoidGameResponse)
+	err := c.cc.Invoke(ctx, LeagueService_VoidGame_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leagueServiceClient) StartFinal(ctx context.Context, in *StartFinalRequest, opts ...grpc.CallOption) (*StartFinalResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(StartFinalResponse)
+	err := c.cc.Invoke(ctx, LeagueService_StartFinal_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leagueServiceClient) Invite(ctx context.Context, in *InviteRequest, opts ...grpc.CallOption) (*InviteResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(InviteResponse)
+	err := c.cc.Invoke(ctx, LeagueService_Invite_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leagueServiceClient) GetLinks(ctx context.Context, in *GetLinksRequest, opts ...grpc.CallOption) (*GetLinksResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetLinksResponse)
+	err := c.cc.Invoke(ctx, LeagueService_GetLinks_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leagueServiceClient) ReplaceToken(ctx context.Context, in *ReplaceTokenRequest, opts ...grpc.CallOption) (*ReplaceTokenResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReplaceTokenResponse)
+	err := c.cc.Invoke(ctx, LeagueService_ReplaceToken_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leagueServiceClient) ReplaceOrganizerToken(ctx context.Context, in *ReplaceOrganizerTokenRequest, opts ...grpc.CallOption) (*ReplaceOrganizerTokenResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReplaceOrganizerTokenResponse)
+	err := c.cc.Invoke(ctx, LeagueService_ReplaceOrganizerToken_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leagueServiceClient) RenameMember(ctx context.Context, in *RenameMemberRequest, opts ...grpc.CallOption) (*RenameMemberResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RenameMemberResponse)
+	err := c.cc.Invoke(ctx, LeagueService_RenameMember_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leagueServiceClient) RemoveMember(ctx context.Context, in *RemoveMemberRequest, opts ...grpc.CallOption) (*RemoveMemberResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RemoveMemberResponse)
+	err := c.cc.Invoke(ctx, LeagueService_RemoveMember_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leagueServiceClient) ForgetMember(ctx context.Context, in *ForgetMemberRequest, opts ...grpc.CallOption) (*ForgetMemberResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ForgetMemberResponse)
+	err := c.cc.Invoke(ctx, LeagueService_ForgetMember_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leagueServiceClient) SetAssistant(ctx context.Context, in *SetAssistantRequest, opts ...grpc.CallOption) (*SetAssistantResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SetAssistantResponse)
+	err := c.cc.Invoke(ctx, LeagueService_SetAssistant_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leagueServiceClient) UpdateLeague(ctx context.Context, in *UpdateLeagueRequest, opts ...grpc.CallOption) (*UpdateLeagueResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(UpdateLeagueResponse)
+	err := c.cc.Invoke(ctx, LeagueService_UpdateLeague_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leagueServiceClient) Extend(ctx context.Context, in *ExtendRequest, opts ...grpc.CallOption) (*ExtendResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ExtendResponse)
+	err := c.cc.Invoke(ctx, LeagueService_Extend_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leagueServiceClient) Disqualify(ctx context.Context, in *DisqualifyRequest, opts ...grpc.CallOption) (*DisqualifyResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DisqualifyResponse)
+	err := c.cc.Invoke(ctx, LeagueService_Disqualify_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leagueServiceClient) SetBoss(ctx context.Context, in *SetBossRequest, opts ...grpc.CallOption) (*SetBossResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SetBossResponse)
+	err := c.cc.Invoke(ctx, LeagueService_SetBoss_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leagueServiceClient) Announce(ctx context.Context, in *AnnounceRequest, opts ...grpc.CallOption) (*AnnounceResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AnnounceResponse)
+	err := c.cc.Invoke(ctx, LeagueService_Announce_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -333,10 +557,12 @@ func (c *leagueServiceClient) GetGrades(ctx context.Context, in *GetGradesReques
 //
 // The calls of `azul league serve`. A token travels as `authorization: Bearer TOKEN`.
 //
-// Each call says who may make it. A reader is anyone if the league is public, and otherwise an
-// entrant or the organizer. The owner is any member of the entry that the call is about. Everyone
-// else, and any caller whose token is unknown, gets WRONG_TOKEN. A call that names an entrant or a
-// version fails with NOT_IN_LEAGUE if there is none. Names ignore letter case. Any call can fail
+// Each call says who may make it. The staff are the organizer and the assistants. A reader is
+// anyone if the league is public, and otherwise an entrant or one of the staff. The owner is any
+// member of the entry that the call is about. Everyone else, and any caller whose token is unknown,
+// gets WRONG_TOKEN. A call that names an entrant, a person, a version, a grading or a final fails
+// with NOT_IN_LEAGUE if there is none. Names ignore letter case. In a league with aliases, a caller
+// who is not of the staff sees and names every entry but their own by its alias. Any call can fail
 // with DATABASE_UNAVAILABLE, and has then changed nothing.
 type LeagueServiceServer interface {
 	// For anyone. Gives the league's terms, and says whose token the call has.
@@ -348,17 +574,19 @@ type LeagueServiceServer interface {
 	GetLeaderboard(context.Context, *GetLeaderboardRequest) (*GetLeaderboardResponse, error)
 	// For a reader. Gives an entrant's versions, history and record against each rival.
 	GetEntrant(context.Context, *GetEntrantRequest) (*GetEntrantResponse, error)
-	// For a reader. Lists games, newest first. Only the owner and the organizer see games for grades.
+	// For a reader. Lists games, newest first. Only the owner and the staff see games for grades and
+	// games that were run again. While an entry's extension runs, only the staff see those.
 	ListGames(context.Context, *ListGamesRequest) (*ListGamesResponse, error)
 	// For a reader who could list the game. Gives all of it, for a viewer. Fails with MATCH_NOT_FOUND.
 	GetGame(context.Context, *GetGameRequest) (*GetGameResponse, error)
-	// For a reader. Gives the final's progress or result.
+	// For a reader. Gives a final's progress or result.
 	GetFinal(context.Context, *GetFinalRequest) (*GetFinalResponse, error)
-	// For an entrant. Hands in a version, or one part of its archive. The check then runs in the
-	// background: follow it with `GetVersion`. Fails with INVALID_ENTRY, DAILY_LIMIT,
-	// SUBMISSIONS_CLOSED or DISQUALIFIED.
+	// For an entrant, and for the organizer on an entry's behalf. Hands in a version, or one part of
+	// its archive. The check then runs in the background: follow it with `GetVersion`. An archive
+	// whose first part came in time counts if the rest comes within ten minutes. Fails with
+	// INVALID_ENTRY, DAILY_LIMIT, SUBMISSIONS_CLOSED or DISQUALIFIED.
 	Submit(context.Context, *SubmitRequest) (*SubmitResponse, error)
-	// For the owner and the organizer. Gives a version with the progress or result of its check.
+	// For the owner and the staff. Gives a version with the progress or result of its check.
 	GetVersion(context.Context, *GetVersionRequest) (*GetVersionResponse, error)
 	// For the owner and the organizer. Makes an accepted version the one that plays. Only the
 	// organizer can do so after the deadline, or for a suspended version. Fails with NOT_READY,
@@ -367,29 +595,73 @@ type LeagueServiceServer interface {
 	// For an entrant. Asks for unrated games of its active version. Fails with NOT_READY,
 	// DAILY_LIMIT or DISQUALIFIED.
 	RequestGames(context.Context, *RequestGamesRequest) (*RequestGamesResponse, error)
-	// For an entrant who played in the game, and the organizer. Gives what bots printed and noted:
-	// the entrant gets its own seats, and the organizer all. Fails with MATCH_NOT_FOUND.
+	// For an entrant who played in the game, and the staff. Gives what bots printed and noted: the
+	// entrant gets its own seats, and the staff all. Fails with MATCH_NOT_FOUND.
 	GetGameLog(context.Context, *GetGameLogRequest) (*GetGameLogResponse, error)
-	// For the owner and the organizer. Gives one part of a version's zip archive.
+	// For an entrant who played in the game, and the staff. Judges one of its moves, as
+	// `BotService.ReviewMove` does. Fails with MATCH_NOT_FOUND or DAILY_LIMIT.
+	ReviewGameMove(context.Context, *ReviewGameMoveRequest) (*ReviewGameMoveResponse, error)
+	// For the owner and the staff. Gives one part of a version's zip archive. Fails with
+	// NOT_IN_LEAGUE if the archive is no longer kept.
 	GetSource(context.Context, *GetSourceRequest) (*GetSourceResponse, error)
-	// For the organizer. Gives the entries with their members, and the work in hand.
+	// For the staff. Gives the entries with their members, and the work in hand.
 	GetOverview(context.Context, *GetOverviewRequest) (*GetOverviewResponse, error)
+	// For the staff. Gives one part of a zip archive with a folder for each entry's active version.
+	GetSources(context.Context, *GetSourcesRequest) (*GetSourcesResponse, error)
+	// For the staff. Lists what the staff have done, newest first.
+	ListActions(context.Context, *ListActionsRequest) (*ListActionsResponse, error)
+	// For the staff. Lets every active version play bosses on the same new, secret deals, or corrects
+	// an earlier grading. Fails with NAME_TAKEN, or with NOT_READY while a grading is under way or
+	// the league is paused and `unless_paused` is set.
+	StartGrading(context.Context, *StartGradingRequest) (*StartGradingResponse, error)
+	// For the staff. Gives up the grading that is under way, if there is one. Its games stay.
+	CancelGrading(context.Context, *CancelGradingRequest) (*CancelGradingResponse, error)
+	// For the staff. Lists the gradings, newest first.
+	ListGradings(context.Context, *ListGradingsRequest) (*ListGradingsResponse, error)
+	// For the staff. Gives the progress or result of a grading. A result never changes.
+	GetGrades(context.Context, *GetGradesRequest) (*GetGradesResponse, error)
+	// For the staff. Plays a game again with the same versions, deals, seeds and terms. The new game
+	// counts for nothing, and `GetGame` lists it with the old one. Fails with MATCH_NOT_FOUND, or
+	// with NOT_READY if the game or one of its versions is not kept whole.
+	RerunGame(context.Context, *RerunGameRequest) (*RerunGameResponse, error)
+	// For the organizer. Strikes out a game with the rest of its set. A rated set leaves the ratings.
+	// A set for grades is played again, in a new grading that replaces the old one. A final is marked
+	// as outdated. Fails with MATCH_NOT_FOUND or NOT_READY.
+	VoidGame(context.Context, *VoidGameRequest) (*VoidGameResponse, error)
+	// For the organizer. Starts a final, or one that replaces the last. Fails with NOT_READY while
+	// submissions are open or being checked, and if the last final is not what is asked for and
+	// `again` is not set. Otherwise a repeat changes nothing.
+	StartFinal(context.Context, *StartFinalRequest) (*StartFinalResponse, error)
 	// For the organizer. Adds the people of a roster. Those who are known already keep their tokens.
 	Invite(context.Context, *InviteRequest) (*InviteResponse, error)
+	// For the organizer. Gives everyone's links as CSV, for a mail merge.
+	GetLinks(context.Context, *GetLinksRequest) (*GetLinksResponse, error)
 	// For the organizer. Gives a member a new token, or none. The old one stops working.
 	ReplaceToken(context.Context, *ReplaceTokenRequest) (*ReplaceTokenResponse, error)
+	// For the organizer. Gives the organizer a new token. The old one stops working.
+	ReplaceOrganizerToken(context.Context, *ReplaceOrganizerTokenRequest) (*ReplaceOrganizerTokenResponse, error)
+	// For the organizer. Corrects a member's name, and that of an entry which is named after them.
+	RenameMember(context.Context, *RenameMemberRequest) (*RenameMemberResponse, error)
+	// For the organizer. Removes a member who was invited by mistake. Past gradings keep their row.
+	// Fails with NOT_READY if it would leave an entry that has versions with no member.
+	RemoveMember(context.Context, *RemoveMemberRequest) (*RemoveMemberResponse, error)
+	// For the organizer. Erases a person's name, email and id for good, and the source and logs of an
+	// entry that was theirs alone. Rivals keep their games. Fails with NOT_READY while that entry is
+	// in a grading or a final that is under way.
+	ForgetMember(context.Context, *ForgetMemberRequest) (*ForgetMemberResponse, error)
+	// For the organizer. Adds an assistant, gives one a new token, or removes one.
+	SetAssistant(context.Context, *SetAssistantRequest) (*SetAssistantResponse, error)
 	// For the organizer. Pauses or resumes the games, and closes or opens submissions.
 	UpdateLeague(context.Context, *UpdateLeagueRequest) (*UpdateLeagueResponse, error)
+	// For the organizer. Keeps submissions open for one entry until a time, or ends that.
+	Extend(context.Context, *ExtendRequest) (*ExtendResponse, error)
 	// For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay.
 	Disqualify(context.Context, *DisqualifyRequest) (*DisqualifyResponse, error)
-	// For the organizer. Starts the final. Once it is started, this changes nothing. Fails with
-	// NOT_READY while submissions are open or being checked.
-	StartFinal(context.Context, *StartFinalRequest) (*StartFinalResponse, error)
-	// For the organizer. Lets every active version play bosses on the same new, secret deals. Fails
-	// with NOT_READY while an earlier grading is under way.
-	StartGrading(context.Context, *StartGradingRequest) (*StartGradingResponse, error)
-	// For the organizer. Gives the progress or result of the latest grading.
-	GetGrades(context.Context, *GetGradesRequest) (*GetGradesResponse, error)
+	// For the organizer. Makes a boss of a copy of any accepted version, or retires such a boss. Fails
+	// with NAME_TAKEN or NOT_READY.
+	SetBoss(context.Context, *SetBossRequest) (*SetBossResponse, error)
+	// For the organizer. Puts an announcement on the front page, or takes one down.
+	Announce(context.Context, *AnnounceRequest) (*AnnounceResponse, error)
 	mustEmbedUnimplementedLeagueServiceServer()
 }
 
@@ -436,32 +708,80 @@ func (UnimplementedLeagueServiceServer) RequestGames(context.Context, *RequestGa
 func (UnimplementedLeagueServiceServer) GetGameLog(context.Context, *GetGameLogRequest) (*GetGameLogResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetGameLog not implemented")
 }
+func (UnimplementedLeagueServiceServer) ReviewGameMove(context.Context, *ReviewGameMoveRequest) (*ReviewGameMoveResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReviewGameMove not implemented")
+}
 func (UnimplementedLeagueServiceServer) GetSource(context.Context, *GetSourceRequest) (*GetSourceResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetSource not implemented")
 }
 func (UnimplementedLeagueServiceServer) GetOverview(context.Context, *GetOverviewRequest) (*GetOverviewResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetOverview not implemented")
 }
-func (UnimplementedLeagueServiceServer) Invite(context.Context, *InviteRequest) (*InviteResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method Invite not implemented")
+func (UnimplementedLeagueServiceServer) GetSources(context.Context, *GetSourcesRequest) (*GetSourcesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetSources not implemented")
 }
-func (UnimplementedLeagueServiceServer) ReplaceToken(context.Context, *ReplaceTokenRequest) (*ReplaceTokenResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method ReplaceToken not implemented")
-}
-func (UnimplementedLeagueServiceServer) UpdateLeague(context.Context, *UpdateLeagueRequest) (*UpdateLeagueResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method UpdateLeague not implemented")
-}
-func (UnimplementedLeagueServiceServer) Disqualify(context.Context, *DisqualifyRequest) (*DisqualifyResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method Disqualify not implemented")
-}
-func (UnimplementedLeagueServiceServer) StartFinal(context.Context, *StartFinalRequest) (*StartFinalResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method StartFinal not implemented")
+func (UnimplementedLeagueServiceServer) ListActions(context.Context, *ListActionsRequest) (*ListActionsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListActions not implemented")
 }
 func (UnimplementedLeagueServiceServer) StartGrading(context.Context, *StartGradingRequest) (*StartGradingResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method StartGrading not implemented")
 }
+func (UnimplementedLeagueServiceServer) CancelGrading(context.Context, *CancelGradingRequest) (*CancelGradingResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CancelGrading not implemented")
+}
+func (UnimplementedLeagueServiceServer) ListGradings(context.Context, *ListGradingsRequest) (*ListGradingsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListGradings not implemented")
+}
 func (UnimplementedLeagueServiceServer) GetGrades(context.Context, *GetGradesRequest) (*GetGradesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetGrades not implemented")
+}
+func (UnimplementedLeagueServiceServer) RerunGame(context.Context, *RerunGameRequest) (*RerunGameResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RerunGame not implemented")
+}
+func (UnimplementedLeagueServiceServer) VoidGame(context.Context, *VoidGameRequest) (*VoidGameResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method VoidGame not implemented")
+}
+func (UnimplementedLeagueServiceServer) StartFinal(context.Context, *StartFinalRequest) (*StartFinalResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method StartFinal not implemented")
+}
+func (UnimplementedLeagueServiceServer) Invite(context.Context, *InviteRequest) (*InviteResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Invite not implemented")
+}
+func (UnimplementedLeagueServiceServer) GetLinks(context.Context, *GetLinksRequest) (*GetLinksResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetLinks not implemented")
+}
+func (UnimplementedLeagueServiceServer) ReplaceToken(context.Context, *ReplaceTokenRequest) (*ReplaceTokenResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReplaceToken not implemented")
+}
+func (UnimplementedLeagueServiceServer) ReplaceOrganizerToken(context.Context, *ReplaceOrganizerTokenRequest) (*ReplaceOrganizerTokenResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReplaceOrganizerToken not implemented")
+}
+func (UnimplementedLeagueServiceServer) RenameMember(context.Context, *RenameMemberRequest) (*RenameMemberResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RenameMember not implemented")
+}
+func (UnimplementedLeagueServiceServer) RemoveMember(context.Context, *RemoveMemberRequest) (*RemoveMemberResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RemoveMember not implemented")
+}
+func (UnimplementedLeagueServiceServer) ForgetMember(context.Context, *ForgetMemberRequest) (*ForgetMemberResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ForgetMember not implemented")
+}
+func (UnimplementedLeagueServiceServer) SetAssistant(context.Context, *SetAssistantRequest) (*SetAssistantResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetAssistant not implemented")
+}
+func (UnimplementedLeagueServiceServer) UpdateLeague(context.Context, *UpdateLeagueRequest) (*UpdateLeagueResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method UpdateLeague not implemented")
+}
+func (UnimplementedLeagueServiceServer) Extend(context.Context, *ExtendRequest) (*ExtendResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Extend not implemented")
+}
+func (UnimplementedLeagueServiceServer) Disqualify(context.Context, *DisqualifyRequest) (*DisqualifyResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Disqualify not implemented")
+}
+func (UnimplementedLeagueServiceServer) SetBoss(context.Context, *SetBossRequest) (*SetBossResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetBoss not implemented")
+}
+func (UnimplementedLeagueServiceServer) Announce(context.Context, *AnnounceRequest) (*AnnounceResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Announce not implemented")
 }
 func (UnimplementedLeagueServiceServer) mustEmbedUnimplementedLeagueServiceServer() {}
 func (UnimplementedLeagueServiceServer) testEmbeddedByValue()                       {}
@@ -700,6 +1020,24 @@ func _LeagueService_GetGameLog_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _LeagueService_ReviewGameMove_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReviewGameMoveRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).ReviewGameMove(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_ReviewGameMove_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).ReviewGameMove(ctx, req.(*ReviewGameMoveRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _LeagueService_GetSource_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(GetSourceRequest)
 	if err := dec(in); err != nil {
@@ -736,92 +1074,38 @@ func _LeagueService_GetOverview_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
-func _LeagueService_Invite_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(InviteRequest)
+func _LeagueService_GetSources_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetSourcesRequest)
 	if err := dec(in); err != nil {
 		return nil, err
 	}
 	if interceptor == nil {
-		return srv.(LeagueServiceServer).Invite(ctx, in)
+		return srv.(LeagueServiceServer).GetSources(ctx, in)
 	}
 	info := &grpc.UnaryServerInfo{
 		Server:     srv,
-		FullMethod: LeagueService_Invite_FullMethodName,
+		FullMethod: LeagueService_GetSources_FullMethodName,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(LeagueServiceServer).Invite(ctx, req.(*InviteRequest))
+		return srv.(LeagueServiceServer).GetSources(ctx, req.(*GetSourcesRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
 
-func _LeagueService_ReplaceToken_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(ReplaceTokenRequest)
+func _LeagueService_ListActions_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListActionsRequest)
 	if err := dec(in); err != nil {
 		return nil, err
 	}
 	if interceptor == nil {
-		return srv.(LeagueServiceServer).ReplaceToken(ctx, in)
+		return srv.(LeagueServiceServer).ListActions(ctx, in)
 	}
 	info := &grpc.UnaryServerInfo{
 		Server:     srv,
-		FullMethod: LeagueService_ReplaceToken_FullMethodName,
+		FullMethod: LeagueService_ListActions_FullMethodName,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(LeagueServiceServer).ReplaceToken(ctx, req.(*ReplaceTokenRequest))
-	}
-	return interceptor(ctx, in, info, handler)
-}
-
-func _LeagueService_UpdateLeague_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(UpdateLeagueRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(LeagueServiceServer).UpdateLeague(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: LeagueService_UpdateLeague_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(LeagueServiceServer).UpdateLeague(ctx, req.(*UpdateLeagueRequest))
-	}
-	return interceptor(ctx, in, info, handler)
-}
-
-func _LeagueService_Disqualify_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(DisqualifyRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(LeagueServiceServer).Disqualify(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: LeagueService_Disqualify_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(LeagueServiceServer).Disqualify(ctx, req.(*DisqualifyRequest))
-	}
-	return interceptor(ctx, in, info, handler)
-}
-
-func _LeagueService_StartFinal_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(StartFinalRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(LeagueServiceServer).StartFinal(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: LeagueService_StartFinal_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(LeagueServiceServer).StartFinal(ctx, req.(*StartFinalRequest))
+		return srv.(LeagueServiceServer).ListActions(ctx, req.(*ListActionsRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -844,6 +1128,42 @@ func _LeagueService_StartGrading_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _LeagueService_CancelGrading_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CancelGradingRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).CancelGrading(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_CancelGrading_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).CancelGrading(ctx, req.(*CancelGradingRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LeagueService_ListGradings_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListGradingsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).ListGradings(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_ListGradings_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).ListGradings(ctx, req.(*ListGradingsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _LeagueService_GetGrades_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(GetGradesRequest)
 	if err := dec(in); err != nil {
@@ -858,6 +1178,294 @@ func _LeagueService_GetGrades_Handler(srv interface{}, ctx context.Context, dec 
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(LeagueServiceServer).GetGrades(ctx, req.(*GetGradesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LeagueService_RerunGame_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RerunGameRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).RerunGame(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_RerunGame_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).RerunGame(ctx, req.(*RerunGameRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LeagueService_VoidGame_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(VoidGameRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).VoidGame(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_VoidGame_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).VoidGame(ctx, req.(*VoidGameRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LeagueService_StartFinal_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(StartFinalRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).StartFinal(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_StartFinal_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).StartFinal(ctx, req.(*StartFinalRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LeagueService_Invite_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(InviteRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).Invite(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_Invite_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).Invite(ctx, req.(*InviteRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LeagueService_GetLinks_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetLinksRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).GetLinks(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_GetLinks_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).GetLinks(ctx, req.(*GetLinksRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LeagueService_ReplaceToken_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReplaceTokenRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).ReplaceToken(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_ReplaceToken_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).ReplaceToken(ctx, req.(*ReplaceTokenRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LeagueService_ReplaceOrganizerToken_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReplaceOrganizerTokenRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).ReplaceOrganizerToken(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_ReplaceOrganizerToken_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).ReplaceOrganizerToken(ctx, req.(*ReplaceOrganizerTokenRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LeagueService_RenameMember_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RenameMemberRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).RenameMember(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_RenameMember_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).RenameMember(ctx, req.(*RenameMemberRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LeagueService_RemoveMember_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RemoveMemberRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).RemoveMember(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_RemoveMember_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).RemoveMember(ctx, req.(*RemoveMemberRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LeagueService_ForgetMember_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ForgetMemberRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).ForgetMember(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_ForgetMember_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).ForgetMember(ctx, req.(*ForgetMemberRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LeagueService_SetAssistant_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetAssistantRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).SetAssistant(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_SetAssistant_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).SetAssistant(ctx, req.(*SetAssistantRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LeagueService_UpdateLeague_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UpdateLeagueRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).UpdateLeague(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_UpdateLeague_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).UpdateLeague(ctx, req.(*UpdateLeagueRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LeagueService_Extend_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ExtendRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).Extend(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_Extend_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).Extend(ctx, req.(*ExtendRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LeagueService_Disqualify_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DisqualifyRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).Disqualify(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_Disqualify_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).Disqualify(ctx, req.(*DisqualifyRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LeagueService_SetBoss_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetBossRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).SetBoss(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_SetBoss_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).SetBoss(ctx, req.(*SetBossRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LeagueService_Announce_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AnnounceRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).Announce(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_Announce_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).Announce(ctx, req.(*AnnounceRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -918,6 +1526,10 @@ var LeagueService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _LeagueService_GetGameLog_Handler,
 		},
 		{
+			MethodName: "ReviewGameMove",
+			Handler:    _LeagueService_ReviewGameMove_Handler,
+		},
+		{
 			MethodName: "GetSource",
 			Handler:    _LeagueService_GetSource_Handler,
 		},
@@ -926,32 +1538,92 @@ var LeagueService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _LeagueService_GetOverview_Handler,
 		},
 		{
-			MethodName: "Invite",
-			Handler:    _LeagueService_Invite_Handler,
+			MethodName: "GetSources",
+			Handler:    _LeagueService_GetSources_Handler,
 		},
 		{
-			MethodName: "ReplaceToken",
-			Handler:    _LeagueService_ReplaceToken_Handler,
-		},
-		{
-			MethodName: "UpdateLeague",
-			Handler:    _LeagueService_UpdateLeague_Handler,
-		},
-		{
-			MethodName: "Disqualify",
-			Handler:    _LeagueService_Disqualify_Handler,
-		},
-		{
-			MethodName: "StartFinal",
-			Handler:    _LeagueService_StartFinal_Handler,
+			MethodName: "ListActions",
+			Handler:    _LeagueService_ListActions_Handler,
 		},
 		{
 			MethodName: "StartGrading",
 			Handler:    _LeagueService_StartGrading_Handler,
 		},
 		{
+			MethodName: "CancelGrading",
+			Handler:    _LeagueService_CancelGrading_Handler,
+		},
+		{
+			MethodName: "ListGradings",
+			Handler:    _LeagueService_ListGradings_Handler,
+		},
+		{
 			MethodName: "GetGrades",
 			Handler:    _LeagueService_GetGrades_Handler,
+		},
+		{
+			MethodName: "RerunGame",
+			Handler:    _LeagueService_RerunGame_Handler,
+		},
+		{
+			MethodName: "VoidGame",
+			Handler:    _LeagueService_VoidGame_Handler,
+		},
+		{
+			MethodName: "StartFinal",
+			Handler:    _LeagueService_StartFinal_Handler,
+		},
+		{
+			MethodName: "Invite",
+			Handler:    _LeagueService_Invite_Handler,
+		},
+		{
+			MethodName: "GetLinks",
+			Handler:    _LeagueService_GetLinks_Handler,
+		},
+		{
+			MethodName: "ReplaceToken",
+			Handler:    _LeagueService_ReplaceToken_Handler,
+		},
+		{
+			MethodName: "ReplaceOrganizerToken",
+			Handler:    _LeagueService_ReplaceOrganizerToken_Handler,
+		},
+		{
+			MethodName: "RenameMember",
+			Handler:    _LeagueService_RenameMember_Handler,
+		},
+		{
+			MethodName: "RemoveMember",
+			Handler:    _LeagueService_RemoveMember_Handler,
+		},
+		{
+			MethodName: "ForgetMember",
+			Handler:    _LeagueService_ForgetMember_Handler,
+		},
+		{
+			MethodName: "SetAssistant",
+			Handler:    _LeagueService_SetAssistant_Handler,
+		},
+		{
+			MethodName: "UpdateLeague",
+			Handler:    _LeagueService_UpdateLeague_Handler,
+		},
+		{
+			MethodName: "Extend",
+			Handler:    _LeagueService_Extend_Handler,
+		},
+		{
+			MethodName: "Disqualify",
+			Handler:    _LeagueService_Disqualify_Handler,
+		},
+		{
+			MethodName: "SetBoss",
+			Handler:    _LeagueService_SetBoss_Handler,
+		},
+		{
+			MethodName: "Announce",
+			Handler:    _LeagueService_Announce_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -317,8 +317,7 @@ type ReassignSeatResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The `reassigned` event.
 	Event *Event `protobuf:"bytes,1,opt,name=event,proto3" json:"event,omitempty"`
-	// If a seat of a private match or of a rematch was opened: its new invitation. The old one has
-	// stopped working.
+	// If a seat that takes an invitation was opened: its new one. The old one has stopped working.
 	Invitation    string `protobuf:"bytes,2,opt,name=invitation,proto3" json:"invitation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -373,8 +372,8 @@ type LeaveMatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The match.
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
-	// The seat's token, which then stops working. The seat's invitation still works. A seat that
-	// anyone can join loses its player id.
+	// The seat's token, which then stops working. The seat's invitation still works. A seat with no
+	// invitation loses its player id.
 	Token         string `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -669,7 +668,9 @@ type RematchRequest struct {
 	// The finished match.
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// Your seat's token in it, which becomes your token in the rematch too.
-	Token         string `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	Token string `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	// Any text of up to 128 characters. It keeps a late repeat from asking again after a decline.
+	RequestId     string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -718,8 +719,16 @@ func (x *RematchRequest) GetToken() string {
 	return ""
 }
 
+func (x *RematchRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
 // A rematch. It is a new game with new deals, which the next seat starts. It has the old match's
-// rules, clock, expiry, privacy, labels, player ids, hosted bots and creator's token.
+// rules, clock, policy, expiry, privacy, labels, player ids, hosted bots and creator's token. A bot
+// that had taken over a person's seat plays under its own name, with no player id.
 type RematchResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The rematch as it stands.
@@ -923,6 +932,597 @@ func (x *ErasePlayerResponse) GetMatches() int32 {
 	return 0
 }
 
+// Makes, accepts, declines or withdraws an offer.
+type OfferRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The match.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// The seat's token.
+	Token string `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	// What is offered.
+	Kind OfferKind `protobuf:"varint,3,opt,name=kind,proto3,enum=azul.v1.OfferKind" json:"kind,omitempty"`
+	// What to do about it; by default, to make or accept it.
+	Action OfferAction `protobuf:"varint,4,opt,name=action,proto3,enum=azul.v1.OfferAction" json:"action,omitempty"`
+	// Any text of up to 128 characters. A repeat with the same id changes nothing; without one, a
+	// repeat after a take-back or a decline is a new offer.
+	RequestId     string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OfferRequest) Reset() {
+	*x = OfferRequest{}
+	mi := &file_azul_v1_manage_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OfferRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OfferRequest) ProtoMessage() {}
+
+func (x *OfferRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_manage_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OfferRequest.ProtoReflect.Descriptor instead.
+func (*OfferRequest) Descriptor() ([]byte, []int) {
+	return file_azul_v1_manage_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *OfferRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *OfferRequest) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+func (x *OfferRequest) GetKind() OfferKind {
+	if x != nil {
+		return x.Kind
+	}
+	return OfferKind_OFFER_KIND_UNSPECIFIED
+}
+
+func (x *OfferRequest) GetAction() OfferAction {
+	if x != nil {
+		return x.Action
+	}
+	return OfferAction_OFFER_ACTION_UNSPECIFIED
+}
+
+func (x *OfferRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+// The offer is stored, with its effect if it was the last one missing.
+type OfferResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The match as it now stands.
+	Match         *Match `protobuf:"bytes,1,opt,name=match,proto3" json:"match,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OfferResponse) Reset() {
+	*x = OfferResponse{}
+	mi := &file_azul_v1_manage_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OfferResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OfferResponse) ProtoMessage() {}
+
+func (x *OfferResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_manage_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OfferResponse.ProtoReflect.Descriptor instead.
+func (*OfferResponse) Descriptor() ([]byte, []int) {
+	return file_azul_v1_manage_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *OfferResponse) GetMatch() *Match {
+	if x != nil {
+		return x.Match
+	}
+	return nil
+}
+
+// Gives a seat more time.
+type AddTimeRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The match, which must have a clock.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// The creator's token. Not needed with the admin key.
+	CreatorToken string `protobuf:"bytes,2,opt,name=creator_token,json=creatorToken,proto3" json:"creator_token,omitempty"`
+	// The seat.
+	Seat int32 `protobuf:"varint,3,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Added to the seat's reserve, and to the limit of its current or next move. Above 0, and up to
+	// 30 days.
+	Seconds float64 `protobuf:"fixed64,4,opt,name=seconds,proto3" json:"seconds,omitempty"`
+	// Any text of up to 128 characters. A repeat with the same id adds nothing more.
+	RequestId     string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AddTimeRequest) Reset() {
+	*x = AddTimeRequest{}
+	mi := &file_azul_v1_manage_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AddTimeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AddTimeRequest) ProtoMessage() {}
+
+func (x *AddTimeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_manage_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AddTimeRequest.ProtoReflect.Descriptor instead.
+func (*AddTimeRequest) Descriptor() ([]byte, []int) {
+	return file_azul_v1_manage_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *AddTimeRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *AddTimeRequest) GetCreatorToken() string {
+	if x != nil {
+		return x.CreatorToken
+	}
+	return ""
+}
+
+func (x *AddTimeRequest) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *AddTimeRequest) GetSeconds() float64 {
+	if x != nil {
+		return x.Seconds
+	}
+	return 0
+}
+
+func (x *AddTimeRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+// The time is added.
+type AddTimeResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The `time_added` event.
+	Event         *Event `protobuf:"bytes,1,opt,name=event,proto3" json:"event,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AddTimeResponse) Reset() {
+	*x = AddTimeResponse{}
+	mi := &file_azul_v1_manage_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AddTimeResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AddTimeResponse) ProtoMessage() {}
+
+func (x *AddTimeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_manage_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AddTimeResponse.ProtoReflect.Descriptor instead.
+func (*AddTimeResponse) Descriptor() ([]byte, []int) {
+	return file_azul_v1_manage_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *AddTimeResponse) GetEvent() *Event {
+	if x != nil {
+		return x.Event
+	}
+	return nil
+}
+
+// Says who wins a match, and why.
+type EndMatchRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The match.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// The creator's token. Not needed with the admin key.
+	CreatorToken string `protobuf:"bytes,2,opt,name=creator_token,json=creatorToken,proto3" json:"creator_token,omitempty"`
+	// The seats that win; all of them for a draw. The others are ranked by their scores.
+	Winners []int32 `protobuf:"varint,3,rep,packed,name=winners,proto3" json:"winners,omitempty"`
+	// Why, for `Result.detail`, which every reader sees. Up to 256 characters, with no control
+	// character.
+	Reason        string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EndMatchRequest) Reset() {
+	*x = EndMatchRequest{}
+	mi := &file_azul_v1_manage_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EndMatchRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EndMatchRequest) ProtoMessage() {}
+
+func (x *EndMatchRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_manage_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EndMatchRequest.ProtoReflect.Descriptor instead.
+func (*EndMatchRequest) Descriptor() ([]byte, []int) {
+	return file_azul_v1_manage_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *EndMatchRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *EndMatchRequest) GetCreatorToken() string {
+	if x != nil {
+		return x.CreatorToken
+	}
+	return ""
+}
+
+func (x *EndMatchRequest) GetWinners() []int32 {
+	if x != nil {
+		return x.Winners
+	}
+	return nil
+}
+
+func (x *EndMatchRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+// The match is over.
+type EndMatchResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How it came out.
+	Result        *Result `protobuf:"bytes,1,opt,name=result,proto3" json:"result,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EndMatchResponse) Reset() {
+	*x = EndMatchResponse{}
+	mi := &file_azul_v1_manage_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EndMatchResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EndMatchResponse) ProtoMessage() {}
+
+func (x *EndMatchResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_manage_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EndMatchResponse.ProtoReflect.Descriptor instead.
+func (*EndMatchResponse) Descriptor() ([]byte, []int) {
+	return file_azul_v1_manage_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *EndMatchResponse) GetResult() *Result {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+// Names the player whose tokens are to stop working.
+type RevokePlayerRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The seats that have this player id lose their tokens and invitations.
+	PlayerId string `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// Any text of up to 128 characters. A repeat with the same id spares a token that `ReassignSeat`
+	// has given the player since.
+	RequestId     string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RevokePlayerRequest) Reset() {
+	*x = RevokePlayerRequest{}
+	mi := &file_azul_v1_manage_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RevokePlayerRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RevokePlayerRequest) ProtoMessage() {}
+
+func (x *RevokePlayerRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_manage_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RevokePlayerRequest.ProtoReflect.Descriptor instead.
+func (*RevokePlayerRequest) Descriptor() ([]byte, []int) {
+	return file_azul_v1_manage_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *RevokePlayerRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *RevokePlayerRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+// The tokens have stopped working.
+type RevokePlayerResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many matches this call changed. A repeat finds none left.
+	Matches       int32 `protobuf:"varint,1,opt,name=matches,proto3" json:"matches,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RevokePlayerResponse) Reset() {
+	*x = RevokePlayerResponse{}
+	mi := &file_azul_v1_manage_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RevokePlayerResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RevokePlayerResponse) ProtoMessage() {}
+
+func (x *RevokePlayerResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_manage_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RevokePlayerResponse.ProtoReflect.Descriptor instead.
+func (*RevokePlayerResponse) Descriptor() ([]byte, []int) {
+	return file_azul_v1_manage_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *RevokePlayerResponse) GetMatches() int32 {
+	if x != nil {
+		return x.Matches
+	}
+	return 0
+}
+
+// Asks for a token that can only watch.
+type CreateWatchTokenRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The match.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// The creator's token. Not needed with the admin key.
+	CreatorToken string `protobuf:"bytes,2,opt,name=creator_token,json=creatorToken,proto3" json:"creator_token,omitempty"`
+	// The token sees the match as it stood this many moves ago, until it is over. From 0 to 1,000.
+	LagMoves      int32 `protobuf:"varint,3,opt,name=lag_moves,json=lagMoves,proto3" json:"lag_moves,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateWatchTokenRequest) Reset() {
+	*x = CreateWatchTokenRequest{}
+	mi := &file_azul_v1_manage_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateWatchTokenRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateWatchTokenRequest) ProtoMessage() {}
+
+func (x *CreateWatchTokenRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_manage_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateWatchTokenRequest.ProtoReflect.Descriptor instead.
+func (*CreateWatchTokenRequest) Descriptor() ([]byte, []int) {
+	return file_azul_v1_manage_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *CreateWatchTokenRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *CreateWatchTokenRequest) GetCreatorToken() string {
+	if x != nil {
+		return x.CreatorToken
+	}
+	return ""
+}
+
+func (x *CreateWatchTokenRequest) GetLagMoves() int32 {
+	if x != nil {
+		return x.LagMoves
+	}
+	return 0
+}
+
+// A token that can only watch.
+type CreateWatchTokenResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Give it as `token` to `GetMatch`, `WatchMatch`, `PollEvents`, `GetRecord`, `Replay` or
+	// `PreviewMove`. It needs no API key, and lasts as long as the match is kept.
+	Token         string `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateWatchTokenResponse) Reset() {
+	*x = CreateWatchTokenResponse{}
+	mi := &file_azul_v1_manage_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateWatchTokenResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateWatchTokenResponse) ProtoMessage() {}
+
+func (x *CreateWatchTokenResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_manage_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateWatchTokenResponse.ProtoReflect.Descriptor instead.
+func (*CreateWatchTokenResponse) Descriptor() ([]byte, []int) {
+	return file_azul_v1_manage_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *CreateWatchTokenResponse) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
 var File_azul_v1_manage_proto protoreflect.FileDescriptor
 
 const file_azul_v1_manage_proto_rawDesc = "" +
@@ -972,10 +1572,12 @@ const file_azul_v1_manage_proto_rawDesc = "" +
 	"\rcreator_token\x18\x02 \x01(\tR\fcreatorToken\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x03 \x01(\tR\trequestId\"\x15\n" +
-	"\x13ResumeMatchResponse\"A\n" +
+	"\x13ResumeMatchResponse\"`\n" +
 	"\x0eRematchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x14\n" +
-	"\x05token\x18\x02 \x01(\tR\x05token\"K\n" +
+	"\x05token\x18\x02 \x01(\tR\x05token\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x03 \x01(\tR\trequestId\"K\n" +
 	"\x0fRematchResponse\x12$\n" +
 	"\x05match\x18\x01 \x01(\v2\x0e.azul.v1.MatchR\x05match\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\x05R\x04seat\"\x93\x01\n" +
@@ -986,7 +1588,44 @@ const file_azul_v1_manage_proto_rawDesc = "" +
 	"\x04seat\x18\x04 \x01(\x05H\x00R\x04seatB\b\n" +
 	"\x06player\"/\n" +
 	"\x13ErasePlayerResponse\x12\x18\n" +
-	"\amatches\x18\x01 \x01(\x05R\amatchesBu\n" +
+	"\amatches\x18\x01 \x01(\x05R\amatches\"\xb4\x01\n" +
+	"\fOfferRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x14\n" +
+	"\x05token\x18\x02 \x01(\tR\x05token\x12&\n" +
+	"\x04kind\x18\x03 \x01(\x0e2\x12.azul.v1.OfferKindR\x04kind\x12,\n" +
+	"\x06action\x18\x04 \x01(\x0e2\x14.azul.v1.OfferActionR\x06action\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x05 \x01(\tR\trequestId\"5\n" +
+	"\rOfferResponse\x12$\n" +
+	"\x05match\x18\x01 \x01(\v2\x0e.azul.v1.MatchR\x05match\"\x9d\x01\n" +
+	"\x0eAddTimeRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12#\n" +
+	"\rcreator_token\x18\x02 \x01(\tR\fcreatorToken\x12\x12\n" +
+	"\x04seat\x18\x03 \x01(\x05R\x04seat\x12\x18\n" +
+	"\aseconds\x18\x04 \x01(\x01R\aseconds\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x05 \x01(\tR\trequestId\"7\n" +
+	"\x0fAddTimeResponse\x12$\n" +
+	"\x05event\x18\x01 \x01(\v2\x0e.azul.v1.EventR\x05event\"\x83\x01\n" +
+	"\x0fEndMatchRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12#\n" +
+	"\rcreator_token\x18\x02 \x01(\tR\fcreatorToken\x12\x18\n" +
+	"\awinners\x18\x03 \x03(\x05R\awinners\x12\x16\n" +
+	"\x06reason\x18\x04 \x01(\tR\x06reason\";\n" +
+	"\x10EndMatchResponse\x12'\n" +
+	"\x06result\x18\x01 \x01(\v2\x0f.azul.v1.ResultR\x06result\"Q\n" +
+	"\x13RevokePlayerRequest\x12\x1b\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\"0\n" +
+	"\x14RevokePlayerResponse\x12\x18\n" +
+	"\amatches\x18\x01 \x01(\x05R\amatches\"v\n" +
+	"\x17CreateWatchTokenRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12#\n" +
+	"\rcreator_token\x18\x02 \x01(\tR\fcreatorToken\x12\x1b\n" +
+	"\tlag_moves\x18\x03 \x01(\x05R\blagMoves\"0\n" +
+	"\x18CreateWatchTokenResponse\x12\x14\n" +
+	"\x05token\x18\x01 \x01(\tR\x05tokenBu\n" +
 	"\aazul.v1B\vManageProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03AZL\xaa\x02\aAzul.V1\xba\x02\x04Azul\xca\x02\aAzul\\V1\xea\x02\bAzul::V1b\x06proto3"
 
 var (
@@ -1001,34 +1640,52 @@ func file_azul_v1_manage_proto_rawDescGZIP() []byte {
 	return file_azul_v1_manage_proto_rawDescData
 }
 
-var file_azul_v1_manage_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_azul_v1_manage_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_azul_v1_manage_proto_goTypes = []any{
-	(*TakeBackRequest)(nil),      // 0: azul.v1.TakeBackRequest
-	(*TakeBackResponse)(nil),     // 1: azul.v1.TakeBackResponse
-	(*ReassignSeatRequest)(nil),  // 2: azul.v1.ReassignSeatRequest
-	(*ReassignSeatResponse)(nil), // 3: azul.v1.ReassignSeatResponse
-	(*LeaveMatchRequest)(nil),    // 4: azul.v1.LeaveMatchRequest
-	(*LeaveMatchResponse)(nil),   // 5: azul.v1.LeaveMatchResponse
-	(*PauseMatchRequest)(nil),    // 6: azul.v1.PauseMatchRequest
-	(*PauseMatchResponse)(nil),   // 7: azul.v1.PauseMatchResponse
-	(*ResumeMatchRequest)(nil),   // 8: azul.v1.ResumeMatchRequest
-	(*ResumeMatchResponse)(nil),  // 9: azul.v1.ResumeMatchResponse
-	(*RematchRequest)(nil),       // 10: azul.v1.RematchRequest
-	(*RematchResponse)(nil),      // 11: azul.v1.RematchResponse
-	(*ErasePlayerRequest)(nil),   // 12: azul.v1.ErasePlayerRequest
-	(*ErasePlayerResponse)(nil),  // 13: azul.v1.ErasePlayerResponse
-	(*Event)(nil),                // 14: azul.v1.Event
-	(*Match)(nil),                // 15: azul.v1.Match
+	(*TakeBackRequest)(nil),          // 0: azul.v1.TakeBackRequest
+	(*TakeBackResponse)(nil),         // 1: azul.v1.TakeBackResponse
+	(*ReassignSeatRequest)(nil),      // 2: azul.v1.ReassignSeatRequest
+	(*ReassignSeatResponse)(nil),     // 3: azul.v1.ReassignSeatResponse
+	(*LeaveMatchRequest)(nil),        // 4: azul.v1.LeaveMatchRequest
+	(*LeaveMatchResponse)(nil),       // 5: azul.v1.LeaveMatchResponse
+	(*PauseMatchRequest)(nil),        // 6: azul.v1.PauseMatchRequest
+	(*PauseMatchResponse)(nil),       // 7: azul.v1.PauseMatchResponse
+	(*ResumeMatchRequest)(nil),       // 8: azul.v1.ResumeMatchRequest
+	(*ResumeMatchResponse)(nil),      // 9: azul.v1.ResumeMatchResponse
+	(*RematchRequest)(nil),           // 10: azul.v1.RematchRequest
+	(*RematchResponse)(nil),          // 11: azul.v1.RematchResponse
+	(*ErasePlayerRequest)(nil),       // 12: azul.v1.ErasePlayerRequest
+	(*ErasePlayerResponse)(nil),      // 13: azul.v1.ErasePlayerResponse
+	(*OfferRequest)(nil),             // 14: azul.v1.OfferRequest
+	(*OfferResponse)(nil),            // 15: azul.v1.OfferResponse
+	(*AddTimeRequest)(nil),           // 16: azul.v1.AddTimeRequest
+	(*AddTimeResponse)(nil),          // 17: azul.v1.AddTimeResponse
+	(*EndMatchRequest)(nil),          // 18: azul.v1.EndMatchRequest
+	(*EndMatchResponse)(nil),         // 19: azul.v1.EndMatchResponse
+	(*RevokePlayerRequest)(nil),      // 20: azul.v1.RevokePlayerRequest
+	(*RevokePlayerResponse)(nil),     // 21: azul.v1.RevokePlayerResponse
+	(*CreateWatchTokenRequest)(nil),  // 22: azul.v1.CreateWatchTokenRequest
+	(*CreateWatchTokenResponse)(nil), // 23: azul.v1.CreateWatchTokenResponse
+	(*Event)(nil),                    // 24: azul.v1.Event
+	(*Match)(nil),                    // 25: azul.v1.Match
+	(OfferKind)(0),                   // 26: azul.v1.OfferKind
+	(OfferAction)(0),                 // 27: azul.v1.OfferAction
+	(*Result)(nil),                   // 28: azul.v1.Result
 }
 var file_azul_v1_manage_proto_depIdxs = []int32{
-	14, // 0: azul.v1.TakeBackResponse.event:type_name -> azul.v1.Event
-	14, // 1: azul.v1.ReassignSeatResponse.event:type_name -> azul.v1.Event
-	15, // 2: azul.v1.RematchResponse.match:type_name -> azul.v1.Match
-	3,  // [3:3] is the sub-list for method output_type
-	3,  // [3:3] is the sub-list for method input_type
-	3,  // [3:3] is the sub-list for extension type_name
-	3,  // [3:3] is the sub-list for extension extendee
-	0,  // [0:3] is the sub-list for field type_name
+	24, // 0: azul.v1.TakeBackResponse.event:type_name -> azul.v1.Event
+	24, // 1: azul.v1.ReassignSeatResponse.event:type_name -> azul.v1.Event
+	25, // 2: azul.v1.RematchResponse.match:type_name -> azul.v1.Match
+	26, // 3: azul.v1.OfferRequest.kind:type_name -> azul.v1.OfferKind
+	27, // 4: azul.v1.OfferRequest.action:type_name -> azul.v1.OfferAction
+	25, // 5: azul.v1.OfferResponse.match:type_name -> azul.v1.Match
+	24, // 6: azul.v1.AddTimeResponse.event:type_name -> azul.v1.Event
+	28, // 7: azul.v1.EndMatchResponse.result:type_name -> azul.v1.Result
+	8,  // [8:8] is the sub-list for method output_type
+	8,  // [8:8] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_azul_v1_manage_proto_init() }
@@ -1054,7 +1711,7 @@ func file_azul_v1_manage_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_azul_v1_manage_proto_rawDesc), len(file_azul_v1_manage_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -24,6 +24,124 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// What players can agree on.
+type OfferKind int32
+
+const (
+	// Never sent.
+	OfferKind_OFFER_KIND_UNSPECIFIED OfferKind = 0
+	// To end the match, and share the win among the seats that have not forfeited.
+	OfferKind_OFFER_KIND_DRAW OfferKind = 1
+	// To call the match off, with no winner.
+	OfferKind_OFFER_KIND_ABORT OfferKind = 2
+	// To undo the last move of the seat that offered first, and every move since.
+	OfferKind_OFFER_KIND_TAKE_BACK OfferKind = 3
+	// To play again, once the match is over. Making this offer is the same as calling `Rematch`.
+	OfferKind_OFFER_KIND_REMATCH OfferKind = 4
+)
+
+// Enum value maps for OfferKind.
+var (
+	OfferKind_name = map[int32]string{
+		0: "OFFER_KIND_UNSPECIFIED",
+		1: "OFFER_KIND_DRAW",
+		2: "OFFER_KIND_ABORT",
+		3: "OFFER_KIND_TAKE_BACK",
+		4: "OFFER_KIND_REMATCH",
+	}
+	OfferKind_value = map[string]int32{
+		"OFFER_KIND_UNSPECIFIED": 0,
+		"OFFER_KIND_DRAW":        1,
+		"OFFER_KIND_ABORT":       2,
+		"OFFER_KIND_TAKE_BACK":   3,
+		"OFFER_KIND_REMATCH":     4,
+	}
+)
+
+func (x OfferKind) Enum() *OfferKind {
+	p := new(OfferKind)
+	*p = x
+	return p
+}
+
+func (x OfferKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (OfferKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_azul_v1_match_proto_enumTypes[0].Descriptor()
+}
+
+func (OfferKind) Type() protoreflect.EnumType {
+	return &file_azul_v1_match_proto_enumTypes[0]
+}
+
+func (x OfferKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use OfferKind.Descriptor instead.
+func (OfferKind) EnumDescriptor() ([]byte, []int) {
+	return file_azul_v1_match_proto_rawDescGZIP(), []int{0}
+}
+
+// What a player does about an offer.
+type OfferAction int32
+
+const (
+	// The same as make.
+	OfferAction_OFFER_ACTION_UNSPECIFIED OfferAction = 0
+	// Makes the offer, or accepts it if another has made it.
+	OfferAction_OFFER_ACTION_MAKE OfferAction = 1
+	// Ends the offer, whoever has made it.
+	OfferAction_OFFER_ACTION_DECLINE OfferAction = 2
+	// Takes this seat's own offer back.
+	OfferAction_OFFER_ACTION_WITHDRAW OfferAction = 3
+)
+
+// Enum value maps for OfferAction.
+var (
+	OfferAction_name = map[int32]string{
+		0: "OFFER_ACTION_UNSPECIFIED",
+		1: "OFFER_ACTION_MAKE",
+		2: "OFFER_ACTION_DECLINE",
+		3: "OFFER_ACTION_WITHDRAW",
+	}
+	OfferAction_value = map[string]int32{
+		"OFFER_ACTION_UNSPECIFIED": 0,
+		"OFFER_ACTION_MAKE":        1,
+		"OFFER_ACTION_DECLINE":     2,
+		"OFFER_ACTION_WITHDRAW":    3,
+	}
+)
+
+func (x OfferAction) Enum() *OfferAction {
+	p := new(OfferAction)
+	*p = x
+	return p
+}
+
+func (x OfferAction) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (OfferAction) Descriptor() protoreflect.EnumDescriptor {
+	return file_azul_v1_match_proto_enumTypes[1].Descriptor()
+}
+
+func (OfferAction) Type() protoreflect.EnumType {
+	return &file_azul_v1_match_proto_enumTypes[1]
+}
+
+func (x OfferAction) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use OfferAction.Descriptor instead.
+func (OfferAction) EnumDescriptor() ([]byte, []int) {
+	return file_azul_v1_match_proto_rawDescGZIP(), []int{1}
+}
+
 // The stage of a match.
 type MatchStatus int32
 
@@ -65,11 +183,11 @@ func (x MatchStatus) String() string {
 }
 
 func (MatchStatus) Descriptor() protoreflect.EnumDescriptor {
-	return file_azul_v1_match_proto_enumTypes[0].Descriptor()
+	return file_azul_v1_match_proto_enumTypes[2].Descriptor()
 }
 
 func (MatchStatus) Type() protoreflect.EnumType {
-	return &file_azul_v1_match_proto_enumTypes[0]
+	return &file_azul_v1_match_proto_enumTypes[2]
 }
 
 func (x MatchStatus) Number() protoreflect.EnumNumber {
@@ -78,7 +196,7 @@ func (x MatchStatus) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use MatchStatus.Descriptor instead.
 func (MatchStatus) EnumDescriptor() ([]byte, []int) {
-	return file_azul_v1_match_proto_rawDescGZIP(), []int{0}
+	return file_azul_v1_match_proto_rawDescGZIP(), []int{2}
 }
 
 // How a match's game began.
@@ -122,11 +240,11 @@ func (x Origin) String() string {
 }
 
 func (Origin) Descriptor() protoreflect.EnumDescriptor {
-	return file_azul_v1_match_proto_enumTypes[1].Descriptor()
+	return file_azul_v1_match_proto_enumTypes[3].Descriptor()
 }
 
 func (Origin) Type() protoreflect.EnumType {
-	return &file_azul_v1_match_proto_enumTypes[1]
+	return &file_azul_v1_match_proto_enumTypes[3]
 }
 
 func (x Origin) Number() protoreflect.EnumNumber {
@@ -135,7 +253,7 @@ func (x Origin) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Origin.Descriptor instead.
 func (Origin) EnumDescriptor() ([]byte, []int) {
-	return file_azul_v1_match_proto_rawDescGZIP(), []int{1}
+	return file_azul_v1_match_proto_rawDescGZIP(), []int{3}
 }
 
 // What happens to a seat that is late.
@@ -176,11 +294,11 @@ func (x TimeoutPolicy) String() string {
 }
 
 func (TimeoutPolicy) Descriptor() protoreflect.EnumDescriptor {
-	return file_azul_v1_match_proto_enumTypes[2].Descriptor()
+	return file_azul_v1_match_proto_enumTypes[4].Descriptor()
 }
 
 func (TimeoutPolicy) Type() protoreflect.EnumType {
-	return &file_azul_v1_match_proto_enumTypes[2]
+	return &file_azul_v1_match_proto_enumTypes[4]
 }
 
 func (x TimeoutPolicy) Number() protoreflect.EnumNumber {
@@ -189,7 +307,7 @@ func (x TimeoutPolicy) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use TimeoutPolicy.Descriptor instead.
 func (TimeoutPolicy) EnumDescriptor() ([]byte, []int) {
-	return file_azul_v1_match_proto_rawDescGZIP(), []int{2}
+	return file_azul_v1_match_proto_rawDescGZIP(), []int{4}
 }
 
 // Why a match ended.
@@ -206,10 +324,14 @@ const (
 	Ending_ENDING_ROUND_LIMIT Ending = 3
 	// At most one seat had not forfeited.
 	Ending_ENDING_FORFEIT Ending = 4
-	// It was called off by its creator or an admin, or a scripted deal was impossible.
+	// It was called off by its creator, an admin or its players, or a scripted deal was impossible.
 	Ending_ENDING_ABORTED Ending = 5
-	// It was called off because nothing had happened in it for too long.
+	// It was called off because nothing had happened in it for too long, or a player never moved.
 	Ending_ENDING_EXPIRED Ending = 6
+	// Its players agreed on a draw.
+	Ending_ENDING_DRAW Ending = 7
+	// Its creator or an admin named the winners.
+	Ending_ENDING_DECIDED Ending = 8
 )
 
 // Enum value maps for Ending.
@@ -222,6 +344,8 @@ var (
 		4: "ENDING_FORFEIT",
 		5: "ENDING_ABORTED",
 		6: "ENDING_EXPIRED",
+		7: "ENDING_DRAW",
+		8: "ENDING_DECIDED",
 	}
 	Ending_value = map[string]int32{
 		"ENDING_UNSPECIFIED":   0,
@@ -231,6 +355,8 @@ var (
 		"ENDING_FORFEIT":       4,
 		"ENDING_ABORTED":       5,
 		"ENDING_EXPIRED":       6,
+		"ENDING_DRAW":          7,
+		"ENDING_DECIDED":       8,
 	}
 )
 
@@ -245,11 +371,11 @@ func (x Ending) String() string {
 }
 
 func (Ending) Descriptor() protoreflect.EnumDescriptor {
-	return file_azul_v1_match_proto_enumTypes[3].Descriptor()
+	return file_azul_v1_match_proto_enumTypes[5].Descriptor()
 }
 
 func (Ending) Type() protoreflect.EnumType {
-	return &file_azul_v1_match_proto_enumTypes[3]
+	return &file_azul_v1_match_proto_enumTypes[5]
 }
 
 func (x Ending) Number() protoreflect.EnumNumber {
@@ -258,7 +384,7 @@ func (x Ending) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Ending.Descriptor instead.
 func (Ending) EnumDescriptor() ([]byte, []int) {
-	return file_azul_v1_match_proto_rawDescGZIP(), []int{3}
+	return file_azul_v1_match_proto_rawDescGZIP(), []int{5}
 }
 
 // Why a seat forfeits.
@@ -314,11 +440,11 @@ func (x ForfeitReason) String() string {
 }
 
 func (ForfeitReason) Descriptor() protoreflect.EnumDescriptor {
-	return file_azul_v1_match_proto_enumTypes[4].Descriptor()
+	return file_azul_v1_match_proto_enumTypes[6].Descriptor()
 }
 
 func (ForfeitReason) Type() protoreflect.EnumType {
-	return &file_azul_v1_match_proto_enumTypes[4]
+	return &file_azul_v1_match_proto_enumTypes[6]
 }
 
 func (x ForfeitReason) Number() protoreflect.EnumNumber {
@@ -327,7 +453,7 @@ func (x ForfeitReason) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ForfeitReason.Descriptor instead.
 func (ForfeitReason) EnumDescriptor() ([]byte, []int) {
-	return file_azul_v1_match_proto_rawDescGZIP(), []int{4}
+	return file_azul_v1_match_proto_rawDescGZIP(), []int{6}
 }
 
 // A match as it stands.
@@ -358,7 +484,8 @@ type Match struct {
 	Result *Result `protobuf:"bytes,11,opt,name=result,proto3" json:"result,omitempty"`
 	// The SHA-256 hash of the secret that the deals come from, in hexadecimal.
 	SecretHash string `protobuf:"bytes,12,opt,name=secret_hash,json=secretHash,proto3" json:"secret_hash,omitempty"`
-	// The secret in hexadecimal, once no game still to be played depends on it.
+	// The secret in hexadecimal, once the match is over. If `seed_chosen`, other matches may share
+	// it, so only the creator and the admin are shown it.
 	Secret string `protobuf:"bytes,13,opt,name=secret,proto3" json:"secret,omitempty"`
 	// True if the creator chose a seed, and so can know every deal.
 	SeedChosen bool `protobuf:"varint,14,opt,name=seed_chosen,json=seedChosen,proto3" json:"seed_chosen,omitempty"`
@@ -392,10 +519,25 @@ type Match struct {
 	ExpireSeconds *float64 `protobuf:"fixed64,27,opt,name=expire_seconds,json=expireSeconds,proto3,oneof" json:"expire_seconds,omitempty"`
 	// The deals that it was created with. Only the creator and the admin are shown them.
 	Deals []string `protobuf:"bytes,28,rep,name=deals,proto3" json:"deals,omitempty"`
-	// The id of its rematch, once somebody has asked for one.
+	// The id of its latest rematch, once somebody has asked for one.
 	RematchId string `protobuf:"bytes,29,opt,name=rematch_id,json=rematchId,proto3" json:"rematch_id,omitempty"`
 	// The id of the match whose rematch this is, if it is one.
-	RematchOf     string `protobuf:"bytes,30,opt,name=rematch_of,json=rematchOf,proto3" json:"rematch_of,omitempty"`
+	RematchOf string `protobuf:"bytes,30,opt,name=rematch_of,json=rematchOf,proto3" json:"rematch_of,omitempty"`
+	// `legal_moves` in notation, such as `3R2`, in the same order.
+	LegalNotations []string `protobuf:"bytes,31,rep,name=legal_notations,json=legalNotations,proto3" json:"legal_notations,omitempty"`
+	// What the players may do, as the creator gave it.
+	Policy *Policy `protobuf:"bytes,32,opt,name=policy,proto3" json:"policy,omitempty"`
+	// How many late or illegal moves each seat may make, as in `CreateMatchRequest`.
+	Warnings int32 `protobuf:"varint,33,opt,name=warnings,proto3" json:"warnings,omitempty"`
+	// The offers that wait for an answer, at most one of each kind. A rematch that waits is among
+	// them, both in the finished match and in the rematch itself. Lists leave them out.
+	Offers []*OpenOffer `protobuf:"bytes,34,rep,name=offers,proto3" json:"offers,omitempty"`
+	// True if a player declined the rematch that `rematch_id` names. Lists leave it out.
+	RematchDeclined bool `protobuf:"varint,35,opt,name=rematch_declined,json=rematchDeclined,proto3" json:"rematch_declined,omitempty"`
+	// When it ended; absent until then.
+	EndTime *timestamppb.Timestamp `protobuf:"bytes,36,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	// How long `seconds_left` will stand still before it runs, as it does after a restart.
+	HeldSeconds   float64 `protobuf:"fixed64,37,opt,name=held_seconds,json=heldSeconds,proto3" json:"held_seconds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -640,6 +782,198 @@ func (x *Match) GetRematchOf() string {
 	return ""
 }
 
+func (x *Match) GetLegalNotations() []string {
+	if x != nil {
+		return x.LegalNotations
+	}
+	return nil
+}
+
+func (x *Match) GetPolicy() *Policy {
+	if x != nil {
+		return x.Policy
+	}
+	return nil
+}
+
+func (x *Match) GetWarnings() int32 {
+	if x != nil {
+		return x.Warnings
+	}
+	return 0
+}
+
+func (x *Match) GetOffers() []*OpenOffer {
+	if x != nil {
+		return x.Offers
+	}
+	return nil
+}
+
+func (x *Match) GetRematchDeclined() bool {
+	if x != nil {
+		return x.RematchDeclined
+	}
+	return false
+}
+
+func (x *Match) GetEndTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.EndTime
+	}
+	return nil
+}
+
+func (x *Match) GetHeldSeconds() float64 {
+	if x != nil {
+		return x.HeldSeconds
+	}
+	return 0
+}
+
+// What the players of a match may do. An empty policy gives the defaults.
+type Policy struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Whether players may ask for a rematch. By default they may, but if the match has labels or
+	// player ids the call also needs the API key: a token alone starts no match in an app's name.
+	Rematch *bool `protobuf:"varint,1,opt,name=rematch,proto3,oneof" json:"rematch,omitempty"`
+	// Whether players may offer a draw, calling the match off, or a take-back. By default they may.
+	Offers *bool `protobuf:"varint,2,opt,name=offers,proto3,oneof" json:"offers,omitempty"`
+	// True lets a seat's token get hints from `BotService.Analyze`, with no key.
+	Hints bool `protobuf:"varint,3,opt,name=hints,proto3" json:"hints,omitempty"`
+	// If a person takes longer than this over their first move, or their clock runs out before it,
+	// the match ends as EXPIRED, with no loser. Up to 30 days; 0 leaves it to the clock.
+	FirstMoveSeconds float64 `protobuf:"fixed64,4,opt,name=first_move_seconds,json=firstMoveSeconds,proto3" json:"first_move_seconds,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *Policy) Reset() {
+	*x = Policy{}
+	mi := &file_azul_v1_match_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Policy) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Policy) ProtoMessage() {}
+
+func (x *Policy) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_match_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Policy.ProtoReflect.Descriptor instead.
+func (*Policy) Descriptor() ([]byte, []int) {
+	return file_azul_v1_match_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Policy) GetRematch() bool {
+	if x != nil && x.Rematch != nil {
+		return *x.Rematch
+	}
+	return false
+}
+
+func (x *Policy) GetOffers() bool {
+	if x != nil && x.Offers != nil {
+		return *x.Offers
+	}
+	return false
+}
+
+func (x *Policy) GetHints() bool {
+	if x != nil {
+		return x.Hints
+	}
+	return false
+}
+
+func (x *Policy) GetFirstMoveSeconds() float64 {
+	if x != nil {
+		return x.FirstMoveSeconds
+	}
+	return 0
+}
+
+// An offer that some of the people at the table have made.
+//
+// It lapses at `lapse_time`, and when a person who has not made it moves. It also lapses with a
+// forfeit, a take-back or a change of seat, and an offer of a take-back with any person's move.
+type OpenOffer struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What is offered.
+	Kind OfferKind `protobuf:"varint,1,opt,name=kind,proto3,enum=azul.v1.OfferKind" json:"kind,omitempty"`
+	// The seats that have made it.
+	Seats []int32 `protobuf:"varint,2,rep,packed,name=seats,proto3" json:"seats,omitempty"`
+	// Two minutes after it was first made if the clock gives a move an hour or less, and otherwise
+	// three days after.
+	LapseTime     *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=lapse_time,json=lapseTime,proto3" json:"lapse_time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OpenOffer) Reset() {
+	*x = OpenOffer{}
+	mi := &file_azul_v1_match_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OpenOffer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OpenOffer) ProtoMessage() {}
+
+func (x *OpenOffer) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_match_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OpenOffer.ProtoReflect.Descriptor instead.
+func (*OpenOffer) Descriptor() ([]byte, []int) {
+	return file_azul_v1_match_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *OpenOffer) GetKind() OfferKind {
+	if x != nil {
+		return x.Kind
+	}
+	return OfferKind_OFFER_KIND_UNSPECIFIED
+}
+
+func (x *OpenOffer) GetSeats() []int32 {
+	if x != nil {
+		return x.Seats
+	}
+	return nil
+}
+
+func (x *OpenOffer) GetLapseTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.LapseTime
+	}
+	return nil
+}
+
 // One seat of a match.
 type Seat struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -656,13 +990,18 @@ type Seat struct {
 	// The player ids that the seat had before, so that `ErasePlayer` can still find their names. Only
 	// the creator and the admin are shown them.
 	FormerPlayers []*FormerPlayer `protobuf:"bytes,6,rep,name=former_players,json=formerPlayers,proto3" json:"former_players,omitempty"`
+	// True if the seat's token has a `Play` or `WatchMatch` stream open on any server, or has waited
+	// in a call within the last 10 seconds. Always true for a hosted bot. Lists leave it out.
+	Connected bool `protobuf:"varint,7,opt,name=connected,proto3" json:"connected,omitempty"`
+	// How many warnings this seat has had.
+	Warnings      int32 `protobuf:"varint,8,opt,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Seat) Reset() {
 	*x = Seat{}
-	mi := &file_azul_v1_match_proto_msgTypes[1]
+	mi := &file_azul_v1_match_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -674,7 +1013,7 @@ func (x *Seat) String() string {
 func (*Seat) ProtoMessage() {}
 
 func (x *Seat) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_match_proto_msgTypes[1]
+	mi := &file_azul_v1_match_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -687,7 +1026,7 @@ func (x *Seat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Seat.ProtoReflect.Descriptor instead.
 func (*Seat) Descriptor() ([]byte, []int) {
-	return file_azul_v1_match_proto_rawDescGZIP(), []int{1}
+	return file_azul_v1_match_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Seat) GetName() string {
@@ -732,6 +1071,20 @@ func (x *Seat) GetFormerPlayers() []*FormerPlayer {
 	return nil
 }
 
+func (x *Seat) GetConnected() bool {
+	if x != nil {
+		return x.Connected
+	}
+	return false
+}
+
+func (x *Seat) GetWarnings() int32 {
+	if x != nil {
+		return x.Warnings
+	}
+	return 0
+}
+
 // A player id that a seat no longer has.
 type FormerPlayer struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -745,7 +1098,7 @@ type FormerPlayer struct {
 
 func (x *FormerPlayer) Reset() {
 	*x = FormerPlayer{}
-	mi := &file_azul_v1_match_proto_msgTypes[2]
+	mi := &file_azul_v1_match_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -757,7 +1110,7 @@ func (x *FormerPlayer) String() string {
 func (*FormerPlayer) ProtoMessage() {}
 
 func (x *FormerPlayer) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_match_proto_msgTypes[2]
+	mi := &file_azul_v1_match_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -770,7 +1123,7 @@ func (x *FormerPlayer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FormerPlayer.ProtoReflect.Descriptor instead.
 func (*FormerPlayer) Descriptor() ([]byte, []int) {
-	return file_azul_v1_match_proto_rawDescGZIP(), []int{2}
+	return file_azul_v1_match_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *FormerPlayer) GetPlayerId() string {
@@ -806,7 +1159,7 @@ type Clock struct {
 
 func (x *Clock) Reset() {
 	*x = Clock{}
-	mi := &file_azul_v1_match_proto_msgTypes[3]
+	mi := &file_azul_v1_match_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -818,7 +1171,7 @@ func (x *Clock) String() string {
 func (*Clock) ProtoMessage() {}
 
 func (x *Clock) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_match_proto_msgTypes[3]
+	mi := &file_azul_v1_match_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -831,7 +1184,7 @@ func (x *Clock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Clock.ProtoReflect.Descriptor instead.
 func (*Clock) Descriptor() ([]byte, []int) {
-	return file_azul_v1_match_proto_rawDescGZIP(), []int{3}
+	return file_azul_v1_match_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Clock) GetMoveSeconds() float64 {
@@ -883,7 +1236,7 @@ type Result struct {
 	Ranks []int32 `protobuf:"varint,4,rep,packed,name=ranks,proto3" json:"ranks,omitempty"`
 	// The forfeits, in order.
 	Forfeits []*Forfeit `protobuf:"bytes,5,rep,name=forfeits,proto3" json:"forfeits,omitempty"`
-	// Why the match was called off, as a sentence, if it was.
+	// Why the match was called off or decided, as a sentence. It may be the creator's text.
 	Detail        string `protobuf:"bytes,6,opt,name=detail,proto3" json:"detail,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -891,7 +1244,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_azul_v1_match_proto_msgTypes[4]
+	mi := &file_azul_v1_match_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -903,7 +1256,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_match_proto_msgTypes[4]
+	mi := &file_azul_v1_match_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -916,7 +1269,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_azul_v1_match_proto_rawDescGZIP(), []int{4}
+	return file_azul_v1_match_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Result) GetEnding() Ending {
@@ -976,7 +1329,7 @@ type Forfeit struct {
 
 func (x *Forfeit) Reset() {
 	*x = Forfeit{}
-	mi := &file_azul_v1_match_proto_msgTypes[5]
+	mi := &file_azul_v1_match_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -988,7 +1341,7 @@ func (x *Forfeit) String() string {
 func (*Forfeit) ProtoMessage() {}
 
 func (x *Forfeit) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_match_proto_msgTypes[5]
+	mi := &file_azul_v1_match_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1001,7 +1354,7 @@ func (x *Forfeit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Forfeit.ProtoReflect.Descriptor instead.
 func (*Forfeit) Descriptor() ([]byte, []int) {
-	return file_azul_v1_match_proto_rawDescGZIP(), []int{5}
+	return file_azul_v1_match_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Forfeit) GetSeat() int32 {
@@ -1029,7 +1382,7 @@ var File_azul_v1_match_proto protoreflect.FileDescriptor
 
 const file_azul_v1_match_proto_rawDesc = "" +
 	"\n" +
-	"\x13azul/v1/match.proto\x12\aazul.v1\x1a\x12azul/v1/game.proto\x1a\x13azul/v1/rules.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xae\t\n" +
+	"\x13azul/v1/match.proto\x12\aazul.v1\x1a\x12azul/v1/game.proto\x1a\x13azul/v1/rules.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcd\v\n" +
 	"\x05Match\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12,\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x14.azul.v1.MatchStatusR\x06status\x12$\n" +
@@ -1068,21 +1421,43 @@ const file_azul_v1_match_proto_rawDesc = "" +
 	"\n" +
 	"rematch_id\x18\x1d \x01(\tR\trematchId\x12\x1d\n" +
 	"\n" +
-	"rematch_of\x18\x1e \x01(\tR\trematchOf\x1a9\n" +
+	"rematch_of\x18\x1e \x01(\tR\trematchOf\x12'\n" +
+	"\x0flegal_notations\x18\x1f \x03(\tR\x0elegalNotations\x12'\n" +
+	"\x06policy\x18  \x01(\v2\x0f.azul.v1.PolicyR\x06policy\x12\x1a\n" +
+	"\bwarnings\x18! \x01(\x05R\bwarnings\x12*\n" +
+	"\x06offers\x18\" \x03(\v2\x12.azul.v1.OpenOfferR\x06offers\x12)\n" +
+	"\x10rematch_declined\x18# \x01(\bR\x0frematchDeclined\x125\n" +
+	"\bend_time\x18$ \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12!\n" +
+	"\fheld_seconds\x18% \x01(\x01R\vheldSeconds\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x0f\n" +
 	"\r_seconds_leftB\n" +
 	"\n" +
 	"\b_to_moveB\x11\n" +
-	"\x0f_expire_seconds\"\xe7\x01\n" +
+	"\x0f_expire_seconds\"\x9f\x01\n" +
+	"\x06Policy\x12\x1d\n" +
+	"\arematch\x18\x01 \x01(\bH\x00R\arematch\x88\x01\x01\x12\x1b\n" +
+	"\x06offers\x18\x02 \x01(\bH\x01R\x06offers\x88\x01\x01\x12\x14\n" +
+	"\x05hints\x18\x03 \x01(\bR\x05hints\x12,\n" +
+	"\x12first_move_seconds\x18\x04 \x01(\x01R\x10firstMoveSecondsB\n" +
+	"\n" +
+	"\b_rematchB\t\n" +
+	"\a_offers\"\x84\x01\n" +
+	"\tOpenOffer\x12&\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x12.azul.v1.OfferKindR\x04kind\x12\x14\n" +
+	"\x05seats\x18\x02 \x03(\x05R\x05seats\x129\n" +
+	"\n" +
+	"lapse_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\tlapseTime\"\xa1\x02\n" +
 	"\x04Seat\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
 	"\x03bot\x18\x02 \x01(\tR\x03bot\x12,\n" +
 	"\x0freserve_seconds\x18\x03 \x01(\x01H\x00R\x0ereserveSeconds\x88\x01\x01\x12\x1c\n" +
 	"\tforfeited\x18\x04 \x01(\bR\tforfeited\x12\x1b\n" +
 	"\tplayer_id\x18\x05 \x01(\tR\bplayerId\x12<\n" +
-	"\x0eformer_players\x18\x06 \x03(\v2\x15.azul.v1.FormerPlayerR\rformerPlayersB\x12\n" +
+	"\x0eformer_players\x18\x06 \x03(\v2\x15.azul.v1.FormerPlayerR\rformerPlayers\x12\x1c\n" +
+	"\tconnected\x18\a \x01(\bR\tconnected\x12\x1a\n" +
+	"\bwarnings\x18\b \x01(\x05R\bwarningsB\x12\n" +
 	"\x10_reserve_seconds\"J\n" +
 	"\fFormerPlayer\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1d\n" +
@@ -1105,7 +1480,18 @@ const file_azul_v1_match_proto_rawDesc = "" +
 	"\aForfeit\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12.\n" +
 	"\x06reason\x18\x02 \x01(\x0e2\x16.azul.v1.ForfeitReasonR\x06reason\x12\x16\n" +
-	"\x06detail\x18\x03 \x01(\tR\x06detail*v\n" +
+	"\x06detail\x18\x03 \x01(\tR\x06detail*\x84\x01\n" +
+	"\tOfferKind\x12\x1a\n" +
+	"\x16OFFER_KIND_UNSPECIFIED\x10\x00\x12\x13\n" +
+	"\x0fOFFER_KIND_DRAW\x10\x01\x12\x14\n" +
+	"\x10OFFER_KIND_ABORT\x10\x02\x12\x18\n" +
+	"\x14OFFER_KIND_TAKE_BACK\x10\x03\x12\x16\n" +
+	"\x12OFFER_KIND_REMATCH\x10\x04*w\n" +
+	"\vOfferAction\x12\x1c\n" +
+	"\x18OFFER_ACTION_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11OFFER_ACTION_MAKE\x10\x01\x12\x18\n" +
+	"\x14OFFER_ACTION_DECLINE\x10\x02\x12\x19\n" +
+	"\x15OFFER_ACTION_WITHDRAW\x10\x03*v\n" +
 	"\vMatchStatus\x12\x1c\n" +
 	"\x18MATCH_STATUS_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14MATCH_STATUS_WAITING\x10\x01\x12\x18\n" +
@@ -1119,7 +1505,7 @@ const file_azul_v1_match_proto_rawDesc = "" +
 	"\rTimeoutPolicy\x12\x1e\n" +
 	"\x1aTIMEOUT_POLICY_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16TIMEOUT_POLICY_FORFEIT\x10\x01\x12\x1b\n" +
-	"\x17TIMEOUT_POLICY_FALLBACK\x10\x02*\xa3\x01\n" +
+	"\x17TIMEOUT_POLICY_FALLBACK\x10\x02*\xc8\x01\n" +
 	"\x06Ending\x12\x16\n" +
 	"\x12ENDING_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14ENDING_ROW_COMPLETED\x10\x01\x12\x13\n" +
@@ -1127,7 +1513,9 @@ const file_azul_v1_match_proto_rawDesc = "" +
 	"\x12ENDING_ROUND_LIMIT\x10\x03\x12\x12\n" +
 	"\x0eENDING_FORFEIT\x10\x04\x12\x12\n" +
 	"\x0eENDING_ABORTED\x10\x05\x12\x12\n" +
-	"\x0eENDING_EXPIRED\x10\x06*\xe7\x01\n" +
+	"\x0eENDING_EXPIRED\x10\x06\x12\x0f\n" +
+	"\vENDING_DRAW\x10\a\x12\x12\n" +
+	"\x0eENDING_DECIDED\x10\b*\xe7\x01\n" +
 	"\rForfeitReason\x12\x1e\n" +
 	"\x1aFORFEIT_REASON_UNSPECIFIED\x10\x00\x12\x1b\n" +
 	"\x17FORFEIT_REASON_RESIGNED\x10\x01\x12\x1a\n" +
@@ -1151,50 +1539,59 @@ func file_azul_v1_match_proto_rawDescGZIP() []byte {
 	return file_azul_v1_match_proto_rawDescData
 }
 
-var file_azul_v1_match_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_azul_v1_match_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_azul_v1_match_proto_enumTypes = make([]protoimpl.EnumInfo, 7)
+var file_azul_v1_match_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_azul_v1_match_proto_goTypes = []any{
-	(MatchStatus)(0),              // 0: azul.v1.MatchStatus
-	(Origin)(0),                   // 1: azul.v1.Origin
-	(TimeoutPolicy)(0),            // 2: azul.v1.TimeoutPolicy
-	(Ending)(0),                   // 3: azul.v1.Ending
-	(ForfeitReason)(0),            // 4: azul.v1.ForfeitReason
-	(*Match)(nil),                 // 5: azul.v1.Match
-	(*Seat)(nil),                  // 6: azul.v1.Seat
-	(*FormerPlayer)(nil),          // 7: azul.v1.FormerPlayer
-	(*Clock)(nil),                 // 8: azul.v1.Clock
-	(*Result)(nil),                // 9: azul.v1.Result
-	(*Forfeit)(nil),               // 10: azul.v1.Forfeit
-	nil,                           // 11: azul.v1.Match.LabelsEntry
-	(*Rules)(nil),                 // 12: azul.v1.Rules
-	(*GameState)(nil),             // 13: azul.v1.GameState
-	(*Move)(nil),                  // 14: azul.v1.Move
-	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
-	(*Layout)(nil),                // 16: azul.v1.Layout
+	(OfferKind)(0),                // 0: azul.v1.OfferKind
+	(OfferAction)(0),              // 1: azul.v1.OfferAction
+	(MatchStatus)(0),              // 2: azul.v1.MatchStatus
+	(Origin)(0),                   // 3: azul.v1.Origin
+	(TimeoutPolicy)(0),            // 4: azul.v1.TimeoutPolicy
+	(Ending)(0),                   // 5: azul.v1.Ending
+	(ForfeitReason)(0),            // 6: azul.v1.ForfeitReason
+	(*Match)(nil),                 // 7: azul.v1.Match
+	(*Policy)(nil),                // 8: azul.v1.Policy
+	(*OpenOffer)(nil),             // 9: azul.v1.OpenOffer
+	(*Seat)(nil),                  // 10: azul.v1.Seat
+	(*FormerPlayer)(nil),          // 11: azul.v1.FormerPlayer
+	(*Clock)(nil),                 // 12: azul.v1.Clock
+	(*Result)(nil),                // 13: azul.v1.Result
+	(*Forfeit)(nil),               // 14: azul.v1.Forfeit
+	nil,                           // 15: azul.v1.Match.LabelsEntry
+	(*Rules)(nil),                 // 16: azul.v1.Rules
+	(*GameState)(nil),             // 17: azul.v1.GameState
+	(*Move)(nil),                  // 18: azul.v1.Move
+	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
+	(*Layout)(nil),                // 20: azul.v1.Layout
 }
 var file_azul_v1_match_proto_depIdxs = []int32{
-	0,  // 0: azul.v1.Match.status:type_name -> azul.v1.MatchStatus
-	12, // 1: azul.v1.Match.rules:type_name -> azul.v1.Rules
-	8,  // 2: azul.v1.Match.clock:type_name -> azul.v1.Clock
-	6,  // 3: azul.v1.Match.seats:type_name -> azul.v1.Seat
-	13, // 4: azul.v1.Match.state:type_name -> azul.v1.GameState
-	14, // 5: azul.v1.Match.legal_moves:type_name -> azul.v1.Move
-	9,  // 6: azul.v1.Match.result:type_name -> azul.v1.Result
-	1,  // 7: azul.v1.Match.origin:type_name -> azul.v1.Origin
-	15, // 8: azul.v1.Match.create_time:type_name -> google.protobuf.Timestamp
-	16, // 9: azul.v1.Match.layout:type_name -> azul.v1.Layout
-	11, // 10: azul.v1.Match.labels:type_name -> azul.v1.Match.LabelsEntry
-	15, // 11: azul.v1.Match.deadline:type_name -> google.protobuf.Timestamp
-	7,  // 12: azul.v1.Seat.former_players:type_name -> azul.v1.FormerPlayer
-	2,  // 13: azul.v1.Clock.on_timeout:type_name -> azul.v1.TimeoutPolicy
-	3,  // 14: azul.v1.Result.ending:type_name -> azul.v1.Ending
-	10, // 15: azul.v1.Result.forfeits:type_name -> azul.v1.Forfeit
-	4,  // 16: azul.v1.Forfeit.reason:type_name -> azul.v1.ForfeitReason
-	17, // [17:17] is the sub-list for method output_type
-	17, // [17:17] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	2,  // 0: azul.v1.Match.status:type_name -> azul.v1.MatchStatus
+	16, // 1: azul.v1.Match.rules:type_name -> azul.v1.Rules
+	12, // 2: azul.v1.Match.clock:type_name -> azul.v1.Clock
+	10, // 3: azul.v1.Match.seats:type_name -> azul.v1.Seat
+	17, // 4: azul.v1.Match.state:type_name -> azul.v1.GameState
+	18, // 5: azul.v1.Match.legal_moves:type_name -> azul.v1.Move
+	13, // 6: azul.v1.Match.result:type_name -> azul.v1.Result
+	3,  // 7: azul.v1.Match.origin:type_name -> azul.v1.Origin
+	19, // 8: azul.v1.Match.create_time:type_name -> google.protobuf.Timestamp
+	20, // 9: azul.v1.Match.layout:type_name -> azul.v1.Layout
+	15, // 10: azul.v1.Match.labels:type_name -> azul.v1.Match.LabelsEntry
+	19, // 11: azul.v1.Match.deadline:type_name -> google.protobuf.Timestamp
+	8,  // 12: azul.v1.Match.policy:type_name -> azul.v1.Policy
+	9,  // 13: azul.v1.Match.offers:type_name -> azul.v1.OpenOffer
+	19, // 14: azul.v1.Match.end_time:type_name -> google.protobuf.Timestamp
+	0,  // 15: azul.v1.OpenOffer.kind:type_name -> azul.v1.OfferKind
+	19, // 16: azul.v1.OpenOffer.lapse_time:type_name -> google.protobuf.Timestamp
+	11, // 17: azul.v1.Seat.former_players:type_name -> azul.v1.FormerPlayer
+	4,  // 18: azul.v1.Clock.on_timeout:type_name -> azul.v1.TimeoutPolicy
+	5,  // 19: azul.v1.Result.ending:type_name -> azul.v1.Ending
+	14, // 20: azul.v1.Result.forfeits:type_name -> azul.v1.Forfeit
+	6,  // 21: azul.v1.Forfeit.reason:type_name -> azul.v1.ForfeitReason
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_azul_v1_match_proto_init() }
@@ -1206,13 +1603,14 @@ func file_azul_v1_match_proto_init() {
 	file_azul_v1_rules_proto_init()
 	file_azul_v1_match_proto_msgTypes[0].OneofWrappers = []any{}
 	file_azul_v1_match_proto_msgTypes[1].OneofWrappers = []any{}
+	file_azul_v1_match_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_azul_v1_match_proto_rawDesc), len(file_azul_v1_match_proto_rawDesc)),
-			NumEnums:      5,
-			NumMessages:   7,
+			NumEnums:      7,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

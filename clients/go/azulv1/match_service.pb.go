@@ -63,7 +63,12 @@ type CreateMatchRequest struct {
 	// The first deals, one a round, each written as in a record: `BBYR KKWW RRRB YYKW BYKW`. Later
 	// ones come from the secret. If the bag can't give one when its round comes, the match is
 	// aborted. Not with `record`.
-	Deals         []string `protobuf:"bytes,15,rep,name=deals,proto3" json:"deals,omitempty"`
+	Deals []string `protobuf:"bytes,15,rep,name=deals,proto3" json:"deals,omitempty"`
+	// How many late moves each seat may make, and illegal ones if it is a hosted bot. Each gets a
+	// `warned` event and the fallback move, and only the next one forfeits. From 0 to 1,000.
+	Warnings int32 `protobuf:"varint,16,opt,name=warnings,proto3" json:"warnings,omitempty"`
+	// What the players may do; absent for the defaults.
+	Policy        *Policy `protobuf:"bytes,17,opt,name=policy,proto3" json:"policy,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -225,6 +230,20 @@ func (x *CreateMatchRequest) GetDeals() []string {
 	return nil
 }
 
+func (x *CreateMatchRequest) GetWarnings() int32 {
+	if x != nil {
+		return x.Warnings
+	}
+	return 0
+}
+
+func (x *CreateMatchRequest) GetPolicy() *Policy {
+	if x != nil {
+		return x.Policy
+	}
+	return nil
+}
+
 type isCreateMatchRequest_First interface {
 	isCreateMatchRequest_First()
 }
@@ -265,13 +284,16 @@ func (*CreateMatchRequest_Record) isCreateMatchRequest_Start() {}
 type SeatPlan struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// An installed bot for the server to host, such as `champion:level=3`; never a file or a command.
-	// Empty leaves the seat open.
+	// With neither this nor `token`, the seat is open.
 	Bot string `protobuf:"bytes,1,opt,name=bot,proto3" json:"bot,omitempty"`
-	// The hosted bot's name at the table; its specification by default.
+	// The name at the table: required with `token`, and a hosted bot's specification by default.
 	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	// Your own name for the player, by which `ListMatches` and `ErasePlayer` find the match. Up to
-	// 128 characters, with no control character.
-	PlayerId      string `protobuf:"bytes,3,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// 128 characters, with no control character. Joining this seat takes its invitation, the
+	// creator's token or the admin key.
+	PlayerId string `protobuf:"bytes,3,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// Seats a player at once. A random text of 16 to 128 characters, to become the seat's token.
+	Token         string `protobuf:"bytes,4,opt,name=token,proto3" json:"token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -327,6 +349,13 @@ func (x *SeatPlan) GetPlayerId() string {
 	return ""
 }
 
+func (x *SeatPlan) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
 // A new match, with what only its creator may know.
 type CreateMatchResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -334,7 +363,8 @@ type CreateMatchResponse struct {
 	Match *Match `protobuf:"bytes,1,opt,name=match,proto3" json:"match,omitempty"`
 	// Lets you manage the match, see its labels and player ids, and read it if it is private.
 	CreatorToken string `protobuf:"bytes,2,opt,name=creator_token,json=creatorToken,proto3" json:"creator_token,omitempty"`
-	// For a private match, one invitation a seat; empty for a hosted bot's seat.
+	// If any open seat takes an invitation, or the match is private: one entry a seat, which is
+	// empty for a seat that is taken or open to anyone.
 	Invitations   []string `protobuf:"bytes,3,rep,name=invitations,proto3" json:"invitations,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -396,9 +426,12 @@ type GetMatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The match.
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
-	// For a private match: a seat's token, an invitation or the creator's token. The creator's token
-	// also shows the labels and player ids.
-	Token         string `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	// For a private match: a seat's token, a watch token, an invitation or the creator's token. The
+	// creator's token also shows the labels and player ids.
+	Token string `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	// With a seat's token: waits until that seat is to move or the match is over, but no longer than
+	// this, and 60 seconds at most.
+	WaitSeconds   float64 `protobuf:"fixed64,3,opt,name=wait_seconds,json=waitSeconds,proto3" json:"wait_seconds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -445,6 +478,13 @@ func (x *GetMatchRequest) GetToken() string {
 		return x.Token
 	}
 	return ""
+}
+
+func (x *GetMatchRequest) GetWaitSeconds() float64 {
+	if x != nil {
+		return x.WaitSeconds
+	}
+	return 0
 }
 
 // A match as it stands.
@@ -607,7 +647,7 @@ func (x *ListMatchesRequest) GetCreatorToken() string {
 type ListMatchesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The matches, without `state`, `legal_moves` and `layout`. Each has `to_move` and `deadline`,
-	// or its `result`.
+	// or its `result` and `end_time`.
 	Matches []*Match `protobuf:"bytes,1,rep,name=matches,proto3" json:"matches,omitempty"`
 	// Asks for the next page; empty on the last.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
@@ -666,9 +706,10 @@ type JoinMatchRequest struct {
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// Your name at the table: 1 to 64 characters, with no control character.
 	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	// The seat that you want; the invitation's or the first open one if absent.
+	// The seat that you want; if absent, the invitation's, or the first that is open to you.
 	Seat *int32 `protobuf:"varint,3,opt,name=seat,proto3,oneof" json:"seat,omitempty"`
-	// For a private match, the seat's invitation. For a rematch, the seat's token in the old match.
+	// For a private match or a seat with a player id, the seat's invitation. For a rematch, the
+	// seat's token in the old match.
 	Invitation string `protobuf:"bytes,4,opt,name=invitation,proto3" json:"invitation,omitempty"`
 	// Any text of up to 128 characters. A repeat with the same id and `token` gets the first answer.
 	RequestId string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
@@ -677,7 +718,8 @@ type JoinMatchRequest struct {
 	Token string `protobuf:"bytes,6,opt,name=token,proto3" json:"token,omitempty"`
 	// Sets the seat's player id, as in `SeatPlan`. It takes `creator_token` or the admin key.
 	PlayerId string `protobuf:"bytes,7,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
-	// The creator's token. Needed only with `player_id`.
+	// The creator's token. Needed with `player_id`, and to take a public match's seat that has a
+	// player id without its invitation.
 	CreatorToken  string `protobuf:"bytes,8,opt,name=creator_token,json=creatorToken,proto3" json:"creator_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -840,7 +882,12 @@ type SubmitMoveRequest struct {
 	// a repeat fails with WRONG_TURN.
 	RequestId string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	// The move in notation, such as `3R2`, in place of `move`.
-	Notation      string `protobuf:"bytes,6,opt,name=notation,proto3" json:"notation,omitempty"`
+	Notation string `protobuf:"bytes,6,opt,name=notation,proto3" json:"notation,omitempty"`
+	// If given, the answer also has `match` and `events`. It comes once this seat is to move again,
+	// the match is over, or this time has passed, which is 60 seconds at most.
+	WaitSeconds *float64 `protobuf:"fixed64,7,opt,name=wait_seconds,json=waitSeconds,proto3,oneof" json:"wait_seconds,omitempty"`
+	// True to get each event's `text`.
+	WithText      bool `protobuf:"varint,8,opt,name=with_text,json=withText,proto3" json:"with_text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -917,11 +964,30 @@ func (x *SubmitMoveRequest) GetNotation() string {
 	return ""
 }
 
+func (x *SubmitMoveRequest) GetWaitSeconds() float64 {
+	if x != nil && x.WaitSeconds != nil {
+		return *x.WaitSeconds
+	}
+	return 0
+}
+
+func (x *SubmitMoveRequest) GetWithText() bool {
+	if x != nil {
+		return x.WithText
+	}
+	return false
+}
+
 // A move that is stored.
 type SubmitMoveResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The move's `moved` event.
-	Event         *Event `protobuf:"bytes,1,opt,name=event,proto3" json:"event,omitempty"`
+	Event *Event `protobuf:"bytes,1,opt,name=event,proto3" json:"event,omitempty"`
+	// With `wait_seconds`, the match after the wait. Absent if it was deleted meanwhile, or the token
+	// lost its seat. If another seat is still to move, wait on with `GetMatch`.
+	Match *Match `protobuf:"bytes,2,opt,name=match,proto3" json:"match,omitempty"`
+	// With `wait_seconds`, every event after `event`, up to `match.last_event`.
+	Events        []*Event `protobuf:"bytes,3,rep,name=events,proto3" json:"events,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -959,6 +1025,20 @@ func (*SubmitMoveResponse) Descriptor() ([]byte, []int) {
 func (x *SubmitMoveResponse) GetEvent() *Event {
 	if x != nil {
 		return x.Event
+	}
+	return nil
+}
+
+func (x *SubmitMoveResponse) GetMatch() *Match {
+	if x != nil {
+		return x.Match
+	}
+	return nil
+}
+
+func (x *SubmitMoveResponse) GetEvents() []*Event {
+	if x != nil {
+		return x.Events
 	}
 	return nil
 }
@@ -1201,7 +1281,9 @@ type AbortMatchRequest struct {
 	// The match.
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// The creator's token. Not needed with the admin key.
-	CreatorToken  string `protobuf:"bytes,2,opt,name=creator_token,json=creatorToken,proto3" json:"creator_token,omitempty"`
+	CreatorToken string `protobuf:"bytes,2,opt,name=creator_token,json=creatorToken,proto3" json:"creator_token,omitempty"`
+	// Why, as in `EndMatchRequest`.
+	Reason        string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1246,6 +1328,13 @@ func (x *AbortMatchRequest) GetMatchId() string {
 func (x *AbortMatchRequest) GetCreatorToken() string {
 	if x != nil {
 		return x.CreatorToken
+	}
+	return ""
+}
+
+func (x *AbortMatchRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
 	}
 	return ""
 }
@@ -1390,8 +1479,10 @@ type WatchMatchRequest struct {
 	After int32 `protobuf:"varint,3,opt,name=after,proto3" json:"after,omitempty"`
 	// True to get the game's state with each event.
 	WithState bool `protobuf:"varint,4,opt,name=with_state,json=withState,proto3" json:"with_state,omitempty"`
-	// True to stay open after the match ends, until it has a rematch.
-	UntilRematch  bool `protobuf:"varint,5,opt,name=until_rematch,json=untilRematch,proto3" json:"until_rematch,omitempty"`
+	// True to stay open after the match ends, until it has a rematch that is not called off.
+	UntilRematch bool `protobuf:"varint,5,opt,name=until_rematch,json=untilRematch,proto3" json:"until_rematch,omitempty"`
+	// True to get each event's `text`.
+	WithText      bool `protobuf:"varint,6,opt,name=with_text,json=withText,proto3" json:"with_text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1457,6 +1548,13 @@ func (x *WatchMatchRequest) GetWithState() bool {
 func (x *WatchMatchRequest) GetUntilRematch() bool {
 	if x != nil {
 		return x.UntilRematch
+	}
+	return false
+}
+
+func (x *WatchMatchRequest) GetWithText() bool {
+	if x != nil {
+		return x.WithText
 	}
 	return false
 }
@@ -1530,7 +1628,9 @@ type PollEventsRequest struct {
 	// How long to wait if there is no such event yet: 25 if absent, and at most 60.
 	WaitSeconds *float64 `protobuf:"fixed64,5,opt,name=wait_seconds,json=waitSeconds,proto3,oneof" json:"wait_seconds,omitempty"`
 	// True to go on waiting after the match ends, until it has a rematch. `over` then waits too.
-	UntilRematch  bool `protobuf:"varint,6,opt,name=until_rematch,json=untilRematch,proto3" json:"until_rematch,omitempty"`
+	UntilRematch bool `protobuf:"varint,6,opt,name=until_rematch,json=untilRematch,proto3" json:"until_rematch,omitempty"`
+	// True to get each event's `text`.
+	WithText      bool `protobuf:"varint,7,opt,name=with_text,json=withText,proto3" json:"with_text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1603,6 +1703,13 @@ func (x *PollEventsRequest) GetWaitSeconds() float64 {
 func (x *PollEventsRequest) GetUntilRematch() bool {
 	if x != nil {
 		return x.UntilRematch
+	}
+	return false
+}
+
+func (x *PollEventsRequest) GetWithText() bool {
+	if x != nil {
+		return x.WithText
 	}
 	return false
 }
@@ -1783,7 +1890,9 @@ type ReplayRequest struct {
 	//	*ReplayRequest_Record
 	Source isReplayRequest_Source `protobuf_oneof:"source"`
 	// For a private match, as in `GetMatchRequest`.
-	Token         string `protobuf:"bytes,3,opt,name=token,proto3" json:"token,omitempty"`
+	Token string `protobuf:"bytes,3,opt,name=token,proto3" json:"token,omitempty"`
+	// True to get each event's `text`.
+	WithText      bool `protobuf:"varint,4,opt,name=with_text,json=withText,proto3" json:"with_text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1848,6 +1957,13 @@ func (x *ReplayRequest) GetToken() string {
 		return x.Token
 	}
 	return ""
+}
+
+func (x *ReplayRequest) GetWithText() bool {
+	if x != nil {
+		return x.WithText
+	}
+	return false
 }
 
 type isReplayRequest_Source interface {
@@ -1937,7 +2053,7 @@ var File_azul_v1_match_service_proto protoreflect.FileDescriptor
 
 const file_azul_v1_match_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1bazul/v1/match_service.proto\x12\aazul.v1\x1a\x14azul/v1/effect.proto\x1a\x13azul/v1/event.proto\x1a\x12azul/v1/feed.proto\x1a\x12azul/v1/game.proto\x1a\x14azul/v1/manage.proto\x1a\x13azul/v1/match.proto\x1a\x12azul/v1/play.proto\x1a\x13azul/v1/rules.proto\"\x91\x05\n" +
+	"\x1bazul/v1/match_service.proto\x12\aazul.v1\x1a\x14azul/v1/effect.proto\x1a\x13azul/v1/event.proto\x1a\x12azul/v1/feed.proto\x1a\x12azul/v1/game.proto\x1a\x14azul/v1/manage.proto\x1a\x13azul/v1/match.proto\x1a\x12azul/v1/play.proto\x1a\x13azul/v1/rules.proto\"\xd6\x05\n" +
 	"\x12CreateMatchRequest\x12\x18\n" +
 	"\aplayers\x18\x01 \x01(\x05R\aplayers\x12$\n" +
 	"\x05rules\x18\x02 \x01(\v2\x0e.azul.v1.RulesR\x05rules\x12$\n" +
@@ -1955,25 +2071,29 @@ const file_azul_v1_match_service_proto_rawDesc = "" +
 	"\rcreator_token\x18\f \x01(\tR\fcreatorToken\x12?\n" +
 	"\x06labels\x18\r \x03(\v2'.azul.v1.CreateMatchRequest.LabelsEntryR\x06labels\x12*\n" +
 	"\x0eexpire_seconds\x18\x0e \x01(\x01H\x03R\rexpireSeconds\x88\x01\x01\x12\x14\n" +
-	"\x05deals\x18\x0f \x03(\tR\x05deals\x1a9\n" +
+	"\x05deals\x18\x0f \x03(\tR\x05deals\x12\x1a\n" +
+	"\bwarnings\x18\x10 \x01(\x05R\bwarnings\x12'\n" +
+	"\x06policy\x18\x11 \x01(\v2\x0f.azul.v1.PolicyR\x06policy\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\a\n" +
 	"\x05firstB\a\n" +
 	"\x05startB\a\n" +
 	"\x05_seedB\x11\n" +
-	"\x0f_expire_seconds\"M\n" +
+	"\x0f_expire_seconds\"c\n" +
 	"\bSeatPlan\x12\x10\n" +
 	"\x03bot\x18\x01 \x01(\tR\x03bot\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1b\n" +
-	"\tplayer_id\x18\x03 \x01(\tR\bplayerId\"\x82\x01\n" +
+	"\tplayer_id\x18\x03 \x01(\tR\bplayerId\x12\x14\n" +
+	"\x05token\x18\x04 \x01(\tR\x05token\"\x82\x01\n" +
 	"\x13CreateMatchResponse\x12$\n" +
 	"\x05match\x18\x01 \x01(\v2\x0e.azul.v1.MatchR\x05match\x12#\n" +
 	"\rcreator_token\x18\x02 \x01(\tR\fcreatorToken\x12 \n" +
-	"\vinvitations\x18\x03 \x03(\tR\vinvitations\"B\n" +
+	"\vinvitations\x18\x03 \x03(\tR\vinvitations\"e\n" +
 	"\x0fGetMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x14\n" +
-	"\x05token\x18\x02 \x01(\tR\x05token\"8\n" +
+	"\x05token\x18\x02 \x01(\tR\x05token\x12!\n" +
+	"\fwait_seconds\x18\x03 \x01(\x01R\vwaitSeconds\"8\n" +
 	"\x10GetMatchResponse\x12$\n" +
 	"\x05match\x18\x01 \x01(\v2\x0e.azul.v1.MatchR\x05match\"\xfe\x02\n" +
 	"\x12ListMatchesRequest\x12\x1b\n" +
@@ -2007,7 +2127,7 @@ const file_azul_v1_match_service_proto_rawDesc = "" +
 	"\x05_seat\"=\n" +
 	"\x11JoinMatchResponse\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x14\n" +
-	"\x05token\x18\x02 \x01(\tR\x05token\"\xb6\x01\n" +
+	"\x05token\x18\x02 \x01(\tR\x05token\"\x8c\x02\n" +
 	"\x11SubmitMoveRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x12\x12\n" +
@@ -2015,9 +2135,14 @@ const file_azul_v1_match_service_proto_rawDesc = "" +
 	"\x04move\x18\x04 \x01(\v2\r.azul.v1.MoveR\x04move\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x05 \x01(\tR\trequestId\x12\x1a\n" +
-	"\bnotation\x18\x06 \x01(\tR\bnotation\":\n" +
+	"\bnotation\x18\x06 \x01(\tR\bnotation\x12&\n" +
+	"\fwait_seconds\x18\a \x01(\x01H\x00R\vwaitSeconds\x88\x01\x01\x12\x1b\n" +
+	"\twith_text\x18\b \x01(\bR\bwithTextB\x0f\n" +
+	"\r_wait_seconds\"\x88\x01\n" +
 	"\x12SubmitMoveResponse\x12$\n" +
-	"\x05event\x18\x01 \x01(\v2\x0e.azul.v1.EventR\x05event\"\x84\x01\n" +
+	"\x05event\x18\x01 \x01(\v2\x0e.azul.v1.EventR\x05event\x12$\n" +
+	"\x05match\x18\x02 \x01(\v2\x0e.azul.v1.MatchR\x05match\x12&\n" +
+	"\x06events\x18\x03 \x03(\v2\x0e.azul.v1.EventR\x06events\"\x84\x01\n" +
 	"\x12PreviewMoveRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x12!\n" +
@@ -2030,25 +2155,27 @@ const file_azul_v1_match_service_proto_rawDesc = "" +
 	"\rResignRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\"\x10\n" +
-	"\x0eResignResponse\"S\n" +
+	"\x0eResignResponse\"k\n" +
 	"\x11AbortMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12#\n" +
-	"\rcreator_token\x18\x02 \x01(\tR\fcreatorToken\"\x14\n" +
+	"\rcreator_token\x18\x02 \x01(\tR\fcreatorToken\x12\x16\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reason\"\x14\n" +
 	"\x12AbortMatchResponse\"T\n" +
 	"\x12DeleteMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12#\n" +
 	"\rcreator_token\x18\x02 \x01(\tR\fcreatorToken\"\x15\n" +
-	"\x13DeleteMatchResponse\"\x9e\x01\n" +
+	"\x13DeleteMatchResponse\"\xbb\x01\n" +
 	"\x11WatchMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x12\x14\n" +
 	"\x05after\x18\x03 \x01(\x05R\x05after\x12\x1d\n" +
 	"\n" +
 	"with_state\x18\x04 \x01(\bR\twithState\x12#\n" +
-	"\runtil_rematch\x18\x05 \x01(\bR\funtilRematch\"d\n" +
+	"\runtil_rematch\x18\x05 \x01(\bR\funtilRematch\x12\x1b\n" +
+	"\twith_text\x18\x06 \x01(\bR\bwithText\"d\n" +
 	"\x12WatchMatchResponse\x12$\n" +
 	"\x05event\x18\x01 \x01(\v2\x0e.azul.v1.EventR\x05event\x12(\n" +
-	"\x05state\x18\x02 \x01(\v2\x12.azul.v1.GameStateR\x05state\"\xd7\x01\n" +
+	"\x05state\x18\x02 \x01(\v2\x12.azul.v1.GameStateR\x05state\"\xf4\x01\n" +
 	"\x11PollEventsRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x12\x14\n" +
@@ -2056,7 +2183,8 @@ const file_azul_v1_match_service_proto_rawDesc = "" +
 	"\n" +
 	"with_state\x18\x04 \x01(\bR\twithState\x12&\n" +
 	"\fwait_seconds\x18\x05 \x01(\x01H\x00R\vwaitSeconds\x88\x01\x01\x12#\n" +
-	"\runtil_rematch\x18\x06 \x01(\bR\funtilRematchB\x0f\n" +
+	"\runtil_rematch\x18\x06 \x01(\bR\funtilRematch\x12\x1b\n" +
+	"\twith_text\x18\a \x01(\bR\bwithTextB\x0f\n" +
 	"\r_wait_seconds\"P\n" +
 	"\x12PollEventsResponse\x12&\n" +
 	"\x06frames\x18\x01 \x03(\v2\x0e.azul.v1.FrameR\x06frames\x12\x12\n" +
@@ -2067,16 +2195,17 @@ const file_azul_v1_match_service_proto_rawDesc = "" +
 	"\x04turn\x18\x03 \x01(\x05H\x00R\x04turn\x88\x01\x01B\a\n" +
 	"\x05_turn\"+\n" +
 	"\x11GetRecordResponse\x12\x16\n" +
-	"\x06record\x18\x01 \x01(\tR\x06record\"f\n" +
+	"\x06record\x18\x01 \x01(\tR\x06record\"\x83\x01\n" +
 	"\rReplayRequest\x12\x1b\n" +
 	"\bmatch_id\x18\x01 \x01(\tH\x00R\amatchId\x12\x18\n" +
 	"\x06record\x18\x02 \x01(\tH\x00R\x06record\x12\x14\n" +
-	"\x05token\x18\x03 \x01(\tR\x05tokenB\b\n" +
+	"\x05token\x18\x03 \x01(\tR\x05token\x12\x1b\n" +
+	"\twith_text\x18\x04 \x01(\bR\bwithTextB\b\n" +
 	"\x06source\"\x88\x01\n" +
 	"\x0eReplayResponse\x12$\n" +
 	"\x05match\x18\x01 \x01(\v2\x0e.azul.v1.MatchR\x05match\x12(\n" +
 	"\x05start\x18\x02 \x01(\v2\x12.azul.v1.GameStateR\x05start\x12&\n" +
-	"\x06frames\x18\x03 \x03(\v2\x0e.azul.v1.FrameR\x06frames2\x86\r\n" +
+	"\x06frames\x18\x03 \x03(\v2\x0e.azul.v1.FrameR\x06frames2\xe3\x0f\n" +
 	"\fMatchService\x12H\n" +
 	"\vCreateMatch\x12\x1b.azul.v1.CreateMatchRequest\x1a\x1c.azul.v1.CreateMatchResponse\x12?\n" +
 	"\bGetMatch\x12\x18.azul.v1.GetMatchRequest\x1a\x19.azul.v1.GetMatchResponse\x12H\n" +
@@ -2104,7 +2233,12 @@ const file_azul_v1_match_service_proto_rawDesc = "" +
 	"\n" +
 	"PauseMatch\x12\x1a.azul.v1.PauseMatchRequest\x1a\x1b.azul.v1.PauseMatchResponse\x12H\n" +
 	"\vResumeMatch\x12\x1b.azul.v1.ResumeMatchRequest\x1a\x1c.azul.v1.ResumeMatchResponse\x12<\n" +
-	"\aRematch\x12\x17.azul.v1.RematchRequest\x1a\x18.azul.v1.RematchResponse\x12H\n" +
+	"\aRematch\x12\x17.azul.v1.RematchRequest\x1a\x18.azul.v1.RematchResponse\x126\n" +
+	"\x05Offer\x12\x15.azul.v1.OfferRequest\x1a\x16.azul.v1.OfferResponse\x12<\n" +
+	"\aAddTime\x12\x17.azul.v1.AddTimeRequest\x1a\x18.azul.v1.AddTimeResponse\x12?\n" +
+	"\bEndMatch\x12\x18.azul.v1.EndMatchRequest\x1a\x19.azul.v1.EndMatchResponse\x12K\n" +
+	"\fRevokePlayer\x12\x1c.azul.v1.RevokePlayerRequest\x1a\x1d.azul.v1.RevokePlayerResponse\x12W\n" +
+	"\x10CreateWatchToken\x12 .azul.v1.CreateWatchTokenRequest\x1a!.azul.v1.CreateWatchTokenResponse\x12H\n" +
 	"\vErasePlayer\x12\x1b.azul.v1.ErasePlayerRequest\x1a\x1c.azul.v1.ErasePlayerResponse\x12D\n" +
 	"\tWatchFeed\x12\x19.azul.v1.WatchFeedRequest\x1a\x1a.azul.v1.WatchFeedResponse0\x01\x12?\n" +
 	"\bPollFeed\x12\x18.azul.v1.PollFeedRequest\x1a\x19.azul.v1.PollFeedResponseB{\n" +
@@ -2124,140 +2258,164 @@ func file_azul_v1_match_service_proto_rawDescGZIP() []byte {
 
 var file_azul_v1_match_service_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_azul_v1_match_service_proto_goTypes = []any{
-	(*CreateMatchRequest)(nil),   // 0: azul.v1.CreateMatchRequest
-	(*SeatPlan)(nil),             // 1: azul.v1.SeatPlan
-	(*CreateMatchResponse)(nil),  // 2: azul.v1.CreateMatchResponse
-	(*GetMatchRequest)(nil),      // 3: azul.v1.GetMatchRequest
-	(*GetMatchResponse)(nil),     // 4: azul.v1.GetMatchResponse
-	(*ListMatchesRequest)(nil),   // 5: azul.v1.ListMatchesRequest
-	(*ListMatchesResponse)(nil),  // 6: azul.v1.ListMatchesResponse
-	(*JoinMatchRequest)(nil),     // 7: azul.v1.JoinMatchRequest
-	(*JoinMatchResponse)(nil),    // 8: azul.v1.JoinMatchResponse
-	(*SubmitMoveRequest)(nil),    // 9: azul.v1.SubmitMoveRequest
-	(*SubmitMoveResponse)(nil),   // 10: azul.v1.SubmitMoveResponse
-	(*PreviewMoveRequest)(nil),   // 11: azul.v1.PreviewMoveRequest
-	(*PreviewMoveResponse)(nil),  // 12: azul.v1.PreviewMoveResponse
-	(*ResignRequest)(nil),        // 13: azul.v1.ResignRequest
-	(*ResignResponse)(nil),       // 14: azul.v1.ResignResponse
-	(*AbortMatchRequest)(nil),    // 15: azul.v1.AbortMatchRequest
-	(*AbortMatchResponse)(nil),   // 16: azul.v1.AbortMatchResponse
-	(*DeleteMatchRequest)(nil),   // 17: azul.v1.DeleteMatchRequest
-	(*DeleteMatchResponse)(nil),  // 18: azul.v1.DeleteMatchResponse
-	(*WatchMatchRequest)(nil),    // 19: azul.v1.WatchMatchRequest
-	(*WatchMatchResponse)(nil),   // 20: azul.v1.WatchMatchResponse
-	(*PollEventsRequest)(nil),    // 21: azul.v1.PollEventsRequest
-	(*PollEventsResponse)(nil),   // 22: azul.v1.PollEventsResponse
-	(*GetRecordRequest)(nil),     // 23: azul.v1.GetRecordRequest
-	(*GetRecordResponse)(nil),    // 24: azul.v1.GetRecordResponse
-	(*ReplayRequest)(nil),        // 25: azul.v1.ReplayRequest
-	(*ReplayResponse)(nil),       // 26: azul.v1.ReplayResponse
-	nil,                          // 27: azul.v1.CreateMatchRequest.LabelsEntry
-	nil,                          // 28: azul.v1.ListMatchesRequest.LabelsEntry
-	(*Rules)(nil),                // 29: azul.v1.Rules
-	(*Clock)(nil),                // 30: azul.v1.Clock
-	(*Match)(nil),                // 31: azul.v1.Match
-	(MatchStatus)(0),             // 32: azul.v1.MatchStatus
-	(*Move)(nil),                 // 33: azul.v1.Move
-	(*Event)(nil),                // 34: azul.v1.Event
-	(*Effect)(nil),               // 35: azul.v1.Effect
-	(*GameState)(nil),            // 36: azul.v1.GameState
-	(*Frame)(nil),                // 37: azul.v1.Frame
-	(*PlayRequest)(nil),          // 38: azul.v1.PlayRequest
-	(*PlayManyRequest)(nil),      // 39: azul.v1.PlayManyRequest
-	(*TakeBackRequest)(nil),      // 40: azul.v1.TakeBackRequest
-	(*ReassignSeatRequest)(nil),  // 41: azul.v1.ReassignSeatRequest
-	(*LeaveMatchRequest)(nil),    // 42: azul.v1.LeaveMatchRequest
-	(*PauseMatchRequest)(nil),    // 43: azul.v1.PauseMatchRequest
-	(*ResumeMatchRequest)(nil),   // 44: azul.v1.ResumeMatchRequest
-	(*RematchRequest)(nil),       // 45: azul.v1.RematchRequest
-	(*ErasePlayerRequest)(nil),   // 46: azul.v1.ErasePlayerRequest
-	(*WatchFeedRequest)(nil),     // 47: azul.v1.WatchFeedRequest
-	(*PollFeedRequest)(nil),      // 48: azul.v1.PollFeedRequest
-	(*PlayResponse)(nil),         // 49: azul.v1.PlayResponse
-	(*PlayManyResponse)(nil),     // 50: azul.v1.PlayManyResponse
-	(*TakeBackResponse)(nil),     // 51: azul.v1.TakeBackResponse
-	(*ReassignSeatResponse)(nil), // 52: azul.v1.ReassignSeatResponse
-	(*LeaveMatchResponse)(nil),   // 53: azul.v1.LeaveMatchResponse
-	(*PauseMatchResponse)(nil),   // 54: azul.v1.PauseMatchResponse
-	(*ResumeMatchResponse)(nil),  // 55: azul.v1.ResumeMatchResponse
-	(*RematchResponse)(nil),      // 56: azul.v1.RematchResponse
-	(*ErasePlayerResponse)(nil),  // 57: azul.v1.ErasePlayerResponse
-	(*WatchFeedResponse)(nil),    // 58: azul.v1.WatchFeedResponse
-	(*PollFeedResponse)(nil),     // 59: azul.v1.PollFeedResponse
+	(*CreateMatchRequest)(nil),       // 0: azul.v1.CreateMatchRequest
+	(*SeatPlan)(nil),                 // 1: azul.v1.SeatPlan
+	(*CreateMatchResponse)(nil),      // 2: azul.v1.CreateMatchResponse
+	(*GetMatchRequest)(nil),          // 3: azul.v1.GetMatchRequest
+	(*GetMatchResponse)(nil),         // 4: azul.v1.GetMatchResponse
+	(*ListMatchesRequest)(nil),       // 5: azul.v1.ListMatchesRequest
+	(*ListMatchesResponse)(nil),      // 6: azul.v1.ListMatchesResponse
+	(*JoinMatchRequest)(nil),         // 7: azul.v1.JoinMatchRequest
+	(*JoinMatchResponse)(nil),        // 8: azul.v1.JoinMatchResponse
+	(*SubmitMoveRequest)(nil),        // 9: azul.v1.SubmitMoveRequest
+	(*SubmitMoveResponse)(nil),       // 10: azul.v1.SubmitMoveResponse
+	(*PreviewMoveRequest)(nil),       // 11: azul.v1.PreviewMoveRequest
+	(*PreviewMoveResponse)(nil),      // 12: azul.v1.PreviewMoveResponse
+	(*ResignRequest)(nil),            // 13: azul.v1.ResignRequest
+	(*ResignResponse)(nil),           // 14: azul.v1.ResignResponse
+	(*AbortMatchRequest)(nil),        // 15: azul.v1.AbortMatchRequest
+	(*AbortMatchResponse)(nil),       // 16: azul.v1.AbortMatchResponse
+	(*DeleteMatchRequest)(nil),       // 17: azul.v1.DeleteMatchRequest
+	(*DeleteMatchResponse)(nil),      // 18: azul.v1.DeleteMatchResponse
+	(*WatchMatchRequest)(nil),        // 19: azul.v1.WatchMatchRequest
+	(*WatchMatchResponse)(nil),       // 20: azul.v1.WatchMatchResponse
+	(*PollEventsRequest)(nil),        // 21: azul.v1.PollEventsRequest
+	(*PollEventsResponse)(nil),       // 22: azul.v1.PollEventsResponse
+	(*GetRecordRequest)(nil),         // 23: azul.v1.GetRecordRequest
+	(*GetRecordResponse)(nil),        // 24: azul.v1.GetRecordResponse
+	(*ReplayRequest)(nil),            // 25: azul.v1.ReplayRequest
+	(*ReplayResponse)(nil),           // 26: azul.v1.ReplayResponse
+	nil,                              // 27: azul.v1.CreateMatchRequest.LabelsEntry
+	nil,                              // 28: azul.v1.ListMatchesRequest.LabelsEntry
+	(*Rules)(nil),                    // 29: azul.v1.Rules
+	(*Clock)(nil),                    // 30: azul.v1.Clock
+	(*Policy)(nil),                   // 31: azul.v1.Policy
+	(*Match)(nil),                    // 32: azul.v1.Match
+	(MatchStatus)(0),                 // 33: azul.v1.MatchStatus
+	(*Move)(nil),                     // 34: azul.v1.Move
+	(*Event)(nil),                    // 35: azul.v1.Event
+	(*Effect)(nil),                   // 36: azul.v1.Effect
+	(*GameState)(nil),                // 37: azul.v1.GameState
+	(*Frame)(nil),                    // 38: azul.v1.Frame
+	(*PlayRequest)(nil),              // 39: azul.v1.PlayRequest
+	(*PlayManyRequest)(nil),          // 40: azul.v1.PlayManyRequest
+	(*TakeBackRequest)(nil),          // 41: azul.v1.TakeBackRequest
+	(*ReassignSeatRequest)(nil),      // 42: azul.v1.ReassignSeatRequest
+	(*LeaveMatchRequest)(nil),        // 43: azul.v1.LeaveMatchRequest
+	(*PauseMatchRequest)(nil),        // 44: azul.v1.PauseMatchRequest
+	(*ResumeMatchRequest)(nil),       // 45: azul.v1.ResumeMatchRequest
+	(*RematchRequest)(nil),           // 46: azul.v1.RematchRequest
+	(*OfferRequest)(nil),             // 47: azul.v1.OfferRequest
+	(*AddTimeRequest)(nil),           // 48: azul.v1.AddTimeRequest
+	(*EndMatchRequest)(nil),          // 49: azul.v1.EndMatchRequest
+	(*RevokePlayerRequest)(nil),      // 50: azul.v1.RevokePlayerRequest
+	(*CreateWatchTokenRequest)(nil),  // 51: azul.v1.CreateWatchTokenRequest
+	(*ErasePlayerRequest)(nil),       // 52: azul.v1.ErasePlayerRequest
+	(*WatchFeedRequest)(nil),         // 53: azul.v1.WatchFeedRequest
+	(*PollFeedRequest)(nil),          // 54: azul.v1.PollFeedRequest
+	(*PlayResponse)(nil),             // 55: azul.v1.PlayResponse
+	(*PlayManyResponse)(nil),         // 56: azul.v1.PlayManyResponse
+	(*TakeBackResponse)(nil),         // 57: azul.v1.TakeBackResponse
+	(*ReassignSeatResponse)(nil),     // 58: azul.v1.ReassignSeatResponse
+	(*LeaveMatchResponse)(nil),       // 59: azul.v1.LeaveMatchResponse
+	(*PauseMatchResponse)(nil),       // 60: azul.v1.PauseMatchResponse
+	(*ResumeMatchResponse)(nil),      // 61: azul.v1.ResumeMatchResponse
+	(*RematchResponse)(nil),          // 62: azul.v1.RematchResponse
+	(*OfferResponse)(nil),            // 63: azul.v1.OfferResponse
+	(*AddTimeResponse)(nil),          // 64: azul.v1.AddTimeResponse
+	(*EndMatchResponse)(nil),         // 65: azul.v1.EndMatchResponse
+	(*RevokePlayerResponse)(nil),     // 66: azul.v1.RevokePlayerResponse
+	(*CreateWatchTokenResponse)(nil), // 67: azul.v1.CreateWatchTokenResponse
+	(*ErasePlayerResponse)(nil),      // 68: azul.v1.ErasePlayerResponse
+	(*WatchFeedResponse)(nil),        // 69: azul.v1.WatchFeedResponse
+	(*PollFeedResponse)(nil),         // 70: azul.v1.PollFeedResponse
 }
 var file_azul_v1_match_service_proto_depIdxs = []int32{
 	29, // 0: azul.v1.CreateMatchRequest.rules:type_name -> azul.v1.Rules
 	30, // 1: azul.v1.CreateMatchRequest.clock:type_name -> azul.v1.Clock
 	1,  // 2: azul.v1.CreateMatchRequest.seats:type_name -> azul.v1.SeatPlan
 	27, // 3: azul.v1.CreateMatchRequest.labels:type_name -> azul.v1.CreateMatchRequest.LabelsEntry
-	31, // 4: azul.v1.CreateMatchResponse.match:type_name -> azul.v1.Match
-	31, // 5: azul.v1.GetMatchResponse.match:type_name -> azul.v1.Match
-	32, // 6: azul.v1.ListMatchesRequest.status:type_name -> azul.v1.MatchStatus
-	28, // 7: azul.v1.ListMatchesRequest.labels:type_name -> azul.v1.ListMatchesRequest.LabelsEntry
-	31, // 8: azul.v1.ListMatchesResponse.matches:type_name -> azul.v1.Match
-	33, // 9: azul.v1.SubmitMoveRequest.move:type_name -> azul.v1.Move
-	34, // 10: azul.v1.SubmitMoveResponse.event:type_name -> azul.v1.Event
-	33, // 11: azul.v1.PreviewMoveRequest.move:type_name -> azul.v1.Move
-	35, // 12: azul.v1.PreviewMoveResponse.effect:type_name -> azul.v1.Effect
-	34, // 13: azul.v1.WatchMatchResponse.event:type_name -> azul.v1.Event
-	36, // 14: azul.v1.WatchMatchResponse.state:type_name -> azul.v1.GameState
-	37, // 15: azul.v1.PollEventsResponse.frames:type_name -> azul.v1.Frame
-	31, // 16: azul.v1.ReplayResponse.match:type_name -> azul.v1.Match
-	36, // 17: azul.v1.ReplayResponse.start:type_name -> azul.v1.GameState
-	37, // 18: azul.v1.ReplayResponse.frames:type_name -> azul.v1.Frame
-	0,  // 19: azul.v1.MatchService.CreateMatch:input_type -> azul.v1.CreateMatchRequest
-	3,  // 20: azul.v1.MatchService.GetMatch:input_type -> azul.v1.GetMatchRequest
-	5,  // 21: azul.v1.MatchService.ListMatches:input_type -> azul.v1.ListMatchesRequest
-	7,  // 22: azul.v1.MatchService.JoinMatch:input_type -> azul.v1.JoinMatchRequest
-	9,  // 23: azul.v1.MatchService.SubmitMove:input_type -> azul.v1.SubmitMoveRequest
-	11, // 24: azul.v1.MatchService.PreviewMove:input_type -> azul.v1.PreviewMoveRequest
-	13, // 25: azul.v1.MatchService.Resign:input_type -> azul.v1.ResignRequest
-	15, // 26: azul.v1.MatchService.AbortMatch:input_type -> azul.v1.AbortMatchRequest
-	17, // 27: azul.v1.MatchService.DeleteMatch:input_type -> azul.v1.DeleteMatchRequest
-	19, // 28: azul.v1.MatchService.WatchMatch:input_type -> azul.v1.WatchMatchRequest
-	21, // 29: azul.v1.MatchService.PollEvents:input_type -> azul.v1.PollEventsRequest
-	38, // 30: azul.v1.MatchService.Play:input_type -> azul.v1.PlayRequest
-	39, // 31: azul.v1.MatchService.PlayMany:input_type -> azul.v1.PlayManyRequest
-	23, // 32: azul.v1.MatchService.GetRecord:input_type -> azul.v1.GetRecordRequest
-	25, // 33: azul.v1.MatchService.Replay:input_type -> azul.v1.ReplayRequest
-	40, // 34: azul.v1.MatchService.TakeBack:input_type -> azul.v1.TakeBackRequest
-	41, // 35: azul.v1.MatchService.ReassignSeat:input_type -> azul.v1.ReassignSeatRequest
-	42, // 36: azul.v1.MatchService.LeaveMatch:input_type -> azul.v1.LeaveMatchRequest
-	43, // 37: azul.v1.MatchService.PauseMatch:input_type -> azul.v1.PauseMatchRequest
-	44, // 38: azul.v1.MatchService.ResumeMatch:input_type -> azul.v1.ResumeMatchRequest
-	45, // 39: azul.v1.MatchService.Rematch:input_type -> azul.v1.RematchRequest
-	46, // 40: azul.v1.MatchService.ErasePlayer:input_type -> azul.v1.ErasePlayerRequest
-	47, // 41: azul.v1.MatchService.WatchFeed:input_type -> azul.v1.WatchFeedRequest
-	48, // 42: azul.v1.MatchService.PollFeed:input_type -> azul.v1.PollFeedRequest
-	2,  // 43: azul.v1.MatchService.CreateMatch:output_type -> azul.v1.CreateMatchResponse
-	4,  // 44: azul.v1.MatchService.GetMatch:output_type -> azul.v1.GetMatchResponse
-	6,  // 45: azul.v1.MatchService.ListMatches:output_type -> azul.v1.ListMatchesResponse
-	8,  // 46: azul.v1.MatchService.JoinMatch:output_type -> azul.v1.JoinMatchResponse
-	10, // 47: azul.v1.MatchService.SubmitMove:output_type -> azul.v1.SubmitMoveResponse
-	12, // 48: azul.v1.MatchService.PreviewMove:output_type -> azul.v1.PreviewMoveResponse
-	14, // 49: azul.v1.MatchService.Resign:output_type -> azul.v1.ResignResponse
-	16, // 50: azul.v1.MatchService.AbortMatch:output_type -> azul.v1.AbortMatchResponse
-	18, // 51: azul.v1.MatchService.DeleteMatch:output_type -> azul.v1.DeleteMatchResponse
-	20, // 52: azul.v1.MatchService.WatchMatch:output_type -> azul.v1.WatchMatchResponse
-	22, // 53: azul.v1.MatchService.PollEvents:output_type -> azul.v1.PollEventsResponse
-	49, // 54: azul.v1.MatchService.Play:output_type -> azul.v1.PlayResponse
-	50, // 55: azul.v1.MatchService.PlayMany:output_type -> azul.v1.PlayManyResponse
-	24, // 56: azul.v1.MatchService.GetRecord:output_type -> azul.v1.GetRecordResponse
-	26, // 57: azul.v1.MatchService.Replay:output_type -> azul.v1.ReplayResponse
-	51, // 58: azul.v1.MatchService.TakeBack:output_type -> azul.v1.TakeBackResponse
-	52, // 59: azul.v1.MatchService.ReassignSeat:output_type -> azul.v1.ReassignSeatResponse
-	53, // 60: azul.v1.MatchService.LeaveMatch:output_type -> azul.v1.LeaveMatchResponse
-	54, // 61: azul.v1.MatchService.PauseMatch:output_type -> azul.v1.PauseMatchResponse
-	55, // 62: azul.v1.MatchService.ResumeMatch:output_type -> azul.v1.ResumeMatchResponse
-	56, // 63: azul.v1.MatchService.Rematch:output_type -> azul.v1.RematchResponse
-	57, // 64: azul.v1.MatchService.ErasePlayer:output_type -> azul.v1.ErasePlayerResponse
-	58, // 65: azul.v1.MatchService.WatchFeed:output_type -> azul.v1.WatchFeedResponse
-	59, // 66: azul.v1.MatchService.PollFeed:output_type -> azul.v1.PollFeedResponse
-	43, // [43:67] is the sub-list for method output_type
-	19, // [19:43] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	31, // 4: azul.v1.CreateMatchRequest.policy:type_name -> azul.v1.Policy
+	32, // 5: azul.v1.CreateMatchResponse.match:type_name -> azul.v1.Match
+	32, // 6: azul.v1.GetMatchResponse.match:type_name -> azul.v1.Match
+	33, // 7: azul.v1.ListMatchesRequest.status:type_name -> azul.v1.MatchStatus
+	28, // 8: azul.v1.ListMatchesRequest.labels:type_name -> azul.v1.ListMatchesRequest.LabelsEntry
+	32, // 9: azul.v1.ListMatchesResponse.matches:type_name -> azul.v1.Match
+	34, // 10: azul.v1.SubmitMoveRequest.move:type_name -> azul.v1.Move
+	35, // 11: azul.v1.SubmitMoveResponse.event:type_name -> azul.v1.Event
+	32, // 12: azul.v1.SubmitMoveResponse.match:type_name -> azul.v1.Match
+	35, // 13: azul.v1.SubmitMoveResponse.events:type_name -> azul.v1.Event
+	34, // 14: azul.v1.PreviewMoveRequest.move:type_name -> azul.v1.Move
+	36, // 15: azul.v1.PreviewMoveResponse.effect:type_name -> azul.v1.Effect
+	35, // 16: azul.v1.WatchMatchResponse.event:type_name -> azul.v1.Event
+	37, // 17: azul.v1.WatchMatchResponse.state:type_name -> azul.v1.GameState
+	38, // 18: azul.v1.PollEventsResponse.frames:type_name -> azul.v1.Frame
+	32, // 19: azul.v1.ReplayResponse.match:type_name -> azul.v1.Match
+	37, // 20: azul.v1.ReplayResponse.start:type_name -> azul.v1.GameState
+	38, // 21: azul.v1.ReplayResponse.frames:type_name -> azul.v1.Frame
+	0,  // 22: azul.v1.MatchService.CreateMatch:input_type -> azul.v1.CreateMatchRequest
+	3,  // 23: azul.v1.MatchService.GetMatch:input_type -> azul.v1.GetMatchRequest
+	5,  // 24: azul.v1.MatchService.ListMatches:input_type -> azul.v1.ListMatchesRequest
+	7,  // 25: azul.v1.MatchService.JoinMatch:input_type -> azul.v1.JoinMatchRequest
+	9,  // 26: azul.v1.MatchService.SubmitMove:input_type -> azul.v1.SubmitMoveRequest
+	11, // 27: azul.v1.MatchService.PreviewMove:input_type -> azul.v1.PreviewMoveRequest
+	13, // 28: azul.v1.MatchService.Resign:input_type -> azul.v1.ResignRequest
+	15, // 29: azul.v1.MatchService.AbortMatch:input_type -> azul.v1.AbortMatchRequest
+	17, // 30: azul.v1.MatchService.DeleteMatch:input_type -> azul.v1.DeleteMatchRequest
+	19, // 31: azul.v1.MatchService.WatchMatch:input_type -> azul.v1.WatchMatchRequest
+	21, // 32: azul.v1.MatchService.PollEvents:input_type -> azul.v1.PollEventsRequest
+	39, // 33: azul.v1.MatchService.Play:input_type -> azul.v1.PlayRequest
+	40, // 34: azul.v1.MatchService.PlayMany:input_type -> azul.v1.PlayManyRequest
+	23, // 35: azul.v1.MatchService.GetRecord:input_type -> azul.v1.GetRecordRequest
+	25, // 36: azul.v1.MatchService.Replay:input_type -> azul.v1.ReplayRequest
+	41, // 37: azul.v1.MatchService.TakeBack:input_type -> azul.v1.TakeBackRequest
+	42, // 38: azul.v1.MatchService.ReassignSeat:input_type -> azul.v1.ReassignSeatRequest
+	43, // 39: azul.v1.MatchService.LeaveMatch:input_type -> azul.v1.LeaveMatchRequest
+	44, // 40: azul.v1.MatchService.PauseMatch:input_type -> azul.v1.PauseMatchRequest
+	45, // 41: azul.v1.MatchService.ResumeMatch:input_type -> azul.v1.ResumeMatchRequest
+	46, // 42: azul.v1.MatchService.Rematch:input_type -> azul.v1.RematchRequest
+	47, // 43: azul.v1.MatchService.Offer:input_type -> azul.v1.OfferRequest
+	48, // 44: azul.v1.MatchService.AddTime:input_type -> azul.v1.AddTimeRequest
+	49, // 45: azul.v1.MatchService.EndMatch:input_type -> azul.v1.EndMatchRequest
+	50, // 46: azul.v1.MatchService.RevokePlayer:input_type -> azul.v1.RevokePlayerRequest
+	51, // 47: azul.v1.MatchService.CreateWatchToken:input_type -> azul.v1.CreateWatchTokenRequest
+	52, // 48: azul.v1.MatchService.ErasePlayer:input_type -> azul.v1.ErasePlayerRequest
+	53, // 49: azul.v1.MatchService.WatchFeed:input_type -> azul.v1.WatchFeedRequest
+	54, // 50: azul.v1.MatchService.PollFeed:input_type -> azul.v1.PollFeedRequest
+	2,  // 51: azul.v1.MatchService.CreateMatch:output_type -> azul.v1.CreateMatchResponse
+	4,  // 52: azul.v1.MatchService.GetMatch:output_type -> azul.v1.GetMatchResponse
+	6,  // 53: azul.v1.MatchService.ListMatches:output_type -> azul.v1.ListMatchesResponse
+	8,  // 54: azul.v1.MatchService.JoinMatch:output_type -> azul.v1.JoinMatchResponse
+	10, // 55: azul.v1.MatchService.SubmitMove:output_type -> azul.v1.SubmitMoveResponse
+	12, // 56: azul.v1.MatchService.PreviewMove:output_type -> azul.v1.PreviewMoveResponse
+	14, // 57: azul.v1.MatchService.Resign:output_type -> azul.v1.ResignResponse
+	16, // 58: azul.v1.MatchService.AbortMatch:output_type -> azul.v1.AbortMatchResponse
+	18, // 59: azul.v1.MatchService.DeleteMatch:output_type -> azul.v1.DeleteMatchResponse
+	20, // 60: azul.v1.MatchService.WatchMatch:output_type -> azul.v1.WatchMatchResponse
+	22, // 61: azul.v1.MatchService.PollEvents:output_type -> azul.v1.PollEventsResponse
+	55, // 62: azul.v1.MatchService.Play:output_type -> azul.v1.PlayResponse
+	56, // 63: azul.v1.MatchService.PlayMany:output_type -> azul.v1.PlayManyResponse
+	24, // 64: azul.v1.MatchService.GetRecord:output_type -> azul.v1.GetRecordResponse
+	26, // 65: azul.v1.MatchService.Replay:output_type -> azul.v1.ReplayResponse
+	57, // 66: azul.v1.MatchService.TakeBack:output_type -> azul.v1.TakeBackResponse
+	58, // 67: azul.v1.MatchService.ReassignSeat:output_type -> azul.v1.ReassignSeatResponse
+	59, // 68: azul.v1.MatchService.LeaveMatch:output_type -> azul.v1.LeaveMatchResponse
+	60, // 69: azul.v1.MatchService.PauseMatch:output_type -> azul.v1.PauseMatchResponse
+	61, // 70: azul.v1.MatchService.ResumeMatch:output_type -> azul.v1.ResumeMatchResponse
+	62, // 71: azul.v1.MatchService.Rematch:output_type -> azul.v1.RematchResponse
+	63, // 72: azul.v1.MatchService.Offer:output_type -> azul.v1.OfferResponse
+	64, // 73: azul.v1.MatchService.AddTime:output_type -> azul.v1.AddTimeResponse
+	65, // 74: azul.v1.MatchService.EndMatch:output_type -> azul.v1.EndMatchResponse
+	66, // 75: azul.v1.MatchService.RevokePlayer:output_type -> azul.v1.RevokePlayerResponse
+	67, // 76: azul.v1.MatchService.CreateWatchToken:output_type -> azul.v1.CreateWatchTokenResponse
+	68, // 77: azul.v1.MatchService.ErasePlayer:output_type -> azul.v1.ErasePlayerResponse
+	69, // 78: azul.v1.MatchService.WatchFeed:output_type -> azul.v1.WatchFeedResponse
+	70, // 79: azul.v1.MatchService.PollFeed:output_type -> azul.v1.PollFeedResponse
+	51, // [51:80] is the sub-list for method output_type
+	22, // [22:51] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_azul_v1_match_service_proto_init() }
@@ -2280,6 +2438,7 @@ func file_azul_v1_match_service_proto_init() {
 		(*CreateMatchRequest_Record)(nil),
 	}
 	file_azul_v1_match_service_proto_msgTypes[7].OneofWrappers = []any{}
+	file_azul_v1_match_service_proto_msgTypes[9].OneofWrappers = []any{}
 	file_azul_v1_match_service_proto_msgTypes[21].OneofWrappers = []any{}
 	file_azul_v1_match_service_proto_msgTypes[23].OneofWrappers = []any{}
 	file_azul_v1_match_service_proto_msgTypes[25].OneofWrappers = []any{

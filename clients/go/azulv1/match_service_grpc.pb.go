@@ -21,30 +21,35 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	MatchService_CreateMatch_FullMethodName  = "/azul.v1.MatchService/CreateMatch"
-	MatchService_GetMatch_FullMethodName     = "/azul.v1.MatchService/GetMatch"
-	MatchService_ListMatches_FullMethodName  = "/azul.v1.MatchService/ListMatches"
-	MatchService_JoinMatch_FullMethodName    = "/azul.v1.MatchService/JoinMatch"
-	MatchService_SubmitMove_FullMethodName   = "/azul.v1.MatchService/SubmitMove"
-	MatchService_PreviewMove_FullMethodName  = "/azul.v1.MatchService/PreviewMove"
-	MatchService_Resign_FullMethodName       = "/azul.v1.MatchService/Resign"
-	MatchService_AbortMatch_FullMethodName   = "/azul.v1.MatchService/AbortMatch"
-	MatchService_DeleteMatch_FullMethodName  = "/azul.v1.MatchService/DeleteMatch"
-	MatchService_WatchMatch_FullMethodName   = "/azul.v1.MatchService/WatchMatch"
-	MatchService_PollEvents_FullMethodName   = "/azul.v1.MatchService/PollEvents"
-	MatchService_Play_FullMethodName         = "/azul.v1.MatchService/Play"
-	MatchService_PlayMany_FullMethodName     = "/azul.v1.MatchService/PlayMany"
-	MatchService_GetRecord_FullMethodName    = "/azul.v1.MatchService/GetRecord"
-	MatchService_Replay_FullMethodName       = "/azul.v1.MatchService/Replay"
-	MatchService_TakeBack_FullMethodName     = "/azul.v1.MatchService/TakeBack"
-	MatchService_ReassignSeat_FullMethodName = "/azul.v1.MatchService/ReassignSeat"
-	MatchService_LeaveMatch_FullMethodName   = "/azul.v1.MatchService/LeaveMatch"
-	MatchService_PauseMatch_FullMethodName   = "/azul.v1.MatchService/PauseMatch"
-	MatchService_ResumeMatch_FullMethodName  = "/azul.v1.MatchService/ResumeMatch"
-	MatchService_Rematch_FullMethodName      = "/azul.v1.MatchService/Rematch"
-	MatchService_ErasePlayer_FullMethodName  = "/azul.v1.MatchService/ErasePlayer"
-	MatchService_WatchFeed_FullMethodName    = "/azul.v1.MatchService/WatchFeed"
-	MatchService_PollFeed_FullMethodName     = "/azul.v1.MatchService/PollFeed"
+	MatchService_CreateMatch_FullMethodName      = "/azul.v1.MatchService/CreateMatch"
+	MatchService_GetMatch_FullMethodName         = "/azul.v1.MatchService/GetMatch"
+	MatchService_ListMatches_FullMethodName      = "/azul.v1.MatchService/ListMatches"
+	MatchService_JoinMatch_FullMethodName        = "/azul.v1.MatchService/JoinMatch"
+	MatchService_SubmitMove_FullMethodName       = "/azul.v1.MatchService/SubmitMove"
+	MatchService_PreviewMove_FullMethodName      = "/azul.v1.MatchService/PreviewMove"
+	MatchService_Resign_FullMethodName           = "/azul.v1.MatchService/Resign"
+	MatchService_AbortMatch_FullMethodName       = "/azul.v1.MatchService/AbortMatch"
+	MatchService_DeleteMatch_FullMethodName      = "/azul.v1.MatchService/DeleteMatch"
+	MatchService_WatchMatch_FullMethodName       = "/azul.v1.MatchService/WatchMatch"
+	MatchService_PollEvents_FullMethodName       = "/azul.v1.MatchService/PollEvents"
+	MatchService_Play_FullMethodName             = "/azul.v1.MatchService/Play"
+	MatchService_PlayMany_FullMethodName         = "/azul.v1.MatchService/PlayMany"
+	MatchService_GetRecord_FullMethodName        = "/azul.v1.MatchService/GetRecord"
+	MatchService_Replay_FullMethodName           = "/azul.v1.MatchService/Replay"
+	MatchService_TakeBack_FullMethodName         = "/azul.v1.MatchService/TakeBack"
+	MatchService_ReassignSeat_FullMethodName     = "/azul.v1.MatchService/ReassignSeat"
+	MatchService_LeaveMatch_FullMethodName       = "/azul.v1.MatchService/LeaveMatch"
+	MatchService_PauseMatch_FullMethodName       = "/azul.v1.MatchService/PauseMatch"
+	MatchService_ResumeMatch_FullMethodName      = "/azul.v1.MatchService/ResumeMatch"
+	MatchService_Rematch_FullMethodName          = "/azul.v1.MatchService/Rematch"
+	MatchService_Offer_FullMethodName            = "/azul.v1.MatchService/Offer"
+	MatchService_AddTime_FullMethodName          = "/azul.v1.MatchService/AddTime"
+	MatchService_EndMatch_FullMethodName         = "/azul.v1.MatchService/EndMatch"
+	MatchService_RevokePlayer_FullMethodName     = "/azul.v1.MatchService/RevokePlayer"
+	MatchService_CreateWatchToken_FullMethodName = "/azul.v1.MatchService/CreateWatchToken"
+	MatchService_ErasePlayer_FullMethodName      = "/azul.v1.MatchService/ErasePlayer"
+	MatchService_WatchFeed_FullMethodName        = "/azul.v1.MatchService/WatchFeed"
+	MatchService_PollFeed_FullMethodName         = "/azul.v1.MatchService/PollFeed"
 )
 
 // MatchServiceClient is the client API for MatchService service.
@@ -62,24 +67,27 @@ const (
 //
 // A key travels as the header `authorization: Bearer KEY`. A call needs no key if its `token` is
 // that of a seat in the match that it names, so a player's device never has to hold the API key.
+// A watch token does the same for the calls that read.
 type MatchServiceClient interface {
-	// Creates a match, and seats its hosted bots. It starts once every seat is taken.
+	// Creates a match, and seats its hosted bots and the players who have a token. It starts once
+	// every seat is taken.
 	// Fails with INVALID_POSITION, INVALID_RECORD, INVALID_DEAL, UNKNOWN_BOT, INVALID_BOT_OPTION,
-	// SEAT_FORFEITED, REQUEST_ID_REUSED or TOO_MANY_MATCHES.
+	// ANALYSIS_DISABLED, SEAT_FORFEITED, REQUEST_ID_REUSED or TOO_MANY_MATCHES.
 	CreateMatch(ctx context.Context, in *CreateMatchRequest, opts ...grpc.CallOption) (*CreateMatchResponse, error)
-	// Returns a match as it stands. Changes nothing.
+	// Returns a match as it stands, at once or when a seat is to move. Changes nothing.
+	// Fails with TOO_MANY_STREAMS.
 	GetMatch(ctx context.Context, in *GetMatchRequest, opts ...grpc.CallOption) (*GetMatchResponse, error)
 	// Lists matches, newest first. Changes nothing.
 	// Fails with ADMIN_KEY_REQUIRED.
 	ListMatches(ctx context.Context, in *ListMatchesRequest, opts ...grpc.CallOption) (*ListMatchesResponse, error)
 	// Takes an open seat. Taking the last one starts the match and its clock.
-	// Fails with MATCH_FULL, SEAT_TAKEN, INVITATION_REQUIRED, MATCH_OVER, WRONG_TOKEN or
-	// REQUEST_ID_REUSED.
+	// Fails with MATCH_FULL, SEAT_TAKEN, INVITATION_REQUIRED, MATCH_OVER, WRONG_TOKEN,
+	// UNSUPPORTED_RULES or REQUEST_ID_REUSED.
 	JoinMatch(ctx context.Context, in *JoinMatchRequest, opts ...grpc.CallOption) (*JoinMatchResponse, error)
-	// Plays a move, and answers once it is stored.
+	// Plays a move, and answers once it is stored, or once this seat is to move again.
 	// Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, MATCH_PAUSED, SEAT_FORFEITED,
-	// WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED or the reason why the move is
-	// illegal.
+	// WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED, TOO_MANY_STREAMS,
+	// UNSUPPORTED_RULES or the reason why the move is illegal.
 	SubmitMove(ctx context.Context, in *SubmitMoveRequest, opts ...grpc.CallOption) (*SubmitMoveResponse, error)
 	// Says what a move by the seat to move would do. Changes nothing.
 	// Fails with MATCH_NOT_STARTED, MATCH_OVER or the reason why the move is illegal.
@@ -102,15 +110,16 @@ type MatchServiceClient interface {
 	// Fails with EVENT_OUT_OF_RANGE or TOO_MANY_STREAMS.
 	PollEvents(ctx context.Context, in *PollEventsRequest, opts ...grpc.CallOption) (*PollEventsResponse, error)
 	// Plays a seat over one stream: send `attach`, then answer each `turn`. A broken stream forfeits
-	// nothing: attach again, and a turn that is still open is sent again. Not served over HTTP.
-	// Fails with WRONG_TOKEN or TOO_MANY_STREAMS. A bad answer gets `refused`, and the stream goes
-	// on.
+	// nothing: attach again, and a turn that is still open is sent again. Over HTTP it is a
+	// WebSocket.
+	// Fails with WRONG_TOKEN, UNSUPPORTED_RULES or TOO_MANY_STREAMS. A bad answer gets `refused`, and
+	// the stream goes on.
 	Play(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[PlayRequest, PlayResponse], error)
 	// Plays any number of seats, in any matches, over one stream. Each seat has the conversation of
 	// `Play` under a tag of its own, and a message carries many of them. What would end a seat's
 	// `Play` stream is a `failed` for that seat alone. Each seat counts as an open stream, and each
 	// `attach` as a request. The stream ends once you have closed your side and no seat is left. If
-	// it breaks, attach the seats again on a new one. Not served over HTTP.
+	// it breaks, attach the seats again on a new one. Over HTTP it is a WebSocket.
 	// Fails with TOO_MANY_STREAMS.
 	PlayMany(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[PlayManyRequest, PlayManyResponse], error)
 	// Returns a match so far as a text record. Changes nothing.
@@ -126,9 +135,10 @@ type MatchServiceClient interface {
 	// Gives a seat to a new token or to a hosted bot, or opens it again. The old token stops working,
 	// and its streams end with WRONG_TOKEN. Filling the last open seat starts the match.
 	// Fails with WRONG_TOKEN, MATCH_OVER, SEAT_FORFEITED, UNKNOWN_BOT, INVALID_BOT_OPTION,
-	// TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+	// ANALYSIS_DISABLED, TOO_MANY_CHANGES or REQUEST_ID_REUSED.
 	ReassignSeat(ctx context.Context, in *ReassignSeatRequest, opts ...grpc.CallOption) (*ReassignSeatResponse, error)
-	// Gives up a seat in a match that has not started. Repeating it is harmless.
+	// Gives up a seat in a match that has not started. A rematch that its last person leaves is
+	// called off. Repeating it is harmless.
 	// Fails with WRONG_TOKEN, MATCH_STARTED, MATCH_OVER or TOO_MANY_CHANGES.
 	LeaveMatch(ctx context.Context, in *LeaveMatchRequest, opts ...grpc.CallOption) (*LeaveMatchResponse, error)
 	// Stops play, the clock and the expiry. Pausing a paused match changes nothing.
@@ -138,10 +148,33 @@ type MatchServiceClient interface {
 	// Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER or REQUEST_ID_REUSED.
 	ResumeMatch(ctx context.Context, in *ResumeMatchRequest, opts ...grpc.CallOption) (*ResumeMatchResponse, error)
 	// Takes your seat in the rematch of a finished match, and creates the rematch if you are the
-	// first to ask. It starts once every player has asked. Repeating it is harmless.
-	// Fails with WRONG_TOKEN, MATCH_NOT_OVER, MATCH_NOT_STARTED, MATCH_OVER, SEAT_TAKEN, UNKNOWN_BOT
-	// or TOO_MANY_MATCHES.
+	// first to ask. It starts once every player has asked. Until then it is an `OpenOffer`, which
+	// `Offer` declines or withdraws, and which lapses. If the rematch was called off or deleted, this
+	// asks for a new one. Repeating it is harmless.
+	// Fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_OVER, MATCH_NOT_STARTED, SEAT_TAKEN,
+	// TOO_MANY_CHANGES or TOO_MANY_MATCHES.
 	Rematch(ctx context.Context, in *RematchRequest, opts ...grpc.CallOption) (*RematchResponse, error)
+	// Offers a draw, calling the match off or a take-back. It takes effect when every person at the
+	// table has made the same offer; hosted bots and seats that have forfeited are not asked.
+	// Declining or withdrawing an offer that is not open changes nothing.
+	// Fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_STARTED, MATCH_OVER, SEAT_FORFEITED,
+	// TOO_FEW_MOVES, TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+	Offer(ctx context.Context, in *OfferRequest, opts ...grpc.CallOption) (*OfferResponse, error)
+	// Gives a seat more time.
+	// Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, SEAT_FORFEITED, TOO_MANY_CHANGES or
+	// REQUEST_ID_REUSED.
+	AddTime(ctx context.Context, in *AddTimeRequest, opts ...grpc.CallOption) (*AddTimeResponse, error)
+	// Ends a match with the winners that you name. Repeating it is harmless.
+	// Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER or SEAT_FORFEITED.
+	EndMatch(ctx context.Context, in *EndMatchRequest, opts ...grpc.CallOption) (*EndMatchResponse, error)
+	// Ends every token and invitation of a player, in finished matches too, and ends their streams
+	// with WRONG_TOKEN. In an unfinished match, `ReassignSeat` then gives the seat a new token.
+	// Fails with ADMIN_KEY_REQUIRED.
+	RevokePlayer(ctx context.Context, in *RevokePlayerRequest, opts ...grpc.CallOption) (*RevokePlayerResponse, error)
+	// Returns a token that can read one match and do nothing else. Changes nothing, and the same
+	// request gets the same token.
+	// Fails with WRONG_TOKEN.
+	CreateWatchToken(ctx context.Context, in *CreateWatchTokenRequest, opts ...grpc.CallOption) (*CreateWatchTokenResponse, error)
 	// Removes a player's name and id from one match or from all. The games stay, and so does the
 	// seat's token. Repeating it is harmless.
 	// Fails with WRONG_TOKEN or ADMIN_KEY_REQUIRED.
@@ -388,6 +421,56 @@ func (c *matchServiceClient) Rematch(ctx context.Context, in *RematchRequest, op
 	return out, nil
 }
 
+func (c *matchServiceClient) Offer(ctx context.Context, in *OfferRequest, opts ...grpc.CallOption) (*OfferResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(OfferResponse)
+	err := c.cc.Invoke(ctx, MatchService_Offer_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchServiceClient) AddTime(ctx context.Context, in *AddTimeRequest, opts ...grpc.CallOption) (*AddTimeResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AddTimeResponse)
+	err := c.cc.Invoke(ctx, MatchService_AddTime_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchServiceClient) EndMatch(ctx context.Context, in *EndMatchRequest, opts ...grpc.CallOption) (*EndMatchResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EndMatchResponse)
+	err := c.cc.Invoke(ctx, MatchService_EndMatch_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchServiceClient) RevokePlayer(ctx context.Context, in *RevokePlayerRequest, opts ...grpc.CallOption) (*RevokePlayerResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RevokePlayerResponse)
+	err := c.cc.Invoke(ctx, MatchService_RevokePlayer_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchServiceClient) CreateWatchToken(ctx context.Context, in *CreateWatchTokenRequest, opts ...grpc.CallOption) (*CreateWatchTokenResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CreateWatchTokenResponse)
+	err := c.cc.Invoke(ctx, MatchService_CreateWatchToken_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *matchServiceClient) ErasePlayer(ctx context.Context, in *ErasePlayerRequest, opts ...grpc.CallOption) (*ErasePlayerResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ErasePlayerResponse)
@@ -442,24 +525,27 @@ func (c *matchServiceClient) PollFeed(ctx context.Context, in *PollFeedRequest, 
 //
 // A key travels as the header `authorization: Bearer KEY`. A call needs no key if its `token` is
 // that of a seat in the match that it names, so a player's device never has to hold the API key.
+// A watch token does the same for the calls that read.
 type MatchServiceServer interface {
-	// Creates a match, and seats its hosted bots. It starts once every seat is taken.
+	// Creates a match, and seats its hosted bots and the players who have a token. It starts once
+	// every seat is taken.
 	// Fails with INVALID_POSITION, INVALID_RECORD, INVALID_DEAL, UNKNOWN_BOT, INVALID_BOT_OPTION,
-	// SEAT_FORFEITED, REQUEST_ID_REUSED or TOO_MANY_MATCHES.
+	// ANALYSIS_DISABLED, SEAT_FORFEITED, REQUEST_ID_REUSED or TOO_MANY_MATCHES.
 	CreateMatch(context.Context, *CreateMatchRequest) (*CreateMatchResponse, error)
-	// Returns a match as it stands. Changes nothing.
+	// Returns a match as it stands, at once or when a seat is to move. Changes nothing.
+	// Fails with TOO_MANY_STREAMS.
 	GetMatch(context.Context, *GetMatchRequest) (*GetMatchResponse, error)
 	// Lists matches, newest first. Changes nothing.
 	// Fails with ADMIN_KEY_REQUIRED.
 	ListMatches(context.Context, *ListMatchesRequest) (*ListMatchesResponse, error)
 	// Takes an open seat. Taking the last one starts the match and its clock.
-	// Fails with MATCH_FULL, SEAT_TAKEN, INVITATION_REQUIRED, MATCH_OVER, WRONG_TOKEN or
-	// REQUEST_ID_REUSED.
+	// Fails with MATCH_FULL, SEAT_TAKEN, INVITATION_REQUIRED, MATCH_OVER, WRONG_TOKEN,
+	// UNSUPPORTED_RULES or REQUEST_ID_REUSED.
 	JoinMatch(context.Context, *JoinMatchRequest) (*JoinMatchResponse, error)
-	// Plays a move, and answers once it is stored.
+	// Plays a move, and answers once it is stored, or once this seat is to move again.
 	// Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, MATCH_PAUSED, SEAT_FORFEITED,
-	// WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED or the reason why the move is
-	// illegal.
+	// WRONG_TURN, NOT_YOUR_TURN, TIME_EXPIRED, REQUEST_ID_REUSED, TOO_MANY_STREAMS,
+	// UNSUPPORTED_RULES or the reason why the move is illegal.
 	SubmitMove(context.Context, *SubmitMoveRequest) (*SubmitMoveResponse, error)
 	// Says what a move by the seat to move would do. Changes nothing.
 	// Fails with MATCH_NOT_STARTED, MATCH_OVER or the reason why the move is illegal.
@@ -482,15 +568,16 @@ type MatchServiceServer interface {
 	// Fails with EVENT_OUT_OF_RANGE or TOO_MANY_STREAMS.
 	PollEvents(context.Context, *PollEventsRequest) (*PollEventsResponse, error)
 	// Plays a seat over one stream: send `attach`, then answer each `turn`. A broken stream forfeits
-	// nothing: attach again, and a turn that is still open is sent again. Not served over HTTP.
-	// Fails with WRONG_TOKEN or TOO_MANY_STREAMS. A bad answer gets `refused`, and the stream goes
-	// on.
+	// nothing: attach again, and a turn that is still open is sent again. Over HTTP it is a
+	// WebSocket.
+	// Fails with WRONG_TOKEN, UNSUPPORTED_RULES or TOO_MANY_STREAMS. A bad answer gets `refused`, and
+	// the stream goes on.
 	Play(grpc.BidiStreamingServer[PlayRequest, PlayResponse]) error
 	// Plays any number of seats, in any matches, over one stream. Each seat has the conversation of
 	// `Play` under a tag of its own, and a message carries many of them. What would end a seat's
 	// `Play` stream is a `failed` for that seat alone. Each seat counts as an open stream, and each
 	// `attach` as a request. The stream ends once you have closed your side and no seat is left. If
-	// it breaks, attach the seats again on a new one. Not served over HTTP.
+	// it breaks, attach the seats again on a new one. Over HTTP it is a WebSocket.
 	// Fails with TOO_MANY_STREAMS.
 	PlayMany(grpc.BidiStreamingServer[PlayManyRequest, PlayManyResponse]) error
 	// Returns a match so far as a text record. Changes nothing.
@@ -506,9 +593,10 @@ type MatchServiceServer interface {
 	// Gives a seat to a new token or to a hosted bot, or opens it again. The old token stops working,
 	// and its streams end with WRONG_TOKEN. Filling the last open seat starts the match.
 	// Fails with WRONG_TOKEN, MATCH_OVER, SEAT_FORFEITED, UNKNOWN_BOT, INVALID_BOT_OPTION,
-	// TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+	// ANALYSIS_DISABLED, TOO_MANY_CHANGES or REQUEST_ID_REUSED.
 	ReassignSeat(context.Context, *ReassignSeatRequest) (*ReassignSeatResponse, error)
-	// Gives up a seat in a match that has not started. Repeating it is harmless.
+	// Gives up a seat in a match that has not started. A rematch that its last person leaves is
+	// called off. Repeating it is harmless.
 	// Fails with WRONG_TOKEN, MATCH_STARTED, MATCH_OVER or TOO_MANY_CHANGES.
 	LeaveMatch(context.Context, *LeaveMatchRequest) (*LeaveMatchResponse, error)
 	// Stops play, the clock and the expiry. Pausing a paused match changes nothing.
@@ -518,10 +606,33 @@ type MatchServiceServer interface {
 	// Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER or REQUEST_ID_REUSED.
 	ResumeMatch(context.Context, *ResumeMatchRequest) (*ResumeMatchResponse, error)
 	// Takes your seat in the rematch of a finished match, and creates the rematch if you are the
-	// first to ask. It starts once every player has asked. Repeating it is harmless.
-	// Fails with WRONG_TOKEN, MATCH_NOT_OVER, MATCH_NOT_STARTED, MATCH_OVER, SEAT_TAKEN, UNKNOWN_BOT
-	// or TOO_MANY_MATCHES.
+	// first to ask. It starts once every player has asked. Until then it is an `OpenOffer`, which
+	// `Offer` declines or withdraws, and which lapses. If the rematch was called off or deleted, this
+	// asks for a new one. Repeating it is harmless.
+	// Fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_OVER, MATCH_NOT_STARTED, SEAT_TAKEN,
+	// TOO_MANY_CHANGES or TOO_MANY_MATCHES.
 	Rematch(context.Context, *RematchRequest) (*RematchResponse, error)
+	// Offers a draw, calling the match off or a take-back. It takes effect when every person at the
+	// table has made the same offer; hosted bots and seats that have forfeited are not asked.
+	// Declining or withdrawing an offer that is not open changes nothing.
+	// Fails with WRONG_TOKEN, NOT_ALLOWED, MATCH_NOT_STARTED, MATCH_OVER, SEAT_FORFEITED,
+	// TOO_FEW_MOVES, TOO_MANY_CHANGES or REQUEST_ID_REUSED.
+	Offer(context.Context, *OfferRequest) (*OfferResponse, error)
+	// Gives a seat more time.
+	// Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER, SEAT_FORFEITED, TOO_MANY_CHANGES or
+	// REQUEST_ID_REUSED.
+	AddTime(context.Context, *AddTimeRequest) (*AddTimeResponse, error)
+	// Ends a match with the winners that you name. Repeating it is harmless.
+	// Fails with WRONG_TOKEN, MATCH_NOT_STARTED, MATCH_OVER or SEAT_FORFEITED.
+	EndMatch(context.Context, *EndMatchRequest) (*EndMatchResponse, error)
+	// Ends every token and invitation of a player, in finished matches too, and ends their streams
+	// with WRONG_TOKEN. In an unfinished match, `ReassignSeat` then gives the seat a new token.
+	// Fails with ADMIN_KEY_REQUIRED.
+	RevokePlayer(context.Context, *RevokePlayerRequest) (*RevokePlayerResponse, error)
+	// Returns a token that can read one match and do nothing else. Changes nothing, and the same
+	// request gets the same token.
+	// Fails with WRONG_TOKEN.
+	CreateWatchToken(context.Context, *CreateWatchTokenRequest) (*CreateWatchTokenResponse, error)
 	// Removes a player's name and id from one match or from all. The games stay, and so does the
 	// seat's token. Repeating it is harmless.
 	// Fails with WRONG_TOKEN or ADMIN_KEY_REQUIRED.
@@ -605,6 +716,21 @@ func (UnimplementedMatchServiceServer) ResumeMatch(context.Context, *ResumeMatch
 }
 func (UnimplementedMatchServiceServer) Rematch(context.Context, *RematchRequest) (*RematchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Rematch not implemented")
+}
+func (UnimplementedMatchServiceServer) Offer(context.Context, *OfferRequest) (*OfferResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Offer not implemented")
+}
+func (UnimplementedMatchServiceServer) AddTime(context.Context, *AddTimeRequest) (*AddTimeResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method AddTime not implemented")
+}
+func (UnimplementedMatchServiceServer) EndMatch(context.Context, *EndMatchRequest) (*EndMatchResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method EndMatch not implemented")
+}
+func (UnimplementedMatchServiceServer) RevokePlayer(context.Context, *RevokePlayerRequest) (*RevokePlayerResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RevokePlayer not implemented")
+}
+func (UnimplementedMatchServiceServer) CreateWatchToken(context.Context, *CreateWatchTokenRequest) (*CreateWatchTokenResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CreateWatchToken not implemented")
 }
 func (UnimplementedMatchServiceServer) ErasePlayer(context.Context, *ErasePlayerRequest) (*ErasePlayerResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ErasePlayer not implemented")
@@ -985,6 +1111,96 @@ func _MatchService_Rematch_Handler(srv interface{}, ctx context.Context, dec fun
 	return interceptor(ctx, in, info, handler)
 }
 
+func _MatchService_Offer_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(OfferRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).Offer(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_Offer_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).Offer(ctx, req.(*OfferRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchService_AddTime_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AddTimeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).AddTime(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_AddTime_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).AddTime(ctx, req.(*AddTimeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchService_EndMatch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EndMatchRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).EndMatch(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_EndMatch_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).EndMatch(ctx, req.(*EndMatchRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchService_RevokePlayer_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RevokePlayerRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).RevokePlayer(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_RevokePlayer_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).RevokePlayer(ctx, req.(*RevokePlayerRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchService_CreateWatchToken_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CreateWatchTokenRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).CreateWatchToken(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_CreateWatchToken_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).CreateWatchToken(ctx, req.(*CreateWatchTokenRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _MatchService_ErasePlayer_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ErasePlayerRequest)
 	if err := dec(in); err != nil {
@@ -1110,6 +1326,26 @@ var MatchService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Rematch",
 			Handler:    _MatchService_Rematch_Handler,
+		},
+		{
+			MethodName: "Offer",
+			Handler:    _MatchService_Offer_Handler,
+		},
+		{
+			MethodName: "AddTime",
+			Handler:    _MatchService_AddTime_Handler,
+		},
+		{
+			MethodName: "EndMatch",
+			Handler:    _MatchService_EndMatch_Handler,
+		},
+		{
+			MethodName: "RevokePlayer",
+			Handler:    _MatchService_RevokePlayer_Handler,
+		},
+		{
+			MethodName: "CreateWatchToken",
+			Handler:    _MatchService_CreateWatchToken_Handler,
 		},
 		{
 			MethodName: "ErasePlayer",

@@ -302,7 +302,10 @@ func (x *Attach) GetToken() string {
 
 // The bot has loaded, and its clock may run.
 type Ready struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What a process can play beyond the base game and the gray wall: `layout` if it reads the board
+	// from `Start.layout`, and `special_factories`. It is refused a game that needs more.
+	Understands   []string `protobuf:"bytes,1,rep,name=understands,proto3" json:"understands,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -335,6 +338,13 @@ func (x *Ready) ProtoReflect() protoreflect.Message {
 // Deprecated: Use Ready.ProtoReflect.Descriptor instead.
 func (*Ready) Descriptor() ([]byte, []int) {
 	return file_azul_v1_play_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Ready) GetUnderstands() []string {
+	if x != nil {
+		return x.Understands
+	}
+	return nil
 }
 
 // The bot's move.
@@ -1130,8 +1140,9 @@ const file_azul_v1_play_proto_rawDesc = "" +
 	"\x04kind\"9\n" +
 	"\x06Attach\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x14\n" +
-	"\x05token\x18\x02 \x01(\tR\x05token\"\a\n" +
-	"\x05Ready\"\x94\x01\n" +
+	"\x05token\x18\x02 \x01(\tR\x05token\")\n" +
+	"\x05Ready\x12 \n" +
+	"\vunderstands\x18\x01 \x03(\tR\vunderstands\"\x94\x01\n" +
 	"\x06Answer\x12\x12\n" +
 	"\x04turn\x18\x01 \x01(\x05R\x04turn\x12!\n" +
 	"\x04move\x18\x02 \x01(\v2\r.azul.v1.MoveR\x04move\x12\x19\n" +

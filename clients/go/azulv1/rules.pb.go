@@ -245,6 +245,12 @@ const (
 	WallRule_WALL_RULE_COLORED WallRule = 1
 	// The owner chooses each tile's column, with a `Place` move.
 	WallRule_WALL_RULE_GRAY WallRule = 2
+	// As gray, with five printed spaces that score double.
+	WallRule_WALL_RULE_MOSAIC1 WallRule = 3
+	// As gray, with five printed spaces and higher bonuses.
+	WallRule_WALL_RULE_MOSAIC2 WallRule = 4
+	// The wall that `Rules.text` names, which has no value here. `Layout` describes it.
+	WallRule_WALL_RULE_OTHER WallRule = 5
 )
 
 // Enum value maps for WallRule.
@@ -253,11 +259,17 @@ var (
 		0: "WALL_RULE_UNSPECIFIED",
 		1: "WALL_RULE_COLORED",
 		2: "WALL_RULE_GRAY",
+		3: "WALL_RULE_MOSAIC1",
+		4: "WALL_RULE_MOSAIC2",
+		5: "WALL_RULE_OTHER",
 	}
 	WallRule_value = map[string]int32{
 		"WALL_RULE_UNSPECIFIED": 0,
 		"WALL_RULE_COLORED":     1,
 		"WALL_RULE_GRAY":        2,
+		"WALL_RULE_MOSAIC1":     3,
+		"WALL_RULE_MOSAIC2":     4,
+		"WALL_RULE_OTHER":       5,
 	}
 )
 
@@ -288,7 +300,60 @@ func (WallRule) EnumDescriptor() ([]byte, []int) {
 	return file_azul_v1_rules_proto_rawDescGZIP(), []int{4}
 }
 
-// A rule set: a preset, and options that differ from it. In an answer every option is set.
+// Whether some factories are special.
+type FactoryRule int32
+
+const (
+	// As the preset says.
+	FactoryRule_FACTORY_RULE_UNSPECIFIED FactoryRule = 0
+	// All are ordinary.
+	FactoryRule_FACTORY_RULE_PLAIN FactoryRule = 1
+	// In each round, one for each player has a `Special` effect.
+	FactoryRule_FACTORY_RULE_SPECIAL FactoryRule = 2
+)
+
+// Enum value maps for FactoryRule.
+var (
+	FactoryRule_name = map[int32]string{
+		0: "FACTORY_RULE_UNSPECIFIED",
+		1: "FACTORY_RULE_PLAIN",
+		2: "FACTORY_RULE_SPECIAL",
+	}
+	FactoryRule_value = map[string]int32{
+		"FACTORY_RULE_UNSPECIFIED": 0,
+		"FACTORY_RULE_PLAIN":       1,
+		"FACTORY_RULE_SPECIAL":     2,
+	}
+)
+
+func (x FactoryRule) Enum() *FactoryRule {
+	p := new(FactoryRule)
+	*p = x
+	return p
+}
+
+func (x FactoryRule) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (FactoryRule) Descriptor() protoreflect.EnumDescriptor {
+	return file_azul_v1_rules_proto_enumTypes[5].Descriptor()
+}
+
+func (FactoryRule) Type() protoreflect.EnumType {
+	return &file_azul_v1_rules_proto_enumTypes[5]
+}
+
+func (x FactoryRule) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use FactoryRule.Descriptor instead.
+func (FactoryRule) EnumDescriptor() ([]byte, []int) {
+	return file_azul_v1_rules_proto_rawDescGZIP(), []int{5}
+}
+
+// A rule set: a preset, and options that differ from it. In an answer every enum is set.
 type Rules struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Gives each option that is left unspecified. In an answer, the preset whose options these are,
@@ -303,7 +368,16 @@ type Rules struct {
 	// Which side of the board is used.
 	Wall WallRule `protobuf:"varint,5,opt,name=wall,proto3,enum=azul.v1.WallRule" json:"wall,omitempty"`
 	// The game ends after this round at the latest. 0 means 100.
-	MaxRounds     int32 `protobuf:"varint,6,opt,name=max_rounds,json=maxRounds,proto3" json:"max_rounds,omitempty"`
+	MaxRounds int32 `protobuf:"varint,6,opt,name=max_rounds,json=maxRounds,proto3" json:"max_rounds,omitempty"`
+	// Whether some factories are special.
+	Factories FactoryRule `protobuf:"varint,7,opt,name=factories,proto3,enum=azul.v1.FactoryRule" json:"factories,omitempty"`
+	// The cost of each of the seven floor spaces, from 0 to 9; empty for those of the wall's board.
+	FloorCosts []int32 `protobuf:"varint,8,rep,packed,name=floor_costs,json=floorCosts,proto3" json:"floor_costs,omitempty"`
+	// The bonuses at the end of the game; absent for those of the wall's board.
+	Bonuses *Bonuses `protobuf:"bytes,9,opt,name=bonuses,proto3" json:"bonuses,omitempty"`
+	// The rules as a record writes them, such as `house wall=mosaic1 factories=special`. In a request
+	// it gives each option that is left unspecified, as `preset` does.
+	Text          string `protobuf:"bytes,10,opt,name=text,proto3" json:"text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -380,11 +454,39 @@ func (x *Rules) GetMaxRounds() int32 {
 	return 0
 }
 
+func (x *Rules) GetFactories() FactoryRule {
+	if x != nil {
+		return x.Factories
+	}
+	return FactoryRule_FACTORY_RULE_UNSPECIFIED
+}
+
+func (x *Rules) GetFloorCosts() []int32 {
+	if x != nil {
+		return x.FloorCosts
+	}
+	return nil
+}
+
+func (x *Rules) GetBonuses() *Bonuses {
+	if x != nil {
+		return x.Bonuses
+	}
+	return nil
+}
+
+func (x *Rules) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
 var File_azul_v1_rules_proto protoreflect.FileDescriptor
 
 const file_azul_v1_rules_proto_rawDesc = "" +
 	"\n" +
-	"\x13azul/v1/rules.proto\x12\aazul.v1\"\x8b\x02\n" +
+	"\x13azul/v1/rules.proto\x12\aazul.v1\x1a\x12azul/v1/game.proto\"\xa0\x03\n" +
 	"\x05Rules\x12'\n" +
 	"\x06preset\x18\x01 \x01(\x0e2\x0f.azul.v1.PresetR\x06preset\x120\n" +
 	"\bdiscards\x18\x02 \x01(\x0e2\x14.azul.v1.DiscardRuleR\bdiscards\x127\n" +
@@ -394,7 +496,13 @@ const file_azul_v1_rules_proto_rawDesc = "" +
 	"\x05floor\x18\x04 \x01(\x0e2\x12.azul.v1.FloorRuleR\x05floor\x12%\n" +
 	"\x04wall\x18\x05 \x01(\x0e2\x11.azul.v1.WallRuleR\x04wall\x12\x1d\n" +
 	"\n" +
-	"max_rounds\x18\x06 \x01(\x05R\tmaxRounds*G\n" +
+	"max_rounds\x18\x06 \x01(\x05R\tmaxRounds\x122\n" +
+	"\tfactories\x18\a \x01(\x0e2\x14.azul.v1.FactoryRuleR\tfactories\x12\x1f\n" +
+	"\vfloor_costs\x18\b \x03(\x05R\n" +
+	"floorCosts\x12*\n" +
+	"\abonuses\x18\t \x01(\v2\x10.azul.v1.BonusesR\abonuses\x12\x12\n" +
+	"\x04text\x18\n" +
+	" \x01(\tR\x04text*G\n" +
 	"\x06Preset\x12\x16\n" +
 	"\x12PRESET_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fPRESET_OFFICIAL\x10\x01\x12\x10\n" +
@@ -410,11 +518,18 @@ const file_azul_v1_rules_proto_rawDesc = "" +
 	"\tFloorRule\x12\x1a\n" +
 	"\x16FLOOR_RULE_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fFLOOR_RULE_FREE\x10\x01\x12\x15\n" +
-	"\x11FLOOR_RULE_FORCED\x10\x02*P\n" +
+	"\x11FLOOR_RULE_FORCED\x10\x02*\x93\x01\n" +
 	"\bWallRule\x12\x19\n" +
 	"\x15WALL_RULE_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11WALL_RULE_COLORED\x10\x01\x12\x12\n" +
-	"\x0eWALL_RULE_GRAY\x10\x02Bt\n" +
+	"\x0eWALL_RULE_GRAY\x10\x02\x12\x15\n" +
+	"\x11WALL_RULE_MOSAIC1\x10\x03\x12\x15\n" +
+	"\x11WALL_RULE_MOSAIC2\x10\x04\x12\x13\n" +
+	"\x0fWALL_RULE_OTHER\x10\x05*]\n" +
+	"\vFactoryRule\x12\x1c\n" +
+	"\x18FACTORY_RULE_UNSPECIFIED\x10\x00\x12\x16\n" +
+	"\x12FACTORY_RULE_PLAIN\x10\x01\x12\x18\n" +
+	"\x14FACTORY_RULE_SPECIAL\x10\x02Bt\n" +
 	"\aazul.v1B\n" +
 	"RulesProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03AZL\xaa\x02\aAzul.V1\xba\x02\x04Azul\xca\x02\aAzul\\V1\xea\x02\bAzul::V1b\x06proto3"
 
@@ -430,7 +545,7 @@ func file_azul_v1_rules_proto_rawDescGZIP() []byte {
 	return file_azul_v1_rules_proto_rawDescData
 }
 
-var file_azul_v1_rules_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
+var file_azul_v1_rules_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
 var file_azul_v1_rules_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
 var file_azul_v1_rules_proto_goTypes = []any{
 	(Preset)(0),         // 0: azul.v1.Preset
@@ -438,7 +553,9 @@ var file_azul_v1_rules_proto_goTypes = []any{
 	(UnfinishedRule)(0), // 2: azul.v1.UnfinishedRule
 	(FloorRule)(0),      // 3: azul.v1.FloorRule
 	(WallRule)(0),       // 4: azul.v1.WallRule
-	(*Rules)(nil),       // 5: azul.v1.Rules
+	(FactoryRule)(0),    // 5: azul.v1.FactoryRule
+	(*Rules)(nil),       // 6: azul.v1.Rules
+	(*Bonuses)(nil),     // 7: azul.v1.Bonuses
 }
 var file_azul_v1_rules_proto_depIdxs = []int32{
 	0, // 0: azul.v1.Rules.preset:type_name -> azul.v1.Preset
@@ -446,11 +563,13 @@ var file_azul_v1_rules_proto_depIdxs = []int32{
 	2, // 2: azul.v1.Rules.unfinished:type_name -> azul.v1.UnfinishedRule
 	3, // 3: azul.v1.Rules.floor:type_name -> azul.v1.FloorRule
 	4, // 4: azul.v1.Rules.wall:type_name -> azul.v1.WallRule
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	5, // 5: azul.v1.Rules.factories:type_name -> azul.v1.FactoryRule
+	7, // 6: azul.v1.Rules.bonuses:type_name -> azul.v1.Bonuses
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_azul_v1_rules_proto_init() }
@@ -458,12 +577,13 @@ func file_azul_v1_rules_proto_init() {
 	if File_azul_v1_rules_proto != nil {
 		return
 	}
+	file_azul_v1_game_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_azul_v1_rules_proto_rawDesc), len(file_azul_v1_rules_proto_rawDesc)),
-			NumEnums:      5,
+			NumEnums:      6,
 			NumMessages:   1,
 			NumExtensions: 0,
 			NumServices:   0,

@@ -23,6 +23,59 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// A way to draw a position.
+type RenderFormat int32
+
+const (
+	// The same as text.
+	RenderFormat_RENDER_FORMAT_UNSPECIFIED RenderFormat = 0
+	// Plain English lines that a person or a language model can read with no legend.
+	RenderFormat_RENDER_FORMAT_TEXT RenderFormat = 1
+	// An SVG picture that needs no other file.
+	RenderFormat_RENDER_FORMAT_SVG RenderFormat = 2
+)
+
+// Enum value maps for RenderFormat.
+var (
+	RenderFormat_name = map[int32]string{
+		0: "RENDER_FORMAT_UNSPECIFIED",
+		1: "RENDER_FORMAT_TEXT",
+		2: "RENDER_FORMAT_SVG",
+	}
+	RenderFormat_value = map[string]int32{
+		"RENDER_FORMAT_UNSPECIFIED": 0,
+		"RENDER_FORMAT_TEXT":        1,
+		"RENDER_FORMAT_SVG":         2,
+	}
+)
+
+func (x RenderFormat) Enum() *RenderFormat {
+	p := new(RenderFormat)
+	*p = x
+	return p
+}
+
+func (x RenderFormat) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (RenderFormat) Descriptor() protoreflect.EnumDescriptor {
+	return file_azul_v1_rules_service_proto_enumTypes[0].Descriptor()
+}
+
+func (RenderFormat) Type() protoreflect.EnumType {
+	return &file_azul_v1_rules_service_proto_enumTypes[0]
+}
+
+func (x RenderFormat) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use RenderFormat.Descriptor instead.
+func (RenderFormat) EnumDescriptor() ([]byte, []int) {
+	return file_azul_v1_rules_service_proto_rawDescGZIP(), []int{0}
+}
+
 // A position, and perhaps a move to try in it.
 type EvaluateRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -169,6 +222,134 @@ func (x *EvaluateResponse) GetLayout() *Layout {
 	return nil
 }
 
+// A position to draw.
+type RenderRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The position, as in `GameState.position`.
+	Position string `protobuf:"bytes,1,opt,name=position,proto3" json:"position,omitempty"`
+	// How to draw it.
+	Format RenderFormat `protobuf:"varint,2,opt,name=format,proto3,enum=azul.v1.RenderFormat" json:"format,omitempty"`
+	// A move by the seat to move. The position is drawn before it, with the move marked.
+	Move *Move `protobuf:"bytes,3,opt,name=move,proto3" json:"move,omitempty"`
+	// The move in notation, such as `3R2`, in place of `move`.
+	Notation string `protobuf:"bytes,4,opt,name=notation,proto3" json:"notation,omitempty"`
+	// A name for each seat. With none, they are `Player 1`, `Player 2` and so on.
+	Players       []string `protobuf:"bytes,5,rep,name=players,proto3" json:"players,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RenderRequest) Reset() {
+	*x = RenderRequest{}
+	mi := &file_azul_v1_rules_service_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RenderRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RenderRequest) ProtoMessage() {}
+
+func (x *RenderRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_rules_service_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RenderRequest.ProtoReflect.Descriptor instead.
+func (*RenderRequest) Descriptor() ([]byte, []int) {
+	return file_azul_v1_rules_service_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *RenderRequest) GetPosition() string {
+	if x != nil {
+		return x.Position
+	}
+	return ""
+}
+
+func (x *RenderRequest) GetFormat() RenderFormat {
+	if x != nil {
+		return x.Format
+	}
+	return RenderFormat_RENDER_FORMAT_UNSPECIFIED
+}
+
+func (x *RenderRequest) GetMove() *Move {
+	if x != nil {
+		return x.Move
+	}
+	return nil
+}
+
+func (x *RenderRequest) GetNotation() string {
+	if x != nil {
+		return x.Notation
+	}
+	return ""
+}
+
+func (x *RenderRequest) GetPlayers() []string {
+	if x != nil {
+		return x.Players
+	}
+	return nil
+}
+
+// A position, drawn.
+type RenderResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The text, or the SVG document.
+	Text          string `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RenderResponse) Reset() {
+	*x = RenderResponse{}
+	mi := &file_azul_v1_rules_service_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RenderResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RenderResponse) ProtoMessage() {}
+
+func (x *RenderResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_rules_service_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RenderResponse.ProtoReflect.Descriptor instead.
+func (*RenderResponse) Descriptor() ([]byte, []int) {
+	return file_azul_v1_rules_service_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *RenderResponse) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
 // A file to read.
 type ReadRecordsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -180,7 +361,7 @@ type ReadRecordsRequest struct {
 
 func (x *ReadRecordsRequest) Reset() {
 	*x = ReadRecordsRequest{}
-	mi := &file_azul_v1_rules_service_proto_msgTypes[2]
+	mi := &file_azul_v1_rules_service_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -192,7 +373,7 @@ func (x *ReadRecordsRequest) String() string {
 func (*ReadRecordsRequest) ProtoMessage() {}
 
 func (x *ReadRecordsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_rules_service_proto_msgTypes[2]
+	mi := &file_azul_v1_rules_service_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -205,7 +386,7 @@ func (x *ReadRecordsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadRecordsRequest.ProtoReflect.Descriptor instead.
 func (*ReadRecordsRequest) Descriptor() ([]byte, []int) {
-	return file_azul_v1_rules_service_proto_rawDescGZIP(), []int{2}
+	return file_azul_v1_rules_service_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ReadRecordsRequest) GetData() []byte {
@@ -232,7 +413,7 @@ type ReadRecordsResponse struct {
 
 func (x *ReadRecordsResponse) Reset() {
 	*x = ReadRecordsResponse{}
-	mi := &file_azul_v1_rules_service_proto_msgTypes[3]
+	mi := &file_azul_v1_rules_service_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -244,7 +425,7 @@ func (x *ReadRecordsResponse) String() string {
 func (*ReadRecordsResponse) ProtoMessage() {}
 
 func (x *ReadRecordsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_rules_service_proto_msgTypes[3]
+	mi := &file_azul_v1_rules_service_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -257,7 +438,7 @@ func (x *ReadRecordsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadRecordsResponse.ProtoReflect.Descriptor instead.
 func (*ReadRecordsResponse) Descriptor() ([]byte, []int) {
-	return file_azul_v1_rules_service_proto_rawDescGZIP(), []int{3}
+	return file_azul_v1_rules_service_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ReadRecordsResponse) GetText() string {
@@ -303,7 +484,7 @@ type RecordedGame struct {
 
 func (x *RecordedGame) Reset() {
 	*x = RecordedGame{}
-	mi := &file_azul_v1_rules_service_proto_msgTypes[4]
+	mi := &file_azul_v1_rules_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -315,7 +496,7 @@ func (x *RecordedGame) String() string {
 func (*RecordedGame) ProtoMessage() {}
 
 func (x *RecordedGame) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_rules_service_proto_msgTypes[4]
+	mi := &file_azul_v1_rules_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -328,7 +509,7 @@ func (x *RecordedGame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RecordedGame.ProtoReflect.Descriptor instead.
 func (*RecordedGame) Descriptor() ([]byte, []int) {
-	return file_azul_v1_rules_service_proto_rawDescGZIP(), []int{4}
+	return file_azul_v1_rules_service_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *RecordedGame) GetRecord() string {
@@ -356,7 +537,7 @@ var File_azul_v1_rules_service_proto protoreflect.FileDescriptor
 
 const file_azul_v1_rules_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1bazul/v1/rules_service.proto\x12\aazul.v1\x1a\x14azul/v1/effect.proto\x1a\x12azul/v1/game.proto\"l\n" +
+	"\x1bazul/v1/rules_service.proto\x12\aazul.v1\x1a\x14azul/v1/effect.proto\x1a\x12azul/v1/game.proto\x1a\x14azul/v1/puzzle.proto\"l\n" +
 	"\x0fEvaluateRequest\x12\x1a\n" +
 	"\bposition\x18\x01 \x01(\tR\bposition\x12!\n" +
 	"\x04move\x18\x02 \x01(\v2\r.azul.v1.MoveR\x04move\x12\x1a\n" +
@@ -368,7 +549,15 @@ const file_azul_v1_rules_service_proto_rawDesc = "" +
 	"\x06effect\x18\x03 \x01(\v2\x0f.azul.v1.EffectR\x06effect\x121\n" +
 	"\n" +
 	"next_state\x18\x04 \x01(\v2\x12.azul.v1.GameStateR\tnextState\x12'\n" +
-	"\x06layout\x18\x05 \x01(\v2\x0f.azul.v1.LayoutR\x06layout\"(\n" +
+	"\x06layout\x18\x05 \x01(\v2\x0f.azul.v1.LayoutR\x06layout\"\xb3\x01\n" +
+	"\rRenderRequest\x12\x1a\n" +
+	"\bposition\x18\x01 \x01(\tR\bposition\x12-\n" +
+	"\x06format\x18\x02 \x01(\x0e2\x15.azul.v1.RenderFormatR\x06format\x12!\n" +
+	"\x04move\x18\x03 \x01(\v2\r.azul.v1.MoveR\x04move\x12\x1a\n" +
+	"\bnotation\x18\x04 \x01(\tR\bnotation\x12\x18\n" +
+	"\aplayers\x18\x05 \x03(\tR\aplayers\"$\n" +
+	"\x0eRenderResponse\x12\x12\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\"(\n" +
 	"\x12ReadRecordsRequest\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\"\x93\x01\n" +
 	"\x13ReadRecordsResponse\x12\x12\n" +
@@ -379,10 +568,16 @@ const file_azul_v1_rules_service_proto_rawDesc = "" +
 	"\fRecordedGame\x12\x16\n" +
 	"\x06record\x18\x01 \x01(\tR\x06record\x12\x18\n" +
 	"\aplayers\x18\x02 \x03(\tR\aplayers\x12\x16\n" +
-	"\x06scores\x18\x03 \x03(\x05R\x06scores2\x99\x01\n" +
+	"\x06scores\x18\x03 \x03(\x05R\x06scores*\\\n" +
+	"\fRenderFormat\x12\x1d\n" +
+	"\x19RENDER_FORMAT_UNSPECIFIED\x10\x00\x12\x16\n" +
+	"\x12RENDER_FORMAT_TEXT\x10\x01\x12\x15\n" +
+	"\x11RENDER_FORMAT_SVG\x10\x022\x98\x02\n" +
 	"\fRulesService\x12?\n" +
-	"\bEvaluate\x12\x18.azul.v1.EvaluateRequest\x1a\x19.azul.v1.EvaluateResponse\x12H\n" +
-	"\vReadRecords\x12\x1b.azul.v1.ReadRecordsRequest\x1a\x1c.azul.v1.ReadRecordsResponseB{\n" +
+	"\bEvaluate\x12\x18.azul.v1.EvaluateRequest\x1a\x19.azul.v1.EvaluateResponse\x129\n" +
+	"\x06Render\x12\x16.azul.v1.RenderRequest\x1a\x17.azul.v1.RenderResponse\x12H\n" +
+	"\vReadRecords\x12\x1b.azul.v1.ReadRecordsRequest\x1a\x1c.azul.v1.ReadRecordsResponse\x12B\n" +
+	"\tGetPuzzle\x12\x19.azul.v1.GetPuzzleRequest\x1a\x1a.azul.v1.GetPuzzleResponseB{\n" +
 	"\aazul.v1B\x11RulesServiceProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03AZL\xaa\x02\aAzul.V1\xba\x02\x04Azul\xca\x02\aAzul\\V1\xea\x02\bAzul::V1b\x06proto3"
 
 var (
@@ -397,35 +592,47 @@ func file_azul_v1_rules_service_proto_rawDescGZIP() []byte {
 	return file_azul_v1_rules_service_proto_rawDescData
 }
 
-var file_azul_v1_rules_service_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_azul_v1_rules_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_azul_v1_rules_service_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_azul_v1_rules_service_proto_goTypes = []any{
-	(*EvaluateRequest)(nil),     // 0: azul.v1.EvaluateRequest
-	(*EvaluateResponse)(nil),    // 1: azul.v1.EvaluateResponse
-	(*ReadRecordsRequest)(nil),  // 2: azul.v1.ReadRecordsRequest
-	(*ReadRecordsResponse)(nil), // 3: azul.v1.ReadRecordsResponse
-	(*RecordedGame)(nil),        // 4: azul.v1.RecordedGame
-	(*Move)(nil),                // 5: azul.v1.Move
-	(*GameState)(nil),           // 6: azul.v1.GameState
-	(*Effect)(nil),              // 7: azul.v1.Effect
-	(*Layout)(nil),              // 8: azul.v1.Layout
+	(RenderFormat)(0),           // 0: azul.v1.RenderFormat
+	(*EvaluateRequest)(nil),     // 1: azul.v1.EvaluateRequest
+	(*EvaluateResponse)(nil),    // 2: azul.v1.EvaluateResponse
+	(*RenderRequest)(nil),       // 3: azul.v1.RenderRequest
+	(*RenderResponse)(nil),      // 4: azul.v1.RenderResponse
+	(*ReadRecordsRequest)(nil),  // 5: azul.v1.ReadRecordsRequest
+	(*ReadRecordsResponse)(nil), // 6: azul.v1.ReadRecordsResponse
+	(*RecordedGame)(nil),        // 7: azul.v1.RecordedGame
+	(*Move)(nil),                // 8: azul.v1.Move
+	(*GameState)(nil),           // 9: azul.v1.GameState
+	(*Effect)(nil),              // 10: azul.v1.Effect
+	(*Layout)(nil),              // 11: azul.v1.Layout
+	(*GetPuzzleRequest)(nil),    // 12: azul.v1.GetPuzzleRequest
+	(*GetPuzzleResponse)(nil),   // 13: azul.v1.GetPuzzleResponse
 }
 var file_azul_v1_rules_service_proto_depIdxs = []int32{
-	5, // 0: azul.v1.EvaluateRequest.move:type_name -> azul.v1.Move
-	6, // 1: azul.v1.EvaluateResponse.state:type_name -> azul.v1.GameState
-	5, // 2: azul.v1.EvaluateResponse.legal_moves:type_name -> azul.v1.Move
-	7, // 3: azul.v1.EvaluateResponse.effect:type_name -> azul.v1.Effect
-	6, // 4: azul.v1.EvaluateResponse.next_state:type_name -> azul.v1.GameState
-	8, // 5: azul.v1.EvaluateResponse.layout:type_name -> azul.v1.Layout
-	4, // 6: azul.v1.ReadRecordsResponse.games:type_name -> azul.v1.RecordedGame
-	0, // 7: azul.v1.RulesService.Evaluate:input_type -> azul.v1.EvaluateRequest
-	2, // 8: azul.v1.RulesService.ReadRecords:input_type -> azul.v1.ReadRecordsRequest
-	1, // 9: azul.v1.RulesService.Evaluate:output_type -> azul.v1.EvaluateResponse
-	3, // 10: azul.v1.RulesService.ReadRecords:output_type -> azul.v1.ReadRecordsResponse
-	9, // [9:11] is the sub-list for method output_type
-	7, // [7:9] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	8,  // 0: azul.v1.EvaluateRequest.move:type_name -> azul.v1.Move
+	9,  // 1: azul.v1.EvaluateResponse.state:type_name -> azul.v1.GameState
+	8,  // 2: azul.v1.EvaluateResponse.legal_moves:type_name -> azul.v1.Move
+	10, // 3: azul.v1.EvaluateResponse.effect:type_name -> azul.v1.Effect
+	9,  // 4: azul.v1.EvaluateResponse.next_state:type_name -> azul.v1.GameState
+	11, // 5: azul.v1.EvaluateResponse.layout:type_name -> azul.v1.Layout
+	0,  // 6: azul.v1.RenderRequest.format:type_name -> azul.v1.RenderFormat
+	8,  // 7: azul.v1.RenderRequest.move:type_name -> azul.v1.Move
+	7,  // 8: azul.v1.ReadRecordsResponse.games:type_name -> azul.v1.RecordedGame
+	1,  // 9: azul.v1.RulesService.Evaluate:input_type -> azul.v1.EvaluateRequest
+	3,  // 10: azul.v1.RulesService.Render:input_type -> azul.v1.RenderRequest
+	5,  // 11: azul.v1.RulesService.ReadRecords:input_type -> azul.v1.ReadRecordsRequest
+	12, // 12: azul.v1.RulesService.GetPuzzle:input_type -> azul.v1.GetPuzzleRequest
+	2,  // 13: azul.v1.RulesService.Evaluate:output_type -> azul.v1.EvaluateResponse
+	4,  // 14: azul.v1.RulesService.Render:output_type -> azul.v1.RenderResponse
+	6,  // 15: azul.v1.RulesService.ReadRecords:output_type -> azul.v1.ReadRecordsResponse
+	13, // 16: azul.v1.RulesService.GetPuzzle:output_type -> azul.v1.GetPuzzleResponse
+	13, // [13:17] is the sub-list for method output_type
+	9,  // [9:13] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_azul_v1_rules_service_proto_init() }
@@ -435,18 +642,20 @@ func file_azul_v1_rules_service_proto_init() {
 	}
 	file_azul_v1_effect_proto_init()
 	file_azul_v1_game_proto_init()
+	file_azul_v1_puzzle_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_azul_v1_rules_service_proto_rawDesc), len(file_azul_v1_rules_service_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   5,
+			NumEnums:      1,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_azul_v1_rules_service_proto_goTypes,
 		DependencyIndexes: file_azul_v1_rules_service_proto_depIdxs,
+		EnumInfos:         file_azul_v1_rules_service_proto_enumTypes,
 		MessageInfos:      file_azul_v1_rules_service_proto_msgTypes,
 	}.Build()
 	File_azul_v1_rules_service_proto = out.File

@@ -22,7 +22,9 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	RulesService_Evaluate_FullMethodName    = "/azul.v1.RulesService/Evaluate"
+	RulesService_Render_FullMethodName      = "/azul.v1.RulesService/Render"
 	RulesService_ReadRecords_FullMethodName = "/azul.v1.RulesService/ReadRecords"
+	RulesService_GetPuzzle_FullMethodName   = "/azul.v1.RulesService/GetPuzzle"
 )
 
 // RulesServiceClient is the client API for RulesService service.
@@ -35,10 +37,16 @@ type RulesServiceClient interface {
 	// Gives a position's state and legal moves, and says what a move would do there.
 	// Fails with INVALID_POSITION, or with the reason why the move is illegal.
 	Evaluate(ctx context.Context, in *EvaluateRequest, opts ...grpc.CallOption) (*EvaluateResponse, error)
+	// Draws a position as text or as a picture, with a move marked if one is given.
+	// Fails with INVALID_POSITION, or with the reason why the move is illegal.
+	Render(ctx context.Context, in *RenderRequest, opts ...grpc.CallOption) (*RenderResponse, error)
 	// Reads a file of records as `azul replay` would, in any encoding that it accepts. A mistake in a
 	// record is part of the answer, so that a caller can show it in its text.
 	// Fails with INVALID_RECORD if the file is too large, or is not text.
 	ReadRecords(ctx context.Context, in *ReadRecordsRequest, opts ...grpc.CallOption) (*ReadRecordsResponse, error)
+	// Gives a puzzle, and plays the defense to the solver's moves. Changes nothing.
+	// Fails with the reason why one of the moves is illegal.
+	GetPuzzle(ctx context.Context, in *GetPuzzleRequest, opts ...grpc.CallOption) (*GetPuzzleResponse, error)
 }
 
 type rulesServiceClient struct {
@@ -59,10 +67,30 @@ func (c *rulesServiceClient) Evaluate(ctx context.Context, in *EvaluateRequest, 
 	return out, nil
 }
 
+func (c *rulesServiceClient) Render(ctx context.Context, in *RenderRequest, opts ...grpc.CallOption) (*RenderResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RenderResponse)
+	err := c.cc.Invoke(ctx, RulesService_Render_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *rulesServiceClient) ReadRecords(ctx context.Context, in *ReadRecordsRequest, opts ...grpc.CallOption) (*ReadRecordsResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ReadRecordsResponse)
 	err := c.cc.Invoke(ctx, RulesService_ReadRecords_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *rulesServiceClient) GetPuzzle(ctx context.Context, in *GetPuzzleRequest, opts ...grpc.CallOption) (*GetPuzzleResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetPuzzleResponse)
+	err := c.cc.Invoke(ctx, RulesService_GetPuzzle_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -79,10 +107,16 @@ type RulesServiceServer interface {
 	// Gives a position's state and legal moves, and says what a move would do there.
 	// Fails with INVALID_POSITION, or with the reason why the move is illegal.
 	Evaluate(context.Context, *EvaluateRequest) (*EvaluateResponse, error)
+	// Draws a position as text or as a picture, with a move marked if one is given.
+	// Fails with INVALID_POSITION, or with the reason why the move is illegal.
+	Render(context.Context, *RenderRequest) (*RenderResponse, error)
 	// Reads a file of records as `azul replay` would, in any encoding that it accepts. A mistake in a
 	// record is part of the answer, so that a caller can show it in its text.
 	// Fails with INVALID_RECORD if the file is too large, or is not text.
 	ReadRecords(context.Context, *ReadRecordsRequest) (*ReadRecordsResponse, error)
+	// Gives a puzzle, and plays the defense to the solver's moves. Changes nothing.
+	// Fails with the reason why one of the moves is illegal.
+	GetPuzzle(context.Context, *GetPuzzleRequest) (*GetPuzzleResponse, error)
 	mustEmbedUnimplementedRulesServiceServer()
 }
 
@@ -96,8 +130,14 @@ type UnimplementedRulesServiceServer struct{}
 func (UnimplementedRulesServiceServer) Evaluate(context.Context, *EvaluateRequest) (*EvaluateResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Evaluate not implemented")
 }
+func (UnimplementedRulesServiceServer) Render(context.Context, *RenderRequest) (*RenderResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Render not implemented")
+}
 func (UnimplementedRulesServiceServer) ReadRecords(context.Context, *ReadRecordsRequest) (*ReadRecordsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ReadRecords not implemented")
+}
+func (UnimplementedRulesServiceServer) GetPuzzle(context.Context, *GetPuzzleRequest) (*GetPuzzleResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetPuzzle not implemented")
 }
 func (UnimplementedRulesServiceServer) mustEmbedUnimplementedRulesServiceServer() {}
 func (UnimplementedRulesServiceServer) testEmbeddedByValue()                      {}
@@ -138,6 +178,24 @@ func _RulesService_Evaluate_Handler(srv interface{}, ctx context.Context, dec fu
 	return interceptor(ctx, in, info, handler)
 }
 
+func _RulesService_Render_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RenderRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RulesServiceServer).Render(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RulesService_Render_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RulesServiceServer).Render(ctx, req.(*RenderRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _RulesService_ReadRecords_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ReadRecordsRequest)
 	if err := dec(in); err != nil {
@@ -156,6 +214,24 @@ func _RulesService_ReadRecords_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _RulesService_GetPuzzle_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetPuzzleRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RulesServiceServer).GetPuzzle(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RulesService_GetPuzzle_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RulesServiceServer).GetPuzzle(ctx, req.(*GetPuzzleRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // RulesService_ServiceDesc is the grpc.ServiceDesc for RulesService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -168,8 +244,16 @@ var RulesService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _RulesService_Evaluate_Handler,
 		},
 		{
+			MethodName: "Render",
+			Handler:    _RulesService_Render_Handler,
+		},
+		{
 			MethodName: "ReadRecords",
 			Handler:    _RulesService_ReadRecords_Handler,
+		},
+		{
+			MethodName: "GetPuzzle",
+			Handler:    _RulesService_GetPuzzle_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

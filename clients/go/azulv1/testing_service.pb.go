@@ -104,8 +104,9 @@ type ScriptDealsRequest struct {
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// One deal a round. They replace any that are still scripted.
 	Deals []*Deal `protobuf:"bytes,2,rep,name=deals,proto3" json:"deals,omitempty"`
-	// True, in place of `match_id`, to script the next match that is created with all of `labels`.
-	// It is for an app that creates a match and fills its seats in one step.
+	// True, in place of `match_id`, to script the next match or rematch that is created with all of
+	// `labels`. It is for an app that creates a match and fills its seats in one step. The deals
+	// are checked when it is created, which then fails with INVALID_DEAL.
 	NextMatch bool `protobuf:"varint,3,opt,name=next_match,json=nextMatch,proto3" json:"next_match,omitempty"`
 	// With `next_match`: the labels that the match must have; none for any match.
 	Labels        map[string]string `protobuf:"bytes,4,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
@@ -171,11 +172,13 @@ func (x *ScriptDealsRequest) GetLabels() map[string]string {
 	return nil
 }
 
-// The tiles of one round.
+// The tiles of one round. In JSON, its text alone will do.
 type Deal struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Every factory in order.
-	Factories     []*Factory `protobuf:"bytes,1,rep,name=factories,proto3" json:"factories,omitempty"`
+	Factories []*Factory `protobuf:"bytes,1,rep,name=factories,proto3" json:"factories,omitempty"`
+	// In place of `factories`, the deal as in `CreateMatchRequest.deals`: `BBYR KKWW RRRB YYKW BYKW`.
+	Text          string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -215,6 +218,13 @@ func (x *Deal) GetFactories() []*Factory {
 		return x.Factories
 	}
 	return nil
+}
+
+func (x *Deal) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
 }
 
 // The script is set.
@@ -438,14 +448,16 @@ func (x *AdvanceClockResponse) GetMatch() *Match {
 	return nil
 }
 
-// Names a match whose streams are to drop.
+// Says whose streams are to drop.
 type DropStreamsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The match.
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// First waits until this many streams are open, for 10 seconds at most. It keeps the call from
 	// overtaking a stream that is still opening.
-	WaitFor       int32 `protobuf:"varint,2,opt,name=wait_for,json=waitFor,proto3" json:"wait_for,omitempty"`
+	WaitFor int32 `protobuf:"varint,2,opt,name=wait_for,json=waitFor,proto3" json:"wait_for,omitempty"`
+	// True, in place of `match_id`, to drop every reader of the feed.
+	Feed          bool `protobuf:"varint,3,opt,name=feed,proto3" json:"feed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -494,6 +506,13 @@ func (x *DropStreamsRequest) GetWaitFor() int32 {
 	return 0
 }
 
+func (x *DropStreamsRequest) GetFeed() bool {
+	if x != nil {
+		return x.Feed
+	}
+	return false
+}
+
 // The streams are dropped.
 type DropStreamsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -540,16 +559,27 @@ func (x *DropStreamsResponse) GetDropped() int32 {
 	return 0
 }
 
-// Says which call is to lose its reply.
+// Says which call is to fail or be slow, and how.
 type FailNextCallRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
+	// With neither, the next call of `method` by anybody.
+	//
 	// Types that are valid to be assigned to Target:
 	//
 	//	*FailNextCallRequest_MatchId
 	//	*FailNextCallRequest_CreatorToken
 	Target isFailNextCallRequest_Target `protobuf_oneof:"target"`
-	// Only a call of this name, such as `SubmitMove`; empty for any.
-	Method        string `protobuf:"bytes,3,opt,name=method,proto3" json:"method,omitempty"`
+	// Only a call of this name, such as `SubmitMove`; empty for any that is no stream. A stream meets
+	// the fault as it opens.
+	Method string `protobuf:"bytes,3,opt,name=method,proto3" json:"method,omitempty"`
+	// The reason to fail with, such as `RATE_LIMITED`, which gives the status code too. If empty,
+	// INJECTED_FAULT, unless there is a delay.
+	Reason string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
+	// True to meet the fault before the call takes effect. Otherwise the next call that succeeds
+	// meets it afterward.
+	Before bool `protobuf:"varint,5,opt,name=before,proto3" json:"before,omitempty"`
+	// First holds the call up for this long, 600 at most. With no `reason`, it then succeeds.
+	DelaySeconds  float64 `protobuf:"fixed64,6,opt,name=delay_seconds,json=delaySeconds,proto3" json:"delay_seconds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -616,17 +646,38 @@ func (x *FailNextCallRequest) GetMethod() string {
 	return ""
 }
 
+func (x *FailNextCallRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *FailNextCallRequest) GetBefore() bool {
+	if x != nil {
+		return x.Before
+	}
+	return false
+}
+
+func (x *FailNextCallRequest) GetDelaySeconds() float64 {
+	if x != nil {
+		return x.DelaySeconds
+	}
+	return 0
+}
+
 type isFailNextCallRequest_Target interface {
 	isFailNextCallRequest_Target()
 }
 
 type FailNextCallRequest_MatchId struct {
-	// The next successful unary call of `MatchService` on this match.
+	// The next call on this match.
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3,oneof"`
 }
 
 type FailNextCallRequest_CreatorToken struct {
-	// The next successful `CreateMatch` with this `creator_token`.
+	// The next `CreateMatch` with this `creator_token`.
 	CreatorToken string `protobuf:"bytes,2,opt,name=creator_token,json=creatorToken,proto3,oneof"`
 }
 
@@ -671,6 +722,198 @@ func (*FailNextCallResponse) Descriptor() ([]byte, []int) {
 	return file_azul_v1_testing_service_proto_rawDescGZIP(), []int{12}
 }
 
+// Says which calls to list, among the last 10,000.
+type ListCallsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Only those on this match, with its `CreateMatch`; empty for all.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// Only those of this name; empty for all.
+	Method string `protobuf:"bytes,2,opt,name=method,proto3" json:"method,omitempty"`
+	// Only those after the call with this number.
+	After         int32 `protobuf:"varint,3,opt,name=after,proto3" json:"after,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListCallsRequest) Reset() {
+	*x = ListCallsRequest{}
+	mi := &file_azul_v1_testing_service_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListCallsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListCallsRequest) ProtoMessage() {}
+
+func (x *ListCallsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_testing_service_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListCallsRequest.ProtoReflect.Descriptor instead.
+func (*ListCallsRequest) Descriptor() ([]byte, []int) {
+	return file_azul_v1_testing_service_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ListCallsRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *ListCallsRequest) GetMethod() string {
+	if x != nil {
+		return x.Method
+	}
+	return ""
+}
+
+func (x *ListCallsRequest) GetAfter() int32 {
+	if x != nil {
+		return x.After
+	}
+	return 0
+}
+
+// The calls.
+type ListCallsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Up to 1,000, the earliest first.
+	Calls         []*ReceivedCall `protobuf:"bytes,1,rep,name=calls,proto3" json:"calls,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListCallsResponse) Reset() {
+	*x = ListCallsResponse{}
+	mi := &file_azul_v1_testing_service_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListCallsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListCallsResponse) ProtoMessage() {}
+
+func (x *ListCallsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_testing_service_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListCallsResponse.ProtoReflect.Descriptor instead.
+func (*ListCallsResponse) Descriptor() ([]byte, []int) {
+	return file_azul_v1_testing_service_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *ListCallsResponse) GetCalls() []*ReceivedCall {
+	if x != nil {
+		return x.Calls
+	}
+	return nil
+}
+
+// A call that the server received. A stream is one call.
+type ReceivedCall struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Counts the server's calls from 1.
+	Number int32 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	// Its name, such as `SubmitMove`.
+	Method string `protobuf:"bytes,2,opt,name=method,proto3" json:"method,omitempty"`
+	// The match that it named or created, if any.
+	MatchId string `protobuf:"bytes,3,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// The request in JSON, or a stream's first message. Empty if it was longer than 4 kB.
+	Request string `protobuf:"bytes,4,opt,name=request,proto3" json:"request,omitempty"`
+	// The reason that it failed with; empty if it has not failed.
+	Reason        string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReceivedCall) Reset() {
+	*x = ReceivedCall{}
+	mi := &file_azul_v1_testing_service_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReceivedCall) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReceivedCall) ProtoMessage() {}
+
+func (x *ReceivedCall) ProtoReflect() protoreflect.Message {
+	mi := &file_azul_v1_testing_service_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReceivedCall.ProtoReflect.Descriptor instead.
+func (*ReceivedCall) Descriptor() ([]byte, []int) {
+	return file_azul_v1_testing_service_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *ReceivedCall) GetNumber() int32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *ReceivedCall) GetMethod() string {
+	if x != nil {
+		return x.Method
+	}
+	return ""
+}
+
+func (x *ReceivedCall) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *ReceivedCall) GetRequest() string {
+	if x != nil {
+		return x.Request
+	}
+	return ""
+}
+
+func (x *ReceivedCall) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
 // Asks for the named endings.
 type ListNamedEndingsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -680,7 +923,7 @@ type ListNamedEndingsRequest struct {
 
 func (x *ListNamedEndingsRequest) Reset() {
 	*x = ListNamedEndingsRequest{}
-	mi := &file_azul_v1_testing_service_proto_msgTypes[13]
+	mi := &file_azul_v1_testing_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -692,7 +935,7 @@ func (x *ListNamedEndingsRequest) String() string {
 func (*ListNamedEndingsRequest) ProtoMessage() {}
 
 func (x *ListNamedEndingsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_testing_service_proto_msgTypes[13]
+	mi := &file_azul_v1_testing_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -705,7 +948,7 @@ func (x *ListNamedEndingsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListNamedEndingsRequest.ProtoReflect.Descriptor instead.
 func (*ListNamedEndingsRequest) Descriptor() ([]byte, []int) {
-	return file_azul_v1_testing_service_proto_rawDescGZIP(), []int{13}
+	return file_azul_v1_testing_service_proto_rawDescGZIP(), []int{16}
 }
 
 // The named endings.
@@ -719,7 +962,7 @@ type ListNamedEndingsResponse struct {
 
 func (x *ListNamedEndingsResponse) Reset() {
 	*x = ListNamedEndingsResponse{}
-	mi := &file_azul_v1_testing_service_proto_msgTypes[14]
+	mi := &file_azul_v1_testing_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -731,7 +974,7 @@ func (x *ListNamedEndingsResponse) String() string {
 func (*ListNamedEndingsResponse) ProtoMessage() {}
 
 func (x *ListNamedEndingsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_testing_service_proto_msgTypes[14]
+	mi := &file_azul_v1_testing_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -744,7 +987,7 @@ func (x *ListNamedEndingsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListNamedEndingsResponse.ProtoReflect.Descriptor instead.
 func (*ListNamedEndingsResponse) Descriptor() ([]byte, []int) {
-	return file_azul_v1_testing_service_proto_rawDescGZIP(), []int{14}
+	return file_azul_v1_testing_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ListNamedEndingsResponse) GetEndings() []*NamedEnding {
@@ -776,7 +1019,7 @@ type NamedEnding struct {
 
 func (x *NamedEnding) Reset() {
 	*x = NamedEnding{}
-	mi := &file_azul_v1_testing_service_proto_msgTypes[15]
+	mi := &file_azul_v1_testing_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -788,7 +1031,7 @@ func (x *NamedEnding) String() string {
 func (*NamedEnding) ProtoMessage() {}
 
 func (x *NamedEnding) ProtoReflect() protoreflect.Message {
-	mi := &file_azul_v1_testing_service_proto_msgTypes[15]
+	mi := &file_azul_v1_testing_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -801,7 +1044,7 @@ func (x *NamedEnding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NamedEnding.ProtoReflect.Descriptor instead.
 func (*NamedEnding) Descriptor() ([]byte, []int) {
-	return file_azul_v1_testing_service_proto_rawDescGZIP(), []int{15}
+	return file_azul_v1_testing_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *NamedEnding) GetName() string {
@@ -861,9 +1104,10 @@ const file_azul_v1_testing_service_proto_rawDesc = "" +
 	"\x06labels\x18\x04 \x03(\v2'.azul.v1.ScriptDealsRequest.LabelsEntryR\x06labels\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"6\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"J\n" +
 	"\x04Deal\x12.\n" +
-	"\tfactories\x18\x01 \x03(\v2\x10.azul.v1.FactoryR\tfactories\"\x15\n" +
+	"\tfactories\x18\x01 \x03(\v2\x10.azul.v1.FactoryR\tfactories\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\"\x15\n" +
 	"\x13ScriptDealsResponse\"-\n" +
 	"\x10StopClockRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"\x13\n" +
@@ -872,18 +1116,34 @@ const file_azul_v1_testing_service_proto_rawDesc = "" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x18\n" +
 	"\aseconds\x18\x02 \x01(\x01R\aseconds\"<\n" +
 	"\x14AdvanceClockResponse\x12$\n" +
-	"\x05match\x18\x01 \x01(\v2\x0e.azul.v1.MatchR\x05match\"J\n" +
+	"\x05match\x18\x01 \x01(\v2\x0e.azul.v1.MatchR\x05match\"^\n" +
 	"\x12DropStreamsRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x19\n" +
-	"\bwait_for\x18\x02 \x01(\x05R\awaitFor\"/\n" +
+	"\bwait_for\x18\x02 \x01(\x05R\awaitFor\x12\x12\n" +
+	"\x04feed\x18\x03 \x01(\bR\x04feed\"/\n" +
 	"\x13DropStreamsResponse\x12\x18\n" +
-	"\adropped\x18\x01 \x01(\x05R\adropped\"{\n" +
+	"\adropped\x18\x01 \x01(\x05R\adropped\"\xd0\x01\n" +
 	"\x13FailNextCallRequest\x12\x1b\n" +
 	"\bmatch_id\x18\x01 \x01(\tH\x00R\amatchId\x12%\n" +
 	"\rcreator_token\x18\x02 \x01(\tH\x00R\fcreatorToken\x12\x16\n" +
-	"\x06method\x18\x03 \x01(\tR\x06methodB\b\n" +
+	"\x06method\x18\x03 \x01(\tR\x06method\x12\x16\n" +
+	"\x06reason\x18\x04 \x01(\tR\x06reason\x12\x16\n" +
+	"\x06before\x18\x05 \x01(\bR\x06before\x12#\n" +
+	"\rdelay_seconds\x18\x06 \x01(\x01R\fdelaySecondsB\b\n" +
 	"\x06target\"\x16\n" +
-	"\x14FailNextCallResponse\"\x19\n" +
+	"\x14FailNextCallResponse\"[\n" +
+	"\x10ListCallsRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x16\n" +
+	"\x06method\x18\x02 \x01(\tR\x06method\x12\x14\n" +
+	"\x05after\x18\x03 \x01(\x05R\x05after\"@\n" +
+	"\x11ListCallsResponse\x12+\n" +
+	"\x05calls\x18\x01 \x03(\v2\x15.azul.v1.ReceivedCallR\x05calls\"\x8b\x01\n" +
+	"\fReceivedCall\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\x05R\x06number\x12\x16\n" +
+	"\x06method\x18\x02 \x01(\tR\x06method\x12\x19\n" +
+	"\bmatch_id\x18\x03 \x01(\tR\amatchId\x12\x18\n" +
+	"\arequest\x18\x04 \x01(\tR\arequest\x12\x16\n" +
+	"\x06reason\x18\x05 \x01(\tR\x06reason\"\x19\n" +
 	"\x17ListNamedEndingsRequest\"J\n" +
 	"\x18ListNamedEndingsResponse\x12.\n" +
 	"\aendings\x18\x01 \x03(\v2\x14.azul.v1.NamedEndingR\aendings\"\xb8\x01\n" +
@@ -893,14 +1153,15 @@ const file_azul_v1_testing_service_proto_rawDesc = "" +
 	"\bposition\x18\x03 \x01(\tR\bposition\x12\x12\n" +
 	"\x04seat\x18\x04 \x01(\x05R\x04seat\x12\x1a\n" +
 	"\bnotation\x18\x05 \x01(\tR\bnotation\x12'\n" +
-	"\x06result\x18\x06 \x01(\v2\x0f.azul.v1.ResultR\x06result2\xab\x04\n" +
+	"\x06result\x18\x06 \x01(\v2\x0f.azul.v1.ResultR\x06result2\xef\x04\n" +
 	"\x0eTestingService\x12N\n" +
 	"\rCheckTestMode\x12\x1d.azul.v1.CheckTestModeRequest\x1a\x1e.azul.v1.CheckTestModeResponse\x12H\n" +
 	"\vScriptDeals\x12\x1b.azul.v1.ScriptDealsRequest\x1a\x1c.azul.v1.ScriptDealsResponse\x12B\n" +
 	"\tStopClock\x12\x19.azul.v1.StopClockRequest\x1a\x1a.azul.v1.StopClockResponse\x12K\n" +
 	"\fAdvanceClock\x12\x1c.azul.v1.AdvanceClockRequest\x1a\x1d.azul.v1.AdvanceClockResponse\x12H\n" +
 	"\vDropStreams\x12\x1b.azul.v1.DropStreamsRequest\x1a\x1c.azul.v1.DropStreamsResponse\x12K\n" +
-	"\fFailNextCall\x12\x1c.azul.v1.FailNextCallRequest\x1a\x1d.azul.v1.FailNextCallResponse\x12W\n" +
+	"\fFailNextCall\x12\x1c.azul.v1.FailNextCallRequest\x1a\x1d.azul.v1.FailNextCallResponse\x12B\n" +
+	"\tListCalls\x12\x19.azul.v1.ListCallsRequest\x1a\x1a.azul.v1.ListCallsResponse\x12W\n" +
 	"\x10ListNamedEndings\x12 .azul.v1.ListNamedEndingsRequest\x1a!.azul.v1.ListNamedEndingsResponseB}\n" +
 	"\aazul.v1B\x13TestingServiceProtoP\x01Z/example.com/azul-arena/clients/go/azulv1;azulv1\xa2\x02\x03AZL\xaa\x02\aAzul.V1\xba\x02\x04Azul\xca\x02\aAzul\\V1\xea\x02\bAzul::V1b\x06proto3"
 
@@ -916,7 +1177,7 @@ func file_azul_v1_testing_service_proto_rawDescGZIP() []byte {
 	return file_azul_v1_testing_service_proto_rawDescData
 }
 
-var file_azul_v1_testing_service_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_azul_v1_testing_service_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_azul_v1_testing_service_proto_goTypes = []any{
 	(*CheckTestModeRequest)(nil),     // 0: azul.v1.CheckTestModeRequest
 	(*CheckTestModeResponse)(nil),    // 1: azul.v1.CheckTestModeResponse
@@ -931,40 +1192,46 @@ var file_azul_v1_testing_service_proto_goTypes = []any{
 	(*DropStreamsResponse)(nil),      // 10: azul.v1.DropStreamsResponse
 	(*FailNextCallRequest)(nil),      // 11: azul.v1.FailNextCallRequest
 	(*FailNextCallResponse)(nil),     // 12: azul.v1.FailNextCallResponse
-	(*ListNamedEndingsRequest)(nil),  // 13: azul.v1.ListNamedEndingsRequest
-	(*ListNamedEndingsResponse)(nil), // 14: azul.v1.ListNamedEndingsResponse
-	(*NamedEnding)(nil),              // 15: azul.v1.NamedEnding
-	nil,                              // 16: azul.v1.ScriptDealsRequest.LabelsEntry
-	(*Factory)(nil),                  // 17: azul.v1.Factory
-	(*Match)(nil),                    // 18: azul.v1.Match
-	(*Result)(nil),                   // 19: azul.v1.Result
+	(*ListCallsRequest)(nil),         // 13: azul.v1.ListCallsRequest
+	(*ListCallsResponse)(nil),        // 14: azul.v1.ListCallsResponse
+	(*ReceivedCall)(nil),             // 15: azul.v1.ReceivedCall
+	(*ListNamedEndingsRequest)(nil),  // 16: azul.v1.ListNamedEndingsRequest
+	(*ListNamedEndingsResponse)(nil), // 17: azul.v1.ListNamedEndingsResponse
+	(*NamedEnding)(nil),              // 18: azul.v1.NamedEnding
+	nil,                              // 19: azul.v1.ScriptDealsRequest.LabelsEntry
+	(*Factory)(nil),                  // 20: azul.v1.Factory
+	(*Match)(nil),                    // 21: azul.v1.Match
+	(*Result)(nil),                   // 22: azul.v1.Result
 }
 var file_azul_v1_testing_service_proto_depIdxs = []int32{
 	3,  // 0: azul.v1.ScriptDealsRequest.deals:type_name -> azul.v1.Deal
-	16, // 1: azul.v1.ScriptDealsRequest.labels:type_name -> azul.v1.ScriptDealsRequest.LabelsEntry
-	17, // 2: azul.v1.Deal.factories:type_name -> azul.v1.Factory
-	18, // 3: azul.v1.AdvanceClockResponse.match:type_name -> azul.v1.Match
-	15, // 4: azul.v1.ListNamedEndingsResponse.endings:type_name -> azul.v1.NamedEnding
-	19, // 5: azul.v1.NamedEnding.result:type_name -> azul.v1.Result
-	0,  // 6: azul.v1.TestingService.CheckTestMode:input_type -> azul.v1.CheckTestModeRequest
-	2,  // 7: azul.v1.TestingService.ScriptDeals:input_type -> azul.v1.ScriptDealsRequest
-	5,  // 8: azul.v1.TestingService.StopClock:input_type -> azul.v1.StopClockRequest
-	7,  // 9: azul.v1.TestingService.AdvanceClock:input_type -> azul.v1.AdvanceClockRequest
-	9,  // 10: azul.v1.TestingService.DropStreams:input_type -> azul.v1.DropStreamsRequest
-	11, // 11: azul.v1.TestingService.FailNextCall:input_type -> azul.v1.FailNextCallRequest
-	13, // 12: azul.v1.TestingService.ListNamedEndings:input_type -> azul.v1.ListNamedEndingsRequest
-	1,  // 13: azul.v1.TestingService.CheckTestMode:output_type -> azul.v1.CheckTestModeResponse
-	4,  // 14: azul.v1.TestingService.ScriptDeals:output_type -> azul.v1.ScriptDealsResponse
-	6,  // 15: azul.v1.TestingService.StopClock:output_type -> azul.v1.StopClockResponse
-	8,  // 16: azul.v1.TestingService.AdvanceClock:output_type -> azul.v1.AdvanceClockResponse
-	10, // 17: azul.v1.TestingService.DropStreams:output_type -> azul.v1.DropStreamsResponse
-	12, // 18: azul.v1.TestingService.FailNextCall:output_type -> azul.v1.FailNextCallResponse
-	14, // 19: azul.v1.TestingService.ListNamedEndings:output_type -> azul.v1.ListNamedEndingsResponse
-	13, // [13:20] is the sub-list for method output_type
-	6,  // [6:13] is the sub-list for method input_type
-	6,  // [6:6] is the sub-list for extension type_name
-	6,  // [6:6] is the sub-list for extension extendee
-	0,  // [0:6] is the sub-list for field type_name
+	19, // 1: azul.v1.ScriptDealsRequest.labels:type_name -> azul.v1.ScriptDealsRequest.LabelsEntry
+	20, // 2: azul.v1.Deal.factories:type_name -> azul.v1.Factory
+	21, // 3: azul.v1.AdvanceClockResponse.match:type_name -> azul.v1.Match
+	15, // 4: azul.v1.ListCallsResponse.calls:type_name -> azul.v1.ReceivedCall
+	18, // 5: azul.v1.ListNamedEndingsResponse.endings:type_name -> azul.v1.NamedEnding
+	22, // 6: azul.v1.NamedEnding.result:type_name -> azul.v1.Result
+	0,  // 7: azul.v1.TestingService.CheckTestMode:input_type -> azul.v1.CheckTestModeRequest
+	2,  // 8: azul.v1.TestingService.ScriptDeals:input_type -> azul.v1.ScriptDealsRequest
+	5,  // 9: azul.v1.TestingService.StopClock:input_type -> azul.v1.StopClockRequest
+	7,  // 10: azul.v1.TestingService.AdvanceClock:input_type -> azul.v1.AdvanceClockRequest
+	9,  // 11: azul.v1.TestingService.DropStreams:input_type -> azul.v1.DropStreamsRequest
+	11, // 12: azul.v1.TestingService.FailNextCall:input_type -> azul.v1.FailNextCallRequest
+	13, // 13: azul.v1.TestingService.ListCalls:input_type -> azul.v1.ListCallsRequest
+	16, // 14: azul.v1.TestingService.ListNamedEndings:input_type -> azul.v1.ListNamedEndingsRequest
+	1,  // 15: azul.v1.TestingService.CheckTestMode:output_type -> azul.v1.CheckTestModeResponse
+	4,  // 16: azul.v1.TestingService.ScriptDeals:output_type -> azul.v1.ScriptDealsResponse
+	6,  // 17: azul.v1.TestingService.StopClock:output_type -> azul.v1.StopClockResponse
+	8,  // 18: azul.v1.TestingService.AdvanceClock:output_type -> azul.v1.AdvanceClockResponse
+	10, // 19: azul.v1.TestingService.DropStreams:output_type -> azul.v1.DropStreamsResponse
+	12, // 20: azul.v1.TestingService.FailNextCall:output_type -> azul.v1.FailNextCallResponse
+	14, // 21: azul.v1.TestingService.ListCalls:output_type -> azul.v1.ListCallsResponse
+	17, // 22: azul.v1.TestingService.ListNamedEndings:output_type -> azul.v1.ListNamedEndingsResponse
+	15, // [15:23] is the sub-list for method output_type
+	7,  // [7:15] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_azul_v1_testing_service_proto_init() }
@@ -984,7 +1251,7 @@ func file_azul_v1_testing_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_azul_v1_testing_service_proto_rawDesc), len(file_azul_v1_testing_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   17,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

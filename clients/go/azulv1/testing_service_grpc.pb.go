@@ -27,6 +27,7 @@ const (
 	TestingService_AdvanceClock_FullMethodName     = "/azul.v1.TestingService/AdvanceClock"
 	TestingService_DropStreams_FullMethodName      = "/azul.v1.TestingService/DropStreams"
 	TestingService_FailNextCall_FullMethodName     = "/azul.v1.TestingService/FailNextCall"
+	TestingService_ListCalls_FullMethodName        = "/azul.v1.TestingService/ListCalls"
 	TestingService_ListNamedEndings_FullMethodName = "/azul.v1.TestingService/ListNamedEndings"
 )
 
@@ -34,9 +35,10 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Scripts a match, its clock and its faults. Each call touches one match, so tests can share a
-// server. Unless the server runs with `--test-mode`, every call fails with TEST_MODE_OFF. Calls can
-// also fail as `MatchService` describes. Scripts, stopped clocks and faults end with the server.
+// Scripts a match, its clock and its faults. A call that names a match touches no other, so tests
+// can share a server. Unless the server runs with `--test-mode`, every call fails with
+// TEST_MODE_OFF. Calls can also fail as `MatchService` describes. Scripts, stopped clocks and
+// faults end with the server.
 type TestingServiceClient interface {
 	// Succeeds if the server is in test mode. Changes nothing.
 	CheckTestMode(ctx context.Context, in *CheckTestModeRequest, opts ...grpc.CallOption) (*CheckTestModeResponse, error)
@@ -50,10 +52,13 @@ type TestingServiceClient interface {
 	// Moves the match's clock forward, and answers once every timeout in that span is stored. The
 	// time also counts toward the match's expiry, and is added to the times of its later events.
 	AdvanceClock(ctx context.Context, in *AdvanceClockRequest, opts ...grpc.CallOption) (*AdvanceClockResponse, error)
-	// Ends the match's open `WatchMatch`, `PollEvents` and `Play` calls with INJECTED_FAULT.
+	// Ends the open streams and polls of a match, or of the feed, with INJECTED_FAULT.
 	DropStreams(ctx context.Context, in *DropStreamsRequest, opts ...grpc.CallOption) (*DropStreamsResponse, error)
-	// Makes one call take effect and then fail with INJECTED_FAULT, as if its reply were lost.
+	// Makes one call fail or be slow. By default it takes effect and then fails with INJECTED_FAULT,
+	// as if its reply were lost. Several faults wait in order.
 	FailNextCall(ctx context.Context, in *FailNextCallRequest, opts ...grpc.CallOption) (*FailNextCallResponse, error)
+	// Lists the calls that the server has received, but for those of this service. Changes nothing.
+	ListCalls(ctx context.Context, in *ListCallsRequest, opts ...grpc.CallOption) (*ListCallsResponse, error)
 	// Lists positions that are one move from a chosen ending, such as a tie. Changes nothing.
 	ListNamedEndings(ctx context.Context, in *ListNamedEndingsRequest, opts ...grpc.CallOption) (*ListNamedEndingsResponse, error)
 }
@@ -126,6 +131,16 @@ func (c *testingServiceClient) FailNextCall(ctx context.Context, in *FailNextCal
 	return out, nil
 }
 
+func (c *testingServiceClient) ListCalls(ctx context.Context, in *ListCallsRequest, opts ...grpc.CallOption) (*ListCallsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListCallsResponse)
+	err := c.cc.Invoke(ctx, TestingService_ListCalls_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *testingServiceClient) ListNamedEndings(ctx context.Context, in *ListNamedEndingsRequest, opts ...grpc.CallOption) (*ListNamedEndingsResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListNamedEndingsResponse)
@@ -140,9 +155,10 @@ func (c *testingServiceClient) ListNamedEndings(ctx context.Context, in *ListNam
 // All implementations must embed UnimplementedTestingServiceServer
 // for forward compatibility.
 //
-// Scripts a match, its clock and its faults. Each call touches one match, so tests can share a
-// server. Unless the server runs with `--test-mode`, every call fails with TEST_MODE_OFF. Calls can
-// also fail as `MatchService` describes. Scripts, stopped clocks and faults end with the server.
+// Scripts a match, its clock and its faults. A call that names a match touches no other, so tests
+// can share a server. Unless the server runs with `--test-mode`, every call fails with
+// TEST_MODE_OFF. Calls can also fail as `MatchService` describes. Scripts, stopped clocks and
+// faults end with the server.
 type TestingServiceServer interface {
 	// Succeeds if the server is in test mode. Changes nothing.
 	CheckTestMode(context.Context, *CheckTestModeRequest) (*CheckTestModeResponse, error)
@@ -156,10 +172,13 @@ type TestingServiceServer interface {
 	// Moves the match's clock forward, and answers once every timeout in that span is stored. The
 	// time also counts toward the match's expiry, and is added to the times of its later events.
 	AdvanceClock(context.Context, *AdvanceClockRequest) (*AdvanceClockResponse, error)
-	// Ends the match's open `WatchMatch`, `PollEvents` and `Play` calls with INJECTED_FAULT.
+	// Ends the open streams and polls of a match, or of the feed, with INJECTED_FAULT.
 	DropStreams(context.Context, *DropStreamsRequest) (*DropStreamsResponse, error)
-	// Makes one call take effect and then fail with INJECTED_FAULT, as if its reply were lost.
+	// Makes one call fail or be slow. By default it takes effect and then fails with INJECTED_FAULT,
+	// as if its reply were lost. Several faults wait in order.
 	FailNextCall(context.Context, *FailNextCallRequest) (*FailNextCallResponse, error)
+	// Lists the calls that the server has received, but for those of this service. Changes nothing.
+	ListCalls(context.Context, *ListCallsRequest) (*ListCallsResponse, error)
 	// Lists positions that are one move from a chosen ending, such as a tie. Changes nothing.
 	ListNamedEndings(context.Context, *ListNamedEndingsRequest) (*ListNamedEndingsResponse, error)
 	mustEmbedUnimplementedTestingServiceServer()
@@ -189,6 +208,9 @@ func (UnimplementedTestingServiceServer) DropStreams(context.Context, *DropStrea
 }
 func (UnimplementedTestingServiceServer) FailNextCall(context.Context, *FailNextCallRequest) (*FailNextCallResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method FailNextCall not implemented")
+}
+func (UnimplementedTestingServiceServer) ListCalls(context.Context, *ListCallsRequest) (*ListCallsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListCalls not implemented")
 }
 func (UnimplementedTestingServiceServer) ListNamedEndings(context.Context, *ListNamedEndingsRequest) (*ListNamedEndingsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListNamedEndings not implemented")
@@ -322,6 +344,24 @@ func _TestingService_FailNextCall_Handler(srv interface{}, ctx context.Context, 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _TestingService_ListCalls_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListCallsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TestingServiceServer).ListCalls(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TestingService_ListCalls_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TestingServiceServer).ListCalls(ctx, req.(*ListCallsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _TestingService_ListNamedEndings_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ListNamedEndingsRequest)
 	if err := dec(in); err != nil {
@@ -370,6 +410,10 @@ var TestingService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "FailNextCall",
 			Handler:    _TestingService_FailNextCall_Handler,
+		},
+		{
+			MethodName: "ListCalls",
+			Handler:    _TestingService_ListCalls_Handler,
 		},
 		{
 			MethodName: "ListNamedEndings",

@@ -15,12 +15,13 @@ use crate::transport::Interceptors;
 use crate::v1::bot_service_client::BotServiceClient;
 use crate::v1::match_service_client::MatchServiceClient;
 use crate::v1::rules_service_client::RulesServiceClient;
+use crate::v1::server_service_client::ServerServiceClient;
 use crate::v1::testing_service_client::TestingServiceClient;
 use crate::v1::tournament_service_client::TournamentServiceClient;
 use crate::v1::{
     Answer, CreateMatchRequest, CreateMatchResponse, ErrorReason, EvaluateRequest,
     EvaluateResponse, GetMatchRequest, GetRecordRequest, JoinMatchRequest, ListNamedEndingsRequest,
-    Match, Move, NamedEnding, NextMatchRequest, Start, Turn,
+    Match, Move, NamedEnding, NextMatchRequest, GetInfoRequest, GetInfoResponse, RenderRequest, Start, Turn,
 };
 use crate::{Error, Options, Seat, Transport, transport};
 
@@ -113,7 +114,7 @@ impl Client {
 
     /// A match as it stands.
     pub async fn get_match(&self, match_id: &str) -> Result<Match, Error> {
-        let request = GetMatchRequest { match_id: match_id.into(), token: self.token.clone() };
+        let request = GetMatchRequest { match_id: match_id.into(), token: self.token.clone(), ..Default::default() };
         promised(
             self.retry(|| async { self.matches().get_match(request.clone()).await }).await?.r#match,
         )
@@ -134,6 +135,17 @@ impl Client {
     ) -> Result<EvaluateResponse, Error> {
         let request = EvaluateRequest { position: position.into(), r#move, ..Default::default() };
         self.retry(|| async { self.rules().evaluate(request.clone()).await }).await
+    }
+
+    /// Any position as plain text or as an SVG picture, with a move marked if one is given.
+    pub async fn render(&self, request: RenderRequest) -> Result<String, Error> {
+        Ok(self.retry(|| async { self.rules().render(request.clone()).await }).await?.text)
+    }
+
+    /// The server's version.
+    pub async fn get_info(&self) -> Result<GetInfoResponse, Error> {
+        let server = || ServerServiceClient::new(self.transport());
+        self.retry(|| async { server().get_info(GetInfoRequest {}).await }).await
     }
 
     /// Positions that one move ends in a known way, by name, such as `tie`. Only in test mode.

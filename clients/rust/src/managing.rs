@@ -6,7 +6,7 @@ use crate::error::promised;
 use crate::retry::{LONG_ATTEMPT_LIMIT, or_random, random_text};
 use crate::v1::reassign_seat_request::Holder;
 use crate::v1::{
-    AbortMatchRequest, DeleteMatchRequest, ErasePlayerRequest, ErrorReason, Event,
+    self, AbortMatchRequest, AddTimeRequest, CreateWatchTokenRequest, EndMatchRequest, RevokePlayerRequest, DeleteMatchRequest, ErasePlayerRequest, ErrorReason, Event,
     ListMatchesRequest, ListMatchesResponse, PauseMatchRequest, ReassignSeatRequest,
     ResumeMatchRequest, TakeBackRequest,
 };
@@ -80,10 +80,39 @@ impl Client {
         self.retry(|| async { self.matches().resume_match(request.clone()).await }).await.map(drop)
     }
 
+    /// Gives a seat more time, and returns the event that says so.
+    pub async fn add_time(&self, mut request: AddTimeRequest) -> Result<Event, Error> {
+        request.creator_token = self.or_own_token(request.creator_token);
+        request.request_id = or_random(request.request_id);
+        let call = || async { self.matches().add_time(request.clone()).await };
+        promised(self.retry(call).await?.event)
+    }
+
+    /// Ends a match with the winners that the request names.
+    pub async fn end_match(&self, mut request: EndMatchRequest) -> Result<v1::Result, Error> {
+        request.creator_token = self.or_own_token(request.creator_token);
+        let call = || async { self.matches().end_match(request.clone()).await };
+        promised(self.retry(call).await?.result)
+    }
+
+    /// A token that can only read the match, so many moves late, and needs no API key.
+    pub async fn create_watch_token(&self, match_id: &str, lag_moves: i32) -> Result<String, Error> {
+        let request = CreateWatchTokenRequest { match_id: match_id.into(), creator_token: self.token.clone(), lag_moves };
+        let call = || async { self.matches().create_watch_token(request.clone()).await };
+        Ok(self.retry(call).await?.token)
+    }
+
+    /// Ends every token of a player. Returns how many matches its last attempt changed.
+    pub async fn revoke_player(&self, player_id: &str) -> Result<i32, Error> {
+        let request = RevokePlayerRequest { player_id: player_id.into(), request_id: random_text() };
+        let call = || async { self.matches().revoke_player(request.clone()).await };
+        Ok(self.retry_within(LONG_ATTEMPT_LIMIT, call).await?.matches)
+    }
+
     /// Ends a match with no winner.
     pub async fn abort_match(&self, match_id: &str) -> Result<(), Error> {
         let request =
-            AbortMatchRequest { match_id: match_id.into(), creator_token: self.token.clone() };
+            AbortMatchRequest { match_id: match_id.into(), creator_token: self.token.clone(), ..Default::default() };
         self.retry(|| async { self.matches().abort_match(request.clone()).await }).await.map(drop)
     }
 
@@ -113,7 +142,7 @@ impl Client {
         Ok(self.retry_within(LONG_ATTEMPT_LIMIT, call).await?.matches)
     }
 
-    fn or_own_token(&self, given: String) -> String {
+    pub(crate) fn or_own_token(&self, given: String) -> String {
         if given.is_empty() { self.token.clone() } else { given }
     }
 }

@@ -1,5 +1,6 @@
 //! Starts servers for integration tests.
 
+use std::ffi::OsStr;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
@@ -14,36 +15,37 @@ pub struct TestServer {
     pub address: String,
     /// The `HOST:PORT` where it serves HTTP.
     pub http_address: String,
+    api_key: Option<String>,
     command: Command,
     child: Child,
 }
 
 impl TestServer {
     /// Runs `$AZUL_BIN`, or `azul` from PATH, on free ports with any further flags of
-    /// `azul serve`. `AZUL_*` variables are not passed on.
+    /// `azul serve`. `$AZUL_COMMAND` can name a whole command, such as
+    /// `uv tool run --from WHEEL azul`. `AZUL_*` variables are not passed on.
     ///
     /// # Panics
     /// If the server does not start.
     pub fn start(flags: &[&str]) -> Self {
-        let program = std::env::var_os("AZUL_BIN").filter(|name| !name.is_empty());
-        let variables =
-            std::env::vars_os().filter(|(name, _)| !name.as_encoded_bytes().starts_with(b"AZUL_"));
         let stored = flags
             .iter()
             .any(|flag| matches!(flag.split('=').next(), Some("--data" | "--database")));
-        let mut command = Command::new(program.unwrap_or_else(|| "azul".into()));
+        let mut command = azul();
         command
             .args(["serve", "--test-mode", "--port", "0", "--http-port", "0", "--json"])
             .args(["--exit-with-parent", "--log-level", "warning"])
             .args((!stored).then_some("--memory"))
             .args(flags)
-            .env_clear()
-            .envs(variables)
             .stdin(Stdio::null())
             .stdout(Stdio::piped());
-        let child = spawn(&mut command);
+        let api_key = (0..flags.len()).rev().find_map(|at| match flags[at] {
+            "--api-key" => flags.get(at + 1).copied(),
+            flag => flag.strip_prefix("--api-key="),
+        });
+        let (api_key, child) = (api_key.map(String::from), spawn(&mut command));
         let mut server =
-            Self { address: String::new(), http_address: String::new(), command, child };
+            Self { address: String::new(), http_address: String::new(), api_key, command, child };
         server.wait_until_ready();
 
         // A restart must use the same ports. The last flag of each name counts.
@@ -54,10 +56,11 @@ impl TestServer {
         server
     }
 
-    /// A client for this server. Call it inside a Tokio runtime.
+    /// A client for this server, with its API key. Call it inside a Tokio runtime.
     pub fn client(&self) -> Client {
-        Client::new(Options { address: self.address.clone(), ..Options::default() })
-            .expect("the server names its address")
+        let mut options = Options { address: self.address.clone(), ..Options::default() };
+        options.api_key = self.api_key.clone().unwrap_or(options.api_key);
+        Client::new(options).expect("the server names its address")
     }
 
     /// Ends the server at once, as `kill -9` does.
@@ -96,6 +99,29 @@ impl Drop for TestServer {
     fn drop(&mut self) {
         self.kill();
     }
+}
+
+/// A command's own Python is run directly, since only then can the server be killed.
+fn azul() -> Command {
+    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+    let Some(mut line) = variable("AZUL_COMMAND") else {
+        return without_variables(variable("AZUL_BIN").unwrap_or_else(|| "azul".into()));
+    };
+    line.push(" serve --print-python");
+    let (shell, flag) = if cfg!(windows) { ("cmd", "/c") } else { ("sh", "-c") };
+    let asked = without_variables(shell).arg(flag).arg(line).stderr(Stdio::inherit()).output();
+    let said = asked.ok().filter(|output| output.status.success()).expect("cannot run AZUL_COMMAND");
+    let mut command = without_variables(String::from_utf8_lossy(&said.stdout).trim());
+    command.args(["-P", "-m", "azul"]);
+    command
+}
+
+fn without_variables(program: impl AsRef<OsStr>) -> Command {
+    let variables =
+        std::env::vars_os().filter(|(name, _)| !name.as_encoded_bytes().starts_with(b"AZUL_"));
+    let mut command = Command::new(program);
+    command.env_clear().envs(variables);
+    command
 }
 
 fn spawn(command: &mut Command) -> Child {

@@ -70,6 +70,9 @@ impl Interceptors {
 
 impl Interceptor for Interceptors {
     fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        // A server keeps a client that does not say this from a game whose moves it could not read.
+        let understood = AsciiMetadataValue::from_static("special_factories");
+        request.metadata_mut().insert("azul-understands", understood);
         if let Some(header) = &self.authorization {
             request.metadata_mut().insert("authorization", header.clone());
         }

@@ -16,13 +16,13 @@ use crate::{Client, Error};
 impl Client {
     /// Follows the events after the given number (0 for all), until the match ends.
     pub fn watch(&self, match_id: &str, after: i32) -> Watch {
-        let request = WatchMatchRequest {
-            match_id: match_id.into(),
-            token: self.token.clone(),
-            after,
-            with_state: true,
-            until_rematch: false,
-        };
+        self.watch_with(WatchMatchRequest { match_id: match_id.into(), after, ..Default::default() })
+    }
+
+    /// Like [`Client::watch`], with any of the request's settings, such as `with_text`.
+    pub fn watch_with(&self, mut request: WatchMatchRequest) -> Watch {
+        request.token = self.or_own_token(request.token);
+        request.with_state = true;
         Watch { client: self.clone(), request, stream: Resumable(None), over: false }
     }
 
@@ -35,7 +35,11 @@ impl Client {
 
     /// Follows every event of every match after a cursor (`""` for all). It takes the admin key.
     pub fn watch_feed(&self, after: &str) -> Feed {
-        let request = WatchFeedRequest { after: after.into() };
+        self.watch_feed_with(WatchFeedRequest { after: after.into(), ..Default::default() })
+    }
+
+    /// Like [`Client::watch_feed`], but can start from now, and filter by label and kind.
+    pub fn watch_feed_with(&self, request: WatchFeedRequest) -> Feed {
         Feed { client: self.clone(), request, stream: Resumable(None) }
     }
 
@@ -43,7 +47,7 @@ impl Client {
     /// and a minute at most. It takes the admin key.
     pub async fn poll_feed(&self, after: &str, wait: Duration) -> Result<Vec<FeedEntry>, Error> {
         let request =
-            PollFeedRequest { after: after.into(), wait_seconds: Some(wait.as_secs_f64()) };
+            PollFeedRequest { after: after.into(), wait_seconds: Some(wait.as_secs_f64()), ..Default::default() };
         let call = || async { self.matches().poll_feed(request.clone()).await };
         Ok(self.retry_within(LONG_ATTEMPT_LIMIT, call).await?.entries)
     }
@@ -84,12 +88,16 @@ pub struct Feed {
 impl Feed {
     /// Waits for the next entry. Canceling this call loses none.
     pub async fn next(&mut self) -> Result<FeedEntry, Error> {
-        let (client, request) = (&self.client, &self.request);
-        let open = || async { client.matches().watch_feed(request.clone()).await };
-        let reply = self.stream.next(client, open).await?;
-        let entry = promised(reply.and_then(|reply| reply.entry))?;
-        self.request.after.clone_from(&entry.cursor);
-        Ok(entry)
+        loop {
+            let (client, request) = (&self.client, &self.request);
+            let open = || async { client.matches().watch_feed(request.clone()).await };
+            let reply = promised(self.stream.next(client, open).await?)?;
+            if let Some(entry) = reply.entry {
+                self.request.after.clone_from(&entry.cursor);
+                return Ok(entry);
+            }
+            self.request.after = reply.cursor;
+        }
     }
 }
 

@@ -26,7 +26,7 @@ async fn a_move_out_of_turn_is_refused_with_its_reason() -> Result<(), Error> {
 
 #[tokio::test]
 async fn a_seat_that_runs_out_of_time_loses() -> Result<(), Error> {
-    let server = TestServer::start(&["--stop-clocks"]);
+    let server = TestServer::start(&["--stop-clocks", "--api-key=key"]);
     let client = server.client();
     let clock = Some(Clock { move_seconds: 60.0, ..Default::default() });
     let created = client.create_match(CreateMatchRequest { clock, ..Default::default() }).await?;

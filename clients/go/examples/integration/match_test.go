@@ -17,7 +17,7 @@ import (
 var client *azul.Client
 
 func TestMain(m *testing.M) {
-	server, err := azultest.Start("--stop-clocks")
+	server, err := azultest.Start("--stop-clocks", "--api-key", "key")
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -192,6 +192,52 @@ func manage(ctx context.Context, command string, args []string) (results []any, 
 				break
 			}
 		}
+	case "version":
+		info, err := client.GetInfo(ctx)
+		return []any{info.GetVersion()}, err
+	case "render":
+		text, err := client.Render(ctx, &azulv1.RenderRequest{Position: args[0], Notation: args[1]})
+		return []any{strings.ReplaceAll(text, "\n", "\t")}, err
+	case "submit-and-wait":
+		move, _ := azul.ParseMove(args[2])
+		reply, err := client.Seat(args[0], args[1], 0).SubmitAndWait(ctx, move, number(args[3]), time.Minute)
+		return []any{reply.GetMatch().GetTurn(), len(reply.GetEvents())}, err
+	case "await-turn":
+		match, err := client.Seat(args[0], args[1], 0).AwaitTurn(ctx, time.Minute)
+		return []any{match.GetTurn()}, err
+	case "offer":
+		match, err := client.Seat(args[0], args[1], 0).Offer(ctx, azulv1.OfferKind(number(args[2])), azulv1.OfferAction(number(args[3])))
+		return []any{len(match.GetOffers())}, err
+	case "hint":
+		candidates, err := client.Seat(args[0], args[1], 0).Hint(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return []any{azul.FormatMove(candidates[0].Move)}, nil
+	case "add-time":
+		event, err := client.WithToken(args[1]).AddTime(ctx, &azulv1.AddTimeRequest{MatchId: args[0], Seat: 1, Seconds: float64(number(args[2]))})
+		return []any{event.GetNumber()}, err
+	case "end":
+		result, err := client.WithToken(args[1]).EndMatch(ctx, &azulv1.EndMatchRequest{MatchId: args[0], Winners: []int32{1}, Reason: args[2]})
+		for _, winner := range result.GetWinners() {
+			results = append(results, winner)
+		}
+		return results, err
+	case "watch-token":
+		token, err := client.WithToken(args[1]).CreateWatchToken(ctx, args[0], number(args[2]))
+		return []any{token}, err
+	case "revoke":
+		count, err := client.RevokePlayer(ctx, args[0])
+		return []any{count}, err
+	case "first-text":
+		for frame, err := range client.WatchWith(ctx, &azulv1.WatchMatchRequest{MatchId: args[0], WithText: true}) {
+			return []any{frame.GetEvent().GetText()}, err
+		}
+	case "next-ending":
+		filters := &azulv1.WatchFeedRequest{FromNow: true, Labels: map[string]string{"club": args[0]}, Kinds: []string{"ended"}}
+		for entry, err := range client.WatchFeedWith(ctx, filters) {
+			return []any{entry.GetMatchId()}, err
+		}
 	case "poll":
 		entries, err := client.PollFeed(ctx, args[0], time.Duration(number(args[1]))*time.Second)
 		for _, entry := range entries {

@@ -8,10 +8,12 @@ use azul_client::v1::erase_player_request::Player;
 use azul_client::v1::reassign_seat_request::Holder;
 use azul_client::v1::replay_request::Source;
 use azul_client::v1::{
-    Answer, CreateMatchRequest, DropStreamsRequest, ErasePlayerRequest, JoinMatchRequest,
+    AddTimeRequest, EndMatchRequest, RenderRequest, WatchFeedRequest, WatchMatchRequest, Answer, CreateMatchRequest, DropStreamsRequest, ErasePlayerRequest, JoinMatchRequest,
     ListMatchesRequest, Move, ReassignSeatRequest, ReplayRequest, Start, TakeBackRequest, Turn,
 };
 use azul_client::{Client, Error, Options};
+
+const MINUTE: Duration = Duration::from_secs(60);
 
 static INTERCEPTED: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
@@ -180,6 +182,45 @@ async fn manage(client: &Client, words: &[&str]) -> Result<String, Error> {
             for _ in 0..number(count) {
                 println!("entry\t{}", feed.next().await?.cursor);
             }
+        }
+        ["version"] => return Ok(tabbed([client.get_info().await?.version])),
+        ["render", position, notation] => {
+            let request = RenderRequest { position: position.into(), notation: notation.into(), ..Default::default() };
+            return Ok(tabbed(client.render(request).await?.split('\n')));
+        }
+        ["submit-and-wait", id, token, text, turn] => {
+            let seat = client.seat(id, token, 0);
+            let reply = seat.submit_and_wait(text.parse()?, number(turn), MINUTE).await?;
+            return Ok(tabbed([reply.r#match.unwrap().turn, reply.events.len() as i32]));
+        }
+        ["await-turn", id, token] => {
+            return Ok(tabbed([client.seat(id, token, 0).await_turn(MINUTE).await?.turn]));
+        }
+        ["offer", id, token, kind, action] => {
+            let (kind, action) = (number(kind).try_into().unwrap(), number(action).try_into().unwrap());
+            return Ok(tabbed([client.seat(id, token, 0).offer(kind, action).await?.offers.len()]));
+        }
+        ["hint", id, token] => return Ok(tabbed(client.seat(id, token, 0).hint().await?[0].r#move)),
+        ["add-time", id, token, seconds] => {
+            let request = AddTimeRequest { match_id: id.into(), seat: 1, seconds: number(seconds).into(), ..Default::default() };
+            return Ok(tabbed([client.with_token(token).add_time(request).await?.number]));
+        }
+        ["end", id, token, reason] => {
+            let request = EndMatchRequest { match_id: id.into(), winners: vec![1], reason: reason.into(), ..Default::default() };
+            return Ok(tabbed(client.with_token(token).end_match(request).await?.winners));
+        }
+        ["watch-token", id, token, lag] => {
+            return Ok(tabbed([client.with_token(token).create_watch_token(id, number(lag)).await?]));
+        }
+        ["revoke", player_id] => return Ok(tabbed([client.revoke_player(player_id).await?])),
+        ["first-text", id] => {
+            let request = WatchMatchRequest { match_id: id.into(), with_text: true, ..Default::default() };
+            return Ok(tabbed(client.watch_with(request).next().await?.map(|(event, _)| event.text)));
+        }
+        ["next-ending", club] => {
+            let (labels, kinds) = ([("club".into(), club.into())].into(), vec!["ended".into()]);
+            let request = WatchFeedRequest { from_now: true, labels, kinds, ..Default::default() };
+            return Ok(tabbed([client.watch_feed_with(request).next().await?.match_id]));
         }
         ["poll", after, seconds] => {
             let wait = Duration::from_secs(seconds.parse().unwrap());

@@ -30,7 +30,7 @@ class MatchTest {
 
   @BeforeAll
   static void start() throws IOException {
-    server = TestServer.start("--stop-clocks");
+    server = TestServer.start("--stop-clocks", "--api-key", "key");
     client = server.client();
   }
 

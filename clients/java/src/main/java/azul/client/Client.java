@@ -8,6 +8,8 @@ import azul.v1.CreateMatchResponse;
 import azul.v1.ErrorReason;
 import azul.v1.EvaluateRequest;
 import azul.v1.EvaluateResponse;
+import azul.v1.GetInfoRequest;
+import azul.v1.GetInfoResponse;
 import azul.v1.GetMatchRequest;
 import azul.v1.GetRecordRequest;
 import azul.v1.JoinMatchRequest;
@@ -16,7 +18,9 @@ import azul.v1.Match;
 import azul.v1.Move;
 import azul.v1.NamedEnding;
 import azul.v1.NextMatchRequest;
+import azul.v1.RenderRequest;
 import azul.v1.RulesServiceGrpc;
+import azul.v1.ServerServiceGrpc;
 import azul.v1.TestingServiceGrpc;
 import azul.v1.TournamentServiceGrpc;
 import azul.v1.WatchMatchRequest;
@@ -118,6 +122,17 @@ public final class Client extends ManagingCalls implements AutoCloseable {
     return evaluate(position, Notation.parseMove(move));
   }
 
+  /** Any position as plain text or as an SVG picture, with a move marked if one is given. */
+  public String render(RenderRequest request) {
+    return connection.retry(rules(), stub -> stub.render(request)).getText();
+  }
+
+  /** The server's version. */
+  public GetInfoResponse getInfo() {
+    var server = ServerServiceGrpc.newBlockingStub(channel());
+    return connection.retry(server, stub -> stub.getInfo(GetInfoRequest.getDefaultInstance()));
+  }
+
   /** Positions that one move ends in a known way, by name, such as "tie". Only in test mode. */
   public Map<String, NamedEnding> namedEndings() {
     var request = ListNamedEndingsRequest.getDefaultInstance();
@@ -176,6 +191,11 @@ public final class Client extends ManagingCalls implements AutoCloseable {
   /** Follows the events after the given number (0 for all), until the match ends. */
   public Watch watch(String matchId, int after) {
     return new Watch(connection, watchRequest(matchId, after));
+  }
+
+  /** The same, with any of the request's settings, such as the events' texts. */
+  public Watch watch(WatchMatchRequest wish) {
+    return new Watch(connection, watchRequest("", 0).mergeFrom(wish));
   }
 
   /** Like {@link #watch}, but goes on after the end until the match has a rematch. */

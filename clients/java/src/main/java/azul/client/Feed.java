@@ -13,12 +13,12 @@ import java.util.stream.Stream;
  * and no repeat. It ends only when it is closed, which any thread may do.
  */
 public final class Feed implements Iterable<FeedEntry>, AutoCloseable {
-  private final WatchFeedRequest.Builder request = WatchFeedRequest.newBuilder();
+  private final WatchFeedRequest.Builder request;
   private final ResumableStream<WatchFeedResponse> stream;
 
-  Feed(Connection connection, String after) {
+  Feed(Connection connection, WatchFeedRequest.Builder request) {
     var stub = MatchServiceGrpc.newBlockingV2Stub(connection.channel());
-    request.setAfter(after);
+    this.request = request;
     stream = new ResumableStream<>(connection, () -> stub.watchFeed(request.build()));
   }
 
@@ -33,11 +33,13 @@ public final class Feed implements Iterable<FeedEntry>, AutoCloseable {
   }
 
   private FeedEntry next() {
-    WatchFeedResponse reply = stream.read();
-    if (reply == null) {
-      return null;
+    for (var reply = stream.read(); reply != null; reply = stream.read()) {
+      if (reply.hasEntry()) {
+        request.setAfter(reply.getEntry().getCursor());
+        return reply.getEntry();
+      }
+      request.setAfter(reply.getCursor());
     }
-    request.setAfter(reply.getEntry().getCursor());
-    return reply.getEntry();
+    return null;
   }
 }

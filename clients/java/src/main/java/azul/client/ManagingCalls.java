@@ -3,7 +3,10 @@ package azul.client;
 import static azul.client.Connection.randomText;
 
 import azul.v1.AbortMatchRequest;
+import azul.v1.AddTimeRequest;
+import azul.v1.CreateWatchTokenRequest;
 import azul.v1.DeleteMatchRequest;
+import azul.v1.EndMatchRequest;
 import azul.v1.ErasePlayerRequest;
 import azul.v1.ErrorReason;
 import azul.v1.Event;
@@ -14,8 +17,11 @@ import azul.v1.MatchServiceGrpc;
 import azul.v1.PauseMatchRequest;
 import azul.v1.PollFeedRequest;
 import azul.v1.ReassignSeatRequest;
+import azul.v1.Result;
 import azul.v1.ResumeMatchRequest;
+import azul.v1.RevokePlayerRequest;
 import azul.v1.TakeBackRequest;
+import azul.v1.WatchFeedRequest;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -88,6 +94,31 @@ public abstract sealed class ManagingCalls permits Client {
     connection.retry(matches(), stub -> stub.resumeMatch(request));
   }
 
+  /** Gives a seat more time, and returns the event that says so. */
+  public Event addTime(AddTimeRequest wish) {
+    var defaults = AddTimeRequest.newBuilder().setCreatorToken(token).setRequestId(randomText());
+    var request = defaults.mergeFrom(wish).build();
+    return connection.retry(matches(), stub -> stub.addTime(request)).getEvent();
+  }
+
+  /** Ends a match with the winners that the request names. */
+  public Result endMatch(EndMatchRequest wish) {
+    var request = EndMatchRequest.newBuilder().setCreatorToken(token).mergeFrom(wish).build();
+    return connection.retry(matches(), stub -> stub.endMatch(request)).getResult();
+  }
+
+  /** A token that can only read the match, so many moves late, and needs no API key. */
+  public String createWatchToken(String matchId, int lagMoves) {
+    var request = CreateWatchTokenRequest.newBuilder().setMatchId(matchId).setCreatorToken(token).setLagMoves(lagMoves).build();
+    return connection.retry(matches(), stub -> stub.createWatchToken(request)).getToken();
+  }
+
+  /** Ends every token of a player. Returns how many matches its last attempt changed. */
+  public int revokePlayer(String playerId) {
+    var request = RevokePlayerRequest.newBuilder().setPlayerId(playerId).setRequestId(randomText()).build();
+    return connection.retryLong(matches(), stub -> stub.revokePlayer(request)).getMatches();
+  }
+
   /** Ends a match with no winner. */
   public void abortMatch(String matchId) {
     var request = AbortMatchRequest.newBuilder().setMatchId(matchId).setCreatorToken(token).build();
@@ -125,7 +156,12 @@ public abstract sealed class ManagingCalls permits Client {
 
   /** Follows every event of every match after a cursor ("" for all). It takes the admin key. */
   public Feed watchFeed(String after) {
-    return new Feed(connection, after);
+    return watchFeed(WatchFeedRequest.newBuilder().setAfter(after).build());
+  }
+
+  /** The same, but it can start from now, and filter by label and kind. */
+  public Feed watchFeed(WatchFeedRequest request) {
+    return new Feed(connection, request.toBuilder());
   }
 
   /**

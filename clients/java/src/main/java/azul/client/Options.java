@@ -74,9 +74,10 @@ public final class Options {
       throw AzulException.invalid("an API key must be printable ASCII");
     }
     var headers = new Metadata();
+    // A server keeps a client that does not say this from a game whose moves it could not read.
+    headers.put(header("azul-understands"), "special_factories");
     if (!key.isEmpty()) {
-      headers.put(
-          Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER), "Bearer " + key);
+      headers.put(header("authorization"), "Bearer " + key);
     }
     boolean unix = address.startsWith("unix:");
     String target = unix ? "unix://" + Path.of(address.substring(5)).toUri().getRawPath() : address;
@@ -91,6 +92,10 @@ public final class Options {
         .keepAliveTime(15, TimeUnit.SECONDS)
         .keepAliveTimeout(10, TimeUnit.SECONDS)
         .build();
+  }
+
+  private static Metadata.Key<String> header(String name) {
+    return Metadata.Key.of(name, Metadata.ASCII_STRING_MARSHALLER);
   }
 
   static String variable(String name, String otherwise) {

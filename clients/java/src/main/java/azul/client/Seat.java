@@ -1,13 +1,22 @@
 package azul.client;
 
+import azul.v1.AnalyzeRequest;
+import azul.v1.Candidate;
 import azul.v1.Event;
+import azul.v1.GetMatchRequest;
 import azul.v1.LeaveMatchRequest;
 import azul.v1.Match;
 import azul.v1.Move;
+import azul.v1.OfferAction;
+import azul.v1.OfferKind;
+import azul.v1.OfferRequest;
 import azul.v1.RematchRequest;
 import azul.v1.ResignRequest;
 import azul.v1.Result;
 import azul.v1.SubmitMoveRequest;
+import azul.v1.SubmitMoveResponse;
+import java.time.Duration;
+import java.util.List;
 
 /** A place at a match. Save its three values to go on later with {@link Client#seat}. */
 public final class Seat {
@@ -44,20 +53,38 @@ public final class Seat {
 
   /** Plays a move as the answer to a turn ({@link Match#getTurn}), and returns its event. */
   public Event submit(Move move, int turn) {
-    var request =
-        SubmitMoveRequest.newBuilder()
-            .setMatchId(matchId)
-            .setToken(token)
-            .setTurn(turn)
-            .setMove(move)
-            .setRequestId(Connection.randomText())
-            .build();
+    var request = submission(move, turn).build();
     return client.connection.retry(client.matches(), stub -> stub.submitMove(request)).getEvent();
   }
 
   /** Plays a move that is given in notation. */
   public Event submit(String move, int turn) {
     return submit(Notation.parseMove(move), turn);
+  }
+
+  /** Submits, and then waits as {@link #awaitTurn} does. It also gives what happened meanwhile. */
+  public SubmitMoveResponse submitAndWait(Move move, int turn, Duration wait) {
+    var request = submission(move, turn).setWaitSeconds(wait.toMillis() / 1e3).build();
+    return client.connection.retryLong(client.matches(), stub -> stub.submitMove(request));
+  }
+
+  /** The match, once this seat is to move, the match is over, or the wait has passed. */
+  public Match awaitTurn(Duration wait) {
+    var request = GetMatchRequest.newBuilder().setMatchId(matchId).setToken(token).setWaitSeconds(wait.toMillis() / 1e3).build();
+    return client.connection.retryLong(client.matches(), stub -> stub.getMatch(request)).getMatch();
+  }
+
+  /** Makes an offer, which accepts it if the others have made it; or declines or withdraws it. */
+  public Match offer(OfferKind kind, OfferAction action) {
+    var request = OfferRequest.newBuilder().setMatchId(matchId).setToken(token).setKind(kind).setAction(action).setRequestId(Connection.randomText()).build();
+    return client.connection.retry(client.matches(), stub -> stub.offer(request)).getMatch();
+  }
+
+  /** The best moves of the seat's turn, if the match's policy allows hints. */
+  public List<Candidate> hint() {
+    var request = AnalyzeRequest.newBuilder().setMatchId(matchId).setToken(token).build();
+    var reply = client.connection.retryLong(client.bots(), stub -> stub.analyze(request));
+    return reply.getCandidatesList();
   }
 
   /** Forfeits the seat. */
@@ -74,7 +101,7 @@ public final class Seat {
 
   /** This player's seat in the rematch of a finished match, which starts once all have asked. */
   public Seat rematch() {
-    var request = RematchRequest.newBuilder().setMatchId(matchId).setToken(token).build();
+    var request = RematchRequest.newBuilder().setMatchId(matchId).setToken(token).setRequestId(Connection.randomText()).build();
     var reply = client.connection.retry(client.matches(), stub -> stub.rematch(request));
     return client.seat(reply.getMatch().getId(), token, reply.getSeat());
   }
@@ -85,5 +112,9 @@ public final class Seat {
    */
   public Result play(Bot bot) {
     return new Conversation(client.connection, this, Conversation.withoutNotes(bot)).play();
+  }
+
+  private SubmitMoveRequest.Builder submission(Move move, int turn) {
+    return SubmitMoveRequest.newBuilder().setMatchId(matchId).setToken(token).setTurn(turn).setMove(move).setRequestId(Connection.randomText());
   }
 }

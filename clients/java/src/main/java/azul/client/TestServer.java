@@ -1,6 +1,7 @@
 package azul.client;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -24,10 +25,14 @@ public final class TestServer implements AutoCloseable {
   private String httpAddress;
 
   private TestServer(List<String> command) throws IOException {
-    builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
-    builder.environment().keySet().removeIf(name -> name.startsWith("AZUL_"));
+    builder = builderOf(command);
     run();
-    client = new Client(new Options().address(address));
+    var options = new Options().address(address);
+    var words = command.stream().flatMap(word -> Stream.of(word.split("(?<=^--api-key)="))).toList();
+    if (words.contains("--api-key")) {
+      options.apiKey(words.get(words.lastIndexOf("--api-key") + 1));
+    }
+    client = new Client(options);
 
     // A restart must use the same ports. The last flag of each name counts.
     builder.command().addAll(List.of("--http-port", portOf(httpAddress)));
@@ -37,12 +42,13 @@ public final class TestServer implements AutoCloseable {
   }
 
   /**
-   * Runs $AZUL_BIN, or azul from PATH, on free ports with any further flags of azul serve. AZUL_*
+   * Runs $AZUL_BIN, or azul from PATH, on free ports with any further flags of azul serve.
+   * $AZUL_COMMAND can name a whole command, such as "uv tool run --from WHEEL azul". AZUL_*
    * variables are not passed on.
    */
   public static TestServer start(String... flags) throws IOException {
-    var command = new ArrayList<>(List.of(Options.variable("AZUL_BIN", "azul"), "serve"));
-    command.addAll(List.of("--test-mode", "--port", "0", "--http-port", "0", "--json"));
+    var command = new ArrayList<>(program());
+    command.addAll(List.of("serve", "--test-mode", "--port", "0", "--http-port", "0", "--json"));
     command.addAll(List.of("--exit-with-parent", "--log-level", "warning"));
     if (Stream.of(flags).noneMatch(flag -> flag.matches("--(data|database)(=.*)?"))) {
       command.add("--memory");
@@ -61,7 +67,7 @@ public final class TestServer implements AutoCloseable {
     return httpAddress;
   }
 
-  /** A client that is connected to it. */
+  /** A client that is connected to it, with its API key. */
   public Client client() {
     return client;
   }
@@ -103,6 +109,28 @@ public final class TestServer implements AutoCloseable {
     }
     address = ready.group(1);
     httpAddress = ready.group(2);
+  }
+
+  /** A command's own Python is run directly, since only then can the server be killed. */
+  private static List<String> program() throws IOException {
+    String line = Options.variable("AZUL_COMMAND", "");
+    if (line.isEmpty()) {
+      return List.of(Options.variable("AZUL_BIN", "azul"));
+    }
+    line += " serve --print-python";
+    boolean windows = System.getProperty("os.name").startsWith("Windows");
+    var asking = builderOf(windows ? List.of("cmd", "/c", line) : List.of("sh", "-c", line));
+    String python = asking.start().inputReader(StandardCharsets.UTF_8).readLine();
+    if (python == null) {
+      throw new IOException("cannot run AZUL_COMMAND");
+    }
+    return List.of(python, "-P", "-m", "azul");
+  }
+
+  private static ProcessBuilder builderOf(List<String> command) {
+    var builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+    builder.environment().keySet().removeIf(name -> name.startsWith("AZUL_"));
+    return builder;
   }
 
   private static String portOf(String address) {

@@ -4,20 +4,27 @@ import azul.client.AzulException;
 import azul.client.Client;
 import azul.client.Notation;
 import azul.client.Options;
+import azul.v1.AddTimeRequest;
 import azul.v1.Answer;
 import azul.v1.CreateMatchRequest;
 import azul.v1.DropStreamsRequest;
+import azul.v1.EndMatchRequest;
 import azul.v1.ErasePlayerRequest;
 import azul.v1.FeedEntry;
 import azul.v1.JoinMatchRequest;
 import azul.v1.ListMatchesRequest;
 import azul.v1.Match;
 import azul.v1.Move;
+import azul.v1.OfferAction;
+import azul.v1.OfferKind;
 import azul.v1.ReassignSeatRequest;
+import azul.v1.RenderRequest;
 import azul.v1.ReplayRequest;
 import azul.v1.Start;
 import azul.v1.TakeBackRequest;
 import azul.v1.Turn;
+import azul.v1.WatchFeedRequest;
+import azul.v1.WatchMatchRequest;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
@@ -35,6 +42,7 @@ import java.util.stream.Collectors;
 public final class Driver {
   static final Scanner INPUT = new Scanner(System.in);
   static final List<String> INTERCEPTED = new ArrayList<>();
+  static final Duration MINUTE = Duration.ofMinutes(1);
   static Client client;
 
   public static void main(String[] unused) throws IOException {
@@ -190,6 +198,57 @@ public final class Driver {
           if (--left == 0) {
             feed.close();
           }
+        }
+      }
+      case "version" -> {
+        return tabbed(client.getInfo().getVersion());
+      }
+      case "render" -> {
+        var request = RenderRequest.newBuilder().setPosition(words[1]).setNotation(words[2]);
+        return tabbed(client.render(request.build()).replace('\n', '\t'));
+      }
+      case "submit-and-wait" -> {
+        var seat = client.seat(words[1], words[2], 0);
+        var reply = seat.submitAndWait(Notation.parseMove(words[3]), parseInt(words[4]), MINUTE);
+        return tabbed(reply.getMatch().getTurn(), reply.getEventsCount());
+      }
+      case "await-turn" -> {
+        return tabbed(client.seat(words[1], words[2], 0).awaitTurn(MINUTE).getTurn());
+      }
+      case "offer" -> {
+        var kind = OfferKind.forNumber(parseInt(words[3]));
+        var action = OfferAction.forNumber(parseInt(words[4]));
+        return tabbed(client.seat(words[1], words[2], 0).offer(kind, action).getOffersCount());
+      }
+      case "hint" -> {
+        return moves(List.of(client.seat(words[1], words[2], 0).hint().get(0).getMove()));
+      }
+      case "add-time" -> {
+        var request = AddTimeRequest.newBuilder().setMatchId(words[1]).setSeat(1);
+        request.setSeconds(parseInt(words[3]));
+        return tabbed(client.withToken(words[2]).addTime(request.build()).getNumber());
+      }
+      case "end" -> {
+        var request = EndMatchRequest.newBuilder().setMatchId(words[1]).addWinners(1);
+        var result = client.withToken(words[2]).endMatch(request.setReason(words[3]).build());
+        return tabbed(result.getWinnersList().toArray());
+      }
+      case "watch-token" -> {
+        return tabbed(client.withToken(words[2]).createWatchToken(words[1], parseInt(words[3])));
+      }
+      case "revoke" -> {
+        return tabbed(client.revokePlayer(words[1]));
+      }
+      case "first-text" -> {
+        var request = WatchMatchRequest.newBuilder().setMatchId(words[1]).setWithText(true);
+        try (var watch = client.watch(request.build())) {
+          return tabbed(watch.iterator().next().getEvent().getText());
+        }
+      }
+      case "next-ending" -> {
+        var request = WatchFeedRequest.newBuilder().setFromNow(true).putLabels("club", words[1]);
+        try (var feed = client.watchFeed(request.addKinds("ended").build())) {
+          return tabbed(feed.iterator().next().getMatchId());
         }
       }
       case "poll" -> {
