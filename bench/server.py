@@ -1,11 +1,11 @@
-"""Measures what each way of playing costs the server, beside boardgame.io and an earlier release.
+"""Measures what each way of playing costs the server, beside boardgame.io.
 
-    python bench/server.py --release DIR      every case; DIR is that release's virtual environment
+    python bench/server.py                              every case
     python bench/server.py 'json*' watch --runs 1      some cases, once
 
 It needs Linux, Node.js and npm, and PostgreSQL for two of the cases. It prints the tables of
-docs/project/benchmarks.md, which describes each case. Every sample has a new server and a warm-up. The
-cases take turns within a run, and each figure and each ratio is the median over the runs.
+docs/project/benchmarks.md, which describes each case. Every sample has a new server and a warm-up.
+The cases take turns within a run, and each figure and each ratio is the median over the runs.
 """
 
 import argparse
@@ -86,9 +86,9 @@ def arguments() -> argparse.Namespace:
     add("cases", nargs="*", default=["*"], metavar="CASE", help=f"any of {', '.join(CASES)}")
     add("--runs", type=int, default=5)
     add("--seconds", type=float, default=2.0, help="how long each sample measures")
-    add("--release", metavar="DIR", help="the virtual environment of a release")
+    add("--python", default=sys.executable, help="that of another installation, to measure it")
     add("--keep", type=Path, metavar="FILE", help="stores the samples, and goes on from them")
-    add("--flag", action="append", default=[], help="for our server, as in --flag=--sync=full")
+    add("--flag", action="append", default=[], help="for our server, as in --flag=--sync=normal")
     add("--set", action="append", default=[], help="changes the job, as in --set matches=200")
     options = parser.parse_args()
     for pattern in options.cases:
@@ -97,16 +97,15 @@ def arguments() -> argparse.Namespace:
     return options
 
 
-def sides_for(flags: list[str], release: str | None) -> dict[str, Side]:
-    sides: dict[str, Side] = {
-        "sqlite": partial(server_sides.azul, sys.executable, flags),
-        "postgres": partial(server_sides.azul_on_postgres, sys.executable, flags, 1),
-        "two servers": partial(server_sides.azul_on_postgres, sys.executable, flags, 2),
+def sides_for(python: str, flags: list[str]) -> dict[str, Side]:
+    return {
+        "memory": partial(server_sides.azul, python, ["--memory", *flags]),
+        "sqlite": partial(server_sides.azul, python, flags),
+        "postgres": partial(server_sides.azul_on_postgres, python, flags, 1),
+        "two servers": partial(server_sides.azul_on_postgres, python, flags, 2),
         "boardgame.io": server_sides.boardgame_io,
+        "boardgame.io on files": partial(server_sides.boardgame_io, on_files=True),
     }
-    if release:
-        sides["release"] = partial(server_sides.azul, f"{release}/bin/python", [])
-    return sides
 
 
 def main() -> None:
@@ -116,13 +115,14 @@ def main() -> None:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 
-    sides = sides_for(options.flag, options.release)
+    server_sides.install_load()
+    sides = sides_for(options.python, options.flag)
     changes = {key: json.loads(value) for key, value in (each.split("=") for each in options.set)}
     kept: Path | None = options.keep
     samples: Samples = json.loads(kept.read_text()) if kept and kept.exists() else {}
     for run in range(options.runs):
         for name, case in CASES.items():
-            wanted = case.side in sides and any(fnmatch(name, each) for each in options.cases)
+            wanted = any(fnmatch(name, each) for each in options.cases)
             if wanted and len(samples.setdefault(name, [])) <= run < (case.runs or options.runs):
                 began, job = monotonic(), {**case.job, "seconds": options.seconds, **changes}
                 samples[name].append(measure(sides[case.side], job))

@@ -53,31 +53,32 @@ def filling(games: int, **limits: int) -> Job:
 
 
 FIFTY, THOUSAND = playing("play", 50, 2000), playing("play", 1000, 6000)
-JSON = playing("json", 50, 100)
 
 MOVES = {
     "many": Case("`PlayMany`, 1,000 matches", "sqlite", playing("many", 1000, 30_000)),
     "thousand": Case("`Play`, 1,000 matches", "sqlite", THOUSAND),
     "thousand-boardgame": Case("boardgame.io, 1,000 matches", "boardgame.io", THOUSAND),
     "play": Case("`Play`, 50 matches", "sqlite", FIFTY),
-    "play-release": Case("the same, in the last release", "release", FIFTY),
     "play-postgres": Case("the same, on PostgreSQL", "postgres", FIFTY),
     "play-two-servers": Case("the same, with the seats on two servers", "two servers", FIFTY),
     "play-boardgame": Case("boardgame.io, 50 matches", "boardgame.io", playing("play", 50, 6000)),
-    "one": Case("`Play`, 1 match", "sqlite", playing("play", 1, 200)),
+    "play-boardgame-files": Case(
+        "the same, with its file storage", "boardgame.io on files", playing("play", 50, 1000)
+    ),
+    "socket": Case("`Play` on WebSockets, 50 matches", "sqlite", playing("socket", 50, 2000)),
+    "json": Case("one JSON call a move, 50 matches", "sqlite", playing("json", 50, 1000)),
+    "unary": Case("one gRPC call a move, 50 matches", "sqlite", playing("unary", 50, 1000)),
+    "one": Case("`Play`, 1 match, `--memory`", "memory", playing("play", 1, 200)),
+    "one-socket": Case("the same, on WebSockets", "memory", playing("socket", 1, 200)),
     "one-boardgame": Case("boardgame.io, 1 match", "boardgame.io", playing("play", 1, 3000)),
-    "unary": Case("unary gRPC, 50 matches", "sqlite", playing("unary", 50, 100)),
-    "json": Case("JSON over HTTP, 50 matches", "sqlite", JSON),
-    "json-release": Case("the same, in the last release", "release", JSON),
 }
 FRAMES = {
-    "watch": Case("`WatchMatch` in JSON", "sqlite", watching("watch")),
-    "watch-release": Case("the same, in the last release", "release", watching("watch")),
-    "poll": Case("`PollEvents` in JSON", "sqlite", watching("poll")),
+    "watch-socket": Case("`WatchMatch` on WebSockets", "sqlite", watching("socket")),
+    "watch": Case("`WatchMatch` by Connect, in JSON", "sqlite", watching("watch")),
     "watch-boardgame": Case("boardgame.io", "boardgame.io", watching("watch")),
 }
 CROWDS = {
-    "crowd": Case("`WatchMatch` in JSON", "sqlite", crowding("watch")),
+    "crowd": Case("`WatchMatch` on WebSockets", "sqlite", crowding("socket")),
     "crowd-boardgame": Case("boardgame.io", "boardgame.io", crowding("watch")),
 }
 MEMORY = {
@@ -97,17 +98,21 @@ TABLES = [
 
 # A title, a figure, and the two cases whose figures are divided.
 RATIOS = [
-    ("moves for a CPU second: `PlayMany` to boardgame.io", "cpu_us", "thousand-boardgame", "many"),
-    (
-        "moves a second at 50: `Play` to boardgame.io",
-        "per_second",
-        "play",
-        "play-boardgame",
+    *(
+        (f"CPU as a share of boardgame.io's: {title}", "cpu_us", ours, theirs)
+        for title, ours, theirs in (
+            ("1 match on `Play`", "one", "one-boardgame"),
+            ("1 match on WebSockets", "one-socket", "one-boardgame"),
+            ("50 matches on `Play`", "play", "play-boardgame"),
+            ("the same, against its file storage", "play", "play-boardgame-files"),
+            ("50 matches on WebSockets", "socket", "play-boardgame"),
+            ("50 matches, one JSON call a move", "json", "play-boardgame"),
+            ("50 matches, one gRPC call a move", "unary", "play-boardgame"),
+            ("1,000 matches on `PlayMany`", "many", "thousand-boardgame"),
+            ("a frame for each of 200 spectators", "watch-socket", "watch-boardgame"),
+        )
     ),
     ("set-up among 1,000: `Play` to boardgame.io", "set_up_ms", "thousand", "thousand-boardgame"),
     ("CPU a move on `Play`: PostgreSQL to SQLite", "cpu_us", "play-postgres", "play"),
     ("CPU a move on `Play`: two servers to one on SQLite", "cpu_us", "play-two-servers", "play"),
-    ("CPU a move on `Play`: now to the last release", "cpu_us", "play", "play-release"),
-    ("CPU a move in JSON: now to the last release", "cpu_us", "json", "json-release"),
-    ("CPU a spectator's frame: now to the last release", "cpu_us", "watch", "watch-release"),
 ]

@@ -18,8 +18,10 @@ Job = dict[str, Any]
 @contextmanager
 def azul(python: str, flags: Sequence[str]) -> Iterator[Job]:
     """One server on SQLite, from the installation that this Python has."""
-    with tempfile.TemporaryDirectory() as data, _serve(python, ["--data", data, *flags]) as server:
-        yield {"servers": [server]}
+    with tempfile.TemporaryDirectory() as data:
+        place = [] if "--memory" in flags else ["--data", data]
+        with _serve(python, [*place, *flags]) as server:
+            yield {"servers": [server]}
 
 
 @contextmanager
@@ -31,13 +33,18 @@ def azul_on_postgres(python: str, flags: Sequence[str], servers: int) -> Iterato
 
 
 @contextmanager
-def boardgame_io() -> Iterator[Job]:
-    if not (LOAD / "node_modules").exists():
+def boardgame_io(on_files: bool = False) -> Iterator[Job]:
+    env = {"PATH": os.environ["PATH"], "NODE_ENV": "production"}
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["node", str(LOAD / "baseline_server.js"), *([folder] if on_files else [])]
+        with _running(command, env) as (address, pid):
+            yield {"servers": [{"address": address, "pid": pid}], "way": "baseline"}
+
+
+def install_load() -> None:
+    if not (LOAD / "node_modules/node-persist").exists():
         install = ["npm", "install", "--no-package-lock", "--ignore-scripts", "--silent"]
         subprocess.run(install, cwd=LOAD, check=True)
-    env = {"PATH": os.environ["PATH"], "NODE_ENV": "production"}
-    with _running(["node", str(LOAD / "baseline_server.js")], env) as (address, pid):
-        yield {"servers": [{"address": address, "pid": pid}], "way": "baseline"}
 
 
 @contextmanager

@@ -17,6 +17,7 @@ RUN useradd --uid 10001 --create-home --home-dir /var/lib/azul azul
 USER 10001
 # With no AZUL_DATABASE, matches are kept under this folder: mount a volume on it.
 WORKDIR /var/lib/azul
+# A server with keys also needs AZUL_TLS_CERT and AZUL_TLS_KEY, or AZUL_BEHIND_PROXY=true.
 ENV PATH="/opt/azul/bin:$PATH" AZUL_HOST=0.0.0.0 AZUL_HTTP_PORT=8080
 EXPOSE 50051 8080
 HEALTHCHECK --interval=5s --start-period=30s \

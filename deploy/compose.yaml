@@ -13,10 +13,8 @@ x-server: &server
     AZUL_API_KEY: ${AZUL_API_KEY:?choose the key that callers will send}
     AZUL_ADMIN_KEY: ${AZUL_ADMIN_KEY:-}
     AZUL_METRICS_PORT: "9090"
-    # Every call comes from nginx's address, so a limit for one address would hold all callers.
-    AZUL_MAX_RATE: "0"
-    AZUL_MAX_MATCHES_PER_ADDRESS: "0"
-    AZUL_MAX_STREAMS_PER_ADDRESS: "0"
+    # Only nginx can reach the servers. It names each caller's address, whose limits then apply.
+    AZUL_BEHIND_PROXY: "true"
   depends_on:
     postgres:
       condition: service_healthy

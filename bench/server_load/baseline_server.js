@@ -1,5 +1,6 @@
 // boardgame.io at its fastest: in memory, no undo, and a game with no rules on a state of Azul's size.
-const { Server } = require("boardgame.io/server");
+// Given a folder, it keeps its matches there, with its own file storage.
+const { FlatFile, Server } = require("boardgame.io/server");
 
 const MOVES = 70; // about the length of a random two-player game of Azul
 const times = (count, make) => Array.from({ length: count }, make);
@@ -31,7 +32,8 @@ const game = {
   endIf: ({ G }) => (G.moves >= MOVES && !G.endless ? { draw: true } : undefined),
 };
 
-Server({ games: [game], origins: [] })
+const dir = process.argv[2];
+Server({ games: [game], origins: [], db: dir ? new FlatFile({ dir }) : undefined })
   .run({ port: { host: "127.0.0.1", port: 0, backlog: 4096 } })
   .then(({ appServer }) => {
     appServer.keepAliveTimeout = 0; // a table keeps its connection between games, as ours do

@@ -5,6 +5,11 @@ const http2 = require("node:http2");
 
 const varint = (n) => (n < 128 ? [n] : [(n & 127) | 128, ...varint(n >>> 7)]);
 const int = (field, value) => Buffer.from([field << 3, ...varint(value)]);
+function double(field, value) {
+  const data = Buffer.alloc(9, (field << 3) | 1);
+  data.writeDoubleLE(value, 1);
+  return data;
+}
 function bytes(field, ...parts) {
   const body = Buffer.concat(parts.map((part) => Buffer.from(part)));
   return Buffer.concat([Buffer.from([(field << 3) | 2, ...varint(body.length)]), body]);
@@ -80,6 +85,12 @@ async function createMatch(session, ...settings) {
   const created = await unary(session, "CreateMatch", ...settings, bytes(11, randomUUID()), bytes(12, randomUUID()));
   return bytes(1, fieldOf(fieldOf(created, 1), 1));
 }
+// Creates a match with both of its seats taken.
+async function seatedMatch(session, ...settings) {
+  const tokens = [randomUUID(), randomUUID()];
+  const seats = tokens.map((token) => bytes(4, bytes(2, "Bot"), bytes(4, token)));
+  return { id: await createMatch(session, ...settings, ...seats), tokens };
+}
 async function joinMatch(session, id) {
   const token = randomUUID();
   await unary(session, "JoinMatch", id, bytes(2, "Bot"), bytes(5, randomUUID()), bytes(6, token));
@@ -100,4 +111,4 @@ function randomAnswer(turn) {
   return Buffer.from([26, fields.length, ...fields]);
 }
 
-module.exports = { bytes, call, connect, createMatch, fieldOf, frame, int, joinMatch, randomAnswer, scan, unary };
+module.exports = { bytes, call, connect, createMatch, double, fieldOf, frame, int, joinMatch, randomAnswer, scan, seatedMatch, unary };

@@ -1,6 +1,8 @@
-// Seats and spectators that speak JSON over HTTP. Each seat runs the loop of docs/apps/embedding.md: it
-// reads the match, and then either submits a move or polls for the next event.
+// Seats and spectators that speak JSON over HTTP. A seat makes one call a move, which answers when
+// the seat is to move again.
+const { randomUUID } = require("node:crypto");
 const http = require("node:http");
+const WebSocket = require("ws");
 
 function post(address, agent, method, type, body, onReply) {
   const options = { method: "POST", agent, headers: { "content-type": type } };
@@ -24,34 +26,30 @@ function caller(address) {
 }
 
 async function setUp(call, settings) {
-  const matchId = JSON.parse(await call("CreateMatch", settings)).match.id;
-  const join = async () => JSON.parse(await call("JoinMatch", { matchId, name: "Bot" })).token;
-  return { matchId, tokens: [await join(), await join()] };
+  const tokens = [randomUUID(), randomUUID()];
+  const seats = tokens.map((token) => ({ name: "Bot", token }));
+  const { match } = JSON.parse(await call("CreateMatch", { ...settings, seats }));
+  return { matchId: match.id, tokens, match };
 }
+
+Object.assign(exports, { caller, setUp });
 
 exports.openTable = async ({ servers: [{ http: address }] }) => {
   const calls = [caller(address), caller(address)];
 
   return async function playGame(mostMoves, onMove) {
-    const { matchId, tokens } = await setUp(calls[0], {});
+    const { matchId, tokens, match: created } = await setUp(calls[0], {});
     let sentAt = 0;
     const play = async (call, seat) => {
-      for (;;) {
-        const { match } = JSON.parse(await call("GetMatch", { matchId }));
-        const over = match.result || match.turn >= mostMoves;
-        const mine = match.state.toMove === seat;
-        if (sentAt && (mine || over)) {
-          onMove(performance.now() - sentAt);
-          sentAt = 0;
-        }
-        if (over) return;
-        if (!mine) {
-          await call("PollEvents", { matchId, after: match.lastEvent });
-          continue;
-        }
-        const move = match.legalMoves[Math.floor(Math.random() * match.legalMoves.length)];
+      const asSeat = { matchId, token: tokens[seat], waitSeconds: 60 };
+      for (let match = seat ? JSON.parse(await call("GetMatch", asSeat)).match : created; ; ) {
+        if (sentAt) onMove(performance.now() - sentAt);
+        sentAt = 0;
+        if (match.result) return;
+        if (match.turn >= mostMoves) return call("Resign", { matchId, token: tokens[seat] });
+        const notation = match.legalNotations[Math.floor(Math.random() * match.legalNotations.length)];
         sentAt = performance.now();
-        await call("SubmitMove", { matchId, token: tokens[seat], turn: match.turn, move });
+        ({ match } = JSON.parse(await call("SubmitMove", { ...asSeat, turn: match.turn, notation })));
       }
     };
     await Promise.all(calls.map(play));
@@ -78,13 +76,10 @@ exports.spectate = ({ servers: [{ http: address }], follow }, matchId, onFrame) 
       hear = onFrame;
       seated();
     };
-    if (follow === "poll") {
-      for (const call = caller(address); ; ) {
-        for (const frame of (await call("PollEvents", wish)).split('"event"').slice(1)) {
-          wish.after++;
-          hear(frame.includes('"moved"'));
-        }
-      }
+    if (follow === "socket") {
+      const socket = new WebSocket(`ws://${address}/azul.v1.MatchService/WatchMatch`);
+      socket.on("open", () => socket.send(JSON.stringify(wish)));
+      return socket.on("message", (frame) => frame.length > 2 && hear(frame.includes('"moved"')));
     }
     // A stream's request and each of its replies has a byte of flags and four of length in front.
     const body = Buffer.concat([Buffer.alloc(5), Buffer.from(JSON.stringify(wish))]);

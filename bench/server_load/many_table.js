@@ -1,6 +1,6 @@
 // Two seats on `PlayMany`. All tables share two streams: one plays every first seat, and one every
-// second. Matches are created and joined by the same calls as for `Play`.
-const { bytes, call, connect, createMatch, frame, int, joinMatch, randomAnswer, scan } = require("./grpc.js");
+// second. Matches are created by the same call as for `Play`.
+const { bytes, call, connect, frame, int, randomAnswer, scan, seatedMatch } = require("./grpc.js");
 
 const [START, TURN, OVER, TAG] = [1, 2, 4, 15];
 
@@ -46,8 +46,7 @@ exports.openTable = async ({ servers: [{ address }], maxRounds }) => {
   const [seated, session] = await Promise.all([farms, connect(address)]);
 
   return async function playGame(mostMoves, onMove) {
-    const id = await createMatch(session, bytes(2, int(6, maxRounds ?? 0)));
-    const tokens = [await joinMatch(session, id), await joinMatch(session, id)];
+    const { id, tokens } = await seatedMatch(session, bytes(2, int(6, maxRounds ?? 0)));
     await new Promise((done) => {
       let made = 0;
       let sentAt = 0;

@@ -1,6 +1,6 @@
 // Two seats on `Play`, each with a connection of its own. Given two servers, each seat uses one.
 const { NGHTTP2_CANCEL } = require("node:http2").constants;
-const { bytes, call, connect, createMatch, fieldOf, frame, int, joinMatch, randomAnswer } = require("./grpc.js");
+const { bytes, call, connect, createMatch, double, fieldOf, frame, int, joinMatch, randomAnswer, seatedMatch } = require("./grpc.js");
 
 const [START, TURN, REFUSED, OVER] = [1, 2, 3, 4];
 
@@ -14,8 +14,7 @@ exports.openTable = async ({ servers, maxRounds, thinkMs }) => {
   const sessions = await Promise.all([0, 1].map((seat) => connect(servers[seat % servers.length].address)));
 
   return async function playGame(mostMoves, onMove) {
-    const id = await createMatch(sessions[0], bytes(2, int(6, maxRounds ?? 0)));
-    const tokens = [await joinMatch(sessions[0], id), await joinMatch(sessions[1], id)];
+    const { id, tokens } = await seatedMatch(sessions[0], bytes(2, int(6, maxRounds ?? 0)));
     await new Promise((done) => {
       let made = 0;
       let sentAt = 0;
@@ -48,9 +47,8 @@ exports.openTable = async ({ servers, maxRounds, thinkMs }) => {
 // sending the join that starts the clock until the seat hears of its forfeit.
 exports.openClock = async ({ servers: [{ address }] }) => {
   const session = await connect(address);
-  const oneSecond = Buffer.from([9, 0, 0, 0, 0, 0, 0, 0xf0, 0x3f]); // move_seconds, a double
   return async () => {
-    const id = await createMatch(session, bytes(3, oneSecond));
+    const id = await createMatch(session, bytes(3, double(1, 1)));
     const token = await joinMatch(session, id);
     const over = new Promise((heard) => {
       const stream = attach(session, id, token, (kind) => kind === OVER && heard(stream.end()));

@@ -8,6 +8,7 @@ import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -20,6 +21,7 @@ from tests.postgres import PASSWORD
 from tests.service.support import Wire, metrics, until
 from tests.service.test_http import call, messages, request
 from tests.service.transport.test_grpc_web import envelope
+from tests.service.transport.test_websocket import heard, opened
 
 ROOT = Path(__file__).parents[2]
 NGINX_CONF = (ROOT / "deploy/nginx.conf").read_text()
@@ -80,8 +82,31 @@ def deployed(postgres, tmp_path_factory):
         yield stack.enter_context(nginx(tmp_path_factory.mktemp("nginx"), conf)), servers
 
 
-def test_the_manual_shows_the_configuration_that_is_tested():
-    assert NGINX_CONF in (ROOT / "docs/apps/operating.md").read_text("utf-8")
+@pytest.mark.slow
+def test_a_seat_plays_on_a_websocket_and_a_caller_is_held_to_its_own_rate(deployed):
+    front, servers = deployed
+    table = Wire(front.address, KEY).start()
+    attach = {"attach": {"matchId": table.id, "token": table.tokens[0]}}
+    with opened(front, "Play", attach, origin=f"http://{front.http_address}") as playing:
+        assert (heard(playing)["start"]["seat"], heard(playing)["turn"]["number"]) == (0, 0)
+
+    def status_from(source, body):
+        connection = HTTPConnection(front.http_address, source_address=(source, 0))
+        headers = {"content-type": "application/json", "x-forwarded-for": "127.0.0.3", **BEARER}
+        connection.request("POST", "/azul.v1.BotService/ListBots", body, headers)
+        return connection.getresponse().status
+
+    until(lambda: status_from("127.0.0.2", "{}".ljust(10**6)) == 429)  # it counts by its size
+    assert [status_from("127.0.0.3", "{}") for _ in servers] == [200, 200]
+
+
+@pytest.mark.slow
+def test_a_server_with_no_key_refuses_what_even_a_plain_nginx_forwards(azul_server, tmp_path):
+    passing = f"location / {{ proxy_pass http://{azul_server.http_address}; }}"
+    conf = f"events {{}}\nhttp {{ access_log off; server {{ listen 8080; {passing} }} }}"
+    with nginx(tmp_path, conf) as front:
+        status, error = call(front, "CreateMatch")
+    assert (status, "--behind-proxy" in error["message"]) == (403, True)
 
 
 @pytest.mark.slow

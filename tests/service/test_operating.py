@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import grpc
 import pytest
 from click.testing import CliRunner
 from grpc_health.v1 import health_pb2, health_pb2_grpc
@@ -15,8 +16,9 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
 
+import azul
 from azul.cli import main
-from azul.service.config import Config, ServingError
+from azul.service.config import Config, Listening, ServingError
 from tests.service.support import (
     RUNNING,
     PlayStream,
@@ -220,3 +222,28 @@ def test_reflection_describes_every_service(wire):
     assert database.FindFileContainingSymbol("azul.v1.MatchService").service[0].method
     # grpcurl needs this one to print the reason of a refusal.
     assert database.FindFileContainingSymbol("google.rpc.ErrorInfo")
+
+
+def test_keys_need_tls_beyond_loopback_and_a_proxy_needs_a_key():
+    for unsafe, saying in (
+        (Config(host="0.0.0.0", api_key="k"), "need TLS"),
+        (Config(host="0.0.0.0", open=True, admin_key="k"), "need TLS"),
+        (Listening(host="0.0.0.0"), "need TLS"),
+        (Config(behind_proxy=True), "give an API key"),
+        (Config(behind_proxy=True, open=True, test_mode=True), "--expose-test-mode"),
+    ):
+        with pytest.raises(ServingError, match=saying):
+            unsafe.check()
+
+
+def test_a_server_with_no_key_refuses_a_grpc_call_that_a_proxy_forwarded(azul_server):
+    proxied = Wire(azul_server)
+    proxied.metadata = [("x-forwarded-for", "192.0.2.1")]
+    with pytest.raises(grpc.RpcError, match="--behind-proxy"):
+        proxied.CreateMatch()
+
+
+def test_the_variable_that_kubernetes_sets_for_a_service_named_azul_is_no_port(start_azul_server):
+    server = start_azul_server(env={"AZUL_METRICS_PORT": "tcp://127.0.0.1:9090"})
+    serving = until(lambda: log_of(server))[0]
+    assert (serving["metrics"], serving["version"]) == (None, azul.__version__)

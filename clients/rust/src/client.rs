@@ -20,8 +20,9 @@ use crate::v1::testing_service_client::TestingServiceClient;
 use crate::v1::tournament_service_client::TournamentServiceClient;
 use crate::v1::{
     Answer, CreateMatchRequest, CreateMatchResponse, ErrorReason, EvaluateRequest,
-    EvaluateResponse, GetMatchRequest, GetRecordRequest, JoinMatchRequest, ListNamedEndingsRequest,
-    Match, Move, NamedEnding, NextMatchRequest, GetInfoRequest, GetInfoResponse, RenderRequest, Start, Turn,
+    EvaluateResponse, GetInfoRequest, GetInfoResponse, GetMatchRequest, GetRecordRequest,
+    JoinMatchRequest, ListNamedEndingsRequest, Match, Move, NamedEnding, NextMatchRequest,
+    RenderRequest, Start, Turn,
 };
 use crate::{Error, Options, Seat, Transport, transport};
 
@@ -114,7 +115,11 @@ impl Client {
 
     /// A match as it stands.
     pub async fn get_match(&self, match_id: &str) -> Result<Match, Error> {
-        let request = GetMatchRequest { match_id: match_id.into(), token: self.token.clone(), ..Default::default() };
+        let request = GetMatchRequest {
+            match_id: match_id.into(),
+            token: self.token.clone(),
+            ..Default::default()
+        };
         promised(
             self.retry(|| async { self.matches().get_match(request.clone()).await }).await?.r#match,
         )

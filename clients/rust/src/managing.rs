@@ -6,9 +6,10 @@ use crate::error::promised;
 use crate::retry::{LONG_ATTEMPT_LIMIT, or_random, random_text};
 use crate::v1::reassign_seat_request::Holder;
 use crate::v1::{
-    self, AbortMatchRequest, AddTimeRequest, CreateWatchTokenRequest, EndMatchRequest, RevokePlayerRequest, DeleteMatchRequest, ErasePlayerRequest, ErrorReason, Event,
-    ListMatchesRequest, ListMatchesResponse, PauseMatchRequest, ReassignSeatRequest,
-    ResumeMatchRequest, TakeBackRequest,
+    self, AbortMatchRequest, AddTimeRequest, CreateWatchTokenRequest, DeleteMatchRequest,
+    EndMatchRequest, ErasePlayerRequest, ErrorReason, Event, ListMatchesRequest,
+    ListMatchesResponse, PauseMatchRequest, ReassignSeatRequest, ResumeMatchRequest,
+    RevokePlayerRequest, TakeBackRequest,
 };
 use crate::{Client, Error};
 
@@ -96,23 +97,35 @@ impl Client {
     }
 
     /// A token that can only read the match, so many moves late, and needs no API key.
-    pub async fn create_watch_token(&self, match_id: &str, lag_moves: i32) -> Result<String, Error> {
-        let request = CreateWatchTokenRequest { match_id: match_id.into(), creator_token: self.token.clone(), lag_moves };
+    pub async fn create_watch_token(
+        &self,
+        match_id: &str,
+        lag_moves: i32,
+    ) -> Result<String, Error> {
+        let request = CreateWatchTokenRequest {
+            match_id: match_id.into(),
+            creator_token: self.token.clone(),
+            lag_moves,
+        };
         let call = || async { self.matches().create_watch_token(request.clone()).await };
         Ok(self.retry(call).await?.token)
     }
 
     /// Ends every token of a player. Returns how many matches its last attempt changed.
     pub async fn revoke_player(&self, player_id: &str) -> Result<i32, Error> {
-        let request = RevokePlayerRequest { player_id: player_id.into(), request_id: random_text() };
+        let request =
+            RevokePlayerRequest { player_id: player_id.into(), request_id: random_text() };
         let call = || async { self.matches().revoke_player(request.clone()).await };
         Ok(self.retry_within(LONG_ATTEMPT_LIMIT, call).await?.matches)
     }
 
     /// Ends a match with no winner.
     pub async fn abort_match(&self, match_id: &str) -> Result<(), Error> {
-        let request =
-            AbortMatchRequest { match_id: match_id.into(), creator_token: self.token.clone(), ..Default::default() };
+        let request = AbortMatchRequest {
+            match_id: match_id.into(),
+            creator_token: self.token.clone(),
+            ..Default::default()
+        };
         self.retry(|| async { self.matches().abort_match(request.clone()).await }).await.map(drop)
     }
 

@@ -56,7 +56,9 @@ impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let take = match self.kind {
             Some(Kind::Place(place)) => return write!(f, "{}@{}", place.line, place.column),
-            Some(Kind::Send(send)) => return write!(f, "{}>{}", letter_of(send.color), send.factory),
+            Some(Kind::Send(send)) => {
+                return write!(f, "{}>{}", letter_of(send.color), send.factory);
+            }
             Some(Kind::Take(take)) => take,
             None => Take::default(),
         };

@@ -10,8 +10,9 @@ use crate::retry::{LONG_ATTEMPT_LIMIT, Pauses, random_text};
 use crate::v1::play_request::Kind as Said;
 use crate::v1::play_response::Kind as Heard;
 use crate::v1::{
-    self, AnalyzeRequest, Candidate, GetMatchRequest, OfferAction, OfferKind, OfferRequest, SubmitMoveResponse, Answer, Attach, ErrorReason, Event, LeaveMatchRequest, Match, Move, PlayRequest,
-    RematchRequest, ResignRequest, Start, SubmitMoveRequest, Turn,
+    self, AnalyzeRequest, Answer, Attach, Candidate, ErrorReason, Event, GetMatchRequest,
+    LeaveMatchRequest, Match, Move, OfferAction, OfferKind, OfferRequest, PlayRequest,
+    RematchRequest, ResignRequest, Start, SubmitMoveRequest, SubmitMoveResponse, Turn,
 };
 use crate::{Client, Error};
 
@@ -60,7 +61,12 @@ impl Seat {
 
     /// [`Seat::submit`], which then waits as [`Seat::await_turn`] does. It also gives what happened
     /// meanwhile.
-    pub async fn submit_and_wait(&self, chosen: Move, turn: i32, wait: Duration) -> Result<SubmitMoveResponse, Error> {
+    pub async fn submit_and_wait(
+        &self,
+        chosen: Move,
+        turn: i32,
+        wait: Duration,
+    ) -> Result<SubmitMoveResponse, Error> {
         let mut request = self.submission(chosen, turn);
         request.wait_seconds = Some(wait.as_secs_f64());
         let call = || async { self.client.matches().submit_move(request.clone()).await };
@@ -81,21 +87,35 @@ impl Seat {
     /// The match, once this seat is to move, the match is over, or the wait has passed, which is a
     /// minute at most.
     pub async fn await_turn(&self, wait: Duration) -> Result<Match, Error> {
-        let request = GetMatchRequest { match_id: self.match_id.clone(), token: self.token.clone(), wait_seconds: wait.as_secs_f64() };
+        let request = GetMatchRequest {
+            match_id: self.match_id.clone(),
+            token: self.token.clone(),
+            wait_seconds: wait.as_secs_f64(),
+        };
         let call = || async { self.client.matches().get_match(request.clone()).await };
         promised(self.client.retry_within(LONG_ATTEMPT_LIMIT, call).await?.r#match)
     }
 
     /// Makes an offer, which accepts it if the others have made it; or declines or withdraws it.
     pub async fn offer(&self, kind: OfferKind, action: OfferAction) -> Result<Match, Error> {
-        let request = OfferRequest { match_id: self.match_id.clone(), token: self.token.clone(), kind: kind.into(), action: action.into(), request_id: random_text() };
+        let request = OfferRequest {
+            match_id: self.match_id.clone(),
+            token: self.token.clone(),
+            kind: kind.into(),
+            action: action.into(),
+            request_id: random_text(),
+        };
         let call = || async { self.client.matches().offer(request.clone()).await };
         promised(self.client.retry(call).await?.r#match)
     }
 
     /// The best moves of the seat's turn, if the match's policy allows hints.
     pub async fn hint(&self) -> Result<Vec<Candidate>, Error> {
-        let request = AnalyzeRequest { match_id: self.match_id.clone(), token: self.token.clone(), ..Default::default() };
+        let request = AnalyzeRequest {
+            match_id: self.match_id.clone(),
+            token: self.token.clone(),
+            ..Default::default()
+        };
         let call = || async { self.client.bots().analyze(request.clone()).await };
         Ok(self.client.retry_within(LONG_ATTEMPT_LIMIT, call).await?.candidates)
     }
@@ -117,7 +137,11 @@ impl Seat {
 
     /// This player's seat in the rematch of a finished match, which starts once all have asked.
     pub async fn rematch(&self) -> Result<Seat, Error> {
-        let request = RematchRequest { match_id: self.match_id.clone(), token: self.token.clone(), request_id: random_text() };
+        let request = RematchRequest {
+            match_id: self.match_id.clone(),
+            token: self.token.clone(),
+            request_id: random_text(),
+        };
         let call = || async { self.client.matches().rematch(request.clone()).await };
         let reply = self.client.retry(call).await?;
         Ok(self.client.seat(&promised(reply.r#match)?.id, &self.token, reply.seat))

@@ -110,7 +110,8 @@ fn azul() -> Command {
     line.push(" serve --print-python");
     let (shell, flag) = if cfg!(windows) { ("cmd", "/c") } else { ("sh", "-c") };
     let asked = without_variables(shell).arg(flag).arg(line).stderr(Stdio::inherit()).output();
-    let said = asked.ok().filter(|output| output.status.success()).expect("cannot run AZUL_COMMAND");
+    let said =
+        asked.ok().filter(|output| output.status.success()).expect("cannot run AZUL_COMMAND");
     let mut command = without_variables(String::from_utf8_lossy(&said.stdout).trim());
     command.args(["-P", "-m", "azul"]);
     command

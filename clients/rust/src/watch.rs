@@ -16,7 +16,11 @@ use crate::{Client, Error};
 impl Client {
     /// Follows the events after the given number (0 for all), until the match ends.
     pub fn watch(&self, match_id: &str, after: i32) -> Watch {
-        self.watch_with(WatchMatchRequest { match_id: match_id.into(), after, ..Default::default() })
+        self.watch_with(WatchMatchRequest {
+            match_id: match_id.into(),
+            after,
+            ..Default::default()
+        })
     }
 
     /// Like [`Client::watch`], with any of the request's settings, such as `with_text`.
@@ -46,8 +50,11 @@ impl Client {
     /// The feed's next entries after a cursor. If there is none yet, it waits for as long as given,
     /// and a minute at most. It takes the admin key.
     pub async fn poll_feed(&self, after: &str, wait: Duration) -> Result<Vec<FeedEntry>, Error> {
-        let request =
-            PollFeedRequest { after: after.into(), wait_seconds: Some(wait.as_secs_f64()), ..Default::default() };
+        let request = PollFeedRequest {
+            after: after.into(),
+            wait_seconds: Some(wait.as_secs_f64()),
+            ..Default::default()
+        };
         let call = || async { self.matches().poll_feed(request.clone()).await };
         Ok(self.retry_within(LONG_ATTEMPT_LIMIT, call).await?.entries)
     }

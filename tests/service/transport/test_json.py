@@ -9,12 +9,15 @@ from google.protobuf import json_format
 from google.protobuf.descriptor import FieldDescriptor as Field
 from google.protobuf.message_factory import GetMessageClass
 
+from azul import Game, Rules
 from azul.service.access.quotas import Rate
 from azul.service.errors import ApiError
 from azul.service.long_work import LongWork
 from azul.service.transport.http import json_codec
 from azul.service.transport.http.json_codec import JsonCodecs
 from azul.service.transport.http.json_requests import parse_json
+from azul.v1.play_pb2 import PlayResponse
+from azul.wire.conversation import turn_bytes
 from tests.service.support import METHODS
 
 TEXTS = ["", "Ada", "אדה 🟦", '"seats":[]', ',"frames":[],', "\\", "\n\0\x7f\u2028", "x" * 200]
@@ -130,3 +133,18 @@ def test_of_a_oneof_the_member_that_is_not_blank_counts(codecs, move, read):
             asyncio.run(reading)
     else:
         assert json_format.MessageToDict(asyncio.run(reading).move) == read
+
+
+@pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.parametrize("rules", ["official", "house wall=gray", "wall=mosaic1 factories=special"])
+def test_a_turn_that_is_written_from_its_position_has_the_same_json(codecs, players, rules):
+    game, rng = Game(players, rules=Rules.parse(rules), seed=players), random.Random(rules)
+    codec = codecs[PlayResponse.DESCRIPTOR]
+    with asyncio.Runner() as runner:
+        while moves := game.legal_moves():
+            data = turn_bytes(game, 7, 1.5, "id")
+            reply = PlayResponse.FromString(data)
+            expected = json_format.MessageToDict(reply, always_print_fields_with_no_presence=True)
+            text = runner.run(codec.encode(data, ""))
+            assert json.loads(text, object_pairs_hook=without_repeats) == expected
+            game.play(rng.choice(moves))

@@ -106,11 +106,6 @@ def serialized(reply: Message | bytes) -> bytes:
     return reply if isinstance(reply, bytes) else reply.SerializeToString()
 
 
-def two_way(handler: Any, kind: type[Message]) -> "grpc.RpcMethodHandler[Any, Any]":
-    binding = GrpcBinding(Listening(), None)
-    return grpc.stream_stream_rpc_method_handler(partial(binding._two_way, handler, kind))
-
-
 async def _open(context: Context) -> Callable[[Message | bytes], Awaitable[None]]:
     """Sends the headers now, since some clients wait for them, and returns the way to write.
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from typing import Any
@@ -13,6 +13,7 @@ from google.protobuf.message_factory import GetMessageClass
 from protobuf.wkt import FileDescriptorSet
 
 from azul.service.long_work import LongWork
+from azul.service.transport.http.json_games import HOLDERS, text_with_game
 from azul.service.transport.http.json_requests import parse_json
 
 # protobuf-py 0.7 overflows the stack on deeply nested JSON. A body this short can't nest so deep.
@@ -34,7 +35,11 @@ class JsonCodec:
         self._kind, self._codecs = GetMessageClass(descriptor), codecs
         self._fast_kind = codecs.fast_kind(descriptor)
         kept = lru_cache(_MOST_KEPT)(self._text_of)
-        self._short_text = kept if descriptor.name in _FOR_A_CROWD else self._text_of
+        self._short_text: Callable[[bytes], str] = (
+            kept if descriptor.name in _FOR_A_CROWD else self._text_of
+        )
+        if descriptor.name in HOLDERS:
+            self._short_text = partial(self._text_with_game, HOLDERS[descriptor.name])
 
     async def decode(self, data: bytes, peer: str) -> Message:
         if len(data) <= _SHORT_REQUEST_BYTES and not self._may_break_a_oneof(data):
@@ -66,6 +71,13 @@ class JsonCodec:
 
     def _text_of(self, data: bytes) -> str:
         return str(self._fast_kind.from_binary(data).to_json(always_emit_implicit=True))
+
+    def _text_with_game(self, field: str, data: bytes) -> str:
+        reply = self._kind.FromString(data)
+        if (holder := getattr(reply, field)).legal_moves:
+            with suppress(ValueError):  # a position that can't be read back takes the slow way
+                return text_with_game(reply, holder, self._text_of)
+        return self._text_of(data)
 
     @cached_property
     def _oneofs(self) -> set[frozenset[bytes]]:

@@ -8,8 +8,10 @@ use azul_client::v1::erase_player_request::Player;
 use azul_client::v1::reassign_seat_request::Holder;
 use azul_client::v1::replay_request::Source;
 use azul_client::v1::{
-    AddTimeRequest, EndMatchRequest, RenderRequest, WatchFeedRequest, WatchMatchRequest, Answer, CreateMatchRequest, DropStreamsRequest, ErasePlayerRequest, JoinMatchRequest,
-    ListMatchesRequest, Move, ReassignSeatRequest, ReplayRequest, Start, TakeBackRequest, Turn,
+    AddTimeRequest, Answer, CreateMatchRequest, DropStreamsRequest, EndMatchRequest,
+    ErasePlayerRequest, JoinMatchRequest, ListMatchesRequest, Move, ReassignSeatRequest,
+    RenderRequest, ReplayRequest, Start, TakeBackRequest, Turn, WatchFeedRequest,
+    WatchMatchRequest,
 };
 use azul_client::{Client, Error, Options};
 
@@ -185,7 +187,11 @@ async fn manage(client: &Client, words: &[&str]) -> Result<String, Error> {
         }
         ["version"] => return Ok(tabbed([client.get_info().await?.version])),
         ["render", position, notation] => {
-            let request = RenderRequest { position: position.into(), notation: notation.into(), ..Default::default() };
+            let request = RenderRequest {
+                position: position.into(),
+                notation: notation.into(),
+                ..Default::default()
+            };
             return Ok(tabbed(client.render(request).await?.split('\n')));
         }
         ["submit-and-wait", id, token, text, turn] => {
@@ -197,25 +203,44 @@ async fn manage(client: &Client, words: &[&str]) -> Result<String, Error> {
             return Ok(tabbed([client.seat(id, token, 0).await_turn(MINUTE).await?.turn]));
         }
         ["offer", id, token, kind, action] => {
-            let (kind, action) = (number(kind).try_into().unwrap(), number(action).try_into().unwrap());
+            let (kind, action) =
+                (number(kind).try_into().unwrap(), number(action).try_into().unwrap());
             return Ok(tabbed([client.seat(id, token, 0).offer(kind, action).await?.offers.len()]));
         }
-        ["hint", id, token] => return Ok(tabbed(client.seat(id, token, 0).hint().await?[0].r#move)),
+        ["hint", id, token] => {
+            return Ok(tabbed(client.seat(id, token, 0).hint().await?[0].r#move));
+        }
         ["add-time", id, token, seconds] => {
-            let request = AddTimeRequest { match_id: id.into(), seat: 1, seconds: number(seconds).into(), ..Default::default() };
+            let request = AddTimeRequest {
+                match_id: id.into(),
+                seat: 1,
+                seconds: number(seconds).into(),
+                ..Default::default()
+            };
             return Ok(tabbed([client.with_token(token).add_time(request).await?.number]));
         }
         ["end", id, token, reason] => {
-            let request = EndMatchRequest { match_id: id.into(), winners: vec![1], reason: reason.into(), ..Default::default() };
+            let request = EndMatchRequest {
+                match_id: id.into(),
+                winners: vec![1],
+                reason: reason.into(),
+                ..Default::default()
+            };
             return Ok(tabbed(client.with_token(token).end_match(request).await?.winners));
         }
         ["watch-token", id, token, lag] => {
-            return Ok(tabbed([client.with_token(token).create_watch_token(id, number(lag)).await?]));
+            return Ok(tabbed([client
+                .with_token(token)
+                .create_watch_token(id, number(lag))
+                .await?]));
         }
         ["revoke", player_id] => return Ok(tabbed([client.revoke_player(player_id).await?])),
         ["first-text", id] => {
-            let request = WatchMatchRequest { match_id: id.into(), with_text: true, ..Default::default() };
-            return Ok(tabbed(client.watch_with(request).next().await?.map(|(event, _)| event.text)));
+            let request =
+                WatchMatchRequest { match_id: id.into(), with_text: true, ..Default::default() };
+            return Ok(tabbed(
+                client.watch_with(request).next().await?.map(|(event, _)| event.text),
+            ));
         }
         ["next-ending", club] => {
             let (labels, kinds) = ([("club".into(), club.into())].into(), vec!["ended".into()]);
