@@ -1,9 +1,10 @@
 """A server's settings and limits."""
 
 import ipaddress
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from azul.players.processes.cores import cores
 
 MAX_MESSAGE_BYTES = 2**20
 MAX_RECORD_CHARACTERS = 100_000
@@ -93,7 +94,7 @@ class Config(Listening):
     stop_clocks: bool = False
 
     analysis: bool = True
-    workers: int = field(default_factory=lambda: min(8, max(2, os.cpu_count() or 2)))
+    workers: int = field(default_factory=lambda: min(8, max(2, cores())))
 
     max_matches: int = 50_000
     max_streams: int = 50_000

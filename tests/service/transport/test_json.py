@@ -9,16 +9,15 @@ from google.protobuf import json_format
 from google.protobuf.descriptor import FieldDescriptor as Field
 from google.protobuf.message_factory import GetMessageClass
 
-from azul import Game, Rules
 from azul.service.access.quotas import Rate
 from azul.service.errors import ApiError
 from azul.service.long_work import LongWork
 from azul.service.transport.http import json_codec
 from azul.service.transport.http.json_codec import JsonCodecs
 from azul.service.transport.http.json_requests import parse_json
-from azul.v1.play_pb2 import PlayResponse
-from azul.wire.conversation import turn_bytes
 from tests.service.support import METHODS
+from tests.service.test_http import ok
+from tests.service.transport.test_websocket import heard, opened
 
 TEXTS = ["", "Ada", "אדה 🟦", '"seats":[]', ',"frames":[],', "\\", "\n\0\x7f\u2028", "x" * 200]
 SCALARS = {
@@ -135,16 +134,23 @@ def test_of_a_oneof_the_member_that_is_not_blank_counts(codecs, move, read):
         assert json_format.MessageToDict(asyncio.run(reading).move) == read
 
 
-@pytest.mark.parametrize("players", [2, 4])
-@pytest.mark.parametrize("rules", ["official", "house wall=gray", "wall=mosaic1 factories=special"])
-def test_a_turn_that_is_written_from_its_position_has_the_same_json(codecs, players, rules):
-    game, rng = Game(players, rules=Rules.parse(rules), seed=players), random.Random(rules)
-    codec = codecs[PlayResponse.DESCRIPTOR]
-    with asyncio.Runner() as runner:
-        while moves := game.legal_moves():
-            data = turn_bytes(game, 7, 1.5, "id")
-            reply = PlayResponse.FromString(data)
-            expected = json_format.MessageToDict(reply, always_print_fields_with_no_presence=True)
-            text = runner.run(codec.encode(data, ""))
-            assert json.loads(text, object_pairs_hook=without_repeats) == expected
-            game.play(rng.choice(moves))
+@pytest.mark.parametrize("rules", ["house wall=gray", "wall=mosaic1 factories=special"])
+def test_a_turn_and_a_match_that_are_written_from_their_game_have_the_same_json(
+    azul_server, azul_client, rules
+):
+    def as_json(message):
+        return json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
+
+    tricky = '"legalMoves":[] "legalNotations":[]'
+    made = azul_client.create_match(names=[tricky], bots=[None, "random"], rules=rules, seed=1)
+    seat, rng = {"matchId": made.id, "token": made.tokens[0]}, random.Random(rules)
+    with opened(azul_server, "Play", {"attach": seat}) as playing:
+        assert "start" in heard(playing)
+        match = ok(azul_server, "GetMatch", **seat)["match"]
+        while turn := heard(playing).get("turn"):
+            assert match == as_json(azul_client.get_match(made.id))
+            facts = {"number": match["turn"], "seat": 0, "matchId": made.id}
+            assert turn == facts | {key: match[key] for key in ("state", "legalMoves")}
+            move = {"turn": match["turn"], "notation": rng.choice(match["legalNotations"])}
+            match = ok(azul_server, "SubmitMove", **seat, **move, waitSeconds=60)["match"]
+    assert match["result"] == as_json(azul_client.get_match(made.id).result)

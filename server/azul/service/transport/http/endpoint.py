@@ -51,7 +51,7 @@ class Endpoint:
         if dialect is None:
             return await exchange.refuse(415, "invalid_argument", self._advice())
         if dialect.is_json:
-            caller.understands = "*"  # JSON drops no field that its reader does not know
+            caller.in_json, caller.understands = True, "*"
         try:
             seconds = dialect.timeout(exchange)
             request = await self._read(exchange, dialect, caller)

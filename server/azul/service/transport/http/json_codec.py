@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from typing import Any
@@ -12,8 +12,9 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from protobuf.wkt import FileDescriptorSet
 
+from azul.service.calls.lacking_game import LackingGame
 from azul.service.long_work import LongWork
-from azul.service.transport.http.json_games import HOLDERS, text_with_game
+from azul.service.transport.http.json_games import with_game
 from azul.service.transport.http.json_requests import parse_json
 
 # protobuf-py 0.7 overflows the stack on deeply nested JSON. A body this short can't nest so deep.
@@ -35,11 +36,7 @@ class JsonCodec:
         self._kind, self._codecs = GetMessageClass(descriptor), codecs
         self._fast_kind = codecs.fast_kind(descriptor)
         kept = lru_cache(_MOST_KEPT)(self._text_of)
-        self._short_text: Callable[[bytes], str] = (
-            kept if descriptor.name in _FOR_A_CROWD else self._text_of
-        )
-        if descriptor.name in HOLDERS:
-            self._short_text = partial(self._text_with_game, HOLDERS[descriptor.name])
+        self._short_text = kept if descriptor.name in _FOR_A_CROWD else self._text_of
 
     async def decode(self, data: bytes, peer: str) -> Message:
         if len(data) <= _SHORT_REQUEST_BYTES and not self._may_break_a_oneof(data):
@@ -51,6 +48,8 @@ class JsonCodec:
 
     async def encode(self, data: bytes, peer: str) -> str:
         """Takes a serialized message. A long one is done by its parts, between other calls."""
+        if isinstance(data, LackingGame):
+            return with_game(await self.encode(bytes(data), peer), data.game)
         if len(data) <= _LONG_BYTES:
             return self._short_text(data)
         message, parts = self._kind.FromString(data), {}
@@ -66,18 +65,13 @@ class JsonCodec:
                 parts[field.json_name] = f"[{text}]" if field.is_repeated else text
                 message.ClearField(field.name)
         rest = json.loads(self._text_of(message.SerializeToString()))
-        parts = {name: json.dumps(value) for name, value in rest.items()} | parts
+        parts = {
+            name: json.dumps(value, separators=(",", ":")) for name, value in rest.items()
+        } | parts
         return "{" + ",".join(f'"{name}":{text}' for name, text in parts.items()) + "}"
 
     def _text_of(self, data: bytes) -> str:
         return str(self._fast_kind.from_binary(data).to_json(always_emit_implicit=True))
-
-    def _text_with_game(self, field: str, data: bytes) -> str:
-        reply = self._kind.FromString(data)
-        if (holder := getattr(reply, field)).legal_moves:
-            with suppress(ValueError):  # a position that can't be read back takes the slow way
-                return text_with_game(reply, holder, self._text_of)
-        return self._text_of(data)
 
     @cached_property
     def _oneofs(self) -> set[frozenset[bytes]]:

@@ -1,28 +1,30 @@
-"""A game's state and legal moves as JSON, written from its position.
+"""Adds the game to the JSON of a reply that is `LackingGame`."""
 
-They are some 150 small messages in every turn, which protobuf-py takes several times as long to
-read and write. The rows for WebSockets and JSON in bench/server.py show the gain.
-"""
+from functools import lru_cache
 
-from collections.abc import Callable
-from typing import Any
+from google.protobuf.json_format import MessageToJson
 
-from azul.rules import ALL_MOVES, Game
+from azul.rules import ALL_MOVES, Game, Rules
 from azul.wire.json_lines import move_json
-from azul.wire.state import state_json
-
-# The replies that are sent at every move, and their field that holds a state with its legal moves.
-HOLDERS = {"PlayResponse": "turn", "SubmitMoveResponse": "match", "GetMatchResponse": "match"}
+from azul.wire.state import layout_to_proto, state_json
 
 _MOVES = [move_json(move).decode() for move in ALL_MOVES]
-_NO_MOVES = '"legalMoves":[]'  # no text can hold this, since JSON escapes a text's quotes
+_NOTATIONS = [f'"{move}"' for move in ALL_MOVES]
+# No text can hold these, since JSON escapes a text's quotes. Only a `Match` has the second.
+_NO_MOVES, _NO_NOTATIONS = '"legalMoves":[]', '"legalNotations":[]'
 
 
-def text_with_game(reply: Any, holder: Any, text_of: Callable[[bytes], str]) -> str:
-    """`text_of` the reply, which is spent. `holder` is its part that has the legal moves."""
-    game = Game.from_position(holder.state.position)
-    holder.ClearField("state")
-    holder.ClearField("legal_moves")
-    moves = ",".join([_MOVES[move.index] for move in game.legal_moves()])
-    members = f'"state":{state_json(game).decode()},"legalMoves":[{moves}]'
-    return text_of(reply.SerializeToString()).replace(_NO_MOVES, members, 1)
+def with_game(text: str, game: Game) -> str:
+    indexes = [move.index for move in game.legal_moves()]
+    if _NO_NOTATIONS in text:
+        notations = ",".join([_NOTATIONS[index] for index in indexes])
+        members = f'"layout":{_layout(game.rules)},"legalNotations":[{notations}]'
+        text = text.replace(_NO_NOTATIONS, members)
+    moves = ",".join([_MOVES[index] for index in indexes])
+    return text.replace(_NO_MOVES, f'"state":{state_json(game).decode()},"legalMoves":[{moves}]')
+
+
+@lru_cache(maxsize=256)
+def _layout(rules: Rules) -> str:
+    layout = layout_to_proto(rules)
+    return MessageToJson(layout, indent=None, always_print_fields_with_no_presence=True)

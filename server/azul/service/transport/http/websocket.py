@@ -35,7 +35,7 @@ class WebSocketEndpoint:
     async def serve(self, exchange: Exchange, caller: Caller) -> None:
         offered: list[str] = exchange.scope["subprotocols"]
         caller.key = caller.key or _key_among(offered)
-        caller.understands = "*"  # JSON drops no field that its reader does not know
+        caller.in_json, caller.understands = True, "*"
         await exchange.receive()  # says that the caller is connecting
         # Both mean that the caller has left.
         with suppress(TimeoutError, OSError):
