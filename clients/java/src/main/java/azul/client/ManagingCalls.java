@@ -109,13 +109,19 @@ public abstract sealed class ManagingCalls permits Client {
 
   /** A token that can only read the match, so many moves late, and needs no API key. */
   public String createWatchToken(String matchId, int lagMoves) {
-    var request = CreateWatchTokenRequest.newBuilder().setMatchId(matchId).setCreatorToken(token).setLagMoves(lagMoves).build();
+    var request =
+        CreateWatchTokenRequest.newBuilder()
+            .setMatchId(matchId)
+            .setCreatorToken(token)
+            .setLagMoves(lagMoves)
+            .build();
     return connection.retry(matches(), stub -> stub.createWatchToken(request)).getToken();
   }
 
   /** Ends every token of a player. Returns how many matches its last attempt changed. */
   public int revokePlayer(String playerId) {
-    var request = RevokePlayerRequest.newBuilder().setPlayerId(playerId).setRequestId(randomText()).build();
+    var request =
+        RevokePlayerRequest.newBuilder().setPlayerId(playerId).setRequestId(randomText()).build();
     return connection.retryLong(matches(), stub -> stub.revokePlayer(request)).getMatches();
   }
 

@@ -70,13 +70,25 @@ public final class Seat {
 
   /** The match, once this seat is to move, the match is over, or the wait has passed. */
   public Match awaitTurn(Duration wait) {
-    var request = GetMatchRequest.newBuilder().setMatchId(matchId).setToken(token).setWaitSeconds(wait.toMillis() / 1e3).build();
+    var request =
+        GetMatchRequest.newBuilder()
+            .setMatchId(matchId)
+            .setToken(token)
+            .setWaitSeconds(wait.toMillis() / 1e3)
+            .build();
     return client.connection.retryLong(client.matches(), stub -> stub.getMatch(request)).getMatch();
   }
 
   /** Makes an offer, which accepts it if the others have made it; or declines or withdraws it. */
   public Match offer(OfferKind kind, OfferAction action) {
-    var request = OfferRequest.newBuilder().setMatchId(matchId).setToken(token).setKind(kind).setAction(action).setRequestId(Connection.randomText()).build();
+    var request =
+        OfferRequest.newBuilder()
+            .setMatchId(matchId)
+            .setToken(token)
+            .setKind(kind)
+            .setAction(action)
+            .setRequestId(Connection.randomText())
+            .build();
     return client.connection.retry(client.matches(), stub -> stub.offer(request)).getMatch();
   }
 
@@ -101,7 +113,12 @@ public final class Seat {
 
   /** This player's seat in the rematch of a finished match, which starts once all have asked. */
   public Seat rematch() {
-    var request = RematchRequest.newBuilder().setMatchId(matchId).setToken(token).setRequestId(Connection.randomText()).build();
+    var request =
+        RematchRequest.newBuilder()
+            .setMatchId(matchId)
+            .setToken(token)
+            .setRequestId(Connection.randomText())
+            .build();
     var reply = client.connection.retry(client.matches(), stub -> stub.rematch(request));
     return client.seat(reply.getMatch().getId(), token, reply.getSeat());
   }
@@ -115,6 +132,11 @@ public final class Seat {
   }
 
   private SubmitMoveRequest.Builder submission(Move move, int turn) {
-    return SubmitMoveRequest.newBuilder().setMatchId(matchId).setToken(token).setTurn(turn).setMove(move).setRequestId(Connection.randomText());
+    return SubmitMoveRequest.newBuilder()
+        .setMatchId(matchId)
+        .setToken(token)
+        .setTurn(turn)
+        .setMove(move)
+        .setRequestId(Connection.randomText());
   }
 }

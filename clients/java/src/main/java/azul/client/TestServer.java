@@ -28,7 +28,8 @@ public final class TestServer implements AutoCloseable {
     builder = builderOf(command);
     run();
     var options = new Options().address(address);
-    var words = command.stream().flatMap(word -> Stream.of(word.split("(?<=^--api-key)="))).toList();
+    var words =
+        command.stream().flatMap(word -> Stream.of(word.split("(?<=^--api-key)="))).toList();
     if (words.contains("--api-key")) {
       options.apiKey(words.get(words.lastIndexOf("--api-key") + 1));
     }
