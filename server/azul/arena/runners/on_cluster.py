@@ -82,7 +82,7 @@ class _SameFiles:
 
 
 def _lacks(entrant: Entrant) -> set[str]:
-    """The Python packages that it asks for, and the program that it starts, if they are not here."""
+    """Those of its Python packages and of the program that it starts that are not here."""
     lacking = (
         set(requirements.unmet(entrant.directory)) if entrant.folder or entrant.file else set()
     )
