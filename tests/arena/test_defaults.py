@@ -104,6 +104,10 @@ def test_any_game_is_found_without_reading_the_earlier_ones(tournament, azul):
     file.write_bytes(file.read_bytes().replace(b"deal", b"dale", 1))
     assert [azul("replay", file, "--game", n).stdout.strip() for n in range(2, 13)] == each[1:]
     assert "games.azul:7" in azul("replay", file, "--game", 1, status=1).stderr
+    Path("joined.azul").write_bytes(file.read_bytes().replace(b"dale", b"deal") * 2)
+    assert azul("replay", "joined.azul", "--game", 14).stdout.strip() == each[1].replace(
+        "2:", "14:", 1
+    )
 
 
 def test_an_extension_keeps_the_games_so_far_and_has_deals_that_nobody_knew(tournament, azul):

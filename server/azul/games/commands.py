@@ -33,18 +33,24 @@ def replay_command(pairing: Pairing, startup_seconds: float, sandbox: Sandbox | 
 
 
 def repeat_command(
-    bot: str, match: Match, turn: int, startup_seconds: float, sandbox: Sandbox | None = None
+    bot: str,
+    match: Match,
+    turn: int,
+    startup_seconds: float,
+    sandbox: Sandbox | None = None,
+    seat: int | None = None,
 ) -> str:
     """Gives one bot its turns up to this one again, with the random seed that it had.
 
-    It holds no secret, and names no rival.
+    It holds no secret, and names no rival. `seat` is for a bot that failed before its turn came.
     """
     then = match_at(match, turn)
+    seat = then.game.to_move if seat is None else seat
     words = ["azul", "check", bot, "--position", then.game.position()]
     words += ["--seconds", f"{then.allowance:g}"] if then.allowance else []
-    words += ["--rng-seed", str(bot_seed(match.settings.secret, then.game.to_move))]
+    words += ["--rng-seed", str(bot_seed(match.settings.secret, seat))]
     if turn:
-        seats = [str(seat + 1) for seat in range(match.settings.players)]
+        seats = [str(index + 1) for index in range(match.settings.players)]
         lines = str(replace(record_of(then), players=seats)).splitlines()
         words += ["--history", _LINE_END.join(filter(None, lines))]
     return command_line(words + _limits(startup_seconds, sandbox))

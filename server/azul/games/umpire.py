@@ -187,5 +187,5 @@ class Umpire:
             position=match_at(match, turn).game.position(),
             stderr=stderr,
             replay=replay_command(pairing, startup, sandbox),
-            retry=repeat_command(entrant.argument, match, turn, startup, own_sandbox),
+            retry=repeat_command(entrant.argument, match, turn, startup, own_sandbox, seat),
         )

@@ -223,6 +223,8 @@ def _resume(folder: TournamentFolder, request: TournamentRequest, notify: Notify
             asked = replace(asked, sandbox=None)
     elif manifest.unread:  # an excluded entry stays out, even if it has been repaired since
         named = named_fairly(request.entries.without(partial(_is_at, paths=manifest.unread)))
+        names = {entrant.name for entrant in named}
+        asked = replace(asked, trusted=tuple(name for name in asked.trusted if name in names))
     entrants = [placed(e, folder) for e in named if e.name not in manifest.excluded]
     plan = asked.sized(request.size, max(len(entrants), asked.seats))
     change = _other_terms(manifest, plan, request.seed, entrants)

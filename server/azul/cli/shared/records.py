@@ -14,6 +14,7 @@ from azul.cli.shared.options import printable
 from azul.rules import Record, RecordError, read_records
 
 _HEADING = re.compile(rb"^# game (\d+)\r?$", re.MULTILINE)
+_BLOCK = 2**20
 
 
 def games_in(file: str, only: int | None, just_one: bool = False) -> Iterator[tuple[int, Record]]:
@@ -56,9 +57,21 @@ def _in_tournament(file: Path, number: int) -> Record | None:
                 found = _HEADING.search(text, offset)
                 return int(found[1]) if found else number + 1
 
+            if not _is_numbered_in_order(file, text):
+                return None
             start = bisect_left(range(len(text)), number, key=game_after)
             if game_after(start) == number:
                 start = text.find(b"# game ", start)
                 end = text.find(b"\n# game ", start)
                 return Record.parse(text[start : len(text) if end < 0 else end].decode())
     return None
+
+
+def _is_numbered_in_order(file: Path, text: mmap.mmap) -> bool:
+    """Away from its folder, a file may have lost some games, or have had another joined to it."""
+    if file.name == "games.azul" and file.with_name("tournament.json").exists():
+        return True
+    heading = b"\n# game "
+    blocks = (text[at : at + _BLOCK + len(heading) - 1] for at in range(0, len(text), _BLOCK))
+    last = _HEADING.search(text, text.rfind(heading) + 1)
+    return last is not None and int(last[1]) == 1 + sum(block.count(heading) for block in blocks)

@@ -15,6 +15,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 
+from azul.players.processes.blame import MachineTrouble
+
 USERS = range(60_600, 61_184)  # no system hands these out, and a container's 65,536 hold them
 
 
@@ -51,7 +53,7 @@ def _lease(offers: Iterable[tuple[str, Sequence[int]]]) -> Iterator[int]:
                     if _take(f"{kind}-{number}", held) and (_mark_alone(number, held) or insist):
                         yield number
                         return
-    raise OSError(errno.EAGAIN, "too many sandboxes are running")
+    raise MachineTrouble("too many sandboxes are running")
 
 
 def _take(name: str, held: ExitStack) -> bool:

@@ -134,8 +134,8 @@ class SharedSeat(Seat):
     def start(self, seating: Seating, seconds: float) -> None:
         self._host = self._bot.host()
         self._host.inboxes[self._key] = self._inbox
+        seconds = max(seconds, _LOAD_SECONDS)  # another game may be importing what the bot needs
         try:
-            self._ask(Countdown(max(seconds, _LOAD_SECONDS)), "load")
             self._ask(Countdown(seconds), "start", seating)
         except TimeoutError:
             self._host.kill()  # it holds up the loop, and so all its games

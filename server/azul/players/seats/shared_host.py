@@ -59,11 +59,8 @@ class _Games:
             late.cancel()
         self._tasks[key] = asyncio.create_task(self._answer(key, serial, method, arguments))
 
-    async def load(self, key: int) -> None:
-        self._make = self._make or load(self._spec)
-
     async def start(self, key: int, seating: Seating) -> None:
-        assert self._make is not None
+        self._make = self._make or load(self._spec)
         self._bots[key] = SeatedBot(self._make, *seating)
 
     async def choose(self, key: int, *turn: Any) -> object:
