@@ -199,7 +199,7 @@ def test_the_write_ahead_log_shrinks_after_a_large_write(tmp_path):
     log = tmp_path / f"{NAME}-wal"
     with closing(files.open_writer(tmp_path / NAME, schema.SCHEMA, "normal", None)) as connection:
         assert connection.execute("PRAGMA checkpoint_fullfsync").fetchone() == (1,)
-        connection.execute("CREATE TABLE ballast AS SELECT zeroblob(30 << 20)")
-        assert log.stat().st_size > 30 << 20
+        connection.execute("CREATE TABLE ballast AS SELECT zeroblob(50 << 20)")
+        assert log.stat().st_size > 50 << 20
         connection.execute("UPDATE clock SET play = 1")
-        assert log.stat().st_size <= 20 << 20
+        assert log.stat().st_size <= 48 << 20

@@ -16,13 +16,13 @@ Admit = Callable[[sqlite3.Connection, int], None]
 _FULL_CHECK_BYTES = 16 * 2**20
 _SMALLEST_PAGE = 512
 # A long read by another program lets the write-ahead log grow. Afterward it is cut back to this.
-_LOG_BYTES = 20 * 2**20
+_LOG_BYTES = 48 * 2**20
 _WRITER = f"""
     PRAGMA checkpoint_fullfsync = on;  -- on macOS a plain fsync does not reach the disk
     PRAGMA secure_delete = on;  -- erased names are overwritten
     PRAGMA journal_mode = WAL;
     PRAGMA cache_size = 4000;  -- each match in play keeps rewriting one page
-    PRAGMA wal_autocheckpoint = 4000;
+    PRAGMA wal_autocheckpoint = 10000;  -- pages; a checkpoint takes three more flushes
     PRAGMA journal_size_limit = {_LOG_BYTES};
 """
 
