@@ -96,7 +96,7 @@ generate-web: clients/web/node_modules
 	$(BIN)/python tools/generate.py
 	node clients/web/bundle.js
 
-# Records the public surface as it now is. Run it after adding to that surface.
+# Records the public surface as it now is. Run it after changing that surface.
 snapshot: dev $(BUF)
 	$(BUF) build proto --exclude-source-info -o tests/promises/contract.binpb
 	$(BIN)/python -m tests.promises.surface

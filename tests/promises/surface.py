@@ -1,6 +1,6 @@
 """Lists the public Python API and the command line, one promise a line.
 
-Run as a program, it adds new lines to surface.txt; it never removes one. It reads the source and
+Run as a program, it writes surface.txt and names the lines that went. It reads the source and
 not the compiled modules, which lose their signatures.
 """
 
@@ -123,5 +123,6 @@ if __name__ == "__main__":
     if "--print" in sys.argv:
         print("\n".join(sorted(lines)))
     else:
-        promised = SNAPSHOT.read_text().splitlines() if SNAPSHOT.exists() else []
-        SNAPSHOT.write_text("\n".join(sorted({*promised, *lines})) + "\n")
+        for line in sorted(set(SNAPSHOT.read_text().splitlines()) - lines):
+            print(f"Gone, so if the manual showed it, give an upgrade step: {line}")
+        SNAPSHOT.write_text("\n".join(sorted(lines)) + "\n")
