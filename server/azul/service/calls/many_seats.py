@@ -13,11 +13,13 @@ from azul.wire.writers import BinaryWriter
 
 # How many requests are taken, and how many seats are told, before other callers get a turn.
 _SLICE = 256
+# These wait for the disk together, so on a slow one this bounds a stream's moves for each flush.
+_MOST_UNSETTLED = 2048
 
 
 async def play_many(host: Host, read: Read, write: Write) -> None:
     """Serves the stream until the caller has closed its side and no seat is left."""
-    stream = Switchboard(host, most_unsettled=_SLICE)
+    stream = Switchboard(host, most_unsettled=_MOST_UNSETTLED)
     with stream.hearing(_hear(stream, read)):
         while conversations := await stream.with_news(_SLICE):
             out = BinaryWriter()
