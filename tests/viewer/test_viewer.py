@@ -35,7 +35,7 @@ def test_the_page_holds_the_record_and_the_review_of_each_move():
     assert [review["verdict"] for review in game["reviews"]] == ["VERDICT_BEST"]
 
 
-@pytest.mark.parametrize("rules", ["official", "house", "gray"])
+@pytest.mark.parametrize("rules", ["official", "house", "wall=mosaic1 factories=special"])
 def test_each_frame_holds_its_event_as_protobuf_prints_it(rules):
     packer = Packer()
     records = [played_record(2 + seed % 3, Rules.parse(rules), seed) for seed in range(6)]
@@ -52,7 +52,7 @@ def test_each_frame_holds_its_event_as_protobuf_prints_it(rules):
                 moved = {**parts[first], "effect": {**effect, "scoring": scoring}}
                 assert moved == {**event["moved"], "seat": 0, "turn": 0}
             else:
-                assert first == event
+                assert {"text": "", **first} == event
             told.apply(entry)
             assert position == told.game.position()
 
@@ -86,7 +86,8 @@ def test_each_log_that_is_given_goes_into_the_page(run_azul, tmp_path, encoding)
         (tmp_path / name).write_text(json.dumps(thought, ensure_ascii=False) + "\r\n", encoding)
         words += ["--logs", tmp_path / name]
     assert run_azul(*words, input=str(RECORD)).returncode == 0
-    assert game_in((tmp_path / "game.html").read_text("utf-8"))["thoughts"] == [first, second]
+    packed = game_in((tmp_path / "game.html").read_text("utf-8"))["thoughts"]
+    assert packed == [{"failure": "", **first}, {"failure": "", **second}]
 
 
 @pytest.mark.parametrize(

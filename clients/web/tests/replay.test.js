@@ -203,7 +203,7 @@ test("moves after a forfeit are the referee's, and a game that both forfeit was 
 
 test("a warning is a step of its own, and the referee's move follows it", async (t) => {
   const page = await openPage(t, browser);
-  await page.goto(`${server.recordLink(`${ZOE}warning 2 timeout\n4Y2\n`)}&step=4`);
+  await page.goto(`${server.recordLink(`${ZOE}warning 2 timeout\n4Y3\n`)}&step=4`);
   await says(page, /A warning: .André. ran out of time/);
   await button(page, "Step forward").click();
   await says(page, /Move 4 of 4.*played by the referee/);
