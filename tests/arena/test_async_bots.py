@@ -83,6 +83,7 @@ def test_an_outage_costs_no_game_and_no_move_is_paid_for_twice(model, play):
     assert Path("out/games.azul").read_bytes() == whole
 
 
+@pytest.mark.slow
 def test_a_limit_on_tokens_stops_the_run_and_a_higher_one_goes_on(model, play):
     done = play(model(), "--games", 4, "--max-tokens", 30)
     assert "raise --max-tokens" in done.stderr
@@ -92,6 +93,7 @@ def test_a_limit_on_tokens_stops_the_run_and_a_higher_one_goes_on(model, play):
     assert len(Path("calls").read_text()) == moves_of_the_model()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [("await asyncio.sleep(600)", "timeout"), ("1 / 0", "crashed"), ("os._exit(3)", "crashed")],

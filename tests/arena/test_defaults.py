@@ -7,8 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from azul.cli.shared.league_terms import LeagueTerms
 from azul.games.names import public_name
-from azul.rules import read_records
+from azul.match import Clock
+from azul.players.entrants.archive import ArchiveLimits
+from azul.rules import Rules, read_records
 from tests.arena.conftest import PATIENT, by_name, gated, results, stored
 from tests.power_cut import disk  # noqa: F401
 
@@ -30,9 +33,11 @@ def prowler(script, tmp_path):
     ("words", "marks"),
     [
         (["entrants", "random"], []),
-        (["zoe.zip", "random"], []),
-        (["entrants", "./ada"], ["built", "ran"]),
-        (["entrants", "random", "--no-sandbox"], ["built", "ran"]),
+        pytest.param(["zoe.zip", "random"], [], marks=pytest.mark.slow),
+        pytest.param(["entrants", "./ada"], ["built", "ran"], marks=pytest.mark.slow),
+        pytest.param(
+            ["entrants", "random", "--no-sandbox"], ["built", "ran"], marks=pytest.mark.slow
+        ),
     ],
 )
 def test_zips_and_folders_of_entrants_are_sandboxed(sandbox, tournament, prowler, words, marks):
@@ -41,6 +46,7 @@ def test_zips_and_folders_of_entrants_are_sandboxed(sandbox, tournament, prowler
     assert prowler() == marks
 
 
+@pytest.mark.slow
 def test_every_command_confines_a_zip_or_names_the_flag(sandbox, azul, refusal, prowler):
     azul("match", "zoe.zip", "random", *PATIENT, "--rules", "max_rounds=1")
     assert "--no-sandbox" in refusal("demo", "zoe.zip", "random")
@@ -132,6 +138,7 @@ elif moves in (2, 3):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("warnings", "forfeits"), [(3, []), (2, ["illegal_move"])])
 def test_warnings_replace_late_and_illegal_moves_until_they_run_out(
     azul, script, warnings, forfeits
@@ -173,6 +180,7 @@ def test_a_program_is_given_its_options_as_arguments(azul, script):
     assert json.loads(game.stdout)["forfeits"] == []
 
 
+@pytest.mark.slow
 def test_a_program_that_does_not_know_a_variant_is_left_out_and_a_set_shares_its_specials(
     tournament, azul, script
 ):
@@ -184,6 +192,23 @@ def test_a_program_that_does_not_know_a_variant_is_left_out_and_a_set_shares_its
     assert any(":" in factory for factory in one)
     azul("tournament", "out", "--verify")
     assert "does not say" in azul("check", script(), *rules, *PATIENT, status=1).stdout
+
+
+def test_a_league_s_terms_hold_where_no_flag_is_given(azul, monkeypatch):
+    rules, clock = Rules.parse("house max_rounds=1"), Clock(0, 90, 2)
+    terms = LeagueTerms("Cup", 3, rules, clock, 70, 512, 64, 2, (), ArchiveLimits(1, 1))
+    monkeypatch.setattr("azul.cli.shared.league_terms.terms_at", lambda link: terms)
+    azul(
+        "duel", "greedy", "random", "--league", "LINK", "--warnings", 1, "--games", 2, "--out", "o"
+    )
+    settings = json.loads(Path("o/tournament.json").read_text())["settings"]
+    keys = "rules", "seconds", "reserve_seconds", "startup_seconds", "warnings"
+    assert [settings[key] for key in keys] == [str(rules), 0, 90, 70, 1]
+    azul("match", "greedy", "random", "--league", "LINK", "--record", "game.azul")
+    assert next(read_records("game.azul")).rules == rules
+    checked = azul("check", "greedy", "--league", "LINK").stdout
+    assert "3 seats, house" in checked
+    assert "2 seats" not in checked
 
 
 @pytest.mark.slow

@@ -18,7 +18,7 @@ FULL_DISK = "open('/dev/full', 'wb', 0).write(b'x')"
 
 
 @linux
-@pytest.mark.parametrize("kind", ["process", "plugin"])
+@pytest.mark.parametrize("kind", ["process", pytest.param("plugin", marks=pytest.mark.slow)])
 def test_a_full_disk_is_no_forfeit_and_the_game_is_played_once_there_is_room(
     kind, script, installed, pairing, tmp_path
 ):
