@@ -14,7 +14,7 @@ _ENCODINGS = [
     "utf-32-be", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256",
     "iso8859-8", "cp874", "cp932", "gbk", "cp949", "big5",
 ]  # fmt: skip
-_BLOCK_BYTES = 64 * 1024
+_BLOCK_BYTES = 8192
 # Programs wrap these around a name that is copied from them. Nobody typed them or can see them.
 _PASTED_MARKS = re.compile("[\u202a-\u202d\u2066-\u2069\ufeff]")
 # Controls, line separators, lone surrogates, the BOM, and what turns the text around it.
