@@ -57,7 +57,7 @@ function steps(league, system) {
   return [
     step(system === "windows" ? w.stepPythonOnWindows : w.stepPython, ...environment),
     league.wheels.some((name) => name.startsWith("azul_arena-"))
-      ? step(w.stepInstall, ...installing(league, system, site))
+      ? step(w.stepInstall, installing(league, system, site))
       : step(w.stepAskForWheel(league.version), "python -m pip install THE_FILE.whl"),
     step(w.stepNewBot, "azul new-bot my-bot"),
     step(
@@ -85,8 +85,6 @@ function installing({ packages, packageIndex }, system, site) {
     .filter((line) => system === "linux" || !/^(nvidia-|triton=)/.test(line))
     .map((line) => (system === "linux" ? line : line.split("+")[0]));
   const index = packageIndex ? ` --extra-index-url "${packageIndex}"` : "";
-  return [
-    `${source} --no-index --no-deps azul-arena`,
-    `${source}${index} azul-arena ${pins.join(" ")}`,
-  ];
+  const own = `${source} --no-index --no-deps azul-arena`;
+  return `${own} && ${source}${index} azul-arena ${pins.join(" ")}`;
 }
