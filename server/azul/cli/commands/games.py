@@ -59,8 +59,8 @@ def command(
     if not entrant and not league.ask(pb.GetLeagueRequest()).entrant:
         raise click.UsageError("This is no entrant's link: say whose games with --for.")
     entrant = league.ask(pb.GetEntrantRequest(entrant=entrant)).name
-    wanted = f"GAME_RESULT_{(result or 'unspecified').upper()}"
-    request = pb.ListGamesRequest(entrant=entrant, rival=rival, result=wanted, version=version)
+    wanted = pb.GameResult.Value(f"GAME_RESULT_{(result or 'unspecified').upper()}")
+    request = pb.ListGamesRequest(entrant=entrant, rival=rival, result=wanted, version=version or 0)
     games = list(islice(_newest_first(league, request), last))[::-1]
     notice(f"downloading {len(games):,} games")
 

@@ -99,4 +99,5 @@ def _account(reading: pb.RosterReading) -> Iterator[str]:
         alone = sum(not person.team for person in reading.people)
         teams = f"{reading.teams} team{'s' * (reading.teams != 1)}"
         count = "1 person" if people == 1 else f"{people} people"
-        yield f"{count}: {people - alone} in {teams}, and {alone} alone"
+        in_teams = f"{people - alone} in {teams}, and {alone} alone"
+        yield f"{count}: {in_teams if reading.teams else 'no teams'}"

@@ -119,7 +119,7 @@ class _Reader:
     """Accounts for each column and each row of a table."""
 
     def __init__(self, table: Table, choices: pb.RosterChoices) -> None:
-        self.reading = pb.RosterReading(heading_row=table.heading_row)
+        self.reading = pb.RosterReading(heading_row=table.heading_row or 0)
         self._table = table
         self._choices = choices
         self._columns = find_columns(table, choices)

@@ -71,8 +71,8 @@ class Intake:
                 version = await self._versions.add(
                     entrant, archive, part.request_id, weights, by_organizer=by_organizer
                 )
-            # Not before now, so that the last part can be sent again if the database fails.
-            self._path_of(entrant, part).unlink(missing_ok=True)
+                # Until a version has the request's id, its last part may be sent again.
+                self._path_of(entrant, part).unlink(missing_ok=True)
             return version
 
     async def _with_the_same(self, entrant: int, files: Files, archive: bytes) -> BotVersion | None:
