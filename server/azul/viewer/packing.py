@@ -10,7 +10,7 @@ A frame is `[position, event]`, or for a move `[position, move, effect, *steps o
 import base64
 import gzip
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cache, lru_cache
 from typing import Any, ClassVar, Protocol
@@ -47,7 +47,6 @@ class Packer:
         record: Record,
         reviews: Sequence[Review] = (),
         thoughts: Sequence[BotThought] = (),
-        forfeit_details: Mapping[int, str] | None = None,
     ) -> str:
         match = match_from_record(record)
         summary = summary_to_proto(match)
@@ -62,7 +61,6 @@ class Packer:
                 "record": str(record),
                 "reviews": [_json(review) for review in reviews],
                 "thoughts": [asdict(thought) for thought in thoughts],
-                "forfeitDetails": dict(forfeit_details or {}),
             }
         )
 
