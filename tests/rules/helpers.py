@@ -11,17 +11,16 @@ ALL_RULES = [
         ("lid", "bag"), ("keep", "return"), ("free", "forced"), ("colored", "gray")
     )
 ]
-# Each wall, with and without special factories and numbers of one's own. The other options take
+# Each wall with and without special factories, and two boards of one's own. The other options take
 # turns here, and a slow test goes through every combination.
+OTHERS = ["official", "house", "discards=bag", "floor=forced", "unfinished=return"]
+OWN = "floor_costs=1012903 bonuses=5/0/99"
 VARIANTS = [
-    Rules.parse(f"{others} wall={wall} factories={factories} {own}")
-    for others, (own, wall, factories) in zip(
-        itertools.cycle(["official", "house", "discards=bag", "floor=forced", "unfinished=return"]),
-        itertools.product(
-            ["", "floor_costs=1012903 bonuses=5/0/99"], RULE_OPTIONS["wall"], ["plain", "special"]
-        ),
+    Rules.parse(others, wall=wall, factories=factories)
+    for others, (wall, factories) in zip(
+        itertools.cycle(OTHERS), itertools.product(RULE_OPTIONS["wall"], RULE_OPTIONS["factories"])
     )
-]
+] + [Rules.parse(OWN), Rules.parse(f"mosaic1 factories=special {OWN}")]
 ALL_RULES += [rules for rules in VARIANTS if rules.needs]
 
 

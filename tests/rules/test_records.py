@@ -216,7 +216,9 @@ def test_a_file_is_read_as_a_stream_in_constant_memory():
     tracemalloc.start()
     try:
         assert all(record == FINISHED for record in itertools.islice(records, 300))
-        assert tracemalloc.get_traced_memory()[1] < 200_000
+        peak = tracemalloc.get_traced_memory()[1]  # mostly the lines of one block
+        assert all(record == FINISHED for record in itertools.islice(records, 600))
+        assert tracemalloc.get_traced_memory()[1] - peak < 50_000
     finally:
         tracemalloc.stop()
 

@@ -247,6 +247,20 @@ def test_special_factories_follow_from_the_secret_as_the_manual_says():
     assert Game(4, secret=secret, rules=Rules.parse(SPECIAL)).specials == tuple(expected)
 
 
+def test_the_extra_tile_is_the_next_draw_of_the_deals_own_stream():
+    secret = next(
+        secret
+        for secret in map(secret_from_seed, itertools.count())
+        if "extra" in Game(secret=secret, rules=Rules.parse(SPECIAL)).specials
+    )
+    deal = Game(rules=Rules.parse(SPECIAL), manual_deals=True).deal_from(secret)
+    plain = Game(secret=secret)
+    assert tuple(word.rpartition(":")[2][:4] for word in deal) == plain.factories
+    block = sha256(b"azul/deal" + secret + (1).to_bytes(4, "big") + (2).to_bytes(4, "big")).digest()
+    bag = "".join(letter * count for letter, count in zip("BYRKW", plain.bag, strict=True))
+    assert f"+{bag[int.from_bytes(block[16:20], 'big') % 80]}" in " ".join(deal)  # the 21st word
+
+
 def test_games_with_one_secret_share_their_special_factories_whatever_is_played():
     def specials(rules):
         deals = [it for it in played_record(3, rules, seed=5).entries if isinstance(it, tuple)]

@@ -10,8 +10,10 @@ from azul import Answer, Game, Move, Rules
 from azul.v1 import play_pb2
 from azul.wire.conversation import turn_bytes
 from azul.wire.json_lines import (
+    READY_LINE,
     ProtocolError,
     answer_line,
+    check_ready,
     parse_message,
     parse_reply,
     turn_line,
@@ -139,3 +141,14 @@ def test_a_value_and_a_note_are_canonical_json():
 def test_an_odd_value_or_note_costs_no_game(fields, value, note):
     answer, _ = parse_reply(f'{{"answer":{{"move":"3R2",{fields}}}}}'.encode())
     assert (str(answer.move), answer.value, answer.note) == ("3R2", value, note)
+
+
+@pytest.mark.parametrize(
+    "line", [b"ready", b'{"ready":{}}', b'{"ready":{"understands":["layout"]}}', b'{"ready":1}']
+)
+def test_only_a_variant_needs_a_bot_to_say_that_it_understands(line):
+    variant = Rules.parse("mosaic2 factories=special")
+    check_ready(line, Rules.parse("house gray"))
+    check_ready(READY_LINE, variant)
+    with pytest.raises(ProtocolError, match="does not say that it can play"):
+        check_ready(line, variant)

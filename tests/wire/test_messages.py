@@ -5,7 +5,8 @@ import pytest
 
 from azul import Game, MalformedMove, Rules
 from azul.match import Forfeited, Match, Settings
-from azul.rules import secret_from_seed
+from azul.rules import RULE_OPTIONS, Layout, secret_from_seed
+from azul.rules._boards import BOARDS
 from azul.v1 import event_pb2, game_pb2, play_pb2, rules_pb2
 from azul.v1.event_pb2 import Frame
 from azul.wire.conversation import turn_bytes
@@ -13,6 +14,7 @@ from azul.wire.events import entry_from_proto
 from azul.wire.matches import frames_of
 from azul.wire.moves import move_from_proto
 from azul.wire.settings import rules_from_proto, rules_to_proto
+from azul.wire.state import layout_to_proto
 
 ALL_RULES = [
     Rules(*options)
@@ -95,6 +97,18 @@ def test_events_give_back_the_log_and_account_for_every_wall_tile_and_point(seed
 def test_an_omitted_number_is_never_a_valid_part_of_a_move(fields, named):
     with pytest.raises(MalformedMove, match=named):
         move_from_proto(game_pb2.Move(**fields))
+
+
+def test_a_new_board_needs_no_value_in_the_contract(monkeypatch):
+    monkeypatch.setitem(BOARDS, "plaza", Layout(("B....", *["....."] * 4), bonuses=(4, 4, 4)))
+    monkeypatch.setitem(RULE_OPTIONS, "wall", tuple(BOARDS))
+    rules = Rules.parse("house plaza")
+    message = rules_to_proto(rules)
+    assert (message.wall, rules_from_proto(message)) == (rules_pb2.WALL_RULE_OTHER, rules)
+    assert (layout_to_proto(rules).bonuses.row, rules.needs) == (4, ("layout",))
+    game = Game(rules=rules, seed=1)
+    game.playout(1)
+    assert Game.from_position(game.position()).is_over
 
 
 def test_rules_survive_the_wire_and_a_preset_fills_what_is_omitted():

@@ -72,7 +72,8 @@ def moved_event_bytes(before: Match, entry: Moved) -> bytes:
     out.serialized(_MOVED["move"].number, BINARY_MOVES[move.index])
     out.text(_MOVED["notation"], str(move))
     effect = out.begin(_MOVED["effect"])
-    _write_effect(out, game.preview_fields(move), game.special_effect(move))
+    special = game.special_effect(move) if game.has_specials() else None
+    _write_effect(out, game.preview_fields(move), special)
     out.end(effect)
     out.enum(_MOVED["chooser"], CHOOSERS.index(entry.chooser) + 1)
     if entry.seconds:
