@@ -139,7 +139,7 @@ class Calls(ManagingCalls, ScriptingCalls, Generic[_Seat]):
             labels=labels,
             expire_seconds=expire_seconds,
             deals=map(deal_text, deals),
-            policy=policy,
+            policy=match_pb2.Policy(**policy) if isinstance(policy, Mapping) else policy,
             warnings=warnings,
             seed=seed,
             private=private,

@@ -139,7 +139,7 @@ class Interceptor:
 def _is_for(fault: pb.FailNextCallRequest, call: _Call, request: Any) -> bool:
     name = call.method.name
     if fault.creator_token:
-        return name == "CreateMatch" and request.creator_token == fault.creator_token
+        return bool(name == "CreateMatch" and request.creator_token == fault.creator_token)
     if fault.match_id not in ("", call.match_id):
         return False
     return bool(name == fault.method if fault.method else not call.method.server_streaming)
