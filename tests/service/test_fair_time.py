@@ -7,7 +7,7 @@ import pytest
 
 from azul.service.access.keys import Caller
 from azul.service.runtime.server import Config, Server
-from azul.v1 import event_pb2, match_pb2
+from azul.v1 import event_pb2, match_pb2, match_service_pb2
 from azul.v1.match_service_pb2 import CreateMatchRequest, GetMatchRequest, PollEventsRequest
 from tests.service.support import RUNNING, Seated, Wire, metrics, refused, until
 
@@ -205,7 +205,9 @@ def test_the_bots_of_one_address_do_not_queue_in_front_of_those_of_another(
             async def call(request, peer="crowd"):
                 name = type(request).__name__.removesuffix("Request")
                 handler = server.api.handlers[f"/azul.v1.MatchService/{name}"]
-                return await handler(request, Caller("", peer))
+                reply = await handler(request, Caller("", peer))
+                parse = getattr(match_service_pb2, f"{name}Response").FromString
+                return parse(reply) if isinstance(reply, bytes) else reply
 
             request = CreateMatchRequest(seats=[{"bot": f"unruly:gate={gate}"}] * 2)
             crowd = [(await call(request)).match.id for _ in range(40)]
