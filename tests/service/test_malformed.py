@@ -2,6 +2,7 @@
 
 import random
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import grpc
@@ -100,7 +101,11 @@ def send(wire, rng, name, table, known):
         attach = wire.request(name, requests=[seat])
         request = iter([rng.choice([attach, request]), request_bytes(rng, name, known)])
     reply = wire.raw(name, request)
-    if METHODS[name].server_streaming:
+    if name == "WatchFeed":  # it never ends by itself, so a refusal has a moment to come
+        with suppress(grpc.FutureTimeoutError):
+            reply.result(timeout=0.05)
+        reply.cancel()
+    elif METHODS[name].server_streaming:
         # A stream that is let in stays open for as long as its match goes on.
         reply.initial_metadata()
         wire.future("AbortMatch", match_id=table.id, creator_token=table.creator).exception()

@@ -39,7 +39,7 @@ def call_empty(wire, name):
 @pytest.mark.parametrize("key", [None, "wrong", PLAY_KEY[:-1], PLAY_KEY + "x"])
 def test_a_call_with_no_token_needs_the_key_but_a_health_check_does_not(keyed, key):
     wire = Wire(keyed, key)
-    for name in METHODS.keys() - {"Play", "PlayMany"}:  # a seat's token lets those in
+    for name in METHODS.keys() - {"Play", "PlayMany", "GetInfo"}:  # which open with no key
         with refused("API_KEY_REQUIRED"):
             call_empty(wire, name)
     health = health_pb2_grpc.HealthStub(wire.channel).Check(health_pb2.HealthCheckRequest())
