@@ -108,6 +108,8 @@ def send(wire, rng, name, table, known):
     elif METHODS[name].server_streaming:
         # A stream that is let in stays open for as long as its match goes on.
         reply.initial_metadata()
+        if name == "WatchFeed" and reply.cancel():  # a test server lets it in, and it never ends
+            return
         wire.future("AbortMatch", match_id=table.id, creator_token=table.creator).exception()
         messages = list(reply)
         if name == "PlayMany":
