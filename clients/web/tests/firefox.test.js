@@ -69,8 +69,8 @@ test("Firefox starts a short game, and plays it to its result", async (t) => {
 
 test("Firefox replays an analyzed game from one file", async (t) => {
   const folder = scratchFolder();
-  await azulIn(folder, "match", "greedy", "random", "--seed=7", "--record=game.txt");
-  await azulIn(folder, "analyze", "game.txt", "--nodes=300", "--html=game.html");
+  await azulIn(folder, "match", "random", "greedy", "--seed=7", "--record=game.txt");
+  await azulIn(folder, "analyze", "game.txt", "--nodes=1000", "--html=game.html");
   const record = readFileSync(join(folder, "game.txt"), "utf8");
   const { frames } = await server.call("Replay", { record });
   const page = await openPage(t, pathToFileURL(join(folder, "game.html")).href);

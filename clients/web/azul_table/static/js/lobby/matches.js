@@ -94,6 +94,7 @@ function freshList(signal, readRows) {
       update(list, rows);
       problem.textContent = "";
     } catch (error) {
+      if (signal.aborted) return;
       if (!(error instanceof ApiError)) throw error;
       problem.textContent = `${t.listFailed} ${describeError(error)}`;
     }

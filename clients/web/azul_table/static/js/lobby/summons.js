@@ -27,7 +27,7 @@ export async function summonToTimedMatches(main, shown, signal) {
       const title = document.title.replace(/^⏰ /, "");
       document.title = matches.length ? `⏰ ${title}` : title;
     } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
+      if (!(error instanceof ApiError || signal.aborted)) throw error;
     }
     await pause(2000);
   }
