@@ -1,11 +1,12 @@
 """Bytes become the text that was saved, and a name stays as it was typed."""
 
+import io
 import random
 
 import pytest
 
 from azul.players.entrants.entrant import Entrant
-from azul.text import check_name, decode_text, legible
+from azul.text import check_name, decode_stream, decode_text, legible
 
 NAMES = [
     "Łucja",
@@ -35,6 +36,13 @@ def test_any_names_are_decoded_exactly(encoding):
 def test_a_short_file_with_no_mark_of_its_encoding_is_decoded(encoding, name):
     for text in (f'name = "{name}"\nbot = "bot.py"\n', f"player: {name}\nplayer: Bo\n"):
         assert decode_text(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("start", range(8189, 8193))
+def test_a_stream_is_decoded_wherever_its_blocks_cut_a_character(encoding, start):
+    text = "a" * start + "😀" * 40_000
+    assert "".join(decode_stream(io.BytesIO(text.encode(encoding)))) == text
 
 
 @pytest.mark.parametrize("name", [*NAMES, "x" * 64])

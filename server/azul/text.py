@@ -14,7 +14,7 @@ _ENCODINGS = [
     "utf-32-be", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256",
     "iso8859-8", "cp874", "cp932", "gbk", "cp949", "big5",
 ]  # fmt: skip
-_BLOCK_BYTES = 8192
+_BLOCK_BYTES, _SAMPLE_BYTES = 8192, 64 * 1024
 # Programs wrap these around a name that is copied from them. Nobody typed them or can see them.
 _PASTED_MARKS = re.compile("[\u202a-\u202d\u2066-\u2069\ufeff]")
 # Controls, line separators, lone surrogates, the BOM, and what turns the text around it.
@@ -41,22 +41,25 @@ def decode_text(data: bytes) -> str:
 
 
 def decode_stream(file: IO[bytes]) -> Iterator[str]:
-    """`decode_text` for a file of any size. Its first block that isn't ASCII tells the encoding."""
-    while block := _read_block(file):
+    """`decode_text` for a file of any size, judged by its start and by where it leaves ASCII."""
+    start = b""
+    while block := _read(file, _BLOCK_BYTES):
         if not _is_ascii(block):
-            block += _read_block(file)  # or its one telling character could be cut in two
+            block += _read(file, _SAMPLE_BYTES)
             rest = iter(lambda: file.read(_BLOCK_BYTES), b"")
-            yield from codecs.iterdecode(chain([block], rest), encoding_of(block))
+            yield from codecs.iterdecode(chain([block], rest), encoding_of(start + block))
             return
+        if len(start) < _SAMPLE_BYTES:
+            start += block
         yield block.decode()
 
 
-def _read_block(file: IO[bytes]) -> bytes:
+def _read(file: IO[bytes], size: int) -> bytes:
     """A pipe may give less than was asked for."""
-    block = b""
-    while len(block) < _BLOCK_BYTES and (more := file.read(_BLOCK_BYTES - len(block))):
-        block += more
-    return block
+    data = b""
+    while len(data) < size and (more := file.read(size - len(data))):
+        data += more
+    return data
 
 
 def _is_ascii(data: bytes) -> bool:
