@@ -5,11 +5,11 @@ import re
 import shlex
 import time
 from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from azul.games.cluster import ClusterRunner
+from azul.games.cluster import ClusterLost, ClusterRunner
 from azul.games.commands import repeat_command
 from azul.games.local import LocalRunner
 from azul.games.outcome import ForfeitReport, Outcome, Pairing
@@ -84,18 +84,20 @@ class LeagueWorkers:
         self._loop = asyncio.get_running_loop()
         self._runners: dict[int, Runner] = {}  # by the id of the terms that it plays under
         self._opening = asyncio.Lock()
-        self._closing = ExitStack()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        with self._closing:
-            await self._runner(self._terms.current)
+        try:
+            await self._open(self._terms.current)
             yield
+        finally:
+            for runner in self._runners.values():
+                runner.__exit__()
 
     async def cluster_threads(self) -> int:
-        runner = await self._runner(self._terms.current)
-        assert isinstance(runner, ClusterRunner)
-        return await in_background(lambda: runner.threads)
+        async with self._runner(self._terms.current) as runner:
+            assert isinstance(runner, ClusterRunner)
+            return await in_background(lambda: runner.threads)
 
     def fetch(self, digest: str) -> bytes:
         """A version's archive, for any thread but the event loop's."""
@@ -124,20 +126,29 @@ class LeagueWorkers:
         )
         settings = self._terms[terms].match_settings(secret)
         pairings = [Pairing((*entrants[n:], *entrants[:n]), settings) for n in range(games)]
-        runner = await self._runner(terms)
-        submitted = await in_background(lambda: runner.submit(pairings))  # it may reconnect first
-        outcomes, _ = await asyncio.wrap_future(submitted)
+        async with self._runner(terms) as runner:
+            outcomes, _ = await asyncio.wrap_future(runner.submit(pairings))
         logs = [self._logs(it, table[n:] + table[:n], terms) for n, it in enumerate(outcomes)]
         return PlayedSet(table, [outcome.match() for outcome in outcomes], logs, terms, time.time())
 
-    async def _runner(self, terms_id: int) -> Runner:
+    @asynccontextmanager
+    async def _runner(self, terms_id: int) -> AsyncIterator[Runner]:
+        """One that has lost its scheduler is closed, so that the next job connects anew."""
+        runner = await self._open(terms_id)
+        try:
+            yield runner
+        except ClusterLost:
+            if self._runners.get(terms_id) is runner:
+                del self._runners[terms_id]
+                await in_background(runner.__exit__)
+            raise
+
+    async def _open(self, terms_id: int) -> Runner:
         """A grading or a final keeps its limits, also after the league's have changed."""
         async with self._opening:
             if terms_id not in self._runners:
-                runner = await in_background(lambda: self._new_runner(terms_id))
-                self._runners[terms_id] = runner
-                self._closing.push(runner)
-        return self._runners[terms_id]
+                self._runners[terms_id] = await in_background(lambda: self._new_runner(terms_id))
+            return self._runners[terms_id]
 
     def _new_runner(self, terms_id: int) -> Runner:
         terms, shelf = self._terms[terms_id], self._playing_shelf
