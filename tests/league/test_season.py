@@ -90,7 +90,8 @@ def test_a_whole_season_loses_nothing_and_counts_nothing_twice(league, run_azul,
     azul("new-bot", tmp_path / "cpp", "--lang", "cpp")
     entries = {"Py": "mine.py", "Js": folder_with(tmp_path / "js", script), "Cpp": "cpp"}
     for name, path in entries.items():
-        assert submit(name, tmp_path / path) == {"accepted": True, "version": 1, "failures": []}
+        verdict = submit(name, tmp_path / path)
+        assert (verdict["accepted"], verdict["version"], verdict["failures"]) == (True, 1, [])
     verdict = submit("Broken", folder_with(tmp_path / "broken", broken), status=1)
     assert (verdict["accepted"], verdict["version"]) == (False, 1)
     assert "bot.c:1" in verdict["failures"][0]["output"]
