@@ -1,11 +1,12 @@
 """Measures the built-in bots against each other: python bench/ladder.py [PART...].
 
-The parts are ladder, depth, greedy and variants. Every bot is limited by positions and not by time, so the
-results repeat on any machine. With --out, an interrupted run resumes. Exits with 1 if a target is
-missed.
+The parts are ladder, levels, depth, greedy and variants. Every bot is limited by positions and not
+by time, so the results repeat on any machine. With --out, an interrupted run resumes. Exits with 1
+if a target is missed.
 """
 
 import sys
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -30,6 +31,16 @@ def ladder(out: Path) -> bool:
             print(f"{row['name']:24}{rating:+7.0f} ±{error:<4.0f}{row['score']:7.1%}", flush=True)
         in_order &= sorted(LEVELS, key=ratings.__getitem__) == LEVELS
     return in_order
+
+
+def levels(out: Path) -> bool:
+    """Each level against a table of the one below. The target is the least measurable gain."""
+    met = []
+    for lower, higher in pairwise(LEVELS):
+        print(higher)
+        for contest in (Contest(2, "official", 200, 0.57), Contest(4, "official", 480, 0.29)):
+            met.append(contest.play(out / higher[-1], higher, lower))
+    return all(met)
 
 
 def depth(out: Path) -> bool:
@@ -57,7 +68,7 @@ def variants(out: Path) -> bool:
 
 def main() -> None:
     where = {"type": Path, "help": "where to keep the games"}
-    parts, arguments = chosen_parts(__doc__, [ladder, depth, greedy, variants], out=where)
+    parts, arguments = chosen_parts(__doc__, [ladder, levels, depth, greedy, variants], out=where)
     with TemporaryDirectory() as scratch:
         out = arguments.out or Path(scratch)
         met = [part(out / part.__name__) for part in parts]

@@ -63,7 +63,7 @@ def test_each_network_is_trained_on_games_that_it_will_play():
     assert {generation.network for generation in recipe.RECIPE} == set(NETWORKS)
     for name, variants in recipe.VARIANTS.items():
         games = selfplay.new_games(range(len(variants)), variants)
-        assert {network_name(game) for _, game in games} == {name}
+        assert {network_name(game.rules, game.players) for _, game in games} == {name}
 
 
 @pytest.mark.slow

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from azul import Candidate, Game, Move, Turn
+from azul import Candidate, Game, Move, Rules, Turn
 from azul_bots.budget import Budget, check_limits
 from azul_bots.champion.chances import win_chance
 from azul_bots.champion.evaluation import Evaluator
@@ -14,30 +14,30 @@ from azul_bots.champion.search import Search
 from azul_bots.champion.tree import Tree
 
 WEIGHTS = Path(__file__).with_name("weights")
-NETWORKS = ("classic", "table", "house", "gray")
+NETWORKS = ("classic", "table", "house", "gray", "mosaic1", "mosaic2")
 
 # For each level below the highest: the most positions that it looks at, and the standard
 # deviation, in points, by which it misjudges each move.
 _LEVELS = {
     1: (250, 6.0),
-    2: (250, 4.0),
-    3: (250, 2.8),
-    4: (250, 2.0),
-    5: (250, 1.3),
-    6: (250, 0.9),
-    7: (300, 0.0),
-    8: (800, 0.0),
-    9: (15_000, 0.0),
+    2: (250, 4.2),
+    3: (250, 3.1),
+    4: (250, 2.4),
+    5: (250, 1.85),
+    6: (250, 1.35),
+    7: (300, 0.9),
+    8: (500, 0.45),
+    9: (6000, 0.0),
 }
 
 
-def network_name(game: Game) -> str:
+def network_name(rules: Rules, players: int) -> str:
     """Each network is trained for the rules and seats that this function gives it."""
-    if game.rules.layout.chooses_columns:
-        return "gray"
-    if game.rules.unfinished == "return":
+    if rules.layout.chooses_columns:
+        return rules.wall if rules.wall in NETWORKS else "gray"
+    if rules.unfinished == "return":
         return "house"
-    return "classic" if game.players == 2 else "table"
+    return "classic" if players == 2 else "table"
 
 
 @cache
@@ -58,11 +58,13 @@ class Champion:
         self._nodes = nodes
         most, self._error = _LEVELS.get(level, (nodes, 0.0))
         self._nodes_in_play = most if nodes is None or most is None else min(nodes, most)
-        # Loaded now, before any clock runs.
-        self._networks = {name: shipped_network(name) for name in NETWORKS}
-        evaluator = Evaluator(self._networks["classic"])
+        evaluator = Evaluator(shipped_network("classic"))
         self._search = Search(evaluator)
         self._tree = Tree(evaluator)
+
+    def start(self, seat: int, players: list[str], rules: Rules) -> None:
+        """Loads the game's network before any clock runs."""
+        shipped_network(network_name(rules, len(players)))
 
     def choose(self, turn: Turn) -> Move:
         budget = Budget(self._seconds, self._nodes_in_play, turn.seconds)
@@ -91,7 +93,7 @@ class Champion:
 
     def judge(self, game: Game, budget: Budget, count: int) -> list[Judgment]:
         """The best `count` moves, by the search and the network that suit the game."""
-        network = self._networks[network_name(game)]
+        network = shipped_network(network_name(game.rules, game.players))
         if game.players == 2:
             return rank(self._search, game, network, budget, count)
         return self._tree.rank(game, network, budget, count)

@@ -11,7 +11,7 @@ import numpy as np
 from azul_bots.champion.network import Network
 from azul_bots.training import model, selfplay
 from azul_bots.training.model import Array, Samples, Weights
-from azul_bots.training.recipe import Generation
+from azul_bots.training.recipe import PARENTS, Generation
 
 SEEDS_A_GENERATION = 10**7
 
@@ -27,7 +27,9 @@ def run(
         lineage.append(generation)
         checkpoint = folder / f"{generation.network}-{len(lineage):03}-weights.npz"
         if not checkpoint.exists():
-            parent = latest.get(generation.network) or latest.get(recipe[0].network)
+            parent = latest.get(generation.network) or latest.get(
+                PARENTS.get(generation.network, "")
+            )
             start = _load(parent) if parent else model.initial(np.random.default_rng(0))
             weights, outcome = _train(lineage, start, folder, scale)
             _save(checkpoint, weights)

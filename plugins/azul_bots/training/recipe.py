@@ -19,6 +19,22 @@ VARIANTS: dict[str, list[Variant]] = {
         (2, "house wall=gray"),
         (3, "house wall=gray"),
     ],
+    **{
+        wall: [
+            *[(2, f"wall={wall}")] * 10,
+            *[(2, f"wall={wall} factories=special"), (3, f"wall={wall}"), (4, f"wall={wall}")] * 2,
+            (2, f"house wall={wall}"),
+        ]
+        for wall in ("mosaic1", "mosaic2")
+    },
+}
+# The network of which each other starts as a copy.
+PARENTS = {
+    "table": "classic",
+    "house": "classic",
+    "gray": "classic",
+    "mosaic1": "gray",
+    "mosaic2": "gray",
 }
 QUICK = Effort(depth=12, nodes=25)
 CAREFUL = Effort(depth=20, nodes=40)
@@ -28,7 +44,7 @@ CAREFUL = Effort(depth=20, nodes=40)
 class Generation:
     """Plays games with a network as it stands, and then goes on training it.
 
-    The recipe's first network starts from random weights, and each other from a copy of the first.
+    A network starts from a copy of its parent, or from random weights if it has none.
     """
 
     network: str
@@ -64,7 +80,7 @@ def _first_steps() -> list[Generation]:
 
 
 def _branch(network: str) -> list[Generation]:
-    """Small generations, which soon turn a copy of the first network to other rules or seats."""
+    """Small generations, which soon turn a copy of another network to other rules or seats."""
     return [
         Generation(network, games, QUICK, 0.8, 0.005, window)
         for games, window in [(300, 1), (400, 1), (500, 2), (700, 2), (1000, 3)]
@@ -123,4 +139,8 @@ RECIPE = [
     *_polish("classic", 20_000, 12, rate=0.002, fall=0.0016),
     *_polish("house", 16_000, 8, rate=0.002, fall=0.0016),
     *_polish("classic", 40_000, 10, rate=0.002, fall=0.0016),
+    *_branch("mosaic1"),
+    *_branch("mosaic2"),
+    *_polish("mosaic1", 4000, 4, rate=0.002, fall=0.0016),
+    *_polish("mosaic2", 4000, 4, rate=0.002, fall=0.0016),
 ]
