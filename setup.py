@@ -108,6 +108,7 @@ def extensions() -> list[Extension]:
     os.environ["MYPYPATH"] = os.pathsep.join(["server", "plugins"])
     # The build environment lacks the dependencies that the rest of the tree imports.
     flags = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
+    flags.append("--no-site-packages")  # and one that has them need not read them all
     # One group, so that the referee and the bots call the kernel natively.
     compiled: list[Extension] = mypycify(
         [*flags, "--cache-dir=build/mypy", *sources, *REFEREE, *WIRE],

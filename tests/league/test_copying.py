@@ -3,10 +3,10 @@
 import asyncio
 
 import pytest
-from azul.league.submissions.identical import IdenticalFiles
 
 from azul.league.folder import LeagueFolder
 from azul.league.storage.opening import open_tables
+from azul.league.submissions.identical import IdenticalFiles
 from azul.league.submissions.versions import Versions
 from azul.players.entrants.archive import EntryFile, read_path, write_zip
 from azul.starters import LANGUAGES, create

@@ -46,7 +46,7 @@ async def complete(
         hide(choice.message.content),
         hide(getattr(choice.message, "reasoning_content", None)),
         choice.finish_reason != "length",
-        answer.usage and answer.usage.total_tokens or 0,
+        (answer.usage and answer.usage.total_tokens) or 0,
     )
 
 
