@@ -1817,9 +1817,7 @@ type LeagueSeat struct {
 	// Its place, from 1.
 	Rank int32 `protobuf:"varint,4,opt,name=rank,proto3" json:"rank,omitempty"`
 	// How the game went for it.
-	Result GameResult `protobuf:"varint,5,opt,name=result,proto3,enum=azul.v1.GameResult" json:"result,omitempty"`
-	// Whether the seat is the caller's own entry's.
-	Own           bool `protobuf:"varint,6,opt,name=own,proto3" json:"own,omitempty"`
+	Result        GameResult `protobuf:"varint,5,opt,name=result,proto3,enum=azul.v1.GameResult" json:"result,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1887,13 +1885,6 @@ func (x *LeagueSeat) GetResult() GameResult {
 		return x.Result
 	}
 	return GameResult_GAME_RESULT_UNSPECIFIED
-}
-
-func (x *LeagueSeat) GetOwn() bool {
-	if x != nil {
-		return x.Own
-	}
-	return false
 }
 
 // Asks for one game.
@@ -4510,7 +4501,7 @@ var File_azul_v1_league_proto protoreflect.FileDescriptor
 
 const file_azul_v1_league_proto_rawDesc = "" +
 	"\n" +
-	"\x14azul/v1/league.proto\x12\aazul.v1\x1a\x19azul/v1/bot_service.proto\x1a\x12azul/v1/game.proto\x1a\x1cazul/v1/league_results.proto\x1a\x1aazul/v1/league_staff.proto\x1a\x13azul/v1/match.proto\x1a\x1bazul/v1/match_service.proto\x1a\x14azul/v1/roster.proto\x1a\x13azul/v1/rules.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x12\n" +
+	"\x14azul/v1/league.proto\x12\aazul.v1\x1a\x19azul/v1/bot_service.proto\x1a\x12azul/v1/game.proto\x1a\x1cazul/v1/league_results.proto\x1a\x1aazul/v1/league_staff.proto\x1a\x13azul/v1/match.proto\x1a\x1bazul/v1/match_service.proto\x1a\x14azul/v1/roster.proto\x1a\x13azul/v1/rules.proto\x1a\x15azul/v1/sign_in.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x12\n" +
 	"\x10GetLeagueRequest\"\xdc\b\n" +
 	"\x11GetLeagueResponse\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
@@ -4636,15 +4627,14 @@ const file_azul_v1_league_proto_rawDesc = "" +
 	"\x05seats\x18\x04 \x03(\v2\x13.azul.v1.LeagueSeatR\x05seats\x12\x1d\n" +
 	"\n" +
 	"voided_for\x18\x05 \x01(\tR\tvoidedFor\x127\n" +
-	"\tvoid_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\bvoidTime\"\xa3\x01\n" +
+	"\tvoid_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\bvoidTime\"\x91\x01\n" +
 	"\n" +
 	"LeagueSeat\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\x05R\aversion\x12\x14\n" +
 	"\x05score\x18\x03 \x01(\x05R\x05score\x12\x12\n" +
 	"\x04rank\x18\x04 \x01(\x05R\x04rank\x12+\n" +
-	"\x06result\x18\x05 \x01(\x0e2\x13.azul.v1.GameResultR\x06result\x12\x10\n" +
-	"\x03own\x18\x06 \x01(\bR\x03own\"L\n" +
+	"\x06result\x18\x05 \x01(\x0e2\x13.azul.v1.GameResultR\x06result\"L\n" +
 	"\x0eGetGameRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1f\n" +
 	"\vrecord_only\x18\x02 \x01(\bR\n" +
@@ -4857,10 +4847,12 @@ const file_azul_v1_league_proto_rawDesc = "" +
 	"\x0fGAME_RESULT_WIN\x10\x01\x12\x14\n" +
 	"\x10GAME_RESULT_DRAW\x10\x02\x12\x14\n" +
 	"\x10GAME_RESULT_LOSS\x10\x03\x12\x17\n" +
-	"\x13GAME_RESULT_FORFEIT\x10\x042\xf6\x14\n" +
+	"\x13GAME_RESULT_FORFEIT\x10\x042\x8d\x16\n" +
 	"\rLeagueService\x12B\n" +
 	"\tGetLeague\x12\x19.azul.v1.GetLeagueRequest\x1a\x1a.azul.v1.GetLeagueResponse\x129\n" +
-	"\x06SignUp\x12\x16.azul.v1.SignUpRequest\x1a\x17.azul.v1.SignUpResponse\x12Q\n" +
+	"\x06SignUp\x12\x16.azul.v1.SignUpRequest\x1a\x17.azul.v1.SignUpResponse\x12H\n" +
+	"\vStartSignIn\x12\x1b.azul.v1.StartSignInRequest\x1a\x1c.azul.v1.StartSignInResponse\x12K\n" +
+	"\fFinishSignIn\x12\x1c.azul.v1.FinishSignInRequest\x1a\x1d.azul.v1.FinishSignInResponse\x12Q\n" +
 	"\x0eGetLeaderboard\x12\x1e.azul.v1.GetLeaderboardRequest\x1a\x1f.azul.v1.GetLeaderboardResponse\x12E\n" +
 	"\n" +
 	"GetEntrant\x12\x1a.azul.v1.GetEntrantRequest\x1a\x1b.azul.v1.GetEntrantResponse\x12B\n" +
@@ -4992,36 +4984,40 @@ var file_azul_v1_league_proto_goTypes = []any{
 	(*RosterChoices)(nil),                 // 70: azul.v1.RosterChoices
 	(*RosterReading)(nil),                 // 71: azul.v1.RosterReading
 	(*Grading)(nil),                       // 72: azul.v1.Grading
-	(*GetSourcesRequest)(nil),             // 73: azul.v1.GetSourcesRequest
-	(*ListActionsRequest)(nil),            // 74: azul.v1.ListActionsRequest
-	(*CancelGradingRequest)(nil),          // 75: azul.v1.CancelGradingRequest
-	(*ListGradingsRequest)(nil),           // 76: azul.v1.ListGradingsRequest
-	(*RerunGameRequest)(nil),              // 77: azul.v1.RerunGameRequest
-	(*VoidGameRequest)(nil),               // 78: azul.v1.VoidGameRequest
-	(*GetLinksRequest)(nil),               // 79: azul.v1.GetLinksRequest
-	(*ReplaceOrganizerTokenRequest)(nil),  // 80: azul.v1.ReplaceOrganizerTokenRequest
-	(*RenameMemberRequest)(nil),           // 81: azul.v1.RenameMemberRequest
-	(*RemoveMemberRequest)(nil),           // 82: azul.v1.RemoveMemberRequest
-	(*ForgetMemberRequest)(nil),           // 83: azul.v1.ForgetMemberRequest
-	(*SetAssistantRequest)(nil),           // 84: azul.v1.SetAssistantRequest
-	(*ExtendRequest)(nil),                 // 85: azul.v1.ExtendRequest
-	(*SetBossRequest)(nil),                // 86: azul.v1.SetBossRequest
-	(*AnnounceRequest)(nil),               // 87: azul.v1.AnnounceRequest
-	(*GetSourcesResponse)(nil),            // 88: azul.v1.GetSourcesResponse
-	(*ListActionsResponse)(nil),           // 89: azul.v1.ListActionsResponse
-	(*CancelGradingResponse)(nil),         // 90: azul.v1.CancelGradingResponse
-	(*ListGradingsResponse)(nil),          // 91: azul.v1.ListGradingsResponse
-	(*RerunGameResponse)(nil),             // 92: azul.v1.RerunGameResponse
-	(*VoidGameResponse)(nil),              // 93: azul.v1.VoidGameResponse
-	(*GetLinksResponse)(nil),              // 94: azul.v1.GetLinksResponse
-	(*ReplaceOrganizerTokenResponse)(nil), // 95: azul.v1.ReplaceOrganizerTokenResponse
-	(*RenameMemberResponse)(nil),          // 96: azul.v1.RenameMemberResponse
-	(*RemoveMemberResponse)(nil),          // 97: azul.v1.RemoveMemberResponse
-	(*ForgetMemberResponse)(nil),          // 98: azul.v1.ForgetMemberResponse
-	(*SetAssistantResponse)(nil),          // 99: azul.v1.SetAssistantResponse
-	(*ExtendResponse)(nil),                // 100: azul.v1.ExtendResponse
-	(*SetBossResponse)(nil),               // 101: azul.v1.SetBossResponse
-	(*AnnounceResponse)(nil),              // 102: azul.v1.AnnounceResponse
+	(*StartSignInRequest)(nil),            // 73: azul.v1.StartSignInRequest
+	(*FinishSignInRequest)(nil),           // 74: azul.v1.FinishSignInRequest
+	(*GetSourcesRequest)(nil),             // 75: azul.v1.GetSourcesRequest
+	(*ListActionsRequest)(nil),            // 76: azul.v1.ListActionsRequest
+	(*CancelGradingRequest)(nil),          // 77: azul.v1.CancelGradingRequest
+	(*ListGradingsRequest)(nil),           // 78: azul.v1.ListGradingsRequest
+	(*RerunGameRequest)(nil),              // 79: azul.v1.RerunGameRequest
+	(*VoidGameRequest)(nil),               // 80: azul.v1.VoidGameRequest
+	(*GetLinksRequest)(nil),               // 81: azul.v1.GetLinksRequest
+	(*ReplaceOrganizerTokenRequest)(nil),  // 82: azul.v1.ReplaceOrganizerTokenRequest
+	(*RenameMemberRequest)(nil),           // 83: azul.v1.RenameMemberRequest
+	(*RemoveMemberRequest)(nil),           // 84: azul.v1.RemoveMemberRequest
+	(*ForgetMemberRequest)(nil),           // 85: azul.v1.ForgetMemberRequest
+	(*SetAssistantRequest)(nil),           // 86: azul.v1.SetAssistantRequest
+	(*ExtendRequest)(nil),                 // 87: azul.v1.ExtendRequest
+	(*SetBossRequest)(nil),                // 88: azul.v1.SetBossRequest
+	(*AnnounceRequest)(nil),               // 89: azul.v1.AnnounceRequest
+	(*StartSignInResponse)(nil),           // 90: azul.v1.StartSignInResponse
+	(*FinishSignInResponse)(nil),          // 91: azul.v1.FinishSignInResponse
+	(*GetSourcesResponse)(nil),            // 92: azul.v1.GetSourcesResponse
+	(*ListActionsResponse)(nil),           // 93: azul.v1.ListActionsResponse
+	(*CancelGradingResponse)(nil),         // 94: azul.v1.CancelGradingResponse
+	(*ListGradingsResponse)(nil),          // 95: azul.v1.ListGradingsResponse
+	(*RerunGameResponse)(nil),             // 96: azul.v1.RerunGameResponse
+	(*VoidGameResponse)(nil),              // 97: azul.v1.VoidGameResponse
+	(*GetLinksResponse)(nil),              // 98: azul.v1.GetLinksResponse
+	(*ReplaceOrganizerTokenResponse)(nil), // 99: azul.v1.ReplaceOrganizerTokenResponse
+	(*RenameMemberResponse)(nil),          // 100: azul.v1.RenameMemberResponse
+	(*RemoveMemberResponse)(nil),          // 101: azul.v1.RemoveMemberResponse
+	(*ForgetMemberResponse)(nil),          // 102: azul.v1.ForgetMemberResponse
+	(*SetAssistantResponse)(nil),          // 103: azul.v1.SetAssistantResponse
+	(*ExtendResponse)(nil),                // 104: azul.v1.ExtendResponse
+	(*SetBossResponse)(nil),               // 105: azul.v1.SetBossResponse
+	(*AnnounceResponse)(nil),              // 106: azul.v1.AnnounceResponse
 }
 var file_azul_v1_league_proto_depIdxs = []int32{
 	61,  // 0: azul.v1.GetLeagueResponse.rules:type_name -> azul.v1.Rules
@@ -5079,80 +5075,84 @@ var file_azul_v1_league_proto_depIdxs = []int32{
 	72,  // 52: azul.v1.GetGradesResponse.grading:type_name -> azul.v1.Grading
 	4,   // 53: azul.v1.LeagueService.GetLeague:input_type -> azul.v1.GetLeagueRequest
 	6,   // 54: azul.v1.LeagueService.SignUp:input_type -> azul.v1.SignUpRequest
-	8,   // 55: azul.v1.LeagueService.GetLeaderboard:input_type -> azul.v1.GetLeaderboardRequest
-	11,  // 56: azul.v1.LeagueService.GetEntrant:input_type -> azul.v1.GetEntrantRequest
-	17,  // 57: azul.v1.LeagueService.ListGames:input_type -> azul.v1.ListGamesRequest
-	21,  // 58: azul.v1.LeagueService.GetGame:input_type -> azul.v1.GetGameRequest
-	23,  // 59: azul.v1.LeagueService.GetFinal:input_type -> azul.v1.GetFinalRequest
-	25,  // 60: azul.v1.LeagueService.Submit:input_type -> azul.v1.SubmitRequest
-	27,  // 61: azul.v1.LeagueService.GetVersion:input_type -> azul.v1.GetVersionRequest
-	30,  // 62: azul.v1.LeagueService.ActivateVersion:input_type -> azul.v1.ActivateVersionRequest
-	32,  // 63: azul.v1.LeagueService.RequestGames:input_type -> azul.v1.RequestGamesRequest
-	34,  // 64: azul.v1.LeagueService.GetGameLog:input_type -> azul.v1.GetGameLogRequest
-	38,  // 65: azul.v1.LeagueService.ReviewGameMove:input_type -> azul.v1.ReviewGameMoveRequest
-	40,  // 66: azul.v1.LeagueService.GetSource:input_type -> azul.v1.GetSourceRequest
-	42,  // 67: azul.v1.LeagueService.GetOverview:input_type -> azul.v1.GetOverviewRequest
-	73,  // 68: azul.v1.LeagueService.GetSources:input_type -> azul.v1.GetSourcesRequest
-	74,  // 69: azul.v1.LeagueService.ListActions:input_type -> azul.v1.ListActionsRequest
-	57,  // 70: azul.v1.LeagueService.StartGrading:input_type -> azul.v1.StartGradingRequest
-	75,  // 71: azul.v1.LeagueService.CancelGrading:input_type -> azul.v1.CancelGradingRequest
-	76,  // 72: azul.v1.LeagueService.ListGradings:input_type -> azul.v1.ListGradingsRequest
-	59,  // 73: azul.v1.LeagueService.GetGrades:input_type -> azul.v1.GetGradesRequest
-	77,  // 74: azul.v1.LeagueService.RerunGame:input_type -> azul.v1.RerunGameRequest
-	78,  // 75: azul.v1.LeagueService.VoidGame:input_type -> azul.v1.VoidGameRequest
-	55,  // 76: azul.v1.LeagueService.StartFinal:input_type -> azul.v1.StartFinalRequest
-	47,  // 77: azul.v1.LeagueService.Invite:input_type -> azul.v1.InviteRequest
-	79,  // 78: azul.v1.LeagueService.GetLinks:input_type -> azul.v1.GetLinksRequest
-	49,  // 79: azul.v1.LeagueService.ReplaceToken:input_type -> azul.v1.ReplaceTokenRequest
-	80,  // 80: azul.v1.LeagueService.ReplaceOrganizerToken:input_type -> azul.v1.ReplaceOrganizerTokenRequest
-	81,  // 81: azul.v1.LeagueService.RenameMember:input_type -> azul.v1.RenameMemberRequest
-	82,  // 82: azul.v1.LeagueService.RemoveMember:input_type -> azul.v1.RemoveMemberRequest
-	83,  // 83: azul.v1.LeagueService.ForgetMember:input_type -> azul.v1.ForgetMemberRequest
-	84,  // 84: azul.v1.LeagueService.SetAssistant:input_type -> azul.v1.SetAssistantRequest
-	51,  // 85: azul.v1.LeagueService.UpdateLeague:input_type -> azul.v1.UpdateLeagueRequest
-	85,  // 86: azul.v1.LeagueService.Extend:input_type -> azul.v1.ExtendRequest
-	53,  // 87: azul.v1.LeagueService.Disqualify:input_type -> azul.v1.DisqualifyRequest
-	86,  // 88: azul.v1.LeagueService.SetBoss:input_type -> azul.v1.SetBossRequest
-	87,  // 89: azul.v1.LeagueService.Announce:input_type -> azul.v1.AnnounceRequest
-	5,   // 90: azul.v1.LeagueService.GetLeague:output_type -> azul.v1.GetLeagueResponse
-	7,   // 91: azul.v1.LeagueService.SignUp:output_type -> azul.v1.SignUpResponse
-	9,   // 92: azul.v1.LeagueService.GetLeaderboard:output_type -> azul.v1.GetLeaderboardResponse
-	12,  // 93: azul.v1.LeagueService.GetEntrant:output_type -> azul.v1.GetEntrantResponse
-	18,  // 94: azul.v1.LeagueService.ListGames:output_type -> azul.v1.ListGamesResponse
-	22,  // 95: azul.v1.LeagueService.GetGame:output_type -> azul.v1.GetGameResponse
-	24,  // 96: azul.v1.LeagueService.GetFinal:output_type -> azul.v1.GetFinalResponse
-	26,  // 97: azul.v1.LeagueService.Submit:output_type -> azul.v1.SubmitResponse
-	28,  // 98: azul.v1.LeagueService.GetVersion:output_type -> azul.v1.GetVersionResponse
-	31,  // 99: azul.v1.LeagueService.ActivateVersion:output_type -> azul.v1.ActivateVersionResponse
-	33,  // 100: azul.v1.LeagueService.RequestGames:output_type -> azul.v1.RequestGamesResponse
-	35,  // 101: azul.v1.LeagueService.GetGameLog:output_type -> azul.v1.GetGameLogResponse
-	39,  // 102: azul.v1.LeagueService.ReviewGameMove:output_type -> azul.v1.ReviewGameMoveResponse
-	41,  // 103: azul.v1.LeagueService.GetSource:output_type -> azul.v1.GetSourceResponse
-	43,  // 104: azul.v1.LeagueService.GetOverview:output_type -> azul.v1.GetOverviewResponse
-	88,  // 105: azul.v1.LeagueService.GetSources:output_type -> azul.v1.GetSourcesResponse
-	89,  // 106: azul.v1.LeagueService.ListActions:output_type -> azul.v1.ListActionsResponse
-	58,  // 107: azul.v1.LeagueService.StartGrading:output_type -> azul.v1.StartGradingResponse
-	90,  // 108: azul.v1.LeagueService.CancelGrading:output_type -> azul.v1.CancelGradingResponse
-	91,  // 109: azul.v1.LeagueService.ListGradings:output_type -> azul.v1.ListGradingsResponse
-	60,  // 110: azul.v1.LeagueService.GetGrades:output_type -> azul.v1.GetGradesResponse
-	92,  // 111: azul.v1.LeagueService.RerunGame:output_type -> azul.v1.RerunGameResponse
-	93,  // 112: azul.v1.LeagueService.VoidGame:output_type -> azul.v1.VoidGameResponse
-	56,  // 113: azul.v1.LeagueService.StartFinal:output_type -> azul.v1.StartFinalResponse
-	48,  // 114: azul.v1.LeagueService.Invite:output_type -> azul.v1.InviteResponse
-	94,  // 115: azul.v1.LeagueService.GetLinks:output_type -> azul.v1.GetLinksResponse
-	50,  // 116: azul.v1.LeagueService.ReplaceToken:output_type -> azul.v1.ReplaceTokenResponse
-	95,  // 117: azul.v1.LeagueService.ReplaceOrganizerToken:output_type -> azul.v1.ReplaceOrganizerTokenResponse
-	96,  // 118: azul.v1.LeagueService.RenameMember:output_type -> azul.v1.RenameMemberResponse
-	97,  // 119: azul.v1.LeagueService.RemoveMember:output_type -> azul.v1.RemoveMemberResponse
-	98,  // 120: azul.v1.LeagueService.ForgetMember:output_type -> azul.v1.ForgetMemberResponse
-	99,  // 121: azul.v1.LeagueService.SetAssistant:output_type -> azul.v1.SetAssistantResponse
-	52,  // 122: azul.v1.LeagueService.UpdateLeague:output_type -> azul.v1.UpdateLeagueResponse
-	100, // 123: azul.v1.LeagueService.Extend:output_type -> azul.v1.ExtendResponse
-	54,  // 124: azul.v1.LeagueService.Disqualify:output_type -> azul.v1.DisqualifyResponse
-	101, // 125: azul.v1.LeagueService.SetBoss:output_type -> azul.v1.SetBossResponse
-	102, // 126: azul.v1.LeagueService.Announce:output_type -> azul.v1.AnnounceResponse
-	90,  // [90:127] is the sub-list for method output_type
-	53,  // [53:90] is the sub-list for method input_type
+	73,  // 55: azul.v1.LeagueService.StartSignIn:input_type -> azul.v1.StartSignInRequest
+	74,  // 56: azul.v1.LeagueService.FinishSignIn:input_type -> azul.v1.FinishSignInRequest
+	8,   // 57: azul.v1.LeagueService.GetLeaderboard:input_type -> azul.v1.GetLeaderboardRequest
+	11,  // 58: azul.v1.LeagueService.GetEntrant:input_type -> azul.v1.GetEntrantRequest
+	17,  // 59: azul.v1.LeagueService.ListGames:input_type -> azul.v1.ListGamesRequest
+	21,  // 60: azul.v1.LeagueService.GetGame:input_type -> azul.v1.GetGameRequest
+	23,  // 61: azul.v1.LeagueService.GetFinal:input_type -> azul.v1.GetFinalRequest
+	25,  // 62: azul.v1.LeagueService.Submit:input_type -> azul.v1.SubmitRequest
+	27,  // 63: azul.v1.LeagueService.GetVersion:input_type -> azul.v1.GetVersionRequest
+	30,  // 64: azul.v1.LeagueService.ActivateVersion:input_type -> azul.v1.ActivateVersionRequest
+	32,  // 65: azul.v1.LeagueService.RequestGames:input_type -> azul.v1.RequestGamesRequest
+	34,  // 66: azul.v1.LeagueService.GetGameLog:input_type -> azul.v1.GetGameLogRequest
+	38,  // 67: azul.v1.LeagueService.ReviewGameMove:input_type -> azul.v1.ReviewGameMoveRequest
+	40,  // 68: azul.v1.LeagueService.GetSource:input_type -> azul.v1.GetSourceRequest
+	42,  // 69: azul.v1.LeagueService.GetOverview:input_type -> azul.v1.GetOverviewRequest
+	75,  // 70: azul.v1.LeagueService.GetSources:input_type -> azul.v1.GetSourcesRequest
+	76,  // 71: azul.v1.LeagueService.ListActions:input_type -> azul.v1.ListActionsRequest
+	57,  // 72: azul.v1.LeagueService.StartGrading:input_type -> azul.v1.StartGradingRequest
+	77,  // 73: azul.v1.LeagueService.CancelGrading:input_type -> azul.v1.CancelGradingRequest
+	78,  // 74: azul.v1.LeagueService.ListGradings:input_type -> azul.v1.ListGradingsRequest
+	59,  // 75: azul.v1.LeagueService.GetGrades:input_type -> azul.v1.GetGradesRequest
+	79,  // 76: azul.v1.LeagueService.RerunGame:input_type -> azul.v1.RerunGameRequest
+	80,  // 77: azul.v1.LeagueService.VoidGame:input_type -> azul.v1.VoidGameRequest
+	55,  // 78: azul.v1.LeagueService.StartFinal:input_type -> azul.v1.StartFinalRequest
+	47,  // 79: azul.v1.LeagueService.Invite:input_type -> azul.v1.InviteRequest
+	81,  // 80: azul.v1.LeagueService.GetLinks:input_type -> azul.v1.GetLinksRequest
+	49,  // 81: azul.v1.LeagueService.ReplaceToken:input_type -> azul.v1.ReplaceTokenRequest
+	82,  // 82: azul.v1.LeagueService.ReplaceOrganizerToken:input_type -> azul.v1.ReplaceOrganizerTokenRequest
+	83,  // 83: azul.v1.LeagueService.RenameMember:input_type -> azul.v1.RenameMemberRequest
+	84,  // 84: azul.v1.LeagueService.RemoveMember:input_type -> azul.v1.RemoveMemberRequest
+	85,  // 85: azul.v1.LeagueService.ForgetMember:input_type -> azul.v1.ForgetMemberRequest
+	86,  // 86: azul.v1.LeagueService.SetAssistant:input_type -> azul.v1.SetAssistantRequest
+	51,  // 87: azul.v1.LeagueService.UpdateLeague:input_type -> azul.v1.UpdateLeagueRequest
+	87,  // 88: azul.v1.LeagueService.Extend:input_type -> azul.v1.ExtendRequest
+	53,  // 89: azul.v1.LeagueService.Disqualify:input_type -> azul.v1.DisqualifyRequest
+	88,  // 90: azul.v1.LeagueService.SetBoss:input_type -> azul.v1.SetBossRequest
+	89,  // 91: azul.v1.LeagueService.Announce:input_type -> azul.v1.AnnounceRequest
+	5,   // 92: azul.v1.LeagueService.GetLeague:output_type -> azul.v1.GetLeagueResponse
+	7,   // 93: azul.v1.LeagueService.SignUp:output_type -> azul.v1.SignUpResponse
+	90,  // 94: azul.v1.LeagueService.StartSignIn:output_type -> azul.v1.StartSignInResponse
+	91,  // 95: azul.v1.LeagueService.FinishSignIn:output_type -> azul.v1.FinishSignInResponse
+	9,   // 96: azul.v1.LeagueService.GetLeaderboard:output_type -> azul.v1.GetLeaderboardResponse
+	12,  // 97: azul.v1.LeagueService.GetEntrant:output_type -> azul.v1.GetEntrantResponse
+	18,  // 98: azul.v1.LeagueService.ListGames:output_type -> azul.v1.ListGamesResponse
+	22,  // 99: azul.v1.LeagueService.GetGame:output_type -> azul.v1.GetGameResponse
+	24,  // 100: azul.v1.LeagueService.GetFinal:output_type -> azul.v1.GetFinalResponse
+	26,  // 101: azul.v1.LeagueService.Submit:output_type -> azul.v1.SubmitResponse
+	28,  // 102: azul.v1.LeagueService.GetVersion:output_type -> azul.v1.GetVersionResponse
+	31,  // 103: azul.v1.LeagueService.ActivateVersion:output_type -> azul.v1.ActivateVersionResponse
+	33,  // 104: azul.v1.LeagueService.RequestGames:output_type -> azul.v1.RequestGamesResponse
+	35,  // 105: azul.v1.LeagueService.GetGameLog:output_type -> azul.v1.GetGameLogResponse
+	39,  // 106: azul.v1.LeagueService.ReviewGameMove:output_type -> azul.v1.ReviewGameMoveResponse
+	41,  // 107: azul.v1.LeagueService.GetSource:output_type -> azul.v1.GetSourceResponse
+	43,  // 108: azul.v1.LeagueService.GetOverview:output_type -> azul.v1.GetOverviewResponse
+	92,  // 109: azul.v1.LeagueService.GetSources:output_type -> azul.v1.GetSourcesResponse
+	93,  // 110: azul.v1.LeagueService.ListActions:output_type -> azul.v1.ListActionsResponse
+	58,  // 111: azul.v1.LeagueService.StartGrading:output_type -> azul.v1.StartGradingResponse
+	94,  // 112: azul.v1.LeagueService.CancelGrading:output_type -> azul.v1.CancelGradingResponse
+	95,  // 113: azul.v1.LeagueService.ListGradings:output_type -> azul.v1.ListGradingsResponse
+	60,  // 114: azul.v1.LeagueService.GetGrades:output_type -> azul.v1.GetGradesResponse
+	96,  // 115: azul.v1.LeagueService.RerunGame:output_type -> azul.v1.RerunGameResponse
+	97,  // 116: azul.v1.LeagueService.VoidGame:output_type -> azul.v1.VoidGameResponse
+	56,  // 117: azul.v1.LeagueService.StartFinal:output_type -> azul.v1.StartFinalResponse
+	48,  // 118: azul.v1.LeagueService.Invite:output_type -> azul.v1.InviteResponse
+	98,  // 119: azul.v1.LeagueService.GetLinks:output_type -> azul.v1.GetLinksResponse
+	50,  // 120: azul.v1.LeagueService.ReplaceToken:output_type -> azul.v1.ReplaceTokenResponse
+	99,  // 121: azul.v1.LeagueService.ReplaceOrganizerToken:output_type -> azul.v1.ReplaceOrganizerTokenResponse
+	100, // 122: azul.v1.LeagueService.RenameMember:output_type -> azul.v1.RenameMemberResponse
+	101, // 123: azul.v1.LeagueService.RemoveMember:output_type -> azul.v1.RemoveMemberResponse
+	102, // 124: azul.v1.LeagueService.ForgetMember:output_type -> azul.v1.ForgetMemberResponse
+	103, // 125: azul.v1.LeagueService.SetAssistant:output_type -> azul.v1.SetAssistantResponse
+	52,  // 126: azul.v1.LeagueService.UpdateLeague:output_type -> azul.v1.UpdateLeagueResponse
+	104, // 127: azul.v1.LeagueService.Extend:output_type -> azul.v1.ExtendResponse
+	54,  // 128: azul.v1.LeagueService.Disqualify:output_type -> azul.v1.DisqualifyResponse
+	105, // 129: azul.v1.LeagueService.SetBoss:output_type -> azul.v1.SetBossResponse
+	106, // 130: azul.v1.LeagueService.Announce:output_type -> azul.v1.AnnounceResponse
+	92,  // [92:131] is the sub-list for method output_type
+	53,  // [53:92] is the sub-list for method input_type
 	53,  // [53:53] is the sub-list for extension type_name
 	53,  // [53:53] is the sub-list for extension extendee
 	0,   // [0:53] is the sub-list for field type_name
@@ -5171,6 +5171,7 @@ func file_azul_v1_league_proto_init() {
 	file_azul_v1_match_service_proto_init()
 	file_azul_v1_roster_proto_init()
 	file_azul_v1_rules_proto_init()
+	file_azul_v1_sign_in_proto_init()
 	file_azul_v1_league_proto_msgTypes[33].OneofWrappers = []any{}
 	file_azul_v1_league_proto_msgTypes[47].OneofWrappers = []any{}
 	type x struct{}

@@ -23,6 +23,8 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	LeagueService_GetLeague_FullMethodName             = "/azul.v1.LeagueService/GetLeague"
 	LeagueService_SignUp_FullMethodName                = "/azul.v1.LeagueService/SignUp"
+	LeagueService_StartSignIn_FullMethodName           = "/azul.v1.LeagueService/StartSignIn"
+	LeagueService_FinishSignIn_FullMethodName          = "/azul.v1.LeagueService/FinishSignIn"
 	LeagueService_GetLeaderboard_FullMethodName        = "/azul.v1.LeagueService/GetLeaderboard"
 	LeagueService_GetEntrant_FullMethodName            = "/azul.v1.LeagueService/GetEntrant"
 	LeagueService_ListGames_FullMethodName             = "/azul.v1.LeagueService/ListGames"
@@ -79,6 +81,12 @@ type LeagueServiceClient interface {
 	// For anyone who has the league's code. Makes a new entry. Fails with NAME_TAKEN or
 	// SUBMISSIONS_CLOSED.
 	SignUp(ctx context.Context, in *SignUpRequest, opts ...grpc.CallOption) (*SignUpResponse, error)
+	// For anyone. Begins a sign-in through the league's OpenID Connect provider. Fails with NOT_READY
+	// if it has none, or if that does not answer.
+	StartSignIn(ctx context.Context, in *StartSignInRequest, opts ...grpc.CallOption) (*StartSignInResponse, error)
+	// For anyone. Gives the token of the member who has signed in. Fails with WRONG_TOKEN,
+	// NOT_IN_LEAGUE or NOT_READY.
+	FinishSignIn(ctx context.Context, in *FinishSignInRequest, opts ...grpc.CallOption) (*FinishSignInResponse, error)
 	// For a reader. Gives the active versions and the bosses, best first.
 	GetLeaderboard(ctx context.Context, in *GetLeaderboardRequest, opts ...grpc.CallOption) (*GetLeaderboardResponse, error)
 	// For a reader. Gives an entrant's versions, history and record against each rival.
@@ -164,7 +172,8 @@ type LeagueServiceClient interface {
 	UpdateLeague(ctx context.Context, in *UpdateLeagueRequest, opts ...grpc.CallOption) (*UpdateLeagueResponse, error)
 	// For the organizer. Keeps submissions open for one entry until a time, or ends that.
 	Extend(ctx context.Context, in *ExtendRequest, opts ...grpc.CallOption) (*ExtendResponse, error)
-	// For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay.
+	// For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay. It plays no
+	// more games of a grading that is under way.
 	Disqualify(ctx context.Context, in *DisqualifyRequest, opts ...grpc.CallOption) (*DisqualifyResponse, error)
 	// For the organizer. Makes a boss of a copy of any accepted version, or retires such a boss. Fails
 	// with NAME_TAKEN or NOT_READY.
@@ -195,6 +204,26 @@ func (c *leagueServiceClient) SignUp(ctx context.Context, in *SignUpRequest, opt
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(SignUpResponse)
 	err := c.cc.Invoke(ctx, LeagueService_SignUp_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leagueServiceClient) StartSignIn(ctx context.Context, in *StartSignInRequest, opts ...grpc.CallOption) (*StartSignInResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(StartSignInResponse)
+	err := c.cc.Invoke(ctx, LeagueService_StartSignIn_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *leagueServiceClient) FinishSignIn(ctx context.Context, in *FinishSignInRequest, opts ...grpc.CallOption) (*FinishSignInResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(FinishSignInResponse)
+	err := c.cc.Invoke(ctx, LeagueService_FinishSignIn_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -570,6 +599,12 @@ type LeagueServiceServer interface {
 	// For anyone who has the league's code. Makes a new entry. Fails with NAME_TAKEN or
 	// SUBMISSIONS_CLOSED.
 	SignUp(context.Context, *SignUpRequest) (*SignUpResponse, error)
+	// For anyone. Begins a sign-in through the league's OpenID Connect provider. Fails with NOT_READY
+	// if it has none, or if that does not answer.
+	StartSignIn(context.Context, *StartSignInRequest) (*StartSignInResponse, error)
+	// For anyone. Gives the token of the member who has signed in. Fails with WRONG_TOKEN,
+	// NOT_IN_LEAGUE or NOT_READY.
+	FinishSignIn(context.Context, *FinishSignInRequest) (*FinishSignInResponse, error)
 	// For a reader. Gives the active versions and the bosses, best first.
 	GetLeaderboard(context.Context, *GetLeaderboardRequest) (*GetLeaderboardResponse, error)
 	// For a reader. Gives an entrant's versions, history and record against each rival.
@@ -655,7 +690,8 @@ type LeagueServiceServer interface {
 	UpdateLeague(context.Context, *UpdateLeagueRequest) (*UpdateLeagueResponse, error)
 	// For the organizer. Keeps submissions open for one entry until a time, or ends that.
 	Extend(context.Context, *ExtendRequest) (*ExtendResponse, error)
-	// For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay.
+	// For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay. It plays no
+	// more games of a grading that is under way.
 	Disqualify(context.Context, *DisqualifyRequest) (*DisqualifyResponse, error)
 	// For the organizer. Makes a boss of a copy of any accepted version, or retires such a boss. Fails
 	// with NAME_TAKEN or NOT_READY.
@@ -677,6 +713,12 @@ func (UnimplementedLeagueServiceServer) GetLeague(context.Context, *GetLeagueReq
 }
 func (UnimplementedLeagueServiceServer) SignUp(context.Context, *SignUpRequest) (*SignUpResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SignUp not implemented")
+}
+func (UnimplementedLeagueServiceServer) StartSignIn(context.Context, *StartSignInRequest) (*StartSignInResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method StartSignIn not implemented")
+}
+func (UnimplementedLeagueServiceServer) FinishSignIn(context.Context, *FinishSignInRequest) (*FinishSignInResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method FinishSignIn not implemented")
 }
 func (UnimplementedLeagueServiceServer) GetLeaderboard(context.Context, *GetLeaderboardRequest) (*GetLeaderboardResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetLeaderboard not implemented")
@@ -836,6 +878,42 @@ func _LeagueService_SignUp_Handler(srv interface{}, ctx context.Context, dec fun
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(LeagueServiceServer).SignUp(ctx, req.(*SignUpRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LeagueService_StartSignIn_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(StartSignInRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).StartSignIn(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_StartSignIn_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).StartSignIn(ctx, req.(*StartSignInRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LeagueService_FinishSignIn_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(FinishSignInRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LeagueServiceServer).FinishSignIn(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LeagueService_FinishSignIn_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LeagueServiceServer).FinishSignIn(ctx, req.(*FinishSignInRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -1484,6 +1562,14 @@ var LeagueService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "SignUp",
 			Handler:    _LeagueService_SignUp_Handler,
+		},
+		{
+			MethodName: "StartSignIn",
+			Handler:    _LeagueService_StartSignIn_Handler,
+		},
+		{
+			MethodName: "FinishSignIn",
+			Handler:    _LeagueService_FinishSignIn_Handler,
 		},
 		{
 			MethodName: "GetLeaderboard",

@@ -871,7 +871,7 @@ func (*GetLinksRequest) Descriptor() ([]byte, []int) {
 // Everyone's links.
 type GetLinksResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The columns are name, email, entrant, link and id. A revoked link is empty.
+	// The columns are name, email, entrant, id and link. A revoked link is empty.
 	Csv           string `protobuf:"bytes,1,opt,name=csv,proto3" json:"csv,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

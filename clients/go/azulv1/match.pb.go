@@ -519,7 +519,8 @@ type Match struct {
 	ExpireSeconds *float64 `protobuf:"fixed64,27,opt,name=expire_seconds,json=expireSeconds,proto3,oneof" json:"expire_seconds,omitempty"`
 	// The deals that it was created with. Only the creator and the admin are shown them.
 	Deals []string `protobuf:"bytes,28,rep,name=deals,proto3" json:"deals,omitempty"`
-	// The id of its latest rematch, once somebody has asked for one.
+	// The id of its latest rematch, once somebody has asked for one. Except in a list, it is empty
+	// again if that rematch is called off or deleted.
 	RematchId string `protobuf:"bytes,29,opt,name=rematch_id,json=rematchId,proto3" json:"rematch_id,omitempty"`
 	// The id of the match whose rematch this is, if it is one.
 	RematchOf string `protobuf:"bytes,30,opt,name=rematch_of,json=rematchOf,proto3" json:"rematch_of,omitempty"`
@@ -532,7 +533,7 @@ type Match struct {
 	// The offers that wait for an answer, at most one of each kind. A rematch that waits is among
 	// them, both in the finished match and in the rematch itself. Lists leave them out.
 	Offers []*OpenOffer `protobuf:"bytes,34,rep,name=offers,proto3" json:"offers,omitempty"`
-	// True if a player declined the rematch that `rematch_id` names. Lists leave it out.
+	// True if a player declined its latest rematch. Lists leave it out.
 	RematchDeclined bool `protobuf:"varint,35,opt,name=rematch_declined,json=rematchDeclined,proto3" json:"rematch_declined,omitempty"`
 	// When it ended; absent until then.
 	EndTime *timestamppb.Timestamp `protobuf:"bytes,36,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`

@@ -646,7 +646,7 @@ func (x *ListMatchesRequest) GetCreatorToken() string {
 // One page of matches.
 type ListMatchesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The matches, without `state`, `legal_moves` and `layout`. Each has `to_move` and `deadline`,
+	// The matches, without `state`, the legal moves and `layout`. Each has `to_move` and `deadline`,
 	// or its `result` and `end_time`.
 	Matches []*Match `protobuf:"bytes,1,rep,name=matches,proto3" json:"matches,omitempty"`
 	// Asks for the next page; empty on the last.

@@ -1561,7 +1561,8 @@ pub struct Match {
     /// The deals that it was created with. Only the creator and the admin are shown them.
     #[prost(string, repeated, tag = "28")]
     pub deals: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
-    /// The id of its latest rematch, once somebody has asked for one.
+    /// The id of its latest rematch, once somebody has asked for one. Except in a list, it is empty
+    /// again if that rematch is called off or deleted.
     #[prost(string, tag = "29")]
     pub rematch_id: ::prost::alloc::string::String,
     /// The id of the match whose rematch this is, if it is one.
@@ -1580,7 +1581,7 @@ pub struct Match {
     /// them, both in the finished match and in the rematch itself. Lists leave them out.
     #[prost(message, repeated, tag = "34")]
     pub offers: ::prost::alloc::vec::Vec<OpenOffer>,
-    /// True if a player declined the rematch that `rematch_id` names. Lists leave it out.
+    /// True if a player declined its latest rematch. Lists leave it out.
     #[prost(bool, tag = "35")]
     pub rematch_declined: bool,
     /// When it ended; absent until then.
@@ -2687,7 +2688,7 @@ pub struct GetLinksRequest {}
 /// Everyone's links.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct GetLinksResponse {
-    /// The columns are name, email, entrant, link and id. A revoked link is empty.
+    /// The columns are name, email, entrant, id and link. A revoked link is empty.
     #[prost(string, tag = "1")]
     pub csv: ::prost::alloc::string::String,
 }
@@ -3437,7 +3438,7 @@ pub struct ListMatchesRequest {
 /// One page of matches.
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct ListMatchesResponse {
-    /// The matches, without `state`, `legal_moves` and `layout`. Each has `to_move` and `deadline`,
+    /// The matches, without `state`, the legal moves and `layout`. Each has `to_move` and `deadline`,
     /// or its `result` and `end_time`.
     #[prost(message, repeated, tag = "1")]
     pub matches: ::prost::alloc::vec::Vec<Match>,
@@ -4872,6 +4873,40 @@ impl RosterDoubtKind {
         }
     }
 }
+/// Begins a sign-in.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct StartSignInRequest {
+    /// A random text of your own making, with 16 to 128 characters. Keep it for `FinishSignIn`.
+    #[prost(string, tag = "1")]
+    pub secret: ::prost::alloc::string::String,
+}
+/// Where the person signs in.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct StartSignInResponse {
+    /// The provider's page. It leads back to the league's `url`, with `code` and `state` in the query.
+    #[prost(string, tag = "1")]
+    pub url: ::prost::alloc::string::String,
+    /// The `state` that must come back.
+    #[prost(string, tag = "2")]
+    pub state: ::prost::alloc::string::String,
+}
+/// Ends a sign-in.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct FinishSignInRequest {
+    /// As in `StartSignIn`.
+    #[prost(string, tag = "1")]
+    pub secret: ::prost::alloc::string::String,
+    /// The `code` that the provider gave. It works once.
+    #[prost(string, tag = "2")]
+    pub code: ::prost::alloc::string::String,
+}
+/// Who has signed in.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct FinishSignInResponse {
+    /// The token of the member whose email the provider has verified.
+    #[prost(string, tag = "1")]
+    pub token: ::prost::alloc::string::String,
+}
 /// Asks for the league's terms.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct GetLeagueRequest {}
@@ -5261,9 +5296,6 @@ pub struct LeagueSeat {
     /// How the game went for it.
     #[prost(enumeration = "GameResult", tag = "5")]
     pub result: i32,
-    /// Whether the seat is the caller's own entry's.
-    #[prost(bool, tag = "6")]
-    pub own: bool,
 }
 /// Asks for one game.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -6127,6 +6159,58 @@ pub mod league_service_client {
                 .insert(GrpcMethod::new("azul.v1.LeagueService", "SignUp"));
             self.inner.unary(req, path, codec).await
         }
+        /// For anyone. Begins a sign-in through the league's OpenID Connect provider. Fails with NOT_READY
+        /// if it has none, or if that does not answer.
+        pub async fn start_sign_in(
+            &mut self,
+            request: impl tonic::IntoRequest<super::StartSignInRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::StartSignInResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/StartSignIn",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "StartSignIn"));
+            self.inner.unary(req, path, codec).await
+        }
+        /// For anyone. Gives the token of the member who has signed in. Fails with WRONG_TOKEN,
+        /// NOT_IN_LEAGUE or NOT_READY.
+        pub async fn finish_sign_in(
+            &mut self,
+            request: impl tonic::IntoRequest<super::FinishSignInRequest>,
+        ) -> std::result::Result<
+            tonic::Response<super::FinishSignInResponse>,
+            tonic::Status,
+        > {
+            self.inner
+                .ready()
+                .await
+                .map_err(|e| {
+                    tonic::Status::unknown(
+                        format!("Service was not ready: {}", e.into()),
+                    )
+                })?;
+            let codec = tonic_prost::ProstCodec::default();
+            let path = http::uri::PathAndQuery::from_static(
+                "/azul.v1.LeagueService/FinishSignIn",
+            );
+            let mut req = request.into_request();
+            req.extensions_mut()
+                .insert(GrpcMethod::new("azul.v1.LeagueService", "FinishSignIn"));
+            self.inner.unary(req, path, codec).await
+        }
         /// For a reader. Gives the active versions and the bosses, best first.
         pub async fn get_leaderboard(
             &mut self,
@@ -6941,7 +7025,8 @@ pub mod league_service_client {
                 .insert(GrpcMethod::new("azul.v1.LeagueService", "Extend"));
             self.inner.unary(req, path, codec).await
         }
-        /// For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay.
+        /// For the organizer. Takes an entrant off the ladder, or puts it back. Its games stay. It plays no
+        /// more games of a grading that is under way.
         pub async fn disqualify(
             &mut self,
             request: impl tonic::IntoRequest<super::DisqualifyRequest>,
@@ -7490,40 +7575,6 @@ pub mod server_service_client {
             self.inner.unary(req, path, codec).await
         }
     }
-}
-/// Begins a sign-in.
-#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
-pub struct StartSignInRequest {
-    /// A random text of your own making, with 16 to 128 characters. Keep it for `FinishSignIn`.
-    #[prost(string, tag = "1")]
-    pub secret: ::prost::alloc::string::String,
-}
-/// Where the person signs in.
-#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
-pub struct StartSignInResponse {
-    /// The provider's page. It leads back to the league's `url`, with `code` and `state` in the query.
-    #[prost(string, tag = "1")]
-    pub url: ::prost::alloc::string::String,
-    /// The `state` that must come back.
-    #[prost(string, tag = "2")]
-    pub state: ::prost::alloc::string::String,
-}
-/// Ends a sign-in.
-#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
-pub struct FinishSignInRequest {
-    /// As in `StartSignIn`.
-    #[prost(string, tag = "1")]
-    pub secret: ::prost::alloc::string::String,
-    /// The `code` that the provider gave. It works once.
-    #[prost(string, tag = "2")]
-    pub code: ::prost::alloc::string::String,
-}
-/// Who has signed in.
-#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
-pub struct FinishSignInResponse {
-    /// The token of the member whose email the provider has verified.
-    #[prost(string, tag = "1")]
-    pub token: ::prost::alloc::string::String,
 }
 /// Asks whether the server is in test mode.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]

@@ -447,7 +447,7 @@ export const GetLinksRequestSchema: GenMessage<GetLinksRequest> = /*@__PURE__*/
  */
 export type GetLinksResponse = Message<"azul.v1.GetLinksResponse"> & {
   /**
-   * The columns are name, email, entrant, link and id. A revoked link is empty.
+   * The columns are name, email, entrant, id and link. A revoked link is empty.
    *
    * @generated from field: string csv = 1;
    */

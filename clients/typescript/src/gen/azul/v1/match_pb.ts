@@ -227,7 +227,8 @@ export type Match = Message<"azul.v1.Match"> & {
   deals: string[];
 
   /**
-   * The id of its latest rematch, once somebody has asked for one.
+   * The id of its latest rematch, once somebody has asked for one. Except in a list, it is empty
+   * again if that rematch is called off or deleted.
    *
    * @generated from field: string rematch_id = 29;
    */
@@ -270,7 +271,7 @@ export type Match = Message<"azul.v1.Match"> & {
   offers: OpenOffer[];
 
   /**
-   * True if a player declined the rematch that `rematch_id` names. Lists leave it out.
+   * True if a player declined its latest rematch. Lists leave it out.
    *
    * @generated from field: bool rematch_declined = 35;
    */

@@ -401,7 +401,7 @@ export const ListMatchesRequestSchema: GenMessage<ListMatchesRequest> = /*@__PUR
  */
 export type ListMatchesResponse = Message<"azul.v1.ListMatchesResponse"> & {
   /**
-   * The matches, without `state`, `legal_moves` and `layout`. Each has `to_move` and `deadline`,
+   * The matches, without `state`, the legal moves and `layout`. Each has `to_move` and `deadline`,
    * or its `result` and `end_time`.
    *
    * @generated from field: repeated azul.v1.Match matches = 1;
