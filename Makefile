@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 BUF := $(CURDIR)/tools/node_modules/.bin/buf
 export PATH := $(BIN):$(PATH)
+# The tests start thousands of processes, and each would compile every module again.
+unexport PYTHONDONTWRITEBYTECODE
 
 KERNEL := $(wildcard server/azul/rules/*.py) $(shell grep -o 'server/azul/.*\.py' setup.py) \
 	$(shell find plugins/azul_bots -name '*.py' -not -path '*/training/*' -not -path '*/llm/*')
