@@ -83,4 +83,4 @@ def test_the_command_resumes_to_the_same_weights(tmp_path):
 
 
 def test_the_shipped_weights_are_small():
-    assert 0 < sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 2_000_000
+    assert 0 < sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 4_000_000

@@ -33,6 +33,17 @@ def described(game):
         row += [line.count(color) for line in board.lines for color in "BYRKW"]
         row += [tile == color for color in "BYRKW" for tile in "".join(board.wall)]
         row += [board.floor_spaces, seat == game.next_starter, turn == 0, board.score]
+    return row + (described_specials(game) if game.rules.factories == "special" else [])
+
+
+def described_specials(game):
+    kinds = ["extra", *(f"pull_{color}" for color in "BYRKW"), "keep", "split", "shield"]
+    specials = [*game.specials, *[None] * (9 - len(game.factories))]
+    row = [special == kind for special in specials for kind in kinds]
+    row.append(game.phase is Phase.SPLIT)
+    for turn in range(game.players):
+        shield = game.board((game.to_move + turn) % game.players).shield
+        row += [shield is not None, bool(shield)]
     return row
 
 
