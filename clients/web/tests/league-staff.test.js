@@ -56,7 +56,7 @@ test("a roster is shown as it was understood, and its doubts are settled there",
   await press(page, "Invite 2 people");
   await sees(page, /theirs is revoked: .Second/);
   const links = (await saved(page, () => press(page, "Save all links"))).toString();
-  assert.match(links, /^First,,Cobalt,http/m);
+  assert.match(links, /^First,,Cobalt,,http/m);
   await assertAccessible(page);
 });
 

@@ -107,7 +107,7 @@ def judge(
     [played] = candidates_for([move], candidates, game)
     kept = [it for at, it in enumerate(candidates) if at < _LIKELY or it is played]
     is_exact = played is not None and played.exact and candidates[0].exact
-    doubt = 0.0 if is_exact else _DOUBT * (REVIEW_NODES / (nodes or REVIEW_NODES)) ** 0.5
+    doubt = 0.0 if is_exact else _DOUBT * (REVIEW_NODES / max(nodes or 0, REVIEW_NODES)) ** 0.5
     return Reviewed(number, game.round, game.to_move, game.position(), move, kept, played, doubt)
 
 
