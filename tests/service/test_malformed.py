@@ -92,6 +92,8 @@ def send(wire, rng, name, table, known):
         request = wire.request(name, wait_seconds=0) + request
     if name == "WatchMatch":  # one that waits for a rematch would outlast its match
         request += b"\x28\x00"  # until_rematch = false
+    if name == "FailNextCall":  # one that names no match would fail the test's own calls
+        request += wire.request(name, match_id=table.id)
     if name == "Play":
         attach = wire.request(name, attach={"match_id": table.id, "token": table.tokens[0]})
         others = [request_bytes(rng, name, known) for _ in range(4)]
@@ -108,8 +110,6 @@ def send(wire, rng, name, table, known):
     elif METHODS[name].server_streaming:
         # A stream that is let in stays open for as long as its match goes on.
         reply.initial_metadata()
-        if name == "WatchFeed" and reply.cancel():  # a test server lets it in, and it never ends
-            return
         wire.future("AbortMatch", match_id=table.id, creator_token=table.creator).exception()
         messages = list(reply)
         if name == "PlayMany":
