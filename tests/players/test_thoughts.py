@@ -80,6 +80,7 @@ def test_match_shows_and_stores_thoughts_and_ask_repeats_one(run_azul, plugin, t
     assert {"[ada, move 4] at 3", "[ada, move 4] value +1.5", "[ada, move 4] \\x1b[2J"} <= set(said)
     kept = json.loads(logs.read_text().splitlines()[1])
     asked = json.loads(run_azul("ask", ada, record, "--move", 4, "--json", *slack).stdout)
+    assert kept.pop("game") and not kept.pop("failure")
     assert kept == {key: asked[key] for key in kept}
     assert (asked["note"], asked["move"]) == ("my move 2", asked["played"])
     assert (

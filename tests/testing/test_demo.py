@@ -37,7 +37,7 @@ def test_on_a_terminal_the_boards_are_redrawn_in_place(run_azul):
     run = run_azul(
         "demo", "random", "random", "--delay", 0, "--rules", "max_rounds=1", env=terminal
     )
-    assert run.stdout.count("Round 1:") > 5 and "\x1b[1A" in run.stdout
+    assert run.stdout.count("Round 1. To move") > 5 and "\x1b[1A" in run.stdout
 
 
 def test_a_bots_illegal_move_ends_the_demo_with_one_line(run_azul, tmp_path):
