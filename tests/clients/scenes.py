@@ -12,8 +12,12 @@ ADMIN_KEY = "the-admin-key-of-the-tests"
 
 def start_match(referee, **settings):
     """A running match, and its two seats."""
-    match = referee.create_match(2, **{"seed": 7, **settings})
-    return match.id, referee.join(match.id, "Ada"), referee.join(match.id, "Grace")
+    created = referee.create_match(2, **{"seed": 7, **settings})
+    creator = created.creator_token  # which a seat with a player id takes
+    ada, grace = (
+        referee.join(created.id, name, creator_token=creator) for name in ("Ada", "Grace")
+    )
+    return created.id, ada, grace
 
 
 def play_first_move(seat):

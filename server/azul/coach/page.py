@@ -12,7 +12,7 @@ from azul.rules import Game, Move, describe_move
 
 def summary_page(summary: Summary) -> str:
     source = files("azul.coach").joinpath("page.html.j2").read_text("utf-8")
-    page = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
+    page = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(source)
     return page.render(summary=summary, kinds=KINDS, picture=_picture, sentence=_sentence)
 
 
