@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import dask.config
 import pytest
 
 from azul.players.plugins.digest import _digest
@@ -23,12 +24,16 @@ def tls(tmp_path, monkeypatch):
         "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=azul -keyout key.pem -out cert.pem"
     )
     subprocess.run(command.split(), cwd=tmp_path, check=True, **QUIET)
-    monkeypatch.setenv("DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION", "True")
     files = {"CA_FILE": "cert.pem"}
     for role in ("SCHEDULER", "WORKER", "CLIENT"):
         files |= {f"{role}__CERT": "cert.pem", f"{role}__KEY": "key.pem"}
-    for key, name in files.items():
-        monkeypatch.setenv(f"DASK_DISTRIBUTED__COMM__TLS__{key}", str(tmp_path / name))
+    with monkeypatch.context() as patch:
+        patch.setenv("DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION", "True")
+        for key, name in files.items():
+            patch.setenv(f"DASK_DISTRIBUTED__COMM__TLS__{key}", str(tmp_path / name))
+        dask.config.refresh()  # a command in this process would keep an earlier test's settings
+        yield
+    dask.config.refresh()
 
 
 @pytest.fixture
