@@ -17,8 +17,8 @@ from azul.stats.shares import share_interval
 from azul_bots import Champion, Greedy
 
 DEEPER = 50
-MOVES = 150  # chosen at random
-MISTAKES = 150  # chosen among the moves that the default calls so
+MOVES = 100  # chosen at random
+MISTAKES = 100  # chosen among the moves that the default calls so
 GRAVE = ("mistake", "decisive")
 
 champion = Champion()

@@ -27,7 +27,12 @@ def on_windows(wheel: Path, *packages: str) -> list[str]:
 def on_arm(wheel: Path) -> list[str]:
     python = python_of(SYSTEMS["linux-arm64"], VERSION)
     _install(python / "lib" / f"python{VERSION}" / "site-packages", "aarch64-manylinux_2_28", wheel)
-    return ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", str(python / "bin" / "python")]
+    # Python takes this script for itself, so the processes that it starts run under QEMU too.
+    script = python / "bin" / "python-under-qemu"
+    qemu = 'qemu-aarch64 -L /usr/aarch64-linux-gnu -0 "$0"'
+    script.write_text(f'#!/bin/sh\nexec {qemu} "${{0%/*}}/python" "$@"\n', "utf-8")
+    script.chmod(0o755)
+    return [str(script)]
 
 
 def _install(folder: Path, platform: str, *packages: object) -> None:

@@ -153,3 +153,14 @@ def test_outside_linux_the_sandbox_says_so_in_one_line():
     [line] = done.stderr.splitlines()
     assert done.returncode == 1
     assert b"needs Linux" in line
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows shares memory by name")
+def test_memory_is_shared_on_a_python_that_lacks_memfd_create(monkeypatch):
+    from azul.players.processes.posix import memory_file
+
+    monkeypatch.delattr("os.memfd_create", raising=False)
+    with memory_file() as file:
+        file.write(b"kept")
+        file.seek(0)
+        assert file.read() == b"kept"

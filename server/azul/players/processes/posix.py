@@ -127,16 +127,16 @@ def _wait(poller: "select.poll", countdown: Countdown) -> bool:
     return any(poller.poll(1000 * seconds) for seconds in countdown.waits())
 
 
-def _memory_file() -> IO[bytes]:
+def memory_file() -> IO[bytes]:
     """A file with no name. On Linux it is on no disk, so a full one does not matter."""
-    if sys.platform == "linux":
+    if hasattr(os, "memfd_create"):  # a Python that was built for older systems lacks it
         return os.fdopen(os.memfd_create("azul"), "r+b")
-    return tempfile.TemporaryFile()
+    return tempfile.TemporaryFile(dir="/dev/shm" if os.access("/dev/shm", os.W_OK) else None)
 
 
 def share_memory(size: int, launch: Launch) -> tuple[mmap.mmap, str]:
     """Memory that the launched process can open too, and the name by which it does."""
-    file = launch.held.enter_context(_memory_file())
+    file = launch.held.enter_context(memory_file())
     file.truncate(size)
     launch.pass_fds = [*launch.pass_fds, file.fileno()]
     return mmap.mmap(file.fileno(), size), str(file.fileno())

@@ -5,7 +5,6 @@ anything to send it SIGCONT. Nor may it leave its core, or hold memory that no p
 """
 
 import errno
-import os
 import platform
 import signal
 import sys
@@ -34,6 +33,8 @@ def program() -> bytes:
         raise NotImplementedError
     import pyseccomp
 
+    from azul.players.processes.posix import memory_file
+
     rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
     rules.set_attr(pyseccomp.Attr.ACT_BADARCH, pyseccomp.KILL_PROCESS)
 
@@ -58,7 +59,7 @@ def program() -> bytes:
     refuse("clone", errno.EPERM, (0, 0xFF, wake))  # the signal that a child's exit sends
     refuse("clone", errno.EPERM, (0, _CLONE_NEWUSER, _CLONE_NEWUSER))
     refuse("socket", errno.EAFNOSUPPORT, (0, _INT, _AF_VSOCK))  # network namespaces miss it
-    with os.fdopen(os.memfd_create("seccomp"), "r+b") as file:  # a full disk must not matter
+    with memory_file() as file:  # a full disk must not matter
         rules.export_bpf(file)
         file.seek(0)
         return file.read()
