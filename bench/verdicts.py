@@ -26,7 +26,7 @@ champion = Champion()
 
 def moves(seats: int) -> Iterator[tuple[str, Move]]:
     rng, bots = Random(2027), [Greedy(), Champion(3), Champion(5)]
-    for seed in count():
+    for seed in count(1000):  # the verdict's rule was chosen on the games from seed 0
         game, table = Game(seats, seed=seed), rng.choices(bots, k=seats)
         while not game.is_over:
             turn = Turn(game.public_copy(seed), game.to_move, 0, None, rng)

@@ -15,6 +15,7 @@ from release import ROOT, SYSTEMS, build_sdist, build_wheel, require_tools
 TESTS = (
     "tests/players",
     "--ignore=tests/players/plugins/test_registry.py",  # it needs pip and setuptools
+    "--ignore=tests/players/entrants/test_private.py",  # it needs git
     "tests/service/test_overloaded_bots.py",
     "tests/arena/test_duels.py",
     "tests/arena/test_folders.py",
