@@ -12,7 +12,7 @@ from azul.wire.views import write_seat_response
 from azul.wire.writers import BinaryWriter
 
 # How many requests are taken, and how many seats are told, before other callers get a turn.
-_SLICE = 256
+_SLICE = 48
 # These wait for the disk together, so on a slow one this bounds a stream's moves for each flush.
 _MOST_UNSETTLED = 2048
 

@@ -27,9 +27,9 @@ from azul.store import Append, Store, StoreError, StoreUnavailable
 _T = TypeVar("_T")
 # A commit costs as much as several moves. So after one that had a crowd of changes, the next waits
 # for as long as more keep coming, for a few pauses at most. A lone change waits for nothing.
-_CROWD, _PAUSE_SECONDS, _MOST_PAUSES = 4, 0.001, 4
+_CROWD, _ENOUGH, _PAUSE_SECONDS, _MOST_PAUSES = 4, 64, 0.001, 4
 _MOST_CHANGES = 1024  # in one transaction, which on a slow disk bounds the moves of a second
-_SLICE = 64  # matches; between two slices of a transaction the loop serves other calls
+_SLICE = 16  # matches; between two slices of a transaction the loop serves other calls
 
 _log = logging.getLogger("azul.service")
 
@@ -168,7 +168,7 @@ class Committer:
         for _ in range(_MOST_PAUSES):
             waiting = len(self._queue)
             await asyncio.sleep(_PAUSE_SECONDS)
-            if len(self._queue) == waiting or waiting >= _SLICE:
+            if len(self._queue) == waiting or waiting >= _ENOUGH:
                 return
 
     async def _commit(self, changes: list[_Change]) -> list[_Share]:
