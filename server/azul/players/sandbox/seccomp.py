@@ -33,7 +33,7 @@ def program() -> bytes:
         raise NotImplementedError
     import pyseccomp
 
-    from azul.players.processes.posix import memory_file
+    from azul.players.processes import posix
 
     rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
     rules.set_attr(pyseccomp.Attr.ACT_BADARCH, pyseccomp.KILL_PROCESS)
@@ -59,7 +59,7 @@ def program() -> bytes:
     refuse("clone", errno.EPERM, (0, 0xFF, wake))  # the signal that a child's exit sends
     refuse("clone", errno.EPERM, (0, _CLONE_NEWUSER, _CLONE_NEWUSER))
     refuse("socket", errno.EAFNOSUPPORT, (0, _INT, _AF_VSOCK))  # network namespaces miss it
-    with memory_file() as file:  # a full disk must not matter
+    with posix.memory_file() as file:  # a full disk must not matter
         rules.export_bpf(file)
         file.seek(0)
         return file.read()
