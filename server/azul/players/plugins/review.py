@@ -63,9 +63,9 @@ class Reviewed:
         return self.verdict in ("inaccurate", "mistake", "decisive")
 
     @property
-    def gravity(self) -> tuple[bool, float]:
-        """Sorts moves by the harm that they did. Changing a sure result does the most."""
-        return self.verdict == "decisive", self.loss or 0.0
+    def gravity(self) -> tuple[bool, bool, float]:
+        """Sorts moves by the harm that they did. A sure harm outranks one that is in doubt."""
+        return self.verdict == "decisive", self.verdict == "mistake", self.loss or 0.0
 
 
 def moves_of(record: Record) -> Iterator[tuple[int, Game, Move]]:
