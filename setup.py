@@ -1,4 +1,4 @@
-"""Finds the packages, and compiles the rules, referee and searches with mypyc where it can."""
+"""Finds the packages, and compiles the modules that must be quick with mypyc where it can."""
 
 import os
 import re
@@ -51,6 +51,27 @@ WIRE = [
     "server/azul/wire/effects.py",
     "server/azul/wire/views.py",
     "server/azul/wire/writers.py",
+]
+
+# A move's way through a server: from its request to its commit, and on to those who hear of it.
+SERVICE = [
+    "server/azul/service/access/quotas.py",
+    "server/azul/service/calls/authority.py",
+    "server/azul/service/calls/conversation.py",
+    "server/azul/service/calls/cursor.py",
+    "server/azul/service/calls/many_seats.py",
+    "server/azul/service/calls/moving.py",
+    "server/azul/service/calls/play.py",
+    "server/azul/service/calls/view.py",
+    "server/azul/service/live/committer.py",
+    "server/azul/service/live/draft.py",
+    "server/azul/service/live/listener.py",
+    "server/azul/service/live/live_match.py",
+    "server/azul/service/live/lobby.py",
+    "server/azul/service/live/presence.py",
+    "server/azul/service/live/timekeeping.py",
+    "server/azul/service/live/turns.py",
+    "server/azul/store/sqlite/writes.py",
 ]
 
 # The network's loops, by the names that mypyc gives them in C.
@@ -106,22 +127,31 @@ def extensions() -> list[Extension]:
     if not sources:
         return []
     os.environ["MYPYPATH"] = os.pathsep.join(["server", "plugins"])
+    # One library, so that the referee and the bots call the kernel natively. The service has its
+    # own, which compiles on another core meanwhile, and which nothing but a server loads.
+    kernel = library("native", [*sources, *REFEREE, *WIRE], opt_level="3")
+    service = library("service", SERVICE, opt_level="1")
+    if sys.platform != "win32":
+        vectorize(Path(kernel[0].sources[0]))
+    return [kernel[0], *service, *kernel[1:]]
+
+
+def library(name: str, sources: list[str], opt_level: str) -> list[Extension]:
+    """The library comes first. Each of the others only loads one module from it."""
     # The build environment lacks the dependencies that the rest of the tree imports.
     flags = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
     flags.append("--no-site-packages")  # and one that has them need not read them all
-    # One group, so that the referee and the bots call the kernel natively.
     compiled: list[Extension] = mypycify(
-        [*flags, "--cache-dir=build/mypy", *sources, *REFEREE, *WIRE],
-        opt_level="3",
+        [*flags, f"--cache-dir=build/mypy/{name}", *sources],
+        opt_level=opt_level,
         debug_level="0",
-        group_name="azul._native",
+        group_name=f"azul._{name}",
     )
     if sys.platform != "win32":
         for extension in compiled:
             # Without it gcc inlines none of our functions into another in a shared library.
             flags = [*extension.extra_compile_args, "-fno-semantic-interposition"]
             extension.extra_compile_args = flags
-        vectorize(Path(compiled[0].sources[0]))  # the one library; the others only load it
     return compiled
 
 

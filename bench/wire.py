@@ -15,9 +15,9 @@ from azul.match import Match, Moved, Settings
 from azul.rules import Game, secret_from_seed
 from azul.v1.event_pb2 import Event
 from azul.v1.play_pb2 import PlayResponse
-from azul.wire.conversation import turn_bytes
 from azul.wire.effects import moved_event_bytes
 from azul.wire.json_lines import turn_line
+from azul.wire.views import turn_bytes
 
 
 def microseconds(write: Callable[[Any], object], inputs: list[Any]) -> float:

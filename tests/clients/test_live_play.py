@@ -74,6 +74,7 @@ def test_the_admin_revokes_a_player_and_follows_one_clubs_endings(client, server
     assert client.call("revoke", club) == ["2"]
     with fails("WRONG_TOKEN", StatusCode.PERMISSION_DENIED):
         client.call("resign", ours.id, ours.tokens[0])
+    until(lambda: not referee.drop_feed())  # the last client's stream may not have closed yet
     client.send("next-ending", club)
     until(lambda: referee.drop_feed(wait_for=1))
     for match in (theirs, ours):

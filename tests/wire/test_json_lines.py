@@ -8,7 +8,6 @@ from google.protobuf import json_format
 
 from azul import Answer, Game, Move, Rules
 from azul.v1 import play_pb2
-from azul.wire.conversation import turn_bytes
 from azul.wire.json_lines import (
     READY_LINE,
     ProtocolError,
@@ -19,6 +18,7 @@ from azul.wire.json_lines import (
     turn_line,
 )
 from azul.wire.moves import move_from_proto
+from azul.wire.views import turn_bytes
 
 
 @pytest.mark.parametrize(("seats", "rules"), [(2, "official"), (3, "house"), (4, "gray")])

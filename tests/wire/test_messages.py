@@ -9,12 +9,12 @@ from azul.rules import RULE_OPTIONS, Layout, secret_from_seed
 from azul.rules._boards import BOARDS
 from azul.v1 import event_pb2, game_pb2, play_pb2, rules_pb2
 from azul.v1.event_pb2 import Frame
-from azul.wire.conversation import turn_bytes
 from azul.wire.events import entry_from_proto
 from azul.wire.matches import frames_of
 from azul.wire.moves import move_from_proto
 from azul.wire.settings import rules_from_proto, rules_to_proto
 from azul.wire.state import layout_to_proto
+from azul.wire.views import turn_bytes
 
 ALL_RULES = [
     Rules(*options)

@@ -10,7 +10,8 @@ from azul.rules import ALL_MOVES, Game, Rules
 from azul.v1 import game_pb2
 from azul.wire.effects import effect_to_proto
 from azul.wire.moves import deal_from_proto, move_from_proto, move_to_proto
-from azul.wire.state import state_json, state_to_proto
+from azul.wire.state import state_to_proto
+from azul.wire.views import turn_json
 from azul.wire.writers import BinaryWriter, fields_of
 
 SPECIAL = "mosaic1 factories=special floor_costs=9876543"
@@ -26,7 +27,7 @@ def test_a_state_in_either_form_agrees_with_the_kernel_in_every_phase(rules):
         while True:
             state = state_to_proto(game)
             canonical = MessageToDict(state, always_print_fields_with_no_presence=True)
-            assert json.loads(state_json(game)) == canonical
+            assert json.loads(turn_json(game, 0, None))["turn"]["state"] == canonical
             assert state.position == game.position()
             assert game_pb2.Phase.Name(state.phase) == f"PHASE_{game.phase.name}"
             assert (state.round, state.to_move) == (game.round, game.to_move)

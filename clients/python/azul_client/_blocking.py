@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
-from queue import SimpleQueue
 from typing import Any, Self
 
 import grpc
@@ -17,6 +16,7 @@ from azul_client._errors import AzulError, NotFoundError, closed, cut_short
 from azul_client._farm import Farm
 from azul_client._gathering import Gathered
 from azul_client._link import ATTEMPT_SECONDS, Attempts, Call, method_for
+from azul_client._two_way import Direct, Threaded, end
 
 
 class Seat(SeatCalls, Blocking):
@@ -36,29 +36,28 @@ class Seat(SeatCalls, Blocking):
         """
         client = self._client
         talk = Conversation(self.match_id, self.token, on_start)
-        outbox: SimpleQueue[play_pb2.PlayRequest | None] = SimpleQueue()
+        stream: Direct | Threaded
 
-        def attach() -> Any:
-            nonlocal outbox
-            outbox.put(None)  # ends the thread that gRPC reads the old one with
-            outbox = SimpleQueue()
-            outbox.put(talk.attach)
-            play = client._method(play_pb2.PlayRequest)
-            return play(iter(outbox.get, None), metadata=client._link.metadata)
+        def attach() -> Direct | Threaded:
+            nonlocal stream
+            link, play = client._link, client._method(play_pb2.PlayRequest)
+            if link.interceptors:
+                stream = Threaded(play, link.metadata)
+            else:
+                stream = Direct(client._channel, play_pb2.PlayRequest, link.metadata)
+            stream.send(talk.attach)
+            return stream
 
-        try:
-            with closing(client._follow(attach)) as messages:
-                for message in messages:
-                    if message.HasField("over"):
-                        result: match_pb2.Result = message.over.result
-                        return result
-                    if (turn := talk.hear(message)) is not None:
-                        talk.choose(turn, choose(turn))
-                    if talk.pause is not None:
-                        client._sleep(talk.pause)
-                        outbox.put(talk.answer)
-        finally:
-            outbox.put(None)
+        with closing(client._follow(attach)) as messages:
+            for message in messages:
+                if message.HasField("over"):
+                    result: match_pb2.Result = message.over.result
+                    return result
+                if (turn := talk.hear(message)) is not None:
+                    talk.choose(turn, choose(turn))
+                if talk.pause is not None:
+                    client._sleep(talk.pause)
+                    stream.send(talk.answer)
         raise cut_short()
 
 
@@ -98,33 +97,28 @@ class Client(Calls[Seat], Blocking):
         seat is left with None for its result, and the others play on.
         """
         farm = Farm(self._link, seats, on_start, on_error)
-        outbox: SimpleQueue[play_pb2.PlayManyRequest | None] = SimpleQueue()
+        stream: Threaded
 
         def send(messages: Iterable[play_pb2.PlayManyRequest]) -> None:
             for message in messages:
-                outbox.put(message)
+                stream.send(message)
 
         def attach() -> Gathered:
-            nonlocal outbox
-            outbox.put(None)  # ends the thread that gRPC reads the old one with
-            outbox = SimpleQueue()
+            nonlocal stream
+            stream = Threaded(self._method(play_pb2.PlayManyRequest), self._link.metadata)
             send(farm.attach())
-            play = self._method(play_pb2.PlayManyRequest)
-            return Gathered(play(iter(outbox.get, None), metadata=self._link.metadata))
+            return Gathered(stream)
 
-        try:
-            with closing(self._follow(attach)) as arrivals:
-                while not farm.done:
-                    if (messages := next(arrivals, None)) is None:
-                        raise cut_short()
-                    if turns := farm.hear(messages):
-                        farm.choose(choose(turns))
-                    send(farm.answers())
-                    if farm.pause is not None:
-                        self._sleep(farm.pause)
-                        send(farm.attach_again())
-        finally:
-            outbox.put(None)
+        with closing(self._follow(attach)) as arrivals:
+            while not farm.done:
+                if (messages := next(arrivals, None)) is None:
+                    raise cut_short()
+                if turns := farm.hear(messages):
+                    farm.choose(choose(turns))
+                send(farm.answers())
+                if farm.pause is not None:
+                    self._sleep(farm.pause)
+                    send(farm.attach_again())
         return farm.results
 
     def play_tournament(
@@ -215,7 +209,7 @@ class Client(Calls[Seat], Blocking):
             except grpc.RpcError as error:
                 pause = attempts.failed(error)
             finally:
-                _end(stream)
+                end(stream)
             self._sleep(pause)
             self._perform(PROBE)
             attempts.server_answered()
@@ -230,10 +224,3 @@ class Client(Calls[Seat], Blocking):
     def _sleep(self, seconds: float) -> None:
         if seconds and self._closed.wait(seconds):
             raise closed()
-
-
-def _end(stream: Any) -> None:
-    if isinstance(stream, Generator):  # an interceptor may wrap the call in one
-        stream.close()
-    else:
-        stream.cancel()

@@ -5,7 +5,7 @@ from typing import Any
 
 import grpc
 
-from azul.v1 import play_pb2
+from azul.v1 import game_pb2, play_pb2
 from azul_client._errors import AzulError, invalid, typed
 from azul_client._values import parse_move
 
@@ -48,18 +48,16 @@ class Conversation:
 
     def choose(self, turn: play_pb2.Turn, choice: Any) -> None:
         """Takes a move, or an answer with a value and a note: the message, or an `azul.Answer`."""
+        request = play_pb2.PlayRequest()
+        answer = request.answer
         if isinstance(choice, play_pb2.Answer):
-            answer = play_pb2.Answer(turn=turn.number, move=choice.move, note=choice.note)
-            if choice.HasField("value"):
-                answer.value = choice.value
-        elif hasattr(choice, "note"):
-            move = parse_move(choice.move)
-            answer = play_pb2.Answer(
-                turn=turn.number, move=move, value=choice.value, note=choice.note
-            )
+            answer.CopyFrom(choice)
+        elif isinstance(choice, game_pb2.Move) or not hasattr(choice, "note"):
+            answer.move.CopyFrom(parse_move(choice))
         else:
-            answer = play_pb2.Answer(turn=turn.number, move=parse_move(choice))
-        self.answer = play_pb2.PlayRequest(answer=answer)
+            move = parse_move(choice.move)
+            answer.CopyFrom(play_pb2.Answer(move=move, value=choice.value, note=choice.note))
+        answer.turn, self.answer = turn.number, request
         self._answered = (turn.number, turn.state.position)
 
 

@@ -71,7 +71,7 @@ class Link:
         retry_seconds: float,
         interceptors: Sequence[Any],
     ) -> None:
-        self._interceptors = list(interceptors)
+        self.interceptors = list(interceptors)
         self.address = str(address or os.environ.get("AZUL_SERVER") or "127.0.0.1:50051").strip()
         found = _ADDRESS.fullmatch(self.address)
         if not found or not 0 < int(found["port"] or 1) < 65536:
@@ -87,10 +87,10 @@ class Link:
         self.reached = False
 
     def open_channel(self) -> Any:
-        return grpc.intercept_channel(self._connect(grpc), *self._interceptors)
+        return grpc.intercept_channel(self._connect(grpc), *self.interceptors)
 
     def open_asyncio_channel(self) -> Any:
-        return self._connect(grpc.aio, interceptors=self._interceptors)
+        return self._connect(grpc.aio, interceptors=self.interceptors)
 
     def _connect(self, library: Any, **more: Any) -> Any:
         options = [*_OPTIONS, ("grpc.enable_http_proxy", int(not self._local))]

@@ -143,4 +143,5 @@ RECIPE = [
     *_branch("mosaic2"),
     *_polish("mosaic1", 4000, 4, rate=0.002, fall=0.0016),
     *_polish("mosaic2", 4000, 4, rate=0.002, fall=0.0016),
+    *_polish("table", 20_000, 10, rate=0.0018, fall=0.0016),
 ]

@@ -1,13 +1,11 @@
 """What the referee says to a bot, whether over the `Play` stream or on a process's stdin."""
 
 from azul.match import Match
-from azul.rules import Game, Rules, bot_seed
+from azul.rules import Rules, bot_seed
 from azul.v1 import play_pb2
 from azul.wire.results import result_to_proto
 from azul.wire.settings import rules_to_proto
 from azul.wire.state import layout_to_proto
-from azul.wire.views import write_turn
-from azul.wire.writers import BinaryWriter
 
 
 def start_message(match: Match, seat: int, match_id: str = "") -> play_pb2.PlayResponse:
@@ -27,13 +25,6 @@ def start_of(
         layout=layout_to_proto(rules),
     )
     return play_pb2.PlayResponse(start=start)
-
-
-def turn_bytes(game: Game, number: int, seconds: float | None, match_id: str = "") -> bytes:
-    """The serialized `PlayResponse` that asks for a move."""
-    out = BinaryWriter()
-    write_turn(out, game, number, seconds, match_id)
-    return out.finish()
 
 
 def over_message(match: Match) -> play_pb2.PlayResponse:

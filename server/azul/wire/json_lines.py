@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 
 from azul.match import Answer, Result
 from azul.rules import RULE_OPTIONS, Color, Game, MalformedMove, Move, Rules
-from azul.wire.writers import JsonWriter
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
@@ -47,11 +46,9 @@ def line_of(message: "Message") -> bytes:
 
 
 def turn_line(game: Game, number: int, seconds: float | None) -> bytes:
-    from azul.wire.views import write_turn
+    from azul.wire.views import turn_json
 
-    out = JsonWriter()
-    write_turn(out, game, number, seconds, "")
-    return out.finish() + b"\n"
+    return turn_json(game, number, seconds) + b"\n"
 
 
 def move_fields(move: Move) -> dict[str, Any]:

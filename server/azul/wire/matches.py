@@ -1,16 +1,17 @@
 """A match as a snapshot, and as frames for a viewer."""
 
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from azul.match import Match, match_from_record
-from azul.rules import Move, Phase, Record, Rules, secret_hash
+from azul.rules import Phase, Record, Rules, secret_hash
 from azul.v1 import match_pb2, match_service_pb2
 from azul.v1.event_pb2 import Frame
 from azul.wire.events import event_bytes, text_field
 from azul.wire.results import result_to_proto
 from azul.wire.settings import clock_to_proto, rules_to_proto
-from azul.wire.state import layout_to_proto, legal_moves_field, state_bytes, state_to_proto
+from azul.wire.state import layout_to_proto, state_bytes, state_to_proto
+from azul.wire.views import write_game
 from azul.wire.writers import BinaryWriter
 
 
@@ -62,23 +63,14 @@ def status_of(match: Match) -> "match_pb2.MatchStatus.ValueType":
 
 def game_fields(match: Match, *, with_moves: bool = False) -> bytes:
     """A serialized `Match` with the game, its layout and, while it runs, its legal moves."""
-    game, out = match.game, BinaryWriter()
-    out.serialized(match_pb2.Match.STATE_FIELD_NUMBER, state_bytes(game))
-    fields = [out.finish(), _layout_field(game.rules)]
-    if with_moves or (match.started and match.result is None):
-        fields.append(legal_moves_field(game, match_pb2.Match.LEGAL_MOVES_FIELD_NUMBER))
-        fields += map(_notation_field, game.legal_moves())
-    return b"".join(fields)
+    out = BinaryWriter()
+    write_game(out, match.game, with_moves or (match.started and match.result is None))
+    return out.finish() + _layout_field(match.game.rules)
 
 
 @lru_cache(maxsize=256)
 def _layout_field(rules: Rules) -> bytes:
     return match_pb2.Match(layout=layout_to_proto(rules)).SerializeToString()
-
-
-@cache
-def _notation_field(move: Move) -> bytes:
-    return match_pb2.Match(legal_notations=[str(move)]).SerializeToString()
 
 
 def frames_of(match: Match, *, with_text: bool = False) -> Iterator[bytes]:

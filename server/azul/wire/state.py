@@ -1,4 +1,4 @@
-"""The public facts of a game as a message, in binary or as JSON."""
+"""The public facts of a game as a message."""
 
 from functools import lru_cache
 
@@ -7,7 +7,7 @@ from azul.v1.game_pb2 import GameState, Layout, Multiplier, WallRow
 from azul.wire.moves import tiles_to_proto
 from azul.wire.settings import bonuses_to_proto
 from azul.wire.views import write_legal_moves, write_state
-from azul.wire.writers import BinaryWriter, JsonWriter
+from azul.wire.writers import BinaryWriter
 
 
 def state_to_proto(game: Game, into: GameState | None = None) -> GameState:
@@ -20,13 +20,6 @@ def state_to_proto(game: Game, into: GameState | None = None) -> GameState:
 def state_bytes(game: Game) -> bytes:
     """The state, serialized."""
     out = BinaryWriter()
-    write_state(out, game)
-    return out.finish()
-
-
-def state_json(game: Game) -> bytes:
-    """The state as canonical JSON, with its default values."""
-    out = JsonWriter()
     write_state(out, game)
     return out.finish()
 

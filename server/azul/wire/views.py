@@ -1,4 +1,4 @@
-"""A game's public views as the fields of `GameState` and `Turn`, for either `Writer`.
+"""A game's public views as fields of `GameState`, `Turn` and `Match`, for either `Writer`.
 
 Colors count from 1 on the wire and from 0 in a game, and so do factories, lines and columns.
 """
@@ -7,16 +7,17 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from azul.rules import ALL_MOVES, Game
-from azul.v1 import game_pb2, play_pb2
+from azul.rules import ALL_MOVES, Game, Move
+from azul.v1 import game_pb2, match_pb2, play_pb2
 from azul.wire.json_lines import move_json
 from azul.wire.moves import move_to_proto
-from azul.wire.writers import BinaryWriter, Field, Writer, fields_of
+from azul.wire.writers import BinaryWriter, Field, JsonWriter, Writer, fields_of
 
 _RESPONSE: Final = fields_of(play_pb2.PlayResponse)
 _RESPONSES: Final = fields_of(play_pb2.PlayManyResponse)["responses"]
 _TAG: Final = fields_of(play_pb2.SeatResponse)["tag"]
 _TURN: Final = fields_of(play_pb2.Turn)
+_MATCH: Final = fields_of(match_pb2.Match)
 _STATE: Final = fields_of(game_pb2.GameState)
 _FACTORY: Final = fields_of(game_pb2.Factory)
 _BOARD: Final = fields_of(game_pb2.Board)
@@ -29,21 +30,52 @@ _CENTER: Final = 9
 # A turn lists dozens of moves, so each is written once, here.
 BINARY_MOVES: Final = [move_to_proto(move).SerializeToString() for move in ALL_MOVES]
 _JSON_MOVES: Final = [move_json(move) for move in ALL_MOVES]
+_NOTATIONS: Final = [str(move) for move in ALL_MOVES]
+_BINARY_NOTATIONS: Final = [text.encode() for text in _NOTATIONS]
+_JSON_NOTATIONS: Final = [f'"{text}"'.encode() for text in _NOTATIONS]
 
 
-def write_turn(out: Writer, game: Game, number: i64, seconds: float | None, match_id: str) -> None:
-    """Writes the `PlayResponse` for a turn. A process is told of no match, so its id is empty."""
+def turn_bytes(game: Game, number: i64, seconds: float | None, match_id: str = "") -> bytes:
+    """The `PlayResponse` that asks for a move. A process is told of no match's id."""
+    out = BinaryWriter()
+    _write_turn(out, game, number, seconds, match_id)
+    return out.finish()
+
+
+def turn_json(game: Game, number: i64, seconds: float | None, match_id: str = "") -> bytes:
+    out = JsonWriter()
+    _write_turn(out, game, number, seconds, match_id)
+    return out.finish()
+
+
+def write_game(out: Writer, game: Game, with_moves: bool) -> None:
+    """The fields of a `Match` that change with its game."""
+    state = out.begin(_MATCH["state"])
+    write_state(out, game)
+    out.end(state)
+    if with_moves:
+        moves = game.legal_moves()
+        _write_moves(out, _MATCH["legal_moves"], moves, BINARY_MOVES, _JSON_MOVES)
+        _write_moves(out, _MATCH["legal_notations"], moves, _BINARY_NOTATIONS, _JSON_NOTATIONS)
+
+
+def _write_moves(
+    out: Writer, field: Field, moves: list[Move], binary: list[bytes], json: list[bytes]
+) -> None:
+    out.begin_list(field)
+    for move in moves:
+        out.item(field, binary[move.index], json[move.index])
+    out.end_list()
+
+
+def _write_turn(out: Writer, game: Game, number: i64, seconds: float | None, match_id: str) -> None:
     turn = out.begin(_RESPONSE["turn"])
     out.number(_TURN["number"], number)
     out.number(_TURN["seat"], game.to_move)
     state = out.begin(_TURN["state"])
     write_state(out, game)
     out.end(state)
-    legal_moves = _TURN["legal_moves"]
-    out.begin_list(legal_moves)
-    for move in game.legal_moves():
-        out.item(legal_moves, BINARY_MOVES[move.index], _JSON_MOVES[move.index])
-    out.end_list()
+    _write_moves(out, _TURN["legal_moves"], game.legal_moves(), BINARY_MOVES, _JSON_MOVES)
     if seconds is not None:
         out.double(_TURN["seconds"], seconds)
     if match_id:

@@ -13,8 +13,9 @@ from azul.players.seats.seat import Seat, Seating
 from azul.rules import Game
 from azul.service.errors import ApiError
 from azul.v1 import play_pb2
-from azul.wire.conversation import over_message, start_of, turn_bytes
+from azul.wire.conversation import over_message, start_of
 from azul.wire.moves import given_move
+from azul.wire.views import turn_bytes
 
 _REMEMBERED = 16  # matches whose end an entrant can still hear after a broken stream
 _MOST_CALLS = 16

@@ -25,7 +25,7 @@ class Caller:
     # The `azul-understands` header of a caller in binary, which drops the fields that it does not
     # know. A caller in JSON sees them all, and has "*".
     understands: str = "*"
-    in_json: bool = False  # then a reply may be `LackingGame`
+    in_json: bool = False  # then a reply may be `InJson` or `LackingGame`
 
 
 class Keys:

@@ -1,18 +1,23 @@
 """A reader's way through a match's log, as frames: each event with the state just after it."""
 
+from collections.abc import Awaitable
+
 from azul.match import Match
 from azul.service.calls.view import View
 from azul.service.errors import ApiError, invalid
 from azul.v1.event_pb2 import Frame
+from azul.v1.match_service_pb2 import PollEventsRequest, WatchMatchRequest
 from azul.wire.events import text_field
 from azul.wire.state import state_bytes
 from azul.wire.writers import BinaryWriter
 
-_MOST_STATES = 4096  # about 2 MB
+WatchRequest = WatchMatchRequest | PollEventsRequest
 
-# The states that were last asked for, by match id and event number. A log only grows, so they
-# never change, and a crowd of readers builds each of them once.
-_states: dict[tuple[str, int], bytes] = {}
+_MOST_FRAMES = 4096  # about 3 MB
+
+# The frames that were last asked for, by all that they depend on, so that a crowd of readers builds
+# each of them once.
+_frames: dict[tuple[str, int, bytes, bool, bool], bytes] = {}
 
 
 class Cursor:
@@ -37,9 +42,9 @@ class Cursor:
         """The number of events that are left to read."""
         return self._view.last_event - self._after
 
-    async def fetch(self, count: int) -> list[bytes]:
+    def fetch(self, count: int) -> Awaitable[list[bytes]]:
         """The next events. Pass each of them to `event` or to `frame`, in order."""
-        return await self._view.events(self._after, count)
+        return self._view.events(self._after, count)
 
     def event(self, event: bytes) -> bytes:
         """Moves on by this event, and returns it as the reader asked for it."""
@@ -50,20 +55,19 @@ class Cursor:
 
     def frame(self, event: bytes) -> bytes:
         """`event`, as a serialized `Frame`, which is also a `WatchMatchResponse`."""
+        live = self._view.live
+        key = (live.row.id, live.revision, event, self._with_state, self._with_text)
+        if frame := _frames.get(key):
+            self._after += 1
+            return frame
         out = BinaryWriter()
         out.serialized(Frame.EVENT_FIELD_NUMBER, self.event(event))
         if self._with_state:
-            out.serialized(Frame.STATE_FIELD_NUMBER, self._state())
-        return out.finish()
-
-    def _state(self) -> bytes:
-        key = (self._view.live.row.id, self._after)
-        state = _states.get(key)
-        if state is None:
-            if len(_states) >= _MOST_STATES:
-                _states.clear()
-            state = _states[key] = state_bytes(self._match_so_far().game)
-        return state
+            out.serialized(Frame.STATE_FIELD_NUMBER, state_bytes(self._match_so_far().game))
+        if len(_frames) >= _MOST_FRAMES:
+            _frames.clear()
+        frame = _frames[key] = out.finish()
+        return frame
 
     def _match_so_far(self) -> Match:
         match = self._view.live.match
@@ -74,3 +78,22 @@ class Cursor:
         for entry in match.log[len(self._replayed.log) : self._after]:
             self._replayed.apply(entry)
         return self._replayed
+
+
+class Watch(Cursor):
+    """A cursor that knows when its reader has had all that it asked for."""
+
+    __slots__ = ("_not_this_rematch",)
+
+    def __init__(self, view: View, request: WatchRequest, not_this_rematch: str | None) -> None:
+        """It goes on until the match has another rematch than that one, unless that is None."""
+        with_state, with_text = request.with_state, request.with_text
+        super().__init__(view, request.after, with_state=with_state, with_text=with_text)
+        self._not_this_rematch = not_this_rematch
+
+    @property
+    def finished(self) -> bool:
+        match = self._view.live.match
+        if match.result is None or self.behind:
+            return False
+        return not match.started or match.rematch_id != self._not_this_rematch

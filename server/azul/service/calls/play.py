@@ -7,14 +7,15 @@ from azul.service.access.keys import Caller, key_required
 from azul.service.calls import conversation, many_seats
 from azul.service.calls.authority import require_understood, seat_in
 from azul.service.calls.conversation import ATTACH_SECONDS, Read, Write
-from azul.service.calls.lacking_game import LackingGame
+from azul.service.calls.json_replies import InJson
 from azul.service.calls.moving import make_move
 from azul.service.errors import shutting_down
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
-from azul.v1.play_pb2 import Answer, Attach, PlayResponse, Turn
-from azul.wire.conversation import over_message, start_message, turn_bytes
+from azul.v1.play_pb2 import Answer, Attach, PlayResponse
+from azul.wire.conversation import over_message, start_message
 from azul.wire.moves import given_move
+from azul.wire.views import turn_bytes, turn_json
 
 
 async def play(lobby: Lobby, read: Read, write: Write, caller: Caller) -> None:
@@ -94,8 +95,7 @@ class _LiveSeat:
         self._handouts = live.handouts
         seconds = live.seconds_left(self._lobby.clock.now()) if match.has_clock else None
         if self._in_json:
-            turn = Turn(number=match.turn, seat=self._seat, seconds=seconds, match_id=live.row.id)
-            return LackingGame(PlayResponse(turn=turn).SerializeToString(), match.game)
+            return InJson(turn_json(match.game, match.turn, seconds, live.row.id))
         return turn_bytes(match.game, match.turn, seconds, live.row.id)
 
     def answer(self, answer: Answer) -> "asyncio.Future[int]":

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from azul.match import Match, Moved, Offered
-from azul.service.calls.lacking_game import LackingGame
+from azul.service.calls.json_replies import LackingGame
 from azul.service.errors import ApiError, invalid, not_found, wrong_token
 from azul.service.live.describing import game_of, rematch_offer, standing_of
 from azul.service.live.header import add_creators_facts, shows_secret

@@ -8,7 +8,7 @@ from azul.rules import Record
 from azul.service import request_text as fields
 from azul.service.access.keys import Caller
 from azul.service.calls.authority import view_of
-from azul.service.calls.cursor import Cursor
+from azul.service.calls.cursor import Cursor, Watch, WatchRequest
 from azul.service.calls.view import View, find_rematch, seconds_to_wait
 from azul.service.errors import invalid
 from azul.service.live.lobby import Lobby
@@ -23,37 +23,16 @@ _POLL_SECONDS = 25.0
 _FRAMES_A_REQUEST = 5  # what reading old events counts as, in the caller's rate
 _OVER = pb.PollEventsResponse(over=True).SerializeToString()
 
-_WatchRequest = pb.WatchMatchRequest | pb.PollEventsRequest
 
-
-class _Watch(Cursor):
-    """A cursor that knows when its reader has had all that it asked for."""
-
-    __slots__ = ("_live", "_not_this_rematch")
-
-    def __init__(self, view: View, request: _WatchRequest, not_this_rematch: str | None) -> None:
-        """It goes on until the match has another rematch than that one, unless that is None."""
-        with_state, with_text = request.with_state, request.with_text
-        super().__init__(view, request.after, with_state=with_state, with_text=with_text)
-        self._live, self._not_this_rematch = view.live, not_this_rematch
-
-    @property
-    def finished(self) -> bool:
-        match = self._live.match
-        if match.result is None or self.behind:
-            return False
-        return not match.started or match.rematch_id != self._not_this_rematch
-
-
-async def _begin(lobby: Lobby, request: _WatchRequest, caller: Caller) -> tuple[View, _Watch]:
+async def _begin(lobby: Lobby, request: WatchRequest, caller: Caller) -> tuple[View, Watch]:
     view = await view_of(lobby, request.match_id, request.token, caller)
     if request.with_text:
         lobby.charge_replay(view.live, caller)
     if not request.until_rematch:
-        return view, _Watch(view, request, None)
+        return view, Watch(view, request, None)
     latest = view.live.match.rematch_id
     rematch = await find_rematch(lobby, latest)
-    return view, _Watch(view, request, None if rematch and not rematch.is_called_off else latest)
+    return view, Watch(view, request, None if rematch and not rematch.is_called_off else latest)
 
 
 async def watch_match(

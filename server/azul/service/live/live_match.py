@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from time import monotonic
 
+from mypy_extensions import mypyc_attr
+
 from azul.match import Match
 from azul.match.offers import open_offers
 from azul.service.access.keys import hash_of
@@ -32,6 +34,7 @@ from azul.wire.events import offer_to_proto
 _RECENT_EVENTS = 8  # watchers that are no further behind are served from memory
 
 
+@mypyc_attr(weakrefs=True)
 class LiveMatch:
     """All that it shows is stored. To change it, give `Lobby.change` a function of a `Draft`.
 
@@ -310,9 +313,9 @@ class LiveMatch:
         self._to_move_tags = to_move_tags(self.header)
 
     def _note_end(self, events: Sequence[EventRow]) -> None:
-        if self.ended is None:
-            latest_first = (Event.FromString(row.event) for row in reversed(events))
-            self.ended = next(event for event in latest_first if event.HasField("ended"))
+        for row in reversed(events):
+            if self.ended is None and (event := Event.FromString(row.event)).HasField("ended"):
+                self.ended = event
 
     def _note_hashes(self, events: Sequence[EventRow]) -> None:
         for row in events:

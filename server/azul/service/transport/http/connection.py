@@ -1,13 +1,18 @@
-"""uvicorn's HTTP/1.1 connection, with the limits that it leaves to a proxy.
+"""uvicorn's connections, with the limits that it leaves to a proxy, and a quicker way to write.
 
-This leans on the fields of uvicorn's class, so pyproject.toml bounds its version.
+This leans on the fields of uvicorn's classes, so pyproject.toml bounds its version.
 tests/service/transport/test_connections.py holds each behavior.
 """
 
 import asyncio
 import re
+from functools import lru_cache
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+from websockets import Frame, Opcode, Request, State
+
+WRITE_AT_ONCE = "azul.write_at_once"  # the name of `WebSocketConnection`'s extension of ASGI
 
 # How long a connection may be idle, a request may take to arrive, or a reply may lie unread. It is
 # longer than a proxy keeps an idle connection, so that the proxy is the one that closes it.
@@ -76,3 +81,25 @@ class HttpConnection(HttpToolsProtocol):
         self._timer = self.loop.call_later(PATIENCE_SECONDS, self._end_if_stuck, now)
         if now == before and (unsent or self._arrived <= self._answered):
             self.transport.abort()
+
+
+class WebSocketConnection(WebSocketsSansIOProtocol):
+    """ASGI's `send` costs more than all the rest of a spectator's frame, so this goes around it."""
+
+    def handle_connect(self, event: Request) -> None:
+        super().handle_connect(event)
+        if self.response.status_code == 101:
+            self.scope["extensions"][WRITE_AT_ONCE] = self._write_at_once  # type: ignore[assignment]
+
+    def _write_at_once(self, text: bytes) -> bool:
+        """Returns False if the reader is behind or gone. Then `send` must wait, or say so."""
+        can = self.writable.is_set() and self.conn.state is State.OPEN
+        if not can or self.transport.is_closing():
+            return False
+        self.transport.write(_framed(text))
+        return True
+
+
+@lru_cache(maxsize=16)  # a crowd is sent the same text
+def _framed(text: bytes) -> bytes:
+    return Frame(Opcode.TEXT, text).serialize(mask=False)

@@ -141,7 +141,7 @@ class Endpoint:
 
     async def _encode(self, dialect: Dialect, reply: Any, caller: Caller) -> bytes:
         if dialect.is_json:
-            return (await self._reply_json.encode(serialized(reply), caller.peer)).encode()
+            return await self._reply_json.encode(serialized(reply), caller.peer)
         return serialized(reply)
 
     def _advice(self) -> str:

@@ -1,7 +1,6 @@
 """Turns messages into JSON and back with protobuf-py, which is much faster at it than protobuf."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
@@ -12,7 +11,7 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from protobuf.wkt import FileDescriptorSet
 
-from azul.service.calls.lacking_game import LackingGame
+from azul.service.calls.json_replies import InJson, LackingGame
 from azul.service.long_work import LongWork
 from azul.service.transport.http.json_games import with_game
 from azul.service.transport.http.json_requests import parse_json
@@ -20,7 +19,6 @@ from azul.service.transport.http.json_requests import parse_json
 # protobuf-py 0.7 overflows the stack on deeply nested JSON. A body this short can't nest so deep.
 _SHORT_REQUEST_BYTES = 512
 _LONG_BYTES = 4096  # a message past this size can take a millisecond to turn into JSON or back
-_QUOTED_WORD = re.compile(rb'"(\w+)"')
 # Every watcher of a match gets the same frames, so the latest are kept whole.
 _FOR_A_CROWD = ("Frame", "WatchMatchResponse", "PollEventsResponse")
 _MOST_KEPT = 512  # of each of those
@@ -46,8 +44,10 @@ class JsonCodec:
             return parse_json(self._kind, data)
         return await self._codecs.long_work.in_thread(partial(parse_json, self._kind, data), peer)
 
-    async def encode(self, data: bytes, peer: str) -> str:
+    async def encode(self, data: bytes, peer: str) -> bytes:
         """Takes a serialized message. A long one is done by its parts, between other calls."""
+        if isinstance(data, InJson):
+            return data
         if isinstance(data, LackingGame):
             return with_game(await self.encode(bytes(data), peer), data.game)
         if len(data) <= _LONG_BYTES:
@@ -59,19 +59,20 @@ class JsonCodec:
                 items = self._codecs.long_work.in_slices(
                     value if field.is_repeated else [value], peer
                 )
-                text = ",".join(
+                text = b",".join(
                     [await inner.encode(i.SerializeToString(), peer) async for i in items]
                 )
-                parts[field.json_name] = f"[{text}]" if field.is_repeated else text
+                parts[field.json_name] = b"[%b]" % text if field.is_repeated else text
                 message.ClearField(field.name)
         rest = json.loads(self._text_of(message.SerializeToString()))
-        parts = {
-            name: json.dumps(value, separators=(",", ":")) for name, value in rest.items()
-        } | parts
-        return "{" + ",".join(f'"{name}":{text}' for name, text in parts.items()) + "}"
+        for name, value in rest.items():
+            parts.setdefault(name, json.dumps(value, separators=(",", ":")).encode())
+        members = (b'"%b":%b' % (name.encode(), text) for name, text in parts.items())
+        return b"{%b}" % b",".join(members)
 
-    def _text_of(self, data: bytes) -> str:
-        return str(self._fast_kind.from_binary(data).to_json(always_emit_implicit=True))
+    def _text_of(self, data: bytes) -> bytes:
+        text: str = self._fast_kind.from_binary(data).to_json(always_emit_implicit=True)
+        return text.encode()
 
     @cached_property
     def _oneofs(self) -> set[frozenset[bytes]]:
@@ -79,8 +80,8 @@ class JsonCodec:
 
     def _may_break_a_oneof(self, data: bytes) -> bool:
         """Given two members of one, protobuf-py would take the later in silence."""
-        words = set(_QUOTED_WORD.findall(data))
-        return b"\\" in data or any(len(words & names) > 1 for names in self._oneofs)
+        words = set(data.split(b'"'))
+        return b"\\" in data or max(map(len, map(words.intersection, self._oneofs)), default=0) > 1
 
 
 class JsonCodecs(dict[Any, JsonCodec]):

@@ -26,7 +26,7 @@ class HttpListener(uvicorn.Server):
             backlog=4096,
             http=connection.HttpConnection,
             timeout_keep_alive=connection.PATIENCE_SECONDS,
-            ws="websockets-sansio",
+            ws=connection.WebSocketConnection,
             ws_max_size=MAX_MESSAGE_BYTES,
             ws_per_message_deflate=False,  # it would compress each frame anew for each watcher
             ssl_context_factory=(lambda *_: tls) if tls else None,

@@ -15,6 +15,7 @@ from azul.service.access.keys import Caller
 from azul.service.calls.api import Api, path_of
 from azul.service.errors import ApiError, invalid
 from azul.service.transport.grpc_binding import serialized
+from azul.service.transport.http.connection import WRITE_AT_ONCE
 from azul.service.transport.http.exchange import Exchange, Heartbeat, cut_short, meanwhile
 from azul.service.transport.http.json_codec import JsonCodecs
 
@@ -51,6 +52,7 @@ class WebSocketEndpoint:
 
     async def _converse(self, exchange: Exchange, caller: Caller, limit: asyncio.Timeout) -> None:
         heartbeat = Heartbeat(partial(exchange.send, {"type": "websocket.send", "text": "{}"}))
+        write_at_once = exchange.scope["extensions"][WRITE_AT_ONCE]
 
         async def read() -> Message:
             event = await exchange.receive()
@@ -66,8 +68,10 @@ class WebSocketEndpoint:
         async def write(reply: Message | bytes) -> None:
             heartbeat.spoke = True
             text = await self._reply_json.encode(serialized(reply), caller.peer)
+            if write_at_once(text):
+                return
             try:
-                await _send(exchange, {"type": "websocket.send", "text": text})
+                await _send(exchange, {"type": "websocket.send", "text": text.decode()})
             except OSError:  # that is no fault of the handler's, which is cancelled
                 cut_short(limit)
                 await asyncio.Future()
