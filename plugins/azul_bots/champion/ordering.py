@@ -24,6 +24,7 @@ GUESS_SHIFT: Final = 23
 KINDS: Final = 4 * 5 * 8 * 2 * 6 * 5  # seat, color, tiles taken, center, destination, its tiles
 ALL_KINDS: Final = KINDS + len(ALL_MOVES) - FIRST_PLACEMENT  # each other move is a kind of its own
 LARGEST_GAIN: Final = 30 * POINT
+KILLER_GAIN: Final = 5 * POINT // 8
 UNTRIED: Final = 2 * LARGEST_GAIN  # so that each kind is tried once before it can be pruned
 
 
@@ -67,10 +68,11 @@ class Ordering:
     def forget(self) -> None:
         self.gains = self.untried[:]
 
-    def list_moves(self, game: Game, start: i64, width: i64) -> i64:
+    def list_moves(self, game: Game, start: i64, width: i64, killer: i64 = -1) -> i64:
         """List the distinct moves, and return the index after the last.
 
         Those guessed to be more than `width` worse than the best are left out; `pruned` says so.
+        `killer` is a move that was good in a similar position.
         """
         moves, gains = self.moves, self.gains
         self.pruned = False
@@ -100,9 +102,9 @@ class Ordering:
                     kind = take + to * 5 + (counts >> 4 * to & 7)
                     gain = gains[kind]
                     best = max(best, gain if gain != UNTRIED else best)
-                    moves[end] = (
-                        gain << GUESS_SHIFT | kind << KIND_SHIFT | source * 30 + color * 6 + to
-                    )
+                    index = source * 30 + color * 6 + to
+                    gain += i64(KILLER_GAIN) if index == killer else i64(0)
+                    moves[end] = gain << GUESS_SHIFT | kind << KIND_SHIFT | index
                     end += 1
         kept = start
         for at in range(start, end):

@@ -14,6 +14,7 @@ from azul_bots.champion.search import ESTIMATED, INFINITY, PLY, WIN, Search, mar
 from azul_bots.champion.transpositions import EXACT, MISSING, SOLVED
 
 DEEPEST: Final = SOLVED - 2 * PLY
+WINDOW: Final = 5 * POINT // 8  # a deeper search mostly finds a value this near to the last one
 
 
 @final
@@ -74,7 +75,7 @@ def deepen(search: Search, moves: list[Ranked], count: int, depth: i64) -> i64:
         if not move.ends_round:
             search.advance(0, move.index)
             if at < count:
-                value = search.follow(0, depth, -INFINITY, INFINITY, move.glance)
+                value = value_again(search, move, depth)
             else:
                 value = search.try_move(0, depth, alpha, INFINITY, move.glance, at)
             if search.budget.spent:
@@ -86,6 +87,16 @@ def deepen(search: Search, moves: list[Ranked], count: int, depth: i64) -> i64:
         if move.value > alpha:
             promote(moves, at, count)
     return proof
+
+
+def value_again(search: Search, move: Ranked, depth: i64) -> i64:
+    """The value of the move that was just made. A narrow window costs less, so it comes first."""
+    if depth > 2 * PLY:
+        low, high = move.value - WINDOW, move.value + WINDOW
+        value = search.follow(0, depth, low, high, move.glance)
+        if low < value < high:
+            return value
+    return search.follow(0, depth, -INFINITY, INFINITY, move.glance)
 
 
 def promote(moves: list[Ranked], at: int, count: int) -> None:

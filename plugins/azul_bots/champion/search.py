@@ -7,10 +7,12 @@ ends in a solved round.
 
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from azul.rules import Game
 from azul_bots.budget import Budget
+from azul_bots.champion import glances
 from azul_bots.champion import transpositions as known
 from azul_bots.champion.evaluation import Evaluator
 from azul_bots.champion.network import POINT, Network
@@ -24,15 +26,18 @@ PLY: Final = 16
 ESTIMATED: Final = 0  # the proof of a value that rests on a guess within the round
 
 # What a move costs in depth, beyond its ply.
-SHORTFALL_COST: Final = 8  # for each point by which it seems worse than the best so far
+SHORTFALL_COST: Final = 16  # for each point by which it seems worse than the best so far
 SURPLUS_COST: Final = 4  # for each point by which it seems better than the rival would allow
 WIDEST_GAP: Final = 16 * POINT  # the most of either that counts
-RANK_COST: Final = 3  # for each two moves tried before it
-LAST_RANK: Final = 8
-FEW_MOVES: Final = 6  # with no more than these to choose from, a move costs half a ply
+RANK_COST: Final = 5  # for each two moves tried before it
+LAST_RANK: Final = 20
+FEW_MOVES: Final = 12  # with no more than these to choose from, a move costs half a ply
+NEAR_ENOUGH: Final = 6  # a value that is known from this much less depth is not searched again
+# The best of many glances is partly luck, so a move that is not searched is worth this much less.
+LUCK: Final = POINT // 4
 
 # A move is skipped if it is guessed to be this much worse than the best, plus more with depth.
-MARGIN: Final = 3 * POINT
+MARGIN: Final = 5 * POINT
 MARGIN_A_DEPTH: Final = 4
 HASTY_MARGIN: Final = POINT
 HASTY_MARGIN_A_DEPTH: Final = 2
@@ -54,6 +59,13 @@ def outcome(game: Game, seat: i64) -> i64:
     return margin + WIN if winners == 1 << seat else margin
 
 
+def proof_in(phase: i64) -> i64:
+    """How far the value at a glance of a position in this phase can be trusted."""
+    if phase == OVER:
+        return EXACT
+    return i64(SOLVED) if phase == DEAL else i64(ESTIMATED)
+
+
 @final
 class Search:
     """A `hasty` search is for self-play. It skips more moves, some by rules of thumb alone."""
@@ -64,7 +76,11 @@ class Search:
         self.margin: Final[i64] = HASTY_MARGIN if hasty else MARGIN
         self.margin_a_depth: Final[i64] = HASTY_MARGIN_A_DEPTH if hasty else MARGIN_A_DEPTH
         self.table: Final = known.Transpositions()
+        self.glances: Final = glances.Glances()
         self.games: Final = [Game(manual_deals=True) for _ in range(LONGEST_ROUND)]
+        # For each ply: a move that `recall` has valued without playing it, and the last good move.
+        self.unplayed: Final = vec[i64]([MISSING] * LONGEST_ROUND)
+        self.killers: Final = vec[i64]([MISSING] * LONGEST_ROUND)
         self.budget = Budget(None, 1, None)
         # How far the value that was last returned can be trusted: ESTIMATED, SOLVED or EXACT.
         self.proof: i64 = ESTIMATED
@@ -73,6 +89,9 @@ class Search:
         self.evaluator.begin_round(game, network)
         self.ordering.forget()
         self.table.forget()
+        self.glances.forget()
+        for ply in range(i64(LONGEST_ROUND)):
+            self.killers[ply] = MISSING
         self.games[0].copy_from(game)
         self.budget = budget
 
@@ -81,23 +100,34 @@ class Search:
         after = self.games[ply + 1]
         after.copy_from(self.games[ply])
         after.play_index(move, False)
+        self.unplayed[ply] = MISSING
         self.budget.count_node()
         return after
 
     def step(self, ply: i64, move: i64) -> i64:
         """Advance, and return the move's value at a glance."""
         seat, after = i64(self.games[ply].to_move), self.advance(ply, move)
-        if after.phase_index() == OVER:
-            self.proof = EXACT
-            return outcome(after, seat)
-        self.proof = SOLVED if after.phase_index() == DEAL else ESTIMATED
-        return self.evaluator.lead(after, seat)
+        self.proof = proof_in(after.phase_index())
+        return outcome(after, seat) if self.proof == EXACT else self.evaluator.lead(after, seat)
+
+    def recall(self, ply: i64, key: i64, move: i64) -> i64:
+        """`step`, but a move whose value is known is played only once `follow` needs that."""
+        entry = self.glances.find(key, move)
+        if entry == glances.UNSEEN:
+            value = self.step(ply, move)
+            self.glances.store(key, move, value, self.games[ply + 1].phase_index())
+            return value
+        self.unplayed[ply] = move
+        self.proof = proof_in(glances.phase_of(entry))
+        return glances.value_of(entry)
 
     def follow(self, ply: i64, depth: i64, alpha: i64, beta: i64, glance: i64) -> i64:
-        """The value of the move that `step` last made at `ply`, for the seat that made it."""
+        """The value of the move that was last made at `ply`, for the seat that made it."""
         if depth <= 0:
             self.proof = ESTIMATED
-            return glance
+            return glance - LUCK
+        if self.unplayed[ply] != MISSING:
+            self.advance(ply, self.unplayed[ply])
         if self.games[ply].to_move == self.games[ply + 1].to_move:
             return self.search(ply + 1, depth, alpha, beta, glance)
         return -self.search(ply + 1, depth, -beta, -alpha, -glance)
@@ -128,7 +158,7 @@ class Search:
         favorite: i64 = MISSING
         if entry != MISSING:
             value, bound = known.value_of(entry), known.bound_of(entry)
-            if known.depth_of(entry) >= depth and (
+            if known.depth_of(entry) + NEAR_ENOUGH >= depth and (
                 bound == AT_LEAST | AT_MOST
                 or (value >= beta if bound == AT_LEAST else value <= alpha)
             ):
@@ -137,7 +167,7 @@ class Search:
                 return value
             favorite = known.move_of(entry)
 
-        # The last move or two of a round are cheap, and end the guessing.
+        # The last few moves of a round are cheap, and end the guessing.
         deeper = depth - (PLY if game.move_count() > FEW_MOVES else PLY // 2)
         best: i64 = -INFINITY
         best_move = favorite
@@ -149,18 +179,20 @@ class Search:
         while at != end:
             if rank == 0 and favorite != MISSING:
                 move = favorite
-                value = self.step(ply, move)
+                value = self.recall(ply, key, move)
             else:
                 if end == MISSING:
-                    end = ordering.list_moves(game, at, self.margin + depth * self.margin_a_depth)
+                    width = self.margin + depth * self.margin_a_depth
+                    end = ordering.list_moves(game, at, width, self.killers[ply])
                     proof = i64(ESTIMATED) if ordering.pruned else proof
                 listed = ordering.take_best(at, end)
                 at += 1
                 move = index_of(listed)
                 if move == favorite:
                     continue
-                value = self.step(ply, move)
-                ordering.learn(listed, margin_of(value) - standing)
+                value = self.recall(ply, key, move)
+                if self.unplayed[ply] == MISSING:  # each glance is learned from once
+                    ordering.learn(listed, margin_of(value) - standing)
             if self.proof == ESTIMATED:
                 value = self.try_move(ply, deeper, floor, beta, value, rank)
             if self.budget.spent:
@@ -175,6 +207,8 @@ class Search:
                 if value >= beta:
                     proof = self.proof
                     break
+        if best > alpha:
+            self.killers[ply] = best_move
         bound = (AT_LEAST if best > alpha else 0) | (AT_MOST if best < beta else 0)
         self.table.store(key, known.pack(best_move, bound, max(depth, proof), best))
         self.proof = proof
