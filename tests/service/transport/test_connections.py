@@ -8,8 +8,10 @@ import random
 import socket
 import struct
 from contextlib import asynccontextmanager
+from itertools import takewhile
 
 import pytest
+import websockets
 
 from azul.service.transport.http import HttpListener, connection
 from azul.service.transport.http.exchange import Exchange
@@ -295,6 +297,27 @@ def test_a_stream_waits_for_a_reader_that_is_behind_and_loses_nothing():
             return await reader.read()
 
     assert asyncio.run(run()) == b"".join(pieces)
+
+
+def test_a_websocket_is_written_at_once_only_while_its_reader_keeps_up():
+    texts, written = [b"%d" % number * 2**17 for number in range(10, 210)], []
+
+    async def stream(exchange):
+        await exchange.receive()
+        await exchange.send({"type": "websocket.accept"})
+        write_at_once = exchange.scope["extensions"][connection.WRITE_AT_ONCE]
+        written.extend(takewhile(write_at_once, texts))
+        await exchange.send({"type": "websocket.close"})
+        written.extend(takewhile(write_at_once, texts))
+
+    async def run():
+        async with connected(stream) as (_, _, writer):
+            url = "ws://{}:{}".format(*writer.get_extra_info("peername"))
+            async with websockets.connect(url, proxy=None) as reading:
+                return [text.encode() async for text in reading]
+
+    assert asyncio.run(run()) == written
+    assert 0 < len(written) < len(texts) / 2
 
 
 def test_a_client_that_asks_but_never_reads_gets_few_answers_and_is_dropped(impatient):
