@@ -3,31 +3,39 @@
 import asyncio
 import hashlib
 import json
+import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
 
 from azul.league.storage.database import insert
+from azul.league.storage.schema import SCHEMA
 from azul.v1 import league_pb2 as pb
-from tests.league.support import SAMPLE, League, files_holding, rows_of, until
+from tests.league.support import SAMPLE, Caller, League, files_holding, rows_of, until
 from tests.players.conftest import sandbox  # noqa: F401 (a fixture)
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
 # Paused after two gradings and a final, with a third grading and an unrated set still to play.
 TERM = SAMPLE.with_name("league-1-term")
+# Paused after a correction, a void set, a forgotten person and two finals, whose folders it lacks.
+SECOND = SAMPLE.with_name("league-2")
 CHAMPION = "champion:level=1"
 
 
 @pytest.fixture(params=["SQLite", pytest.param("PostgreSQL", marks=pytest.mark.slow)])
-def league_of(request, tmp_path):
+def league_of(request, tmp_path, run_azul):
     with League(tmp_path / "cup") as league:
 
         def made(sample):
             league.from_sample(sample)
             if request.param == "PostgreSQL":
                 league.flags = ["--database", url := request.getfixturevalue("database_url")]
+                if sample == SECOND:  # format 1 has records, of which the league makes the matches
+                    matches = league.path / "private/matches"
+                    assert run_azul("migrate", "--data", matches, *league.flags).returncode == 0
+                    shutil.rmtree(matches)
                 file = league.path / "private/league.sqlite3"
                 with closing(sqlite3.connect(file)) as tables:
                     asyncio.run(load_into_postgresql(tables, url))
@@ -63,9 +71,12 @@ def check_games_and_versions(league):
         seats = [[seat.name, seat.version, seat.score, seat.result] for seat in game.seats]
         assert seats == expected["games"][game.match_id]
         own = organizer.GetGame(match_id=game.match_id).replay.match
-        for match in (own, organizer.Replay(match_id=game.match_id).match):
+        stored = organizer.Replay(match_id=game.match_id).match
+        names = [seat.name for seat in game.seats]
+        erased = ["Anonymous" if name == "Former entrant 1" else name for name in names]
+        for match, seated in ((own, names), (stored, erased)):
             assert list(match.result.scores) == [seat.score for seat in game.seats]
-            assert [seat.name for seat in match.seats] == [seat.name for seat in game.seats]
+            assert [seat.name for seat in match.seats] == seated
     for name, versions in expected["versions"].items():
         found = league[name].GetEntrant().versions
         assert [[v.number, v.status, v.active, v.hash] for v in found] == versions
@@ -77,6 +88,37 @@ def check_games_and_versions(league):
 
 def rows_on_the_ladder(league):
     return sorted([it.name, it.version, it.games] for it in league.organizer.GetLeaderboard().rows)
+
+
+def told_of(final):
+    rows = [[it.rank, it.name, it.version, it.rating, it.margin, it.games] for it in final.rows]
+    return {"secret_hash": final.secret_hash, "rows": rows}
+
+
+@pytest.mark.parametrize("version", range(1, len(SCHEMA.migrations) + 1))
+def test_each_format_has_a_sample(version, tmp_path):
+    copy = shutil.copy(SAMPLE.with_name(f"league-{version}") / "private/league.sqlite3", tmp_path)
+    with closing(sqlite3.connect(copy)) as tables:
+        assert tables.execute(SCHEMA.read_version).fetchall() == [(str(version),)]
+
+
+def test_a_league_of_format_2_opens_whole(league_of):
+    league = league_of(SECOND).start()
+    expected = league.expected
+    check_games_and_versions(league)
+    assert rows_on_the_ladder(league) == sorted(expected["rows"])
+    assistant = Caller(league, expected["assistant"])
+    assert sorted(it.match_id for it in assistant.games() if it.voided_for) == expected["void"]
+    tables = {name: assistant.GetGrades(name=name).csv for name in ("midterm", "midterm-2")}
+    assert tables == expected["gradings"]
+    assert [told_of(assistant.GetFinal(number=number)) for number in (1, 2)] == expected["finals"]
+    actions = assistant.ListActions().actions
+    assert [[a.assistant, a.action, a.entrant, a.detail] for a in actions] == expected["actions"]
+    assert [it.text for it in assistant.GetLeague().announcements] == ["The term is over."]
+    assert league["Cobalt"].GetEntrant().desk.games_waiting == 2
+    game = league["Ada"].games(entrant="Ada")[0]
+    assert league["Ada"].GetGameLog(match_id=game.match_id).logs[0].moves[0].note
+    until(lambda: all((league.path / it / "standings.csv").exists() for it in ("final", "final-1")))
 
 
 def test_a_league_of_format_1_opens_whole(league_of):
@@ -95,9 +137,7 @@ def test_a_term_of_format_1_keeps_its_gradings_and_its_final(league_of):
     tables = [organizer.GetGrades(name=f"grading-{number}").csv for number in (1, 2)]
     assert tables == expected["gradings"]
 
-    final = organizer.GetFinal()
-    rows = [[it.rank, it.name, it.version, it.rating, it.margin, it.games] for it in final.rows]
-    assert {"secret_hash": final.secret_hash, "rows": rows} == expected["final"]
+    assert told_of(organizer.GetFinal()) == expected["final"]
     own = league["Third Student"].games(entrant="Third Student", kind=pb.GAME_KIND_FINAL)
     [log] = league["Third Student"].GetGameLog(match_id=own[0].match_id).logs
     assert (len(own), "thirds-word crashed" in log.forfeit.output) == (4, True)
