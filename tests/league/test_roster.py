@@ -1,4 +1,5 @@
 import asyncio
+from dataclasses import replace
 
 import pytest
 
@@ -236,3 +237,11 @@ def test_inviting_again_keeps_each_token_and_follows_a_change_of_team(invite):
     again = invite(married, joined, namesake, boss)
     assert again[:2] == [("Engines", ada), ("Engines", noa)]
     assert [name for name, _ in again[2:]] == [f"{NOA.name} (2)", "Greedy (2)"]
+
+
+def test_an_entry_that_all_have_left_takes_back_its_own_people_and_no_strangers(invite):
+    before = invite(ADA, NOA)
+    invite(replace(ADA, team="Mistake"), replace(NOA, team="Mistake"))
+    with pytest.raises(LeagueError, match="has the name of another entry"):
+        invite(replace(NOA, team=ADA.team))
+    assert invite(ADA, replace(NOA, team=NOA.name)) == before

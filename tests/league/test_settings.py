@@ -87,3 +87,13 @@ def test_next_years_league_has_the_settings_and_bosses_but_no_deadline_code_or_l
     assert list(new.bosses) == ["greedy", "staff", "best"]
     assert all(path.exists() for path in (*filter(None, new.bosses.values()), new.wheels / "a.whl"))
     assert new.organizer_token != old.organizer_token
+
+
+def test_next_years_league_has_a_boss_that_was_a_link_to_a_folder_elsewhere(tmp_path):
+    old, new = LeagueFolder(tmp_path / "old"), LeagueFolder(tmp_path / "new")
+    old.create('bosses = ["./staff"]')
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere/bot.py").write_text("")
+    (old.path / "staff").symlink_to(tmp_path / "elsewhere")
+    start_from(old, new)
+    assert (new.path / "staff/bot.py").exists()

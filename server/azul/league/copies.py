@@ -43,7 +43,8 @@ async def back_up(folder: LeagueFolder, url: str | None, out: Path) -> None:
 
 def start_from(old: LeagueFolder, new: LeagueFolder) -> None:
     """Takes the settings, the bosses and the wheels, and nothing about any person."""
-    bosses = [path.resolve() for path in old.bosses.values() if path]
+    # A boss may be a link to a folder elsewhere, so links are not resolved.
+    bosses = [Path(os.path.normpath(path)) for path in old.bosses.values() if path]
     new.create(for_next_time(decode_text((old.path / SETTINGS).read_bytes())))
     new.private.mkdir(0o700, exist_ok=True)
     for path in (*bosses, old.wheels):

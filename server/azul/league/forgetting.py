@@ -23,7 +23,10 @@ FORGOTTEN = "Forgotten"
 
 _EVERYONE = """
     SELECT id, name, email, student_id FROM league_members UNION ALL
-    SELECT member, name, email, student_id FROM league_graded WHERE name <> $1"""
+    SELECT member, name, email, student_id FROM league_graded WHERE name <> $1 UNION ALL
+    SELECT min(member), name, '', '' FROM league_memberships JOIN league_entrants ON id = entrant
+    WHERE NOT forgotten GROUP BY id, name
+    HAVING count(*) = 1 AND min(member) NOT IN (SELECT id FROM league_members)"""
 # What the staff have typed, as a table, its key and a column.
 _FREE_TEXTS = (
     ("league_actions", "id", "detail"),
@@ -42,6 +45,7 @@ _BLANK_VERSIONS = """
     UPDATE league_versions SET failures = $1, weights_file = '', picks = NULL, request_id = ''
     WHERE entrant = $2"""
 _AT_ONCE = 200
+_SHORTEST_ID = 4  # in a text, a shorter one is some other number, as in `midterm-2`
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,10 @@ class Traces:
 
 
 async def find(league: League, wanted: str) -> Traces:
-    """By member id, name, email or student id. A grading may know someone who was removed."""
+    """By member id, name, email or student id.
+
+    Someone who was removed may still be known to a grading, or as an entry that they left behind.
+    """
     known: dict[int, list[Person]] = {}
     for member, name, email, student_id in await league.database.rows(_EVERYONE, FORGOTTEN):
         known.setdefault(member, []).append(Person(name, email, student_id))
@@ -135,7 +142,8 @@ def _scrubber(
     """Replaces whole words. In a bot's log, a number that equals an id is only a number."""
     words = {it.name for it in traces.selves} | {it.name for it in renamed}
     if with_ids:
-        words |= {word for it in traces.selves for word in (it.email, it.student_id) if word}
+        marks = (mark for it in traces.selves for mark in (it.email, it.student_id))
+        words |= {mark for mark in marks if len(mark) >= _SHORTEST_ID}
     choice = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
     return partial(re.compile(rf"(?<![^\W_])({choice})(?![^\W_])", re.IGNORECASE).sub, FORGOTTEN)
 

@@ -82,7 +82,7 @@ def backup(folder: LeagueFolder, out: Path, database: str | None) -> None:
 @command.command()
 @folder_argument
 @setting("--host", str, "HOST", "The address to listen on.")
-@setting("--port", PORT, "PORT", "The gRPC port, for `azul submit`; 0 picks a free one.")
+@setting("--port", PORT, "PORT", "The gRPC port; 0 picks a free one.")
 @setting("--http-port", PORT, "PORT", "The port of the pages.", default=HTTP_PORT)
 @setting("--metrics-port", PORT, "PORT", "Serve Prometheus metrics.")
 @database_option

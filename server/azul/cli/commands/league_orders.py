@@ -30,6 +30,11 @@ folder_argument = click.argument(
     callback=lambda _context, _parameter, path: LeagueFolder(path),
 )
 
+server_option = click.option(
+    "--server", metavar="HOST:PORT", help="The server, by its certificate's name."
+)
+tls_ca_option = click.option("--tls-ca", metavar="FILE", help="With TLS, trust this certificate.")
+
 # Not AZUL_DATABASE, which names an app's database.
 database_option = click.option(
     "--database",
@@ -56,8 +61,8 @@ class Organizer(LeagueClient):
 def order(function: Callable[..., None]) -> click.Command:
     """Makes a subcommand, whose function takes the folder and an `Organizer`."""
 
-    @click.option("--server", metavar="HOST:PORT", help="The server, by its certificate's name.")
-    @click.option("--tls-ca", metavar="FILE", help="With TLS, trust this certificate.")
+    @server_option
+    @tls_ca_option
     @database_option
     @wraps(function)
     def connected(

@@ -15,6 +15,8 @@ from azul.cli.commands.league_orders import (
     database_option,
     folder_argument,
     order,
+    server_option,
+    tls_ca_option,
 )
 from azul.cli.shared.options import json_option, notice, print_json, user_errors
 from azul.cli.shared.roster import roster_options, understood_people
@@ -90,8 +92,8 @@ def _show_links(folder: LeagueFolder, members: list["Membership"], as_json: bool
 @click.command()
 @folder_argument
 @click.option("--renew", is_flag=True, help="Make a new one. The old one stops working.")
-@click.option("--server", metavar="HOST:PORT", help="The server, by its certificate's name.")
-@click.option("--tls-ca", metavar="FILE", help="With TLS, trust this certificate.")
+@server_option
+@tls_ca_option
 @database_option
 @json_option
 def link(folder: LeagueFolder, renew: bool, as_json: bool, **where: str | None) -> None:

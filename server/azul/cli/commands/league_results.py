@@ -158,6 +158,8 @@ def appeal(
 
     GAME is its id, which ends the address of its page.
     """
+    if rerun and reason is not None:
+        raise click.UsageError("Give --rerun or --void.")
     if rerun:
         client.require_playing()
         client.ask(results.RerunGameRequest(match_id=match_id, request_id=secrets.token_hex(16)))

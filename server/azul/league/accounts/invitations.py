@@ -1,7 +1,7 @@
 """Matches the people of a roster with the members and entries that there are."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from azul.league.accounts.people import LeagueEntrant, Membership, new_alias, new_id
 from azul.league.accounts.roster import Person, folded
@@ -63,6 +63,18 @@ class Invitations:
             )
         self._recognized.update(member.id for member in found)
         return found[0] if found else None
+
+    def reopen(
+        self, pairs: Iterable[tuple[Person, Membership | None]], past: Container[tuple[int, ...]]
+    ) -> None:
+        """An entry that all have left is a team again once one of them is listed under its name.
+
+        `past` has the ids of each member and each entry that they were ever in.
+        """
+        for person, member in pairs:
+            entrant = self._by_name.get(folded(person.team))
+            if member and entrant and not entrant.forgotten and (member.id, entrant.id) in past:
+                self._teams[folded(person.team)] = entrant
 
     def entrant_for(self, person: Person, member: Membership | None) -> LeagueEntrant:
         if not person.team:

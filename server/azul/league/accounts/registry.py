@@ -125,10 +125,12 @@ class Accounts:
         async with self._changing:
             known = await self.members()
             plan = Invitations(self._entrants.values(), known, self._folder.bosses)
+            pairs = plan.recognize_all(people)
+            plan.reopen(pairs, set(await self._database.rows("SELECT * FROM league_memberships")))
             changes: list[Statement] = []
             invited: list[int] = []
             new = 0
-            for person, member in plan.recognize_all(people):
+            for person, member in pairs:
                 entrant = plan.entrant_for(person, member)
                 invited.append(member.id if member else new_id())
                 if member is None:
@@ -156,10 +158,8 @@ class Accounts:
                 raise refusal("NAME_TAKEN", "another entry has this name: choose another")
             if len(self._entrants) >= MAX_ENTRANTS:
                 raise refusal("SUBMISSIONS_CLOSED", "the league is full")
-            entrant, member = (
-                LeagueEntrant(new_id(), name, alias=new_alias(self._aliases)),
-                new_id(),
-            )
+            entrant = LeagueEntrant(new_id(), name, alias=new_alias(self._aliases))
+            member = new_id()
             await self._database.write(
                 _new_entrant(entrant),
                 insert("league_members", member, entrant.id, name, "", "", "", hash_of(token)),

@@ -151,13 +151,15 @@ async def void_game(
             raise invalid("`reason` must say why the game is void")
         # The game names its correction, so that a repeat of this call gets the same answer.
         request_id = f"void {game.first_game}"
+        void = []
         if game.void_time is None:
             void = await league.games.voiding(game, reason, time.time())
             void.append(visit.did("voided a game", f"{game.match_id}: {reason}"))
-            if game.kind == pb.GAME_KIND_GRADED and (draft := await _replay(league, game)):
-                await league.gradings.start(draft, request_id, *void)
-            else:
-                await league.games.change(*void)
+        # A grading still counts a game that is void already, if its correction was given up.
+        if game.kind == pb.GAME_KIND_GRADED and (draft := await _replay(league, game)):
+            await league.gradings.start(draft, request_id, *void)
+        elif void:
+            await league.games.change(*void)
         correction = league.gradings.requested_as(request_id)
     return results.VoidGameResponse(grading=correction.name if correction else "")
 

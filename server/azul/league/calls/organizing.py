@@ -130,10 +130,8 @@ async def extend(visit: LeagueVisit, request: staff.ExtendRequest) -> staff.Exte
 async def _entry_or_its_member(visit: LeagueVisit, name: str) -> LeagueEntrant:
     """Someone who has joined a team may have left an entry of their own name behind."""
     members = await visit.league.accounts.members()
-    is_its_name = [m for m in members if folded(m.entrant.name) == folded(name)]
-    entries = {
-        m.entrant for m in is_its_name or members if is_its_name or answers_to(name, m.person)
-    }
+    entries = {m.entrant for m in members if folded(m.entrant.name) == folded(name)}
+    entries = entries or {m.entrant for m in members if answers_to(name, m.person)}
     if len(entries) > 1:
         raise invalid(f"several people are known as {name[:64]!r}: give an email or id")
     return entries.pop() if entries else await visit.entry(name)

@@ -60,6 +60,7 @@ async def _move(local: LeagueDatabase, database: LeagueDatabase, identity: str) 
     ]
     for table in (f"league_{name}" for name in _PEOPLE):
         rows += [insert(table, *row) for row in await local.rows(f"SELECT * FROM {table}")]
+    rows += [write_fact(name, await read_fact(local, name)) for name in ("paused", "closed")]
     await database.write(*rows, write_fact("identity", identity))
 
 

@@ -29,10 +29,6 @@ class Intake:
         self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._unpacking = asyncio.Lock()  # one at a time, since each is held in memory
 
-    @property
-    def busy(self) -> bool:
-        return any(turn.locked() for turn in self._turns.values())
-
     def left_today(self, entrant: int) -> int:
         used = len(self._versions.submitted_today(entrant))
         return max(0, self._settings.submissions_a_day - used)
