@@ -67,6 +67,18 @@ def zipped(files):
     return packed.getvalue()
 
 
+def wheel_of(version):
+    """Of a package named tiles."""
+    about = f"tiles-{version}.dist-info"
+    files = {
+        "tiles.py": "COLORS = 5",
+        f"{about}/METADATA": f"Metadata-Version: 2.1\nName: tiles\nVersion: {version}\n",
+        f"{about}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        f"{about}/RECORD": "",
+    }
+    return zipped(files)
+
+
 def python_entry(word):
     return zipped({"bot.py": PYTHON_BOT.replace("WORD", word)})
 

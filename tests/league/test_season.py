@@ -18,6 +18,7 @@ from tests.league.support import (
     python_entry,
     rows_of,
     until,
+    wheel_of,
     zipped,
 )
 from tests.postgres import Postgres, require_postgres
@@ -270,14 +271,7 @@ def test_a_cluster_fetches_each_version_and_outlives_its_workers_and_its_schedul
 
 
 def test_entries_may_use_the_packages_that_the_organizer_lists(league, tmp_path):
-    about = "tiles-1.0.dist-info"
-    wheel = {
-        "tiles.py": "COLORS = 5",
-        f"{about}/METADATA": "Metadata-Version: 2.1\nName: tiles\nVersion: 1.0\n",
-        f"{about}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-        f"{about}/RECORD": "",
-    }
-    (path := tmp_path / "tiles-1.0-py3-none-any.whl").write_bytes(zipped(wheel))
+    (path := tmp_path / "tiles-1.0-py3-none-any.whl").write_bytes(wheel_of("1.0"))
     league.configure(**SHORT_SEASON, packages=[str(path)]).start()
     league.organizer.UpdateLeague(paused=True)
     path.unlink()  # so that it can't be installed a second time

@@ -51,15 +51,16 @@ def command(
     It waits while the league builds and checks the bot, and exits with 1 if the bot is refused. A
     version that is refused never replaces one that works.
     """
+    left_out: dict[str, str] = {}
     try:
         files, left_out = read_for_handing_in(path, _LARGEST, token, include)
         _tell_left_out(left_out)
         sent = _send(league, write_zip(files), entrant)
     except ArchiveError as error:
-        _refused(str(error), as_json)
+        _refused(str(error), left_out, as_json)
     except AzulError as error:
         if error.reason in _REFUSALS:
-            _refused(error.message, as_json)
+            _refused(error.message, left_out, as_json)
         raise
     checked = _wait(league, sent.version.number, entrant)
 
@@ -125,10 +126,11 @@ def _lines(failure: pb.BotFailure) -> list[str]:
     return lines + ([f"      repeat it: {failure.command}"] if failure.command else [])
 
 
-def _refused(why: str, as_json: bool) -> NoReturn:
+def _refused(why: str, left_out: dict[str, str], as_json: bool) -> NoReturn:
     """The entry did not get as far as a check, so it has no version."""
     if as_json:
         failure = dict.fromkeys(("during", "problem", "advice", "output", "command"), "")
         failure |= {"during": "the upload", "problem": why}
-        print_json({"accepted": False, "version": None, "failures": [failure]})
+        about = {"accepted": False, "version": None, "failures": [failure]}
+        print_json(about | {"unchanged": False, "left_out": sorted(left_out)})
     raise click.ClickException(legible(why))
