@@ -4,7 +4,7 @@ import json
 import queue
 import random
 import time
-from contextlib import contextmanager
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 from urllib.request import ProxyHandler, build_opener
@@ -14,7 +14,10 @@ import pytest
 from google.protobuf.message_factory import GetMessageClass
 from google.rpc import error_details_pb2, status_pb2
 
-from azul.service.calls.api import SERVICES, path_of
+from azul.service.access.keys import Caller
+from azul.service.calls.api import SERVICES, Api, path_of
+from azul.service.config import Config
+from azul.service.upkeep.opening import Upkeep
 from azul.v1 import match_pb2, play_pb2
 
 METHODS = {method.name: method for service in SERVICES for method in service.methods}
@@ -124,6 +127,24 @@ class PlayStream:
 
     def answer(self, turn):
         self.send(answer={"turn": turn.number, "move": turn.legal_moves[0]})
+
+
+@asynccontextmanager
+async def serving(**settings):
+    """Calls with no transport, in this process, so that a test can count passes of the loop."""
+    upkeep = await Upkeep.open(Config(**settings))
+    await upkeep.start()
+    handlers = Api(upkeep.lobby).handlers
+
+    def call(name, /, **fields):
+        request = GetMessageClass(METHODS[name].input_type)(**fields)
+        return handlers[path_of(METHODS[name])](request, Caller("", "127.0.0.1"))
+
+    call.lobby = upkeep.lobby
+    try:
+        yield call
+    finally:
+        await upkeep.close()
 
 
 def reason_of(error):

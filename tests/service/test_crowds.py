@@ -3,23 +3,18 @@
 import asyncio
 import json
 import time
-from contextlib import asynccontextmanager
 
 import pytest
 
 from azul.match import Match, Settings, record_text
 from azul.rules import Rules
-from azul.service.access.keys import Caller
 from azul.service.access.quotas import Rate
 from azul.service.calls import cursor
-from azul.service.calls.api import Api, path_of
-from azul.service.config import Config
 from azul.service.errors import ApiError
 from azul.service.live import describing
 from azul.service.long_work import LongWork
-from azul.service.upkeep.opening import Upkeep
 from azul.v1 import match_service_pb2 as pb
-from tests.service.support import METHODS
+from tests.service.support import serving
 from tests.service.test_http import ok
 
 CROWD = 400
@@ -34,23 +29,6 @@ def long_record():
     while match.game.round <= 60:
         match.submit(match.game.to_move, match.game.legal_moves()[-1], match.turn)
     return record_text(match, with_secret=False)
-
-
-@asynccontextmanager
-async def serving():
-    """Calls with no transport, in this process, so that a test can count passes of the loop."""
-    upkeep = await Upkeep.open(Config())
-    await upkeep.start()
-    handlers = Api(upkeep.lobby).handlers
-
-    def call(name, /, **fields):
-        request = getattr(pb, f"{name}Request")(**fields)
-        return handlers[path_of(METHODS[name])](request, Caller("", "127.0.0.1"))
-
-    try:
-        yield call
-    finally:
-        await upkeep.close()
 
 
 async def next_move(call):

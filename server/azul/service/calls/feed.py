@@ -7,11 +7,13 @@ from contextlib import suppress
 from azul.service import request_text
 from azul.service.access.keys import Caller
 from azul.service.calls.feed_reader import KINDS, FeedReader
+from azul.service.calls.view import seconds_to_wait
 from azul.service.errors import ApiError, invalid
 from azul.service.live.lobby import Lobby
 from azul.v1 import feed_pb2 as pb
 
-_POLL_SECONDS, _LONGEST_WAIT = 25.0, 60.0
+_POLL_SECONDS = 25.0
+_CURSOR_SECONDS = 60.0  # how often a watch that hears of no entry is told how far it has come
 
 
 async def watch_feed(
@@ -26,7 +28,7 @@ async def watch_feed(
             if leaves_some_out and not entries and reader.cursor != told:
                 yield pb.WatchFeedResponse(cursor=reader.cursor)
             told = reader.cursor
-            entries = await _next_entries(lobby, reader, _LONGEST_WAIT)
+            entries = await _next_entries(lobby, reader, _CURSOR_SECONDS)
             for entry in entries:
                 yield pb.WatchFeedResponse(entry=entry)
 
@@ -35,11 +37,10 @@ async def poll_feed(
     lobby: Lobby, request: pb.PollFeedRequest, caller: Caller
 ) -> pb.PollFeedResponse:
     reader = await _reader_for(lobby, request, caller)
-    seconds = request.wait_seconds if request.HasField("wait_seconds") else _POLL_SECONDS
-    if not seconds >= 0:
-        raise invalid("`wait_seconds` must be 0 or more")
+    asked = request.wait_seconds if request.HasField("wait_seconds") else _POLL_SECONDS
+    seconds = seconds_to_wait(asked)
     with lobby.quotas.streams.holding(caller.peer):
-        entries = await _next_entries(lobby, reader, min(seconds, _LONGEST_WAIT))
+        entries = await _next_entries(lobby, reader, seconds)
     return pb.PollFeedResponse(entries=entries, cursor=reader.cursor)
 
 

@@ -84,15 +84,11 @@ def _address_of(peer: str) -> str:
     return unquote(address).rpartition(":")[0].strip("[]") if "ipv" in kind else kind
 
 
-def trailers_of(error: ApiError) -> tuple[tuple[str, bytes]]:
-    return (("grpc-status-details-bin", status_bytes(error)),)
-
-
 def refuse(context: Context, error: ApiError) -> None:
     """Sets the status that the call ends with, once its handler returns."""
     context.set_code(error.code)
     context.set_details(error.message)
-    context.set_trailing_metadata(trailers_of(error))
+    context.set_trailing_metadata((("grpc-status-details-bin", status_bytes(error)),))
 
 
 def parse(kind: type[Message], data: bytes | None) -> Any:

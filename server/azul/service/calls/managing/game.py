@@ -1,5 +1,7 @@
 """What a match's manager can do to its game: undo, pause, add time, end it and delete it."""
 
+import asyncio
+
 from azul.match import managing
 from azul.service import request_text as fields
 from azul.service.access.keys import Caller, hash_of, watch_token
@@ -111,12 +113,14 @@ def _who(live: LiveMatch, creator_token: str) -> str:
 async def delete_match(
     lobby: Lobby, request: service_pb.DeleteMatchRequest, caller: Caller
 ) -> service_pb.DeleteMatchResponse:
+    """It goes on if the caller leaves, or the match would stay in memory with its rows gone."""
     try:
-        await lobby.delete(await managed(lobby, request.match_id, request.creator_token, caller))
+        live = await managed(lobby, request.match_id, request.creator_token, caller)
+        await asyncio.shield(lobby.delete(live))
     except MatchDamaged:
         if not lobby.keys.is_admin(caller):
             raise
-        await _delete_damaged(lobby, request.match_id)
+        await asyncio.shield(_delete_damaged(lobby, request.match_id))
     return service_pb.DeleteMatchResponse()
 
 

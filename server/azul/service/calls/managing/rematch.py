@@ -4,6 +4,7 @@ Asking takes three steps: creating it, naming it in the old match, and taking th
 finishes whichever of them is missing.
 """
 
+import asyncio
 from dataclasses import replace
 from hashlib import sha256
 
@@ -43,10 +44,10 @@ async def ask(
     while True:
         seat, latest = old.seat_of(token), old.match.rematch_id
         new = await find_rematch(lobby, latest)
+        if new is not None and new.is_called_off:
+            await lobby.change(new, _let_lapse)  # unless its last player came just in time
         if new is None or new.is_called_off:
-            if new is not None:
-                await lobby.change(new, _let_lapse)
-            await _offer_another(lobby, old, latest, caller)
+            await asyncio.shield(_offer_another(lobby, old, latest, caller))
         elif await _take_seat(lobby, new, old.match.names[seat], seat, hash_of(token), asked):
             return new
 
