@@ -14,7 +14,7 @@ def legal_moves(request):
 
 
 class Provider(ThreadingHTTPServer):
-    """`model(request)` gives a reply's text, an HTTP status, or one of the words in `_Handler`."""
+    """`model(request)` gives a reply's text or body, an HTTP status, or a word of `_Handler`."""
 
     daemon_threads = True
     request_queue_size = 128
@@ -42,6 +42,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.closing.wait(60)
         elif isinstance(reply, int):
             self._send(reply, json.dumps({"error": {"message": f"trouble with {key}"}}))
+        elif isinstance(reply, dict):
+            self._send(200, json.dumps(reply))
         elif reply == "CUT":
             self._send(200, '{"choices": [{"mess', length=500)
         elif reply == "HALF":

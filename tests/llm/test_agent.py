@@ -61,6 +61,8 @@ def test_an_agent_takes_a_seat_by_its_invitation_and_gets_no_hint_unless_allowed
             )
             view = await call("join_game", invitation=link, name="Robin")
             assert (view["you"], view["your_turn"]) == ("Robin (seat 2)", False)
+            assert (await call("join_game", invitation=link))["you"] == view["you"]
+            assert "already" in await call("join_game", invitation=link.replace("t=2", "t=1", 1))
             while (match := person.get_match()).to_move == 0:
                 person.submit(match.legal_notations[0], turn=match.turn)
             view = await call("look", game=created.id)

@@ -66,6 +66,41 @@ def test_no_outage_costs_a_try_or_grants_one_or_shows_the_key(provider, capsys):
     assert KEY not in capsys.readouterr().err
 
 
+def test_a_reply_of_another_shape_is_an_outage_and_no_crash(provider):
+    shapes = [{"choices": ["1B2"]}, {"choices": [{"message": "1B2"}]}, {"choices": 1}]
+    bot = Llm("m", provider(shapes).url)
+
+    async def ask():
+        for _ in shapes:
+            with pytest.raises(Unavailable, match="no message"):
+                await bot.choose(turn_of(Game(seed=7)))
+
+    asyncio.run(ask())
+
+
+def test_reasoning_alone_is_logged_and_no_empty_message_is_sent_back(provider, capsys):
+    server = provider([{"choices": [{"message": {"content": None, "reasoning": "Hmm"}}]}, "1B2"])
+    assert asyncio.run(Llm("m", server.url).choose(turn_of(Game(seed=7)))) == "1B2"
+    assert all(message["content"] for message in server.requests[-1]["messages"])
+    assert "Hmm" in capsys.readouterr().err
+
+
+def test_a_line_break_after_the_key_is_no_part_of_it(provider, monkeypatch):
+    server = provider(["1B2"])
+    monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\r\n")
+    assert asyncio.run(Llm("m", server.url).choose(turn_of(Game(seed=7)))) == "1B2"
+    assert server.keys == {f"Bearer {KEY}"}
+
+
+@pytest.mark.slow
+def test_a_game_in_the_terminal_waits_out_an_outage(provider, run_azul):
+    server = provider([503, "1B2"])
+    bot = f"llm:model=m,base_url={server.url}"
+    done = run_azul("play", bot, "--seed", 7, "--first", 2, input="quit\n")
+    assert (done.returncode, len(server.requests)) == (0, 2), done.stderr
+    assert "Your move" in done.stdout
+
+
 def test_the_prompt_has_the_variant_and_can_lose_the_moves_or_be_replaced(provider, tmp_path):
     game = Game(seed=7, rules=Rules.parse("wall=mosaic1 factories=special"))
     server = provider(lambda _: str(game.legal_moves()[0]))
@@ -83,7 +118,13 @@ def test_the_prompt_has_the_variant_and_can_lose_the_moves_or_be_replaced(provid
 
 
 @pytest.mark.parametrize(
-    "options", [{"api_key": KEY}, {"base_url": f"https://me:{KEY}@example.com"}, {"retries": -1}]
+    "options",
+    [
+        {"api_key": KEY},
+        {"base_url": f"https://me:{KEY}@example.com"},
+        {"base_url": f"https://{KEY}@example.com"},
+        {"retries": -1},
+    ],
 )
 def test_a_key_is_refused_as_an_option(provider, options):
     with pytest.raises(ValueError, match=r"OPENAI_API_KEY|retries") as refusal:

@@ -83,7 +83,7 @@ class Llm:
     async def _ask(self, turn: Turn, seconds: float) -> tuple[str, bool]:
         from azul_bots.llm.provider import complete  # its library is slow to import
 
-        key = os.environ.get(self._key_variable, "")
+        key = os.environ.get(self._key_variable, "").strip()  # a file may have added a line break
         request = {"model": self._model, "messages": self._messages, "extra_body": self._settings}
         try:
             reply = await complete(self._base_url, key, request, seconds)
@@ -94,7 +94,7 @@ class Llm:
         turn.counts["tokens"] += reply.tokens
         if reply.reasoning:
             print(f"[reasoning]\n{reply.reasoning}", file=sys.stderr)
-        self._say("assistant", reply.text)
+        self._say("assistant", reply.text.strip() or "(nothing)")  # providers refuse empty ones
         return reply.text, reply.is_whole
 
     def _say(self, role: str, text: str) -> None:
@@ -121,7 +121,7 @@ def _check_address(base_url: str | None, key_variable: str) -> None:
     parts = urlsplit(base_url)
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise ValueError("base_url must be like http://127.0.0.1:8080/v1")
-    if parts.password:
+    if parts.username or parts.password:
         raise ValueError(f"options are stored and shown, so put the key in {key_variable}")
 
 

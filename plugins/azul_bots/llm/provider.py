@@ -38,16 +38,16 @@ async def complete(
         raise Unavailable(hide(error.message)[:500], _pause_after(error)) from None
     except (openai.APIError, ValueError) as error:  # a reply that was cut short is no JSON
         raise Unavailable(hide(f"{error} {error.__cause__ or ''}").strip()[:500]) from None
-    # The client does not check that a reply has the shape that it should.
-    choice = next(iter(getattr(answer, "choices", None) or []), None)
-    if choice is None or choice.message is None or choice.finish_reason == "error":
-        raise Unavailable(f"the reply holds no message: {hide(answer)[:300]}")
-    return Reply(
-        hide(choice.message.content),
-        hide(getattr(choice.message, "reasoning_content", None)),
-        choice.finish_reason != "length",
-        (answer.usage and answer.usage.total_tokens) or 0,
-    )
+    try:  # the client does not check that a reply has the shape that it should
+        choice = answer.choices[0]
+        text, others = choice.message.content, choice.message.model_extra
+        if choice.finish_reason != "error":
+            reasoning = others.get("reasoning_content") or others.get("reasoning")
+            tokens = int(getattr(answer.usage, "total_tokens", 0) or 0)
+            return Reply(hide(text), hide(reasoning), choice.finish_reason != "length", tokens)
+    except (AttributeError, LookupError, TypeError, ValueError):
+        pass
+    raise Unavailable(f"the reply holds no message: {hide(answer)[:300]}")
 
 
 def _pause_after(error: openai.APIStatusError) -> float | None:

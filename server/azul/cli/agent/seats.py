@@ -108,11 +108,16 @@ class Seats:
             raise ValueError("an invitation is a link like http://HOST:PORT/#/match/ID?seat=2")
         site = found["site"].removesuffix("index.html").rstrip("/")
         query = {key: values[0] for key, values in parse_qs(found["query"]).items()}
+        index = int(query["seat"]) - 1 if "seat" in query else None
+        if taken := self._seats.get(found["id"]):  # a game's id stands for one seat
+            if index not in (None, taken.index):
+                raise ValueError(f"you have seat {taken.index + 1} of that game already")
+            return taken
         server = HttpClient(site, self._keys.get(site, ""))
         request = pb.JoinMatchRequest(
             match_id=found["id"],
             name=name,
-            seat=int(query["seat"]) - 1 if "seat" in query else None,
+            seat=index,
             invitation=query.get("invitation", ""),
             token=_unique(),
             request_id=_unique(),
