@@ -42,6 +42,7 @@ NEARLY_A_ROW = "BYRK."
             "points",
         ),
         (position(board(), factories="YRRR"), "1Y2", "1Y3", "plan"),
+        (position(board(), factories="YYYY"), "1Y5", "1Y4 1B1", "plan"),  # a line past the deal
     ],
 )
 def test_a_costly_move_is_of_the_kind_that_explains_it(start, played, best, kind):

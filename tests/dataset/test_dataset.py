@@ -1,13 +1,16 @@
 import json
+import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from itertools import groupby, pairwise
 
 import pandas
 import pytest
 
 from azul import Game, Move
+from azul.dataset.output import DatasetError, Output
 from azul.rules import Forfeit
 from tests.rules.helpers import played_record
 
@@ -74,6 +77,86 @@ def test_records_are_converted_and_a_game_cut_short_has_no_outcome(dataset, tmp_
     moves = [str(it) for record in (whole, cut) for it in record.entries if isinstance(it, Move)]
     assert [row["move"] for row in rows] == moves
     assert {(row["game"], row["outcome"] is None) for row in rows} == {(1, False), (2, True)}
+
+
+def write_games(path, last, fails=False, seed=1):
+    """Goes on up to game `last`, with a row for each."""
+    output = Output(path, {"values": None, "seed": seed})
+
+    def games():
+        yield from (b'{"game": %d}\n' % game for game in range(output.games + 1, last + 1))
+        if fails:
+            raise KeyboardInterrupt
+
+    with suppress(KeyboardInterrupt):
+        output.extend(games())
+
+
+@pytest.mark.parametrize("deleted", [None, "a.parquet", "a.parquet.partial"])
+def test_parquet_has_each_game_once_whatever_is_left_of_an_interrupted_run(tmp_path, deleted):
+    path = tmp_path / "a.parquet"
+    write_games(path, 2)
+    write_games(path, 4, fails=True)
+    if deleted:
+        (tmp_path / deleted).unlink()
+    for _ in range(2):
+        write_games(path, 5)
+        assert list(pandas.read_parquet(path)["game"]) == [1, 2, 3, 4, 5]
+
+
+def test_a_failed_run_keeps_its_games_and_with_none_binds_to_no_settings(tmp_path):
+    write_games(path := tmp_path / "a.jsonl", 0, fails=True, seed=2)
+    write_games(path, 3, fails=True)
+    assert Output(path, {"seed": 1}).games == 3
+
+
+def test_rows_that_were_added_to_a_finished_file_are_not_cut_off(tmp_path):
+    write_games(path := tmp_path / "a.jsonl", 2)
+    path.write_bytes(path.read_bytes() * 2)
+    with pytest.raises(DatasetError, match="has changed"):
+        write_games(path, 3)
+
+
+SLEEPER = """
+import pathlib, time, azul
+
+class Sleeper:
+    def choose(self, turn):
+        if pathlib.Path("sleep").exists():
+            pathlib.Path("asleep").touch()
+            time.sleep(60)
+        return turn.rng.choice(turn.game.legal_moves())
+
+@azul.hookimpl
+def azul_bots():
+    return {"sleeper": Sleeper}
+"""
+
+
+@pytest.mark.slow
+def test_a_bot_that_was_edited_adds_no_games_to_those_of_the_old_one(dataset, tmp_path):
+    (bot := tmp_path / "bot.py").write_text(SLEEPER)
+    for games in (1, 2):
+        dataset("a.jsonl", bot, "--games", games)
+    bot.write_text(SLEEPER + "# better")
+    assert "bot.py" in dataset("a.jsonl", bot, "--games", 3, code=1)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
+def test_an_interrupt_does_not_wait_for_slow_games(tmp_path):
+    (tmp_path / "bot.py").write_text(SLEEPER)
+    (tmp_path / "sleep").touch()
+    command = [sys.executable, "-m", "azul", "dataset", "./bot.py", "--out=a.jsonl", "--workers=2"]
+    with subprocess.Popen(command, cwd=tmp_path) as run:
+        try:
+            while not (tmp_path / "asleep").exists():
+                assert run.poll() is None
+                time.sleep(0.05)
+            run.send_signal(signal.SIGINT)
+            assert run.wait(20) == 1
+        finally:
+            run.kill()
 
 
 def test_no_other_file_and_no_other_run_is_written_over(dataset, tmp_path):

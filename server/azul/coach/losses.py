@@ -111,6 +111,8 @@ def _gains(start: Game, candidate: Candidate) -> dict[str, int]:
     """What the mover gains along the expected line of play, by the kind of loss that it avoids."""
     game, gains = start.copy(), {"floor": 0, "points": 0, "gift": 0}
     for move in candidate.line or [candidate.move]:
+        if not game.move_count():  # a bot may look past the deal
+            break
         effect = game.preview(move)
         wall_points = effect.wall_points if effect.taken else 0  # a take counts its placement
         if effect.seat == start.to_move:

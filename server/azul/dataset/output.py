@@ -1,7 +1,8 @@
 """A data set's file, written so that an interrupted run goes on and a finished one can grow.
 
 Beside FILE lies FILE.json. It holds the settings, how many games are whole, and how many bytes of
-JSON lines they take. Parquet is written from such lines once a run has them all.
+JSON lines they take. For Parquet, a run keeps its lines in FILE.partial, and adds them to FILE once
+it has them all.
 """
 
 import json
@@ -28,9 +29,11 @@ def only_writer(path: Path) -> Iterator[None]:
     lock = path.with_name(f".{path.name}.lock")
     try:
         with FileLock(lock, blocking=False):
-            yield
-            with suppress(OSError):  # Windows keeps a file that is open
-                lock.unlink()
+            try:
+                yield
+            finally:
+                with suppress(OSError):  # Windows keeps a file that is open
+                    lock.unlink()
     except Timeout:
         raise DatasetError(f"another run is writing {path}") from None
 
@@ -54,47 +57,62 @@ class Output:
         notes = _read_notes(path)
         if not notes and path.exists() and path.stat().st_size:
             raise DatasetError(f"{path} exists: delete it, or choose another name")
+        self.games: int = notes.get("games", 0)
+        self._bytes: int = notes.get("bytes", 0)
+        self._in_parquet = 0 if self._lines == path else _games_in_parquet(path)
+        size = self._lines.stat().st_size if self._lines.exists() else 0
+        if self._lines != path and (not size or notes.get("in_parquet", 0) != self._in_parquet):
+            self.games, self._bytes = self._in_parquet, 0  # no lines go on from where it ends
+        elif size < self._bytes or (notes.get("finished") and size > self._bytes):
+            raise DatasetError(f"{self._lines} has changed since it was written: delete or move it")
         for name, value in notes.get("settings", {}).items():
-            if settings.get(name) != value:
+            if self.games and settings.get(name) != value:
                 raise DatasetError(
                     f"{path} was begun with {name} {value}, not {settings.get(name)}:"
                     " give the same settings to go on, or choose another name"
                 )
-        self.games: int = notes.get("games", 0)
-        self._bytes: int = notes.get("bytes", 0)
 
     def extend(self, games: Iterable[bytes]) -> None:
         """Adds each game's lines, and completes the file."""
-        is_parquet = self._lines != self._path
-        if is_parquet:
-            from azul.dataset import parquet
-
-            if self.games and not self._lines.exists():
-                self._bytes = parquet.to_lines(self._path, self._lines)
         with self._lines.open("ab") as file:
-            if file.tell() < self._bytes:
-                raise DatasetError(f"{self._lines} is shorter than it was written: delete it")
             file.truncate(self._bytes)  # what came after the last note may be half a game
             self._note(file)
-            self._append(games, file)
-        if is_parquet:
-            parquet.from_lines(self._lines, self._path, self._settings["values"] is not None)
+            try:
+                self._append(games, file)
+            except BaseException:
+                self._note(file)
+                raise
+            self._note(file, finished=True)
+        if self._lines != self._path:
+            from azul.dataset import parquet
+
+            if self._bytes or not self._in_parquet:
+                parquet.add_lines(self._lines, self._path, self._settings["values"] is not None)
             self._lines.unlink()
 
     def _append(self, games: Iterable[bytes], file: IO[bytes]) -> None:
         noted = time.monotonic()
         for lines in games:
-            self._bytes += file.write(lines)
-            self.games += 1
+            file.write(lines)
+            self.games, self._bytes = self.games + 1, self._bytes + len(lines)
             if time.monotonic() - noted > _SECONDS_BETWEEN_NOTES:
                 self._note(file)
                 noted = time.monotonic()
-        self._note(file)
 
-    def _note(self, file: IO[bytes]) -> None:
+    def _note(self, file: IO[bytes], finished: bool = False) -> None:
         flush(file)
         notes = {"settings": self._settings, "games": self.games, "bytes": self._bytes}
+        notes |= {"in_parquet": self._in_parquet, "finished": finished}
         write_whole(_notes_of(self._path), json.dumps(notes).encode())
+
+
+def _games_in_parquet(path: Path) -> int:
+    from azul.dataset import parquet  # its library is an extra
+
+    try:
+        return parquet.last_game(path)
+    except (ValueError, LookupError):
+        raise DatasetError(f"{path} has changed since it was written: delete or move it") from None
 
 
 def _lines_of(path: Path) -> Path:

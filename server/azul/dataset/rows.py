@@ -1,32 +1,9 @@
-"""Plays a game between copies of one bot, and turns any game into rows."""
+"""Turns a game into rows."""
 
 import json
-from collections.abc import Sequence
-from random import Random
 
-from azul.match import Answer, Match, Settings, record_of
 from azul.players.plugins.review import Analyze, candidates_for, moves_of
-from azul.players.seats.seat import Seat, seating_at
-from azul.rules import Game, Record, Rules, secret_from_seed
-
-_STARTUP_SECONDS = 60.0
-
-
-def self_play(seats: Sequence[Seat], rules: Rules, seed: int, number: int) -> Record:
-    """Each number has deals of its own. Raises whatever keeps a bot from moving."""
-    secret = secret_from_seed(Random(f"dataset {seed} {number}").getrandbits(64))
-    match = Match(Settings(len(seats), secret, rules))
-    for index in range(len(seats)):
-        match.join(f"Seat {index + 1}")
-    for index, seat in enumerate(seats):
-        seat.start(seating_at(match, index), _STARTUP_SECONDS)
-    while match.result is None:
-        mover = match.game.to_move
-        reply, _ = seats[mover].choose(match.game, match.turn, None)
-        match.submit(mover, reply.move if isinstance(reply, Answer) else reply, match.turn)
-    for seat in seats:
-        seat.finish(match.result)
-    return record_of(match)
+from azul.rules import Game, Record
 
 
 def lines_of(number: int, record: Record, analyze: Analyze | None) -> bytes:

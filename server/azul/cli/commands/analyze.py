@@ -1,19 +1,19 @@
 """`azul analyze`: the best moves of a position, a record's mistakes, or why a player loses."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import click
-from rich.console import Console
 
 from azul.cli.rendering import analysis as _analysis
+from azul.cli.rendering.board import plain_console
 from azul.cli.shared.analysis import Analysis
 from azul.cli.shared.cores import on_every_core, with_progress, workers_option
 from azul.cli.shared.entrants import ENTRANT, no_sandbox_option, prepare
 from azul.cli.shared.logs import check_page_options, logs_option, thoughts_in
 from azul.cli.shared.options import (
+    FILE,
     SECONDS,
     json_option,
     notice,
@@ -21,8 +21,9 @@ from azul.cli.shared.options import (
     print_json,
     user_errors,
 )
-from azul.cli.shared.records import games_in
+from azul.cli.shared.records import check_not_the_record, games_in, is_position
 from azul.coach.losses import Summary, losses_in
+from azul.games.thoughts import Thought
 from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.review import REVIEW_NODES, Reviewed, review
 from azul.rules import Game, Phase, Record
@@ -56,7 +57,7 @@ _Numbered = tuple[int, Record]
 @click.option("--bot", "entrant", type=ENTRANT, help="The bot that analyzes (champion).")
 @click.option(
     "--html",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="Also write the game and its analysis, or the player's summary, as one web page.",
 )
 @workers_option
@@ -80,25 +81,23 @@ def command(
 
     POSITION is a line that starts with azul1. FILE holds records, or is - for stdin.
     """
-    text = " ".join(words)
-    is_position = re.match(r"\s*azul\d+\s", text, re.IGNORECASE) and not _is_file(text)
-    if is_position and (only or html or player):
+    text, of_position = " ".join(words), is_position(words)
+    if of_position and (only or html or player):
         raise click.UsageError("--game, --player and --html take a file, not a position.")
-    if html and _is_file(text) and html.exists() and html.samefile(text):
-        raise click.UsageError("--html would overwrite the record.")
+    if player and log_files:
+        raise click.UsageError("--logs goes with the page of one game, and not with --player.")
+    check_not_the_record("--html", html, text)
     check_page_options(html, log_files)
-    if len(words) > 1 and not is_position:
-        raise click.UsageError("Give one file, or a position that starts with azul1.")
     if seconds is None and nodes is None:
-        if is_position or entrant:
-            seconds = _POSITION_SECONDS if is_position else _OTHER_BOTS_SECONDS
+        if of_position or entrant:
+            seconds = _POSITION_SECONDS if of_position else _OTHER_BOTS_SECONDS
         else:
             nodes = REVIEW_NODES
     notice_if_interpreted()
     with user_errors():
         prepare([entrant] if entrant else [], None)
         analysis = Analysis.by(entrant, seconds, nodes)
-        if is_position:
+        if of_position:
             _position(text, analysis, count, as_json)
         elif player:
             summary = _sum_up(games_in(text, only), player, analysis, workers, count)
@@ -109,16 +108,9 @@ def command(
             for number, record, moves in on_every_core(partial(_review, analysis), games, workers):
                 _show_record(number, record, moves, count, as_json)
                 if html:
-                    _write_replay(html, record, moves, log_files)
+                    _write_replay(html, record, moves, thoughts_in(log_files, record, only))
             if number > 1 and not only and not as_json:
                 notice("--player NAME sums up where one player loses points in all these games.")
-
-
-def _is_file(text: str) -> bool:
-    try:
-        return Path(text).is_file()
-    except OSError:  # too long for a name
-        return False
 
 
 def _position(text: str, analysis: Analysis, count: int, as_json: bool) -> None:
@@ -131,7 +123,7 @@ def _position(text: str, analysis: Analysis, count: int, as_json: bool) -> None:
     if as_json:
         print_json(_analysis.position_json(game, candidates))
     else:
-        _console().print(_analysis.position_view(game, candidates))
+        plain_console().print(_analysis.position_view(game, candidates))
 
 
 def _review(
@@ -148,17 +140,17 @@ def _show_record(
     if as_json:
         print_json({"game": number} | _analysis.record_json(record, moves, count))
     else:
-        _console().print(_analysis.record_view(number, record, moves, count))
+        plain_console().print(_analysis.record_view(number, record, moves, count))
 
 
 def _write_replay(
-    path: Path, record: Record, moves: list[Reviewed], log_files: tuple[Path, ...]
+    path: Path, record: Record, moves: list[Reviewed], thoughts: list[Thought]
 ) -> None:
     from azul.players.plugins.messages import review_to_proto
     from azul.viewer.page import replay_page
 
     reviews = [review_to_proto(move) for move in moves]
-    path.write_text(replay_page(record, reviews, thoughts_in(log_files, record)), encoding="utf-8")
+    path.write_bytes(replay_page(record, reviews, thoughts).encode())
 
 
 def _sum_up(
@@ -185,12 +177,8 @@ def _show_summary(summary: Summary, html: Path | None, as_json: bool) -> None:
     if as_json:
         print_json(_analysis.summary_json(summary))
     else:
-        _console().print(_analysis.summary_view(summary))
+        plain_console().print(_analysis.summary_view(summary))
     if html:
         from azul.coach.page import summary_page
 
-        html.write_text(summary_page(summary), encoding="utf-8")
-
-
-def _console() -> Console:
-    return Console(markup=False, emoji=False, highlight=False)
+        html.write_bytes(summary_page(summary).encode())

@@ -1,6 +1,5 @@
 """`azul ask`: asks one bot about one position."""
 
-import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -25,7 +24,7 @@ from azul.cli.shared.options import (
     rng_seed_option,
     user_errors,
 )
-from azul.cli.shared.records import games_in
+from azul.cli.shared.records import games_in, is_position
 from azul.games.asking import Question, Reply, ask
 from azul.players.entrants.entrant import Entrant
 from azul.players.sandbox.bubblewrap import Sandbox
@@ -64,12 +63,10 @@ def command(
     """
     text = " ".join(words)
     with user_errors(ValueError, TournamentError):
-        if re.match(r"\s*azul\d+\s", text, re.IGNORECASE) and not Path(text[:200]).is_file():
+        if is_position(words):
             if move or only:
                 raise click.UsageError("--move and --game take a file, not a position.")
             question = Question.at(Game.from_position(text))
-        elif len(words) > 1:
-            raise click.UsageError("Give one file, or a position that starts with azul1.")
         else:
             [(number, record)] = games_in(text, only, just_one=True)
             record.secret = record.secret or _secret_in_tournament(Path(text), number)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from azul.cli.shared.options import SECONDS, json_option, print_json, printable, user_errors
+from azul.cli.shared.options import FILE, SECONDS, json_option, print_json, printable, user_errors
 
 
 @click.command(
@@ -38,12 +38,7 @@ from azul.cli.shared.options import SECONDS, json_option, print_json, printable,
 @click.option(
     "--timeout", type=SECONDS, default=30.0, help="The wait for each answer; 30 by default."
 )
-@click.option(
-    "--junit",
-    type=click.Path(dir_okay=False, path_type=Path),
-    metavar="FILE",
-    help="Write JUnit XML.",
-)
+@click.option("--junit", type=FILE, metavar="FILE", help="Write JUnit XML.")
 @json_option
 def command(
     files: tuple[Path, ...],

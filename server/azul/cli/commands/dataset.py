@@ -5,27 +5,33 @@ import secrets
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from random import Random
 
 import click
 
+from azul.arena.setup.fingerprints import fingerprint, possible_output
 from azul.cli.shared.analysis import Analysis, CannotAnalyze
-from azul.cli.shared.cores import on_every_core, own_seat, with_progress, workers_option
+from azul.cli.shared.cores import on_every_core, with_progress, workers_option
 from azul.cli.shared.entrants import ENTRANT, no_sandbox_option, prepare
 from azul.cli.shared.options import (
+    FILE,
     SEED,
     notice_if_interpreted,
     printable,
     rules_option,
     user_errors,
 )
+from azul.cli.shared.own_bot import OwnBot, own_bot
 from azul.cli.shared.records import games_in
 from azul.dataset.output import FORMATS, DatasetError, Output, earlier_settings, only_writer
-from azul.dataset.rows import lines_of, self_play
+from azul.dataset.rows import lines_of
 from azul.extras import missing_extra
-from azul.match import SeatFailure
+from azul.match import Match, SeatFailure, Settings, record_of
 from azul.players.entrants.entrant import Entrant
-from azul.players.plugins.bot import Unavailable
-from azul.rules import IllegalMove, Record, Rules
+from azul.players.plugins.spec import PluginSpec
+from azul.players.processes.blame import MachineTrouble
+from azul.players.seats.seat import seating_at
+from azul.rules import IllegalMove, Record, Rules, secret_from_seed
 
 _NODES = 2_000
 
@@ -36,7 +42,7 @@ _NODES = 2_000
 @click.argument("entrant", metavar="[BOT]", type=ENTRANT, required=False)
 @click.option(
     "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     required=True,
     help="A .jsonl or .parquet file. The same command resumes it, and more --games extend it.",
 )
@@ -79,9 +85,11 @@ def command(
     if out.suffix == ".parquet" and (missing := missing_extra("parquet", "pyarrow")):
         raise click.ClickException(missing)
     notice_if_interpreted()
-    with user_errors(DatasetError, Unavailable), only_writer(out):
+    with user_errors(DatasetError, MachineTrouble), only_writer(out):
         analysis = _analysis(entrant, nodes, required=records is not None)
-        settings = {"bot": entrant and str(entrant.spec), "values": analysis and nodes}
+        settings: dict[str, object] = {"bot": entrant and str(entrant.spec)}
+        settings["values"] = analysis and nodes
+        settings |= _code_of(entrant, out)
         if records:
             output = Output(out, settings | {"records": _digest(records)})
             numbered = islice(games_in(str(records), None), output.games, games)
@@ -111,6 +119,15 @@ def _analysis(entrant: Entrant | None, nodes: int, required: bool) -> Analysis |
         return None
 
 
+def _code_of(entrant: Entrant | None, out: Path) -> dict[str, str]:
+    """A hash of each file of its program, so that no data set mixes two versions of a bot."""
+    if entrant is None or isinstance(entrant.spec, PluginSpec):
+        return {}
+    files = fingerprint(entrant, None, out)
+    code = sorted(files.keys() - possible_output(entrant, files).keys())
+    return {f"{name} of hash": files[name][:12] for name in code}
+
+
 def _digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -123,8 +140,24 @@ def _convert(analysis: Analysis | None, game: tuple[int, Record]) -> bytes:
 def _play(
     entrant: Entrant, players: int, rules: Rules, seed: int, analysis: Analysis | None, number: int
 ) -> bytes:
-    seats = [own_seat(entrant, index) for index in range(players)]
+    bots = [own_bot(entrant, index) for index in range(players)]
+    secret = secret_from_seed(Random(f"dataset {seed} {number}").getrandbits(64))
     try:
-        return lines_of(number, self_play(seats, rules, seed, number), analysis)
+        return lines_of(number, _self_play(bots, Settings(players, secret, rules)), analysis)
     except (SeatFailure, IllegalMove) as failure:
         raise DatasetError(f"{entrant.name} failed in game {number}: {failure}") from None
+
+
+def _self_play(bots: list[OwnBot], settings: Settings) -> Record:
+    match = Match(settings)
+    for index in range(len(bots)):
+        match.join(f"Seat {index + 1}")
+    for index, bot in enumerate(bots):
+        bot.start(seating_at(match, index))
+    while match.result is None:
+        mover = match.game.to_move
+        move, _ = bots[mover].move(match.game, match.turn, None)
+        match.submit(mover, move, match.turn)
+    for bot in bots:
+        bot.seat.finish(match.result)
+    return record_of(match)

@@ -55,9 +55,7 @@ def command(
     By default champion plays greedy. With no terminal there is no delay, and the boards are shown
     once a round.
     """
-    from rich.console import Console
-
-    from azul.cli.rendering.board import summarize
+    from azul.cli.rendering.board import plain_console, summarize
     from azul.players.loader import seat_for
     from azul.players.seats.guest import Guest
     from azul.service.runtime.server import ServingError
@@ -68,7 +66,7 @@ def command(
     entrants = with_distinct_names([first, second])
     prepare(entrants, None)
     notice_if_interpreted()
-    console = Console(file=sys.stdout, markup=False, emoji=False, highlight=False, quiet=as_json)
+    console = plain_console(quiet=as_json)
     with user_errors(ServingError, AzulError), redirect_stdout(sys.stderr):  # for a bot's prints
         guests = {entrant.name: Guest(seat_for(entrant)) for entrant in entrants}
         game, result = asyncio.run(_play(guests, rules, seed, console, delay))

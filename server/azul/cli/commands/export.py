@@ -2,15 +2,14 @@
 
 import asyncio
 import json
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import IO
 
 import click
 
 from azul.cli.shared.options import json_option, notice, user_errors
+from azul.cli.shared.records import whole_or_not_at_all
 from azul.cli.shared.storage import chosen_storage, data_option, database_option
-from azul.files import replacing
 from azul.match import Match, record_text
 from azul.store import Store, StoreError, StoreUnavailable, stored_match
 from azul.store.matches import all_ids
@@ -45,7 +44,7 @@ def command(
                 if await store.load(match_id) is None:
                     place = "the database" if from_database else data
                     raise StoreError(f"{place} holds no match {match_id}")
-            with _whole_or_not_at_all(out) as file:
+            with whole_or_not_at_all(out) as file:
                 return await _write(store, match_ids, file, finished, as_json)
         finally:
             await store.close()
@@ -73,14 +72,6 @@ async def _write(
         if match and (match.result if finished else match.started or named):
             file.write(f"{_text(match_id, match, as_json)}\n".encode())
     return complete
-
-
-def _whole_or_not_at_all(out: str) -> AbstractContextManager[IO[bytes]]:
-    """A run that is cut short never leaves a file that looks complete."""
-    path = Path(out)
-    if out == "-" or (path.exists() and not path.is_file()):  # a pipe or a device
-        return click.open_file(out, "wb")
-    return replacing(path.resolve(), path.stat().st_mode & 0o777 if path.exists() else 0o666)
 
 
 def _text(match_id: str, match: Match, as_json: bool) -> str:

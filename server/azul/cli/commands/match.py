@@ -12,6 +12,7 @@ from azul.cli.rendering.thoughts import counts_text, evidence, labelled, thought
 from azul.cli.shared.entrants import ENTRANT, prepare, sandbox_options, startup_option
 from azul.cli.shared.league_terms import LeagueTerms, league_option
 from azul.cli.shared.options import (
+    FILE,
     SECONDS,
     async_seconds_from,
     async_seconds_option,
@@ -57,12 +58,10 @@ DEFAULT_SECONDS = 10.0
 @warnings_option
 @league_option
 @sandbox_options
-@click.option(
-    "--record", type=click.Path(dir_okay=False, path_type=Path), help="Write the game to this file."
-)
+@click.option("--record", type=FILE, help="Write the game to this file.")
 @click.option(
     "--logs",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="Write each bot's values, notes and stderr to this file, move by move.",
 )
 @click.option("--verbose", "-v", is_flag=True, help="Show what each bot prints, and at which move.")

@@ -7,12 +7,18 @@ from pathlib import Path
 from random import Random
 
 import click
-from rich.console import Console
 
-from azul.cli.rendering.board import narrate, render, summarize
+from azul.cli.rendering.board import narrate, plain_console, render, summarize
 from azul.cli.rendering.prompt import ask_for_move
-from azul.cli.shared.entrants import ENTRANT, prepare, sandbox_options, startup_option
+from azul.cli.shared.entrants import (
+    ENTRANT,
+    prepare,
+    sandbox_options,
+    startup_option,
+    usual_seconds,
+)
 from azul.cli.shared.options import (
+    FILE,
     SECONDS,
     notice,
     notice_if_interpreted,
@@ -21,7 +27,7 @@ from azul.cli.shared.options import (
     seed_option,
     user_errors,
 )
-from azul.cli.shared.records import games_in
+from azul.cli.shared.records import games_in, whole_or_not_at_all
 from azul.games.lineup import confinement
 from azul.match import (
     Dealt,
@@ -35,13 +41,14 @@ from azul.match import (
     settle,
 )
 from azul.players.entrants.entrant import Entrant, with_distinct_names
+from azul.players.plugins.bot import Unavailable
 from azul.players.sandbox.bubblewrap import Sandbox
+from azul.players.seats.patience import Patience
 from azul.players.seats.process import ProcessSeat
 from azul.players.seats.seat import seating_at
 from azul.rules import Rules, new_secret, secret_from_seed
 from azul.text import check_name
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
 _PERSON = 0
 
 
@@ -53,18 +60,20 @@ _PERSON = 0
 @click.option(
     "--first", type=click.IntRange(0, 4), metavar="SEAT", help="Who starts (1, you); 0 draws lots."
 )
-@click.option("--seconds", type=SECONDS, default=10.0, help="A bot's limit for a move (10).")
+@click.option(
+    "--seconds", type=SECONDS, help="A bot's limit for a move (10, or 600 if it is async)."
+)
 @startup_option
 @sandbox_options
-@click.option("--record", type=_FILE, help="Keep the game in this file, move by move.")
-@click.option("--resume", type=_FILE, help="Go on with an unfinished record, in its first seat.")
+@click.option("--record", type=FILE, help="Keep the game in this file, move by move.")
+@click.option("--resume", type=FILE, help="Go on with an unfinished record, in its first seat.")
 def command(
     bots: tuple[Entrant, ...],
     name: str | None,
     seed: int | None,
     rules: Rules,
     first: int | None,
-    seconds: float,
+    seconds: float | None,
     startup_seconds: float,
     sandbox: Sandbox | None,
     record: Path | None,
@@ -114,7 +123,8 @@ def command(
                 detail = f"{entrant.name} did not start: {failure.detail}"
                 last_words = sitting.bots[seat].dismiss().strip().splitlines()[-1:]
                 raise click.ClickException(printable(": ".join([detail, *last_words]))) from None
-        sitting.play(seconds)
+        limits = (seconds or usual_seconds(it, sandbox, 10) for it in entrants)
+        sitting.play(dict(enumerate(limits, 1)))
 
 
 def _resumed(path: Path, bots: list[Entrant], secret: bytes) -> tuple[Match, str]:
@@ -144,20 +154,22 @@ class _Sitting:
         self.names = names
         self.record = record
         self.bots: dict[int, ProcessSeat] = {}
-        self.console = Console(markup=False, emoji=False, highlight=False)
+        self.patience = Patience(on_wait=notice)
+        self.console = plain_console()
         # The game as far as it has been told. The referee may deal and move on its own.
         self.told = match.game.copy()
         self.entries_told = len(match.log)
         for name in names:
             match.join(name)
 
-    def play(self, seconds: float) -> None:
+    def play(self, seconds: dict[int, float]) -> None:
+        """`seconds` has the limit for a move of each bot, by its seat."""
         match = self.match
         self._catch_up()
         while match.result is None:
             seat = match.game.to_move
             if seat != _PERSON:
-                self._bot_move(seat, seconds)
+                self._bot_move(seat, seconds[seat])
             else:
                 self.console.print("", render(match.game, self.names))
                 move = ask_for_move(match.game, self.console, sys.stdin)
@@ -176,6 +188,8 @@ class _Sitting:
         match, bot = self.match, self.bots[seat]
         try:
             settle(match, *bot.choose(match.game, match.turn, seconds))
+        except Unavailable as outage:  # the seat stays to move, and so is asked again
+            self.patience.wait(self.names[seat], match.turn, outage)
         except SeatFailure as failure:
             settle(match, SeatFailure(failure.reason, failure.detail))  # the bot is our own
         if seat in match.forfeits:
@@ -194,4 +208,5 @@ class _Sitting:
         if self.record:
             # The secret would give away the deals to come.
             saved = record_of(self.match, with_secret=self.match.result is not None)
-            self.record.write_bytes(str(saved).encode())
+            with whole_or_not_at_all(self.record) as file:
+                file.write(str(saved).encode())

@@ -6,7 +6,7 @@ from functools import partial
 
 import click
 
-from azul.cli.shared.cores import on_every_core, own_seat, with_progress, workers_option
+from azul.cli.shared.cores import on_every_core, with_progress, workers_option
 from azul.cli.shared.entrants import ENTRANT, no_sandbox_option, prepare
 from azul.cli.shared.options import (
     SECONDS,
@@ -18,15 +18,14 @@ from azul.cli.shared.options import (
     rules_option,
     user_errors,
 )
+from azul.cli.shared.own_bot import own_bot
 from azul.coach.puzzles import NoPuzzle, Puzzle, find_puzzle
-from azul.match import Answer, SeatFailure
+from azul.match import SeatFailure
 from azul.players.entrants.entrant import Entrant
-from azul.players.plugins.bot import Unavailable
+from azul.players.processes.blame import MachineTrouble
 from azul.players.seats.seat import Seating
 from azul.rules import Game, IllegalMove, Rules
 from azul.stats.shares import share_interval
-
-_STARTUP_SECONDS = 60.0
 
 
 @click.command("puzzles", epilog="Example: azul puzzles --count 200 --seed 1 --bot ./ada")
@@ -56,7 +55,7 @@ def command(
         notice(f"--seed {seed} gives these puzzles again.")
     prepare([entrant] if entrant else [], None)
     work, solved = partial(_puzzle, seed, rules, entrant, seconds), 0
-    with user_errors(NoPuzzle, Unavailable):
+    with user_errors(NoPuzzle, MachineTrouble):
         results = on_every_core(work, range(1, count + 1), workers)
         for number, (puzzle, answer) in enumerate(with_progress(results, "Puzzles", count), 1):
             solutions = [str(move) for move in puzzle.solutions]
@@ -73,16 +72,20 @@ def _puzzle(
     puzzle = find_puzzle(seed, number, rules)
     if entrant is None:
         return puzzle, None
-    game = Game.from_position(puzzle.position)
-    with closing(own_seat(entrant, 0)) as seat:
-        seat.start(Seating(game.to_move, ["Seat 1", "Seat 2"], rules, number), _STARTUP_SECONDS)
+    game, bot = Game.from_position(puzzle.position), own_bot(entrant, 0)
+    with closing(bot.seat):
         try:
-            reply, used = seat.choose(game, 0, seconds)
+            bot.start(Seating(game.to_move, ["Seat 1", "Seat 2"], rules, number))
+        except SeatFailure as failure:
+            why = f"{entrant.name} did not start: {failure}"
+            raise click.ClickException(printable(why)) from None
+        try:
+            move, used = bot.move(game, 0, seconds)
         except (SeatFailure, IllegalMove) as failure:
             return puzzle, f"no move: {failure}"
     if seconds is not None and used > seconds:
         return puzzle, f"no move within {seconds:g} s"
-    return puzzle, str(reply.move if isinstance(reply, Answer) else reply)
+    return puzzle, str(move)
 
 
 def _print_json(number: int, puzzle: Puzzle, solutions: list[str], answer: str | None) -> None:

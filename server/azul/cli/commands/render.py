@@ -1,12 +1,11 @@
 """`azul render`: a position in words, or as a picture."""
 
-import re
 from pathlib import Path
 
 import click
 
-from azul.cli.shared.options import user_errors
-from azul.cli.shared.records import games_in
+from azul.cli.shared.options import FILE, user_errors
+from azul.cli.shared.records import check_not_the_record, games_in, is_position
 from azul.drawing import render_svg
 from azul.rules import Game, render_text
 
@@ -21,7 +20,7 @@ from azul.rules import Game, render_text
     type=click.Choice(["text", "svg"], case_sensitive=False),
     help="The form (text, unless --out ends in .svg).",
 )
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+@click.option("--out", type=FILE, help="Write to this file.")
 def command(
     words: tuple[str, ...], move: str | None, only: int | None, form: str | None, out: Path | None
 ) -> None:
@@ -33,13 +32,12 @@ def command(
     given, names = " ".join(words), None
     is_svg = form == "svg" or (form is None and out is not None and out.suffix.lower() == ".svg")
     with user_errors(ValueError):
-        if re.match(r"\s*azul\d+\s", given, re.IGNORECASE):
+        if is_position(words):
             game = Game.from_position(given)
         else:
             [(_, record)] = games_in(given, only, just_one=True)
             game, names = record.replay(), record.players
-            if out is not None and out.exists() and given != "-" and out.samefile(given):
-                raise click.UsageError("--out would overwrite the record.")
+            check_not_the_record("--out", out, given)
         drawn = (render_svg if is_svg else render_text)(game, move, names) + "\n"
         if out is not None:
             out.write_bytes(drawn.encode())

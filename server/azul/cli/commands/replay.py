@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from azul.cli.rendering.board import narrate, render, summarize
+from azul.cli.rendering.board import narrate, plain_console, render, summarize
 from azul.cli.shared.logs import check_page_options, logs_option, thoughts_in
-from azul.cli.shared.options import json_option, print_json, printable, user_errors
-from azul.cli.shared.records import games_in
+from azul.cli.shared.options import FILE, json_option, print_json, printable, user_errors
+from azul.cli.shared.records import check_not_the_record, games_in
 from azul.match import match_from_record
 from azul.rules import Forfeit, Move, Record, Warned
 
@@ -17,11 +17,7 @@ from azul.rules import Forfeit, Move, Record, Warned
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("--game", "only", type=click.IntRange(1), metavar="N", help="Only the Nth game.")
 @click.option("--step", is_flag=True, help="Show the boards after each move.")
-@click.option(
-    "--html",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write a game as one self-contained web page.",
-)
+@click.option("--html", type=FILE, help="Write a game as one self-contained web page.")
 @logs_option
 @json_option
 def command(
@@ -41,9 +37,8 @@ def command(
     if len(files) > 1 and (html or only):
         raise click.UsageError("--html and --game take one file.")
     check_page_options(html, log_files)
+    check_not_the_record("--html", html, files[0])
     with user_errors():
-        if html and html.exists() and files[0] != "-" and html.samefile(files[0]):
-            raise click.UsageError("--html would overwrite the record.")
         for file in files:
             for number, record in games_in(file, only, just_one=html is not None):
                 if html:
@@ -87,9 +82,7 @@ def _report(file: str | None, number: int, record: Record, as_json: bool) -> Non
 
 def _step_through(record: Record) -> None:
     """At a terminal, waits for a key between the views; otherwise prints them all."""
-    from rich.console import Console
-
-    console = Console(markup=False, emoji=False, highlight=False)
+    console = plain_console()
     game, names = record.start(), record.players
     moves = 0
     views = [] if record.entries and record.position is None else [(["The start"], game.copy(), 0)]

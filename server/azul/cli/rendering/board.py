@@ -1,10 +1,11 @@
 """The table and its moves for a terminal. Every tile shows its letter, so color is optional."""
 
+import sys
 from collections.abc import Sequence
 
 from rich import box
 from rich.columns import Columns
-from rich.console import Group, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.panel import Panel
 from rich.text import Text
 
@@ -24,6 +25,11 @@ _TILES = {
 }
 _PRINTED = {"B": "#4a7fc0", "Y": "#b09030", "R": "#b05050", "K": "#707070", "W": "#80a0a4"}
 _BOARD_WIDTH = 38  # two fit side by side in 80 columns
+
+
+def plain_console(quiet: bool = False) -> Console:
+    """It prints text as it is, since a name may look like markup, and stays on this stdout."""
+    return Console(file=sys.stdout, markup=False, emoji=False, highlight=False, quiet=quiet)
 
 
 def render(game: Game, names: Sequence[str]) -> RenderableType:

@@ -8,7 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
-from functools import cache
+from concurrent.futures.process import BrokenProcessPool
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -17,15 +17,13 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from azul.games.local import cores
-from azul.players.entrants.entrant import Entrant
-from azul.players.loader import seat_for
-from azul.players.seats.seat import Seat
 
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 _AHEAD = 4  # jobs for each worker, so that none idles behind a slow one
+_PARTING_SECONDS = 2.0  # for the jobs under way, once nobody wants their results
 
 
 def workers_option(command: _Command) -> _Command:
@@ -56,8 +54,18 @@ def on_every_core(
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+    except BrokenProcessPool:
+        raise click.ClickException("a worker was ended, perhaps for want of memory") from None
     finally:
+        impatience = threading.Timer(_PARTING_SECONDS, _end_workers)
+        impatience.start()
         pool.shutdown(cancel_futures=True)
+        impatience.cancel()
+
+
+def _end_workers() -> None:
+    for worker in multiprocessing.active_children():
+        worker.kill()
 
 
 def _start_worker() -> None:
@@ -70,12 +78,6 @@ def _start_worker() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
-
-
-@cache
-def own_seat(entrant: Entrant, index: int) -> Seat:
-    """This process's seat for a bot, which serves one game after another. Each index has one."""
-    return seat_for(entrant)
 
 
 def with_progress(items: Iterable[_Result], title: str, total: int | None) -> Iterator[_Result]:

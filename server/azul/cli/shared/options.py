@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -39,6 +40,7 @@ class _SecondsType(click.ParamType[float]):
         return seconds
 
 
+FILE = click.Path(dir_okay=False, path_type=Path)
 RULES = _RulesType()
 SECONDS = _SecondsType()
 ASYNC_SECONDS = 600.0

@@ -1,20 +1,47 @@
-"""Reads the games in a file that a command was given."""
+"""Reads the games or the position that a command was given, and writes a file of games."""
 
 import mmap
+import os
 import re
 import sys
 from bisect import bisect_left
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
+from typing import IO
 
 import click
 
 from azul.cli.shared.options import printable
+from azul.files import replacing
 from azul.rules import Record, RecordError, read_records
 
 _HEADING = re.compile(rb"^# game (\d+)\r?$", re.MULTILINE)
 _BLOCK = 2**20
+
+
+def is_position(words: tuple[str, ...]) -> bool:
+    """Whether a command's arguments are a position, which a shell may have split, or one file."""
+    text = " ".join(words)
+    if re.match(r"\s*azul\d+\s", text, re.IGNORECASE) and not os.path.isfile(text):  # noqa: PTH113
+        return True
+    if len(words) > 1:
+        raise click.UsageError("Give one file, or a position that starts with azul1.")
+    return False
+
+
+def check_not_the_record(flag: str, out: Path | None, file: str) -> None:
+    with suppress(OSError):  # one of the two does not exist
+        if out and file != "-" and out.samefile(file):
+            raise click.UsageError(f"{flag} would overwrite the record.")
+
+
+def whole_or_not_at_all(out: str | Path) -> AbstractContextManager[IO[bytes]]:
+    """A write that is cut short leaves the file as it was."""
+    path = Path(out)
+    if out == "-" or (path.exists() and not path.is_file()):  # a pipe or a device
+        return click.open_file(str(out), "wb")
+    return replacing(path.resolve(), path.stat().st_mode & 0o777 if path.exists() else 0o666)
 
 
 def games_in(file: str, only: int | None, just_one: bool = False) -> Iterator[tuple[int, Record]]:
@@ -60,8 +87,8 @@ def _in_tournament(file: Path, number: int) -> Record | None:
             if not _is_numbered_in_order(file, text):
                 return None
             start = bisect_left(range(len(text)), number, key=game_after)
-            if game_after(start) == number:
-                start = text.find(b"# game ", start)
+            if (heading := _HEADING.search(text, start)) and int(heading[1]) == number:
+                start = heading.start()
                 end = text.find(b"\n# game ", start)
                 return Record.parse(text[start : len(text) if end < 0 else end].decode())
     return None
