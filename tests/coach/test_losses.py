@@ -99,3 +99,11 @@ def test_the_command_and_the_server_give_one_verdict_by_default(run_azul, azul_s
             review = BotServiceStub(channel).ReviewMove(request).review
             assert pb.Verdict.Name(review.verdict) == f"VERDICT_{move['verdict']}".upper()
             assert round(review.loss, 2) == move["loss"]
+
+
+def test_the_page_of_a_review_refuses_an_unmarked_log_of_another_game(run_azul, tmp_path):
+    record, log = played_record(players=2, seed=1), tmp_path / "1.jsonl"
+    record.entries = record.entries[:2]
+    log.write_text('{"seat": 0, "turn": 0}')
+    flags = "--game", 2, "--nodes", 10, "--logs", log, "--html", tmp_path / "game.html"
+    assert "another game" in run_azul("analyze", "-", *flags, input=f"{record}\n{record}").stderr
