@@ -63,7 +63,7 @@ async def fill(store: Store, count: int) -> None:
     over = running.copy()
     over.call_off("aborted", "")
     blank = new_row(running, match_pb2.Match(), b"")
-    logs = {m: Draft.of_new(blank, m).new_events(0, 0.0, moment) for m in (running, over)}
+    logs = {m: Draft.of_new(blank, m, {}).new_events(0, 0.0, moment) for m in (running, over)}
 
     async def add(share: int) -> None:
         for _ in range(share):

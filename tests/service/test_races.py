@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from azul.service.errors import ApiError
+from azul.service.live import turns
 from azul.v1 import match_service_pb2 as pb
 from tests.service.support import WAIT, serving
 
@@ -65,5 +66,50 @@ def test_a_rematch_that_is_accepted_as_it_lapses_is_the_only_one():
             waiting.stopwatch.skip(121)
             again = await call("Rematch", match_id=old.id, token=ADA)
             assert again.match.id == (await accepting).match.id == offered.id
+
+    asyncio.run(run())
+
+
+def test_a_watcher_who_is_behind_brings_no_erased_name_back():
+    async def run():
+        async with serving() as call:
+            match = await create(call)
+            await call("SubmitMove", match_id=match.id, token=ADA, move=match.legal_moves[0])
+            asked = {"match_id": match.id, "with_text": True}
+            slow = call("WatchMatch", **asked)
+            for _ in range(match.last_event):
+                await anext(slow)
+            await call("ErasePlayer", match_id=match.id, creator_token=CREATOR, seat=0)
+            assert b"Ada" not in await anext(slow) + await call("PollEvents", **asked)
+            await slow.aclose()
+
+    asyncio.run(run())
+
+
+def test_time_that_is_added_just_after_a_failed_write_leaves_the_turn_to_be_sent_again(monkeypatch):
+    monkeypatch.setattr(turns, "_RETRY_SECONDS", 0.05)
+
+    async def run():
+        async with serving() as call:
+            match = await create(call, clock={"move_seconds": 600})
+            live = await call.lobby.find(match.id)
+            call.lobby.failed(live)
+            await call("AddTime", match_id=match.id, creator_token=CREATOR, seconds=5)
+            await soon(lambda: live.handouts == 2)
+
+    asyncio.run(run())
+
+
+def test_the_cursor_of_an_empty_feed_works_until_its_first_entry_is_gone():
+    async def run():
+        async with serving(test_mode=True) as call:
+            cursor = (await call("PollFeed", wait_seconds=0)).cursor
+            first, second = await create(call), await create(call)
+            assert (await call("PollFeed", after=cursor)).entries[0].match_id == first.id
+            for now in (0, 100):
+                await call.lobby.store.trim_feed(now, 90)
+            with pytest.raises(ApiError, match="INVALID_CURSOR"):
+                await call("PollFeed", after=cursor)
+            assert (await call("PollFeed")).entries[0].match_id == second.id
 
     asyncio.run(run())

@@ -23,7 +23,7 @@ _frames: dict[tuple[str, int, bytes, bool, bool], bytes] = {}
 class Cursor:
     """A reader's place in a log. It reads by number, so it can't skip an event."""
 
-    __slots__ = ("_after", "_replayed", "_view", "_with_state", "_with_text")
+    __slots__ = ("_after", "_replayed", "_revision", "_view", "_with_state", "_with_text")
 
     def __init__(
         self, view: View, after: int, *, with_state: bool = False, with_text: bool = False
@@ -36,6 +36,7 @@ class Cursor:
         self._view, self._after = view, after
         self._with_state, self._with_text = with_state, with_text
         self._replayed: Match | None = None
+        self._revision = 0  # of the match when that was begun; an erasure since changes its names
 
     @property
     def behind(self) -> int:
@@ -70,11 +71,11 @@ class Cursor:
         return frame
 
     def _match_so_far(self) -> Match:
-        match = self._view.live.match
+        match, revision = self._view.live.match, self._view.live.revision
         if self._after == len(match.log):
             return match
-        if self._replayed is None:
-            self._replayed = Match(match.settings)
+        if self._replayed is None or self._revision != revision:
+            self._replayed, self._revision = Match(match.settings), revision
         for entry in match.log[len(self._replayed.log) : self._after]:
             self._replayed.apply(entry)
         return self._replayed

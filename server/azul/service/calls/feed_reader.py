@@ -60,7 +60,9 @@ class FeedReader:
         if parts is None:
             raise ApiError("INVALID_CURSOR", "`after` is not a cursor of the feed")
         self._place = _Place(parts[1], int(parts[2]), int(parts[3]))
-        await self._rows_from_here(1)
+        rows = await self._rows_from_here(1)
+        if self._place.position == 0 and rows and rows[0].position > 1:
+            raise _lost_cursor()  # it is from before the first row, which is gone
 
     async def go_to_end(self) -> None:
         for row in await self._store.feed(await self._store.feed_end() - 1, 1):
@@ -121,11 +123,7 @@ class FeedReader:
             return rows
         if rows and (rows[0].position, self._name_of(rows[0])) == (place.position, place.name):
             return rows
-        raise ApiError(
-            "INVALID_CURSOR",
-            "`after` is older than what the feed keeps, or is a cursor of another database, or of"
-            " one that was restored since: start again with an empty one",
-        )
+        raise _lost_cursor()
 
     async def _events_of(self, steps: list[_Step]) -> dict[tuple[int, int], EventRow]:
         """A match's steps have no gaps, so one span holds them."""
@@ -152,6 +150,14 @@ class FeedReader:
         """A restored database uses the positions of the lost rows again, but not their salts."""
         checksum = crc32(str(list(map(tuple, row.spans))).encode(), row.salt or 0)
         return f"{self._store.identity}{checksum:08x}"
+
+
+def _lost_cursor() -> ApiError:
+    return ApiError(
+        "INVALID_CURSOR",
+        "`after` is older than what the feed keeps, or is a cursor of another database, or of"
+        " one that was restored since: start again with an empty one",
+    )
 
 
 def _events_in(row: FeedRow) -> list[tuple[int, int]]:

@@ -47,6 +47,7 @@ class Turns:
         self._seats_seen: set[SeatKey] = set()
         self._arrivals: dict[object, float] = {}  # of the moves in `arriving`, oldest first
         self._alarms: dict[LiveMatch, asyncio.TimerHandle] = {}
+        self._retrying: set[LiveMatch] = set()  # their alarms hand the turn out again
         self._thinking: dict[LiveMatch, asyncio.Task[None]] = {}
         self._closed = False
 
@@ -62,8 +63,9 @@ class Turns:
         elif not here and match.has_clock:
             began = min(began, live.turn_began + _LONGEST_RELAY)
         self.hand_out(live, began)
-        if match.opened == before.opened and match.allowance != before.allowance:
-            self.set_deadline(live)  # time was added
+        has_more_time = match.opened == before.opened and match.allowance != before.allowance
+        if has_more_time and live not in self._retrying:
+            self.set_deadline(live)
 
     def seats_changed(self, match: Match) -> None:
         if match.started and match.result is None and is_driven(match):
@@ -87,6 +89,7 @@ class Turns:
         if live.stopwatch.opened == live.match.opened:
             self._stop_driving(live)
             self._set_alarm(live, _RETRY_SECONDS, again)
+            self._retrying.add(live)
 
     def withdraw(self, live: LiveMatch) -> None:
         live.stopwatch.reset()
@@ -222,6 +225,7 @@ class Turns:
     def _clear_alarm(self, live: LiveMatch) -> None:
         if alarm := self._alarms.pop(live, None):
             alarm.cancel()
+            self._retrying.discard(live)
             self._clock.want(-1)
 
 
