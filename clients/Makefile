@@ -29,7 +29,7 @@ together = $(if $(PRESENT),$(MAKE) --no-print-directory -j $(call each,$1))
 
 .PHONY: test lint generate build toolchains
 
-test: build
+test: build $(AZUL_BIN)
 	$(call together,test)
 	cd $(ROOT) && CLIENT_LANGUAGES='$(strip $(PRESENT))' .venv/bin/pytest -q tests/clients
 
@@ -43,7 +43,7 @@ lint: toolchains
 generate: toolchains $(call each,generate)
 
 # Each driver is an outside project that depends on its client. tests/clients runs them.
-build: toolchains $(AZUL_BIN)
+build: toolchains
 	$(call together,build)
 
 toolchains:
