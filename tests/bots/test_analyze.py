@@ -52,8 +52,8 @@ def test_a_record_gets_its_lead_and_its_costliest_move_with_the_better_one(analy
     [
         ((2.0, 0.6), (1.7, 0.6), 0.3, "good"),
         ((2.0, None), (1.0, None), 1.0, "inaccurate"),
-        ((2.0, 0.6), (-1.0, 0.4), 3.0, "inaccurate"),
-        ((4.0, 0.6), (-1.0, 0.4), 5.0, "mistake"),
+        ((4.5, 0.6), (-1.0, 0.4), 5.5, "inaccurate"),
+        ((5.0, 0.6), (-1.0, 0.4), 6.0, "mistake"),
         ((30.0, 0.995), (20.0, 0.99), 10.0, "inaccurate"),
         ((-20.0, 0.01), (-30.0, 0.005), 10.0, "inaccurate"),
         ((1.0, 1.0), (18.3, 0.9), 0.0, "decisive"),

@@ -18,7 +18,7 @@ _MISTAKE = 3.0  # points
 REVIEW_NODES = 20_000
 # A loss that such a search finds is surely a mistake only if it is larger by this many points.
 # bench/verdicts.py measures how often the verdict then holds.
-_DOUBT = 2.0
+_DOUBT = 3.0
 _AS_GOOD_AS_NONE = 0.02  # a chance
 
 
