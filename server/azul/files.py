@@ -1,5 +1,6 @@
 """Writes files so that a crash or a power cut leaves the old one or the new one, whole."""
 
+import errno
 import os
 import sys
 from collections.abc import Iterator
@@ -33,10 +34,18 @@ def flush(file: IO[bytes]) -> None:
 
 
 def flush_folder(folder: Path) -> None:
-    """Puts the names of its files on the disk. Windows has no way to ask for that."""
-    if sys.platform != "win32":
+    """Puts the names of its files on the disk, where there is a way to ask for that.
+
+    There is none on Windows, on some network disks, or for a folder that we may not list.
+    """
+    if sys.platform == "win32":
+        return
+    try:
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EINVAL):
+            raise

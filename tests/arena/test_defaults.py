@@ -60,6 +60,14 @@ def test_where_there_is_no_sandbox_one_line_names_the_flag(refusal, prowler, mon
     assert prowler() == []
 
 
+def test_a_zip_that_is_repaired_too_late_stays_out_and_calls_for_no_sandbox(tournament, prowler):
+    Path("late.zip").write_text("cut short")
+    words = ("late.zip", "greedy", "random", "--games", 2, *SHORT)
+    first = tournament(*words)
+    shutil.copy("zoe.zip", "late.zip")
+    assert tournament(*words) == first
+
+
 def test_beyond_loopback_remote_entrants_need_tls_or_a_proxy(azul, refusal):
     command = ("tournament", "remote:Ada", "random", "--listen", "192.0.2.1:1", "--dry-run")
     assert "--behind-proxy" in refusal(*command)
@@ -92,6 +100,20 @@ def test_no_rival_and_no_record_learns_a_key_or_an_address_from_a_name(azul):
     bot = "./b.py:api_key=sk-1,base_url=http://h:1/v1?a=b,model=qwen:7b,weights=/home/w,c=1.4"
     done = azul("tournament", bot, "random", "--dry-run", "--json")
     assert json.loads(done.stdout)["entrants"] == ["b:model=qwen:7b,c=1.4", "random"]
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("./bot --url https://me:pw@example.com", "bot"),
+        ("./bot --token ey.j.abc", "bot"),
+        ("env KEY=sk.abc python3 ada.py", "ada"),
+        ("python3 -u /home/me/ada.py", "ada"),
+    ],
+)
+def test_a_command_is_not_named_for_a_key_or_an_address(azul, command, name):
+    done = azul("tournament", f"cmd:{command}", "random", "--dry-run", "--json")
+    assert json.loads(done.stdout)["entrants"] == [name, "random"]
 
 
 def test_a_log_opens_beside_its_own_game_only(tournament, azul, refusal, script):

@@ -1,14 +1,22 @@
 """A tournament's folder: checking it, and its report."""
 
 import csv
+import errno
 import json
 import re
 import shutil
+from contextlib import nullcontext
 from html.parser import HTMLParser
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
+from azul.arena.report.files import write_report_files
+from azul.arena.results.folder import TournamentFolder
+from azul.arena.results.standings import standings
+from azul.arena.results.tally import Tally
+from azul.files import flush_folder
 from tests.arena.conftest import by_name
 from tests.players.conftest import posix
 
@@ -53,6 +61,30 @@ def test_a_look_at_a_finished_folder_changes_nothing_unless_its_report_is_gone(c
     (cup / "report.html").unlink()
     azul("tournament", cup)
     assert re.sub("<script.*", "", (cup / "report.html").read_text(), flags=re.DOTALL) in report
+
+
+def test_neither_a_slow_look_nor_the_same_command_replaces_the_final_results(cup, tournament):
+    folder = TournamentFolder(cup)
+    (cup / "standings.csv").write_text("final")
+    manifest, early = folder.manifest(), Tally(2, 2, 4)
+    early.add(next(folder.results()))
+    write_report_files(folder, manifest, early, standings(manifest, early))
+    tournament("greedy", "random", "--games", 4, "--seed", 7, out="cup")
+    assert (cup / "standings.csv").read_text() == "final"
+
+
+def test_a_game_is_replayed_from_another_folder(cup, azul, monkeypatch):
+    monkeypatch.chdir(cup)
+    lines = azul("tournament", ".", "--replay", 1, "--json").stdout.splitlines()
+    assert [json.loads(line)["repeated"] for line in lines] == [True, True]
+
+
+@posix
+@pytest.mark.parametrize("code", [errno.EINVAL, errno.EIO])
+def test_a_disk_that_cannot_flush_a_folder_is_usable_unless_it_fails(tmp_path, monkeypatch, code):
+    monkeypatch.setattr("os.fsync", Mock(side_effect=OSError(code, "")))
+    with pytest.raises(OSError) if code == errno.EIO else nullcontext():
+        flush_folder(tmp_path)
 
 
 class Page(HTMLParser):

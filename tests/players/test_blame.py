@@ -1,6 +1,7 @@
 """A failure is a bot's only if the same bot would fail on a healthy machine."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -8,8 +9,11 @@ import pytest
 
 from azul.games.supervised import GameSupervisor
 from azul.match import Clock, Moved
+from azul.players.entrants.build import run_build
+from azul.players.entrants.entrant import Entrant
+from azul.players.plugins.spec import CommandSpec
 from azul.players.processes import system
-from azul.players.processes.blame import MachineTrouble, excuse
+from azul.players.processes.blame import MachineTrouble, excuse, temporary_folder
 from azul.players.processes.child import Exit, Launch
 from azul.players.processes.cores import quota
 from tests.players.conftest import linux
@@ -44,6 +48,16 @@ def test_a_full_disk_is_no_forfeit_and_the_game_is_played_once_there_is_room(
 )
 def test_a_sandboxed_bot_is_excused_only_by_what_it_cannot_stage(ended, excused):
     assert bool(excuse(ended, repeated=False, folder=None)) == excused
+
+
+@linux
+def test_a_build_is_excused_when_the_disk_of_temporary_files_is_full(tmp_path, monkeypatch):
+    usage = shutil.disk_usage(tmp_path)
+    free = {tmp_path: 2**40, temporary_folder(): 2**21}
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: usage._replace(free=free[path]))
+    line = "echo No space left on device; exit 1"
+    with pytest.raises(MachineTrouble, match="too full for a build"):
+        run_build(Entrant("ada", CommandSpec(("./bot",)), tmp_path, line), None, 60)
 
 
 @linux

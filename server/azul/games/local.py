@@ -25,7 +25,7 @@ class LocalRunner:
     The options are those of a `GameSupervisor`.
     """
 
-    batch_seconds = 0.05
+    batch_seconds = 0.2  # each batch costs a round trip and a flush
     min_batch = 1
 
     def __init__(

@@ -4,7 +4,6 @@ It is sent a `Setup`, and then one `WorkOrder` after another. It sends back each
 it arises.
 """
 
-import gc
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -95,7 +94,6 @@ def main() -> None:
     setup, journal_name, tells_thoughts = next(messages)
     journal = Journal(open_memory(JOURNAL_BYTES, journal_name))
     table = _Table(channel, setup, journal, tells_thoughts)
-    gc.freeze()  # the collector need not look through our own modules again and again
     try:
         for order in messages:
             # An idle worker holds no core, so that a league's checks find the one that is free.

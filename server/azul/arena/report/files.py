@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 
 from azul.arena.report.page import render
 from azul.arena.results.folder import (
@@ -20,12 +21,25 @@ from azul.arena.results.tally import Tally
 def write_report_files(
     folder: TournamentFolder, manifest: TournamentManifest, tally: Tally, rows: list[Standing]
 ) -> None:
-    summary = json.dumps(to_json(folder, manifest, tally, rows), indent=2, allow_nan=False)
-    folder.write(STANDINGS_JSON, [summary, "\n"])
-    folder.write(STANDINGS_CSV, [to_csv(rows)])
-    if tally.forfeited:
-        folder.write(FORFEITS, _forfeits(folder, manifest))
-    folder.write(REPORT, [render(folder, manifest, tally, rows)])
+    """Final results are never replaced: people have seen them, and --verify checks them."""
+    with folder.reporting():
+        if folder.published_secret() and _games_in_final_report(folder) >= tally.games:
+            return
+        summary = json.dumps(to_json(folder, manifest, tally, rows), indent=2, allow_nan=False)
+        folder.write(STANDINGS_CSV, [to_csv(rows)])
+        if tally.forfeited:
+            folder.write(FORFEITS, _forfeits(folder, manifest))
+        folder.write(REPORT, [render(folder, manifest, tally, rows)])
+        folder.write(STANDINGS_JSON, [summary, "\n"])  # last, since it vouches for the others
+
+
+def _games_in_final_report(folder: TournamentFolder) -> int:
+    """0 unless the report was written when the tournament was over."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        written = json.loads((folder.path / STANDINGS_JSON).read_bytes())
+        if written["finished"] and (folder.path / REPORT).exists():
+            return int(written["games"])
+    return 0
 
 
 def _forfeits(folder: TournamentFolder, manifest: TournamentManifest) -> Iterator[str]:

@@ -16,10 +16,10 @@ from azul.arena.results.restore import restore
 from azul.arena.results.standings import standings
 from azul.arena.results.stored_game import StoredForfeit, StoredGame
 from azul.arena.results.verify import verify
-from azul.arena.setup.entry_list import REMOTE
+from azul.arena.setup.entry_list import REMOTE, entrant_from_json
 from azul.arena.setup.plan import TournamentError
 from azul.files import flush_folder
-from azul.games.names import distinct, public_name
+from azul.games.names import distinct, public_name, without_arguments
 from azul.rules import Record
 
 _WITHHELD = "only the organizer has the details"
@@ -65,8 +65,13 @@ def _copy_games(source: TournamentFolder, copy: TournamentFolder, names: list[st
 
 
 def _public_manifest(manifest: TournamentManifest) -> TournamentManifest:
-    everyone = [*manifest.names, *manifest.excluded]
-    names = dict(zip(everyone, distinct(map(public_name, everyone)), strict=True))
+    played = [
+        # The first format took a command's name from any of its arguments.
+        without_arguments(entrant_from_json(it)).name if it["bot"] else it["name"]
+        for it in manifest.entrants
+    ]
+    public = distinct(map(public_name, [*played, *manifest.excluded]))
+    names = dict(zip([*manifest.names, *manifest.excluded], public, strict=True))
     # Remote entrants and bots that entered twice have other deals, so --verify must know them.
     entrants = [
         {

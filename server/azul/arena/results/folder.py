@@ -11,7 +11,7 @@ import re
 import sys
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -147,6 +147,11 @@ class TournamentFolder:
             raise TournamentError(f"another run is using {self.path}") from None
         with lock:
             yield
+
+    def reporting(self) -> AbstractContextManager[object]:
+        """Lets one command at a time write the report, since anyone may look during a run."""
+        can_lock = os.access(self.private, os.W_OK)  # a published copy has no such folder
+        return FileLock(self.private / "report.lock") if can_lock else nullcontext()
 
     def create(
         self, manifest: TournamentManifest, secret: bytes, files: dict[str, dict[str, str]]

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from azul.arena.results.folder import TournamentFolder, TournamentManifest
+from azul.arena.results.restore import is_over
 from azul.arena.results.tally import Tally
 from azul.stats import sprt
 from azul.stats.ratings import Ratings, fit, fit_swiss
@@ -76,7 +77,7 @@ def to_json(
     return {
         "games": tally.games,
         **({"repeated_games": tally.repeats} if tally.repeats else {}),
-        "finished": folder.published_secret() is not None,
+        "finished": folder.published_secret() is not None and is_over(manifest.plan, tally),
         "standings": [_figures(row) | ({"counts": row.counts} if counted else {}) for row in rows],
         "excluded": [{"name": name, "reason": why} for name, why in manifest.excluded.items()],
     }

@@ -80,11 +80,10 @@ def rerun(folder: TournamentFolder, number: int, notify: Notify) -> list[Rerun]:
     files = folder.kept("files", {})
     moves = [e for e in Record.parse(folder.record(played)).entries if isinstance(e, Move)]
     hidden = [folder.path.resolve(), *map(Path, folder.kept("hidden", []))]
-    reruns = []
-    with chdir(manifest.directory):
+    settings, reruns = replace(plan.settings(folder.game_secret(played)), warnings=0), []
+    with chdir(manifest.directory if Path(manifest.directory).is_dir() else "."):
         sandbox = sandbox_for(plan, field, *hidden)
         extra = Tournament(folder, manifest, field, sandbox).extra_seconds(entrants)
-        settings = replace(plan.settings(folder.game_secret(played)), warnings=0)
         pairing, warned = Pairing(entrants, settings, extra), {it["turn"] for it in played.warnings}
         for seat in [seat for seat in stored if seat in local] or local:
             entrant = entrants[seat]

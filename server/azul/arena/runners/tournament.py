@@ -222,9 +222,13 @@ def _resume(folder: TournamentFolder, request: TournamentRequest, notify: Notify
             notify("this tournament began outside the sandbox, so it goes on there")
             asked = replace(asked, sandbox=None)
     elif manifest.unread:  # an excluded entry stays out, even if it has been repaired since
-        named = named_fairly(request.entries.without(partial(_is_at, paths=manifest.unread)))
+        entries, is_out = request.entries, partial(_is_at, paths=manifest.unread)
+        named = named_fairly(entries.without(is_out))
         names = {entrant.name for entrant in named}
         asked = replace(asked, trusted=tuple(name for name in asked.trusted if name in names))
+        strangers = [entries.entrants[index] for index in entries.strangers]
+        if request.sandbox_is_implied and not manifest.plan.sandbox and all(map(is_out, strangers)):
+            asked = replace(asked, sandbox=None, trusted=())
     entrants = [placed(e, folder) for e in named if e.name not in manifest.excluded]
     plan = asked.sized(request.size, max(len(entrants), asked.seats))
     change = _other_terms(manifest, plan, request.seed, entrants)

@@ -92,8 +92,7 @@ def _is_binary(path: Path) -> bool:
 
 
 def _plugin_files(spec: PluginSpec, out: Path) -> tuple[Path, set[Path]]:
-    factory = registry.describe(spec).factory
-    package = getattr(factory, "func", factory).__module__.partition(".")[0]
+    package = registry.describe(spec).package
     file = Path(getattr(sys.modules.get(package), "__file__", None) or "")
     if file.stem == "__init__":
         files = set(_walk(file.parent, out))

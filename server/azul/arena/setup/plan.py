@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
+from azul.games.setup import STARTUP_SECONDS
 from azul.games.thoughts import MOST_LOG_BYTES
 from azul.match import Clock, Settings
 from azul.rules import Rules
@@ -53,7 +54,7 @@ class Plan:
     seats: int = 2
     rules: Rules = field(default_factory=Rules)
     clock: Clock = field(default_factory=lambda: Clock(1.0))
-    startup_seconds: float = 5.0
+    startup_seconds: float = STARTUP_SECONDS
     sandbox: dict[str, int] | None = None
     sprt: Sprt | None = None
     games: int = 0

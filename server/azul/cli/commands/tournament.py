@@ -1,15 +1,13 @@
 """`azul tournament`: runs a competition, or looks into the folder of one."""
 
-import json
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from azul.arena.results.folder import REPORT, STANDINGS_JSON, TournamentFolder, TournamentManifest
+from azul.arena.results.folder import REPORT, TournamentFolder, TournamentManifest
 from azul.arena.results.restore import restore
 from azul.arena.results.tally import Tally
 from azul.arena.runners.tournament import TournamentRequest
@@ -24,7 +22,7 @@ from azul.cli.shared.competition import (
     request_from,
 )
 from azul.cli.shared.options import SECONDS, json_option, notice, print_json, user_errors
-from azul.games.local import cores
+from azul.players.processes.cores import cores
 from azul.text import legible
 
 if TYPE_CHECKING:
@@ -104,7 +102,7 @@ def command(
             _publish(folder, publish, as_json)
         else:
             manifest = folder.manifest()
-            _conclude(folder, manifest, restore(folder, manifest)[0], as_json, looking=True)
+            _conclude(folder, manifest, restore(folder, manifest)[0], as_json)
 
 
 def _organize(words: tuple[str, ...], given: dict[str, Any], dry_run: bool, as_json: bool) -> None:
@@ -201,12 +199,7 @@ def _estimate(request: TournamentRequest, workers: int, as_json: bool) -> None:
 
 
 def _conclude(
-    folder: TournamentFolder,
-    manifest: TournamentManifest,
-    tally: Tally,
-    as_json: bool,
-    *,
-    looking: bool = False,
+    folder: TournamentFolder, manifest: TournamentManifest, tally: Tally, as_json: bool
 ) -> None:
     from azul.arena.report.files import write_report_files
     from azul.arena.results.standings import standings, to_json
@@ -221,24 +214,13 @@ def _conclude(
         click.echo(f"Excluded, for reasons that the report gives: {excluded}", err=True)
     print_forfeits(folder, tally)
     print_repeats(tally)
-    # A look must not replace final results: they are what --verify checks.
-    final = folder.published_secret() and _games_in_report(folder) == tally.games
-    if not (looking and final) and os.access(folder.path, os.W_OK):
+    if os.access(folder.path, os.W_OK):
         write_report_files(folder, manifest, tally, rows)
     if as_json:
         print_json(summary)
     else:
         print_standings(rows)
     click.echo(f"The report is {legible(str(folder.path / REPORT))}", err=True)
-
-
-def _games_in_report(folder: TournamentFolder) -> int | None:
-    """None unless the report was written when the tournament was over."""
-    with suppress(OSError, ValueError, KeyError):
-        written = json.loads((folder.path / STANDINGS_JSON).read_bytes())
-        if written["finished"] and (folder.path / REPORT).exists():
-            return int(written["games"])
-    return None
 
 
 def _verify(folder: TournamentFolder, as_json: bool) -> None:

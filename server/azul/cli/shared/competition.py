@@ -36,8 +36,8 @@ from azul.cli.shared.options import (
     warnings_option,
 )
 from azul.games.cluster import ClusterLost, require_dask
-from azul.games.local import cores
 from azul.games.names import discreet
+from azul.games.setup import STARTUP_SECONDS
 from azul.games.thoughts import LOG_BYTES
 from azul.games.waiting import waiting_among
 from azul.match import Clock
@@ -45,6 +45,7 @@ from azul.players.entrants.entrant import MANIFEST, Entrant
 from azul.players.plugins.bot import Unavailable
 from azul.players.plugins.spec import PluginSpec
 from azul.players.processes.blame import MachineTrouble
+from azul.players.processes.cores import cores
 from azul.players.sandbox.bubblewrap import MEMORY_MB, PROCESSES, Sandbox
 from azul.players.seats.patience import PATIENCE_SECONDS, Patience
 from azul.rules import Rules
@@ -136,7 +137,7 @@ def request_from(
         given.get("seats", 2),
         given.get("rules", Rules()),
         Clock(given.get("seconds", 0.0 if reserve else 1.0), reserve, increment),
-        given.get("startup_seconds", 5.0),
+        given.get("startup_seconds", STARTUP_SECONDS),
         {key: given.get(key, limits[key]) for key in limits} if sandbox else None,
         warnings=given.get("warnings", 0),
         trusted=trusted or (),

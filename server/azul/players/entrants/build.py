@@ -13,7 +13,7 @@ from azul.players.entrants.walk import walk
 from azul.players.plugins.registry import OWN_DISTRIBUTION, installed
 from azul.players.plugins.spec import PluginSpec
 from azul.players.processes import system
-from azul.players.processes.blame import MachineTrouble, excuse_build
+from azul.players.processes.blame import MachineTrouble, excuse_build, temporary_folder
 from azul.players.processes.child import MAX_STDERR, Launch
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.players.sandbox.leases import USERS
@@ -66,8 +66,9 @@ def run_build(entrant: Entrant, sandbox: Sandbox | None, seconds: float) -> None
         if sandbox:
             _hand_back(entrant.workplace)
     failed = ended.cause != "exit" or ended.status
+    folders = [entrant.workplace] if sandbox else [entrant.workplace, temporary_folder()]
     # A build may also pass over a file that it could not write.
-    if (failed or sandbox) and (trouble := excuse_build(ended, entrant.workplace, room)):
+    if (failed or sandbox) and (trouble := excuse_build(ended, folders, room)):
         raise MachineTrouble(f"the build of {entrant.name} could not finish: {trouble}")
     if failed:
         limits = {"asked": f"it took over {seconds:g} s", "disk": f"it wrote over {ROOM_MB} MB"}

@@ -25,7 +25,7 @@ from azul.text import repair_name
 
 MANIFEST = "bot.toml"
 _MAX_MANIFEST = 64 * 1024
-_MAX_NAME = 56  # leaves room for a number within a record's limit
+NUMBERED_NAME = 56  # leaves room for a number within a record's limit
 
 
 @dataclass(frozen=True)
@@ -264,7 +264,7 @@ def with_distinct_names(entrants: Iterable[Entrant]) -> list[Entrant]:
         name, number = entrant.name, 1
         while name in named:
             number += 1
-            name = f"{entrant.name[:_MAX_NAME]}-{number}"
+            name = f"{entrant.name[:NUMBERED_NAME]}-{number}"
         named[name] = replace(entrant, name=name)
     return list(named.values())
 

@@ -222,7 +222,6 @@ class WorkerPool:
         return host
 
     async def _release(self, host: _WorkerQueue, key: object, result: Result | None) -> None:
-        with suppress(
-            SeatFailure, MachineTrouble, Unavailable
-        ):  # the game is over, so nothing is left to lose
+        # The game is over, so nothing is left to lose.
+        with suppress(SeatFailure, MachineTrouble, Unavailable):
             await host.run(("release", (key, result)), _FINISH_SECONDS)

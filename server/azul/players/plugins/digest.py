@@ -16,17 +16,13 @@ _WEIGHTS = (".bin", ".npy", ".npz", ".pt", ".onnx", ".safetensors")
 def arena_digest() -> str:
     """Of all that referees a game, and of the built-in bots."""
     own = registry.installed().bots.values()
-    bots = {_package_of(bot) for bot in own if bot.source == registry.OWN_DISTRIBUTION}
+    bots = {bot.package for bot in own if bot.source == registry.OWN_DISTRIBUTION}
     return _digest(["azul", *sorted(bots)])
 
 
 def bot_digest(spec: PluginSpec) -> str:
     """Of the package that gives an installed bot."""
-    return _digest([_package_of(registry.describe(spec))])
-
-
-def _package_of(bot: registry.BotInfo) -> str:
-    return str(getattr(bot.factory, "func", bot.factory).__module__).partition(".")[0]
+    return _digest([registry.describe(spec).package])
 
 
 def _digest(packages: Iterable[str]) -> str:

@@ -46,6 +46,10 @@ class BotInfo:
         return bool(getattr(self._unwrapped, "hosted", True))
 
     @property
+    def package(self) -> str:
+        return self._unwrapped.__module__.partition(".")[0]
+
+    @property
     def _unwrapped(self) -> Callable[..., Bot]:
         return self.factory.func if isinstance(self.factory, partial) else self.factory
 

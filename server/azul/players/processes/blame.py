@@ -69,19 +69,25 @@ def excuse_error(stderr: str, folder: Path = Path()) -> str | None:
     """The same for a trusted bot that failed with these last words."""
     if _NO_ROOM.search(stderr.strip().rpartition("\n")[2]):
         return "a disk is full"
-    return shortage(folder, Path(tempfile.tempdir or os.environ.get("TMPDIR") or "/tmp"))
+    return shortage(folder, temporary_folder())
 
 
-def excuse_build(ended: "Exit", folder: Path, room: int) -> str | None:
-    """The same for a build, which may write `room` bytes in its folder.
+def excuse_build(ended: "Exit", folders: list[Path], room: int) -> str | None:
+    """The same for a build, which may write `room` bytes in each of these folders.
 
     A compiler deletes what it could not finish, so the disk need not be full any more.
     """
     if ended.cause in ("output", "memory", "disk"):
         return None
-    if _NO_ROOM.search(ended.stderr) and shutil.disk_usage(folder).free < room:
-        return f"the disk of {folder} is too full for a build"
-    return excuse(ended, repeated=True, folder=None) or shortage(folder)
+    for folder in filter(Path.is_dir, folders):
+        if _NO_ROOM.search(ended.stderr) and shutil.disk_usage(folder).free < room:
+            return f"the disk of {folder} is too full for a build"
+    return excuse(ended, repeated=True, folder=None) or shortage(*folders)
+
+
+def temporary_folder() -> Path:
+    """`tempfile.gettempdir` would pass over one that is full."""
+    return Path(tempfile.tempdir or os.environ.get("TMPDIR") or "/tmp")
 
 
 def shortage(*folders: Path) -> str | None:

@@ -27,7 +27,9 @@ def _frame(message: object) -> bytes:
 
 def worker_launch(module: str, env: Mapping[str, str | None], echo: bool = False) -> Launch:
     """Runs a module's `main` with our environment, changed by `env`, where None unsets."""
-    argv = [sys.executable, "-P", "-c", f"from {module} import main; main()"]
+    # Imports leave no garbage, so the collector need not look through them, now or later.
+    start = f"import gc; gc.disable(); from {module} import main; gc.freeze(); gc.enable(); main()"
+    argv = [sys.executable, "-P", "-c", start]
     variables = {name: value for name, value in {**os.environ, **env}.items() if value is not None}
     return Launch(argv, env=variables, echo=echo)
 
