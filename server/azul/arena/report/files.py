@@ -26,11 +26,13 @@ def write_report_files(
         if folder.published_secret() and _games_in_final_report(folder) >= tally.games:
             return
         summary = json.dumps(to_json(folder, manifest, tally, rows), indent=2, allow_nan=False)
+        page = render(folder, manifest, tally, rows)
+        (folder.path / REPORT).unlink(missing_ok=True)  # it vouches for the others, so comes last
+        folder.write(STANDINGS_JSON, [summary, "\n"])
         folder.write(STANDINGS_CSV, [to_csv(rows)])
         if tally.forfeited:
             folder.write(FORFEITS, _forfeits(folder, manifest))
-        folder.write(REPORT, [render(folder, manifest, tally, rows)])
-        folder.write(STANDINGS_JSON, [summary, "\n"])  # last, since it vouches for the others
+        folder.write(REPORT, [page])
 
 
 def _games_in_final_report(folder: TournamentFolder) -> int:
