@@ -51,3 +51,22 @@ def test_ctrl_c_ends_the_wait_for_a_turn_and_leaves_the_client_usable(azul_serve
         process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=30)[0].split() == ["0"]
     assert process.returncode == 0
+
+
+def test_with_an_interceptor_the_streams_go_through_it(azul_server):
+    heard = []
+
+    class Noting(grpc.StreamStreamClientInterceptor):
+        def intercept_stream_stream(self, proceed, details, requests):
+            for message in proceed(details, requests):
+                heard.append(details.method.rpartition("/")[2])
+                yield message
+
+    with Client(azul_server.address, interceptors=[Noting()]) as client:
+        one, other = (
+            client.join(client.create_match(bots=[None, "random"], rules="max_rounds=1").id, "Ada")
+            for _ in range(2)
+        )
+        assert one.play(lambda turn: turn.legal_moves[0]).ranks
+        assert client.play_many([other], lambda turns: [t.legal_moves[0] for t in turns])[0].ranks
+    assert set(heard) == {"Play", "PlayMany"}

@@ -7,6 +7,7 @@ batches large. When a stream ends, its last list is handed over before its error
 import asyncio
 import threading
 from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
 from typing import Any
 
 import grpc
@@ -36,8 +37,9 @@ class Gathered:
             raise self._error
 
     def cancel(self) -> None:
-        self._stream.cancel()
-        self._reader.join()
+        with suppress(ValueError):  # an interceptor's generator can't be closed while it is read
+            self._stream.cancel()
+            self._reader.join()
 
     def _read(self) -> None:
         try:

@@ -27,7 +27,7 @@ class Threaded:
         self._outbox.put(request)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._stream)
+        yield from self._stream
 
     def cancel(self) -> None:
         self._outbox.put(None)  # ends the thread that gRPC reads the requests with

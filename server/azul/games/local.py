@@ -10,11 +10,8 @@ from typing import Self
 from azul.games.outcome import Outcome, Pairing
 from azul.games.setup import STARTUP_SECONDS
 from azul.games.supervised import GameSupervisor, SupervisorClosed
-from azul.players.processes.cores import cores
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.players.seats.patience import PATIENCE_SECONDS
-
-__all__ = ["LocalRunner", "cores"]
 
 Play = Callable[[GameSupervisor, list[Pairing]], Iterable[Outcome]]
 

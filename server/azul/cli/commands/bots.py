@@ -4,8 +4,9 @@ from dataclasses import asdict
 
 import click
 
-from azul.cli.shared.options import json_option, notice, print_json, printable
+from azul.cli.shared.options import json_option, notice, print_json
 from azul.players.plugins.registry import installed
+from azul.text import legible
 
 
 @click.command("bots", epilog="Example: azul bots --json")
@@ -32,7 +33,7 @@ def command(as_json: bool) -> None:
             )
             continue
         name = bot.name.ljust(width)
-        click.echo(f"{name}  {printable(bot.description)} ({bot.source})")
+        click.echo(f"{name}  {legible(bot.description)} ({bot.source})")
         if bot.options:
             options = (f"{o.name}={o.default or o.type.upper()}" for o in bot.options)
-            click.echo(f"{'':{width}}  options: {printable(', '.join(options))}")
+            click.echo(f"{'':{width}}  options: {legible(', '.join(options))}")

@@ -23,7 +23,6 @@ from azul.cli.shared.options import (
     given_flags,
     json_option,
     print_json,
-    printable,
     rng_seed_option,
     user_errors,
 )
@@ -33,6 +32,7 @@ from azul.games.setup import STARTUP_SECONDS
 from azul.players.entrants.entrant import Entrant
 from azul.players.sandbox.bubblewrap import Sandbox
 from azul.rules import Game, Rules
+from azul.text import legible
 
 
 @click.command("check", epilog="Example: azul check ./my_bot.py --seconds 0.1")
@@ -114,7 +114,7 @@ def _show(finding: Finding, earlier: list[Finding]) -> None:
     if not finding.reason:
         click.echo(f"ok    {finding.name}")
         return
-    click.echo(printable(f"FAIL  {finding.name}: {finding.reason}: {finding.detail}"))
+    click.echo(legible(f"FAIL  {finding.name}: {finding.reason}: {finding.detail}"))
     repeated = finding.stderr and any(f.stderr == finding.stderr for f in earlier)
     lines = evidence(finding.position, "as above" if repeated else finding.stderr)
     if all(f.advice != finding.advice for f in earlier):

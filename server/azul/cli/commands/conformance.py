@@ -7,7 +7,8 @@ from pathlib import Path
 
 import click
 
-from azul.cli.shared.options import FILE, SECONDS, json_option, print_json, printable, user_errors
+from azul.cli.shared.options import FILE, SECONDS, json_option, print_json, user_errors
+from azul.text import legible
 
 
 @click.command(
@@ -79,9 +80,9 @@ def command(
             if as_json:
                 print_json(asdict(verdict))
                 continue
-            click.echo(printable(f"{verdict.status:<8}{verdict.topic}: {verdict.name}"))
+            click.echo(legible(f"{verdict.status:<8}{verdict.topic}: {verdict.name}"))
             if verdict.detail:
-                click.echo(printable(f"{'':<10}{verdict.detail}"))
+                click.echo(legible(f"{'':<10}{verdict.detail}"))
 
     with user_errors(CannotTest, ScenarioError, AzulError):
         scenarios = load_scenarios(files)

@@ -13,14 +13,7 @@ from azul.arena.setup.fingerprints import fingerprint, possible_output
 from azul.cli.shared.analysis import Analysis, CannotAnalyze
 from azul.cli.shared.cores import on_every_core, with_progress, workers_option
 from azul.cli.shared.entrants import ENTRANT, no_sandbox_option, prepare
-from azul.cli.shared.options import (
-    FILE,
-    SEED,
-    notice_if_interpreted,
-    printable,
-    rules_option,
-    user_errors,
-)
+from azul.cli.shared.options import FILE, SEED, notice_if_interpreted, rules_option, user_errors
 from azul.cli.shared.own_bot import OwnBot, own_bot
 from azul.cli.shared.records import games_in
 from azul.dataset.output import FORMATS, DatasetError, Output, earlier_settings, only_writer
@@ -32,6 +25,7 @@ from azul.players.plugins.spec import PluginSpec
 from azul.players.processes.blame import MachineTrouble
 from azul.players.seats.seat import seating_at
 from azul.rules import IllegalMove, Record, Rules, secret_from_seed
+from azul.text import legible
 
 _NODES = 2_000
 
@@ -104,7 +98,7 @@ def command(
         else:
             raise click.UsageError("Name a bot to play the games, or give --records.")
         output.extend(with_progress(lines, "Games", games and games - output.games))
-    click.echo(printable(f"{out} holds {output.games:,} games."), err=True)
+    click.echo(legible(f"{out} holds {output.games:,} games."), err=True)
 
 
 def _analysis(entrant: Entrant | None, nodes: int, required: bool) -> Analysis | None:

@@ -14,13 +14,13 @@ from azul.cli.shared.options import (
     json_option,
     notice_if_interpreted,
     print_json,
-    printable,
     rules_option,
     seed_option,
     user_errors,
 )
 from azul.players.entrants.entrant import Entrant, with_distinct_names
 from azul.rules import Game, Rules
+from azul.text import legible
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -110,7 +110,7 @@ async def _sit(name: str, guest: "Guest", seat: "AsyncSeat") -> None:
         )
         guest.finish(result)
     except Exception as error:
-        raise click.ClickException(printable(f"{name}: {type(error).__name__}: {error}")) from None
+        raise click.ClickException(legible(f"{name}: {type(error).__name__}: {error}")) from None
 
 
 async def _watch(

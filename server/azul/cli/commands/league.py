@@ -122,9 +122,9 @@ def serve(
     parent = os.getppid() if exit_with_parent else None
 
     from azul.games.cluster import ClusterError
-    from azul.games.local import cores
     from azul.league.ladder.workers import Capacity
     from azul.league.serving import LeagueServer
+    from azul.players.processes.cores import cores
     from azul.players.sandbox.bubblewrap import SandboxError
     from azul.service.config import ServingError
     from azul.service.runtime.logs import json_logs

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
-from azul.cli.shared.options import json_option, print_json, printable, user_errors
+from azul.cli.shared.options import json_option, print_json, user_errors
 from azul.players.processes.system import command_line
 from azul.starters import LANGUAGES, create
+from azul.text import legible
 
 _ALIASES = {"py": "python", "ts": "typescript", "golang": "go", "rs": "rust", "c++": "cpp"}
 
@@ -29,6 +30,6 @@ def command(folder: Path, lang: str, as_json: bool) -> None:
         print_json({"folder": str(folder), "strategy": strategy, "files": list(map(str, files))})
         return
     path = folder.as_posix()
-    bot = printable(command_line([path if "/" in path else f"./{path}"]))
-    click.echo(f"Wrote {bot}. Its strategy is in {printable(strategy)}. Next:")
+    bot = legible(command_line([path if "/" in path else f"./{path}"]))
+    click.echo(f"Wrote {bot}. Its strategy is in {legible(strategy)}. Next:")
     click.echo(f"  azul check {bot}\n  azul match {bot} greedy")

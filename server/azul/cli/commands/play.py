@@ -22,7 +22,6 @@ from azul.cli.shared.options import (
     SECONDS,
     notice,
     notice_if_interpreted,
-    printable,
     rules_option,
     seed_option,
     user_errors,
@@ -47,7 +46,7 @@ from azul.players.seats.patience import Patience
 from azul.players.seats.process import ProcessSeat
 from azul.players.seats.seat import seating_at
 from azul.rules import Rules, new_secret, secret_from_seed
-from azul.text import check_name
+from azul.text import check_name, legible
 
 _PERSON = 0
 
@@ -93,7 +92,7 @@ def command(
         kept = record and record.is_file() and record.stat().st_size
         if record and kept and not (resume and resume.samefile(record)):
             raise click.UsageError(
-                f"{printable(str(record))} exists: go on with it by --resume, or name another file."
+                f"{legible(str(record))} exists: go on with it by --resume, or name another file."
             )
     secret = new_secret() if seed is None else secret_from_seed(seed)
     if resume:
@@ -122,7 +121,7 @@ def command(
             except SeatFailure as failure:
                 detail = f"{entrant.name} did not start: {failure.detail}"
                 last_words = sitting.bots[seat].dismiss().strip().splitlines()[-1:]
-                raise click.ClickException(printable(": ".join([detail, *last_words]))) from None
+                raise click.ClickException(legible(": ".join([detail, *last_words]))) from None
         limits = (seconds or usual_seconds(it, sandbox, 10) for it in entrants)
         sitting.play(dict(enumerate(limits, 1)))
 
@@ -203,7 +202,7 @@ class _Sitting:
             elif isinstance(entry, Dealt):
                 self.told.deal(entry.factories)
             elif isinstance(entry, Forfeited):
-                self.console.print(printable(f"{self.names[entry.seat]} forfeits: {entry.detail}"))
+                self.console.print(legible(f"{self.names[entry.seat]} forfeits: {entry.detail}"))
         self.entries_told = len(self.match.log)
         if self.record:
             # The secret would give away the deals to come.

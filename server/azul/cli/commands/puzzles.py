@@ -14,7 +14,6 @@ from azul.cli.shared.options import (
     json_option,
     notice,
     print_json,
-    printable,
     rules_option,
     user_errors,
 )
@@ -26,6 +25,7 @@ from azul.players.processes.blame import MachineTrouble
 from azul.players.seats.seat import Seating
 from azul.rules import Game, IllegalMove, Rules
 from azul.stats.shares import share_interval
+from azul.text import legible
 
 
 @click.command("puzzles", epilog="Example: azul puzzles --count 200 --seed 1 --bot ./ada")
@@ -78,7 +78,7 @@ def _puzzle(
             bot.start(Seating(game.to_move, ["Seat 1", "Seat 2"], rules, number))
         except SeatFailure as failure:
             why = f"{entrant.name} did not start: {failure}"
-            raise click.ClickException(printable(why)) from None
+            raise click.ClickException(legible(why)) from None
         try:
             move, used = bot.move(game, 0, seconds)
         except (SeatFailure, IllegalMove) as failure:
@@ -98,7 +98,7 @@ def _print_text(number: int, puzzle: Puzzle, solutions: list[str], answer: str |
     wins = f"{' or '.join(solutions)} wins, of {puzzle.legal_moves} moves"
     tried = f" {'Solved' if answer in solutions else 'Missed'}: {answer}" if answer else ""
     click.echo(f"{number}. {puzzle.position}")
-    click.echo(printable(f"   {wins}. Difficulty {puzzle.difficulty:.2f}.{tried}"))
+    click.echo(legible(f"   {wins}. Difficulty {puzzle.difficulty:.2f}.{tried}"))
 
 
 def _print_score(name: str, solved: int, count: int, as_json: bool) -> None:
@@ -109,5 +109,5 @@ def _print_score(name: str, solved: int, count: int, as_json: bool) -> None:
     else:
         interval = f"95% interval {low:.0%} to {high:.0%}"
         click.echo(
-            printable(f"{name} solved {solved} of {count}: {solved / count:.0%} ({interval}).")
+            legible(f"{name} solved {solved} of {count}: {solved / count:.0%} ({interval}).")
         )

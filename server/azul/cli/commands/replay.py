@@ -7,10 +7,11 @@ import click
 
 from azul.cli.rendering.board import narrate, plain_console, render, summarize
 from azul.cli.shared.logs import check_page_options, logs_option, thoughts_in
-from azul.cli.shared.options import FILE, json_option, print_json, printable, user_errors
+from azul.cli.shared.options import FILE, json_option, print_json, user_errors
 from azul.cli.shared.records import check_not_the_record, games_in
 from azul.match import match_from_record
 from azul.rules import Forfeit, Move, Record, Warned
+from azul.text import legible
 
 
 @click.command("replay", epilog="Example: azul replay game.txt --step")
@@ -55,7 +56,7 @@ def _report(file: str | None, number: int, record: Record, as_json: bool) -> Non
     match = match_from_record(record)
     game, result = match.game, match.result
     if not as_json:
-        where = printable(f"{file}: ") if file else ""
+        where = legible(f"{file}: ") if file else ""
         click.echo(f"{where}game {number}: {summarize(game, record.players, result)}")
         return
     forfeits = [{"seat": seat, "reason": it.reason} for seat, it in match.forfeits.items()]
@@ -92,9 +93,9 @@ def _step_through(record: Record) -> None:
             game.play(entry)
             moves += 1
         elif isinstance(entry, Forfeit):
-            caption = [printable(f"{names[entry.seat]} forfeits ({entry.reason})")]
+            caption = [legible(f"{names[entry.seat]} forfeits ({entry.reason})")]
         elif isinstance(entry, Warned):
-            caption = [printable(f"{names[entry.seat]} is warned ({entry.reason})")]
+            caption = [legible(f"{names[entry.seat]} is warned ({entry.reason})")]
         else:
             caption = [f"Round {game.round} is dealt"]
             game.deal(entry)

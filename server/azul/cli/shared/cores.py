@@ -16,7 +16,7 @@ import click
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from azul.games.local import cores
+from azul.players.processes.cores import cores
 
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 import click
 
-from azul.cli.shared.options import ASYNC_SECONDS, SECONDS, notice, printable, user_errors
+from azul.cli.shared.options import ASYNC_SECONDS, SECONDS, notice, user_errors
 from azul.games.lineup import confinement, is_built_in
 from azul.games.names import discreet
 from azul.players.entrants import requirements
@@ -19,6 +19,7 @@ from azul.players.entrants.zipped import unzip_entrant, zip_named
 from azul.players.plugins.spec import SpecError
 from azul.players.sandbox.bubblewrap import MEMORY_MB, PROCESSES, Sandbox, SandboxError
 from azul.players.seats.shared import waits
+from azul.text import legible
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -39,9 +40,9 @@ class _EntrantType(click.ParamType[Entrant]):
                 return discreet(unzip_entrant(path, folder).choosing(options))
             return discreet(Entrant.parse(value))
         except OSError as error:
-            raise click.ClickException(printable(str(error))) from None
+            raise click.ClickException(legible(str(error))) from None
         except SpecError as error:
-            self.fail(printable(str(error)), param, ctx)
+            self.fail(legible(str(error)), param, ctx)
 
 
 ENTRANT = _EntrantType()
@@ -156,7 +157,7 @@ def prepare(entrants: Iterable[Entrant], sandbox: Sandbox | None) -> None:
     for entrant in {(e.spec, e.folder): e for e in entrants}.values():
         if entrant.archive and not (sandbox or _zips_are_trusted()):
             raise click.ClickException(
-                printable(
+                legible(
                     f"this command has no sandbox for {entrant.archive.name}."
                     " To run it as trusted code, add --no-sandbox"
                 )
@@ -169,7 +170,7 @@ def prepare(entrants: Iterable[Entrant], sandbox: Sandbox | None) -> None:
                 build(entrant, confinement(entrant, sandbox))
             except BuildError as error:
                 for line in error.output.splitlines():
-                    click.echo(printable(line), err=True)
+                    click.echo(legible(line), err=True)
                 raise
 
 

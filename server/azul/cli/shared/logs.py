@@ -7,10 +7,9 @@ from pathlib import Path
 
 import click
 
-from azul.cli.shared.options import printable
 from azul.games.thoughts import START_UP, Thought, game_mark
 from azul.rules import Move, Record
-from azul.text import decode_text
+from azul.text import decode_text, legible
 
 logs_option = click.option(
     "--logs",
@@ -39,7 +38,7 @@ def thoughts_in(files: Iterable[Path], record: Record, game: int | None = None) 
         for number, line in enumerate(decode_text(file.read_bytes()).split("\n"), 1):
             if not line.strip():
                 continue
-            where = printable(f"{file}:{number}")
+            where = legible(f"{file}:{number}")
             thought, marked = _parse(line)
             if thought is None:
                 raise click.ClickException(f"{where}: this is not a line that --logs writes")

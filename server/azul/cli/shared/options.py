@@ -133,10 +133,7 @@ def print_json(value: object) -> None:
 
 
 def notice(text: str) -> None:
-    click.echo(f"note: {printable(text)}", err=True)
-
-
-printable = legible
+    click.echo(f"note: {legible(text)}", err=True)
 
 
 def notice_if_interpreted() -> None:
@@ -157,6 +154,6 @@ def user_errors(*kinds: type[Exception]) -> Iterator[None]:
         raise  # click ends quietly
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        raise click.ClickException(printable(f"{where}{error.strerror or error}")) from None
+        raise click.ClickException(legible(f"{where}{error.strerror or error}")) from None
     except mistakes as error:
-        raise click.ClickException(printable(str(error))) from None
+        raise click.ClickException(legible(str(error))) from None

@@ -12,9 +12,9 @@ from typing import IO
 
 import click
 
-from azul.cli.shared.options import printable
 from azul.files import replacing
 from azul.rules import Record, RecordError, read_records
+from azul.text import legible
 
 _HEADING = re.compile(rb"^# game (\d+)\r?$", re.MULTILINE)
 _BLOCK = 2**20
@@ -62,7 +62,7 @@ def games_in(file: str, only: int | None, just_one: bool = False) -> Iterator[tu
         if not count:
             raise RecordError(1, "there is no game in this file")
     except RecordError as error:
-        click.echo(printable(f"{file}:{error.line}: {error.message}"), err=True)
+        click.echo(legible(f"{file}:{error.line}: {error.message}"), err=True)
         sys.exit(1)
     if only:
         raise click.UsageError(f"There is no game {only}: the file holds {count}.")

@@ -8,9 +8,10 @@ from typing import TextIO
 
 import click
 
-from azul.cli.shared.options import notice, printable
+from azul.cli.shared.options import notice
 from azul.match import SeatFailure
 from azul.players.seats.guest import Guest
+from azul.text import legible
 from azul.wire.results import result_from_proto
 from azul_client import AzulError, Client, IllegalMoveError, Seat, Start
 
@@ -37,7 +38,7 @@ class Visit:
         except BaseException as error:
             notice(f"to take up the seat again: --match {seat.match_id} --token={seat.token}")
             if isinstance(error, SeatFailure):
-                raise click.ClickException(printable(_why(error))) from None
+                raise click.ClickException(legible(_why(error))) from None
             raise
 
     def play_tournament(self, token: str) -> None:
@@ -82,7 +83,7 @@ class Visit:
             marks |= {index: f" (forfeit: {why})" for index, why in result.forfeits.items()}
             seats = enumerate(zip(names, result.scores, strict=False))
             line = ", ".join(f"{name} {score}{marks.get(i, '')}" for i, (name, score) in seats)
-            line = printable(line or f"the match is over: {result.ending}")
+            line = legible(line or f"the match is over: {result.ending}")
         click.echo(line, file=self.results)
         self.guest.finish(ended)
 
