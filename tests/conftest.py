@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 
@@ -16,3 +17,11 @@ def run_azul():
         return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **kwargs)
 
     return run
+
+
+@pytest.fixture
+def interruptible():
+    """A shell's background job ignores Ctrl-C, and the processes that it starts would too."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)

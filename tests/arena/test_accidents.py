@@ -5,6 +5,8 @@ import json
 import os
 from pathlib import Path
 
+import pytest
+
 from azul.arena.results.folder import TournamentFolder, file_name
 from azul.arena.results.standings import standings
 from azul.arena.results.stored_game import StoredGame
@@ -109,6 +111,7 @@ def test_a_score_is_rounded_once(capsys):
     assert " 71.1% " in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_a_name_in_any_script_comes_out_as_it_went_in_also_on_a_latin_1_terminal(launch, azul):
     tables = [f'bot = "random"\nname = {json.dumps(name, ensure_ascii=False)}' for name in NAMES]
     Path("cup.toml").write_text("\n[[entrant]]\n".join(["games = 72", *tables]), "utf-8")

@@ -63,6 +63,7 @@ def test_many_games_wait_at_once_on_one_core_and_each_keeps_its_own_exchange(mod
         assert thought["stderr"] == f"asked {thought['turn']} {moves[thought['turn'] - 1]}\n"
 
 
+@pytest.mark.slow
 def test_an_outage_costs_no_game_and_no_move_is_paid_for_twice(model, play):
     bot = model(
         "if turn.number > 3 and os.path.exists('down'): raise azul.Unavailable('429', 0.01)",

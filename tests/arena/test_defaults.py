@@ -216,6 +216,7 @@ def test_a_program_that_does_not_know_a_variant_is_left_out_and_a_set_shares_its
     assert "does not say" in azul("check", script(), *rules, *PATIENT, status=1).stdout
 
 
+@pytest.mark.slow
 def test_a_league_s_terms_hold_where_no_flag_is_given(azul, monkeypatch):
     rules, clock = Rules.parse("house max_rounds=1"), Clock(0, 90, 2)
     terms = LeagueTerms("Cup", 3, rules, clock, 70, 512, 64, 2, (), ArchiveLimits(1, 1))

@@ -15,6 +15,7 @@ def duel(azul):
     return lambda *args: json.loads(azul("duel", *PATIENT, "--json", "--seed", 7, *args).stdout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("new", "old", "verdict"),
     [("greedy", "random", "pass"), ("random", "greedy", "fail"), ("greedy", "greedy", "fail")],

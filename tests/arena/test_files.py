@@ -102,6 +102,7 @@ def test_a_mistake_is_named_with_its_key_and_a_suggestion(refusal, right, wrong,
     assert says in line
 
 
+@pytest.mark.slow
 def test_a_damaged_file_is_read_or_refused_and_nothing_else(tmp_path):
     pieces = [*'"=[]{}.,#\\/~:\n\0 ', "\\u0000", "9" * 5000, "x" * 5000, "-1", "true", "inf", ".py"]
     pieces += [

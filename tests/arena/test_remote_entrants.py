@@ -87,6 +87,7 @@ def test_a_game_whose_local_process_is_lost_is_played_again(host, script, azul, 
     azul("tournament", "out", "--verify")
 
 
+@pytest.mark.slow
 def test_a_remote_entrant_never_meets_a_deal_twice_even_after_a_crash(host, azul, eventually):
     command, seen = ("remote:Ada", "random", "--games", 4), []
     run, address, tokens = host(*command)

@@ -10,6 +10,7 @@ import pytest
 from tests.arena.conftest import PATIENT, gated, repeatable, results, stored
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "format"), [("SIGINT", "round-robin"), ("SIGKILL", "swiss")])
 def test_a_stopped_run_leaves_no_process_hides_its_secret_and_resumes(
     azul, refusal, launch, script, running, eventually, tmp_path, name, format
@@ -41,6 +42,7 @@ def test_a_stopped_run_leaves_no_process_hides_its_secret_and_resumes(
     assert repeatable("out") == repeatable("whole")
 
 
+@pytest.mark.slow
 def test_a_write_that_was_cut_short_loses_no_game_and_counts_none_twice(tournament):
     command = ("greedy", "random", "--games", 20, "--workers", 1)
     tournament(*command)

@@ -15,6 +15,7 @@ from tests.arena.conftest import PATIENT, by_name, repeatable, results
 from tests.players.conftest import posix
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "flags",
     [

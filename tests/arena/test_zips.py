@@ -40,6 +40,7 @@ def test_check_takes_a_zip_and_leaves_nothing(azul, tmp_path, monkeypatch):
     assert "none.zip: no such file" in azul("check", "none.zip", status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_bad_zip_excludes_only_itself_and_a_changed_one_is_refused(azul, tournament, refusal):
     write_zip("entrants/ada.zip")
     Path("entrants/torn.zip").write_bytes(b"PK")

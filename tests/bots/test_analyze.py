@@ -73,6 +73,7 @@ def test_a_verdict_goes_by_points_unless_a_sure_result_changes(best, played, los
     assert (reviewed.loss, reviewed.verdict) == (pytest.approx(loss), verdict)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("chance", "number", "text"), [(0.625, 0.625, "62%"), (0.99999, 0.999, "99%"), (1, 1, "100%")]
 )
@@ -94,6 +95,7 @@ def azul_bots():
     assert f" {text} " in analyze(*words).stdout
 
 
+@pytest.mark.slow
 def test_every_move_of_every_game_is_valued_and_one_game_becomes_a_page(analyze, tmp_path):
     file, page = tmp_path / "games.txt", tmp_path / "game.html"
     record = played_record(players=3, seed=2)
@@ -108,6 +110,7 @@ def test_every_move_of_every_game_is_valued_and_one_game_becomes_a_page(analyze,
     assert page.read_text().startswith("<!doctype html>")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("args", "said"),
     [

@@ -31,6 +31,7 @@ def solve(game, seat):
     return max(values) if game.to_move == seat else min(values)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", ["official", "house"])
 def test_an_endgame_is_solved_as_plain_minimax_solves_it(rules):
     champion, solved = Champion(), 0

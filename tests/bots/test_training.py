@@ -31,6 +31,7 @@ def lesson():
     return start, model.fit(start, sets * 8, 0.008, np.random.default_rng(0)), sets
 
 
+@pytest.mark.slow
 def test_fitting_lowers_the_error_at_every_number_of_seats(lesson):
     start, fitted, sets = lesson
     assert len(sets) == 3

@@ -179,6 +179,7 @@ def test_a_bot_that_is_late_plays_on_after_the_fallback_move(client):
     assert asked == [0, 2]
 
 
+@pytest.mark.slow
 def test_a_function_plays_a_whole_tournament(connect, tmp_path):
     flags = "remote:ada random --games 2 --seconds 60 --startup-seconds 60 --listen 127.0.0.1:0"
     command = [sys.executable, "-m", "azul", "tournament", *flags.split(), "--json"]

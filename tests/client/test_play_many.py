@@ -19,6 +19,7 @@ def moves_of(client, match_id):
     return [(match_id, e.moved.turn, e.moved.notation) for e in events if e.HasField("moved")]
 
 
+@pytest.mark.slow
 def test_a_farm_is_asked_once_for_each_turn_through_a_kill_a_drain_and_a_dropped_seat(
     connect, start_azul_server, tmp_path
 ):

@@ -66,6 +66,7 @@ def test_a_bot_whose_stream_drops_is_asked_once_for_each_turn(client):
     assert len(starts) == 1
 
 
+@pytest.mark.slow
 def test_bots_and_watchers_carry_on_through_a_kill_and_a_drain(
     connect, start_azul_server, tmp_path
 ):
@@ -95,6 +96,7 @@ def test_bots_and_watchers_carry_on_through_a_kill_and_a_drain(
         impatient.get_match(match.id)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="fills the disk with prlimit")
 def test_a_bot_plays_on_once_a_full_disk_has_room(connect, start_azul_server, tmp_path):
     import resource
@@ -185,6 +187,7 @@ def test_a_rate_limit_is_waited_out_also_on_a_unix_socket(connect, stingy):
     assert len({patient.create_match().id for _ in range(3)}) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="freezes the server with a signal")
 def test_a_silent_connection_is_noticed_by_the_clients_own_limits(start_azul_server, monkeypatch):
     """The limits are cut to a tenth. gRPC's own limit for a ping is longer than this test waits."""

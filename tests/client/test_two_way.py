@@ -12,8 +12,9 @@ import pytest
 from azul_client import AzulError, Client
 
 WAITS = """
-import sys
+import signal, sys
 from azul_client import Client
+signal.alarm(30)
 with Client(sys.argv[1]) as client:
     match = client.create_match(names=["Ada", "Bo"])
     try:
@@ -44,7 +45,7 @@ def test_closing_the_client_ends_a_game_in_another_thread(azul_server, seat):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
-def test_ctrl_c_ends_the_wait_for_a_turn_and_leaves_the_client_usable(azul_server):
+def test_ctrl_c_ends_the_wait_for_a_turn_and_leaves_the_client_usable(azul_server, interruptible):
     command = [sys.executable, "-c", WAITS, azul_server.address]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         process.stdout.readline()

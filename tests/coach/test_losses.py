@@ -67,6 +67,7 @@ def test_a_summary_keeps_only_the_costliest_examples():
     assert summary.headline() == "Ada gave up 3.5 points a game, in 3 of 4 moves in 4 games."
 
 
+@pytest.mark.slow
 def test_the_command_sums_up_one_player_alike_on_any_number_of_cores(run_azul, tmp_path):
     records = [played_record(players=2, seed=seed) for seed in range(3)]
     for record, names in zip(records, (["<b>", "Bo"], ["Bo", "<b>"], ["Bo", "Cy"]), strict=True):

@@ -62,6 +62,7 @@ def test_a_killed_run_on_two_cores_resumes_to_the_bytes_of_a_whole_one(dataset, 
     assert cut.read_bytes() == dataset("whole.jsonl", *arguments, "--games", games).read_bytes()
 
 
+@pytest.mark.slow
 def test_parquet_holds_the_same_rows_also_when_it_is_extended(dataset):
     dataset("a.parquet", "random", "--games", 2, "--seed", 1)
     frame = pandas.read_parquet(dataset("a.parquet", "random", "--games", 3))
@@ -144,7 +145,7 @@ def test_a_bot_that_was_edited_adds_no_games_to_those_of_the_old_one(dataset, tm
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
-def test_an_interrupt_does_not_wait_for_slow_games(tmp_path):
+def test_an_interrupt_does_not_wait_for_slow_games(tmp_path, interruptible):
     (tmp_path / "bot.py").write_text(SLEEPER)
     (tmp_path / "sleep").touch()
     command = [sys.executable, "-m", "azul", "dataset", "./bot.py", "--out=a.jsonl", "--workers=2"]

@@ -211,6 +211,7 @@ def check_the_check(aftermath):
 
 
 # One test, since each worker of a parallel run would deal the faults anew for its share of several.
+@pytest.mark.slow
 def test_nothing_acknowledged_is_lost_or_doubled_all_see_the_log_and_nobody_forfeits(aftermath):
     check_moves_and_watchers(aftermath)
     check_managing_calls(aftermath)

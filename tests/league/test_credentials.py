@@ -96,6 +96,7 @@ def is_let_in(caller, name, fields):
     return True
 
 
+@pytest.mark.slow
 def test_each_call_lets_in_those_whom_it_is_for_and_nobody_else(sample):
     assert {method.name for method in LEAGUE_SERVICE.methods} <= CALLS.keys()
     own = sample.organizer.games(entrant="Owner")
@@ -196,6 +197,7 @@ def test_the_links_of_the_staff_can_be_replaced(sample):
             assert not is_let_in(Caller(sample, token), name, {})
 
 
+@pytest.mark.slow
 def test_with_aliases_no_answer_gives_a_rival_a_real_name(league):
     league.from_sample()
     with (league.path / "league.toml").open("a") as settings:

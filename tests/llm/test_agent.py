@@ -3,6 +3,7 @@
 import asyncio
 import sys
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from azul import Game
@@ -23,6 +24,7 @@ def with_agent(conversation, *flags):
     asyncio.run(run())
 
 
+@pytest.mark.slow
 def test_an_agent_plays_a_whole_game_against_a_bot():
     async def conversation(call):
         view = await call("new_game", opponent="greedy", seed=7)
@@ -47,6 +49,7 @@ def test_an_agent_plays_a_whole_game_against_a_bot():
     with_agent(conversation)
 
 
+@pytest.mark.slow
 def test_an_agent_takes_a_seat_by_its_invitation_and_gets_no_hint_unless_allowed():
     key = "k" * 20
     with ServerProcess("--api-key", key, http=True) as server, server.client(api_key=key) as host:

@@ -48,6 +48,7 @@ def test_an_illegal_move_is_explained_and_asked_for_again(provider, capsys):
     assert all(text in log for text in [*told, "Sorry: 1b2"])
 
 
+@pytest.mark.slow
 def test_no_outage_costs_a_try_or_grants_one_or_shows_the_key(provider, capsys):
     outages = [429, 500, "HANG", "CUT", "HALF", "EMPTY"]
     server = provider(["2B1", *outages, "2B2"])
@@ -132,6 +133,7 @@ def test_a_key_is_refused_as_an_option(provider, options):
     assert KEY not in str(refusal.value)
 
 
+@pytest.mark.slow
 def test_a_fallible_model_loses_no_game_to_its_provider(provider, run_azul, tmp_path):
     rng, together = random.Random(1), threading.Barrier(4)
     sent = []
@@ -165,6 +167,7 @@ def test_a_fallible_model_loses_no_game_to_its_provider(provider, run_azul, tmp_
     assert not any(KEY.encode() in data for data in written)
 
 
+@pytest.mark.slow
 def test_a_wrong_key_stops_the_run_and_costs_no_game(provider, run_azul, tmp_path):
     server = provider(lambda _: 401)
     command = "tournament", f"llm:model=m,base_url={server.url}", "random", "--games", 2

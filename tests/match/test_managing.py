@@ -177,6 +177,7 @@ def test_a_match_has_room_for_only_so_many_changes_but_can_always_go_on():
     assert finish(match).winners
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_a_managed_match_comes_back_whole_from_its_events(seed):
     rng = random.Random(seed)

@@ -1,5 +1,4 @@
 import os
-import signal
 import sys
 import textwrap
 import time
@@ -135,14 +134,6 @@ def sandbox():
     except SandboxError as error:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
     return Sandbox()
-
-
-@pytest.fixture
-def interruptible():
-    """A shell's background job ignores Ctrl-C, and the processes that it starts would too."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture(scope="session")

@@ -125,6 +125,7 @@ def test_a_game_whose_runner_is_killed_is_played_again(
     assert (again.forfeits, again.record) == ([], undisturbed.record)
 
 
+@pytest.mark.slow
 @linux
 @pytest.mark.parametrize("victim", ["worker", "keeper"])
 def test_a_bot_that_kills_its_runner_every_time_forfeits(installed, script, pairing, victim):

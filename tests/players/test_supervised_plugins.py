@@ -60,6 +60,7 @@ def table(site):
         yield table
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "reason", "stderr"),
     [

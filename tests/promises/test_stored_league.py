@@ -129,6 +129,7 @@ def test_a_league_of_format_1_opens_whole(league_of):
     assert "owners-word built" in league["Owner"].GetVersion(version=2).failures[0].output
 
 
+@pytest.mark.slow
 def test_a_term_of_format_1_keeps_its_gradings_and_its_final(league_of):
     league = league_of(TERM).start()
     expected, organizer = league.expected, league.organizer
@@ -171,6 +172,7 @@ def test_a_term_of_format_1_plays_on_from_the_middle_of_its_final(league_of, run
     assert organizer.games(entrant="Lone Student", kind=pb.GAME_KIND_UNRATED)
 
 
+@pytest.mark.slow
 def test_a_person_is_forgotten_from_a_stopped_league_of_format_1(tmp_path):
     league = League(tmp_path / "cup").from_sample(TERM)
     traces = "Lone Student", "Lone_Student", "lone@example.org", "lones-word"

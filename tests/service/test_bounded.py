@@ -152,6 +152,7 @@ def test_idle_matches_leave_memory_and_load_again_on_demand(start_azul_server):
     assert wire.move(watched) == [next(watch).event]
 
 
+@pytest.mark.slow
 def test_an_abandoned_match_expires_unless_its_clock_will_end_it(start_azul_server):
     server = start_azul_server("--expire-seconds", 1.5, "--idle-seconds", 0.2)
     wire = Wire(server)

@@ -55,6 +55,7 @@ def test_all_that_was_acknowledged_survives_kill_9(start_azul_server, tmp_path):
     assert wire.get(table).state.round > 1
 
 
+@pytest.mark.slow
 def test_after_a_restart_bots_and_clocks_go_on_unasked_and_nobody_pays_for_the_downtime(
     start_azul_server, tmp_path, unruly_env
 ):
@@ -98,6 +99,7 @@ def test_after_a_restart_clocks_wait_for_players_to_come_back(start_azul_server,
         wire.SubmitMove(match_id=match_id, token=token, turn=turn, move=match.legal_moves[0])
 
 
+@pytest.mark.slow
 @linux_only
 def test_on_a_full_disk_a_change_is_refused_and_leaves_no_trace(start_azul_server, tmp_path):
     server = start_azul_server(data=tmp_path)
@@ -151,6 +153,7 @@ def test_on_a_full_disk_a_change_is_refused_and_leaves_no_trace(start_azul_serve
     assert Wire(server).events(table) == [*before[1], moved]
 
 
+@pytest.mark.slow
 def test_another_programs_write_lock_delays_changes_and_no_read(start_azul_server, tmp_path):
     wire = Wire(start_azul_server(data=tmp_path))
     table = wire.start()
@@ -184,6 +187,7 @@ def test_deleting_matches_makes_room_on_a_disk_that_is_really_full(start_azul_se
         subprocess.run(["umount", tmp_path], check=True)
 
 
+@pytest.mark.slow
 @linux_only
 def test_a_bots_move_that_could_not_be_stored_is_made_later(
     start_azul_server, tmp_path, unruly_env

@@ -30,6 +30,7 @@ def test_the_server_ends_a_late_turn_itself_and_never_early(wire):
     assert forfeited - started >= 0.2e9
 
 
+@pytest.mark.slow
 def test_a_stall_of_the_server_is_charged_to_nobody(start_azul_server):
     server = start_azul_server("--metrics-port", 0)
     wire = Wire(server)
@@ -48,6 +49,7 @@ def test_a_stall_of_the_server_is_charged_to_nobody(start_azul_server):
     assert metrics(server)["azul_stalled_seconds_total"] >= 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("end", ["kill", "stop"])
 def test_time_used_before_a_restart_stays_used_and_the_downtime_is_free(
     start_azul_server, tmp_path, end
@@ -66,6 +68,7 @@ def test_time_used_before_a_restart_stays_used_and_the_downtime_is_free(
     assert after.deadline.seconds > before.deadline.seconds + 590
 
 
+@pytest.mark.slow
 def test_clocks_wait_for_as_long_as_seats_keep_coming_back(start_azul_server, tmp_path):
     server = start_azul_server("--resume-seconds", 2, data=tmp_path)
     wire = Wire(server)
@@ -136,6 +139,7 @@ def test_with_three_seats_one_that_forfeits_is_played_on_and_ranks_last(wire):
     assert (result.ranks[0], 0 in result.winners) == (3, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("does", "reason", "detail"),
     [
@@ -172,6 +176,7 @@ def test_a_hosted_bot_is_not_charged_for_waiting_for_a_worker(host):
         assert 0.1 <= first.moved.seconds < 0.8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 3], ids=["bots from the start", "after a resignation"])
 def test_matches_of_bots_alone_leave_a_worker_for_a_players_opponent(
     start_azul_server, unruly_env, tmp_path, players

@@ -99,6 +99,7 @@ def test_a_cursor_whose_row_was_freed_is_refused(server):
     assert poll(wire).entries[-1] == last
 
 
+@pytest.mark.slow
 def test_a_cursor_that_a_restored_backup_lacks_stays_refused(start_azul_server, tmp_path):
     server = start_azul_server(data=tmp_path / "data")  # a test server's feed needs no key
     play(Wire(server))

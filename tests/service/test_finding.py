@@ -64,6 +64,7 @@ def is_wanted(match, labels, player_id, to_move, status, include_private):
     )
 
 
+@pytest.mark.slow
 def test_a_search_finds_what_reading_every_match_would(server):
     wire, rng = Wire(server, ADMIN_KEY), random.Random(1)
     matches = [wire.get(table) for table in varied_matches(wire, rng, 24)][::-1]

@@ -214,6 +214,7 @@ def test_a_cursor_that_a_restore_has_lost_is_refused(start_azul_server, tmp_path
         wire.PollFeed(after=lost, wait_seconds=0)
 
 
+@pytest.mark.slow
 def test_a_match_expires_by_its_own_setting_in_real_time(start_azul_server):
     wire = Wire(start_azul_server(test_mode=False))
     assert wire.result(wire.start(expire_seconds=1)).ending == match_pb2.ENDING_EXPIRED

@@ -54,6 +54,7 @@ def test_a_watch_token_cannot_be_edited_to_lag_less(wire):
         wire.GetMatch(match_id=table.id, token=token.replace("-5-", "-0-"))
 
 
+@pytest.mark.slow
 def test_a_deadline_that_was_moved_still_comes(wire):
     table = wire.start(clock={"move_seconds": 600})
     wire.AdvanceClock(match_id=table.id, seconds=598.5)

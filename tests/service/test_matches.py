@@ -45,6 +45,7 @@ def test_a_match_goes_on_from_a_position_or_a_record_and_says_so(wire):
     assert wire.events(saved)[1].moved.chooser == event_pb2.CHOOSER_RECORD
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wall", ["WALL_RULE_COLORED", "WALL_RULE_GRAY"])
 def test_a_record_cut_at_any_turn_starts_a_match_that_stands_as_it_did_then(wire, wall):
     table = wire.start(seed=7, rules={"wall": wall})

@@ -35,6 +35,7 @@ def test_bots_think_less_while_many_wait_and_are_served_in_turn(crowded, gate, t
     assert allowed == pytest.approx([600, *(1 / behind for behind in range(19, 0, -1)), 600])
 
 
+@pytest.mark.slow
 def test_a_hint_and_a_new_specification_do_not_wait_for_the_backlog(crowded, gate):
     wire, tables = crowded(f"unruly:gate={gate},seconds=0.5", 40, limit=0)
     hint = wire.future("Analyze", position=Game(seed=1).position(), bot="unruly")

@@ -60,6 +60,7 @@ def test_a_starter_passes_the_check(run_azul, starter):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_a_starter_builds_in_the_sandbox_and_plays_as_the_python_one(
     run_azul, starter, python_s_game
 ):

@@ -121,6 +121,7 @@ def azul_bots():
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="fills the disk with prlimit")
 def test_the_scenarios_for_a_failing_server_pass_too(run_azul, start_azul_server, tmp_path):
     import resource

@@ -104,6 +104,7 @@ def test_in_json_a_deal_is_scripted_by_its_text(azul_server, azul_client):
     assert f"deal {DEAL}" in azul_client.get_record(match.id)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("before", "turn_meanwhile"), [(True, 0), (False, 1)])
 def test_a_slow_call_is_held_up_before_its_effect_or_after_it(azul_client, before, turn_meanwhile):
     match = azul_client.create_match(names=["Ada", "Bo"], deals=[DEAL])

@@ -90,6 +90,7 @@ def test_each_log_that_is_given_goes_into_the_page(run_azul, tmp_path, encoding)
     assert packed == [{"failure": "", **first}, {"failure": "", **second}]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "said"),
     [

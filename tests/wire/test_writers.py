@@ -17,6 +17,7 @@ from azul.wire.writers import BinaryWriter, fields_of
 SPECIAL = "mosaic1 factories=special floor_costs=9876543"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rules", ["official", "house", "gray", "house wall=gray max_rounds=3", SPECIAL]
 )

@@ -165,7 +165,9 @@ class ClusterRunner:
             task = self._client.submit(
                 _play, self._briefing, shipment, pure=False, priority=priority, **where
             )
-            task.add_done_callback(partial(self._receive, shipment, result, priority))
+            task.add_done_callback(
+                partial(_in_own_thread, self._receive, shipment, result, priority)
+            )
         except Exception as error:
             result.set_exception(self._failure(error))
 
@@ -188,6 +190,12 @@ class ClusterRunner:
         if isinstance(error, CancelledError) or self._client.status != "running":
             return ClusterLost(f"the scheduler is lost ({why})")
         return ClusterError(f"the cluster failed ({why})")
+
+
+def _in_own_thread(function: Callable[..., None], *arguments: object) -> None:
+    """Dask runs the callbacks of all its clients in one thread. One that waits for a result as its
+    client closes waits for ever, and must not hold up the next client's."""
+    threading.Thread(target=function, args=arguments, daemon=True).start()
 
 
 def _anchored(entrant: Entrant) -> Entrant:

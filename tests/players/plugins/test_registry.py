@@ -74,6 +74,7 @@ def test_a_wrong_option_or_name_is_refused_with_the_cause(plugin_file, suffix, s
         load(parse_spec(f"{plugin_file}{suffix}"))()
 
 
+@pytest.mark.slow
 def test_the_example_package_installs_and_plays(tmp_path, run_azul):
     source = shutil.copytree(Path(__file__).parents[3] / "plugins/example", tmp_path / "example")
     pip = [sys.executable, "-m", "pip", "install", "-q", "--no-build-isolation", "--no-index"]

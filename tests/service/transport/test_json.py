@@ -134,6 +134,7 @@ def test_of_a_oneof_the_member_that_is_not_blank_counts(codecs, move, read):
         assert json_format.MessageToDict(asyncio.run(reading).move) == read
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", ["house wall=gray", "wall=mosaic1 factories=special"])
 def test_a_turn_and_a_match_that_are_written_from_their_game_have_the_same_json(
     azul_server, azul_client, rules
