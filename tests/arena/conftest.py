@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from azul.cli import main
-from tests.players.conftest import eventually, interruptible, running, sandbox, script  # noqa: F401
+from tests.players.conftest import eventually, running, sandbox, script  # noqa: F401
 
 # So that a loaded machine causes no forfeit.
 PATIENT = ("--seconds", 120, "--startup-seconds", 120)
@@ -52,7 +52,7 @@ def refusal(azul):
 
 
 @pytest.fixture
-def launch(tmp_path, interruptible):  # noqa: F811
+def launch(tmp_path, interruptible):
     """Starts Python with these arguments, and kills it at the test's end."""
     with ExitStack() as stack:
 
