@@ -143,7 +143,7 @@ def library(name: str, sources: list[str], opt_level: str) -> list[Extension]:
     flags.append("--no-site-packages")  # and one that has them need not read them all
     compiled: list[Extension] = mypycify(
         [*flags, f"--cache-dir=build/mypy/{name}", *sources],
-        opt_level=opt_level,
+        opt_level=os.environ.get("MYPYC_OPT_LEVEL", opt_level),
         debug_level="0",
         group_name=f"azul._{name}",
     )

@@ -31,7 +31,7 @@ together = $(if $(PRESENT),$(MAKE) --no-print-directory -j $(call each,$1))
 
 test: build $(AZUL_BIN)
 	$(call together,test)
-	cd $(ROOT) && CLIENT_LANGUAGES='$(strip $(PRESENT))' .venv/bin/pytest -q tests/clients
+	cd $(ROOT) && CLIENT_LANGUAGES='$(strip $(PRESENT))' .venv/bin/pytest -q -n auto --dist loadfile tests/clients
 
 lint: toolchains
 	$(call together,lint)
