@@ -38,7 +38,6 @@ PARENTS = {
 }
 QUICK = Effort(depth=12, nodes=25)
 CAREFUL = Effort(depth=20, nodes=40)
-DEEP = Effort(depth=40, nodes=60)
 
 
 @dataclass(frozen=True)
@@ -145,5 +144,4 @@ RECIPE = [
     *_polish("mosaic1", 4000, 4, rate=0.002, fall=0.0016),
     *_polish("mosaic2", 4000, 4, rate=0.002, fall=0.0016),
     *_polish("table", 20_000, 10, rate=0.0018, fall=0.0016),
-    *(Generation("classic", 20_000, DEEP, 0.6, rate / 10_000, 2) for rate in (4, 3, 3, 2, 1, 1)),
 ]
