@@ -177,10 +177,14 @@ def method_for(channel: Any, request: type[Message]) -> Any:
         for streams in (method.client_streaming, method.server_streaming)
     )
     return getattr(channel, kind)(
-        f"/{method.containing_service.full_name}/{method.name}",
+        path_of(method),
         request_serializer=request.SerializeToString,
         response_deserializer=GetMessageClass(method.output_type).FromString,
     )
+
+
+def path_of(method: Any) -> str:
+    return f"/{method.containing_service.full_name}/{method.name}"
 
 
 @cache

@@ -9,7 +9,7 @@ import grpc
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
-from azul_client._link import methods
+from azul_client._link import methods, path_of
 
 _core: Any = import_module("grpc._cython.cygrpc")
 _CODES: dict[object, grpc.StatusCode] = {code.value[0]: code for code in grpc.StatusCode}
@@ -49,7 +49,7 @@ class Direct:
 
     def __init__(self, channel: Any, request: type[Message], metadata: Any) -> None:
         method = methods()[request.DESCRIPTOR.full_name]
-        path = f"/{method.containing_service.full_name}/{method.name}".encode()
+        path = path_of(method).encode()
         self._parse = GetMessageClass(method.output_type).FromString
         send, receive = _core.SendInitialMetadataOperation, _core.ReceiveInitialMetadataOperation
         batches = (
@@ -91,7 +91,8 @@ class Direct:
 
     def _await(self, tag: int) -> Any:
         while tag in self._due:
-            due, self._due = self._due, set()  # on Ctrl-C, gRPC itself drops them all
+            # If Ctrl-C ends this wait, gRPC drops every operation, so `cancel` must find none due.
+            due, self._due = self._due, set()
             event = self._call.next_event()
             due.remove(event.tag)
             self._due, self._done[event.tag] = due, event.batch_operations[0]

@@ -64,7 +64,7 @@ class Output:
         if self._lines != path and (not size or notes.get("in_parquet", 0) != self._in_parquet):
             self.games, self._bytes = self._in_parquet, 0  # no lines go on from where it ends
         elif size < self._bytes or (notes.get("finished") and size > self._bytes):
-            raise DatasetError(f"{self._lines} has changed since it was written: delete or move it")
+            raise _changed(self._lines)
         for name, value in notes.get("settings", {}).items():
             if self.games and settings.get(name) != value:
                 raise DatasetError(
@@ -112,7 +112,11 @@ def _games_in_parquet(path: Path) -> int:
     try:
         return parquet.last_game(path)
     except (ValueError, LookupError):
-        raise DatasetError(f"{path} has changed since it was written: delete or move it") from None
+        raise _changed(path) from None
+
+
+def _changed(path: Path) -> DatasetError:
+    return DatasetError(f"{path} has changed since it was written: delete or move it")
 
 
 def _lines_of(path: Path) -> Path:

@@ -81,7 +81,7 @@ class JsonCodec:
     def _may_break_a_oneof(self, data: bytes) -> bool:
         """Given two members of one, protobuf-py would take the later in silence."""
         words = set(data.split(b'"'))
-        return b"\\" in data or max(map(len, map(words.intersection, self._oneofs)), default=0) > 1
+        return b"\\" in data or any(len(words & names) > 1 for names in self._oneofs)
 
 
 class JsonCodecs(dict[Any, JsonCodec]):

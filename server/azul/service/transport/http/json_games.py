@@ -14,9 +14,11 @@ _NO_MOVES, _NO_NOTATIONS = b'"legalMoves":[]', b'"legalNotations":[]'
 
 
 def with_game(text: bytes, game: Game) -> bytes:
+    """The layout takes the place of one empty list, and the rest of the game that of the other."""
     out = JsonWriter()
-    write_game(out, game, True)
-    return text.replace(_NO_NOTATIONS, _layout(game.rules)).replace(_NO_MOVES, out.finish()[1:-1])
+    write_game(out, game, with_moves=True)
+    members = out.finish()[1:-1]  # without the braces
+    return text.replace(_NO_NOTATIONS, _layout(game.rules)).replace(_NO_MOVES, members)
 
 
 @lru_cache(maxsize=256)
