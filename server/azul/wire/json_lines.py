@@ -22,7 +22,7 @@ MAX_LINE = 64 * 1024
 # How C, Go, Rust and Python print a value that is no finite number. It must not cost the game.
 _NOT_FINITE = re.compile(r'("value"\s*:\s*)[-+]?(?:nan|inf(?:inity)?)\b', re.IGNORECASE)
 # Nearly every answer has this form. There are few moves, so each one's text is read only once.
-_USUAL_ANSWER = re.compile(
+USUAL_ANSWER = re.compile(
     r'{"answer": ?{"turn": ?(0|[1-9][0-9]{0,8}), ?"move": ?({"\w+": ?{[^{}]{1,80}}})}}'
 )
 _decode = json.JSONDecoder(strict=False).decode  # which lets a note hold a raw tab
@@ -151,7 +151,7 @@ def parse_reply(line: bytes) -> tuple[Move | Answer, int | None] | None:
     """An answer and the turn that it names, or None for `ready`. Else raises `ProtocolError`."""
     text = _text_of(line)
     try:
-        if usual := _USUAL_ANSWER.fullmatch(text):
+        if usual := USUAL_ANSWER.fullmatch(text):
             return _move_in(usual[2]), int(usual[1])
         if text.startswith(("{", '"')):
             return _reply(_decode(_NOT_FINITE.sub(r"\1null", text)))

@@ -305,7 +305,7 @@ def test_a_websocket_is_written_at_once_only_while_its_reader_keeps_up():
     async def stream(exchange):
         await exchange.receive()
         await exchange.send({"type": "websocket.accept"})
-        write_at_once = exchange.scope["extensions"][connection.WRITE_AT_ONCE]
+        write_at_once = exchange.scope["extensions"][connection.CONNECTION].write_at_once
         written.extend(takewhile(write_at_once, texts))
         await exchange.send({"type": "websocket.close"})
         written.extend(takewhile(write_at_once, texts))

@@ -9,12 +9,15 @@ from google.protobuf import json_format
 from google.protobuf.descriptor import FieldDescriptor as Field
 from google.protobuf.message_factory import GetMessageClass
 
+from azul.rules import ALL_MOVES
 from azul.service.access.quotas import Rate
 from azul.service.errors import ApiError
 from azul.service.long_work import LongWork
 from azul.service.transport.http import json_codec
 from azul.service.transport.http.json_codec import JsonCodecs
-from azul.service.transport.http.json_requests import parse_json
+from azul.service.transport.http.json_requests import parse_json, usual_answer
+from azul.v1.play_pb2 import PlayRequest
+from azul.wire.json_lines import move_json
 from tests.service.support import METHODS
 from tests.service.test_http import ok
 from tests.service.transport.test_websocket import heard, opened
@@ -155,3 +158,14 @@ def test_a_turn_and_a_match_that_are_written_from_their_game_have_the_same_json(
             move = {"turn": match["turn"], "notation": rng.choice(match["legalNotations"])}
             match = ok(azul_server, "SubmitMove", **seat, **move, waitSeconds=60)["match"]
     assert match["result"] == as_json(azul_client.get_match(made.id).result)
+
+
+@pytest.mark.parametrize("turn", ["0", "123456789"])
+def test_a_usual_answer_is_read_or_refused_just_as_any_other(turn):
+    moves = [move_json(move).decode() for move in ALL_MOVES]
+    moves += ['{"take": {"factory": 1, "center": true}}', '{"steal": {"line": 1}}']
+    moves += ['{"take": {"color": "red"}}', '{"take": {"factory": 2, "center": false}}']
+    for move in moves:
+        text = f'{{"answer": {{"turn": {turn}, "move": {move}}}}}'
+        assert outcome(usual_answer, text) == outcome(parse_json, PlayRequest, text.encode())
+    assert usual_answer('{"answer": {"turn": 1, "notation": "1R2"}}') is None

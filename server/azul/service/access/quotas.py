@@ -1,9 +1,6 @@
 """How many requests, matches and streams there may be, in all and from one address."""
 
 import ipaddress
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from time import monotonic
 
@@ -30,33 +27,42 @@ class Slots:
         self.held = 0
         self._things, self._reason = things, reason
         self._most, self._most_each = most, most_each
-        self._owners: Counter[str] = Counter()
+        self._owners: dict[str, int] = {}
 
     def take(self, peer: str) -> None:
         owner = network_of(peer)
         if self.held >= self._most:
             message = f"the server holds its limit of {self._most} {self._things}"
             raise ApiError(self._reason, message)
-        if self._most_each and self._owners[owner] >= self._most_each:
+        if self._most_each and self._owners.get(owner, 0) >= self._most_each:
             message = f"your address holds its limit of {self._most_each} {self._things}"
             raise ApiError(self._reason, message)
-        self.held += 1
-        self._owners[owner] += 1
+        self._count(owner, 1)
 
     def give_back(self, peer: str) -> None:
-        owner = network_of(peer)
-        self.held -= 1
-        self._owners[owner] -= 1
-        if self._owners[owner] <= 0:
-            del self._owners[owner]
+        self._count(network_of(peer), -1)
 
-    @contextmanager
-    def holding(self, peer: str) -> Iterator[None]:
-        self.take(peer)
-        try:
-            yield
-        finally:
-            self.give_back(peer)
+    def holding(self, peer: str) -> "_Holding":
+        """Holds one for a `with` block."""
+        return _Holding(self, peer)
+
+    def _count(self, owner: str, change: int) -> None:
+        self.held += change
+        if (its := self._owners.pop(owner, 0) + change) > 0:
+            self._owners[owner] = its
+
+
+class _Holding:
+    """Compiled, a class costs far less than `contextmanager`."""
+
+    def __init__(self, slots: Slots, peer: str) -> None:
+        self._slots, self._peer = slots, peer
+
+    def __enter__(self) -> None:
+        self._slots.take(self._peer)
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        self._slots.give_back(self._peer)
 
 
 class UnfinishedMatches(Slots):
@@ -70,8 +76,7 @@ class UnfinishedMatches(Slots):
     def created(self, key: int, match_id: str, peer: str) -> None:
         """Hold a place while the match is being stored, and then call this."""
         self._created_here[key] = (match_id, peer)
-        self.held += 1
-        self._owners[network_of(peer)] += 1
+        self._count(network_of(peer), 1)
 
     def ended(self, key: int) -> None:
         _, peer = self._created_here.pop(key, ("", None))

@@ -1,6 +1,5 @@
 """`CreateMatch`."""
 
-import asyncio
 from dataclasses import replace
 from hashlib import sha256
 
@@ -57,8 +56,7 @@ async def create_match(lobby: Lobby, request: CreateMatchRequest, caller: Caller
         fingerprint=_fingerprint(request),
     )
     # A repeat of this request may have overtaken it meanwhile, and then that match is returned.
-    # If the caller leaves during the flush, the match must still be counted, and its clock started.
-    live = await asyncio.shield(lobby.add(row, match, caller.peer, tokens))
+    live = await lobby.add(row, match, caller.peer, tokens)
     _require_same_request(live, request)
     return _response(live, request, token)
 

@@ -31,7 +31,7 @@ async def submit_move(lobby: Lobby, request: SubmitMoveRequest, caller: Caller) 
         except ApiError as error:
             if error.reason not in ("WRONG_TOKEN", "MATCH_NOT_FOUND"):
                 raise
-    still_seated = not view.live.deleted and view.live.seat_held_by(request.token) is not None
+    still_seated = not view.live.deleted and view.holds_seat
     return await _response(
         view, number, request.with_text, with_match=still_seated, in_json=caller.in_json
     )

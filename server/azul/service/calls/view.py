@@ -1,8 +1,7 @@
 """A match as one caller may see it."""
 
 import asyncio
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from azul.match import Match, Moved, Offered
 from azul.service.calls.json_replies import LackingGame
@@ -12,6 +11,8 @@ from azul.service.live.header import add_creators_facts, shows_secret
 from azul.service.live.listener import Listener
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.lobby import Lobby
+from azul.service.live.presence import Presence
+from azul.service.live.timekeeping import SeatKey
 from azul.v1 import match_pb2
 from azul.v1.event_pb2 import Event
 
@@ -21,7 +22,7 @@ _LONGEST_WAIT = 60.0
 class View:
     """`seat` is the one that `token` holds. The last `lag` moves are hidden until the end."""
 
-    __slots__ = ("_is_manager", "_lag", "_lobby", "_token", "live", "seat")
+    __slots__ = ("_is_manager", "_lag", "_lobby", "_seating", "_token", "live", "seat")
 
     def __init__(
         self,
@@ -34,6 +35,16 @@ class View:
     ) -> None:
         self._lobby, self.live, self._token, self.seat = lobby, live, token, seat
         self._is_manager, self._lag = is_manager, lag
+        self._seating: list[int] | None = None  # `seated_at` when the token was last checked
+
+    @property
+    def holds_seat(self) -> bool:
+        """Whether the token still does."""
+        seating = self.live.match.seated_at
+        if seating is not self._seating and self.live.seat_held_by(self._token) != self.seat:
+            return False
+        self._seating = seating
+        return True
 
     @property
     def last_event(self) -> int:
@@ -91,14 +102,13 @@ class View:
         described, _ = await self.describe()
         return match_pb2.Match.FromString(described)
 
-    @contextmanager
-    def listening(self, *, for_turns: bool = False) -> Iterator[Listener]:
+    def listening(self, *, for_turns: bool = False) -> "_Listening":
         """Hears of each event, or only of the seat's turns. Meanwhile the seat is connected."""
-        live, presence = self.live, self._lobby.presence
+        live = self.live
         self._lobby.require_open()
         if live.deleted:  # this and the next may have happened since the caller was let in
             raise not_found()
-        if self.seat is not None and live.seat_held_by(self._token) != self.seat:
+        if self.seat is not None and not self.holds_seat:
             raise wrong_token()
         listener = (
             live.add_listener(self.seat, None)
@@ -106,14 +116,7 @@ class View:
             else live.add_listener(None, None, self._token)
         )
         key = None if self.seat is None else live.seat_key(self.seat)
-        if key is not None:
-            presence.arrive(key)
-        try:
-            yield listener
-        finally:
-            live.remove_listener(listener)
-            if key is not None:
-                presence.leave(key)
+        return _Listening(live, listener, self._lobby.presence, key)
 
     async def wait(
         self, has_come: Callable[[], bool], seconds: float, *, for_turns: bool = False
@@ -138,6 +141,23 @@ class View:
     def _turn_has_come(self) -> bool:
         match = self.live.match
         return match.result is not None or match.awaited == self.seat
+
+
+class _Listening:
+    def __init__(
+        self, live: LiveMatch, listener: Listener, presence: Presence, key: SeatKey | None
+    ) -> None:
+        self._live, self._listener, self._presence, self._key = live, listener, presence, key
+
+    def __enter__(self) -> Listener:
+        if self._key is not None:
+            self._presence.arrive(self._key)
+        return self._listener
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        self._live.remove_listener(self._listener)
+        if self._key is not None:
+            self._presence.leave(self._key)
 
 
 def finished(reply: bytes, match: Match, in_json: bool) -> bytes:

@@ -1,5 +1,6 @@
 """Joins the parts of a server: what each does when a match comes, changes or goes."""
 
+import asyncio
 import logging
 import secrets
 from collections.abc import Callable, Mapping
@@ -84,8 +85,14 @@ class Lobby:
         """Stores a new match. If its request or its id is stored already, returns that match.
 
         `tokens` gives, for the hash of each seat's token, the number of the event that seated it.
+        If the caller leaves during the flush, the match is still counted, and its clock started.
         """
-        draft = Draft.of_new(row, match, tokens or {})
+        return await asyncio.shield(self._add(row, match, peer, tokens or {}))
+
+    async def _add(
+        self, row: MatchRow, match: Match, peer: str, tokens: Mapping[bytes, int]
+    ) -> LiveMatch:
+        draft = Draft.of_new(row, match, tokens)
         write_log = partial(draft.new_events, 0, 0.0, Moment.now(self.clock))
         is_long = len(match.log) > _LONG_LOG
         log = await self.long_work.in_thread(write_log, peer) if is_long else write_log()
@@ -120,6 +127,10 @@ class Lobby:
         await self.add(new_row(match, header, nobody)._replace(id=match_id), match, peer="")
 
     async def delete(self, live: LiveMatch) -> None:
+        """It goes on if the caller leaves, or the match would stay in memory with its rows gone."""
+        await asyncio.shield(self._delete(live))
+
+    async def _delete(self, live: LiveMatch) -> None:
         await self.delete_rows(live.key, live.row.id)
         self.deleted(live)
 

@@ -1,6 +1,6 @@
 """Which seats are connected now."""
 
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from time import monotonic
 
 from azul.service.live.live_match import LiveMatch
@@ -13,16 +13,15 @@ _LINGER_SECONDS = 10.0  # a player who polls has no call open between two of the
 class Presence:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._open = Counter[SeatKey]()  # streams and waiting calls
+        self._open: dict[SeatKey, int] = {}  # streams and waiting calls
         self._lingering: OrderedDict[SeatKey, float] = OrderedDict()  # until when, soonest first
 
     def arrive(self, seat: SeatKey) -> None:
-        self._open[seat] += 1
+        self._open[seat] = self._open.get(seat, 0) + 1
 
     def leave(self, seat: SeatKey) -> None:
-        self._open[seat] -= 1
-        if not self._open[seat]:
-            del self._open[seat]
+        if others := self._open.pop(seat) - 1:
+            self._open[seat] = others
 
     def linger(self, seat: SeatKey) -> None:
         """Counts the seat as connected for a little longer."""

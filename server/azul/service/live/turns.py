@@ -1,9 +1,8 @@
 """Times each turn: starts the stopwatch, sets the deadline or asks the bot, and reads the watch."""
 
 import asyncio
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from azul.match import Match
 from azul.service.errors import database_unavailable
@@ -31,6 +30,25 @@ class _Timed(Generic[_T]):
         return self._change(draft, self._seconds if draft.match.opened == self._opened else 0.0)
 
 
+class _Alarm(NamedTuple):
+    timer: asyncio.TimerHandle
+    is_retry: bool  # it hands the turn out again, where others look at its deadline
+
+
+class Arrival:
+    """Notes, for a `with` block, a move that waits for the database before it can be queued."""
+
+    def __init__(self, arrivals: "dict[Arrival, None]", came: float) -> None:
+        self._arrivals, self.came = arrivals, came
+
+    def __enter__(self) -> float:
+        self._arrivals[self] = None
+        return self.came
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        del self._arrivals[self]
+
+
 class Turns:
     """Every server times the turns of its matches in memory. Only the one that drives a match
     ends its late turns and asks its bots. If two do for a moment, the store takes only one answer.
@@ -45,9 +63,8 @@ class Turns:
         self.claimed: dict[int, str] = {}  # if others share the store: the ids that it drives
         self.needs_driver = asyncio.Event()  # a match has begun to need one
         self._seats_seen: set[SeatKey] = set()
-        self._arrivals: dict[object, float] = {}  # of the moves in `arriving`, oldest first
-        self._alarms: dict[LiveMatch, asyncio.TimerHandle] = {}
-        self._retrying: set[LiveMatch] = set()  # their alarms hand the turn out again
+        self._arrivals: dict[Arrival, None] = {}  # oldest first
+        self._alarms: dict[LiveMatch, _Alarm] = {}
         self._thinking: dict[LiveMatch, asyncio.Task[None]] = {}
         self._closed = False
 
@@ -63,9 +80,10 @@ class Turns:
         elif not here and match.has_clock:
             began = min(began, live.turn_began + _LONGEST_RELAY)
         self.hand_out(live, began)
-        has_more_time = match.opened == before.opened and match.allowance != before.allowance
-        if has_more_time and live not in self._retrying:
-            self.set_deadline(live)
+        if match.opened == before.opened and match.allowance != before.allowance:
+            alarm = self._alarms.get(live)
+            if alarm is None or not alarm.is_retry:
+                self.set_deadline(live)
 
     def seats_changed(self, match: Match) -> None:
         if match.started and match.result is None and is_driven(match):
@@ -88,8 +106,7 @@ class Turns:
 
         if live.stopwatch.opened == live.match.opened:
             self._stop_driving(live)
-            self._set_alarm(live, _RETRY_SECONDS, again)
-            self._retrying.add(live)
+            self._set_alarm(live, _RETRY_SECONDS, again, is_retry=True)
 
     def withdraw(self, live: LiveMatch) -> None:
         live.stopwatch.reset()
@@ -141,17 +158,11 @@ class Turns:
     def heard_until(self) -> float:
         """The play time before which every move that came to this server has been answered."""
         queued = self._clock.now() - self._committer.longest_wait
-        return min(queued, next(iter(self._arrivals.values()), queued))
+        return min(queued, next(iter(self._arrivals)).came) if self._arrivals else queued
 
-    @contextmanager
-    def arriving(self) -> Iterator[float]:
-        """Gives the play time of a move that waits for the database before it can be queued."""
-        key = object()
-        self._arrivals[key] = self._clock.now()
-        try:
-            yield self._arrivals[key]
-        finally:
-            del self._arrivals[key]
+    def arriving(self) -> Arrival:
+        """Gives the play time at which a move came."""
+        return Arrival(self._arrivals, self._clock.now())
 
     def timed_change(
         self, live: LiveMatch, change: Callable[[Draft, float], _T], came: float | None = None
@@ -213,19 +224,24 @@ class Turns:
         if thinking := self._thinking.pop(live, None):
             thinking.cancel()
 
-    def _set_alarm(self, live: LiveMatch, wait: float, then: Callable[[LiveMatch], None]) -> None:
+    def _set_alarm(
+        self,
+        live: LiveMatch,
+        wait: float,
+        then: Callable[[LiveMatch], None],
+        is_retry: bool = False,
+    ) -> None:
         def ring() -> None:
             current_trace.set(None)  # no call causes this, not even the one that set the alarm
             self._clear_alarm(live)
             then(live)
 
         self._clock.want(1)
-        self._alarms[live] = self._loop.call_later(wait, ring)
+        self._alarms[live] = _Alarm(self._loop.call_later(wait, ring), is_retry)
 
     def _clear_alarm(self, live: LiveMatch) -> None:
         if alarm := self._alarms.pop(live, None):
-            alarm.cancel()
-            self._retrying.discard(live)
+            alarm.timer.cancel()
             self._clock.want(-1)
 
 

@@ -113,14 +113,13 @@ def _who(live: LiveMatch, creator_token: str) -> str:
 async def delete_match(
     lobby: Lobby, request: service_pb.DeleteMatchRequest, caller: Caller
 ) -> service_pb.DeleteMatchResponse:
-    """It goes on if the caller leaves, or the match would stay in memory with its rows gone."""
     try:
         live = await managed(lobby, request.match_id, request.creator_token, caller)
-        await asyncio.shield(lobby.delete(live))
+        await lobby.delete(live)
     except MatchDamaged:
         if not lobby.keys.is_admin(caller):
             raise
-        await asyncio.shield(_delete_damaged(lobby, request.match_id))
+        await asyncio.shield(_delete_damaged(lobby, request.match_id))  # as `delete` does
     return service_pb.DeleteMatchResponse()
 
 

@@ -1,4 +1,4 @@
-"""uvicorn's connections, with the limits that it leaves to a proxy, and a quicker way to write.
+"""uvicorn's connections, with the limits that it leaves to a proxy, and quicker ways to write.
 
 This leans on the fields of uvicorn's classes, so pyproject.toml bounds its version.
 tests/service/transport/test_connections.py holds each behavior.
@@ -6,13 +6,21 @@ tests/service/transport/test_connections.py holds each behavior.
 
 import asyncio
 import re
+from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.protocols.http.httptools_impl import (
+    STATUS_LINE,
+    HttpToolsProtocol,
+    RequestResponseCycle,
+)
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 from websockets import Frame, Opcode, Request, State
 
-WRITE_AT_ONCE = "azul.write_at_once"  # the name of `WebSocketConnection`'s extension of ASGI
+from azul.service.transport.http.exchange import Headers
+
+CONNECTION = "azul.connection"  # among the extensions of a request's scope
 
 # How long a connection may be idle, a request may take to arrive, or a reply may lie unread. It is
 # longer than a proxy keeps an idle connection, so that the proxy is the one that closes it.
@@ -22,6 +30,7 @@ _MOST_HEAD_BYTES = 64 * 1024
 _MOST_DROPPED_BYTES = 32 * 2**20
 # Java's client and `curl --http2` offer HTTP/2, and httptools then skips the request's body.
 _OFFER_OF_HTTP2 = re.compile(rb"\r\nupgrade: *h2c(?=\r\n)", re.IGNORECASE)
+_OK = STATUS_LINE[200] + b"%bcontent-length: %d\r\n\r\n%b"
 
 
 class HttpConnection(HttpToolsProtocol):
@@ -29,6 +38,23 @@ class HttpConnection(HttpToolsProtocol):
     _in_body = False
     _arrived = _answered = 0
     _heard_all = False
+    _on_leaving: Callable[[], None] | None = None
+
+    def on_leaving(self, callback: Callable[[], None] | None) -> None:
+        """Calls it if the connection is lost, until it is replaced by None."""
+        self._on_leaving = callback
+        self.flow.resume_reading()  # or nothing would notice
+
+    def respond_at_once(self, headers: Headers, body: bytes) -> bool:
+        """Answers 200 in one packet, where ASGI sends two. Returns False if ASGI must do it."""
+        cycle = self._running
+        if self.flow.write_paused or not cycle.keep_alive or self.transport.is_closing():
+            return False
+        lines = b"".join([b"%b: %b\r\n" % each for each in (*cycle.default_headers, *headers)])
+        self.transport.write(_OK % (lines, len(body), body))
+        cycle.response_started = cycle.response_complete = True
+        cycle.on_response()
+        return True
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -37,6 +63,8 @@ class HttpConnection(HttpToolsProtocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self._timer.cancel()
         super().connection_lost(exc)
+        if self._on_leaving is not None:
+            self._on_leaving()
 
     def handle_websocket_upgrade(self) -> None:
         self._timer.cancel()  # from here on, pings tell whether the caller is there
@@ -75,6 +103,11 @@ class HttpConnection(HttpToolsProtocol):
             self.transport.close()
         super().on_response_complete()
 
+    def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
+        self._running = cycle  # `self.cycle` is the last to arrive, which may be a later one
+        cycle.scope["extensions"] = {CONNECTION: self}  # type: ignore[dict-item]
+        super()._start_asgi_task(cycle, app)
+
     def _end_if_stuck(self, before: tuple[int, int, int] | None) -> None:
         unsent = self.transport.get_write_buffer_size()
         now = (self._arrived, self._answered, unsent)
@@ -84,15 +117,25 @@ class HttpConnection(HttpToolsProtocol):
 
 
 class WebSocketConnection(WebSocketsSansIOProtocol):
-    """ASGI's `send` costs more than all the rest of a spectator's frame, so this goes around it."""
-
     def handle_connect(self, event: Request) -> None:
         super().handle_connect(event)
         if self.response.status_code == 101:
-            self.scope["extensions"][WRITE_AT_ONCE] = self._write_at_once  # type: ignore[assignment]
+            self.scope["extensions"][CONNECTION] = self  # type: ignore[assignment]
 
-    def _write_at_once(self, text: bytes) -> bool:
-        """Returns False if the reader is behind or gone. Then `send` must wait, or say so."""
+    def send_receive_event_to_app(self) -> None:
+        """Stops reading only once a second message waits. uvicorn would stop at every one."""
+        was_paused = self.read_paused
+        if is_first := self.queue.empty():
+            self.read_paused = True
+        super().send_receive_event_to_app()
+        if is_first:
+            self.read_paused = was_paused
+
+    def write_at_once(self, text: bytes) -> bool:
+        """Goes around ASGI's `send`, which costs more than all the rest of a spectator's frame.
+
+        Returns False if the reader is behind or gone. Then `send` must wait, or say so.
+        """
         can = self.writable.is_set() and self.conn.state is State.OPEN
         if not can or self.transport.is_closing():
             return False

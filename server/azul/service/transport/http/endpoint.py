@@ -15,6 +15,7 @@ from azul.service.access.keys import Caller
 from azul.service.calls.api import LARGE_BYTES, Api, path_of
 from azul.service.errors import ApiError
 from azul.service.transport.grpc_binding import parse, serialized
+from azul.service.transport.http.connection import CONNECTION, HttpConnection
 from azul.service.transport.http.dialects import (
     STREAM_DIALECTS,
     UNARY_DIALECTS,
@@ -23,13 +24,11 @@ from azul.service.transport.http.dialects import (
     malformed,
     too_long,
 )
-from azul.service.transport.http.exchange import Exchange, Heartbeat, meanwhile
+from azul.service.transport.http.exchange import Exchange, Heartbeat, cut_short, meanwhile
 from azul.service.transport.http.json_codec import JsonCodecs
 
 _COMPRESSED_BYTES = 14_000  # TCP sends a shorter reply without waiting, so gzip gains it little
 _TAKES_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))", re.IGNORECASE)
-# Watching for a caller to leave takes a task, which a call that is answered sooner is spared.
-_SECONDS_TO_WATCH = 0.25
 
 
 class Endpoint:
@@ -52,13 +51,14 @@ class Endpoint:
             return await exchange.refuse(415, "invalid_argument", self._advice())
         if dialect.is_json:
             caller.in_json, caller.understands = True, "*"
+        connection: HttpConnection = exchange.scope["extensions"][CONNECTION]
         try:
             seconds = dialect.timeout(exchange)
             request = await self._read(exchange, dialect, caller)
             if self._streams:
                 assert isinstance(dialect, Enveloped)
                 return await self._stream(exchange, dialect, request, caller, seconds)
-            reply = await self._call(exchange, request, caller, seconds)
+            reply = await self._call(connection, request, caller, seconds)
         except ApiError as error:
             return await dialect.fail(exchange, error)
         headers, data = dialect.headers, await self._encode(dialect, reply, caller)
@@ -69,7 +69,8 @@ class Endpoint:
         ):
             data = await self._api.long_work.in_thread(partial(gzip.compress, data, 3), caller.peer)
             headers = [*headers, (b"content-encoding", b"gzip")]
-        await exchange.respond(200, headers, data)
+        if not connection.respond_at_once([*exchange.shared_headers, *headers], data):
+            await exchange.respond(200, headers, data)
 
     async def _read(self, exchange: Exchange, dialect: Dialect, caller: Caller) -> Message:
         promised, body, more = int(exchange.headers.get("content-length", 0)), bytearray(), True
@@ -93,23 +94,16 @@ class Endpoint:
         return parse(self._request_type, data)  # type: ignore[no-any-return]
 
     async def _call(
-        self, exchange: Exchange, request: Message, caller: Caller, seconds: float | None
+        self, connection: HttpConnection, request: Message, caller: Caller, seconds: float | None
     ) -> Any:
-        loop, watching = asyncio.get_running_loop(), list[asyncio.Task[None]]()
-
-        def watch() -> None:
-            watching.append(loop.create_task(exchange.cut_short_on_leaving(limit)))
-
-        timer = loop.call_later(_SECONDS_TO_WATCH, watch)
         try:
             async with asyncio.timeout(seconds) as limit:
+                connection.on_leaving(partial(cut_short, limit))
                 return await self._handler(request, caller)
         except TimeoutError:
             raise _timed_out() from None
         finally:
-            timer.cancel()
-            for task in watching:
-                task.cancel()
+            connection.on_leaving(None)
 
     async def _stream(
         self,

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from typing import Any
 
@@ -34,24 +33,24 @@ class JsonCodec:
         self._kind, self._codecs = GetMessageClass(descriptor), codecs
         self._fast_kind = codecs.fast_kind(descriptor)
         kept = lru_cache(_MOST_KEPT)(self._text_of)
-        self._short_text = kept if descriptor.name in _FOR_A_CROWD else self._text_of
+        self._kept_text = kept if descriptor.name in _FOR_A_CROWD else self._text_of
 
     async def decode(self, data: bytes, peer: str) -> Message:
         if len(data) <= _SHORT_REQUEST_BYTES and not self._may_break_a_oneof(data):
-            with suppress(Exception):  # `parse_json` then says what is wrong
+            try:
                 return self._kind.FromString(self._fast_kind.from_json(data).to_binary())
+            except Exception:
+                return parse_json(self._kind, data)  # which says what is wrong
         if len(data) <= _LONG_BYTES:
             return parse_json(self._kind, data)
         return await self._codecs.long_work.in_thread(partial(parse_json, self._kind, data), peer)
 
     async def encode(self, data: bytes, peer: str) -> bytes:
         """Takes a serialized message. A long one is done by its parts, between other calls."""
-        if isinstance(data, InJson):
-            return data
+        if text := self.short_text(data):
+            return text
         if isinstance(data, LackingGame):
             return with_game(await self.encode(bytes(data), peer), data.game)
-        if len(data) <= _LONG_BYTES:
-            return self._short_text(data)
         message, parts = self._kind.FromString(data), {}
         for field, value in message.ListFields():
             if _holds_objects(field):
@@ -70,6 +69,16 @@ class JsonCodec:
         members = (b'"%b":%b' % (name.encode(), text) for name, text in parts.items())
         return b"{%b}" % b",".join(members)
 
+    def short_text(self, data: bytes) -> bytes | None:
+        """`encode`, or None for a long message."""
+        if isinstance(data, InJson):
+            return data
+        if len(data) > _LONG_BYTES:
+            return None
+        if isinstance(data, LackingGame):
+            return with_game(self._text_of(bytes(data)), data.game)
+        return self._kept_text(data)
+
     def _text_of(self, data: bytes) -> bytes:
         text: str = self._fast_kind.from_binary(data).to_json(always_emit_implicit=True)
         return text.encode()
@@ -78,10 +87,16 @@ class JsonCodec:
     def _oneofs(self) -> set[frozenset[bytes]]:
         return set(_oneofs_within(self._kind.DESCRIPTOR))
 
+    @cached_property
+    def _members(self) -> frozenset[bytes]:
+        return frozenset[bytes]().union(*self._oneofs)
+
     def _may_break_a_oneof(self, data: bytes) -> bool:
         """Given two members of one, protobuf-py would take the later in silence."""
-        words = set(data.split(b'"'))
-        return b"\\" in data or any(len(words & names) > 1 for names in self._oneofs)
+        if b"\\" in data:
+            return True
+        named = self._members.intersection(data.split(b'"'))
+        return len(named) > 1 and any(len(named & names) > 1 for names in self._oneofs)
 
 
 class JsonCodecs(dict[Any, JsonCodec]):

@@ -6,6 +6,7 @@ Protobuf's parser reads a text that stands for a message as a list of one-letter
 
 import json
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -13,6 +14,8 @@ from google.protobuf import json_format
 from google.protobuf.message import Message
 
 from azul.service.errors import invalid
+from azul.v1.play_pb2 import PlayRequest
+from azul.wire.json_lines import USUAL_ANSWER
 
 _MOST_VALUES = 20_000  # twice those of the longest script of deals; each takes microseconds to read
 
@@ -28,6 +31,20 @@ def parse_json(kind: type[Message], data: bytes) -> Message:
         raise invalid("the body is nested too deeply") from None
     except Exception as error:  # protobuf lets many kinds through, beside its ParseError
         raise invalid(" ".join(str(error).split()).encode(errors="replace").decode()) from None
+
+
+def usual_answer(text: str) -> PlayRequest | None:
+    """`parse_json` for the form that nearly every answer has, or None for any other text."""
+    if (usual := USUAL_ANSWER.fullmatch(text)) is None:
+        return None
+    request = PlayRequest.FromString(_answer_with(usual[2]))
+    request.answer.turn = int(usual[1])
+    return request
+
+
+@lru_cache(maxsize=2048)
+def _answer_with(move: str) -> bytes:
+    return parse_json(PlayRequest, b'{"answer":{"move":%b}}' % move.encode()).SerializeToString()
 
 
 def _check_message(value: object, message: Any, path: str) -> Iterator[str]:

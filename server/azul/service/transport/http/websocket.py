@@ -15,9 +15,10 @@ from azul.service.access.keys import Caller
 from azul.service.calls.api import Api, path_of
 from azul.service.errors import ApiError, invalid
 from azul.service.transport.grpc_binding import serialized
-from azul.service.transport.http.connection import WRITE_AT_ONCE
+from azul.service.transport.http.connection import CONNECTION
 from azul.service.transport.http.exchange import Exchange, Heartbeat, cut_short, meanwhile
 from azul.service.transport.http.json_codec import JsonCodecs
+from azul.service.transport.http.json_requests import usual_answer
 
 _SUBPROTOCOL = "azul"
 _KEY_PREFIX = "bearer."  # a page can set no header, so it offers its key as one more subprotocol
@@ -52,7 +53,7 @@ class WebSocketEndpoint:
 
     async def _converse(self, exchange: Exchange, caller: Caller, limit: asyncio.Timeout) -> None:
         heartbeat = Heartbeat(partial(exchange.send, {"type": "websocket.send", "text": "{}"}))
-        write_at_once = exchange.scope["extensions"][WRITE_AT_ONCE]
+        write_at_once = exchange.scope["extensions"][CONNECTION].write_at_once
 
         async def read() -> Message:
             event = await exchange.receive()
@@ -61,13 +62,16 @@ class WebSocketEndpoint:
                 await asyncio.Future()
             if event.get("text") is None:
                 raise invalid("a message on a WebSocket must be text, and hold JSON")
+            if self._name == "Play" and (request := usual_answer(event["text"])):
+                return request
             data = event["text"].encode()
             self._api.admit_if_large(self._name, caller, len(data))
             return await self._request_json.decode(data, caller.peer)
 
         async def write(reply: Message | bytes) -> None:
             heartbeat.spoke = True
-            text = await self._reply_json.encode(serialized(reply), caller.peer)
+            data, codec = serialized(reply), self._reply_json
+            text = codec.short_text(data) or await codec.encode(data, caller.peer)
             if write_at_once(text):
                 return
             try:
