@@ -1,6 +1,6 @@
 """The `champion` bot: a search to the end of the round, with a learned evaluation."""
 
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from azul import Candidate, Game, Move, Rules, Turn
@@ -58,13 +58,19 @@ class Champion:
         self._nodes = nodes
         most, self._error = _LEVELS.get(level, (nodes, 0.0))
         self._nodes_in_play = most if nodes is None or most is None else min(nodes, most)
-        evaluator = Evaluator(shipped_network("classic"))
-        self._search = Search(evaluator)
-        self._tree = Tree(evaluator)
+        self._evaluator = Evaluator(shipped_network("classic"))
+        self._tree = Tree(self._evaluator)
+
+    @cached_property
+    def _search(self) -> Search:
+        """Its tables take megabytes, and only a game of two seats uses them."""
+        return Search(self._evaluator)
 
     def start(self, seat: int, players: list[str], rules: Rules) -> None:
-        """Loads the game's network before any clock runs."""
+        """Loads the game's network, and makes its tables, before any clock runs."""
         shipped_network(network_name(rules, len(players)))
+        if len(players) == 2:
+            _ = self._search
 
     def choose(self, turn: Turn) -> Move:
         budget = Budget(self._seconds, self._nodes_in_play, turn.seconds)

@@ -27,6 +27,7 @@ class Node:
         self.visits: i64 = 1
         self.doubt = 1.0  # falls with the visits, and is 0 once there is a proof
         self.proof: i64 = ESTIMATED
+        self.has_proven_child = False
         self.widen_at: i64 = 0  # the visits at which more moves are tried
         self.children = vec[Node]()
 

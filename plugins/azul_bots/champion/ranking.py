@@ -14,7 +14,7 @@ from azul_bots.champion.search import ESTIMATED, INFINITY, PLY, WIN, Search, mar
 from azul_bots.champion.transpositions import EXACT, MISSING, SOLVED
 
 DEEPEST: Final = SOLVED - 2 * PLY
-WINDOW: Final = 5 * POINT // 8  # a deeper search mostly finds a value this near to the last one
+WINDOW: Final = POINT // 2  # a deeper search mostly finds a value this near to the last one
 
 
 @final
@@ -28,27 +28,41 @@ class Ranked:
         self.line = [Move.from_index(index)]
 
     def judgment(self, exact: bool) -> Judgment:
-        margin = margin_of(self.value)
-        share: float | None = None
-        if exact or margin != self.value:
-            share = 0.5 + int(self.value - margin) / (2 * WIN)
-        return Judgment(self.line, int(margin) / POINT, [0.0], exact, share)
+        lead = int(margin_of(self.value)) / POINT
+        if not exact and margin_of(self.value) == self.value:
+            return Judgment(self.line, lead, [0.0], False, None)
+        share = 1.0 if self.value > 0 else 0.0 if self.value < 0 else 0.5
+        return Judgment(self.line, float(round(lead)), [0.0], exact, share)
 
 
 def rank(
     search: Search, game: Game, network: Network, budget: Budget, count: int
 ) -> list[Judgment]:
-    """The best `count` moves that the budget finds, best first; at least one."""
+    """The best `count` moves that the budget finds, best first; at least one.
+
+    It searches for points. If that solves a round after which the game may or may not be over, it
+    solves the round again, and this time a sure win comes before any lead.
+    """
     search.begin(game, network, budget)
+    for_points, proof = deepen_to_the_end(search, count)
+    if proof != SOLVED or not search.saw_an_end:
+        return for_points
+    search.begin(game, network, budget, WIN)
+    for_a_win, proof = deepen_to_the_end(search, count)
+    return for_points if proof == ESTIMATED else for_a_win
+
+
+def deepen_to_the_end(search: Search, count: int) -> tuple[list[Judgment], i64]:
+    """Until the round is solved or the budget is spent. Also returns the weakest proof."""
     moves = glance_at_moves(search)
     count = min(count, len(moves))
     depth: i64 = 0
     proof: i64 = ESTIMATED
-    while proof == ESTIMATED and depth < DEEPEST and not budget.spent:
+    while proof == ESTIMATED and depth < DEEPEST and not search.budget.spent:
         depth += PLY
         proof = deepen(search, moves, count, depth)
     # A move is only certainly the best, second best and so on if no other rests on a guess.
-    return [move.judgment(min(move.proof, proof) == EXACT) for move in moves[:count]]
+    return [move.judgment(min(move.proof, proof) == EXACT) for move in moves[:count]], proof
 
 
 def glance_at_moves(search: Search) -> list[Ranked]:

@@ -20,19 +20,25 @@ from azul_bots.champion.ordering import Ordering, index_of, no_guesses, rules_of
 from azul_bots.champion.transpositions import AT_LEAST, AT_MOST, EXACT, MISSING, SOLVED
 from azul_bots.moves import DEAL, LONGEST_ROUND, MOST_MOVES, OVER
 
-WIN: Final = 1 << 20  # added to the margin of a won game, and taken from that of a lost one
+# Either of these is added to the margin of a won game, and taken from that of a lost one. WIN is
+# only for a search that solves the round: in any other, the loser flees into lines that it has not
+# searched to their end, and every value near the end of the game becomes a guess.
+TIE_BREAK: Final = 1
+WIN: Final = 1 << 20
 INFINITY: Final = 1 << 22
 PLY: Final = 16
 ESTIMATED: Final = 0  # the proof of a value that rests on a guess within the round
 
 # What a move costs in depth, beyond its ply.
-SHORTFALL_COST: Final = 16  # for each point by which it seems worse than the best so far
+SHORTFALL_COST: Final = 20  # for each point by which it seems worse than the best so far
 SURPLUS_COST: Final = 4  # for each point by which it seems better than the rival would allow
 WIDEST_GAP: Final = 16 * POINT  # the most of either that counts
-RANK_COST: Final = 5  # for each two moves tried before it
-LAST_RANK: Final = 20
-FEW_MOVES: Final = 12  # with no more than these to choose from, a move costs half a ply
-NEAR_ENOUGH: Final = 6  # a value that is known from this much less depth is not searched again
+RANK_COST: Final = 7  # for each two moves tried before it
+LAST_RANK: Final = 28
+AT_THE_ROOT: Final = 10  # there a move pays only these sixteenths of its shortfall and rank
+FEW_MOVES: Final = 16  # with no more than these to choose from, a move costs only SHORT_PLY
+SHORT_PLY: Final = 6
+NEAR_ENOUGH: Final = 5  # a value that is known from this much less depth is not searched again
 # The best of many glances is partly luck, so a move that is not searched is worth this much less.
 LUCK: Final = POINT // 4
 
@@ -50,13 +56,13 @@ def margin_of(value: i64) -> i64:
     return value + WIN if value < -WIN // 2 else value
 
 
-def outcome(game: Game, seat: i64) -> i64:
+def outcome(game: Game, seat: i64, reward: i64) -> i64:
     """The value of a finished game."""
     margin = (game.score(seat) - game.score(1 - seat)) * POINT
     winners = game.winner_mask()
     if not winners >> seat & 1:
-        return margin - WIN
-    return margin + WIN if winners == 1 << seat else margin
+        return margin - reward
+    return margin + reward if winners == 1 << seat else margin
 
 
 def proof_in(phase: i64) -> i64:
@@ -84,8 +90,10 @@ class Search:
         self.budget = Budget(None, 1, None)
         # How far the value that was last returned can be trusted: ESTIMATED, SOLVED or EXACT.
         self.proof: i64 = ESTIMATED
+        self.reward: i64 = TIE_BREAK
+        self.saw_an_end = False  # of the game
 
-    def begin(self, game: Game, network: Network, budget: Budget) -> None:
+    def begin(self, game: Game, network: Network, budget: Budget, reward: i64 = TIE_BREAK) -> None:
         self.evaluator.begin_round(game, network)
         self.ordering.forget()
         self.table.forget()
@@ -93,7 +101,7 @@ class Search:
         for ply in range(i64(LONGEST_ROUND)):
             self.killers[ply] = MISSING
         self.games[0].copy_from(game)
-        self.budget = budget
+        self.budget, self.reward, self.saw_an_end = budget, reward, False
 
     def advance(self, ply: i64, move: i64) -> Game:
         """Play a move into the next ply's game."""
@@ -108,7 +116,10 @@ class Search:
         """Advance, and return the move's value at a glance."""
         seat, after = i64(self.games[ply].to_move), self.advance(ply, move)
         self.proof = proof_in(after.phase_index())
-        return outcome(after, seat) if self.proof == EXACT else self.evaluator.lead(after, seat)
+        if self.proof != EXACT:
+            return self.evaluator.lead(after, seat)
+        self.saw_an_end = True
+        return outcome(after, seat, self.reward)
 
     def recall(self, ply: i64, key: i64, move: i64) -> i64:
         """`step`, but a move whose value is known is played only once `follow` needs that."""
@@ -139,8 +150,8 @@ class Search:
         if rank == 0:
             return self.follow(ply, depth, alpha, beta, glance)
         shortfall = max(i64(0), min(margin_of(alpha) - glance, i64(WIDEST_GAP)))
-        reduced = depth - shortfall * SHORTFALL_COST // POINT
-        reduced -= min(rank, i64(LAST_RANK)) * RANK_COST // 2
+        cost = shortfall * SHORTFALL_COST // POINT + min(rank, i64(LAST_RANK)) * RANK_COST // 2
+        reduced = depth - (cost if ply else cost * AT_THE_ROOT // 16)
         value = self.follow(ply, reduced, alpha, alpha + 1, glance)
         if value > alpha and reduced < depth and self.proof == ESTIMATED:
             value = self.follow(ply, depth, alpha, alpha + 1, glance)
@@ -168,7 +179,7 @@ class Search:
             favorite = known.move_of(entry)
 
         # The last few moves of a round are cheap, and end the guessing.
-        deeper = depth - (PLY if game.move_count() > FEW_MOVES else PLY // 2)
+        deeper = depth - (PLY if game.move_count() > FEW_MOVES else SHORT_PLY)
         best: i64 = -INFINITY
         best_move = favorite
         proof: i64 = EXACT

@@ -134,6 +134,9 @@ class Tree:
                 self._game.play_index(child.move, False)
                 found = self._visit(child)
                 child.absorb(found, self._merit(found, seat))
+                node.has_proven_child = node.has_proven_child or child.proof != ESTIMATED
+                if not node.has_proven_child:
+                    return found
         best = best_child(node)
         if best.proof != ESTIMATED and node.widen_at == UNLIMITED:
             weakest: i64 = EXACT
@@ -176,6 +179,7 @@ class Tree:
             self._budget.count_node()
             child = self._evaluate(self._after, move, seat)
             node.children = append(node.children, child)
+            node.has_proven_child = node.has_proven_child or child.proof != ESTIMATED
             gain = i64(int((child.merit - node.standing) * POINT))
             ordering.learn(listed, gain)
             best = max(best, gain)
