@@ -42,14 +42,10 @@ async def watch_match(
     lobby.quotas.rate.charge(caller.peer, cursor.behind / _FRAMES_A_REQUEST)
     with lobby.quotas.streams.holding(caller.peer), view.listening() as listener:
         while not cursor.finished:
-            listener.check()
-            if not (behind := cursor.behind):
-                await listener.wait()
-                continue
-            if behind > _WATCH_BATCH:
+            if cursor.behind > _WATCH_BATCH:
                 await lobby.long_work.give_way()
-            for event in await cursor.fetch(_WATCH_BATCH):
-                yield cursor.frame(event)
+            for frame in await cursor.next_frames(listener, _WATCH_BATCH):
+                yield frame
 
 
 async def poll_events(lobby: Lobby, request: pb.PollEventsRequest, caller: Caller) -> bytes:

@@ -12,7 +12,7 @@ _SLICE = 16  # watchers; sending each of them a frame takes about a millisecond 
 class Listener:
     """One stream's wait. It holds no event: once woken, the stream reads the match itself."""
 
-    __slots__ = ("_on_wake", "_waiter", "error", "has_given_up", "seat", "token")
+    __slots__ = ("_loop", "_on_wake", "_waiter", "error", "has_given_up", "seat", "token")
 
     def __init__(
         self, seat: int | None, on_wake: Callable[[], None] | None = None, token: str = ""
@@ -22,12 +22,13 @@ class Listener:
         self.error: ApiError | None = None
         self.has_given_up = False
         self._on_wake = on_wake  # for a stream that waits on many matches at once
+        self._loop = asyncio.get_running_loop()
         self._waiter: asyncio.Future[None] | None = None
 
     def wait(self) -> "asyncio.Future[None]":
         """Until the next `wake`. Look at the match first, with no `await` in between."""
         self.check()
-        self._waiter = asyncio.get_running_loop().create_future()
+        self._waiter = self._loop.create_future()
         return self._waiter
 
     def wake(self) -> None:

@@ -139,10 +139,10 @@ class WebSocketConnection(WebSocketsSansIOProtocol):
         can = self.writable.is_set() and self.conn.state is State.OPEN
         if not can or self.transport.is_closing():
             return False
-        self.transport.write(_framed(text))
+        self.transport.write(_frame_head(len(text)) + text)
         return True
 
 
-@lru_cache(maxsize=16)  # a crowd is sent the same text
-def _framed(text: bytes) -> bytes:
-    return Frame(Opcode.TEXT, text).serialize(mask=False)
+@lru_cache(maxsize=8192)
+def _frame_head(length: int) -> bytes:
+    return Frame(Opcode.TEXT, bytes(length)).serialize(mask=False)[:-length]
