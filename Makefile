@@ -47,7 +47,7 @@ test: dev
 	$(PYTEST) -m 'not slow'
 
 test-slow: dev
-	$(PYTEST) -m slow
+	$(PYTEST) -m slow $(ARGS)
 
 test-clients: dev
 	$(MAKE) -C clients lint test

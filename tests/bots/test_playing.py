@@ -41,14 +41,6 @@ def test_on_nodes_a_move_depends_on_nothing_that_came_before(kind):
             assert choose(veteran, position) == choose(kind(nodes=700), position)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("name", "players"), [("champion", 2), ("champion", 4), ("mcts", 2)])
-def test_the_referees_clock_wins_over_a_bots_own_budget(run_azul, name, players):
-    position = Game(players).position()
-    done = run_azul("check", f"{name}:seconds=1000", "--seconds", 2, "--position", position)
-    assert done.returncode == 0, done.stdout + done.stderr
-
-
 @pytest.mark.parametrize(
     "options",
     [{"level": 0}, {"level": 11}, {"nodes": 0}, {"seconds": 0}, {"seconds": float("nan")}],

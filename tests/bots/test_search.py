@@ -103,6 +103,18 @@ def test_the_chances_add_up_and_foretell_the_winner(players):
     assert fmean((a - b) ** 2 for a, b in zip(said, won, strict=True)) < 0.9 * blind
 
 
+@pytest.mark.slow
+def test_in_the_last_round_an_unfinished_search_is_near_the_solved_value():
+    champion, errors = Champion(), []
+    for seed in range(30):
+        game = list(positions(Game(seed=seed), [Champion(nodes=100)] * 2))[-7]
+        [solved] = champion.analyze(game, nodes=10**6, count=1)
+        if solved.exact:
+            errors.append(abs(champion.analyze(game, nodes=1000, count=1)[0].value - solved.value))
+    assert len(errors) >= 15
+    assert fmean(errors) < 1.5
+
+
 def test_a_sure_win_by_a_point_beats_the_hope_of_more():
     mine = board("- - - RRR WWWW", ".YRKW .BYR. .WBY. ..WB. ..K..", score=2)
     game = game_at(mine, board("", "BYRK. ..Y..", score=14), center="B*", round=5)

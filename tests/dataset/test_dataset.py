@@ -80,6 +80,13 @@ def test_records_are_converted_and_a_game_cut_short_has_no_outcome(dataset, tmp_
     assert {(row["game"], row["outcome"] is None) for row in rows} == {(1, False), (2, True)}
 
 
+@pytest.mark.parametrize("option", ["--seed=1", "--players=2", "--rules=house"])
+def test_what_chooses_new_games_is_refused_with_records(dataset, tmp_path, option):
+    (tmp_path / "games.azul").write_text(str(played_record(players=2, seed=1)))
+    said = dataset("a.jsonl", "--records", tmp_path / "games.azul", option, code=2)
+    assert f"{option.partition('=')[0]} is for games that BOT plays" in said
+
+
 def write_games(path, last, fails=False, seed=1):
     """Goes on up to game `last`, with a row for each."""
     output = Output(path, {"values": None, "seed": seed})

@@ -193,3 +193,11 @@ def test_a_hosted_bot_waits_while_no_worker_can_start(monkeypatch):
     monkeypatch.setattr(pool.WorkerPool, "check", unchecked)
     assert not asyncio.run(run()).ended.result.forfeits
     assert not refusals
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "players"), [("champion", 2), ("champion", 4), ("mcts", 2)])
+def test_the_referees_clock_wins_over_a_bots_own_budget(run_azul, name, players):
+    position = Game(players).position()
+    done = run_azul("check", f"{name}:seconds=1000", "--seconds", 2, "--position", position)
+    assert done.returncode == 0, done.stdout + done.stderr

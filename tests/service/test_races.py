@@ -42,6 +42,26 @@ def test_a_match_whose_creator_left_during_the_flush_is_counted_and_timed(tmp_pa
     asyncio.run(run())
 
 
+def test_a_match_that_is_created_during_a_flush_shares_the_next_with_the_moves(tmp_path):
+    async def run():
+        async with serving(data=tmp_path) as call:
+            first, second = await create(call), await create(call)
+            statements, later = [], []
+
+            def trace(statement):
+                statements.append(statement)
+                if not later:  # the first transaction has begun
+                    resigning = call("Resign", match_id=second.id, token=ADA)
+                    later.extend(map(asyncio.create_task, (create(call), resigning)))
+
+            call.lobby.store.database._writer.set_trace_callback(trace)
+            await call("Resign", match_id=first.id, token=ADA)
+            await asyncio.gather(*later)
+            assert statements.count("COMMIT") == 2
+
+    asyncio.run(run())
+
+
 def test_a_match_is_gone_although_its_deleter_left_during_the_flush(tmp_path):
     async def run():
         async with serving(data=tmp_path) as call:

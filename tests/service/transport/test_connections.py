@@ -7,6 +7,7 @@ import json
 import random
 import socket
 import struct
+import time
 from contextlib import asynccontextmanager
 from itertools import takewhile
 
@@ -16,6 +17,7 @@ import websockets
 from azul.service.transport.http import HttpListener, connection
 from azul.service.transport.http.exchange import Exchange
 from tests.service.support import WAIT
+from tests.service.test_http import call, ok
 
 CREATE = "/azul.v1.MatchService/CreateMatch"
 
@@ -228,6 +230,25 @@ def test_a_stream_sends_its_headers_at_once_and_leaves_the_connection_usable(cli
     assert client.seats() == 2
 
 
+def test_a_waiting_call_whose_connection_is_reset_gives_its_place_back(start_azul_server):
+    server = start_azul_server("--max-streams", "1", http=True)
+    wish = {"matchId": ok(server, "CreateMatch")["match"]["id"]}
+
+    def soon(status):
+        deadline = time.monotonic() + WAIT
+        while call(server, "PollEvents", wish | {"waitSeconds": 0.001})[0] != status:
+            assert time.monotonic() < deadline
+
+    waiting = Socket(server)
+    with waiting.socket, waiting.file:
+        waiting.send(post(CREATE, {}))  # once it is accepted, no new connection overtakes it
+        assert waiting.seats() == 2
+        waiting.send(post("/azul.v1.MatchService/PollEvents", wish | {"waitSeconds": 60}))
+        soon(429)
+        waiting.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    soon(200)
+
+
 # The rest need a faster clock than a real server has, so they run the listener in this process.
 
 
@@ -318,6 +339,31 @@ def test_a_websocket_is_written_at_once_only_while_its_reader_keeps_up():
 
     assert asyncio.run(run()) == written
     assert 0 < len(written) < len(texts) / 2
+
+
+def test_a_websocket_is_read_no_further_while_messages_wait_and_loses_none():
+    texts, waiting = [str(number) * 2**17 for number in range(10, 110)], []
+
+    async def slowly(exchange):
+        await exchange.receive()
+        await exchange.send({"type": "websocket.accept"})
+        await asyncio.sleep(0.05)
+        for _ in texts:
+            waiting.append(exchange.scope["extensions"][connection.CONNECTION].queue.qsize())
+            text = (await exchange.receive())["text"]
+            await exchange.send({"type": "websocket.send", "text": text[:2]})
+        await exchange.send({"type": "websocket.close"})
+
+    async def run():
+        async with connected(slowly) as (_, _, writer):
+            url = "ws://{}:{}".format(*writer.get_extra_info("peername"))
+            async with websockets.connect(url, proxy=None, max_queue=None) as talking:
+                for text in texts:
+                    await talking.send(text)
+                return [text async for text in talking]
+
+    assert asyncio.run(run()) == [text[:2] for text in texts]
+    assert max(waiting) < 10
 
 
 def test_a_client_that_asks_but_never_reads_gets_few_answers_and_is_dropped(impatient):

@@ -5,26 +5,24 @@ import secrets
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from random import Random
 
 import click
+from click.core import ParameterSource
 
 from azul.arena.setup.fingerprints import fingerprint, possible_output
 from azul.cli.shared.analysis import Analysis, CannotAnalyze
 from azul.cli.shared.cores import on_every_core, with_progress, workers_option
 from azul.cli.shared.entrants import ENTRANT, no_sandbox_option, prepare
 from azul.cli.shared.options import FILE, SEED, notice_if_interpreted, rules_option, user_errors
-from azul.cli.shared.own_bot import OwnBot, own_bot
 from azul.cli.shared.records import games_in
 from azul.dataset.output import FORMATS, DatasetError, Output, earlier_settings, only_writer
 from azul.dataset.rows import lines_of
+from azul.dataset.self_play import play_game
 from azul.extras import missing_extra
-from azul.match import Match, SeatFailure, Settings, record_of
 from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.spec import PluginSpec
 from azul.players.processes.blame import MachineTrouble
-from azul.players.seats.seat import seating_at
-from azul.rules import IllegalMove, Record, Rules, secret_from_seed
+from azul.rules import Record, Rules
 from azul.text import legible
 
 _NODES = 2_000
@@ -76,6 +74,10 @@ def command(
     """
     if out.suffix not in FORMATS:
         raise click.UsageError(f"--out must end in {' or '.join(FORMATS)}.")
+    source_of = click.get_current_context().get_parameter_source
+    for name in ("seed", "players", "rules"):
+        if records and source_of(name) is ParameterSource.COMMANDLINE:
+            raise click.UsageError(f"--{name} is for games that BOT plays, not for --records.")
     if out.suffix == ".parquet" and (missing := missing_extra("parquet", "pyarrow")):
         raise click.ClickException(missing)
     notice_if_interpreted()
@@ -134,24 +136,4 @@ def _convert(analysis: Analysis | None, game: tuple[int, Record]) -> bytes:
 def _play(
     entrant: Entrant, players: int, rules: Rules, seed: int, analysis: Analysis | None, number: int
 ) -> bytes:
-    bots = [own_bot(entrant, index) for index in range(players)]
-    secret = secret_from_seed(Random(f"dataset {seed} {number}").getrandbits(64))
-    try:
-        return lines_of(number, _self_play(bots, Settings(players, secret, rules)), analysis)
-    except (SeatFailure, IllegalMove) as failure:
-        raise DatasetError(f"{entrant.name} failed in game {number}: {failure}") from None
-
-
-def _self_play(bots: list[OwnBot], settings: Settings) -> Record:
-    match = Match(settings)
-    for index in range(len(bots)):
-        match.join(f"Seat {index + 1}")
-    for index, bot in enumerate(bots):
-        bot.start(seating_at(match, index))
-    while match.result is None:
-        mover = match.game.to_move
-        move, _ = bots[mover].move(match.game, match.turn, None)
-        match.submit(mover, move, match.turn)
-    for bot in bots:
-        bot.seat.finish(match.result)
-    return record_of(match)
+    return lines_of(number, play_game(entrant, players, rules, seed, number), analysis)

@@ -17,10 +17,10 @@ from azul.cli.shared.options import (
     rules_option,
     user_errors,
 )
-from azul.cli.shared.own_bot import own_bot
 from azul.coach.puzzles import NoPuzzle, Puzzle, find_puzzle
 from azul.match import SeatFailure
 from azul.players.entrants.entrant import Entrant
+from azul.players.own_bot import own_bot
 from azul.players.processes.blame import MachineTrouble
 from azul.players.seats.seat import Seating
 from azul.rules import Game, IllegalMove, Rules

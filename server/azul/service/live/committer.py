@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 
 from azul.service.counts import Counts
 from azul.service.errors import ApiError, as_api_error, not_found
-from azul.service.live.committed_elsewhere import Follower, Observer, answer
+from azul.service.live.committed_elsewhere import Follower, Observer, answer, answer_all
 from azul.service.live.draft import Draft, Moment
 from azul.service.live.live_match import LiveMatch
 from azul.service.live.timekeeping import FairClock
@@ -91,6 +91,7 @@ class Committer:
         self._follower = Follower(store, observer, committing=self._shares)
         self.catch_up, self.refresh = self._follower.catch_up, self._follower.refresh
         self._task: asyncio.Task[None] | None = None
+        self._riders: list[asyncio.Future[None]] = []
         self._is_crowded = False
         self._failing = False
 
@@ -114,6 +115,15 @@ class Committer:
         """Waits until every queued change is answered."""
         if self._task is not None:
             await asyncio.shield(self._task)
+
+    async def before_next_write(self) -> None:
+        """Waits for the next transaction, if one may come, so that a write can share its flush.
+
+        In SQLite, a write that went in between would hold up every move for a whole flush.
+        """
+        if self._task is not None and not self._store.shared:
+            self._riders.append(self._loop.create_future())
+            await self._riders[-1]
 
     async def write(self, transaction: Awaitable[_T]) -> _T:
         """Awaits a write of the store, and counts it. Raises only `ApiError`."""
@@ -163,6 +173,11 @@ class Committer:
                 self._queue[: len(changes)] = again
         finally:
             self._task = None
+            self._release_riders()
+
+    def _release_riders(self) -> None:
+        answer_all(self._riders, None)
+        self._riders = []
 
     async def _let_more_arrive(self) -> None:
         for _ in range(_MOST_PAUSES):
@@ -186,6 +201,7 @@ class Committer:
                 await asyncio.sleep(0)
         current_trace.set(None)
 
+        self._release_riders()
         behind: set[int] = set()
         if appends := [share.append for share in shares if share.append]:
             try:

@@ -96,6 +96,7 @@ class Lobby:
         write_log = partial(draft.new_events, 0, 0.0, Moment.now(self.clock))
         is_long = len(match.log) > _LONG_LOG
         log = await self.long_work.in_thread(write_log, peer) if is_long else write_log()
+        await self.committer.before_next_write()
         self.require_open()
         listing, tags = listing_of(row, match), tags_of(row, match)
         with self.quotas.matches.holding(peer) if match.result is None else nullcontext():
