@@ -5,7 +5,6 @@ from collections.abc import Awaitable
 from azul.match import Match
 from azul.service.calls.view import View
 from azul.service.errors import ApiError, invalid
-from azul.service.live.listener import Listener
 from azul.v1.event_pb2 import Frame
 from azul.v1.match_service_pb2 import PollEventsRequest, WatchMatchRequest
 from azul.wire.events import text_field
@@ -99,10 +98,3 @@ class Watch(Cursor):
         if match.result is None or self.behind:
             return False
         return not match.started or match.rematch_id != self._not_this_rematch
-
-    async def next_frames(self, listener: Listener, most: int) -> list[bytes]:
-        """If there are none yet, it waits for news, which may bring none either."""
-        if not self.behind:
-            await listener.wait()
-        listener.check()
-        return [self.frame(event) for event in await self.fetch(most)] if self.behind else []

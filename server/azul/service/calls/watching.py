@@ -42,10 +42,14 @@ async def watch_match(
     lobby.quotas.rate.charge(caller.peer, cursor.behind / _FRAMES_A_REQUEST)
     with lobby.quotas.streams.holding(caller.peer), view.listening() as listener:
         while not cursor.finished:
-            if cursor.behind > _WATCH_BATCH:
+            listener.check()
+            if not (behind := cursor.behind):
+                await listener.wait()
+                continue
+            if behind > _WATCH_BATCH:
                 await lobby.long_work.give_way()
-            for frame in await cursor.next_frames(listener, _WATCH_BATCH):
-                yield frame
+            for event in await cursor.fetch(_WATCH_BATCH):
+                yield cursor.frame(event)
 
 
 async def poll_events(lobby: Lobby, request: pb.PollEventsRequest, caller: Caller) -> bytes:
