@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
-from math import inf, sqrt
+from math import sqrt
 from typing import Literal
 
 from azul.players.plugins.bot import Candidate
@@ -19,7 +19,6 @@ REVIEW_NODES = 20_000
 # A loss that such a search finds is surely a mistake only if it is larger by this many points.
 # bench/verdicts.py measures how often the verdict then holds.
 _DOUBT = 3.0
-_AS_GOOD_AS_NONE = 0.02  # a chance
 
 
 @dataclass(frozen=True)
@@ -115,10 +114,6 @@ def judge(
 def _doubt(best: Candidate, played: Candidate, nodes: int | None) -> float:
     if best.exact and played.exact:
         return 0.0
-    # Once a game is as good as decided, a search works on the result, and its margins go astray.
-    is_lost = best.win_chance is not None and best.win_chance < _AS_GOOD_AS_NONE
-    if is_lost or (played.win_chance or 0.0) > 1 - _AS_GOOD_AS_NONE:
-        return inf
     return _DOUBT * sqrt(REVIEW_NODES / max(nodes or 0, REVIEW_NODES))
 
 
