@@ -5,12 +5,18 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import dask.config
 import pytest
 
+from azul.games.cluster import ClusterRunner
+from azul.games.outcome import Pairing
+from azul.match import Settings
+from azul.players.entrants.entrant import Entrant
 from azul.players.plugins.digest import _digest
+from azul.rules import secret_from_seed
 from tests.arena.conftest import PATIENT, by_name, gated, repeatable, stored
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -156,6 +162,34 @@ def test_a_run_goes_on_when_the_scheduler_has_been_started_again(
     printed, said = run.communicate()
     assert "the cluster is unavailable, so its games wait" in said
     assert by_name(json.loads(printed), "forfeits") == {"gated": 0, "random": 0}
+
+
+@pytest.mark.slow
+def test_a_runner_that_is_stuck_does_not_hold_up_the_next(scheduler, worker):
+    worker()
+    games = [Pairing((Entrant.parse("random"),) * 2, Settings(2, secret_from_seed(1)))]
+    asked, freed = threading.Event(), threading.Event()
+
+    def slow_archive(key):
+        asked.set()
+        freed.wait()
+        return b""
+
+    def fetching(entrant, fetch):
+        fetch("an archive")
+        return entrant
+
+    with (
+        ClusterRunner(scheduler, place=fetching, archive=slow_archive) as stuck,
+        ClusterRunner(scheduler, place=lambda entrant, fetch: entrant) as runner,
+    ):
+        try:
+            late = stuck.submit(games)
+            assert asked.wait(60)
+            assert len(runner.submit(games).result(60)[0]) == 1
+        finally:
+            freed.set()
+        assert len(late.result(60)[0]) == 1
 
 
 def test_a_digest_follows_code_and_weights_but_not_how_they_were_installed(tmp_path, monkeypatch):
