@@ -11,6 +11,7 @@ from azul.store.sqlite import store as sqlite_store
 from azul.store.sqlite.database import SqliteDatabase
 from azul.store.sqlite.store import SqliteStore
 from azul.testing import ServerProcess
+from tests.servers.support import frozen
 from tests.service.support import Wire
 
 NAME = "azul.sqlite3"
@@ -99,7 +100,8 @@ def test_the_command_refuses_a_served_or_damaged_folder_in_one_line(
         return line
 
     server = start_azul_server(data=data, test_mode=False)
-    assert "already in use by another server" in refusal()
+    with frozen(server.pid):  # or it would change the folder itself, to keep its time of play
+        assert "already in use by another server" in refusal()
     assert len(Wire(server).ListMatches().matches) == 10
     server.stop()
     (data / NAME).write_bytes(b"\xff" * 8192)
