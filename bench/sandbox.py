@@ -92,18 +92,25 @@ def starters(release: Path | None) -> bool:
         ("azul check of the Python starter", "python", check_cost),
     ):
         with tempfile.TemporaryDirectory() as folder:
-            bot = f"{folder}/bot"
-            command_cost(pythons[0], "new-bot", bot, "--lang", language)
-            command_cost(pythons[0], "check", bot)  # which builds it
-            Path(bot, "bot.toml").write_text(
-                re.sub("build = .*", "", Path(bot, "bot.toml").read_text())
-            )
-            runs = [[1000 * measure(python, bot) for python in pythons] for _ in range(3)]
+            sides = [
+                (python, built_starter(python, language, f"{folder}/bot{at}"))
+                for at, python in enumerate(pythons)
+            ]
+            runs = [[1000 * measure(*side) for side in sides] for _ in range(3)]
         if release:
             report_ratio(f"{label}, CPU ms", [(ours, theirs) for ours, theirs in runs])
         else:
             print(f"{label}: {sorted(runs)[1][0]:.0f} CPU ms")
     return True
+
+
+def built_starter(python: Path, language: str, bot: str) -> str:
+    """Each installation has its own, since a starter may not run on an older one."""
+    command_cost(python, "new-bot", bot, "--lang", language)
+    command_cost(python, "check", bot)  # which builds it, and fails if it does not play
+    manifest = Path(bot, "bot.toml")
+    manifest.write_text(re.sub("build = .*", "", manifest.read_text()))
+    return bot
 
 
 def game_cost(python: Path, bot: str) -> float:
