@@ -2,7 +2,7 @@
 
 The network runs once for each seat. It sees that seat's board, and 20 features that set the board
 against the table and the rivals. A search meets the same few thousand boards again and again, so
-the sum of each board's rows is cached.
+the sum of each board's rows is cached, and so are the latest outputs.
 
 Numbers that exist for each color are packed into the lanes of one integer, as the game packs its
 tiles. One sum of such integers then gives five features at once.
@@ -34,6 +34,7 @@ PACKS: Final = 4  # of five features, for each seat
 SEAT_FEATURES: Final = BOARD_FEATURES + 5 * PACKS
 LOW_62: Final = (1 << 62) - 1
 REGION: Final = SUMS // 4  # each seat has its own part of the cache
+ANSWERS: Final = 8192  # how many of the network's outputs are kept, each after its key
 
 # Sorts the tiles of a color that the next deal should bring into five classes.
 _DEAL_CLASSES: Final = bytes([0, 1, 2, 3, 3, 4, 4])
@@ -79,7 +80,8 @@ class Evaluator:
         self._work: Final = vec[i16]([0] * WIDTH)
         self._sums: Final = vec[i16]([0] * (SUMS * WIDTH))
         self._cache: Final = vec[CachedBoard]([CachedBoard(slot) for slot in range(SUMS)])
-        self._epoch: i64 = 0  # in every key, so that changing it empties the cache
+        self._answers: Final = vec[i64]([-1] * (2 * ANSWERS))
+        self._epoch: i64 = 0  # in every key, so that changing it empties both caches
         self._options: i64 = 0
         self._last_round: i64 = 0
         self._outlook: i64 = 0  # lanes: the tiles that the next deal should bring, up to 6
@@ -121,13 +123,22 @@ class Evaluator:
                 self.scores[seat] = game.score(seat) * POINT
             return
         self._look(game)
-        work, network = self._work, self._network
         for seat in range(players):
-            board = self._boards[seat]
-            load_sum(work, self._sums, board.slot)
+            self.scores[seat] = self._boards[seat].points * POINT + self._to_come(seat)
+
+    def _to_come(self, seat: i64) -> i64:
+        """What the network says of a seat. Many a move leaves its rivals' features as they were."""
+        board, packs, answers = self._boards[seat], self._packs, self._answers
+        key = scramble(board.key, self.head)
+        for pack in range(PACKS * seat, PACKS * seat + PACKS):
+            key = scramble(key, packs[pack])
+        at = 2 * (key >> 40 & ANSWERS - 1)
+        if answers[at] != key:
+            load_sum(self._work, self._sums, board.slot)
             for pack in range(PACKS * seat, PACKS * seat + PACKS):
-                add_rows(work, network.rows, BOARD_END, self._packs[pack])
-            self.scores[seat] = board.points * POINT + network.output(self.head, work)
+                add_rows(self._work, self._network.rows, BOARD_END, packs[pack])
+            answers[at], answers[at + 1] = key, self._network.output(self.head, self._work)
+        return answers[at + 1]
 
     def lead(self, game: Game, seat: i64) -> i64:
         """The lead that a seat can expect in a game of two."""
