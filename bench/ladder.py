@@ -14,6 +14,7 @@ from matches import Contest, tournament
 from parts import chosen_parts
 
 LEVELS = [f"champion:level={level}" for level in range(1, 10)]
+TOP_LEVEL = "champion:nodes=40000"  # level 10 tries at least this many in its default time
 LADDER = ["random", "greedy", "mcts:nodes=1000", *LEVELS]
 LADDER_GAMES = {2: 1320, 3: 1320, 4: 1980}
 
@@ -40,6 +41,9 @@ def levels(out: Path) -> bool:
         print(higher)
         for contest in (Contest(2, "official", 200, 0.57), Contest(4, "official", 480, 0.29)):
             met.append(contest.play(out / higher[-1], higher, lower))
+    print(TOP_LEVEL)
+    for contest in (Contest(2, "official", 600, 0.54), Contest(4, "official", 240, 0.31)):
+        met.append(contest.play(out / "10", TOP_LEVEL, LEVELS[-1]))
     return all(met)
 
 

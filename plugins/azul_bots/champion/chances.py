@@ -13,7 +13,7 @@ from azul_bots.champion.judgment import Judgment
 # For each number of seats, the parts of the squared spread: one that always remains, one for the
 # tiles that are on the table, and one for each deal to come. An early lead counts for less at a
 # full table than with two seats.
-SPREADS: Final = {2: (0.3, 3.6, 9.9), 3: (0.3, 11.2, 23.7), 4: (0.3, 14.2, 25.8)}
+SPREADS: Final = {2: (0.3, 1.3, 8.6), 3: (0.3, 11.2, 23.7), 4: (0.3, 14.2, 25.8)}
 DOUBT: Final = 0.005  # only a proof gives a chance nearer than this to 0 or 1
 SHORTEST_GAME: Final = 5  # rounds; most games between good players have just as many
 
