@@ -36,14 +36,13 @@ def ladder(out: Path) -> bool:
 
 def levels(out: Path) -> bool:
     """Each level against a table of the one below. The target is the least measurable gain."""
+    usual = Contest(2, "official", 200, 0.57), Contest(4, "official", 480, 0.29)
+    at_the_top = Contest(2, "official", 600, 0.54), Contest(4, "official", 240, 0.31)
     met = []
-    for lower, higher in pairwise(LEVELS):
+    for level, (lower, higher) in enumerate(pairwise([*LEVELS, TOP_LEVEL]), start=2):
         print(higher)
-        for contest in (Contest(2, "official", 200, 0.57), Contest(4, "official", 480, 0.29)):
-            met.append(contest.play(out / higher[-1], higher, lower))
-    print(TOP_LEVEL)
-    for contest in (Contest(2, "official", 600, 0.54), Contest(4, "official", 240, 0.31)):
-        met.append(contest.play(out / "10", TOP_LEVEL, LEVELS[-1]))
+        for contest in at_the_top if higher == TOP_LEVEL else usual:
+            met.append(contest.play(out / str(level), higher, lower))
     return all(met)
 
 

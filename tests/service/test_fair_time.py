@@ -1,6 +1,4 @@
 import asyncio
-import os
-import signal
 import time
 
 import pytest
@@ -9,6 +7,7 @@ from azul.service.access.keys import Caller
 from azul.service.runtime.server import Config, Server
 from azul.v1 import event_pb2, match_pb2, match_service_pb2
 from azul.v1.match_service_pb2 import CreateMatchRequest, GetMatchRequest, PollEventsRequest
+from tests.servers.support import frozen
 from tests.service.support import RUNNING, Seated, Wire, metrics, refused, until
 
 FALLBACK = match_pb2.TIMEOUT_POLICY_FALLBACK
@@ -38,12 +37,9 @@ def test_a_stall_of_the_server_is_charged_to_nobody(start_azul_server):
     wire.move(table)  # so that nothing is slow for being the first
     submit = wire.next_move(table)
     wire.AdvanceClock(match_id=table.id, seconds=wire.get(table).seconds_left - 2)
-    os.kill(server.pid, signal.SIGSTOP)
-    try:
+    with frozen(server.pid):
         time.sleep(2.2)  # this is the fault
         moved = wire.future("SubmitMove", **submit)
-    finally:
-        os.kill(server.pid, signal.SIGCONT)
     assert moved.result().event.moved.seconds < 600
     assert wire.get(table).status == RUNNING
     assert metrics(server)["azul_stalled_seconds_total"] >= 2

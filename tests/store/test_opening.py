@@ -100,7 +100,7 @@ def test_the_command_refuses_a_served_or_damaged_folder_in_one_line(
         return line
 
     server = start_azul_server(data=data, test_mode=False)
-    with frozen(server.pid):  # or it would change the folder itself, to keep its time of play
+    with frozen(server.pid):  # a running server writes its clock into the folder
         assert "already in use by another server" in refusal()
     assert len(Wire(server).ListMatches().matches) == 10
     server.stop()

@@ -34,7 +34,7 @@ PACKS: Final = 4  # of five features, for each seat
 SEAT_FEATURES: Final = BOARD_FEATURES + 5 * PACKS
 LOW_62: Final = (1 << 62) - 1
 REGION: Final = SUMS // 4  # each seat has its own part of the cache
-ANSWERS: Final = 8192  # how many of the network's outputs are kept, each after its key
+ANSWERS: Final = 8192  # how many pairs of a key and the network's output are cached
 
 # Sorts the tiles of a color that the next deal should bring into five classes.
 _DEAL_CLASSES: Final = bytes([0, 1, 2, 3, 3, 4, 4])
@@ -127,7 +127,10 @@ class Evaluator:
             self.scores[seat] = self._boards[seat].points * POINT + self._to_come(seat)
 
     def _to_come(self, seat: i64) -> i64:
-        """What the network says of a seat. Many a move leaves its rivals' features as they were."""
+        """The points that a seat has yet to score, in POINTs.
+
+        They are cached, since a move often changes none of the other seats' features.
+        """
         board, packs, answers = self._boards[seat], self._packs, self._answers
         key = scramble(board.key, self.head)
         for pack in range(PACKS * seat, PACKS * seat + PACKS):
